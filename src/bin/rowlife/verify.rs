@@ -1,0 +1,51 @@
+//! `rowlife verify`
+
+use crate::options::{InputOptions, Reporting};
+use rowlife::{Damage, Error, Result};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// Check every block of a board, and name the rows that are damaged
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  rowlife verify soup.board")]
+pub struct Args {
+    /// A board or pattern file, or - for standard input
+    #[arg(value_name = "IN")]
+    input: Option<PathBuf>,
+    #[command(flatten)]
+    reading: InputOptions,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<()> {
+        let name = self.input.as_ref().map_or("the soup".into(), |path| path.display().to_string());
+        let run =
+            rowlife::Run::new(self.reading.input(self.input.as_deref())?).cancel_on(crate::STOP.clone());
+        let found = run.verify()?;
+        let rows = |damage: &Damage| format!("rows {} to {}", damage.rows.start, damage.rows.end - 1);
+        if self.reporting.json {
+            let entry = |damage: &Damage| json!({"first_row": damage.rows.start, "last_row": damage.rows.end - 1, "cause": damage.cause});
+            crate::print(
+                json!({"ok": found.is_empty(), "damaged": found.iter().map(entry).collect::<Vec<_>>()}),
+            )?;
+        } else if found.is_empty() {
+            crate::print(format_args!("{name}: ok"))?;
+        } else {
+            found
+                .iter()
+                .try_for_each(|damage| crate::print(format_args!("{}: {}", rows(damage), damage.cause)))?;
+        }
+        if found.is_empty() {
+            return Ok(());
+        }
+        let more =
+            if found.len() > 8 { format!(" and {} more places", found.len() - 8) } else { String::new() };
+        let listed: Vec<_> = found.iter().take(8).map(rows).collect();
+        Err(Error::data(format!(
+            "{name} is damaged in {}{more}; the other rows can be saved with convert --region",
+            listed.join(", ")
+        )))
+    }
+}

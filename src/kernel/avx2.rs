@@ -1,0 +1,64 @@
+//! 256-bit vectors.
+
+use super::vector::{Job, OWN_BITS, Vector, intrinsics};
+use std::arch::x86_64::*;
+
+pub(super) fn is_supported() -> bool {
+    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt")
+}
+
+#[target_feature(enable = "avx2,popcnt")]
+pub(super) fn run<J: Job>(job: J) -> J::Output {
+    job.run::<Avx2>()
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+struct Avx2(__m256i);
+
+/// Exchanges the two middle words, since unpacking works within each half of a register.
+const SWAP_MIDDLE: i32 = 0b11_01_10_00;
+
+impl Vector for Avx2 {
+    const WORDS: usize = 4;
+
+    intrinsics! {
+        fn splat(word: u64) -> Self { Self(_mm256_set1_epi64x(word as i64)) }
+        fn and(self, other: Self) -> Self { Self(_mm256_and_si256(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm256_or_si256(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm256_xor_si256(self.0, other.0)) }
+        fn and_not(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
+        fn shl(self, bits: u32) -> Self { Self(_mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn shr(self, bits: u32) -> Self { Self(_mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn mul_low(self, other: Self) -> Self { Self(_mm256_mul_epu32(self.0, other.0)) }
+        fn rotate_words_up(self) -> Self { Self(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)) }
+        fn rotate_words_down(self) -> Self { Self(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)) }
+        fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        fn pack(bytes: &[u8; 64]) -> (u64, bool) {
+            let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
+            let bad = _mm256_testz_si256(_mm256_or_si256(low, high), _mm256_set1_epi8(!1)) == 0;
+            let low = _mm256_movemask_epi8(_mm256_slli_epi16::<7>(low));
+            let high = _mm256_movemask_epi8(_mm256_slli_epi16::<7>(high));
+            (bytemuck::cast([low, high]), bad)
+        }
+        fn unpack(word: u64) -> [u8; 64] {
+            let which: [[[u8; 8]; 4]; 2] = [[[0; 8], [1; 8], [2; 8], [3; 8]], [[4; 8], [5; 8], [6; 8], [7; 8]]];
+            let mut halves: [__m256i; 2] = bytemuck::cast(which);
+            for half in &mut halves {
+                let bits = Self(_mm256_shuffle_epi8(Self::splat(word).0, *half)).and(Self::splat(OWN_BITS));
+                *half = _mm256_min_epu8(bits.0, _mm256_set1_epi8(1));
+            }
+            bytemuck::cast(halves)
+        }
+        fn zip(self, other: Self) -> (Self, Self) {
+            let a = _mm256_permute4x64_epi64::<SWAP_MIDDLE>(self.0);
+            let b = _mm256_permute4x64_epi64::<SWAP_MIDDLE>(other.0);
+            (Self(_mm256_unpacklo_epi64(a, b)), Self(_mm256_unpackhi_epi64(a, b)))
+        }
+        fn unzip(self, other: Self) -> (Self, Self) {
+            let even = _mm256_permute4x64_epi64::<SWAP_MIDDLE>(_mm256_unpacklo_epi64(self.0, other.0));
+            let odd = _mm256_permute4x64_epi64::<SWAP_MIDDLE>(_mm256_unpackhi_epi64(self.0, other.0));
+            (Self(even), Self(odd))
+        }
+    }
+}

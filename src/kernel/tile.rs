@@ -1,0 +1,209 @@
+//! A few rows of one strip, small enough to stay in the first-level cache for many generations.
+//!
+//! A row is `n` vectors, with column `j·n + i` in bit `j` of vector `i`. A cell's left and right
+//! neighbours are then the same bit of the vectors beside it, and only the two ends need a shift:
+//!
+//! ```text
+//! [ghost] [0] [1] … [n-1] [ghost]      left ghost  = vector n-1, rotated up one bit
+//!                                      right ghost = vector 0, rotated down one bit
+//! ```
+//!
+//! Rotation makes the row a ring. A [`Fence`] cuts the ring where the board has an edge.
+
+use super::count::Count;
+use super::interleave::Reorder;
+use super::vector::{Job, Vector};
+use super::{Kernel, Logic};
+use std::ops::Range;
+
+/// Words in the widest vector, and in a cache line.
+pub(crate) const LINE_WORDS: usize = 8;
+
+/// The most vectors in a row. More would save shifts and halo, but leave too few rows in the cache.
+const MOST_VECTORS: usize = 32;
+
+/// A tile's share of the first-level cache. The rest is for the saved rows that stream through.
+const TILE_BYTES: usize = 35 << 10;
+
+/// Taller tiles waste more where a stage starts and ends, and gain nothing.
+const MOST_ROWS: usize = 64;
+
+/// A tile's width, and the kernel whose vectors it is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Shape {
+    kernel: Kernel,
+    vectors: usize,
+}
+
+impl Shape {
+    /// Every shape, narrowest first. Each is twice as wide as the one before.
+    pub fn all(kernel: Kernel) -> impl DoubleEndedIterator<Item = Shape> {
+        (1..=MOST_VECTORS.ilog2()).map(move |power| Shape { kernel, vectors: 1 << power })
+    }
+
+    /// Words in a plain row.
+    pub fn words(self) -> usize {
+        self.vectors * self.kernel.words()
+    }
+
+    pub fn columns(self) -> usize {
+        self.words() * 64
+    }
+
+    /// The most rows to step at once: a multiple of 16, which is what counting likes.
+    pub fn rows(self) -> usize {
+        (TILE_BYTES / (self.row_words() * 8) / 16 * 16).clamp(16, MOST_ROWS)
+    }
+
+    /// Words that one stage keeps: two rows.
+    pub fn saved_words(self) -> usize {
+        2 * self.row_words()
+    }
+
+    fn stride(self) -> usize {
+        self.vectors + 2
+    }
+
+    fn row_words(self) -> usize {
+        self.stride() * self.kernel.words()
+    }
+
+    /// The fence to the left of column 0.
+    pub fn left_fence(self) -> Fence {
+        Fence { vector: 0, mask: lanes(0..1) }
+    }
+
+    /// The fence to the right of `column`.
+    pub fn right_fence(self, column: usize) -> Fence {
+        let lane = column / self.vectors;
+        Fence { vector: column % self.vectors + 2, mask: lanes(lane..lane + 1) }
+    }
+
+    /// Prepares `columns` for [`Tile::count`]. They start at a multiple of 64.
+    pub fn select(self, columns: Range<usize>) -> Selection {
+        let (first, whole, extra) =
+            (columns.start / self.vectors, columns.end / self.vectors, columns.end % self.vectors);
+        let longer = (extra > 0).then(|| (1..1 + extra, lanes(first..whole + 1)));
+        Selection(longer.into_iter().chain([(1 + extra..1 + self.vectors, lanes(first..whole))]).collect())
+    }
+}
+
+fn lanes(range: Range<usize>) -> [u64; LINE_WORDS] {
+    std::array::from_fn(|word| {
+        let below = |lane: usize| !u64::MAX.unbounded_shl(lane.saturating_sub(64 * word) as u32);
+        below(range.end) & !below(range.start)
+    })
+}
+
+/// A column just outside the board, which is held at the edge's value. What lies beyond it may be any
+/// rubbish, since nothing crosses it.
+#[derive(Clone, Debug)]
+pub(crate) struct Fence {
+    vector: usize,
+    mask: [u64; LINE_WORDS],
+}
+
+/// Some columns of a tile: ranges of vectors, each with the bits that count in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Selection(Vec<(Range<usize>, [u64; LINE_WORDS])>);
+
+/// The cells being stepped.
+pub(crate) struct Tile<'a> {
+    shape: Shape,
+    rows: usize,
+    words: &'a mut [u64],
+    /// Where the first row starts. It falls by one vector with each step.
+    start: usize,
+}
+
+impl<'a> Tile<'a> {
+    /// Makes room in `buffer` for an even number of rows and for `steps` steps. The cells are rubbish
+    /// until they are loaded.
+    pub fn new(shape: Shape, rows: usize, steps: usize, buffer: &'a mut Vec<u64>) -> Self {
+        let start = steps * shape.kernel.words();
+        let needed = LINE_WORDS + start + rows * shape.row_words();
+        if buffer.len() < needed {
+            buffer.resize(needed, 0);
+        }
+        let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
+        Self { shape, rows, words: &mut buffer[skip..], start }
+    }
+
+    /// Where row `y` is, without its ghosts.
+    fn place(&self, y: usize) -> Range<usize> {
+        let start = self.start + y * self.shape.row_words() + self.shape.kernel.words();
+        start..start + self.shape.words()
+    }
+
+    /// Sets row `y` from cells in plain order.
+    pub fn load(&mut self, y: usize, plain: &[u64]) {
+        let place = self.place(y);
+        let from = &plain[..place.len()];
+        self.shape.kernel.run(Reorder::<true> { from, to: &mut self.words[place] });
+    }
+
+    /// Copies row `y` out in plain order.
+    pub fn store(&self, y: usize, plain: &mut [u64]) {
+        self.shape.kernel.run(Reorder::<false> { from: &self.words[self.place(y)], to: plain });
+    }
+
+    pub fn fill(&mut self, y: usize, alive: bool) {
+        let place = self.place(y);
+        self.words[place].fill(super::spread(alive));
+    }
+
+    /// The live cells in some rows and columns.
+    pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
+        let row_words = self.shape.row_words();
+        let rows = &self.words[self.start..][rows.start * row_words..rows.end * row_words];
+        let count = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
+            self.shape.kernel.run(Count { rows, stride: self.shape.stride(), columns: columns.clone(), mask })
+        };
+        columns.0.iter().map(count).sum()
+    }
+
+    /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
+    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation.
+    pub fn step(&mut self, logic: &Logic, fences: &[Fence], outside: bool, saved: &mut [u64]) {
+        let Shape { kernel, .. } = self.shape;
+        let stride = self.shape.stride();
+        let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
+        kernel.run(Ghosts { tile, stride, fences, outside });
+        logic.sweep(kernel, tile, saved, stride);
+        self.start -= kernel.words();
+    }
+}
+
+/// Fills in each row's ghosts and fences.
+struct Ghosts<'a> {
+    tile: &'a mut [u64],
+    stride: usize,
+    fences: &'a [Fence],
+    outside: bool,
+}
+
+impl Job for Ghosts<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let tile: &mut [V] = bytemuck::cast_slice_mut(self.tile);
+        assert!(self.stride >= 4);
+        let mut rest = &mut *tile;
+        while let Some((row, below)) = rest.split_at_mut_checked(self.stride) {
+            let (first, last) = (row[1], row[self.stride - 2]);
+            row[0] = last.shl(1).or(last.rotate_words_up().shr(63));
+            row[self.stride - 1] = first.shr(1).or(first.rotate_words_down().shl(63));
+            rest = below;
+        }
+        let outside = V::splat(super::spread(self.outside));
+        for fence in self.fences {
+            let mask = V::load(&fence.mask);
+            let mut at = fence.vector;
+            while let Some(vector) = tile.get_mut(at) {
+                *vector = mask.select(outside, *vector);
+                at += self.stride;
+            }
+        }
+    }
+}

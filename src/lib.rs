@@ -1,0 +1,49 @@
+//! Conway's Game of Life, and any two-state 3×3 rule, on boards far larger than memory.
+//!
+//! One pass holds a window of 2k + 1 rows, and advances k generations for each read of the board. A
+//! [`Run`] takes an [`Input`] through as many passes as it needs, perhaps to an [`Output`], and returns a
+//! [`Report`]. The library prints nothing.
+//!
+//! ```
+//! use rowlife::{Edges, Input, Run, Size, Soup};
+//!
+//! let soup = Soup::new(Size::new(1000, 1000), 0.5, 1)?;
+//! let report = Run::new(Input::soup(soup).edges(Edges::Wrap)).generations(100).execute()?;
+//! println!("{} cells are alive at generation {}", report.population, report.generation);
+//! # assert!((80_000..110_000).contains(&report.population));
+//! # Ok::<(), rowlife::Error>(())
+//! ```
+
+#[cfg(not(all(unix, target_endian = "little", target_pointer_width = "64")))]
+compile_error!("rowlife needs a 64-bit little-endian Unix system");
+
+// Each module uses only those above it.
+mod error;
+
+mod meter;
+
+mod rule;
+
+mod kernel;
+
+mod rows;
+
+mod pass;
+
+pub mod codec;
+
+mod storage;
+
+mod format;
+
+mod run;
+
+pub use error::{Error, ErrorKind, Result};
+pub use format::{Format, Input};
+pub use kernel::Kernel;
+pub use rows::{Digest, Edges, Region, Rows, RowsMut, Size, Soup, parse_count};
+pub use rule::Rule;
+pub use run::{
+    Damage, Engine, Estimate, Machine, Output, Plan, Planner, Progress, Report, Resumed, Run, Timing,
+};
+pub use storage::IoMethod;

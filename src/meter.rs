@@ -1,0 +1,96 @@
+//! What the threads of a run share: where its time and bytes went, and whether to stop.
+
+use crate::error::{Error, Result};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// How often a thread that is waiting for I/O looks whether it should stop.
+pub(crate) const PATIENCE: Duration = Duration::from_millis(50);
+
+/// What a worker thread may be doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Phase {
+    ReadWait,
+    Decode,
+    Compute,
+    Encode,
+    WriteWait,
+}
+
+#[derive(Default)]
+pub(crate) struct Meter {
+    nanoseconds: [AtomicI64; 5],
+    pub bytes_read: Counter,
+    pub bytes_written: Counter,
+    /// Cell updates made, in units of 64, halos and padding included.
+    pub words_stepped: Counter,
+    cancel: Arc<AtomicBool>,
+}
+
+impl Meter {
+    pub fn new(cancel: Arc<AtomicBool>) -> Self {
+        Self { cancel, ..Self::default() }
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.load(Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::interrupted()) } else { Ok(()) }
+    }
+
+    pub fn add(&self, phase: Phase, time: Duration) {
+        self.nanoseconds[phase as usize].fetch_add(time.as_nanos() as i64, Relaxed);
+    }
+
+    pub fn time<T>(&self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.add(phase, start.elapsed());
+        result
+    }
+
+    /// Counts `time` as waiting to read, where the caller is being timed as decoding.
+    pub fn waited_to_read(&self, time: Duration) {
+        self.add(Phase::ReadWait, time);
+        self.nanoseconds[Phase::Decode as usize].fetch_sub(time.as_nanos() as i64, Relaxed);
+    }
+
+    /// The seconds in each phase since this was last called, summed over threads.
+    pub fn take_seconds(&self) -> [f64; 5] {
+        self.nanoseconds.each_ref().map(|time| time.swap(0, Relaxed).max(0) as f64 / 1e9)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Counter(AtomicU64);
+
+impl Counter {
+    pub fn add(&self, amount: u64) {
+        self.0.fetch_add(amount, Relaxed);
+    }
+
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
+/// Locks a mutex. One that is poisoned is taken too, since the panic is already ending the run.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    unpoison(mutex.lock())
+}
+
+pub(crate) fn unpoison<T>(result: Result<T, PoisonError<T>>) -> T {
+    result.unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts a named thread that is not scoped.
+pub(crate) fn spawn<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<std::thread::JoinHandle<T>> {
+    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
+    thread.map_err(|error| Error::from(error).within("cannot start a thread"))
+}

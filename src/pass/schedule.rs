@@ -1,0 +1,224 @@
+//! Sharing a pass among threads.
+//!
+//! Several batches are in flight, each at some step, and each step is a number of tasks. A batch moves
+//! on when all of its tasks are done. A strip may enter a group as soon as the batch before has left
+//! that strip of that group. So a thread that finds nothing left in one batch starts on the next, and
+//! there is no barrier at which all must wait.
+
+use super::Layout;
+use super::pipeline::Pipeline;
+use crate::error::{Error, ErrorKind, Result};
+use crate::meter::{Meter, Phase, lock, unpoison};
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::{Condvar, Mutex};
+use std::time::Instant;
+
+/// The steps of a batch, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Step {
+    /// A task for each few rows.
+    Read,
+    /// Through a group of stages: a task for each strip.
+    Advance(usize),
+    /// A task for each few rows.
+    Write,
+    Report,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Task {
+    pub batch: i64,
+    pub step: Step,
+    pub part: usize,
+}
+
+/// A batch in flight.
+struct Flight {
+    /// Its next task to hand out.
+    next: Task,
+    /// Which of the step's tasks are done.
+    done: Vec<bool>,
+    left: usize,
+}
+
+impl Flight {
+    fn new(pipeline: &Pipeline<'_>, batch: i64, after: Option<Step>) -> Self {
+        let (step, tasks) = pipeline.next_step(batch, after);
+        Self { next: Task { batch, step, part: 0 }, done: vec![false; tasks], left: tasks }
+    }
+
+    fn has_tasks(&self) -> bool {
+        self.next.part < self.done.len()
+    }
+
+    /// Whether the following batch may start `task`.
+    fn allows(&self, task: Task) -> bool {
+        match task.step {
+            step if step != self.next.step => step < self.next.step,
+            Step::Advance(_) => self.done[task.part],
+            Step::Read | Step::Write => !self.has_tasks(),
+            Step::Report => false,
+        }
+    }
+}
+
+struct State {
+    /// Oldest first.
+    flights: VecDeque<Flight>,
+    waiting: Range<i64>,
+    sleepers: usize,
+    failure: Option<Error>,
+}
+
+impl State {
+    /// Hands out the most useful task that can start. Storage is kept busy first, then the oldest batch
+    /// is advanced, and only when there is nothing else does a thread wait for storage.
+    fn take(&mut self, pipeline: &Pipeline<'_>) -> Option<Task> {
+        let rank = |task: Task| match task.step {
+            Step::Report => 0,
+            Step::Write => 1 + 3 * usize::from(pipeline.would_wait(task)),
+            Step::Read => 2 + 3 * usize::from(pipeline.would_wait(task)),
+            Step::Advance(_) => 3,
+        };
+        let flights = &self.flights;
+        let can_start =
+            |&i: &usize| flights[i].has_tasks() && (i == 0 || flights[i - 1].allows(flights[i].next));
+        let best = (0..flights.len()).filter(can_start).min_by_key(|&i| rank(flights[i].next))?;
+        let task = self.flights[best].next;
+        self.flights[best].next.part += 1;
+        Some(task)
+    }
+
+    fn finish(&mut self, pipeline: &Pipeline<'_>, task: Task) {
+        let index = (task.batch - self.flights[0].next.batch) as usize;
+        let flight = &mut self.flights[index];
+        flight.done[task.part] = true;
+        flight.left -= 1;
+        if task.step == Step::Report {
+            self.flights.pop_front();
+            self.flights.extend(self.waiting.next().map(|batch| Flight::new(pipeline, batch, None)));
+        } else if flight.left == 0 {
+            *flight = Flight::new(pipeline, task.batch, Some(task.step));
+        }
+    }
+
+    /// Keeps the first real failure. Threads that were only told to stop report an interruption.
+    fn fail(&mut self, error: Error) {
+        if self.failure.as_ref().is_none_or(|first| first.kind() == ErrorKind::Interrupted) {
+            self.failure = Some(error);
+        }
+    }
+
+    /// What a thread with nothing to do is waiting for, if it is storage.
+    fn bottleneck(&self) -> Option<Phase> {
+        match self.flights.front()?.next.step {
+            Step::Read => Some(Phase::ReadWait),
+            Step::Advance(_) => None,
+            Step::Write | Step::Report => Some(Phase::WriteWait),
+        }
+    }
+}
+
+struct Crew<'a, 'p> {
+    pipeline: &'a Pipeline<'p>,
+    meter: &'a Meter,
+    state: Mutex<State>,
+    wake: Condvar,
+}
+
+impl Crew<'_, '_> {
+    fn work(&self) {
+        let _leaving = Leaving(self);
+        let mut desk = lock(self.pipeline.desks).pop().unwrap_or_default();
+        let mut state = lock(&self.state);
+        while state.failure.is_none() && !state.flights.is_empty() {
+            let Some(task) = state.take(self.pipeline) else {
+                let (start, bottleneck) = (Instant::now(), state.bottleneck());
+                state.sleepers += 1;
+                state = unpoison(self.wake.wait(state));
+                state.sleepers -= 1;
+                if let Some(phase) = bottleneck {
+                    self.meter.add(phase, start.elapsed());
+                }
+                continue;
+            };
+            // There may be more to do. Each thread that finds some wakes one other.
+            if state.sleepers > 0 {
+                self.wake.notify_one();
+            }
+            drop(state);
+            let result = self.meter.check().and_then(|()| self.pipeline.perform(task, &mut desk));
+            if result.is_err() {
+                self.pipeline.appending.close();
+            }
+            state = lock(&self.state);
+            match result {
+                Ok(()) => state.finish(self.pipeline, task),
+                Err(error) => state.fail(error),
+            }
+        }
+        drop(state);
+        lock(self.pipeline.desks).push(desk);
+    }
+}
+
+/// Wakes the other threads when one leaves, even by a panic in someone's codec.
+struct Leaving<'a, 'p>(&'a Crew<'a, 'p>);
+
+impl Drop for Leaving<'_, '_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            lock(&self.0.state).fail(Error::interrupted());
+            self.0.pipeline.appending.close();
+        }
+        self.0.wake.notify_all();
+    }
+}
+
+/// Runs every task of a pass, on the calling thread and as many more as the layout has.
+pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Result<()> {
+    let mut waiting = pipeline.batches();
+    let flights =
+        waiting.by_ref().take(layout.slots).map(|batch| Flight::new(pipeline, batch, None)).collect();
+    let state = Mutex::new(State { flights, waiting, sleepers: 0, failure: None });
+    let crew = Crew { pipeline, meter, state, wake: Condvar::new() };
+    std::thread::scope(|scope| {
+        for _ in 1..layout.threads {
+            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || crew.work()) {
+                lock(&crew.state).fail(Error::from(error).within("cannot start a thread; lower --threads"));
+                break;
+            }
+        }
+        crew.work();
+    });
+    unpoison(crew.state.into_inner()).failure.map_or(Ok(()), Err)
+}
+
+/// Lets threads through in the order of their rows.
+pub(super) struct Turnstile {
+    /// The row whose turn it is, until the pass fails.
+    next: Mutex<Option<u64>>,
+    turned: Condvar,
+}
+
+impl Turnstile {
+    pub fn new(first: u64) -> Self {
+        Self { next: Mutex::new(Some(first)), turned: Condvar::new() }
+    }
+
+    /// Does `work` once it has been done for all the rows above `rows`.
+    pub fn in_turn(&self, rows: Range<u64>, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let waiting = |next: &mut Option<u64>| next.is_some_and(|next| next != rows.start);
+        let mut next = unpoison(self.turned.wait_while(lock(&self.next), waiting));
+        let result = if next.is_some() { work() } else { Err(Error::interrupted()) };
+        *next = result.is_ok().then_some(rows.end);
+        self.turned.notify_all();
+        result
+    }
+
+    fn close(&self) {
+        *lock(&self.next) = None;
+        self.turned.notify_all();
+    }
+}

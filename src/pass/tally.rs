@@ -1,0 +1,100 @@
+//! What a pass measures as rows go by, including generations that are never stored.
+
+use crate::kernel::Kernel;
+use crate::rows::{Summary, bits};
+use serde::{Deserialize, Serialize};
+
+/// What to measure. The default is nothing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Census {
+    /// Whether to summarise the output rows.
+    pub summary: bool,
+    /// For each generation of the pass from 0 to k, whether to count it. Empty for none.
+    pub populations: Vec<bool>,
+    /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
+    /// multiple of 64.
+    pub fingerprints: Option<[i64; 2]>,
+    /// Whether an earlier pass stopped at this one's first row. Its stages had then counted further
+    /// than its output had got, each one row further than the next.
+    pub is_resumed: bool,
+}
+
+impl Census {
+    pub fn counts(&self, generation: usize) -> bool {
+        self.populations.get(generation) == Some(&true)
+    }
+
+    pub(super) fn sees_stages(&self) -> bool {
+        !self.populations.is_empty() || self.fingerprints.is_some()
+    }
+}
+
+/// The measurements of part of a pass. Those of different parts add up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub summary: Summary,
+    /// By generation of the pass. Those past the end are zero.
+    pub generations: Vec<Counts>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Counts {
+    /// The cells that differ from the background.
+    pub population: u64,
+    /// A hash of where they are.
+    pub fingerprint: u64,
+}
+
+impl Counts {
+    pub(super) fn add(&mut self, other: Counts) {
+        self.population += other.population;
+        self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+    }
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: &Tally) {
+        self.summary.merge(&other.summary);
+        self.add(0, &other.generations);
+    }
+
+    pub fn at(&self, generation: usize) -> Counts {
+        self.generations.get(generation).copied().unwrap_or_default()
+    }
+
+    /// Adds the counts of consecutive generations, from `first`.
+    pub(super) fn add(&mut self, first: usize, counts: &[Counts]) {
+        if self.generations.len() < first + counts.len() {
+            self.generations.resize(first + counts.len(), Counts::default());
+        }
+        self.generations[first..].iter_mut().zip(counts).for_each(|(total, counts)| total.add(*counts));
+    }
+}
+
+/// The finaliser of SplitMix64.
+#[inline(always)]
+fn mix(word: u64) -> u64 {
+    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    word ^ word >> 31
+}
+
+/// The fingerprint of `width` cells that start at (`x`, `y`). It is a sum over the words that differ
+/// from `background`, so it depends neither on the strips nor on how much background surrounds them.
+pub(super) fn fingerprint(words: &mut [u64], width: usize, [x, y]: [i64; 2], background: u64) -> u64 {
+    const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+    let (last, tail) = (words.len() - 1, bits::tail_mask(width));
+    words[last] = words[last] & tail | background & !tail;
+    let start = mix(y as u64 ^ STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(STEP));
+    Kernel::best().vectorise(
+        #[inline(always)]
+        || {
+            let (mut sum, mut key) = (0u64, start);
+            for word in &*words {
+                let hash = if *word == background { 0 } else { mix(word.wrapping_add(key)) };
+                (sum, key) = (sum.wrapping_add(hash), key.wrapping_add(STEP));
+            }
+            sum
+        },
+    )
+}

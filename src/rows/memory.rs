@@ -1,0 +1,97 @@
+//! A whole board in memory.
+
+use super::{RowBuffer, RowReader, RowSink, RowSource, Rows, RowsMut, Size, cut, rows_within};
+use crate::error::Result;
+use crate::meter::unpoison;
+use std::ops::Range;
+use std::sync::{Arc, RwLock};
+
+/// Small enough for many threads to share a small board, and large enough to make locking free.
+const BLOCK_BYTES: u64 = 32 << 10;
+
+/// A board in blocks of rows that threads can fill independently.
+pub(crate) struct MemoryBoard {
+    size: Size,
+    block_rows: u64,
+    blocks: Vec<RwLock<RowBuffer>>,
+}
+
+impl MemoryBoard {
+    /// A board that must be filled through [`MemorySink`] before it is read.
+    pub fn new(size: Size) -> Self {
+        let block_rows = rows_within(BLOCK_BYTES, size.row_bytes()).min(128);
+        let blocks = (0..size.height.div_ceil(block_rows)).map(|_| RwLock::default()).collect();
+        Self { size, block_rows, blocks }
+    }
+
+    /// Reads all of `source`.
+    pub fn load(source: &dyn RowSource) -> Result<Self> {
+        let (size, board) = (source.size(), Self::new(source.size()));
+        let reader = source.open(0..size.height)?;
+        for (rows, block) in cut(0..size.height as i64, board.block_rows).zip(&board.blocks) {
+            let (y, height) = (rows.start as u64, (rows.end - rows.start) as usize);
+            unpoison(block.write()).fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
+        }
+        Ok(board)
+    }
+}
+
+impl RowSource for MemoryBoard {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn open(&self, _rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
+        Ok(Box::new(self))
+    }
+}
+
+impl RowReader for &MemoryBoard {
+    fn read(&self, x: u64, y: u64, mut rows: RowsMut<'_>) -> Result<()> {
+        let mut done = 0;
+        for part in cut(y as i64..y as i64 + rows.height() as i64, self.block_rows) {
+            let (y, height) = (part.start as u64, (part.end - part.start) as usize);
+            let block = unpoison(self.blocks[(y / self.block_rows) as usize].read());
+            let first = (y % self.block_rows) as usize;
+            rows.part(done..done + height).copy_from(block.rows().part(first..first + height), x);
+            done += height;
+        }
+        Ok(())
+    }
+}
+
+impl RowSource for RowBuffer {
+    fn size(&self) -> Size {
+        Size::new(self.rows().width() as u64, self.rows().height() as u64)
+    }
+
+    fn open(&self, _rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
+        Ok(Box::new(self.rows()))
+    }
+}
+
+impl RowReader for Rows<'_> {
+    fn read(&self, x: u64, y: u64, mut rows: RowsMut<'_>) -> Result<()> {
+        rows.copy_from(self.part(y as usize..y as usize + rows.height()), x);
+        Ok(())
+    }
+}
+
+/// Fills a [`MemoryBoard`].
+pub(crate) struct MemorySink(pub Arc<MemoryBoard>);
+
+impl RowSink for MemorySink {
+    fn grain(&self) -> u64 {
+        self.0.block_rows
+    }
+
+    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
+        let mut block = unpoison(self.0.blocks[(y / self.0.block_rows) as usize].write());
+        block.fill(rows.width(), rows.height(), |mut block| block.copy_from(rows, 0));
+        Ok(Vec::new())
+    }
+
+    fn append(&self, _bytes: Vec<u8>) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,119 @@
+//! Rows of cells: their geometry, and the traits through which they stream. Nothing here knows how
+//! rows are stored.
+
+pub(crate) mod bits;
+mod edges;
+mod geometry;
+mod memory;
+mod packed;
+mod planter;
+mod runs;
+mod soup;
+mod summary;
+pub(crate) mod tree;
+mod view;
+
+pub use edges::Edges;
+pub use geometry::{Region, Size, parse_count};
+pub(crate) use memory::{MemoryBoard, MemorySink};
+pub(crate) use packed::RowBuffer;
+pub use packed::{Rows, RowsMut};
+pub(crate) use planter::Planter;
+pub(crate) use runs::{DenseRuns, Emit, Extent, RunList, Runs};
+pub use soup::Soup;
+pub use summary::Digest;
+pub(crate) use summary::Summary;
+pub(crate) use tree::Tree;
+pub(crate) use view::{Beyond, Laps, View, open_wrapped};
+
+use crate::error::Result;
+use std::ops::Range;
+
+/// A board whose rows can be read.
+pub(crate) trait RowSource: Send + Sync {
+    fn size(&self) -> Size;
+
+    /// Reads are cheapest when they start and end at multiples of this many rows.
+    fn grain(&self) -> u64 {
+        1
+    }
+
+    /// Whether it can be opened only once, like a pipe.
+    fn is_one_shot(&self) -> bool {
+        false
+    }
+
+    /// The rows that there are bytes for, which are fewer than the height in a file that is cut short.
+    fn rows_present(&self) -> u64 {
+        self.size().height
+    }
+
+    /// Starts reading some rows.
+    fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>>;
+}
+
+/// Delivers each row of a range once. Threads may read at the same time, but they must take up the
+/// rows in order, since only a few are held ready.
+pub(crate) trait RowReader: Sync {
+    /// Fills `rows` from column `x` of row `y`. After the board's last column comes its first again.
+    fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()>;
+
+    /// Whether row `y` can be read without waiting.
+    fn is_ready(&self, _y: u64) -> bool {
+        true
+    }
+}
+
+/// Somewhere to put rows. They are encoded on any thread in any order, then appended in order.
+pub(crate) trait RowSink: Sync {
+    /// Rows arrive this many at a time, but for the last. A power of two.
+    fn grain(&self) -> u64;
+
+    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>>;
+
+    fn append(&self, bytes: Vec<u8>) -> Result<()>;
+
+    /// Whether `append` would return without waiting.
+    fn has_room(&self) -> bool {
+        true
+    }
+}
+
+/// Reads rows on this thread, and shows `visit` a few at a time with the number of the first.
+pub(crate) fn for_each_block(
+    source: &dyn RowSource,
+    rows: Range<u64>,
+    mut visit: impl FnMut(u64, Rows<'_>) -> Result<()>,
+) -> Result<()> {
+    let size = source.size();
+    let unit = if source.grain() > 1 { source.grain() } else { rows_within(128 << 10, size.row_bytes()) };
+    let (reader, mut buffer) = (source.open(rows.clone())?, RowBuffer::default());
+    for rows in cut(rows.start as i64..rows.end as i64, unit) {
+        let (y, height) = (rows.start as u64, (rows.end - rows.start) as usize);
+        buffer.fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
+        visit(y, buffer.rows())?;
+    }
+    Ok(())
+}
+
+/// The most rows, as a power of two, that fit in `bytes`; at least one.
+pub(crate) fn rows_within(bytes: u64, row_bytes: u64) -> u64 {
+    1 << (bytes / row_bytes.max(1)).max(1).ilog2()
+}
+
+/// Splits `rows` at the multiples of `unit`.
+pub(crate) fn cut(rows: Range<i64>, unit: u64) -> impl Iterator<Item = Range<i64>> {
+    let unit = unit as i64;
+    let mut start = rows.start;
+    std::iter::from_fn(move || {
+        let part = start..rows.end.min(start - start.rem_euclid(unit) + unit);
+        start = part.end;
+        (!part.is_empty()).then_some(part)
+    })
+}
+
+/// The rows that are in both ranges. It may be empty, but is never reversed.
+pub(crate) fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Range<T> {
+    let start = a.start.max(b.start);
+    start..a.end.min(b.end).max(start)
+}

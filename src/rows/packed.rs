@@ -1,0 +1,133 @@
+//! A few rows in memory, a bit for each cell.
+
+use super::bits;
+use std::ops::Range;
+
+/// Consecutive rows. Each is `width.div_ceil(64)` words, with column `x` in bit `x % 64` of word
+/// `x / 64`. The bits past the last column are zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    width: usize,
+    words: &'a [u64],
+}
+
+impl<'a> Rows<'a> {
+    /// Cells in each row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.words.len() / stride(self.width)
+    }
+
+    /// The rows, from the top.
+    pub fn iter(&self) -> impl Iterator<Item = &'a [u64]> + use<'a> {
+        self.words.chunks_exact(stride(self.width))
+    }
+
+    pub(crate) fn words(&self) -> &'a [u64] {
+        self.words
+    }
+
+    pub(crate) fn part(&self, rows: Range<usize>) -> Rows<'a> {
+        let stride = stride(self.width);
+        Rows { width: self.width, words: &self.words[rows.start * stride..rows.end * stride] }
+    }
+}
+
+/// Consecutive rows to be filled, laid out as [`Rows`] are. They start as rubbish, so every word must
+/// be written. Bits past the last column are ignored.
+#[derive(Debug)]
+pub struct RowsMut<'a> {
+    width: usize,
+    words: &'a mut [u64],
+}
+
+impl RowsMut<'_> {
+    /// Cells in each row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> usize {
+        self.words.len() / stride(self.width)
+    }
+
+    /// The rows, from the top.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
+        self.words.chunks_exact_mut(stride(self.width))
+    }
+
+    pub(crate) fn part(&mut self, rows: Range<usize>) -> RowsMut<'_> {
+        let stride = stride(self.width);
+        RowsMut { width: self.width, words: &mut self.words[rows.start * stride..rows.end * stride] }
+    }
+
+    pub(crate) fn all(&mut self) -> RowsMut<'_> {
+        RowsMut { width: self.width, words: self.words }
+    }
+
+    pub(crate) fn fill(&mut self, alive: bool) {
+        self.words.fill(crate::kernel::spread(alive));
+    }
+
+    /// Copies from column `x` of `rows`, going round to their first column after their last.
+    pub(crate) fn copy_from(&mut self, rows: Rows<'_>, x: u64) {
+        let width = self.width;
+        if x == 0 && width == rows.width {
+            return self.words.copy_from_slice(rows.words);
+        }
+        for (to, from) in self.iter_mut().zip(rows.iter()) {
+            bits::copy_ring(from, rows.width, x as usize, to, width);
+        }
+    }
+}
+
+/// Words in a row. An empty universe has no columns, and no rows either.
+fn stride(width: usize) -> usize {
+    width.div_ceil(64).max(1)
+}
+
+/// Memory for rows, which can be used again for others.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RowBuffer {
+    width: usize,
+    height: usize,
+    words: Vec<u64>,
+}
+
+impl RowBuffer {
+    /// Takes a new shape, and has `fill` write the cells.
+    pub fn fill<T>(&mut self, width: usize, height: usize, fill: impl FnOnce(RowsMut<'_>) -> T) -> T {
+        let length = height * stride(width);
+        if self.words.len() < length {
+            self.words = vec![0; length];
+        }
+        (self.width, self.height) = (width, height);
+        let mut rows = RowsMut { width, words: &mut self.words[..length] };
+        let result = fill(rows.all());
+        if !width.is_multiple_of(64) {
+            rows.iter_mut().for_each(|row| row[row.len() - 1] &= bits::tail_mask(width));
+        }
+        result
+    }
+
+    /// Rows whose cells are all the same.
+    pub fn uniform(width: usize, height: usize, alive: bool) -> Self {
+        let mut buffer = Self::default();
+        buffer.fill(width, height, |mut rows| rows.fill(alive));
+        buffer
+    }
+
+    /// Inverts some cells of row `y`.
+    pub fn flip(&mut self, y: usize, columns: Range<usize>) {
+        bits::flip(&mut self.words[y * stride(self.width)..], columns);
+    }
+
+    pub fn rows(&self) -> Rows<'_> {
+        Rows { width: self.width, words: &self.words[..self.height * stride(self.width)] }
+    }
+}

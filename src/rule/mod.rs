@@ -1,0 +1,112 @@
+//! Every notation for a rule becomes one table of 512 entries, which has one canonical name.
+
+mod isotropic;
+mod name;
+mod parse;
+
+use crate::error::Error;
+use std::{fmt, str::FromStr};
+
+/// The centre cell's bit in a neighbourhood.
+pub(crate) const CENTRE: usize = 0b000_010_000;
+
+/// What a cell becomes, given itself and its eight neighbours.
+///
+/// It is read from B/S notation in any spelling, with `V`, `H` or isotropic letters, from `MAP`, from
+/// 512 of `#` and `.`, or from a common name. Rules that behave alike are equal and print alike.
+///
+/// ```
+/// use rowlife::Rule;
+/// assert_eq!("23/3".parse::<Rule>()?, Rule::LIFE);
+/// assert_eq!("HighLife".parse::<Rule>()?.to_string(), "B36/S23");
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Rule([u64; 8]);
+
+impl Rule {
+    /// Conway's Life, B3/S23.
+    pub const LIFE: Rule = {
+        let (mut table, mut cells) = ([0; 8], 0);
+        while cells < 512 {
+            let count = (cells & !CENTRE).count_ones();
+            table[cells / 64] |= ((count == 3 || count == 2 && cells & CENTRE != 0) as u64) << (cells % 64);
+            cells += 1;
+        }
+        Rule(table)
+    };
+
+    pub(crate) fn from_fn(next: impl Fn(usize) -> bool) -> Self {
+        Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(next(64 * word + bit)) << bit).sum()))
+    }
+
+    /// The centre's next state. From high to low, the bits of `cells` are NW N NE W C E SW S SE.
+    pub(crate) fn next(&self, cells: usize) -> bool {
+        self.0[cells / 64] >> (cells % 64) & 1 == 1
+    }
+
+    /// What a uniform background becomes after some generations.
+    pub(crate) fn background_after(&self, alive: bool, generations: u64) -> bool {
+        // With two states it repeats, with a period of one or two, from its first step.
+        let steps = if generations == 0 { 0 } else { 2 - generations % 2 };
+        (0..steps).fold(alive, |alive, _| self.next(if alive { 511 } else { 0 }))
+    }
+
+    /// Whether a dead cell with no live neighbour is born.
+    pub(crate) fn has_b0(&self) -> bool {
+        self.next(0)
+    }
+
+    /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
+    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
+        let mut counts = [[false; 9]; 2];
+        for cells in 0..512 {
+            counts[usize::from(cells & CENTRE != 0)][neighbourhood.count(cells)] |= self.next(cells);
+        }
+        let by_counts = |cells| counts[usize::from(cells & CENTRE != 0)][neighbourhood.count(cells)];
+        (Self::from_fn(by_counts) == *self).then_some(counts)
+    }
+}
+
+/// The next state, by the cell's own state and then by its live neighbours.
+pub(crate) type Counts = [[bool; 9]; 2];
+
+/// The neighbours that a B/S rule counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Neighbourhood {
+    Moore = 0b111_101_111,
+    VonNeumann = 0b010_101_010,
+    Hexagonal = 0b110_101_011,
+}
+
+impl Neighbourhood {
+    fn count(self, cells: usize) -> usize {
+        (cells & self as usize).count_ones() as usize
+    }
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Self::LIFE
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&name::canonical(self))
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse::parse(text.trim())
+    }
+}

@@ -1,0 +1,186 @@
+//! Running one pass for a job, and writing a board that is finished.
+
+use super::files::{check_space, partial, snapshot};
+use super::job::Job;
+use super::leg::Leg;
+use super::output::{Place, Target};
+use crate::error::{Result, Within};
+use crate::format::{BlockSink, Board, Container, Receipt, State, write_text};
+use crate::kernel::Logic;
+use crate::meter::Phase;
+use crate::pass::{Census, Finished, Layout, Pass, Resources, Workspace};
+use crate::rows::{Edges, RowSink, RowSource, Size, Summary};
+use crate::storage::{Appender, Storage, folder_of, with_suffix};
+use std::path::Path;
+
+/// The cell updates that are worth starting a thread for.
+const WORTH_A_THREAD: f64 = 5e7;
+
+impl Job<'_> {
+    /// Lays out a pass. Unless the user chose a number of threads, a small one gets fewer.
+    pub fn layout(&self, leg: &Leg, cost: f64, grain: u64, mut resources: Resources) -> Result<Layout> {
+        if self.run.threads.is_none() {
+            let work = leg.size().cells() as f64 * (leg.k as f64 * cost + 16.0);
+            resources.threads = resources.threads.min(1 + (work / WORTH_A_THREAD) as usize);
+        }
+        Layout::new(leg.size(), leg.frame.edges.wraps_x(), leg.k, grain, resources)
+    }
+
+    /// Reads a whole board, perhaps into a sink, and summarises it.
+    pub fn copy(
+        &self,
+        state: State,
+        source: &dyn RowSource,
+        sink: Option<&dyn RowSink>,
+        storage: &Storage,
+    ) -> Result<Summary> {
+        let mut summary = Summary::default();
+        if state.size.is_empty() {
+            return Ok(summary);
+        }
+        let leg = Leg { k: 0, frame: state };
+        let layout =
+            self.layout(&leg, 1.0, sink.map_or(source.grain(), RowSink::grain), self.run.resources())?;
+        let census = Census { summary: true, ..Census::default() };
+        let (rows, logic, meter) = (0..state.size.height, &Logic::Life, &storage.meter);
+        let pass = Pass {
+            source,
+            sink,
+            rows,
+            logic,
+            edges: state.edges,
+            outside: leg.outside(),
+            layout: &layout,
+            census: &census,
+            meter,
+        };
+        let listener = self.run.on_progress.as_ref().filter(|_| self.run.generations == 0);
+        self.book(1);
+        pass.run(&mut Workspace::default(), &mut |Finished { tally, fraction, .. }| {
+            summary.merge(&tally.summary);
+            listener.iter().for_each(|listener| {
+                listener(super::Progress { generation: state.generation, fraction, cell_updates: 0.0 })
+            });
+            Ok(())
+        })?;
+        self.book(layout.threads);
+        Ok(summary)
+    }
+
+    pub fn summarise(&self, board: &Board) -> Result<Summary> {
+        let sparse = self.storage.meter.time(Phase::Decode, || board.sparse_summary());
+        sparse.unwrap_or_else(|| self.copy(board.state, &*board.rows(&self.storage)?, None, &self.storage))
+    }
+
+    /// The part of a board that was asked for. A region is a bounded board of its own.
+    pub fn wanted(&self, board: &Board) -> Result<Board> {
+        let Some(region) = self.run.region else { return Ok(board.clone()) };
+        let state = State { edges: Edges::Dead, background: false, ..board.state.covering(region) };
+        Ok(Board::dense(state, board.view(region, &self.storage)?))
+    }
+
+    /// Starts a file, or the target's pipe if there is no path.
+    fn appender(&self, target: &Target, path: Option<&Path>, bytes: u128) -> Result<Appender> {
+        match (path, &target.place) {
+            (Some(path), _) => {
+                self.storage.remove(path)?;
+                check_space(folder_of(path), bytes, "the output", "free some, or write elsewhere")?;
+                Appender::file(&self.storage, path, 0, target.format.gzip)
+            }
+            (None, Place::Pipe(pipe)) => Appender::pipe(&self.storage, pipe.as_deref(), target.format.gzip),
+            (None, Place::File(path)) => self.appender(target, Some(&partial(path)), bytes),
+        }
+    }
+
+    /// Starts writing a board, if the target's format is a container.
+    pub fn open_sink(
+        &self,
+        target: &Target,
+        path: Option<&Path>,
+        state: State,
+        receipt: Option<Receipt>,
+    ) -> Result<Option<BlockSink>> {
+        let Some((container, header)) = Container::create(target.format, state, &target.codec, receipt)?
+        else {
+            return Ok(None);
+        };
+        let bytes = container.length().unwrap_or(0) / if target.format.gzip { 1032 } else { 1 };
+        BlockSink::start(container, header, self.appender(target, path, bytes.into())?).map(Some)
+    }
+
+    /// Writes and syncs a whole board, at `path` or else where the target is made.
+    pub fn write(
+        &self,
+        board: &Board,
+        target: &Target,
+        path: Option<&Path>,
+        receipt: Option<Receipt>,
+    ) -> Result<Summary> {
+        let (storage, meter) = (&self.storage, &self.storage.meter);
+        if target.format.is_container() {
+            board.state.size.check().within("this format stores every cell")?;
+        }
+        if let Some(sink) = self.open_sink(target, path, board.state, receipt)? {
+            let summary = self.copy(board.state, &*board.rows(storage)?, Some(&sink), storage)?;
+            return meter.time(Phase::WriteWait, || sink.end().and_then(|()| sink.sync())).map(|()| summary);
+        }
+        let summary = self.summarise(board)?;
+        let out =
+            self.appender(target, path, target.format.least_text_bytes(&board.state, summary.population))?;
+        meter.time(Phase::Encode, || write_text(target.format, board, self.run.memory, storage, &out))?;
+        meter.time(Phase::WriteWait, || out.end().and_then(|()| out.sync())).map(|()| summary)
+    }
+
+    /// Saves a snapshot, if one is due at this board's generation.
+    pub fn keep(&self, board: &Board) -> Result<()> {
+        let (generation, first) = (board.state.generation, self.request.start.generation);
+        let is_due =
+            self.run.keep_every.is_some_and(|every| generation > first && generation.is_multiple_of(every));
+        let Some((target, output)) =
+            self.target.as_ref().filter(|_| is_due).and_then(|target| Some((target, target.file()?)))
+        else {
+            return Ok(());
+        };
+        let finished = with_suffix(output, ".snapshot.partial");
+        self.write(&self.wanted(board)?, target, Some(&finished), None)?;
+        self.replace(&finished, &snapshot(output, generation, first + self.run.generations))
+    }
+
+    /// Refuses at once a run whose boards the disk cannot hold.
+    pub fn check_disk(&self, size: Size, staged_passes: u64) -> Result<()> {
+        let state = State { size, ..self.request.start };
+        let length = |target: &Target| {
+            let container = Container::create(target.format, state, &target.codec, None)
+                .ok()
+                .flatten()
+                .filter(|_| !target.format.gzip);
+            u128::from(container.and_then(|(container, _)| container.length()).unwrap_or(0))
+        };
+        let scratch = length(&self.scratch_target());
+        let (mut needed, mut what) =
+            (scratch * u128::from(staged_passes.min(2)), "the boards between passes");
+        if let Some((target, folder)) =
+            self.target.as_ref().and_then(|target| Some((target, folder_of(target.file()?))))
+        {
+            check_space(folder, length(target), "the output", "free some, or write elsewhere")?;
+            if staged_passes > 0 && crate::storage::system::is_same_disk(folder, &self.files.scratch) {
+                (needed, what) =
+                    (needed.max(scratch + length(target)), "the output and the boards between passes");
+            }
+        }
+        check_space(
+            &self.files.scratch,
+            needed,
+            what,
+            "raise -k, or give another --scratch, or use --in-place",
+        )
+    }
+
+    pub fn scratch_target(&self) -> Target {
+        Target {
+            place: Place::Pipe(None),
+            format: crate::Format::BOARD,
+            codec: self.run.scratch_codec.clone(),
+        }
+    }
+}

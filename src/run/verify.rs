@@ -1,0 +1,62 @@
+//! Checking every block of a board.
+
+use super::Run;
+use crate::error::{ErrorKind, Result};
+use crate::rows::for_each_block;
+use std::ops::Range;
+
+/// Rows that cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Damage {
+    /// Consecutive rows, in whole blocks.
+    pub rows: Range<u64>,
+    /// What is wrong with the first of them.
+    pub cause: String,
+}
+
+impl Run {
+    /// Reads the whole input, going on past each fault, and lists the rows that are damaged or missing.
+    ///
+    /// ```
+    /// use rowlife::{Input, Output, Run, Size, Soup};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("soup.board");
+    /// Run::new(Input::soup(Soup::new(Size::new(64, 64), 0.5, 0)?)).output(Output::file(&path)).execute()?;
+    /// assert_eq!(Run::new(Input::file(&path)).verify()?, []);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the board cannot be opened at all, as when its header is damaged.
+    pub fn verify(&self) -> Result<Vec<Damage>> {
+        let (input, storage) = (self.input.clone().even_if_short(), self.storage());
+        let board = input.open(&storage, self.memory, &std::env::temp_dir())?.board;
+        if board.sparse(false).or(board.sparse(true)).is_some() {
+            // Opening a pattern has parsed all of it.
+            return Ok(Vec::new());
+        }
+        let (rows, height) = (board.rows(&storage)?, board.state.size.height);
+        crate::pass::Layout::new(board.state.size, false, 0, 1, self.resources())?;
+        let (mut found, mut next) = (Vec::<Damage>::new(), 0);
+        while next < height {
+            let result = for_each_block(&*rows, next..height, |y, rows| {
+                next = y + rows.height() as u64;
+                storage.meter.check()
+            });
+            let Err(error) = result else { break };
+            if !matches!(error.kind(), ErrorKind::Data | ErrorKind::Io) {
+                return Err(error);
+            }
+            // Nothing can be read after a fault in a pipe, or after the end of a file.
+            let is_final = rows.is_one_shot() || next >= rows.rows_present();
+            let end = if is_final { height } else { height.min(next + rows.grain()) };
+            match found.last_mut() {
+                Some(last) if last.rows.end == next => last.rows.end = end,
+                _ => found.push(Damage { rows: next..end, cause: error.without(&input.name()).to_string() }),
+            }
+            next = end;
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,152 @@
+//! What differs between systems. Each call that only Linux has is a hint, or has a fallback here.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+pub use specific::*;
+
+pub fn page_size() -> u64 {
+    rustix::param::page_size() as u64
+}
+
+/// Offsets, lengths and addresses of direct I/O are multiples of this, which covers every usual device.
+pub fn direct_alignment() -> u64 {
+    page_size().max(4096)
+}
+
+pub fn total_memory() -> u64 {
+    // SAFETY: `sysconf` only reads a number.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    u64::try_from(pages).map_or(8 << 30, |pages| pages * page_size())
+}
+
+/// The most resident memory that this process has had.
+pub fn peak_memory() -> u64 {
+    // Linux's `getrusage` starts from the parent's peak, so its own figure comes first.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let own = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
+    own.map(|kibibytes| kibibytes << 10).unwrap_or_else(|| {
+        // SAFETY: zeros are a valid `rusage`, and the call writes nothing else.
+        let usage = unsafe {
+            let mut usage: libc::rusage = std::mem::zeroed();
+            libc::getrusage(libc::RUSAGE_SELF, &raw mut usage);
+            usage
+        };
+        (usage.ru_maxrss as u64) << if cfg!(target_vendor = "apple") { 0 } else { 10 }
+    })
+}
+
+/// The bytes that an ordinary user may still write in `folder`, if the file system says.
+pub fn free_space(folder: &Path) -> Option<u64> {
+    let usage = rustix::fs::statvfs(folder).ok().filter(|usage| usage.f_blocks > 0)?;
+    Some(usage.f_bavail.saturating_mul(usage.f_frsize))
+}
+
+pub fn is_same_disk(a: &Path, b: &Path) -> bool {
+    both(a, b).is_some_and(|[a, b]| a.dev() == b.dev())
+}
+
+/// Whether two paths lead to one file, through any links.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    both(a, b).is_some_and(|[a, b]| (a.dev(), a.ino()) == (b.dev(), b.ino()))
+}
+
+fn both(a: &Path, b: &Path) -> Option<[Metadata; 2]> {
+    Some([a.metadata().ok()?, b.metadata().ok()?])
+}
+
+#[cfg(target_os = "linux")]
+mod specific {
+    use super::*;
+    use rustix::fs::{Advice, XattrFlags, fadvise};
+    use std::num::NonZero;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::OpenOptionsExt;
+
+    const LABEL: &str = "user.rowlife";
+
+    pub fn open_direct(path: &Path, write: bool) -> io::Result<File> {
+        File::options().read(true).write(write).custom_flags(libc::O_DIRECT).open(path)
+    }
+
+    pub fn will_read_in_order(file: &File) {
+        let _ = fadvise(file, 0, None, Advice::Sequential);
+    }
+
+    /// Drops clean pages from the cache.
+    pub fn forget(file: &File, bytes: Range<u64>) {
+        if let Some(length) = NonZero::new(bytes.end.saturating_sub(bytes.start)) {
+            let _ = fadvise(file, bytes.start, Some(length), Advice::DontNeed);
+        }
+    }
+
+    /// Starts writing dirty pages out, and may wait for them.
+    pub fn write_back(file: &File, bytes: Range<u64>, wait: bool) -> io::Result<()> {
+        let waiting =
+            if wait { libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WAIT_AFTER } else { 0 };
+        let (start, length) = (bytes.start as i64, (bytes.end - bytes.start) as i64);
+        // SAFETY: the call takes no pointer.
+        if unsafe {
+            libc::sync_file_range(file.as_raw_fd(), start, length, libc::SYNC_FILE_RANGE_WRITE | waiting)
+        } == 0
+        {
+            return Ok(());
+        }
+        // A failed write is reported only once, so a later sync would miss it.
+        let error = io::Error::last_os_error();
+        if matches!(error.raw_os_error(), Some(libc::EIO | libc::ENOSPC | libc::EDQUOT)) {
+            Err(error)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Brings a map's pages in now, on this thread.
+    pub fn populate(map: &memmap2::Mmap) {
+        let _ = map.advise(memmap2::Advice::Sequential);
+        let _ = map.advise(memmap2::Advice::PopulateRead);
+    }
+
+    /// Attaches a short note to a file, where its file system has extended attributes.
+    pub fn set_label(path: &Path, label: &[u8]) {
+        let _ = rustix::fs::setxattr(path, LABEL, label, XattrFlags::empty());
+    }
+
+    pub fn label(path: &Path) -> Option<Vec<u8>> {
+        let mut label = [0; 4096];
+        let length = rustix::fs::getxattr(path, LABEL, &mut label[..]).ok()?;
+        Some(label[..length].to_vec())
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod specific {
+    use super::*;
+
+    pub fn open_direct(_path: &Path, _write: bool) -> io::Result<File> {
+        Err(io::Error::other("direct I/O needs Linux; use --io read or --io mmap"))
+    }
+
+    pub fn will_read_in_order(_file: &File) {}
+
+    pub fn forget(_file: &File, _bytes: Range<u64>) {}
+
+    pub fn write_back(_file: &File, _bytes: Range<u64>, _wait: bool) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn populate(map: &memmap2::Mmap) {
+        let _ = map.advise(memmap2::Advice::WillNeed);
+    }
+
+    pub fn set_label(_path: &Path, _label: &[u8]) {}
+
+    pub fn label(_path: &Path) -> Option<Vec<u8>> {
+        None
+    }
+}
