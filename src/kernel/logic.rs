@@ -1,7 +1,7 @@
 //! A rule, made ready for the sweep.
 
 use super::Kernel;
-use super::general::General;
+use super::general::{General, Isotropic};
 use super::life::Life;
 use super::sweep::{Circuit, sweep};
 use super::totalistic::Totalistic;
@@ -12,6 +12,7 @@ use crate::rule::{Neighbourhood, Rule};
 pub(crate) enum Logic {
     Life,
     Totalistic(Totalistic),
+    Isotropic(Isotropic),
     General(General),
 }
 
@@ -20,6 +21,7 @@ impl Logic {
         match rule.counts(Neighbourhood::Moore) {
             _ if *rule == Rule::LIFE => Self::Life,
             Some(counts) => Self::Totalistic(Totalistic::new(counts)),
+            None if rule.is_isotropic() => Self::Isotropic(Isotropic::new(rule)),
             None => Self::General(General::new(rule)),
         }
     }
@@ -29,7 +31,8 @@ impl Logic {
         match self {
             Self::Life => 1.0,
             Self::Totalistic(_) => 2.4,
-            Self::General(_) => 16.0,
+            Self::Isotropic(_) => 12.0,
+            Self::General(_) => 26.0,
         }
     }
 
@@ -37,6 +40,7 @@ impl Logic {
         match self {
             Self::Life => kernel.run(Sweep { circuit: &Life, tile, saved, stride }),
             Self::Totalistic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
+            Self::Isotropic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
             Self::General(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
         }
     }

@@ -24,7 +24,7 @@ mod vector;
 
 pub(crate) use logic::Logic;
 pub(crate) use philox::Random;
-pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile};
+pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile, aligned};
 
 use crate::error::Error;
 use std::fmt;

@@ -93,7 +93,11 @@ impl Job for Random<'_> {
                 first.store(&mut words[2 * i * V::WORDS..]);
                 second.store(&mut words[(2 * i + 1) * V::WORDS..]);
             }
-            chunk.copy_from_slice(&words[..chunk.len()]);
+            // With a constant length, the usual case needs no call.
+            match chunk.get_mut(..2 * ABREAST * V::WORDS) {
+                Some(whole) => whole.copy_from_slice(&words[..2 * ABREAST * V::WORDS]),
+                None => chunk.copy_from_slice(&words[..chunk.len()]),
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A few rows of one strip, small enough to stay in the first-level cache for many generations.
+//! A few rows of one strip, small enough to stay in the nearest caches for many generations.
 //!
 //! A row is `n` vectors, with column `j·n + i` in bit `j` of vector `i`. A cell's left and right
 //! neighbours are then the same bit of the vectors beside it, and only the two ends need a shift:
@@ -10,7 +10,7 @@
 //!
 //! Rotation makes the row a ring. A [`Fence`] cuts the ring where the board has an edge.
 
-use super::count::Count;
+use super::count::{Area, Compare, Count};
 use super::interleave::Reorder;
 use super::vector::{Job, Vector};
 use super::{Kernel, Logic};
@@ -22,8 +22,9 @@ pub(crate) const LINE_WORDS: usize = 8;
 /// The most vectors in a row. More would save shifts and halo, but leave too few rows in the cache.
 const MOST_VECTORS: usize = 32;
 
-/// A tile's share of the first-level cache. The rest is for the saved rows that stream through.
-const TILE_BYTES: usize = 35 << 10;
+/// A taller tile saves and fetches each stage's two rows less often, which outweighs spilling a little
+/// from the first-level cache.
+const TILE_BYTES: usize = 70 << 10;
 
 /// Taller tiles waste more where a stage starts and ends, and gain nothing.
 const MOST_ROWS: usize = 64;
@@ -79,13 +80,25 @@ impl Shape {
         Fence { vector: column % self.vectors + 2, mask: lanes(lane..lane + 1) }
     }
 
-    /// Prepares `columns` for [`Tile::count`]. They start at a multiple of 64.
+    /// Prepares `columns` for [`Tile::count`] or [`Tile::matches`].
     pub fn select(self, columns: Range<usize>) -> Selection {
-        let (first, whole, extra) =
-            (columns.start / self.vectors, columns.end / self.vectors, columns.end % self.vectors);
-        let longer = (extra > 0).then(|| (1..1 + extra, lanes(first..whole + 1)));
-        Selection(longer.into_iter().chain([(1 + extra..1 + self.vectors, lanes(first..whole))]).collect())
+        let mut cuts = [0, columns.start % self.vectors, columns.end % self.vectors, self.vectors];
+        cuts.sort_unstable();
+        let lane = |column: usize, vector: usize| column.saturating_sub(vector).div_ceil(self.vectors);
+        let part = |cut: &[usize]| {
+            (1 + cut[0]..1 + cut[1], lanes(lane(columns.start, cut[0])..lane(columns.end, cut[0])))
+        };
+        Selection(cuts.windows(2).filter(|cut| cut[0] < cut[1]).map(part).collect())
     }
+}
+
+/// `length` words of `buffer`, which start a cache line.
+pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
+    if buffer.len() < LINE_WORDS + length {
+        buffer.resize(LINE_WORDS + length, 0);
+    }
+    let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
+    &mut buffer[skip..][..length]
 }
 
 fn lanes(range: Range<usize>) -> [u64; LINE_WORDS] {
@@ -121,12 +134,30 @@ impl<'a> Tile<'a> {
     /// until they are loaded.
     pub fn new(shape: Shape, rows: usize, steps: usize, buffer: &'a mut Vec<u64>) -> Self {
         let start = steps * shape.kernel.words();
-        let needed = LINE_WORDS + start + rows * shape.row_words();
-        if buffer.len() < needed {
-            buffer.resize(needed, 0);
-        }
-        let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
-        Self { shape, rows, words: &mut buffer[skip..], start }
+        Self { shape, rows, words: aligned(buffer, start + rows * shape.row_words()), start }
+    }
+
+    /// The same cells in another buffer, with room for `steps` steps.
+    pub fn copy<'b>(&self, steps: usize, buffer: &'b mut Vec<u64>) -> Tile<'b> {
+        let copy = Tile::new(self.shape, self.rows, steps, buffer);
+        copy.words[copy.start..].copy_from_slice(self.whole_rows(0..self.rows));
+        copy
+    }
+
+    fn whole_rows(&self, rows: Range<usize>) -> &[u64] {
+        &self.words[self.start..][rows.start * self.shape.row_words()..rows.end * self.shape.row_words()]
+    }
+
+    /// Whether some rows and columns equal those of `other`, from its row `first`.
+    pub fn matches(&self, rows: Range<usize>, other: &Tile<'_>, first: usize, columns: &Selection) -> bool {
+        let (other, rows, stride) =
+            (other.whole_rows(first..first + rows.len()), self.whole_rows(rows), self.shape.stride());
+        let is_same = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
+            self.shape
+                .kernel
+                .run(Compare { area: Area { rows, stride, columns: columns.clone(), mask }, other })
+        };
+        columns.0.iter().all(is_same)
     }
 
     /// Where row `y` is, without its ghosts.
@@ -154,10 +185,9 @@ impl<'a> Tile<'a> {
 
     /// The live cells in some rows and columns.
     pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
-        let row_words = self.shape.row_words();
-        let rows = &self.words[self.start..][rows.start * row_words..rows.end * row_words];
+        let (rows, stride) = (self.whole_rows(rows), self.shape.stride());
         let count = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
-            self.shape.kernel.run(Count { rows, stride: self.shape.stride(), columns: columns.clone(), mask })
+            self.shape.kernel.run(Count(Area { rows, stride, columns: columns.clone(), mask }))
         };
         columns.0.iter().map(count).sum()
     }

@@ -6,15 +6,18 @@ use crate::rows::{Size, rows_within};
 use bytesize::ByteSize;
 use std::ops::Range;
 
-/// Stages in a group, where strips must exchange halos. Deeper groups transpose less often, but need
-/// wider halos and more of the second-level cache. A strip too narrow for this depth takes half.
-pub(super) const DEPTH: usize = 128;
+/// Where strips must exchange halos, a group has a stage for this many columns of a strip. Deeper groups
+/// transpose less often, but need wider halos and more of the second-level cache.
+const COLUMNS_PER_STAGE: usize = 64;
 
-/// The same where there is no halo, and only the cache limits it.
+/// Stages in a group where there is no halo, and only the cache limits them.
 const LONE_DEPTH: usize = 512;
 
 /// A shallower group would cost more in transposing than another thread could win.
 const LEAST_DEPTH: usize = 4;
+
+/// Through fewer stages than this, stepping costs about as much as testing whether it is needed.
+const LEAST_SKIPPED: usize = 16;
 
 /// A strip's share of a batch. More makes scheduling cheaper; less keeps it in the cache.
 const TASK_BYTES: u64 = 256 << 10;
@@ -45,14 +48,19 @@ pub(super) struct Strip {
     pub own: Range<usize>,
     /// The tile's columns to the left of those, also a multiple of 64.
     pub left_halo: usize,
+    /// The tile's columns that hold cells, halos included. The rest may be any rubbish.
+    pub columns: usize,
     pub fences: Vec<Fence>,
     /// `own`, as the tile counts it.
     pub selection: Selection,
+    /// The columns that are still right after two generations.
+    pub reach: Selection,
 }
 
 impl Strip {
-    pub fn own_words(&self) -> usize {
-        self.own.len().div_ceil(64)
+    /// The words of a plain row of the tile that hold `own`.
+    pub fn own_words(&self) -> Range<usize> {
+        self.left_halo / 64..(self.left_halo + self.own.len()).div_ceil(64)
     }
 }
 
@@ -69,6 +77,8 @@ pub(crate) struct Layout {
     pub(super) depth: usize,
     /// Batches in flight.
     pub(super) slots: usize,
+    /// Whether quiet rows are looked for.
+    pub(super) skips: bool,
 }
 
 impl Layout {
@@ -93,8 +103,8 @@ impl Layout {
             return Err(refuse(least));
         }
 
-        let narrow = Shape::all(kernel).all(|shape| shape.columns() < 64 * DEPTH);
-        let deepest = (k as usize).min(if narrow { DEPTH / 2 } else { DEPTH });
+        let widest = Shape::all(kernel).map(Shape::columns).max().unwrap_or_default();
+        let deepest = (k as usize).min((widest / COLUMNS_PER_STAGE).max(64));
         let strips =
             if k == 0 { Vec::new() } else { cut_strips(kernel, size.width as usize, wraps_x, deepest) };
         let has_halo = strips.len() > 1 || strips.iter().any(|strip| strip.left_halo > 0);
@@ -117,10 +127,15 @@ impl Layout {
             slots: 2 + (2 * threads - 1).div_ceil(strips.len().max(1)),
             strips,
             depth,
+            skips: false,
         };
         loop {
             layout.memory = layout.arena_words().saturating_mul(8).saturating_add(buffers(size, resources));
             if layout.memory <= memory {
+                // Only quiet strips keep a history, so it is not counted as memory that the pass needs.
+                let widths: u64 = layout.strips.iter().map(|strip| 8 * strip.shape.words() as u64 + 32).sum();
+                let histories = widths.saturating_mul((layout.groups() * layout.history_rows()) as u64);
+                layout.skips = depth >= LEAST_SKIPPED && histories <= memory - layout.memory;
                 return Ok(layout);
             } else if layout.batch_rows > smallest && (layout.batch_rows > 32 || layout.slots <= 2) {
                 layout.batch_rows /= 2;
@@ -147,7 +162,12 @@ impl Layout {
 
     /// Words in one strip of one side of a batch.
     pub(super) fn batch_words(&self, strip: &Strip) -> usize {
-        (self.batch_rows as usize * strip.own_words()).next_multiple_of(LINE_WORDS)
+        (self.batch_rows as usize * strip.shape.words()).next_multiple_of(LINE_WORDS)
+    }
+
+    /// The rows that a quiet strip keeps.
+    pub(super) fn history_rows(&self) -> usize {
+        2 * self.depth + self.batch_rows as usize
     }
 
     /// Words in the window and all the batches.
@@ -169,6 +189,7 @@ fn buffers(size: Size, resources: Resources) -> u64 {
 
 /// Covers `width` columns with strips that can each run `depth` generations alone.
 fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<Strip> {
+    let halo = depth.next_multiple_of(64);
     let strip = |shape: Shape, own: Range<usize>, left_halo: usize| {
         let mut fences = Vec::new();
         if !wraps_x && own.start == left_halo {
@@ -178,13 +199,21 @@ fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<
         if !wraps_x && last_column < shape.columns() {
             fences.push(shape.right_fence(last_column));
         }
-        Strip { shape, selection: shape.select(left_halo..left_halo + own.len()), own, left_halo, fences }
+        let own_end = left_halo + own.len();
+        let columns =
+            shape.columns().min(own_end + halo).min(if wraps_x { usize::MAX } else { last_column + 1 });
+        // Rubbish comes in from each end of a tile, unless a fence is there or the ring is the board's.
+        let is_ring = wraps_x && left_halo == 0;
+        let margins = [own.start == left_halo, columns == last_column + 1]
+            .map(|is_edge| if is_ring || is_edge && !wraps_x { 0 } else { 2 });
+        let (selection, reach) =
+            (shape.select(left_halo..own_end), shape.select(margins[0]..columns - margins[1]));
+        Strip { shape, own, left_halo, columns, fences, selection, reach }
     };
     // A tile is a ring, so one that fits a wrapping board exactly needs no halo.
     if let Some(shape) = Shape::all(kernel).find(|shape| wraps_x && shape.columns() == width) {
         return vec![strip(shape, 0..width, 0)];
     }
-    let halo = depth.next_multiple_of(64);
     let mut strips = Vec::new();
     let mut start = 0;
     while start < width {

@@ -18,6 +18,7 @@
 //!
 //! - [`layout`] chooses the strips, groups and batches.
 //! - [`stages`] takes one strip of one batch through one group: the only stepping loop.
+//! - [`quiet`] spares it the rows in which nothing happens.
 //! - [`batch`] holds the rows between groups.
 //! - [`pipeline`] is what happens to a batch: read, advance, write, report.
 //! - [`schedule`] shares that work among threads.
@@ -25,6 +26,7 @@
 mod batch;
 mod layout;
 mod pipeline;
+mod quiet;
 mod schedule;
 mod stages;
 mod tally;

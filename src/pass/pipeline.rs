@@ -2,6 +2,7 @@
 
 use super::batch::Batch;
 use super::layout::PART_BYTES;
+use super::quiet::Quiet;
 use super::schedule::{Step, Task, Turnstile};
 use super::stages::{Bench, Stages};
 use super::{Finished, Pass, Tally};
@@ -42,7 +43,7 @@ pub(super) struct Pipeline<'a> {
     /// The rows to read.
     input: Range<i64>,
     /// By group, then by strip.
-    window: Vec<Mutex<&'a mut [u64]>>,
+    window: Vec<Mutex<(&'a mut [u64], Quiet)>>,
     slots: Vec<Slot<'a>>,
     pub appending: Turnstile,
     /// The caller's function, and the work done so far.
@@ -57,7 +58,9 @@ impl<'a> Pipeline<'a> {
         let mut rest = arena(&mut workspace.arena, layout.arena_words() as usize * 8)?;
         let mut take = |words: usize| rest.split_off_mut(..words).expect("the arena was sized for this");
         let all_strips = (0..layout.groups()).flat_map(|_| &layout.strips);
-        let window = all_strips.map(|strip| Mutex::new(take(layout.window_words(strip)))).collect();
+        let window = all_strips
+            .map(|strip| Mutex::new((take(layout.window_words(strip)), Quiet::default())))
+            .collect();
         let mut side = || Batch::new(&layout.strips, |strip| take(layout.batch_words(strip)));
         let slots =
             (0..layout.slots).map(|_| Slot { sides: [side(), side()], tally: Mutex::default() }).collect();
@@ -183,12 +186,12 @@ impl<'a> Pipeline<'a> {
 
     fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, bench: &mut Bench) {
         let (pass, layout) = (self.pass, self.pass.layout);
-        let window = &mut lock(&self.window[group * layout.strips.len() + task.part]);
+        let (window, quiet) = &mut *lock(&self.window[group * layout.strips.len() + task.part]);
         let mut stages =
             Stages { pass, strip: &layout.strips[task.part], stages: layout.stages(group), window };
         let input = slot.sides[group % 2].with_halo(task.part, pass.edges.wraps_x());
         let mut output = slot.sides[(group + 1) % 2].strip_mut(task.part);
-        stages.advance(self.entering(task.batch).start, &input, &mut output, bench);
+        quiet.advance(&mut stages, self.entering(task.batch), &input, &mut output, bench);
         if !bench.counts.is_empty() {
             lock(&slot.tally).add(stages.stages.start, &bench.counts);
         }

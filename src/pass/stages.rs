@@ -1,7 +1,6 @@
 //! The stepping loop: one strip of one batch, through one group of stages.
 
 use super::Pass;
-use super::batch::Haloed;
 use super::layout::Strip;
 use super::tally::{Counts, fingerprint};
 use crate::kernel::{Tile, spread};
@@ -11,10 +10,23 @@ use std::ops::Range;
 /// A thread's working memory.
 #[derive(Default)]
 pub(super) struct Bench {
-    tile: Vec<u64>,
-    plain: Vec<u64>,
+    pub tile: Vec<u64>,
+    pub plain: Vec<u64>,
+    /// For the test of quiet rows: a second tile, and two stages.
+    pub before: Vec<u64>,
+    pub saved: Vec<u64>,
     /// What the last task counted, from its group's first generation.
     pub counts: Vec<Counts>,
+}
+
+/// Rows of a strip with their halo, in plain order.
+pub(super) trait StripRows {
+    /// Row `y`, as wide as `spare`, which it may be assembled in.
+    fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64];
+
+    fn copy_row(&self, y: usize, to: &mut [u64]) {
+        to.copy_from_slice(self.row(y, &mut []));
+    }
 }
 
 /// One group's stages, for one strip.
@@ -27,19 +39,25 @@ pub(super) struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    /// Advances the batch that entered the pass at row `top`, a tile at a time.
-    pub fn advance(&mut self, top: i64, input: &Haloed<'_, '_>, output: &mut [u64], bench: &mut Bench) {
-        let (pass, strip, shape) = (self.pass, self.strip, self.strip.shape);
-        let Bench { tile, plain, counts } = bench;
-        plain.resize(shape.words(), 0);
-        counts.clear();
-        counts.resize(if pass.census.sees_stages() { self.stages.len() + 1 } else { 0 }, Counts::default());
+    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time. With no
+    /// output they only fill the window, and are not counted.
+    pub fn advance(
+        &mut self,
+        rows: Range<i64>,
+        stages: Range<usize>,
+        input: &impl StripRows,
+        mut output: Option<&mut [u64]>,
+        bench: &mut Bench,
+    ) {
+        let (pass, shape) = (self.pass, self.strip.shape);
+        let Bench { tile, plain, counts, .. } = bench;
+        let is_counted = output.is_some() && !counts.is_empty();
         let mut stepped = 0;
 
-        for first in (0..pass.layout.batch_rows as usize).step_by(shape.rows()) {
-            let height = shape.rows().min(pass.layout.batch_rows as usize - first);
-            let rows = top + first as i64..top + (first + height) as i64;
-            let busy = overlap(&pass.busy_stages(rows.clone()), &self.stages);
+        for top in rows.clone().step_by(shape.rows()) {
+            let (first, rows) = ((top - rows.start) as usize, top..rows.end.min(top + shape.rows() as i64));
+            let (height, busy) =
+                ((rows.end - top) as usize, overlap(&pass.busy_stages(rows.clone()), &stages));
             if busy.is_empty() {
                 continue;
             }
@@ -47,25 +65,24 @@ impl Stages<'_> {
             for y in 0..height {
                 tile.load(y, input.row(first + y, plain));
             }
-            if busy.start == 0 && !counts.is_empty() {
-                counts[0].add(self.measure(&tile, 0, &rows, plain));
+            if busy.start == 0 && is_counted {
+                counts[0].add(self.count_own(&tile, 0, &rows, plain));
             }
             for stage in busy.clone() {
                 self.step(&mut tile, stage, &rows);
-                if let Some(counts) = counts.get_mut(stage + 1 - self.stages.start) {
-                    counts.add(self.measure(&tile, stage + 1, &rows, plain));
+                if is_counted {
+                    counts[stage + 1 - self.stages.start].add(self.count_own(&tile, stage + 1, &rows, plain));
                 }
             }
-            for (y, own) in output.chunks_exact_mut(strip.own_words()).skip(first).take(height).enumerate() {
-                tile.store(y, plain);
-                own.copy_from_slice(&plain[strip.left_halo / 64..][..own.len()]);
-            }
+            let output = output.iter_mut().flat_map(|output| output.chunks_exact_mut(shape.words()));
+            output.skip(first).take(height).enumerate().for_each(|(y, row)| tile.store(y, row));
             stepped += busy.len() * height * shape.words();
         }
         pass.meter.words_stepped.add(stepped as u64);
     }
 
     /// Takes a tile, which entered the pass as `rows`, through one stage.
+    #[inline]
     fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>) {
         let (pass, words) = (self.pass, self.strip.shape.saved_words());
         let outside = pass.outside.at(stage as u64);
@@ -80,32 +97,50 @@ impl Stages<'_> {
         tile.step(pass.logic, &self.strip.fences, outside, saved);
     }
 
-    /// Counts a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
-    fn measure(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>, plain: &mut [u64]) -> Counts {
-        let (pass, strip) = (self.pass, self.strip);
-        let top = rows.start - generation as i64;
-        let lead = if pass.census.is_resumed { pass.k() - generation as i64 } else { 0 };
-        let own = overlap(
+    /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
+    pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
+        let (pass, generation) = (self.pass, generation as i64);
+        let lead = if pass.census.is_resumed { pass.k() - generation } else { 0 };
+        overlap(
             &(pass.rows.start as i64 + lead..pass.rows.end as i64),
-            &(top..rows.end - generation as i64),
-        );
-        let mut counts = Counts::default();
+            &(rows.start - generation..rows.end - generation),
+        )
+    }
+
+    /// Counts a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
+    fn count_own(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>, plain: &mut [u64]) -> Counts {
+        let (own, top) = (self.own_rows(generation, rows), rows.start - generation as i64);
         if own.is_empty() {
-            return counts;
+            return Counts::default();
         }
-        let own = (own.start - top) as usize..(own.end - top) as usize;
+        self.count(tile, top, own, generation, self.pass.census.counts(generation), plain)
+    }
+
+    /// Counts some rows of the board, in a tile that starts at its row `top`.
+    pub fn count(
+        &self,
+        tile: &Tile<'_>,
+        top: i64,
+        rows: Range<i64>,
+        generation: usize,
+        wants_population: bool,
+        plain: &mut [u64],
+    ) -> Counts {
+        let (pass, strip) = (self.pass, self.strip);
+        let rows = (rows.start - top) as usize..(rows.end - top) as usize;
         let background = pass.edges == Edges::Grow && pass.outside.at(generation as u64);
-        if pass.census.counts(generation) {
+        let mut counts = Counts::default();
+        if wants_population {
             let (alive, cells) =
-                (tile.count(own.clone(), &strip.selection), (own.len() * strip.own.len()) as u64);
+                (tile.count(rows.clone(), &strip.selection), (rows.len() * strip.own.len()) as u64);
             counts.population = if background { cells - alive } else { alive };
         }
         if let Some([left, origin]) = pass.census.fingerprints {
-            for y in own {
+            for y in rows {
                 tile.store(y, plain);
-                let words = &mut plain[strip.left_halo / 64..][..strip.own_words()];
                 let place = [left + strip.own.start as i64, origin + top + y as i64];
-                let hash = fingerprint(words, strip.own.len(), place, spread(background));
+                let hash =
+                    fingerprint(&mut plain[strip.own_words()], strip.own.len(), place, spread(background));
                 counts.fingerprint = counts.fingerprint.wrapping_add(hash);
             }
         }

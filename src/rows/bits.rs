@@ -47,13 +47,21 @@ pub fn copy(from: &[u64], start: usize, to: &mut [u64], at: usize, count: usize)
     }
 }
 
-/// Copies `count` bits to the start of `to`, from a ring of `width` bits.
+/// Copies `count` bits to the start of `to`, from a ring of `width` bits. The rest of the last word may
+/// change.
 pub fn copy_ring(ring: &[u64], width: usize, start: usize, to: &mut [u64], count: usize) {
     let (mut start, mut done) = (start % width, 0);
-    while done < count {
+    // After this many words the ring is back at the same bit of a word.
+    let period = width >> width.trailing_zeros().min(6);
+    while done < count.min(64 * period) {
         let run = (width - start).min(count - done);
         copy(ring, start, to, done, run);
         (start, done) = (0, done + run);
+    }
+    let (mut filled, words) = (period, count.div_ceil(64));
+    while filled < words {
+        to.copy_within(..filled.min(words - filled), filled);
+        filled *= 2;
     }
 }
 

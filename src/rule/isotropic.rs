@@ -16,6 +16,12 @@ const EXAMPLES: [&[(char, usize)]; 4] = [
 
 const NEIGHBOURS: usize = 511 & !CENTRE;
 
+/// Two mirrors at 45°. Taken in turn, they visit all eight symmetries.
+pub(super) const MIRRORS: [fn(usize) -> usize; 2] = [
+    |cells| permute(cells, |bit| bit / 3 * 3 + 2 - bit % 3),
+    |cells| permute(cells, |bit| bit % 3 * 3 + bit / 3),
+];
+
 /// The letters of a count in alphabetical order, each with one of its arrangements. The counts 0 and 8
 /// have one arrangement, whose letter is a space.
 pub(super) fn classes(count: usize) -> Vec<(char, usize)> {
@@ -31,11 +37,8 @@ pub(super) fn letter(cells: usize) -> char {
     static LETTERS: LazyLock<[char; 512]> = LazyLock::new(|| {
         let mut letters = [' '; 512];
         for (letter, mut cells) in (0..=8).flat_map(classes) {
-            // Two mirrors at 45°, taken in turn, visit all eight symmetries.
-            for _ in 0..4 {
-                cells = permute(cells, |bit| bit / 3 * 3 + 2 - bit % 3);
-                letters[cells] = letter;
-                cells = permute(cells, |bit| bit % 3 * 3 + bit / 3);
+            for mirror in MIRRORS.iter().cycle().take(8) {
+                cells = mirror(cells);
                 letters[cells] = letter;
             }
         }

@@ -57,6 +57,12 @@ impl Rule {
         self.next(0)
     }
 
+    /// Whether rotating or reflecting a neighbourhood never changes what it gives.
+    pub(crate) fn is_isotropic(&self) -> bool {
+        (0..512)
+            .all(|cells| isotropic::MIRRORS.iter().all(|mirror| self.next(mirror(cells)) == self.next(cells)))
+    }
+
     /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
         let mut counts = [[false; 9]; 2];

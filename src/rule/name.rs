@@ -1,6 +1,6 @@
 //! A table's one name: the simplest notation that can express it.
 
-use super::isotropic::{classes, letter};
+use super::isotropic::classes;
 use super::{CENTRE, Neighbourhood, Rule};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -9,7 +9,9 @@ pub(super) fn canonical(rule: &Rule) -> String {
     by_counts(rule, Neighbourhood::Moore, "")
         .or_else(|| by_counts(rule, Neighbourhood::VonNeumann, "V"))
         .or_else(|| by_counts(rule, Neighbourhood::Hexagonal, "H"))
-        .or_else(|| Some(format!("B{}/S{}", by_letters(rule, 0)?, by_letters(rule, CENTRE)?)))
+        .or_else(|| {
+            rule.is_isotropic().then(|| format!("B{}/S{}", by_letters(rule, 0), by_letters(rule, CENTRE)))
+        })
         .unwrap_or_else(|| {
             let bytes: Vec<u8> =
                 rule.0.iter().flat_map(|word| word.to_le_bytes()).map(u8::reverse_bits).collect();
@@ -25,7 +27,7 @@ fn by_counts(rule: &Rule, neighbourhood: Neighbourhood, suffix: &str) -> Option<
 }
 
 /// One half of an isotropic rule. Each count lists the letters it has or lacks, whichever is shorter.
-fn by_letters(rule: &Rule, centre: usize) -> Option<String> {
+fn by_letters(rule: &Rule, centre: usize) -> String {
     let mut half = String::new();
     for (count, digit) in ('0'..='8').enumerate() {
         let letters = |on: bool| -> String {
@@ -33,11 +35,6 @@ fn by_letters(rule: &Rule, centre: usize) -> Option<String> {
             classes.filter(|(_, cells)| rule.next(cells | centre) == on).map(|(letter, _)| letter).collect()
         };
         let (has, lacks) = (letters(true), letters(false));
-        let mut all =
-            (0..512).filter(|cells| cells & CENTRE == centre && Neighbourhood::Moore.count(*cells) == count);
-        if all.any(|cells| rule.next(cells) != has.contains(letter(cells))) {
-            return None;
-        }
         half += &match (has.len(), lacks.len()) {
             (0, _) => String::new(),
             (_, 0) => digit.to_string(),
@@ -45,5 +42,5 @@ fn by_letters(rule: &Rule, centre: usize) -> Option<String> {
             _ => format!("{digit}{has}"),
         };
     }
-    Some(half)
+    half
 }

@@ -2,7 +2,7 @@
 
 use crate::options::{Reporting, is_pipe};
 use crate::progress::Gauge;
-use crate::units::{bytes, grouped, memory, metric, seconds, table};
+use crate::units::{bytes, memory, metric, seconds, table};
 use rowlife::{Edges, Engine, Report, Result, Run};
 use serde::Serialize;
 use std::path::Path;
@@ -148,7 +148,7 @@ impl Reporting {
 
 fn summary(report: &Report, detail: Detail) -> String {
     let Report { size, origin: [x, y], timing, .. } = report;
-    let count = grouped(report.population);
+    let count = report.population.to_string();
     let mut lines = vec![
         (
             "size",

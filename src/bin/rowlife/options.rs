@@ -70,7 +70,9 @@ impl InputOptions {
             (Some(path), None) => Input::file(path),
             (Some(_), Some(_)) => return Err(Error::usage("give an input file or --soup, not both")),
             (None, None) => {
-                return Err(Error::usage("give an input file, `-` for standard input, or --soup with --size"));
+                return Err(Error::usage(
+                    "give an input file, `-` for standard input, or --soup with --size",
+                ));
             }
         };
         let input = self.board.apply(input).with(self.board.size, Input::size).with(self.from, Input::format);

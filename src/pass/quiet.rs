@@ -1,0 +1,206 @@
+//! Skipping rows in which nothing happens.
+//!
+//! Rows are *quiet* if two generations bring them back: they are empty, still, or of period two. If the
+//! last 2d rows of a strip are quiet, halo and all, then d stages can only give the rows of d ago. So the
+//! strip keeps those rows, and hands them on with no stepping. When it meets something that moves, it
+//! runs the same 2d rows through its stages to fill their window again, and carries on.
+
+use super::batch::{Cells, Haloed};
+use super::stages::{Bench, Stages, StripRows};
+use super::tally::Counts;
+use crate::kernel::Tile;
+use std::ops::Range;
+
+/// Rows in the first look at a batch, which on a busy board is the only one.
+const GLANCE: usize = 6;
+
+/// Rows in each tile of the test, of which four only serve as context.
+const TEST_ROWS: usize = 36;
+
+/// What one strip of one group remembers.
+#[derive(Default)]
+pub(super) struct Quiet {
+    /// A ring of the latest rows. It has no memory until some are quiet.
+    history: Vec<u64>,
+    /// For each of them, its counts in even and in odd generations.
+    counts: Vec<[Counts; 2]>,
+    /// How many of the rows before the next batch are in the history, and quiet.
+    quiet_rows: usize,
+    /// Whether batches have passed the window by.
+    is_asleep: bool,
+    /// Whether the group before handed on the last batch unchanged.
+    was_unchanged: bool,
+}
+
+/// The history from some row on.
+struct Past<'a> {
+    history: &'a [u64],
+    words: usize,
+    first: i64,
+}
+
+impl Past<'_> {
+    fn place(&self, y: usize) -> Range<usize> {
+        let start = (self.first + y as i64).rem_euclid((self.history.len() / self.words) as i64) as usize
+            * self.words;
+        start..start + self.words
+    }
+}
+
+impl StripRows for Past<'_> {
+    fn row<'r>(&'r self, y: usize, _spare: &'r mut [u64]) -> &'r [u64] {
+        &self.history[self.place(y)]
+    }
+}
+
+impl Quiet {
+    /// Takes the batch that entered the pass as `rows` through a group, stepping only if it must.
+    pub fn advance(
+        &mut self,
+        group: &mut Stages<'_>,
+        rows: Range<i64>,
+        input: &Haloed<'_, '_>,
+        output: &mut Cells<'_>,
+        bench: &mut Bench,
+    ) {
+        let (all, words, height) =
+            (group.stages.clone(), group.strip.shape.words(), (rows.end - rows.start) as usize);
+        let even = all.start..all.end - all.len() % 2;
+        bench.plain.resize(words, 0);
+        bench.counts.clear();
+        bench
+            .counts
+            .resize(if group.pass.census.sees_stages() { all.len() + 1 } else { 0 }, Counts::default());
+
+        // What the group before found quiet needs no second test, unless its cells are to be counted.
+        let is_unchanged = all.start > 0 && input.is_unchanged();
+        let is_known = std::mem::replace(&mut self.was_unchanged, is_unchanged)
+            && is_unchanged
+            && bench.counts.is_empty();
+        let is_quiet =
+            group.pass.layout.skips && !even.is_empty() && self.record(group, &rows, input, is_known, bench);
+        self.quiet_rows = if is_quiet { self.quiet_rows + height } else { 0 };
+        let past = |ago: usize| Past { history: &self.history, words, first: rows.start - ago as i64 };
+        let was_asleep =
+            std::mem::replace(&mut self.is_asleep, self.quiet_rows >= 2 * even.len() + height && is_quiet);
+        output.are_unchanged = self.is_asleep;
+        let output = &mut *output.words;
+        if !self.is_asleep {
+            if was_asleep {
+                group.advance(
+                    rows.start - 2 * even.len() as i64..rows.start,
+                    even.clone(),
+                    &past(2 * even.len()),
+                    None,
+                    bench,
+                );
+            }
+            return group.advance(rows, all, input, Some(output), bench);
+        }
+
+        for (step, total) in
+            bench.counts.iter_mut().enumerate().take(even.len() + 1).skip(usize::from(all.start > 0))
+        {
+            for y in group.own_rows(all.start + step, &rows) {
+                total.add(self.counts[y.rem_euclid(self.counts.len() as i64) as usize][step % 2]);
+            }
+        }
+        let delayed = past(even.len());
+        if even == all {
+            output
+                .chunks_exact_mut(words)
+                .take(height)
+                .enumerate()
+                .for_each(|(y, row)| delayed.copy_row(y, row));
+        } else {
+            group.advance(rows, even.end..all.end, &delayed, Some(output), bench);
+        }
+    }
+
+    /// Says whether a batch is quiet, and if it may be, adds it to the history.
+    fn record(
+        &mut self,
+        group: &Stages<'_>,
+        rows: &Range<i64>,
+        input: &impl StripRows,
+        is_known: bool,
+        bench: &mut Bench,
+    ) -> bool {
+        let (pass, words, generation) = (group.pass, group.strip.shape.words(), group.stages.start);
+        let (top, height) = (rows.start - generation as i64, (rows.end - rows.start) as usize);
+        // The top and bottom edges are not part of the test, and an outside may change only once.
+        let is_inside = pass.edges.wraps_y() || top >= 0 && top + height as i64 <= pass.height();
+        if !is_inside
+            || height < GLANCE
+            || pass.outside.at(generation as u64) != pass.outside.at(generation as u64 + 2)
+        {
+            return false;
+        }
+        if self.quiet_rows == 0 && !repeats(group, input, 0..GLANCE, bench, |_, _, _| {}) {
+            return false;
+        }
+        let capacity = pass.layout.history_rows();
+        self.history.resize(capacity * words, 0);
+        self.counts.resize(if bench.counts.is_empty() { 0 } else { capacity }, Default::default());
+        for y in 0..height {
+            let place = Past { history: &self.history, words, first: rows.start }.place(y);
+            input.copy_row(y, &mut self.history[place]);
+        }
+
+        if is_known {
+            return true;
+        }
+        let context = self.quiet_rows.min(4);
+        let (past, top) = (
+            Past { history: &self.history, words, first: rows.start - context as i64 },
+            top - context as i64,
+        );
+        (0..height + context - 4).step_by(TEST_ROWS - 4).all(|first| {
+            let part = first..(height + context).min(first + TEST_ROWS);
+            repeats(group, &past, part.clone(), bench, |tile, step, plain| {
+                // After a step, the tile starts a row higher, and its first two rows are rubbish.
+                let top = top + first as i64 - step as i64;
+                for y in (top + 2 * step as i64..top + part.len() as i64).take(if self.counts.is_empty() {
+                    0
+                } else {
+                    usize::MAX
+                }) {
+                    let counts = group.count(
+                        tile,
+                        top,
+                        y..y + 1,
+                        generation + step,
+                        !pass.census.populations.is_empty(),
+                        plain,
+                    );
+                    self.counts[y.rem_euclid(capacity as i64) as usize][step] = counts;
+                }
+            })
+        })
+    }
+}
+
+/// Whether two generations restore some rows, but for two at each end. `visit` sees the tile before each.
+fn repeats(
+    group: &Stages<'_>,
+    input: &impl StripRows,
+    rows: Range<usize>,
+    bench: &mut Bench,
+    mut visit: impl FnMut(&Tile<'_>, usize, &mut [u64]),
+) -> bool {
+    let (pass, strip) = (group.pass, group.strip);
+    let mut before = Tile::new(strip.shape, rows.len(), 0, &mut bench.before);
+    rows.clone().enumerate().for_each(|(y, row)| before.load(y, input.row(row, &mut bench.plain)));
+    let mut tile = before.copy(2, &mut bench.tile);
+    for step in 0..2 {
+        visit(&tile, step, &mut bench.plain);
+        let outside = pass.outside.at((group.stages.start + step) as u64);
+        tile.step(
+            pass.logic,
+            &strip.fences,
+            outside,
+            crate::kernel::aligned(&mut bench.saved, strip.shape.saved_words()),
+        );
+    }
+    tile.matches(4..rows.len(), &before, 2, &strip.reach)
+}
