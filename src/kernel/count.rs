@@ -1,5 +1,6 @@
 //! Counting and comparing the cells of a tile.
 
+use super::LINE_WORDS;
 use super::vector::{Job, Vector};
 use std::ops::Range;
 
@@ -14,8 +15,7 @@ pub(super) struct Area<'a> {
 
 #[inline(always)]
 fn bits<V: Vector>(vector: V) -> u64 {
-    // Through memory, the words are counted on an integer port that the vector units leave idle.
-    std::hint::black_box(&vector).words().iter().map(|word| u64::from(word.count_ones())).sum()
+    vector.words().iter().map(|word| u64::from(word.count_ones())).sum()
 }
 
 /// Adds two vectors to one digit of a bit-sliced counter, and returns the carry.
@@ -26,23 +26,75 @@ fn add<V: Vector>(digit: &mut V, a: V, b: V) -> V {
     carry
 }
 
-/// Adds eight vectors, `step` apart, to a counter's three low digits, and returns the carry.
+/// Adds eight vectors, `step` apart, to a counter's three low digits, and returns the carry. The digits
+/// come in last, so that one call need not wait for the one before.
 ///
 /// # Safety
 /// The eight vectors must be valid.
 #[inline(always)]
 unsafe fn add_eight<V: Vector>([ones, twos, fours, _]: &mut [V; 4], at: *const V, step: usize) -> V {
-    let mut carries = [V::splat(0); 4];
-    for (i, carry) in carries.iter_mut().enumerate() {
+    let mut vectors = [V::splat(0); 8];
+    for (i, vector) in vectors.iter_mut().enumerate() {
         // SAFETY: the caller's promise.
-        *carry = unsafe { add(ones, *at.add(2 * i * step), *at.add((2 * i + 1) * step)) };
+        *vector = unsafe { *at.add(i * step) };
     }
-    let (a, b) = (add(twos, carries[0], carries[1]), add(twos, carries[2], carries[3]));
-    add(fours, a, b)
+    let [a, b, c, d, e, f, g, h] = vectors;
+    let ((left, first), (right, second)) = (V::add3(a, b, c), V::add3(d, e, f));
+    let (sum, third) = V::add3(left, right, g);
+    let (pairs, carry) = V::add3(first, second, third);
+    let fourth = add(ones, sum, h);
+    add(fours, carry, add(twos, pairs, fourth))
 }
 
-/// By Harley and Seal's method: a tree of full adders leaves only one vector in sixteen to be masked and
-/// counted.
+/// Adds sixteen vectors, `step` apart, to a counter, and returns its carry.
+#[inline(always)]
+fn add_sixteen<V: Vector>(digits: &mut [V; 4], vectors: &[V], step: usize) -> V {
+    assert!(15 * step < vectors.len());
+    // SAFETY: the last vector was checked above.
+    let (a, b) = unsafe {
+        (add_eight(digits, vectors.as_ptr(), step), add_eight(digits, vectors.as_ptr().add(8 * step), step))
+    };
+    add(&mut digits[3], a, b)
+}
+
+/// Counts the bits under a mask by Harley and Seal's method: a tree of full adders leaves only one vector
+/// in sixteen to be masked and counted.
+pub(super) struct Counter<V> {
+    mask: V,
+    digits: [V; 4],
+    /// The sixteens, by word.
+    totals: [u64; LINE_WORDS],
+}
+
+impl<V: Vector> Counter<V> {
+    #[inline(always)]
+    pub fn new(mask: &[u64]) -> Self {
+        Self { mask: V::load(mask), digits: [V::splat(0); 4], totals: [0; LINE_WORDS] }
+    }
+
+    /// Adds column `x` of some rows, whose number is a multiple of sixteen.
+    #[inline(always)]
+    pub fn add_column(&mut self, mut rows: &[V], stride: usize, x: usize) {
+        while let Some((band, rest)) = rows.split_at_checked(16 * stride) {
+            let carry = add_sixteen(&mut self.digits, &band[x..], stride).and(self.mask);
+            self.totals
+                .iter_mut()
+                .zip(carry.words())
+                .for_each(|(total, word)| *total += u64::from(word.count_ones()));
+            rows = rest;
+        }
+    }
+
+    #[inline(always)]
+    pub fn total(self) -> u64 {
+        let mut total = 16 * self.totals.iter().sum::<u64>();
+        for place in 0..4 {
+            total += bits(self.digits[place].and(self.mask)) << place;
+        }
+        total
+    }
+}
+
 pub(super) struct Count<'a>(pub Area<'a>);
 
 impl Job for Count<'_> {
@@ -50,31 +102,18 @@ impl Job for Count<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
-        let Self(area) = self;
-        assert!(area.columns.end <= area.stride);
-        let mask = V::load(area.mask);
-        let mut digits = [V::splat(0); 4];
+        let Area { rows, stride, columns, mask } = self.0;
+        let (mut counter, rows) = (Counter::new(mask), bytemuck::cast_slice::<u64, V>(rows));
         let mut total = 0;
-        let mut sixteens = bytemuck::cast_slice::<u64, V>(area.rows).chunks_exact(16 * area.stride);
-        for rows in &mut sixteens {
-            for x in area.columns.clone() {
-                // SAFETY: `rows` is sixteen rows, and `x` is within a row.
-                let (a, b) = unsafe {
-                    let (top, middle) = (rows.as_ptr().add(x), rows.as_ptr().add(x + 8 * area.stride));
-                    (add_eight(&mut digits, top, area.stride), add_eight(&mut digits, middle, area.stride))
-                };
-                total += 16 * bits(add(&mut digits[3], a, b).and(mask));
+        for row in rows.chunks_exact(16 * stride).remainder().chunks_exact(stride) {
+            for vector in &row[columns.clone()] {
+                total += bits(vector.and(counter.mask));
             }
         }
-        for row in sixteens.remainder().chunks_exact(area.stride) {
-            for vector in &row[area.columns.clone()] {
-                total += bits(vector.and(mask));
-            }
+        for x in columns {
+            counter.add_column(rows, stride, x);
         }
-        for (place, digit) in digits.into_iter().enumerate() {
-            total += bits(digit.and(mask)) << place;
-        }
-        total
+        total + counter.total()
     }
 }
 

@@ -36,12 +36,19 @@ impl Logic {
         }
     }
 
-    pub(super) fn sweep(&self, kernel: Kernel, tile: &mut [u64], saved: &mut [u64], stride: usize) {
+    pub(super) fn sweep(
+        &self,
+        kernel: Kernel,
+        tile: &mut [u64],
+        saved: &mut [u64],
+        stride: usize,
+        mask: Option<&[u64]>,
+    ) -> u64 {
         match self {
-            Self::Life => kernel.run(Sweep { circuit: &Life, tile, saved, stride }),
-            Self::Totalistic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
-            Self::Isotropic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
-            Self::General(circuit) => kernel.run(Sweep { circuit, tile, saved, stride }),
+            Self::Life => kernel.run(Sweep { circuit: &Life, tile, saved, stride, mask }),
+            Self::Totalistic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
+            Self::Isotropic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
+            Self::General(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
         }
     }
 }
@@ -51,14 +58,15 @@ struct Sweep<'a, C> {
     tile: &'a mut [u64],
     saved: &'a mut [u64],
     stride: usize,
+    mask: Option<&'a [u64]>,
 }
 
 impl<C: Circuit> Job for Sweep<'_, C> {
-    type Output = ();
+    type Output = u64;
 
     #[inline(always)]
-    fn run<V: Vector>(self) {
+    fn run<V: Vector>(self) -> u64 {
         let (tile, saved) = (bytemuck::cast_slice_mut(self.tile), bytemuck::cast_slice_mut(self.saved));
-        sweep::<V, C>(self.circuit, tile, saved, self.stride);
+        sweep::<V, C>(self.circuit, tile, saved, self.stride, self.mask)
     }
 }

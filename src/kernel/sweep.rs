@@ -13,6 +13,8 @@
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
 //! that a second copy would. The price is that it moves one vector down in memory each generation.
 
+use super::LINE_WORDS;
+use super::count::Counter;
 use super::vector::Vector;
 
 /// A rule as bit-sliced logic.
@@ -30,14 +32,21 @@ pub(super) trait Circuit {
 }
 
 /// Advances `tile`, whose rows are `stride` vectors long with a ghost vector at each end. `saved` holds
-/// the two rows above it, and receives its last two.
+/// the two rows above it, and receives its last two. Given a mask, it counts the new cells under that, a column
+/// at a time while they are still in the nearest cache.
 #[inline(always)]
-pub(super) fn sweep<V: Vector, C: Circuit>(circuit: &C, tile: &mut [V], saved: &mut [V], stride: usize) {
+pub(super) fn sweep<V: Vector, C: Circuit>(
+    circuit: &C,
+    tile: &mut [V],
+    saved: &mut [V],
+    stride: usize,
+    mask: Option<&[u64]>,
+) -> u64 {
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
     assert!(rows >= 2 && rows.is_multiple_of(2));
     let abreast = if V::MANY_REGISTERS && C::IS_SMALL { 2 } else { 1 };
-    let mut x = 0;
+    let (mut x, mut counter) = (0, Counter::new(mask.unwrap_or(&[0; LINE_WORDS])));
     while x < stride - 2 {
         // SAFETY: `x + abreast + 2 <= stride`, and the lengths were checked above.
         unsafe {
@@ -48,12 +57,18 @@ pub(super) fn sweep<V: Vector, C: Circuit>(circuit: &C, tile: &mut [V], saved: &
                 columns::<V, C, 1>(circuit, top, saved, stride, rows);
             }
         }
+        if mask.is_some() {
+            for i in 0..abreast {
+                counter.add_column(tile, stride, x + i);
+            }
+        }
         x += abreast;
     }
     let last_two = &tile[(rows - 2) * stride..];
     for at in [stride - 2, stride - 1, 2 * stride - 2, 2 * stride - 1] {
         saved[at] = last_two[at];
     }
+    if mask.is_some() { counter.total() } else { 0 }
 }
 
 /// Sweeps down `A` columns.

@@ -193,14 +193,26 @@ impl<'a> Tile<'a> {
     }
 
     /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
-    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation.
-    pub fn step(&mut self, logic: &Logic, fences: &[Fence], outside: bool, saved: &mut [u64]) {
+    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells among them in `counted`.
+    pub fn step(
+        &mut self,
+        logic: &Logic,
+        fences: &[Fence],
+        outside: bool,
+        saved: &mut [u64],
+        counted: Option<&Selection>,
+    ) -> u64 {
         let Shape { kernel, .. } = self.shape;
         let stride = self.shape.stride();
         let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
         kernel.run(Ghosts { tile, stride, fences, outside });
-        logic.sweep(kernel, tile, saved, stride);
+        // The sweep can count whole sixteens of rows, under one mask.
+        let mask = counted
+            .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
+            .map(|columns| &columns.0[0].1[..]);
+        let alive = logic.sweep(kernel, tile, saved, stride, mask);
         self.start -= kernel.words();
+        counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
     }
 }
 

@@ -165,14 +165,10 @@ impl Quiet {
                 } else {
                     usize::MAX
                 }) {
-                    let counts = group.count(
-                        tile,
-                        top,
-                        y..y + 1,
-                        generation + step,
-                        !pass.census.populations.is_empty(),
-                        plain,
-                    );
+                    let row = (y - top) as usize;
+                    let alive = (!pass.census.populations.is_empty())
+                        .then(|| tile.count(row..row + 1, &group.strip.selection));
+                    let counts = group.count(tile, top, y..y + 1, generation + step, alive, plain);
                     self.counts[y.rem_euclid(capacity as i64) as usize][step] = counts;
                 }
             })
@@ -200,6 +196,7 @@ fn repeats(
             &strip.fences,
             outside,
             crate::kernel::aligned(&mut bench.saved, strip.shape.saved_words()),
+            None,
         );
     }
     tile.matches(4..rows.len(), &before, 2, &strip.reach)

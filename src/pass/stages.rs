@@ -66,12 +66,21 @@ impl Stages<'_> {
                 tile.load(y, input.row(first + y, plain));
             }
             if busy.start == 0 && is_counted {
-                counts[0].add(self.count_own(&tile, 0, &rows, plain));
+                counts[0].add(self.count_own(&tile, 0, &rows, None, plain));
             }
             for stage in busy.clone() {
-                self.step(&mut tile, stage, &rows);
+                let is_whole = is_counted
+                    && pass.census.counts(stage + 1)
+                    && self.own_rows(stage + 1, &rows).count() == height;
+                let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
-                    counts[stage + 1 - self.stages.start].add(self.count_own(&tile, stage + 1, &rows, plain));
+                    counts[stage + 1 - self.stages.start].add(self.count_own(
+                        &tile,
+                        stage + 1,
+                        &rows,
+                        is_whole.then_some(alive),
+                        plain,
+                    ));
                 }
             }
             let output = output.iter_mut().flat_map(|output| output.chunks_exact_mut(shape.words()));
@@ -81,9 +90,9 @@ impl Stages<'_> {
         pass.meter.words_stepped.add(stepped as u64);
     }
 
-    /// Takes a tile, which entered the pass as `rows`, through one stage.
+    /// Takes a tile, which entered the pass as `rows`, through one stage, and may count its live cells.
     #[inline]
-    fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>) {
+    fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
         let (pass, words) = (self.pass, self.strip.shape.saved_words());
         let outside = pass.outside.at(stage as u64);
         if !pass.edges.wraps_y() {
@@ -94,7 +103,7 @@ impl Stages<'_> {
             }
         }
         let saved = &mut self.window[(stage - self.stages.start) * words..][..words];
-        tile.step(pass.logic, &self.strip.fences, outside, saved);
+        tile.step(pass.logic, &self.strip.fences, outside, saved, counts.then_some(&self.strip.selection))
     }
 
     /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
@@ -108,31 +117,42 @@ impl Stages<'_> {
     }
 
     /// Counts a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
-    fn count_own(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>, plain: &mut [u64]) -> Counts {
+    /// Its live cells may be known already.
+    fn count_own(
+        &self,
+        tile: &Tile<'_>,
+        generation: usize,
+        rows: &Range<i64>,
+        alive: Option<u64>,
+        plain: &mut [u64],
+    ) -> Counts {
         let (own, top) = (self.own_rows(generation, rows), rows.start - generation as i64);
         if own.is_empty() {
             return Counts::default();
         }
-        self.count(tile, top, own, generation, self.pass.census.counts(generation), plain)
+        let count =
+            || tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection);
+        let alive = alive.or_else(|| self.pass.census.counts(generation).then(count));
+        self.count(tile, top, own, generation, alive, plain)
     }
 
-    /// Counts some rows of the board, in a tile that starts at its row `top`.
+    /// The counts of some rows of the board, in a tile that starts at its row `top`, given their live cells
+    /// if a population is wanted.
     pub fn count(
         &self,
         tile: &Tile<'_>,
         top: i64,
         rows: Range<i64>,
         generation: usize,
-        wants_population: bool,
+        alive: Option<u64>,
         plain: &mut [u64],
     ) -> Counts {
         let (pass, strip) = (self.pass, self.strip);
         let rows = (rows.start - top) as usize..(rows.end - top) as usize;
         let background = pass.edges == Edges::Grow && pass.outside.at(generation as u64);
         let mut counts = Counts::default();
-        if wants_population {
-            let (alive, cells) =
-                (tile.count(rows.clone(), &strip.selection), (rows.len() * strip.own.len()) as u64);
+        if let Some(alive) = alive {
+            let cells = (rows.len() * strip.own.len()) as u64;
             counts.population = if background { cells - alive } else { alive };
         }
         if let Some([left, origin]) = pass.census.fingerprints {
