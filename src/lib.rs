@@ -36,14 +36,22 @@ mod storage;
 
 mod format;
 
+mod hashlife;
+
+mod picture;
+
 mod run;
+
+#[cfg(feature = "mpi")]
+mod cluster;
 
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Input};
 pub use kernel::Kernel;
+pub use picture::{Animation, Picture};
 pub use rows::{Digest, Edges, Region, Rows, RowsMut, Size, Soup, parse_count};
 pub use rule::Rule;
 pub use run::{
-    Damage, Engine, Estimate, Machine, Output, Plan, Planner, Progress, Report, Resumed, Run, Timing,
+    Damage, Engine, Estimate, Machine, Output, Plan, Planner, Progress, Report, Resumed, Run, Scene, Timing,
 };
 pub use storage::IoMethod;

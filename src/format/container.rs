@@ -47,9 +47,22 @@ impl Container {
         codec: &Arc<dyn RowCodec>,
         made_by: Option<Receipt>,
     ) -> Result<Option<(Self, Vec<u8>)>> {
+        Self::create_with_blocks(format, state, codec, made_by, MOST_BLOCK_ROWS)
+    }
+
+    /// The same, with blocks of at most `most_rows`, which is a power of two.
+    pub fn create_with_blocks(
+        format: Format,
+        state: State,
+        codec: &Arc<dyn RowCodec>,
+        made_by: Option<Receipt>,
+        most_rows: u64,
+    ) -> Result<Option<(Self, Vec<u8>)>> {
         let (codec, header): (Arc<dyn RowCodec>, _) = match format.kind {
             Kind::Board => {
-                let header = Header::new(state, &**codec, made_by);
+                let block_rows = Self::usual_block_rows(state.size, &**codec).min(most_rows);
+                let header =
+                    Header { state, codec: codec.name().into(), block_rows, made_by, half_advanced: false };
                 return Ok(Some((header.container(std::slice::from_ref(codec))?, header.to_bytes()?)));
             }
             Kind::Raw => (Arc::new(Bytes), Vec::new()),
@@ -58,7 +71,8 @@ impl Container {
             Kind::Pbm => (Arc::new(pbm::HighBitFirst), pbm::header(state.size)?),
             _ => return Ok(None),
         };
-        Ok(Some((Self::bare(state.size, codec, header.len() as u64), header)))
+        let bare = Self::bare(state.size, codec, header.len() as u64);
+        Ok(Some((Self { block_rows: bare.block_rows.min(most_rows), ..bare }, header)))
     }
 
     pub(super) fn blocks(&self) -> u64 {
@@ -88,6 +102,19 @@ impl Container {
     /// The file's length, if that is known before it is written.
     pub fn length(&self) -> Option<u64> {
         self.offset(self.size.height)
+    }
+
+    /// The entries of the blocks from row `y` on, and their offset within the index.
+    pub fn index(&self, y: u64, offsets: impl IntoIterator<Item = u64>) -> (u64, Vec<u8>) {
+        let first = y.div_ceil(self.block_rows);
+        (
+            first * PAIR,
+            (first..)
+                .zip(offsets)
+                .flat_map(|(block, offset)| index_entry(block, offset))
+                .flat_map(u64::to_le_bytes)
+                .collect(),
+        )
     }
 
     /// The checksum of the block that starts at row `y`.
@@ -173,11 +200,18 @@ impl BlockSink {
         self.out.sync()
     }
 
+    /// Ends some blocks that are only part of a file. It returns their length, and the offsets that they
+    /// would have if they came first.
+    #[cfg(feature = "mpi")]
+    pub fn end_part(&self) -> Result<(u64, Vec<u64>)> {
+        let (end, offsets) = std::mem::take(&mut *lock(&self.offsets));
+        self.out.end().map(|()| (end - self.container.start, offsets))
+    }
+
     /// Writes the index and whatever is still queued, but does not sync.
     pub fn end(&self) -> Result<()> {
-        let index = std::mem::take(&mut lock(&self.offsets).1);
-        let entries: Vec<_> = (0..).zip(index).map(|(block, offset)| index_entry(block, offset)).collect();
-        self.out.append(bytemuck::cast_slice(&entries).to_vec())?;
+        let offsets = std::mem::take(&mut lock(&self.offsets).1);
+        self.out.append(self.container.index(0, offsets).1)?;
         self.out.end()
     }
 }

@@ -39,11 +39,6 @@ pub(crate) struct Receipt {
 impl Header {
     pub const LENGTH: usize = 4096;
 
-    pub fn new(state: State, codec: &dyn RowCodec, made_by: Option<Receipt>) -> Self {
-        let block_rows = Container::usual_block_rows(state.size, codec);
-        Self { state, codec: codec.name().into(), block_rows, made_by, half_advanced: false }
-    }
-
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let json = serde_json::to_vec(self).map_err(std::io::Error::from)?;
         let mut bytes =

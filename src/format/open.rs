@@ -43,6 +43,8 @@ enum Source {
     File(PathBuf),
     Stdin,
     Soup(Soup),
+    /// A board that is open already, and whether it is trimmed.
+    Held(Board, bool),
 }
 
 /// An input that has been opened.
@@ -125,6 +127,16 @@ impl Input {
         self
     }
 
+    pub(crate) fn held(board: Board, is_trimmed: bool) -> Self {
+        Self::new(Source::Held(board, is_trimmed))
+    }
+
+    #[cfg(feature = "mpi")]
+    pub(crate) fn is_pipe(&self) -> bool {
+        matches!(self.source, Source::Stdin)
+            || self.path().is_some_and(|path| path.exists() && !path.is_file())
+    }
+
     pub(crate) fn even_if_short(self) -> Self {
         Self { may_be_short: true, ..self }
     }
@@ -147,6 +159,7 @@ impl Input {
             Source::File(path) => path.display().to_string(),
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
+            Source::Held(..) => "the board".into(),
         }
     }
 
@@ -194,6 +207,15 @@ impl Input {
                 let state = State { size: crate::rows::RowSource::size(soup), ..State::default() };
                 let board = self.placement.dense(Board::dense(state, Arc::new(*soup)), memory, storage)?;
                 return Ok(Opened { board, is_trimmed: false, format: None, container: None, header: None });
+            }
+            Source::Held(board, is_trimmed) => {
+                return Ok(Opened {
+                    board: board.clone(),
+                    is_trimmed: *is_trimmed,
+                    format: None,
+                    container: None,
+                    header: None,
+                });
             }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {

@@ -70,6 +70,15 @@ fn is_puzzle(lines: &[String]) -> bool {
     (480..=544).contains(&table.len()) && table.starts_with(['#', '.']) && paragraphs.next().is_some()
 }
 
+/// Some of Golly's patterns are made by Lua or Python.
+fn is_script(lines: &[String]) -> bool {
+    lines.iter().any(|line| {
+        line.starts_with("import ")
+            || line.starts_with("from ") && line.contains(" import ")
+            || line.contains("= golly()")
+    })
+}
+
 fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
     let first = lines[0].as_str();
     let data: Vec<&str> =
@@ -98,6 +107,10 @@ fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
         return Err(Error::data(
             "it is an MCell file, which rowlife does not read; save it from Golly as RLE",
         ));
+    } else if first.starts_with("PK\x03\x04") {
+        return Err(Error::data("it is a ZIP archive; unpack the pattern from it"));
+    } else if is_script(lines) {
+        return Err(Error::data("it is a script, not a pattern; run it in Golly, and save the result"));
     } else if first.contains(|c: char| c.is_control() && c != '\t')
         || matches!(extension, Some(Kind::Board | Kind::Npy)) && rows.is_empty()
     {

@@ -3,6 +3,7 @@
 use super::Kernel;
 use super::general::{General, Isotropic};
 use super::life::Life;
+use super::square::Square;
 use super::sweep::{Circuit, sweep};
 use super::totalistic::Totalistic;
 use super::vector::{Job, Vector};
@@ -14,6 +15,18 @@ pub(crate) enum Logic {
     Totalistic(Totalistic),
     Isotropic(Isotropic),
     General(General),
+}
+
+/// Evaluates an expression with whichever circuit a logic has.
+macro_rules! with_circuit {
+    ($logic:expr, $circuit:ident => $work:expr) => {
+        match ($logic, &Life) {
+            (Logic::Life, $circuit) => $work,
+            (Logic::Totalistic($circuit), _) => $work,
+            (Logic::Isotropic($circuit), _) => $work,
+            (Logic::General($circuit), _) => $work,
+        }
+    };
 }
 
 impl Logic {
@@ -44,12 +57,12 @@ impl Logic {
         stride: usize,
         mask: Option<&[u64]>,
     ) -> u64 {
-        match self {
-            Self::Life => kernel.run(Sweep { circuit: &Life, tile, saved, stride, mask }),
-            Self::Totalistic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
-            Self::Isotropic(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
-            Self::General(circuit) => kernel.run(Sweep { circuit, tile, saved, stride, mask }),
-        }
+        with_circuit!(self, circuit => kernel.run(Sweep { circuit, tile, saved, stride, mask }))
+    }
+
+    /// Advances 32 rows of 32 cells, of which one more in from each side is spoilt by each generation.
+    pub fn step_square(&self, kernel: Kernel, rows: &mut [u32; 32], generations: u32) {
+        with_circuit!(self, circuit => kernel.run(Square { circuit, rows, generations }));
     }
 }
 

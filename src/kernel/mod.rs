@@ -17,6 +17,7 @@ mod logic;
 mod neon;
 mod philox;
 mod portable;
+mod square;
 mod sweep;
 mod tile;
 mod totalistic;

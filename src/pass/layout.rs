@@ -233,3 +233,23 @@ fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<
     }
     strips
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sixty_four_threads_all_have_a_task_on_wide_square_and_tall_boards() {
+        for kernel in Kernel::available() {
+            for size in [Size::new(1_000_000, 8192), Size::new(65536, 65536), Size::new(4096, 1_000_000)] {
+                let layout =
+                    Layout::new(size, false, 256, 2, Resources { kernel, threads: 64, memory: 1 << 30 })
+                        .unwrap();
+                // Each batch in flight can be in another group, with a task for each strip.
+                let batches = layout.slots.min(size.height.div_ceil(layout.batch_rows) as usize);
+                let at_once = layout.strips.len() * layout.groups().min(batches);
+                assert!(at_once >= 64, "{size} with {kernel}: {at_once} tasks");
+            }
+        }
+    }
+}

@@ -33,6 +33,8 @@ mod tally;
 
 pub(crate) use layout::{Layout, Resources};
 pub(crate) use pipeline::Workspace;
+#[cfg(feature = "mpi")]
+pub(crate) use tally::Counts;
 pub(crate) use tally::{Census, Tally};
 
 use crate::error::Result;

@@ -5,7 +5,7 @@ use crate::rows::{Summary, bits};
 use serde::{Deserialize, Serialize};
 
 /// What to measure. The default is nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Census {
     /// Whether to summarise the output rows.
     pub summary: bool,
@@ -24,7 +24,7 @@ impl Census {
         self.populations.get(generation) == Some(&true)
     }
 
-    pub(super) fn sees_stages(&self) -> bool {
+    pub fn sees_stages(&self) -> bool {
         !self.populations.is_empty() || self.fingerprints.is_some()
     }
 }

@@ -137,7 +137,8 @@ impl Region {
     }
 
     /// The smallest region that holds both. An empty region holds nothing, wherever it is.
-    pub(crate) fn union(self, other: Self) -> Self {
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
         if self.size.is_empty() || other.size.is_empty() {
             return if self.size.is_empty() { other } else { self };
         }

@@ -122,6 +122,11 @@ impl RowBuffer {
         buffer
     }
 
+    #[cfg(feature = "mpi")]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words[..self.height * stride(self.width)]
+    }
+
     /// Inverts some cells of row `y`.
     pub fn flip(&mut self, y: usize, columns: Range<usize>) {
         bits::flip(&mut self.words[y * stride(self.width)..], columns);

@@ -13,13 +13,16 @@ use super::in_place::{self, Journal};
 use super::job::Job;
 use super::leg::{Leg, light_cone};
 use super::model::{Machine, Work, even_k};
+use super::scene::Look;
+use super::sparse;
 use super::start::Begun;
 use super::stats::Stats;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::{BlockSink, Board, Container, Input, State};
 use crate::kernel::Logic;
-use crate::meter::{Phase, lock};
+use crate::meter::Phase;
 use crate::pass::{Census, Finished, Layout, Pass, Workspace};
+use crate::picture::Canvas;
 use crate::rows::{Edges, MemoryBoard, MemorySink, RowBuffer, RowSink};
 use crate::storage::Storage;
 use std::path::PathBuf;
@@ -48,6 +51,7 @@ pub(super) struct Chain<'a> {
 /// Where a pass puts its rows.
 enum Destination<'a> {
     Nowhere,
+    Canvas(Arc<Canvas>),
     Memory(MemorySink),
     /// A scratch board or the output, with its path if a resumed run could add to it.
     File(BlockSink, Option<PathBuf>),
@@ -79,6 +83,7 @@ impl<'a> Chain<'a> {
             Err(error) => {
                 let is_saved = self.saved.as_ref().is_some_and(|(saved, _)| *saved == self.position);
                 if error.kind() == ErrorKind::Interrupted
+                    && !crate::meter::lock(&self.job.account).used_hashlife
                     && self.job.checkpoints()
                     && !is_saved
                     && self.overwritten.is_none()
@@ -110,6 +115,10 @@ impl<'a> Chain<'a> {
                 }
                 in_place::mark(job, &self.position.home)?;
             }
+            _ if job.resumed_from.is_none() && sparse::is_chosen(job.run, &self.board, self.stats)? => {
+                self.board = sparse::advance(job, self.stats, &mut self.position, &self.board)?;
+                return self.deliver();
+            }
             _ => {}
         }
         while let Some(leg) = self.next_leg()? {
@@ -119,8 +128,17 @@ impl<'a> Chain<'a> {
             }
         }
         self.settle()?;
+        self.deliver()
+    }
+
+    /// Does with the last board what the run is for.
+    fn deliver(&self) -> Result<Outcome> {
+        let (job, period) = (self.job, self.position.ledger.period);
+        if let Some(look) = &job.run.look {
+            job.show(look, &self.board)?;
+            return Ok(Outcome { state: self.board.state, summary: Default::default(), period });
+        }
         let board = job.wanted(&self.board)?;
-        let period = self.position.ledger.period;
         let summary = match job.target.as_ref().filter(|_| self.overwritten.is_none()) {
             Some(target) => job.write(&board, target, None, job.receipt(period))?,
             None => job.summarise(&board)?,
@@ -138,7 +156,9 @@ impl<'a> Chain<'a> {
             || is_watched && left > 0
             || is_text && left == 0;
         let must_trim = state.edges == Edges::Grow && !is_trimmed && left == 0 && run.region.is_none();
-        if self.board.is_one_shot() && (is_read_twice || run.region.is_some()) || must_trim {
+        if self.board.is_one_shot() && (is_read_twice || run.region.is_some() || run.look.is_some())
+            || must_trim
+        {
             return Leg::new(self.position.state, 0).map(Some);
         }
         if left == 0 {
@@ -178,7 +198,7 @@ impl<'a> Chain<'a> {
     /// Whether a pass can write the output as it goes.
     fn is_direct(&self, leg: &Leg) -> bool {
         let (run, Position { end, ledger, .. }) = (self.job.run, &self.position);
-        let is_kept = run.keep_every.is_some_and(|every| end.is_multiple_of(every));
+        let is_kept = self.job.snapshot_at(*end).is_some() || matches!(run.look, Some(Look::Keep(_)));
         let is_container = self.job.target.as_ref().is_none_or(|target| target.format.is_container());
         leg.k > 0
             && leg.frame.edges != Edges::Grow
@@ -223,7 +243,10 @@ impl<'a> Chain<'a> {
         let slot = self.free_slot();
         let destination = match (&self.overwritten, &job.target) {
             (Some(container), _) => Destination::Journal(Journal::new(job, container, &leg, &flight)?),
-            (None, None) if is_last => Destination::Nowhere,
+            (None, None) if is_last => match &job.run.look {
+                Some(Look::Draw(canvas)) => Destination::Canvas(canvas.clone()),
+                _ => Destination::Nowhere,
+            },
             (None, Some(target)) if is_last => {
                 let path = target.file().filter(|_| !target.format.gzip).map(partial);
                 self.open_file(target, path, &leg, flight.row, job.receipt(self.position.ledger.period))?
@@ -236,7 +259,7 @@ impl<'a> Chain<'a> {
             }
         };
         let census = Census {
-            summary: is_last || leg.frame.edges == Edges::Grow,
+            summary: is_last && job.run.look.is_none() || leg.frame.edges == Edges::Grow,
             is_resumed: flight.row > 0,
             ..self.stats.census(&self.position.ledger, &leg.frame, leg.k)
         };
@@ -378,10 +401,7 @@ impl<'a> Chain<'a> {
             save(flight)?;
         }
         result?;
-        let mut account = lock(&job.account);
-        account.passes += u64::from(leg.k > 0);
-        account.deepest = account.deepest.max(leg.k);
-        account.cell_updates += updates;
+        job.count_pass(leg.k, updates);
         Ok(())
     }
 
@@ -460,6 +480,7 @@ impl Destination<'_> {
     fn sink(&self) -> Option<&dyn RowSink> {
         match self {
             Self::Nowhere => None,
+            Self::Canvas(canvas) => Some(&**canvas),
             Self::Memory(sink) => Some(sink),
             Self::File(sink, _) => Some(sink),
             Self::Journal(journal) => Some(journal),

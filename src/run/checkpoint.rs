@@ -20,7 +20,8 @@ pub(crate) struct Checkpoint {
     pub request: Request,
     /// Whether the run was allowed to replace its outputs.
     pub force: bool,
-    pub scratch: PathBuf,
+    /// Unless it is the checkpoint's own folder, which may then be moved.
+    pub scratch: Option<PathBuf>,
     pub position: Position,
     /// The pass that starts from there, if part of it is done.
     pub flight: Option<Flight>,

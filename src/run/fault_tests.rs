@@ -1,1 +1,133 @@
+//! Every kind of fault, at every call that changes the disk, in turn.
 
+use crate::codec::Zstd;
+use crate::storage::faulty::{Fault, FaultyDisk};
+use crate::{Edges, Input, Output, Run, Size, Soup};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+type Contents = BTreeMap<String, Vec<u8>>;
+
+fn contents(folder: &Path) -> Contents {
+    let entries = std::fs::read_dir(folder).unwrap().flatten();
+    entries
+        .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()))
+        .collect()
+}
+
+/// A narrow board has 4096 rows to a block, so this is a few blocks and batches.
+fn soup(blocks: u64) -> Input {
+    Input::soup(Soup::new(Size::new(40, 4096 * blocks - 100), 0.4, 3).unwrap())
+}
+
+fn stored(input: Input) -> Contents {
+    let folder = tempfile::tempdir().unwrap();
+    Run::new(input)
+        .output(Output::file(folder.path().join("in.board")))
+        .checkpoint_every(None)
+        .execute()
+        .unwrap();
+    contents(folder.path())
+}
+
+/// Checks that no file with a finished name is ever wrong, and that resuming leaves exactly the files of an
+/// undisturbed run.
+fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
+    let prepare = || {
+        let folder = tempfile::tempdir().unwrap();
+        before.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+        folder
+    };
+    let on = |disk: &Arc<FaultyDisk>| Run {
+        disk: disk.clone(),
+        ..describe(disk.folder()).threads(1).checkpoint_every(Some(Duration::ZERO))
+    };
+    let sound = |folder: &Path| Arc::new(FaultyDisk::new(folder, Fault::Kill, usize::MAX / 2));
+    let undisturbed = prepare();
+    let expected = on(&sound(undisturbed.path())).execute().unwrap();
+    let (finished, mut resumed_inside) = (contents(undisturbed.path()), 0);
+
+    for fault in Fault::ALL {
+        for call in 0.. {
+            let (folder, case) = (prepare(), format!("{fault:?} at call {call}"));
+            let disk = Arc::new(FaultyDisk::new(folder.path(), fault, call));
+            let result = on(&disk).execute();
+            assert_eq!(result.is_err(), disk.has_failed(), "{case}: {result:?}");
+            disk.restart();
+            let found = contents(folder.path());
+            for (name, bytes) in &finished {
+                let is_whole =
+                    found.get(name).is_none_or(|found| found == bytes || Some(found) == before.get(name));
+                let is_refused = || {
+                    Run::new(Input::file(folder.path().join(name)))
+                        .execute()
+                        .is_err_and(|error| error.to_string().contains("half-advanced"))
+                };
+                assert!(is_whole || is_refused(), "{case}: {name} looks finished");
+                assert!(result.is_err() || found.get(name) == Some(bytes), "{case}: {name} was not durable");
+            }
+
+            let report = on(&sound(folder.path()))
+                .resume(true)
+                .execute()
+                .unwrap_or_else(|error| panic!("{case}: {error}"));
+            assert_eq!(
+                (report.digest, report.population, report.period),
+                (expected.digest, expected.population, expected.period),
+                "{case}"
+            );
+            let found = contents(folder.path());
+            assert_eq!(found.keys().collect::<Vec<_>>(), finished.keys().collect::<Vec<_>>(), "{case}");
+            assert!(found == finished, "{case}: the files differ");
+            resumed_inside += usize::from(
+                report.resumed_from.is_some_and(|from| from.generation + from.row > 0 && report.passes > 0),
+            );
+            if !disk.has_failed() {
+                break;
+            }
+        }
+    }
+    assert!(resumed_inside > 0, "no fault led to resuming part way");
+}
+
+#[test]
+fn passes_through_scratch_boards_with_statistics() {
+    survives(&stored(soup(3).edges(Edges::Wrap)), |folder| {
+        let run = Run::new(Input::file(folder.join("in.board"))).generations(7).k(3);
+        run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"))
+    });
+}
+
+#[test]
+fn a_soup_to_a_compressed_board() {
+    survives(&Contents::new(), |folder| {
+        Run::new(soup(3))
+            .generations(4)
+            .k(2)
+            .scratch_codec(Zstd)
+            .output(Output::file(folder.join("out.board")).codec(Zstd))
+    });
+}
+
+#[test]
+fn statistics_with_no_board() {
+    survives(&Contents::new(), |folder| Run::new(soup(3)).generations(5).k(5).stats(folder.join("pop.csv")));
+}
+
+#[test]
+fn in_place_on_a_torus() {
+    survives(&stored(soup(13).edges(Edges::Wrap)), |folder| {
+        Run::new(Input::file(folder.join("in.board"))).generations(3).k(2).in_place(true)
+    });
+}
+
+#[test]
+fn the_infinite_plane_in_memory_with_snapshots_until_stable() {
+    let before = Contents::from([("in.rle".into(), b"x = 5, y = 1\n5o!".to_vec())]);
+    survives(&before, |folder| {
+        let run = Run::new(Input::file(folder.join("in.rle"))).generations(30).keep_every(3).until_stable(4);
+        run.output(Output::file(folder.join("out.rle"))).stats(folder.join("pop.csv"))
+    });
+}

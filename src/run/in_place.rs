@@ -172,12 +172,8 @@ impl<'a> Journal<'a> {
                 self.check_applied(&rows).within(format_args!("{} has gone", path.display()))?;
                 continue;
             }
-            let (segment, out) =
-                (InFile::open(self.storage, &path)?, Appender::patch(self.storage, self.board, start)?);
-            for at in (0..end - start).step_by(1 << 20) {
-                out.append(segment.read(at..(end - start).min(at + (1 << 20))).cannot("read", &path)?)?;
-            }
-            out.sync()?;
+            let out = Appender::patch(self.storage, self.board, start)?;
+            InFile::open(self.storage, &path)?.copy(end - start, &out).cannot("copy", &path)?;
             self.storage.remove(&path)?;
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::chain::Chain;
 use super::checkpoint::{Checkpoint, Flight, Home, Outcome, Position, Request};
 use super::files::{Files, partial};
 use super::output::Target;
-use super::start::{Start, Work};
+use super::start::{Begun, Start, Work};
 use super::stats::Stats;
 use super::{Engine, Progress, Report, Resumed, Run, Timing, in_place};
 use crate::error::{Error, ErrorKind, Result, Within};
@@ -18,15 +18,7 @@ use std::time::{Instant, SystemTime};
 
 pub(super) fn execute(run: &Run) -> Result<Report> {
     let Start { job, work } = Start::new(run)?;
-    let result = match work {
-        Work::Complete(outcome) => job.clear().map(|()| outcome),
-        Work::Publish(checkpoint, outcome) => job.publish(&checkpoint.position, &outcome).map(|()| outcome),
-        Work::Advance(begun) => Stats::open(run, job.request.start, &job.storage, &begun.position.ledger)
-            .and_then(|stats| {
-                let (mut position, outcome) = Chain::new(&job, &stats, *begun).run()?;
-                job.finish(&stats, &mut position, &outcome).map(|()| outcome)
-            }),
-    };
+    let result = job.complete(work, |stats, begun| Chain::new(&job, stats, begun).run());
     result.map(|outcome| job.report(&outcome)).map_err(|error| job.abandon(error))
 }
 
@@ -71,6 +63,32 @@ pub(super) fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 }
 
 impl Job<'_> {
+    /// Does whatever is left. `advance` leaves the output written and synced, but not yet under its name.
+    pub fn complete(
+        &self,
+        work: Work,
+        advance: impl FnOnce(&Stats<'_>, Begun) -> Result<(Position, Outcome)>,
+    ) -> Result<Outcome> {
+        match work {
+            Work::Complete(outcome) => self.clear().map(|()| outcome),
+            Work::Publish(checkpoint, outcome) => {
+                self.publish(&checkpoint.position, &outcome).map(|()| outcome)
+            }
+            Work::Advance(begun) => {
+                let stats = Stats::open(self.run, self.request.start, &self.storage, &begun.position.ledger)?;
+                let (mut position, outcome) = advance(&stats, *begun)?;
+                self.finish(&stats, &mut position, &outcome).map(|()| outcome)
+            }
+        }
+    }
+
+    pub fn count_pass(&self, k: u64, cell_updates: f64) {
+        let mut account = lock(&self.account);
+        account.passes += u64::from(k > 0);
+        account.deepest = account.deepest.max(k);
+        account.cell_updates += cell_updates;
+    }
+
     pub fn receipt(&self, period: Option<u64>) -> Option<Receipt> {
         self.is_resumable.then(|| Receipt { job: self.request.job(self.run.in_place), period })
     }
@@ -96,7 +114,8 @@ impl Job<'_> {
         if let Some(stats) = &self.run.stats {
             self.storage.sync_name(stats)?;
         }
-        let scratch = std::path::absolute(&self.files.scratch)?;
+        let is_apart = !system::is_same_file(&self.files.scratch, crate::storage::folder_of(&path));
+        let scratch = is_apart.then(|| std::path::absolute(&self.files.scratch)).transpose()?;
         let (request, position) = (self.request.clone(), position.clone());
         Checkpoint { request, force: self.force, scratch, position, flight, outcome }
             .save(&self.storage, &path)
@@ -125,7 +144,7 @@ impl Job<'_> {
     }
 
     /// Ends a run whose output is written and synced.
-    pub fn finish(&self, stats: &Stats<'_>, position: &mut Position, outcome: &Outcome) -> Result<()> {
+    fn finish(&self, stats: &Stats<'_>, position: &mut Position, outcome: &Outcome) -> Result<()> {
         stats.write(&mut position.ledger, &[(outcome.state.generation, outcome.summary.population)])?;
         self.storage.meter.time(Phase::WriteWait, || {
             stats.sync()?;
@@ -140,7 +159,7 @@ impl Job<'_> {
     }
 
     /// Gives the finished files their names. It can be repeated.
-    pub fn publish(&self, position: &Position, outcome: &Outcome) -> Result<()> {
+    fn publish(&self, position: &Position, outcome: &Outcome) -> Result<()> {
         let output = self.target.as_ref().and_then(Target::file);
         for path in self.run.stats.as_deref().into_iter().chain(output) {
             let (finished, is_overwritten) =
@@ -190,7 +209,7 @@ impl Job<'_> {
         self.storage.publish(finished, path)
     }
 
-    pub fn clear(&self) -> Result<()> {
+    fn clear(&self) -> Result<()> {
         self.files.unmark(&self.storage)?;
         self.discard()
     }

@@ -4,28 +4,32 @@
 //! - [`chain`] is the loop over passes. [`leg`] shapes each one, and [`model`] chooses its k.
 //! - [`checkpoint`] is what a resumed run is told, and [`in_place`] the journal that spares a copy.
 //! - [`stats`] writes populations and finds cycles, and [`save`] writes a finished board.
+//! - [`sparse`] uses HashLife in place of passes, and [`scene`] makes runs that end in pictures.
 
 mod chain;
-mod checkpoint;
+pub(crate) mod checkpoint;
 #[cfg(test)]
 mod fault_tests;
-mod files;
+pub(crate) mod files;
 mod in_place;
-mod job;
-mod leg;
-mod model;
-mod output;
+pub(crate) mod job;
+pub(crate) mod leg;
+pub(crate) mod model;
+pub(crate) mod output;
 mod plan;
 mod report;
 mod save;
-mod start;
-mod stats;
+mod scene;
+mod sparse;
+pub(crate) mod start;
+pub(crate) mod stats;
 mod verify;
 
 pub use model::{Estimate, Machine};
 pub use output::Output;
 pub use plan::{Plan, Planner};
 pub use report::{Progress, Report, Resumed, Timing};
+pub use scene::Scene;
 pub use verify::Damage;
 
 use crate::codec::{Bits, RowCodec};
@@ -115,6 +119,7 @@ pub struct Run {
     pub(crate) on_progress: Listener<Progress>,
     pub(crate) on_population: Listener<(u64, u128)>,
     pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) look: Option<scene::Look>,
 }
 
 impl Run {
@@ -148,6 +153,7 @@ impl Run {
             on_progress: None,
             on_population: None,
             disk: Arc::new(RealDisk),
+            look: None,
         }
     }
 

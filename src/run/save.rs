@@ -4,14 +4,15 @@ use super::files::{check_space, partial, snapshot};
 use super::job::Job;
 use super::leg::Leg;
 use super::output::{Place, Target};
+use super::scene::Look;
 use crate::error::{Result, Within};
-use crate::format::{BlockSink, Board, Container, Receipt, State, write_text};
+use crate::format::{BlockSink, Board, Cells, Container, Receipt, State, write_text};
 use crate::kernel::Logic;
-use crate::meter::Phase;
+use crate::meter::{Phase, lock};
 use crate::pass::{Census, Finished, Layout, Pass, Resources, Workspace};
 use crate::rows::{Edges, RowSink, RowSource, Size, Summary};
-use crate::storage::{Appender, Storage, folder_of, with_suffix};
-use std::path::Path;
+use crate::storage::{Appender, Storage, folder_of, system, with_suffix};
+use std::path::{Path, PathBuf};
 
 /// The cell updates that are worth starting a thread for.
 const WORTH_A_THREAD: f64 = 5e7;
@@ -41,7 +42,7 @@ impl Job<'_> {
         let leg = Leg { k: 0, frame: state };
         let layout =
             self.layout(&leg, 1.0, sink.map_or(source.grain(), RowSink::grain), self.run.resources())?;
-        let census = Census { summary: true, ..Census::default() };
+        let census = Census { summary: self.run.look.is_none(), ..Census::default() };
         let (rows, logic, meter) = (0..state.size.height, &Logic::Life, &storage.meter);
         let pass = Pass {
             source,
@@ -131,41 +132,78 @@ impl Job<'_> {
         meter.time(Phase::WriteWait, || out.end().and_then(|()| out.sync())).map(|()| summary)
     }
 
+    /// Where the snapshot of a generation is written and what it is then called, if one is due.
+    pub fn snapshot_at(&self, generation: u64) -> Option<[PathBuf; 2]> {
+        let (first, output) = (self.request.start.generation, self.target.as_ref()?.file()?);
+        let is_due = generation > first && generation.is_multiple_of(self.run.keep_every?);
+        is_due.then(|| {
+            [
+                with_suffix(output, ".snapshot.partial"),
+                snapshot(output, generation, first + self.run.generations),
+            ]
+        })
+    }
+
     /// Saves a snapshot, if one is due at this board's generation.
     pub fn keep(&self, board: &Board) -> Result<()> {
-        let (generation, first) = (board.state.generation, self.request.start.generation);
-        let is_due =
-            self.run.keep_every.is_some_and(|every| generation > first && generation.is_multiple_of(every));
-        let Some((target, output)) =
-            self.target.as_ref().filter(|_| is_due).and_then(|target| Some((target, target.file()?)))
+        let Some(([finished, name], target)) =
+            self.snapshot_at(board.state.generation).zip(self.target.as_ref())
         else {
             return Ok(());
         };
-        let finished = with_suffix(output, ".snapshot.partial");
         self.write(&self.wanted(board)?, target, Some(&finished), None)?;
-        self.replace(&finished, &snapshot(output, generation, first + self.run.generations))
+        self.replace(&finished, &name)
+    }
+
+    /// Gives a scene what it asked for.
+    pub fn show(&self, look: &Look, board: &Board) -> Result<()> {
+        let region = self.run.region.unwrap_or(board.state.region());
+        let is_all_sparse =
+            board.state.edges == Edges::Grow || region.union(board.state.region()) == board.state.region();
+        match (look, &board.cells) {
+            (Look::Keep(kept), _) => *lock(kept) = Some(board.clone()),
+            (Look::Draw(canvas), Cells::Sparse { runs, corner, blank }) if is_all_sparse => {
+                canvas.add_runs(
+                    &**runs,
+                    region.relative_to(board.state.origin).moved_by(*corner),
+                    *blank,
+                    &self.storage.meter,
+                )?;
+            }
+            (Look::Draw(canvas), _) => {
+                let board = self.wanted(board)?;
+                self.copy(board.state, &*board.rows(&self.storage)?, Some(&**canvas), &self.storage)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The length of a board of this size in a target, or 0 if that cannot be known.
+    fn bytes(&self, target: &Target, size: Size) -> u128 {
+        let container =
+            Container::create(target.format, State { size, ..self.request.start }, &target.codec, None)
+                .ok()
+                .flatten();
+        container
+            .filter(|_| !target.format.gzip)
+            .and_then(|(container, _)| container.length())
+            .unwrap_or(0)
+            .into()
+    }
+
+    pub fn output_bytes(&self, size: Size) -> u128 {
+        self.target.as_ref().map_or(0, |target| self.bytes(target, size))
     }
 
     /// Refuses at once a run whose boards the disk cannot hold.
     pub fn check_disk(&self, size: Size, staged_passes: u64) -> Result<()> {
-        let state = State { size, ..self.request.start };
-        let length = |target: &Target| {
-            let container = Container::create(target.format, state, &target.codec, None)
-                .ok()
-                .flatten()
-                .filter(|_| !target.format.gzip);
-            u128::from(container.and_then(|(container, _)| container.length()).unwrap_or(0))
-        };
-        let scratch = length(&self.scratch_target());
+        let (scratch, output) = (self.bytes(&self.scratch_target(), size), self.output_bytes(size));
         let (mut needed, mut what) =
             (scratch * u128::from(staged_passes.min(2)), "the boards between passes");
-        if let Some((target, folder)) =
-            self.target.as_ref().and_then(|target| Some((target, folder_of(target.file()?))))
-        {
-            check_space(folder, length(target), "the output", "free some, or write elsewhere")?;
-            if staged_passes > 0 && crate::storage::system::is_same_disk(folder, &self.files.scratch) {
-                (needed, what) =
-                    (needed.max(scratch + length(target)), "the output and the boards between passes");
+        if let Some(folder) = self.target.as_ref().and_then(Target::file).map(folder_of) {
+            check_space(folder, output, "the output", "free some, or write elsewhere")?;
+            if staged_passes > 0 && system::is_same_disk(folder, &self.files.scratch) {
+                (needed, what) = (needed.max(scratch + output), "the output and the boards between passes");
             }
         }
         check_space(

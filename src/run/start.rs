@@ -102,7 +102,7 @@ impl Run {
                 "--keep-every names its snapshots after the output; give -o",
             ),
         ];
-        self.region.map(|region| region.size.check()).transpose()?;
+        self.region.filter(|_| self.look.is_none()).map(|region| region.size.check()).transpose()?;
         faults
             .into_iter()
             .find(|(is_at_fault, _)| *is_at_fault)
@@ -249,8 +249,10 @@ fn find_checkpoint(
     let Some(path) = files.checkpoint().filter(|path| path.exists()) else { return Ok(None) };
     let checkpoint = Checkpoint::load(&path);
     if run.resume {
-        return checkpoint
-            .inspect(|saved| saved.iter().for_each(|saved| files.scratch = saved.scratch.clone()));
+        if let Ok(Some(saved)) = &checkpoint {
+            files.scratch = saved.scratch.clone().unwrap_or_else(|| folder_of(&path).into());
+        }
+        return checkpoint;
     }
     if is_half_advanced {
         // Opening the input will say how to finish it.
@@ -260,7 +262,8 @@ fn find_checkpoint(
         let way_out = "give --resume to continue it, or --force to start again";
         return Err(Error::refused(format!("an unfinished run has left {}; {way_out}", path.display())));
     }
-    let old_scratch = checkpoint.ok().flatten().map(|saved| saved.scratch).filter(|folder| folder.is_dir());
+    let old_scratch =
+        checkpoint.ok().flatten().and_then(|saved| saved.scratch).filter(|folder| folder.is_dir());
     Files::new(files.anchor.as_deref(), old_scratch.as_deref())?.clear(storage).map(|()| None)
 }
 

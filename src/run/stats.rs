@@ -50,12 +50,6 @@ impl<'a> Stats<'a> {
         Ok(Self { run, start, file })
     }
 
-    /// For one who takes part in the counting, but leaves the records to another.
-    #[cfg(feature = "mpi")]
-    pub fn silent(run: &'a Run, start: State) -> Self {
-        Self { run, start, file: None }
-    }
-
     pub fn is_counting(&self) -> bool {
         self.run.stats.is_some() || self.run.on_population.is_some()
     }

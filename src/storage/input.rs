@@ -1,7 +1,7 @@
 //! Reading a file at an offset, by any of the methods.
 
 use super::mapped::Guarded;
-use super::{IoMethod, Storage, explain_direct, system};
+use super::{Appender, IoMethod, Storage, explain_direct, system};
 use crate::error::{Error, Result, Within};
 use crate::meter::lock;
 use std::fs::File;
@@ -89,6 +89,15 @@ impl InFile {
             let behind = |offset: u64| (offset / STEP * STEP).saturating_sub(FORGET_LAG);
             system::forget(&self.file, behind(bytes.start)..behind(bytes.end));
         }
+    }
+
+    /// Appends the first `length` bytes to `out`, and syncs that.
+    pub fn copy(&self, length: u64, out: &Appender) -> Result<()> {
+        const STEP: u64 = 1 << 20;
+        (0..length)
+            .step_by(STEP as usize)
+            .try_for_each(|at| out.append(self.read(at..length.min(at + STEP))?))?;
+        out.sync()
     }
 
     /// The whole file, from its start.

@@ -112,6 +112,11 @@ mod specific {
         let _ = map.advise(memmap2::Advice::PopulateRead);
     }
 
+    /// Asks for pages that save faults and address translations.
+    pub fn prefer_huge_pages(map: &memmap2::MmapMut) {
+        let _ = map.advise(memmap2::Advice::HugePage);
+    }
+
     /// Attaches a short note to a file, where its file system has extended attributes.
     pub fn set_label(path: &Path, label: &[u8]) {
         let _ = rustix::fs::setxattr(path, LABEL, label, XattrFlags::empty());
@@ -143,6 +148,8 @@ mod specific {
     pub fn populate(map: &memmap2::Mmap) {
         let _ = map.advise(memmap2::Advice::WillNeed);
     }
+
+    pub fn prefer_huge_pages(_map: &memmap2::MmapMut) {}
 
     pub fn set_label(_path: &Path, _label: &[u8]) {}
 

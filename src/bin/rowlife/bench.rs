@@ -2,7 +2,8 @@
 
 use crate::chart;
 use crate::describe::{RunFields, json};
-use crate::options::{Reporting, SmallFile, With, is_pipe};
+use crate::options::{Reporting, With, is_pipe};
+use crate::small_file::SmallFile;
 use crate::units::{bytes, metric, parse_bytes, parse_rate, seconds, table};
 use rowlife::codec::{self, RowCodec};
 use rowlife::{

@@ -11,9 +11,14 @@ mod options;
 mod plan;
 mod plot;
 mod progress;
+mod render;
 mod run;
+mod show;
+mod sight;
+mod small_file;
 mod units;
 mod verify;
+mod view;
 
 use clap::{Parser, Subcommand};
 use rowlife::{ErrorKind, Result};
@@ -48,6 +53,9 @@ enum Command {
     Verify(verify::Args),
     Plan(plan::Args),
     Bench(bench::Args),
+    Show(show::Args),
+    Render(render::Args),
+    View(view::Args),
     Plot(plot::Args),
     Completions(docs::Completions),
     Manual(docs::Manual),
@@ -70,6 +78,9 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Verify(args) => args.execute(),
         Command::Plan(args) => args.execute(),
         Command::Bench(args) => args.execute(),
+        Command::Show(args) => args.execute(),
+        Command::Render(args) => args.execute(),
+        Command::View(args) => args.execute(),
         Command::Plot(args) => args.execute(),
         Command::Completions(args) => args.execute(),
         Command::Manual(args) => args.execute(),

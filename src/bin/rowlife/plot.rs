@@ -1,7 +1,8 @@
 //! `rowlife plot`
 
 use crate::chart::{self, Curve};
-use crate::options::{SmallFile, is_pipe};
+use crate::options::is_pipe;
+use crate::small_file::SmallFile;
 use rowlife::{Error, Result};
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -99,6 +99,14 @@ impl Args {
         }
     }
 
+    #[cfg(feature = "mpi")]
+    fn execute_on_ranks(&self, run: Run) -> Result<()> {
+        let (run, gauge) = crate::progress::Gauge::attach(run, self.reporting.quiet);
+        let report = run.execute_on_ranks(|error| crate::complain(error).into())?;
+        drop(gauge);
+        report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
+    }
+
     #[cfg(not(feature = "mpi"))]
     fn execute_on_ranks(&self, _run: Run) -> Result<()> {
         Err(Error::usage(

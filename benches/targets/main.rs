@@ -1,0 +1,43 @@
+//! The figures in `notes/`, each measured on the whole command. Name sections to run only those:
+//!
+//! ```text
+//! cargo bench --bench targets -- life rules
+//! ```
+//!
+//! It needs `bgolly`, and 10 GB free under `target`. The `cluster` section needs `--features mpi`.
+
+mod compute;
+mod golly;
+mod lab;
+mod storage;
+
+use lab::Lab;
+
+type Section = (&'static str, fn(&Lab));
+
+const SECTIONS: [Section; 13] = [
+    ("life", compute::life),
+    ("shapes", compute::shapes),
+    ("long", compute::long_runs),
+    ("quiet", compute::quiet),
+    ("pictures", compute::pictures),
+    ("memory", storage::memory),
+    ("io", storage::io),
+    ("model", storage::model),
+    ("zstd", storage::zstd),
+    ("rules", golly::rules),
+    ("formats", golly::formats),
+    ("hashlife", golly::hashlife),
+    ("cluster", compute::cluster),
+];
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let by_default = |name| wanted.is_empty() && (name != "cluster" || cfg!(feature = "mpi"));
+    for (name, measure) in
+        SECTIONS.into_iter().filter(|(name, _)| by_default(*name) || wanted.iter().any(|word| word == name))
+    {
+        println!("== {name}");
+        measure(&Lab::new());
+    }
+}

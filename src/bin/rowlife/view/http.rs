@@ -1,0 +1,121 @@
+//! Just enough HTTP for one page on loopback, with a limit on everything that a client controls.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+const LONGEST_HEAD: u64 = 16 << 10;
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The page may use its own script, style and data, and nothing else.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+                      img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+pub struct Request {
+    pub method: String,
+    pub path: String,
+    query: Vec<(String, String)>,
+    headers: Vec<(String, String)>,
+    body: BufReader<TcpStream>,
+}
+
+pub struct Response {
+    status: &'static str,
+    headers: String,
+    body: Vec<u8>,
+}
+
+impl Response {
+    pub fn ok(kind: &str, body: impl Into<Vec<u8>>) -> Self {
+        Self { status: "200 OK", headers: format!("Content-Type: {kind}\r\n"), body: body.into() }
+    }
+
+    pub fn refusal(status: &'static str, cause: impl ToString) -> Self {
+        Self { status, ..Self::ok("text/plain; charset=utf-8", cause.to_string()) }
+    }
+
+    /// The value must be one line.
+    pub fn with_header(self, name: &str, value: &str) -> Self {
+        Self { headers: format!("{}{name}: {value}\r\n", self.headers), ..self }
+    }
+}
+
+impl Request {
+    fn read(stream: TcpStream) -> Result<Self, Response> {
+        let malformed = |cause: &dyn ToString| Response::refusal("400 Bad Request", cause.to_string());
+        let (mut body, mut head) = (BufReader::new(stream), Vec::new());
+        while !head.ends_with(b"\r\n\r\n") && !head.ends_with(b"\n\n") {
+            let room = LONGEST_HEAD - head.len() as u64;
+            if body.by_ref().take(room).read_until(b'\n', &mut head).map_err(|error| malformed(&error))? == 0
+            {
+                return Err(malformed(&"the request's head is cut short, or longer than 16 KiB"));
+            }
+        }
+        let mut headers = [httparse::EMPTY_HEADER; 64];
+        let mut parsed = httparse::Request::new(&mut headers);
+        parsed.parse(&head).map_err(|error| malformed(&error))?;
+        let target = parsed.path.unwrap_or_default();
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        Ok(Self {
+            method: parsed.method.unwrap_or_default().into(),
+            path: path.into(),
+            query: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
+            headers: parsed
+                .headers
+                .iter()
+                .map(|header| {
+                    (header.name.to_ascii_lowercase(), String::from_utf8_lossy(header.value).into())
+                })
+                .collect(),
+            body,
+        })
+    }
+
+    /// The name is in lower case.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.query.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn body(&mut self, most: u64) -> Result<Vec<u8>, Response> {
+        let length = self.header("content-length").and_then(|length| length.parse::<u64>().ok());
+        let length = length
+            .ok_or_else(|| Response::refusal("411 Length Required", "the request must give its length"))?;
+        if length > most {
+            return Err(Response::refusal(
+                "413 Content Too Large",
+                format!("a file may have {} MiB here; give a larger one to `rowlife view`", most >> 20),
+            ));
+        }
+        let mut bytes = Vec::new();
+        match self.body.by_ref().take(length).read_to_end(&mut bytes) {
+            Ok(count) if count as u64 == length => Ok(bytes),
+            _ => Err(Response::refusal("400 Bad Request", "the file is cut short")),
+        }
+    }
+}
+
+/// Answers one request, and closes the connection.
+pub fn serve(
+    mut stream: TcpStream,
+    answer: impl FnOnce(&mut Request) -> Result<Response, Response>,
+) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_nodelay(true)?;
+    let response = Request::read(stream.try_clone()?).and_then(|mut request| answer(&mut request));
+    let Response { status, headers, body } = response.unwrap_or_else(|refusal| refusal);
+    let head = format!(
+        "HTTP/1.1 {status}\r\n{headers}Content-Length: {}\r\nConnection: close\r\nCache-Control: no-store\r\n\
+         X-Content-Type-Options: nosniff\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
+        body.len()
+    );
+    stream.write_all(head.as_bytes())?;
+    stream.write_all(&body)?;
+    // Closing with bytes unread would reset the connection, and the answer might be lost.
+    stream.shutdown(std::net::Shutdown::Write)?;
+    io::copy(&mut stream.take(1 << 20), &mut io::sink()).map(drop)
+}

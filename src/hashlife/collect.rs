@@ -1,0 +1,87 @@
+//! Keeping a universe within its memory, by marking and sweeping.
+
+use super::table::Id;
+use super::{LEAF, Universe};
+use crate::error::{Error, Result};
+use bytesize::ByteSize;
+
+struct Marks {
+    leaves: Vec<bool>,
+    branches: Vec<bool>,
+    keeps_results: bool,
+}
+
+impl Universe {
+    /// The most squares of either kind that `memory` could hold, and some to spare between chores.
+    pub(super) fn capacity(memory: usize) -> usize {
+        (memory / 24).min(1 << 31) + (1 << 14)
+    }
+
+    /// The marks, the free lists and the entries that are free but touched take the rest of the memory.
+    fn fullness(&self) -> f64 {
+        let by_bytes = (self.leaves.bytes() + self.branches.bytes()) as f64 / (0.7 * self.memory as f64);
+        by_bytes.max(self.leaves.len().max(self.branches.len()) as f64 / 2e9)
+    }
+
+    /// Makes sure that some hundreds of squares can be added. Only the root and the frames are kept.
+    #[inline]
+    pub(super) fn make_room(&mut self) -> Result<()> {
+        if self.fullness() > 1.0 {
+            self.collect()?;
+        }
+        self.leaves.grow()?;
+        self.branches.grow()
+    }
+
+    #[cold]
+    fn collect(&mut self) -> Result<()> {
+        let before = self.leaves.len() + self.branches.len();
+        // Results are worth keeping, unless that would soon mean collecting again.
+        for (keeps_results, most) in [(true, 0.6), (false, 0.9)] {
+            let (leaves, branches) = (vec![false; self.leaves.span()], vec![false; self.branches.span()]);
+            let mut marks = Marks { leaves, branches, keeps_results };
+            self.mark(&mut marks, self.root, self.level);
+            for (level, frame) in (0..).zip(&self.frames).skip(usize::from(LEAF) + 1) {
+                self.mark(&mut marks, frame.square, level);
+                frame.nine.iter().for_each(|id| self.mark(&mut marks, *id, level - 1));
+                frame.results.iter().for_each(|id| self.mark(&mut marks, *id, level - 2));
+            }
+            for id in 1..self.branches.span() as Id {
+                let branch = self.branches.get_mut(id);
+                let known = if branch.level == u16::from(LEAF) + 1 { &marks.leaves } else { &marks.branches };
+                if branch.result != 0 && !known[branch.result as usize] {
+                    (branch.result, branch.ahead) = (0, 0);
+                }
+            }
+            self.leaves.sweep(&marks.leaves);
+            self.branches.sweep(&marks.branches);
+            if (self.leaves.len() + self.branches.len()) as f64 <= most * before as f64
+                && self.fullness() < 1.0
+            {
+                return Ok(());
+            }
+        }
+        Err(self.too_large())
+    }
+
+    pub(super) fn too_large(&self) -> Error {
+        let memory = ByteSize(self.memory as u64);
+        Error::refused(format!(
+            "the pattern's quadtree does not fit the {memory} allowed; raise --memory, or use --engine stream"
+        ))
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.fullness() > 1.0
+    }
+
+    fn mark(&self, marks: &mut Marks, id: Id, level: u8) {
+        let known = if level == LEAF { &mut marks.leaves } else { &mut marks.branches };
+        if id == 0 || std::mem::replace(&mut known[id as usize], true) || level == LEAF {
+            return;
+        }
+        let branch = self.branches.get(id);
+        let result = marks.keeps_results.then_some(branch.result);
+        branch.quarters.into_iter().chain(result).for_each(|id| self.mark(marks, id, level - 1));
+    }
+}

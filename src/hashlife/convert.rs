@@ -1,0 +1,124 @@
+//! Between a universe and a [`Tree`], whose leaves are a quarter the size.
+
+use super::table::{Id, Table};
+use super::{LEAF, Universe};
+use crate::error::Result;
+use crate::kernel::{Kernel, Logic};
+use crate::rows::tree::{LEAF_LEVEL, Node};
+use crate::rows::{Planter, Tree, bits};
+use crate::rule::Rule;
+use rustc_hash::FxHashMap;
+
+impl Universe {
+    pub fn new(tree: &Tree, rule: &Rule, kernel: Kernel, memory: u64) -> Result<Self> {
+        let memory = memory as usize;
+        let (leaves, branches) = (Table::new(Self::capacity(memory))?, Table::new(Self::capacity(memory))?);
+        let (logic, level) = (Logic::new(rule), tree.level.max(LEAF + 1));
+        let mut universe = Self {
+            logic,
+            kernel,
+            memory,
+            leaves,
+            branches,
+            root: 0,
+            level,
+            power: 0,
+            frames: Vec::new(),
+            results_made: 0,
+        };
+        let rows = |quarters: [Id; 4]| -> [u16; 16] {
+            let cells = quarters.map(|id| tree.cells(id).to_le_bytes());
+            std::array::from_fn(|y| {
+                u16::from_le_bytes([cells[y / 8 * 2][y % 8], cells[y / 8 * 2 + 1][y % 8]])
+            })
+        };
+        if tree.level <= LEAF {
+            // It is centred on the corner that four leaves share.
+            let (mut leaves, offset) = ([[0; 16]; 4], 16 - (1 << tree.level) / 2);
+            let parts =
+                if tree.level == LEAF_LEVEL { [tree.root, 0, 0, 0] } else { tree.quarters(tree.root) };
+            for (y, row) in (offset..).zip(rows(parts)) {
+                bits::ones(row.into())
+                    .map(|x| offset + x)
+                    .for_each(|x| leaves[y / 16 * 2 + x / 16][y % 16] |= 1 << (x % 16));
+            }
+            let quarters = leaves.map(|rows| universe.leaf(rows));
+            universe.root = universe.join(level, quarters);
+            return Ok(universe);
+        }
+        let mut ids: Vec<Id> = Vec::with_capacity(tree.nodes.len());
+        for node in &tree.nodes {
+            if universe.is_full() {
+                return Err(universe.too_large());
+            }
+            universe.make_room()?;
+            ids.push(match *node {
+                Node::Leaf(_) => 0,
+                Node::Branch(LEAF, quarters) => universe.leaf(rows(quarters)),
+                Node::Branch(level, quarters) => universe.join(level, quarters.map(|id| ids[id as usize])),
+            });
+        }
+        universe.root = ids[tree.root as usize];
+        Ok(universe)
+    }
+
+    /// A value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
+    fn fold<T: Copy + Default>(&self, make: &mut dyn FnMut(Square<T>) -> Result<T>) -> Result<T> {
+        self.fold_from(self.root, self.level, &mut FxHashMap::default(), make)
+    }
+
+    fn fold_from<T: Copy + Default>(
+        &self,
+        id: Id,
+        level: u8,
+        known: &mut FxHashMap<(Id, u8), T>,
+        make: &mut dyn FnMut(Square<T>) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(value) = if id == 0 { Some(T::default()) } else { known.get(&(id, level)).copied() } {
+            return Ok(value);
+        }
+        let square = if level == LEAF {
+            Square::Leaf(self.leaves.get(id).0)
+        } else {
+            let mut values = [T::default(); 4];
+            for (value, id) in values.iter_mut().zip(self.quarters(id)) {
+                *value = self.fold_from(id, level - 1, known, make)?;
+            }
+            Square::Branch(level, values)
+        };
+        let value = make(square)?;
+        known.insert((id, level), value);
+        Ok(value)
+    }
+
+    pub fn population(&self) -> Result<u128> {
+        self.fold(&mut |square| {
+            Ok(match square {
+                Square::Leaf(rows) => rows.iter().map(|row| u128::from(row.count_ones())).sum(),
+                Square::Branch(_, counts) => counts.into_iter().fold(0, u128::saturating_add),
+            })
+        })
+    }
+
+    pub fn to_tree(&self) -> Result<Tree> {
+        let mut planter = Planter::new(self.memory as u64);
+        let root = self.fold(&mut |square| match square {
+            Square::Branch(level, quarters) => planter.add(Node::Branch(level, quarters)),
+            Square::Leaf(rows) => {
+                let mut quarters = [0; 4];
+                for (i, id) in quarters.iter_mut().enumerate() {
+                    *id = planter.add(Node::Leaf(u64::from_le_bytes(std::array::from_fn(|y| {
+                        rows[i / 2 * 8 + y].to_le_bytes()[i % 2]
+                    }))))?;
+                }
+                planter.add(Node::Branch(LEAF, quarters))
+            }
+        })?;
+        planter.finish(root, self.level)
+    }
+}
+
+enum Square<T> {
+    Leaf([u16; 16]),
+    Branch(u8, [T; 4]),
+}

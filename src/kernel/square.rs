@@ -1,0 +1,60 @@
+//! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
+
+use super::sweep::Circuit;
+use super::vector::{Job, Vector};
+
+/// Each generation spoils one more cell in from every side.
+pub(super) struct Square<'a, C> {
+    pub circuit: &'a C,
+    pub rows: &'a mut [u32; 32],
+    pub generations: u32,
+}
+
+impl<C: Circuit> Square<'_, C> {
+    /// Row `j·N + i` is half-word `j` of vector `i`, so only the two end vectors need moving.
+    #[inline(always)]
+    fn sized<V: Vector, const N: usize>(self) {
+        let place = |row: usize| row % N * (32 / N) + row / N;
+        let mut cells = [V::splat(0); N];
+        for (y, row) in self.rows.iter().enumerate() {
+            bytemuck::cast_slice_mut(&mut cells)[place(y)] = *row;
+        }
+        for _ in 0..self.generations {
+            let (first, last) = (cells[0], cells[N - 1]);
+            let mut above = summed::<V, C>(last.shl(32).or(last.rotate_words_up().shr(32)));
+            let mut here = summed::<V, C>(first);
+            for i in 0..N {
+                let below = if i + 1 < N {
+                    cells[i + 1]
+                } else {
+                    first.shr(32).or(first.rotate_words_down().shl(32))
+                };
+                let below = summed::<V, C>(below);
+                cells[i] = self.circuit.next(above, here, below);
+                (above, here) = (here, below);
+            }
+        }
+        for (y, row) in self.rows.iter_mut().enumerate() {
+            *row = bytemuck::cast_slice(&cells)[place(y)];
+        }
+    }
+}
+
+#[inline(always)]
+fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
+    C::row(rows.shl(1), rows, rows.shr(1))
+}
+
+impl<C: Circuit> Job for Square<'_, C> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        match V::WORDS {
+            8 => self.sized::<V, 2>(),
+            4 => self.sized::<V, 4>(),
+            2 => self.sized::<V, 8>(),
+            _ => self.sized::<V, 16>(),
+        }
+    }
+}

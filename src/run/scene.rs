@@ -1,0 +1,291 @@
+//! Looking at a board: any region of it, at any generation.
+
+use super::Run;
+use super::leg::light_cone;
+use super::model::Machine;
+use crate::error::{Error, Result};
+use crate::format::{Board, Cells, Input, State};
+use crate::kernel::Logic;
+use crate::meter::lock;
+use crate::picture::{Canvas, Picture};
+use crate::rows::{Edges, Region, Size};
+use crate::rule::Rule;
+use std::sync::{Arc, Mutex};
+
+/// A board of up to this many cells is advanced whole, since then it can be panned for nothing.
+const SMALL: u128 = 1 << 24;
+
+/// The side of a sample that is taken where whole bands would cost too much.
+const PATCH: u64 = 128;
+
+/// What a run that serves a scene does with its last board.
+#[derive(Clone)]
+pub(crate) enum Look {
+    Draw(Arc<Canvas>),
+    /// Hands it over. Only the run's region of it need be right.
+    Keep(Arc<Mutex<Option<Board>>>),
+}
+
+/// A board that can be pictured anywhere in space and time, at the cost of the light cone alone. It
+/// remembers the last generation that it worked out, and goes on from there when it can.
+///
+/// ```
+/// use rowlife::{Input, Region, Run, Scene, Size, Soup};
+/// let trillion = Input::soup(Soup::new(Size::new(1_000_000, 1_000_000), 0.5, 0)?);
+/// let mut scene = Scene::open(Run::new(trillion))?;
+/// let picture = scene.picture(100, Region::new(500_000, 500_000, Size::new(80, 40)), 1, 0)?;
+/// println!("{}", picture.to_text());
+/// # assert!((100..600).contains(&picture.population));
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+pub struct Scene {
+    run: Run,
+    first: Stage,
+    latest: Option<Stage>,
+}
+
+#[derive(Clone)]
+struct Stage {
+    board: Board,
+    is_trimmed: bool,
+    /// The part of it that is right, if not all is.
+    region: Option<Region>,
+}
+
+impl Scene {
+    /// Opens a run's input. Its resources, listener and cancel flag serve for every picture; its length,
+    /// region and outputs are not used.
+    pub fn open(run: Run) -> Result<Self> {
+        let run = Run {
+            output: None,
+            in_place: false,
+            stats: None,
+            on_population: None,
+            longest_period: None,
+            keep_every: None,
+            region: None,
+            resume: false,
+            ..run
+        };
+        run.check()?;
+        let scratch = super::files::Files::new(None, run.scratch.as_deref())?.scratch;
+        let opened = run.input.open(&run.storage(), run.memory, &scratch)?;
+        let mut scene = Self {
+            run,
+            first: Stage { board: opened.board, is_trimmed: opened.is_trimmed, region: None },
+            latest: None,
+        };
+        if scene.first.board.is_one_shot() {
+            scene.first = scene.advance(&scene.first, scene.generation(), None)?;
+        }
+        Ok(scene)
+    }
+
+    /// The input's own generation, which is the earliest that can be shown.
+    pub fn generation(&self) -> u64 {
+        self.first.board.state.generation
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> Rule {
+        self.first.board.state.rule
+    }
+
+    /// What lies outside the board.
+    pub fn edges(&self) -> Edges {
+        self.first.board.state.edges
+    }
+
+    /// The whole board. On the infinite plane that is the bounding box, for which it must be advanced.
+    pub fn bounds(&mut self, generation: u64) -> Result<Region> {
+        if self.edges() != Edges::Grow {
+            return Ok(self.first.board.state.region());
+        }
+        Ok(self.reach(generation, None, 0)?.board.state.region())
+    }
+
+    /// The exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
+    /// later generations, `ahead` says by how many, and enough margin is kept for those.
+    pub fn picture(&mut self, generation: u64, region: Region, scale: u64, ahead: u64) -> Result<Picture> {
+        let stage = if self.is_whole() || ahead > 0 {
+            self.reach(generation, Some(region), ahead)?
+        } else {
+            self.nearest(generation, Some(region))?.clone()
+        };
+        self.draw(&stage, generation, region, scale)
+    }
+
+    /// Roughly the seconds that [`picture`](Self::picture) would take, or 0 where that cannot be foreseen,
+    /// as with a sparse pattern on the infinite plane.
+    pub fn cost(&self, generation: u64, region: Region) -> f64 {
+        let Ok(Stage { board, .. }) = self.nearest(generation, Some(region)) else { return 0.0 };
+        let steps = generation - board.state.generation;
+        if matches!(board.cells, Cells::Sparse { .. })
+            && (steps == 0 || self.is_whole() && self.edges() == Edges::Grow && !self.rule().has_b0())
+        {
+            return 0.0;
+        }
+        let grown = if self.edges() == Edges::Grow {
+            board.state.covering(board.state.region().padded(steps / 2))
+        } else {
+            board.state
+        };
+        let cone = light_cone(grown, Some(region).filter(|_| !self.is_whole()), steps).size;
+        // A file is read in whole rows.
+        let read = if self.run.input.path().is_some() {
+            board.state.size.width as f64 * cone.height as f64 / 8.0
+        } else {
+            0.0
+        };
+        let (machine, threads) = (
+            Machine::typical(self.run.kernel, &Logic::new(&self.rule())),
+            self.run.resources().threads as f64,
+        );
+        let stepping = cone.cells() as f64
+            * (steps as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second);
+        1e-4 + read / machine.read_rate
+            + (stepping + region.size.cells() as f64 / machine.cells_per_second) / threads
+    }
+
+    /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
+    /// size that the exact one would have. Cells outside a board that does not wrap are not sampled.
+    pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
+        let (first, mut picture) =
+            (self.first.clone(), Canvas::new(region, scale, self.run.memory)?.picture(false));
+        let (state, beyond) = (first.board.state, first.board.state.beyond());
+        let steps = self.nearest(generation, None).map(|_| generation - state.generation)?;
+        picture.background =
+            state.edges == Edges::Grow && state.rule.background_after(state.background, steps);
+        picture.shades.fill(if picture.background || state.edges == Edges::Alive { 255 } else { 0 });
+        let reach = state.region().padded(if state.edges == Edges::Grow { steps } else { 0 });
+        let pixels = |wanted: std::ops::Range<i64>, board: std::ops::Range<i64>, wraps: bool| {
+            let part = if wraps { wanted.clone() } else { crate::rows::overlap(&wanted, &board) };
+            let count =
+                part.end.abs_diff(wanted.start).min(wanted.end.abs_diff(wanted.start)).div_ceil(scale);
+            (part.start.abs_diff(wanted.start) / scale).min(count)..if part.is_empty() { 0 } else { count }
+        };
+        let (columns, rows) = (
+            pixels(region.columns(), reach.columns(), beyond.wraps_x),
+            pixels(region.rows(), reach.rows(), beyond.wraps_y),
+        );
+        let cells = |columns: &std::ops::Range<u64>, rows: &std::ops::Range<u64>| {
+            let size = Size::new(
+                columns.end.saturating_sub(columns.start) * scale,
+                rows.end.saturating_sub(rows.start) * scale,
+            );
+            Region::new((columns.start * scale) as i64, (rows.start * scale) as i64, size)
+                .moved_by(region.corner())
+                .intersection(region)
+        };
+        // A band keeps every column of pixels. If too few can be had, small patches stand for large squares.
+        let inside = cells(&columns, &rows);
+        let [band, patch] = [Size::new(inside.size.width, scale.min(8)), Size::new(PATCH, PATCH)];
+        let affordable = |size| seconds / self.cost(generation, Region { size, ..inside }).max(1e-4);
+        let is_banded = affordable(band) >= 32.0;
+        let [across, down] = if is_banded { [1.0, affordable(band)] } else { [affordable(patch).sqrt(); 2] };
+        let shares = |all: &std::ops::Range<u64>, count: f64| {
+            let (start, length) = (all.start, all.end.saturating_sub(all.start));
+            let count = (count as u64).max(1).min(length);
+            (0..count).map(move |i| start + length * i / count..start + length * (i + 1) / count)
+        };
+        let parts: Vec<_> = shares(&rows, down)
+            .flat_map(|rows| shares(&columns, across).map(move |columns| (columns, rows.clone())))
+            .collect();
+        let mut population = 0.0;
+        for (i, (columns, rows)) in parts.iter().enumerate() {
+            let (whole, size) = (cells(columns, rows), if is_banded { band } else { patch });
+            let [x, y] = [(whole.size.width, size.width), (whole.size.height, size.height)]
+                .map(|(all, part)| (all.saturating_sub(part) / 2) as i64);
+            let taken = Region::new(x, y, size).moved_by(whole.corner()).intersection(whole);
+            let quiet = Self {
+                run: Run { on_progress: None, ..self.run.clone() },
+                first: first.clone(),
+                latest: None,
+            };
+            let part = quiet.draw(&first, generation, taken, if is_banded { scale } else { PATCH })?;
+            population += part.population as f64 * whole.size.cells() as f64 / taken.size.cells() as f64;
+            for (y, x) in rows.clone().flat_map(|y| columns.clone().map(move |x| (y as usize, x as usize))) {
+                picture.shades[y * picture.width + x] =
+                    part.shades[if is_banded { x - columns.start as usize } else { 0 }];
+            }
+            let progress = super::Progress {
+                generation: state.generation,
+                fraction: (i + 1) as f64 / parts.len() as f64,
+                cell_updates: 0.0,
+            };
+            self.run.on_progress.iter().for_each(|listener| listener(progress));
+        }
+        Ok(Picture { population: population as u128, is_sampled: true, ..picture })
+    }
+
+    /// Whether the board is advanced whole rather than by light cones.
+    fn is_whole(&self) -> bool {
+        let Board { state, cells } = &self.first.board;
+        state.size.cells() <= SMALL
+            || state.edges == Edges::Grow && matches!(cells, Cells::Sparse { .. }) && !state.rule.has_b0()
+    }
+
+    /// The latest stage from which a region, or the whole board, can be taken to a generation.
+    fn nearest(&self, generation: u64, region: Option<Region>) -> Result<&Stage> {
+        if generation < self.generation() {
+            return Err(Error::usage(format!(
+                "the board is at generation {}, and cannot go back to {generation}",
+                self.generation()
+            )));
+        }
+        let serves = |stage: &&Stage| {
+            let Some(steps) = generation.checked_sub(stage.board.state.generation) else { return false };
+            stage
+                .region
+                .is_none_or(|right| region.is_some_and(|region| right.union(region.padded(steps)) == right))
+        };
+        Ok(self.latest.as_ref().filter(serves).unwrap_or(&self.first))
+    }
+
+    /// A stage at a generation, which is remembered.
+    fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<Stage> {
+        let region = region.filter(|region| {
+            !self.is_whole() && (self.edges() == Edges::Grow || *region != self.first.board.state.region())
+        });
+        let from = self.nearest(generation, region)?;
+        let steps = generation - from.board.state.generation;
+        if steps == 0 && (from.is_trimmed || region.is_some() || self.edges() != Edges::Grow) {
+            return Ok(from.clone());
+        }
+        // A remembered margin is used up before a new one is made.
+        let kept =
+            region.map(|region| from.region.map_or(region.padded(ahead), |right| shrunk(right, steps)));
+        let stage = self.advance(from, generation, kept)?;
+        Ok(self.latest.insert(stage).clone())
+    }
+
+    fn from(&self, stage: &Stage, generation: u64, region: Option<Region>, look: Look) -> Run {
+        let (input, generations) =
+            (Input::held(stage.board.clone(), stage.is_trimmed), generation - stage.board.state.generation);
+        Run { input, generations, region, look: Some(look), ..self.run.clone() }
+    }
+
+    fn advance(&self, stage: &Stage, generation: u64, region: Option<Region>) -> Result<Stage> {
+        let kept = Arc::new(Mutex::new(None));
+        self.from(stage, generation, region, Look::Keep(kept.clone())).execute()?;
+        let board = lock(&kept).take().ok_or_else(Error::interrupted)?;
+        Ok(Stage { board, is_trimmed: true, region })
+    }
+
+    fn draw(&self, stage: &Stage, generation: u64, region: Region, scale: u64) -> Result<Picture> {
+        let State { rule, edges, background, generation: then, .. } = stage.board.state;
+        let canvas = Arc::new(Canvas::new(region, scale, self.run.memory)?);
+        if !region.size.is_empty() {
+            // The whole of a bounded board goes straight from the last pass to the canvas.
+            let part =
+                Some(region).filter(|region| edges == Edges::Grow || *region != stage.board.state.region());
+            self.from(stage, generation, part, Look::Draw(canvas.clone())).execute()?;
+        }
+        Ok(canvas.picture(edges == Edges::Grow && rule.background_after(background, generation - then)))
+    }
+}
+
+fn shrunk(region: Region, margin: u64) -> Region {
+    let size = Size::new(region.size.width - 2 * margin, region.size.height - 2 * margin);
+    Region::new(margin as i64, margin as i64, size).moved_by(region.corner())
+}

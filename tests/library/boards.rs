@@ -1,0 +1,169 @@
+use crate::support::reference::Table;
+use crate::support::{Folder, random_grid};
+use rowlife::codec::{self, RowCodec};
+use rowlife::{Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
+
+/// A codec from outside the crate, whose blocks vary in length: each row lists its live columns.
+struct Columns;
+
+impl RowCodec for Columns {
+    fn name(&self) -> &str {
+        "columns"
+    }
+
+    fn row_bytes(&self, _width: u64) -> Option<u64> {
+        None
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        for row in rows.iter() {
+            bytes.extend(
+                (0..rows.width()).filter(|x| row[x / 64] >> (x % 64) & 1 == 1).map(|x| x as u8).chain([255]),
+            );
+        }
+        Ok(())
+    }
+
+    fn decode(&self, _first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
+        let mut lists = bytes.split(|byte| *byte == 255);
+        for row in rows.iter_mut() {
+            row.fill(0);
+            lists
+                .next()
+                .ok_or_else(|| Error::data("a row is missing"))?
+                .iter()
+                .for_each(|x| row[usize::from(x / 64)] |= 1 << (x % 64));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_codec_from_outside_runs_the_same_pipeline() {
+    let (folder, life) = (Folder::new(), Table::life());
+    let grid = random_grid(&mut fastrand::Rng::with_seed(1), 200, 700, "wrap");
+    let run = Run::new(folder.input(&grid, &life)).generations(5).k(2).scratch_codec(Columns);
+    run.output(Output::file(folder.path("a.board")).codec(Columns)).execute().unwrap();
+    folder.check(
+        Run::new(Input::file(folder.path("a.board")).codec(Columns)).generations(2),
+        &grid.after(&life, 7),
+    );
+    assert!(
+        Run::new(Input::file(folder.path("a.board")))
+            .execute()
+            .unwrap_err()
+            .to_string()
+            .contains("`columns`")
+    );
+}
+
+/// CRC-64/NVME, a bit at a time.
+fn crc(bytes: &[u8]) -> u64 {
+    !bytes.iter().fold(u64::MAX, |crc, byte| {
+        (0..8).fold(crc ^ u64::from(*byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0x9A6C_9329_AC4B_C9B5))
+    })
+}
+
+/// Three blocks, of 4096 rows but for the last.
+fn stored(folder: &Folder, codec: &str) -> Vec<u8> {
+    let soup = Input::soup(Soup::new(Size::new(50, 9000), 0.05, 1).unwrap());
+    Run::new(soup)
+        .output(Output::file(folder.path("a.board")).codec(codec::named(codec).unwrap()))
+        .force(true)
+        .execute()
+        .unwrap();
+    folder.read("a.board")
+}
+
+fn failure(folder: &Folder, bytes: &[u8]) -> String {
+    Run::new(Input::file(folder.write("bad.board", bytes))).execute().unwrap_err().to_string()
+}
+
+#[test]
+fn the_file_and_the_digest_are_as_the_format_note_says() {
+    let folder = Folder::new();
+    let file = stored(&folder, "bits");
+    let word = |at: usize| u64::from_le_bytes(file[at..at + 8].try_into().unwrap());
+    assert_eq!(
+        (crc(b"123456789"), &file[..12], word(4088)),
+        (0xAE8B_1486_0A79_9888, &b"ROWLIFE\x1a\x01\0\0\0"[..], crc(&file[..4088]))
+    );
+    let (mut at, mut digested) = (4096, [50u64, 9000].map(u64::to_le_bytes).concat());
+    for first_row in [0u64, 4096, 8192] {
+        let rows = &file[at + 16..][..word(at) as usize];
+        assert_eq!(
+            word(at + 8),
+            crc(&[&[first_row, 0, word(at)].map(u64::to_le_bytes).concat()[..], rows].concat())
+        );
+        digested.extend(rows.chunks(7).flat_map(|row| [row, &[0]].concat()));
+        at += 16 + rows.len();
+    }
+    let report = Run::new(Input::file(folder.path("a.board"))).execute().unwrap();
+    assert_eq!((at, report.digest.to_string()), (file.len(), format!("{:016x}", crc(&digested))));
+}
+
+#[test]
+fn any_flipped_bit_or_cut_is_noticed() {
+    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(1));
+    for codec in ["bits", "bytes", "zstd"] {
+        let file = stored(&folder, codec);
+        for at in
+            (0..40).map(|_| rng.usize(..file.len())).chain(4088..4112).chain(file.len() - 48..file.len())
+        {
+            let mut flipped = file.clone();
+            flipped[at] ^= 1 << (at % 8);
+            assert!(
+                failure(&folder, &flipped).contains(if at < 4096 { "bad.board" } else { "rows" }),
+                "{codec} at {at}"
+            );
+            assert!(failure(&folder, &file[..at]).contains("bad.board"));
+        }
+    }
+}
+
+#[test]
+fn verify_names_every_damaged_or_missing_block() {
+    let folder = Folder::new();
+    let (mut file, block) = (stored(&folder, "bits"), 16 + 4096 * 7);
+    let damaged = |bytes: &[u8]| {
+        Run::new(Input::file(folder.write("bad.board", bytes)))
+            .verify()
+            .unwrap()
+            .into_iter()
+            .map(|damage| (damage.rows.start, damage.rows.end))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(damaged(&file), []);
+    assert_eq!(damaged(&file[..4096 + block + 5]), [(4096, 9000)]);
+    file[4096..4096 + block].fill(0);
+    file[4096 + 2 * block + 20] ^= 1;
+    assert_eq!(damaged(&file), [(0, 4096), (8192, 9000)]);
+}
+
+#[test]
+fn a_header_that_asks_too_much_is_refused() {
+    let folder = Folder::new();
+    let file = stored(&folder, "zstd");
+    let length = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+    let forged = |version: u32, from: &str, to: &str| {
+        let json = String::from_utf8_lossy(&file[16..16 + length]).replace(from, to);
+        let mut header =
+            [&file[..8], &version.to_le_bytes(), &(json.len() as u32).to_le_bytes(), json.as_bytes()]
+                .concat();
+        header.resize(4088, 0);
+        failure(&folder, &[&header[..], &crc(&header).to_le_bytes(), &file[4096..]].concat())
+    };
+    assert!(forged(7, "", "").contains("version 7"));
+    assert!(forged(1, "9000", "18446744073709551615").contains("too large"));
+    assert!(forged(1, "9000", "90000000000").contains("cut short"));
+    assert!(forged(1, ":50,", ":50000000000,").contains("cannot have 4096 rows"));
+    assert!(forged(1, ":4096", ":0").contains("cannot have 0 rows"));
+}
+
+#[test]
+fn a_block_that_would_not_shrink_is_stored_plain() {
+    let folder = Folder::new();
+    let noise = Input::soup(Soup::new(Size::new(512, 100), 0.5, 1).unwrap());
+    Run::new(noise).output(Output::file(folder.path("a.board")).codec(codec::Zstd)).execute().unwrap();
+    assert_eq!(folder.read("a.board").len(), 4096 + 16 + 6400 + 16);
+}

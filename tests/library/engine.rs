@@ -1,0 +1,223 @@
+use crate::support::reference::{Grid, Table};
+use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick, random_grid, random_table};
+use fastrand::Rng;
+use rowlife::{Input, IoMethod, Kernel, Output, Run, Size, Soup, codec};
+
+/// A run with everything that must not matter chosen at random.
+pub fn any_way(rng: &mut Rng, input: Input) -> Run {
+    let run = Run::new(input).kernel(pick(rng, &Kernel::available())).threads(pick(rng, &[1, 2, 3, 7]));
+    run.io(pick(rng, &[IoMethod::Mmap, IoMethod::Read]))
+        .scratch_codec(codec::named(pick(rng, &["bits", "bytes", "zstd"])).unwrap())
+}
+
+fn check(rng: &mut Rng, folder: &Folder, grid: &Grid, table: &Table, generations: u64, k: Option<u64>) {
+    let run = any_way(rng, folder.input(grid, table)).generations(generations);
+    let report = folder.check(k.into_iter().fold(run, Run::k), &grid.after(table, generations));
+    assert!(k.is_none_or(|k| report.passes == generations.div_ceil(k)) || grid.edges == "grow");
+    assert_eq!(folder.names(), ["grid.raw", "result.raw"]);
+}
+
+#[test]
+fn small_boards_match_at_any_k_even_above_their_size() {
+    for_seeds(300, |rng, folder| {
+        let ([width, height], edges) =
+            ([0; 2].map(|_| pick(rng, &[1, 2, 3, 5, 8, 17, 31, 63, 64, 65])), pick(rng, &EDGES));
+        let (grid, table, generations) =
+            (random_grid(rng, width, height, edges), random_table(rng), pick(rng, &[0, 1, 2, 3, 10, 70]));
+        let k = pick(rng, &[None, Some(1 + generations / 7), Some(3 + generations / 2), Some(1000)]);
+        check(rng, folder, &grid, &table, generations, k);
+    });
+}
+
+#[test]
+fn widths_around_every_word_vector_and_strip_match_on_every_kernel() {
+    let mut rng = Rng::with_seed(1);
+    // A strip owns its tile's columns less one or two halos.
+    let boundaries =
+        (6..=14).map(|power| 1 << power).flat_map(|tile: i64| [tile, tile - 64, tile - 128, 2 * tile - 192]);
+    for width in boundaries.filter(|width| *width > 1).flat_map(|width| [width - 1, width, width + 1]) {
+        for edges in [pick(&mut rng, &["dead", "alive", "wrap-y"]), pick(&mut rng, &["wrap", "wrap-x"])] {
+            let (folder, grid) = (Folder::new(), random_grid(&mut rng, width, 4, edges));
+            let expected = grid.after(&Table::life(), 3);
+            for kernel in Kernel::available() {
+                folder.check(
+                    Run::new(folder.input(&grid, &Table::life()))
+                        .generations(3)
+                        .kernel(kernel)
+                        .checkpoint_every(None),
+                    &expected,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn heights_around_every_tile_batch_and_block_match() {
+    let mut rng = Rng::with_seed(2);
+    for height in (4..=13).flat_map(|power| [(1 << power) - 1, 1 << power, (1 << power) + 1]) {
+        for edges in ["alive", "wrap"] {
+            let (width, k) = (rng.i64(1..40), pick(&mut rng, &[1, 2, 5]));
+            let grid = random_grid(&mut rng, width, height, edges);
+            check(&mut rng, &Folder::new(), &grid, &Table::life(), 5, Some(k));
+        }
+    }
+}
+
+#[test]
+fn deep_passes_exchange_their_halos() {
+    // Under this rule every cell depends on every other within reach, so one stale halo bit shows.
+    let parity = Table::counting(&[1, 3, 5, 7], &[0, 2, 4, 6, 8]);
+    let mut rng = Rng::with_seed(3);
+    for (width, generations, edges) in
+        [(16500, 258, "wrap"), (32257, 257, "dead"), (8100, 520, "wrap-x"), (300, 1100, "alive")]
+    {
+        let (folder, grid) = (Folder::new(), random_grid(&mut rng, width, 2, edges));
+        let expected = grid.after(&parity, generations);
+        for kernel in Kernel::available() {
+            let run = any_way(&mut rng, folder.input(&grid, &parity)).kernel(kernel);
+            folder.check(run.generations(generations).k(generations), &expected);
+        }
+    }
+}
+
+#[test]
+fn quiet_rows_are_skipped_without_changing_a_cell_or_a_count() {
+    for_seeds(12, |rng, folder| {
+        // Blocks and blinkers, or a strobing background, with a few gliders and soups to wake them.
+        let (table, is_tiled) = pick(
+            rng,
+            &[
+                (Table::life(), true),
+                (Table::life(), false),
+                (Table::counting(&[0, 1, 2, 3, 4, 7, 8], &[0, 1, 2, 3, 4, 6]), false),
+            ],
+        );
+        let (width, edges, spots) =
+            (pick(rng, &[64, 128, 200]), pick(rng, &EDGES), [0; 2].map(|_| rng.i64(0..1500)));
+        let grid = Grid::new(width, 1504, edges, |x, y| match (x % 8, y % 8) {
+            _ if spots.iter().any(|top| (*top..top + 20).contains(&y)) && x > 20 => rng.u8(..2),
+            (1..=2, 1..=2) | (4..=6, 5) => is_tiled.into(),
+            _ => 0,
+        });
+        let generations = pick(rng, &[32, 37]);
+        let history: Vec<_> = std::iter::successors(Some(grid.trimmed()), |grid| Some(grid.step(&table)))
+            .take(generations + 1)
+            .collect();
+        // Only a board in memory has batches short enough for this one to fall asleep.
+        let run = any_way(rng, folder.input(&grid, &table))
+            .threads(1)
+            .generations(generations as u64)
+            .keep_every(generations as u64);
+        folder.check(run.stats(folder.path("pop.csv")), &history[generations]);
+        assert_eq!(
+            crate::long_runs::populations(folder),
+            history.iter().map(Grid::population).collect::<Vec<_>>()
+        );
+    });
+}
+
+#[test]
+fn skipping_agrees_with_stepping_across_strips_and_groups() {
+    for_seeds(8, |rng, folder| {
+        // Soups far apart send gliders into quiet strips. A pass of k = 15 is too shallow to skip.
+        let soup = |x: u64, y: u64, rng: &mut Rng| {
+            (0..200).map(|_| format!("{} {}\n", x + rng.u64(..20), y + rng.u64(..20))).collect::<String>()
+        };
+        let cells: String =
+            (0..6).map(|_| soup(pick(rng, &[0, 1980, 3900, 4980]), rng.u64(..3980), rng)).collect();
+        let input = Input::file(folder.write("in.lif", format!("#Life 1.06\n{cells}")))
+            .size(Size::new(5000, 4000))
+            .at(0, 0);
+        let run = Run::new(input.edges(pick(rng, &BOUNDED).parse().unwrap()))
+            .generations(pick(rng, &[130, 191]))
+            .force(true)
+            .checkpoint_every(None);
+        let run = if rng.bool() { run.stats(folder.path("pop.csv")) } else { run };
+        let stepped = run.clone().k(15).execute().unwrap();
+        let counts = std::fs::read(folder.path("pop.csv")).ok();
+        let skipped = run
+            .k(200)
+            .kernel(Kernel::available().pop().unwrap())
+            .threads(pick(rng, &[1, 3]))
+            .execute()
+            .unwrap();
+        assert_eq!((skipped.digest, std::fs::read(folder.path("pop.csv")).ok()), (stepped.digest, counts));
+    });
+}
+
+#[test]
+fn every_pairing_of_codecs_and_methods_gives_the_same_cells() {
+    let (folder, mut rng, life) = (Folder::new(), Rng::with_seed(4), Table::life());
+    let grid = random_grid(&mut rng, 1001, 600, "wrap");
+    let expected = grid.after(&life, 4);
+    let board = |name: &str, codec: &str| Output::file(folder.path(name)).codec(codec::named(codec).unwrap());
+    for (from, io) in [("bits", IoMethod::Mmap), ("bytes", IoMethod::Direct), ("zstd", IoMethod::Read)] {
+        Run::new(folder.input(&grid, &life)).output(board("in.board", from)).force(true).execute().unwrap();
+        for to in ["bits", "bytes", "zstd"] {
+            let run = Run::new(Input::file(folder.path("in.board")))
+                .generations(4)
+                .k(3)
+                .output(board("out.board", to))
+                .force(true);
+            if let Err(error) = run.clone().io(io).execute() {
+                assert!(error.to_string().contains("direct I/O"), "{error}");
+                run.execute().unwrap();
+            }
+            folder.check(Run::new(Input::file(folder.path("out.board"))), &expected);
+        }
+    }
+}
+
+#[test]
+fn each_pass_reads_and_writes_the_board_once() {
+    let (folder, board) = (Folder::new(), 4096.0 * 4096.0 / 8.0);
+    Run::new(Input::soup(Soup::new(Size::new(4096, 4096), 0.5, 0).unwrap()))
+        .output(Output::file(folder.path("in.board")))
+        .execute()
+        .unwrap();
+    let run = Run::new(Input::file(folder.path("in.board")))
+        .generations(10)
+        .k(4)
+        .output(Output::file(folder.path("out.board")));
+    let report = run.execute().unwrap();
+    for bytes in [report.bytes_read, report.bytes_written] {
+        assert!((1.0..1.02).contains(&(bytes as f64 / board / 3.0)), "{bytes}");
+    }
+}
+
+#[test]
+fn a_soup_is_philox_as_the_format_note_says() {
+    let folder = Folder::new();
+    let (seed, density) = (0x1234_5678_9ABC_DEF0u64, 0.37);
+    let cell = |x: i64, y: i64| {
+        let plane = |plane: u32| {
+            rand_philox::philox4x32_10(
+                [x as u32 / 128, plane << 24, y as u32, 0],
+                [seed as u32, (seed >> 32) as u32],
+            )
+        };
+        let number: u32 =
+            (0..32).map(|p| (plane(p)[x as usize % 128 / 32] >> (x % 32) & 1) << (31 - p)).sum();
+        u8::from(f64::from(number) < (density * 2f64.powi(32)).round())
+    };
+    folder.check(
+        Run::new(Input::soup(Soup::new(Size::new(4200, 3), density, seed).unwrap())),
+        &Grid::new(4200, 3, "dead", cell),
+    );
+}
+
+#[test]
+fn a_soup_has_its_density_and_is_exact_at_both_ends() {
+    let population = |density| {
+        Run::new(Input::soup(Soup::new(Size::new(2001, 1000), density, 5).unwrap()))
+            .execute()
+            .unwrap()
+            .population as f64
+    };
+    assert_eq!((population(0.0), population(1.0)), (0.0, 2_001_000.0));
+    for density in [1e-4, 0.1, 0.5, 0.999] {
+        let (mean, deviation) = (2_001_000.0 * density, (2_001_000.0f64 * density * (1.0 - density)).sqrt());
+        assert!((population(density) - mean).abs() < 4.0 * deviation, "{density}");
+    }
+}

@@ -1,0 +1,14 @@
+//! The library against the reference. No test here starts a process, so all can run under emulation.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod boards;
+mod compatibility;
+mod engine;
+mod formats;
+mod fuzz;
+mod hashlife;
+mod long_runs;
+mod regions;
+mod rules;

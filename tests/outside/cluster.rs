@@ -1,0 +1,114 @@
+use crate::support::{BOUNDED, Folder, for_seeds, pick};
+use std::process::Stdio;
+use std::time::Duration;
+
+/// Real ranks over loopback, each with its own scratch folder.
+fn on_ranks(ranks: usize, arguments: &str) -> String {
+    let rank = |rank| format!("-np 1 rowlife run --mpi {arguments} --scratch scratch{rank}");
+    let allowed = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1";
+    let network = "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca pml ob1 --mca mpi_yield_when_idle 1";
+    format!(
+        "{allowed} timeout 120 mpirun --oversubscribe {network} {}",
+        (0..ranks).map(rank).collect::<Vec<_>>().join(" : ")
+    )
+}
+
+fn agrees(folder: &Folder, ranks: usize, arguments: &str, output: &str) -> serde_json::Value {
+    let alone = folder.json(&format!("rowlife run {arguments} --stats alone.csv --force"));
+    let shared: serde_json::Value = serde_json::from_str(
+        &folder.run(&on_ranks(ranks, &format!("{arguments} -o out.{output} --stats pop.csv --json"))),
+    )
+    .unwrap();
+    for field in ["digest", "population", "generation", "stable_at", "period"] {
+        assert_eq!(shared[field], alone[field], "{field} on {ranks} ranks with {arguments}");
+    }
+    assert_eq!(
+        folder.json(&format!("rowlife info out.{}", output.split(' ').next().unwrap()))["digest"],
+        alone["digest"]
+    );
+    assert_eq!((&shared["ranks"], folder.text("pop.csv")), (&ranks.into(), folder.text("alone.csv")));
+    assert_eq!(folder.run("find scratch* -type f"), "");
+    shared
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn any_number_of_ranks_gives_the_single_process_result() {
+    for_seeds(20, |rng, folder| {
+        // Uneven bands, bands thinner than k, and more ranks than rows.
+        let (size, edges, rule) = (
+            pick(rng, &["301x1003", "70x11", "130x2"]),
+            pick(rng, &BOUNDED),
+            pick(rng, &["B3/S23", "B0123/S4", "B2-a/S12"]),
+        );
+        folder.run(&format!("rowlife new in.board --soup 0.4 --size {size} --edges {edges} --rule {rule}"));
+        let options = pick(rng, &["-k 7", "-k 7 --scratch-codec zstd", "-k 16 --until-stable", ""]);
+        agrees(
+            folder,
+            pick(rng, &[1, 2, 3, 5]),
+            &format!("in.board -n 45 {options}"),
+            pick(rng, &["board", "board --codec zstd", "board --codec bytes", "npy"]),
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn a_halo_goes_once_a_pass_and_in_parts_if_it_is_large() {
+    let report = agrees(&Folder::new(), 2, "--soup 0.5 --size 2Mx90 -n 80 -k 40", "board");
+    assert_eq!(report["halo_messages"], 2);
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn snapshots_are_written_by_all_ranks() {
+    let folder = Folder::new();
+    folder.run(&on_ranks(3, "--soup 0.5 --size 200 -n 25 -k 4 --keep-every 10 -o out.board"));
+    assert_eq!(
+        folder.json("rowlife info out.000020.board")["digest"],
+        folder.json("rowlife run --soup 0.5 --size 200 -n 20")["digest"]
+    );
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn a_killed_rank_ends_the_job_and_it_resumes() {
+    let (folder, arguments) = (Folder::new(), "--soup 0.5 --size 2000x3000 --edges wrap -n 60 -k 4");
+    let line = on_ranks(3, &format!("{arguments} -o out.board --stats pop.csv --io-limit 2MB/s"));
+    let mut job = folder
+        .command(&line.replace(": -np 1 rowlife", r#": -np 1 sh -c 'echo $$ > pid; exec "$0" "$@"' rowlife"#))
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while !folder.path("out.board.checkpoint").exists() {
+        assert!(job.try_wait().unwrap().is_none());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    folder.run("kill -9 $(cat pid)");
+    assert!(
+        ![Some(0), Some(124)].contains(&job.wait().unwrap().code()) && !folder.path("out.board").exists()
+    );
+    let report = agrees(&folder, 3, &format!("{arguments} --resume"), "board");
+    assert!(report["resumed_from"]["generation"].as_u64().unwrap() >= 4);
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn failures_and_refusals_end_every_rank_with_their_cause() {
+    let folder = Folder::new();
+    folder.run("rowlife new bad.board --size 64x20000 --soup 0.5; printf xyz | dd of=bad.board bs=1 seek=160000 conv=notrunc");
+    let cases = [
+        ("bad.board -n 9 -k 3", "are damaged"),
+        ("--soup 0.5 --size 9 -n 1 --edges grow", "grow"),
+        ("- -n 1", "pipe"),
+        ("bad.board -n 1 -o a.rle", "text"),
+    ];
+    for (arguments, cause) in cases {
+        let output = folder.command(&on_ranks(3, arguments)).output().unwrap();
+        assert!(
+            matches!(output.status.code(), Some(1 | 2))
+                && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{output:?}"
+        );
+    }
+}

@@ -1,0 +1,9 @@
+//! Tests that need other programs. They are ignored by default; `.ci/run` installs those and runs them.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod arrays;
+#[cfg(feature = "mpi")]
+mod cluster;
+mod golly;
