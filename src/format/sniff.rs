@@ -91,7 +91,7 @@ fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
     let is_runs = |line: &&str| line.contains(['$', '!']) && line.len() > 1 && rle::is_data(line);
     Ok(if after(first, "[M2]").is_some() {
         Kind::Macrocell
-    } else if first.starts_with('P')
+    } else if first.starts_with(['P', 'p'])
         && first[1..].starts_with(['1', '2', '3', '5', '6', '7'])
         && first[2..].chars().next().is_none_or(|c| " \t#".contains(c))
         && !is_title(first.split('#').next().unwrap_or(first))

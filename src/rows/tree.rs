@@ -115,8 +115,8 @@ impl Tree {
         let down = right.power(u128::from(region.size.row_bytes()) * 8);
         let cells: [_; 64] =
             std::array::from_fn(|bit| right.power(bit as u128 % 8).times(down.power(bit as u128 / 8)));
-        let halves: Vec<_> =
-            (0..self.level).map(|level| [right, down].map(|step| step.power(1 << level))).collect();
+        let doubled = |steps: &[Remainder; 2]| Some(steps.map(|step| step.times(step)));
+        let halves: Vec<_> = std::iter::successors(Some([right, down]), doubled).take(128).collect();
         let remainders = self.fold(
             |leaf| bits::ones(leaf).fold(Remainder::default(), |sum, bit| sum.plus(cells[bit])),
             |level, [nw, ne, sw, se]| {

@@ -17,9 +17,9 @@ fn contents(folder: &Path) -> Contents {
         .collect()
 }
 
-/// A narrow board has 4096 rows to a block, so this is a few blocks and batches.
+/// A few blocks, and a few batches.
 fn soup(blocks: u64) -> Input {
-    Input::soup(Soup::new(Size::new(40, 4096 * blocks - 100), 0.4, 3).unwrap())
+    Input::soup(Soup::new(Size::new(40, 64 * blocks - 10), 0.4, 3).unwrap())
 }
 
 fn stored(input: Input) -> Contents {

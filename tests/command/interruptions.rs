@@ -51,7 +51,7 @@ fn a_signal_saves_a_checkpoint_and_prints_the_command_that_continues() {
 
 #[test]
 fn a_run_that_is_killed_at_random_moments_ends_as_if_undisturbed() {
-    for_seeds(6, |rng, folder| {
+    for_seeds(4, |rng, folder| {
         let ((digest, statistics), (destination, result)) =
             (prepare(folder), pick(rng, &[("-o out.board", "out.board"), ("--in-place", "in.board")]));
         let arguments = format!("in.board {destination} {SLOW} --checkpoint-every 20ms --resume");

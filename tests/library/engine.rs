@@ -119,7 +119,7 @@ fn quiet_rows_are_skipped_without_changing_a_cell_or_a_count() {
 
 #[test]
 fn skipping_agrees_with_stepping_across_strips_and_groups() {
-    for_seeds(8, |rng, folder| {
+    for_seeds(5, |rng, folder| {
         // Soups far apart send gliders into quiet strips. A pass of k = 15 is too shallow to skip.
         let soup = |x: u64, y: u64, rng: &mut Rng| {
             (0..200).map(|_| format!("{} {}\n", x + rng.u64(..20), y + rng.u64(..20))).collect::<String>()

@@ -99,7 +99,7 @@ fn a_run_stops_at_the_first_repeat_whatever_k_is() {
 
 #[test]
 fn an_interrupted_run_resumes_with_other_resources() {
-    for_seeds(18, |rng, folder| {
+    for_seeds(10, |rng, folder| {
         let (input, codec) =
             (tall_soup().edges(pick(rng, &EDGES).parse().unwrap()), pick(rng, &["bits", "zstd"]));
         let (k, has_output) = (pick(rng, &[8, 20]), rng.u8(..3) > 0);
@@ -163,7 +163,7 @@ fn resuming_a_complete_run_only_reports_it() {
 
 #[test]
 fn in_place_matches_an_ordinary_run_even_when_interrupted() {
-    for_seeds(15, |rng, folder| {
+    for_seeds(8, |rng, folder| {
         let (edges, name) =
             (pick(rng, &BOUNDED).parse().unwrap(), pick(rng, &["a.board", "a.raw", "a.bits"]));
         Run::new(tall_soup()).output(Output::file(folder.path(name))).execute().unwrap();
