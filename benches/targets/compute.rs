@@ -68,6 +68,46 @@ pub fn shapes(lab: &Lab) {
     );
 }
 
+/// How the processor's time is shared among 64 workers and the two threads that move bytes.
+pub fn threads(lab: &Lab) {
+    for size in ["1Mx4096", "64Ki", "4096x1M"] {
+        lab.run(&format!("rowlife new in.board --soup 0.5 --size {size} --force"));
+        let line = format!("exec {} > /dev/null", run("in.board -n 256 -k 256 --threads 64 -o out.board"));
+        let (mut child, mut times) =
+            (lab.command(&line).spawn().expect("a shell"), std::collections::HashMap::new());
+        while child.try_wait().expect("a child").is_none() {
+            for task in
+                std::fs::read_dir(format!("/proc/{}/task", child.id())).into_iter().flatten().flatten()
+            {
+                let [name, schedule] = ["comm", "schedstat"]
+                    .map(|file| std::fs::read_to_string(task.path().join(file)).unwrap_or_default());
+                times.extend(
+                    schedule
+                        .split(' ')
+                        .next()
+                        .and_then(|time| time.parse::<f64>().ok())
+                        .map(|time| (task.path(), (name, time))),
+                );
+            }
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        let total: f64 = times.values().map(|(_, time)| time).sum();
+        let shares = |wanted: &'static str| {
+            times
+                .values()
+                .filter(move |(name, _)| name.trim() == wanted)
+                .map(|(_, time)| 100.0 * time / total)
+        };
+        let (busy, [read, write]) = (
+            shares("rowlife").filter(|share| *share > 0.3).count(),
+            ["read", "write"].map(|name| shares(name).sum::<f64>()),
+        );
+        println!(
+            "{size}: {busy} of 64 workers had a fifth of an even share or more; the reader took {read:.1}% and the writer {write:.1}%"
+        );
+    }
+}
+
 pub fn long_runs(lab: &Lab) {
     let base = "-n 256 -k 256 --threads 1";
     let [plain, counted, watched] = lab.race(

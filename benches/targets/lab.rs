@@ -46,16 +46,17 @@ impl Lab {
         Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).expect("a folder"))
     }
 
-    /// Runs a shell line, in which `rowlife` is the program that was just built.
-    pub fn run(&self, line: &str) -> String {
+    /// A shell line, in which `rowlife` is the program that was just built.
+    pub fn command(&self, line: &str) -> Command {
         let folder = Path::new(env!("CARGO_BIN_EXE_rowlife")).parent().expect("the program's folder");
         let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap_or_default());
-        let output = Command::new("sh")
-            .args(["-c", line])
-            .env("PATH", path)
-            .current_dir(self.0.path())
-            .output()
-            .expect("a shell");
+        let mut command = Command::new("sh");
+        command.args(["-c", line]).env("PATH", path).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> String {
+        let output = self.command(line).output().expect("a shell");
         assert!(output.status.success(), "`{line}` failed: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8_lossy(&output.stdout).into()
     }

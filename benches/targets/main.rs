@@ -15,9 +15,10 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 14] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
+    ("threads", compute::threads),
     ("long", compute::long_runs),
     ("quiet", compute::quiet),
     ("pictures", compute::pictures),

@@ -4,7 +4,6 @@ use super::link::Link;
 use super::player::{Destination, Effort, Order, Player};
 use crate::error::{Error, Result};
 use crate::format::State;
-use crate::kernel::Logic;
 use crate::meter::lock;
 use crate::pass::{Census, Tally};
 use crate::rows::Edges;
@@ -89,7 +88,7 @@ struct Conductor<'a> {
 
 impl Conductor<'_> {
     fn advance(&mut self, stats: &Stats<'_>, mut position: Position) -> Result<(Position, Outcome)> {
-        let (job, run, ranks) = (self.job, self.job.run, self.link.ranks());
+        let (job, ranks) = (self.job, self.link.ranks());
         let is_saved = job.checkpoints() || job.has_checkpoint();
         match position.home {
             Home::Bands { ranks: then, .. } if then != ranks => {
@@ -117,10 +116,7 @@ impl Conductor<'_> {
         }
         loop {
             let (state, left) = (position.state, position.end - position.state.generation);
-            let k = self.choose_k(
-                &state,
-                run.keep_every.map_or(left, |every| left.min(every - state.generation % every)),
-            )?;
+            let k = self.choose_k(&state, job.until_snapshot(state.generation, left))?;
             let census = stats.census(&position.ledger, &state, k);
             let after = State { generation: state.generation + k, ..state };
             let is_last = k == 0
@@ -162,9 +158,7 @@ impl Conductor<'_> {
             is_watched: true,
             ..Work::new(run, state, left)
         };
-        run.k
-            .map_or_else(|| work.best_k(&Machine::typical(run.kernel, &Logic::new(&state.rule))), Ok)
-            .map(|k| k.min(left))
+        run.k.map_or_else(|| work.best_k(&Machine::typical(run.kernel, &state.rule)), Ok).map(|k| k.min(left))
     }
 
     /// A pass that summarises the board, and may write it to a shared file.

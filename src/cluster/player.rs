@@ -161,8 +161,12 @@ impl<'a> Player<'a> {
         };
         let shifted = sink.as_ref().map(|sink| Shifted { sink, top });
         let (layout, mut tally) = (layout(sink.as_ref().map_or(1, RowSink::grain))?, Tally::default());
-        let (logic, edges, census, meter) =
-            (&Logic::new(&leg.frame.rule), leg.frame.edges, &order.census, &*self.storage.meter);
+        let (logic, edges, census, meter) = (
+            &Logic::new(&leg.frame.rule, self.run.kernel),
+            leg.frame.edges,
+            &order.census,
+            &*self.storage.meter,
+        );
         let pass = Pass {
             source: &*source,
             sink: shifted.as_ref().map(|sink| sink as &dyn RowSink),

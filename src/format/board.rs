@@ -110,6 +110,11 @@ impl Board {
         Ok(View::of(rows, region, beyond))
     }
 
+    /// The part that `state` covers, as a board of its own.
+    pub fn part(&self, state: State, storage: &Storage) -> Result<Self> {
+        self.view(state.region(), storage).map(|rows| Self::dense(state, rows))
+    }
+
     /// Lends the cells that differ from `blank` as runs, with the region of them that is the board.
     fn with_runs<T>(
         &self,

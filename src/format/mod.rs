@@ -9,6 +9,7 @@ mod container;
 mod golly;
 mod grid;
 mod header;
+mod input;
 mod lif;
 mod macrocell;
 mod npy;
@@ -28,7 +29,7 @@ pub(crate) use blocks::Blocks;
 pub(crate) use board::{Board, Cells, State};
 pub(crate) use container::{BlockSink, Container, checksum};
 pub(crate) use header::{Header, Receipt};
-pub use open::Input;
+pub use input::Input;
 pub(crate) use open::{Opened, half_advanced_marker};
 pub(crate) use save::{losses, write_text};
 

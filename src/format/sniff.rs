@@ -6,16 +6,26 @@ use super::text::{TextFile, after};
 use super::{Kind, grid, header, lif, macrocell, npy, pbm, plaintext, puzzle, rle};
 use crate::error::{Error, Result};
 
-/// The container that these bytes begin, if they say.
-pub(super) fn container(head: &[u8]) -> Option<Kind> {
-    match head {
+/// The kind of container that begins with `head`, unless it is text. What it is `named` is obeyed if the user
+/// gave that name, and otherwise only where the content does not tell.
+pub(super) fn container(head: &[u8], named: Option<Kind>, is_given: bool) -> Option<Kind> {
+    let is_p4 = head.starts_with(b"P4");
+    let told = match head {
         _ if head.starts_with(header::MAGIC) => Some(Kind::Board),
         _ if head.starts_with(npy::MAGIC) => Some(Kind::Npy),
-        [b'P', b'4', b' ' | b'\t' | b'\r' | b'\n' | b'#', ..] if pbm::parse_header(head).is_ok() => {
+        [_, _, b' ' | b'\t' | b'\r' | b'\n' | b'#', ..] if is_p4 && pbm::parse_header(head).is_ok() => {
             Some(Kind::Pbm)
         }
         _ => None,
-    }
+    };
+    // Even UTF-16 never has three zeros in a row.
+    let is_binary = head.windows(3).any(|bytes| bytes == [0; 3]);
+    told.filter(|_| !is_given).or(named.filter(|kind| match kind {
+        Kind::Raw | Kind::Bits => true,
+        Kind::Board | Kind::Npy => is_given || is_binary,
+        Kind::Pbm => is_p4,
+        _ => false,
+    }))
 }
 
 /// Reads a text file. A format that the user gave is obeyed; an extension only settles doubts.
@@ -75,57 +85,51 @@ fn is_script(lines: &[String]) -> bool {
     lines.iter().any(|line| {
         line.starts_with("import ")
             || line.starts_with("from ") && line.contains(" import ")
-            || line.contains("= golly()")
+            || line.starts_with("local ")
     })
 }
 
+/// Refuses by name the files that are often found among patterns, but are none that we read.
+fn refuse_strangers(lines: &[String]) -> Result<()> {
+    let first = lines[0].as_str();
+    let what = if first.starts_with("PK\x03\x04") {
+        "a ZIP archive; unpack the pattern from it"
+    } else if after(first, "#MCell").is_some() {
+        "an MCell file, which rowlife does not read; save it from Golly as RLE"
+    } else if is_script(lines) {
+        "a script, not a pattern; run it in Golly, and save the result"
+    } else if !is_comment(first) && first.contains(|c: char| c.is_control() && c != '\t') {
+        "in no format that rowlife knows; for a headerless file, give --from raw or --from bits, and --size"
+    } else {
+        return Ok(());
+    };
+    Err(Error::data(format!("it is {what}")))
+}
+
 fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
+    refuse_strangers(lines)?;
     let first = lines[0].as_str();
     let data: Vec<&str> =
         lines.iter().map(String::as_str).filter(|line| !line.is_empty() && !is_comment(line)).collect();
-    let rows: Vec<&str> = data.iter().copied().skip_while(|line| is_title(line)).collect();
-    let any = |test: fn(&str) -> bool| lines.iter().any(|line| test(line));
-    let is_picture = rows.first().is_none_or(|row| row.chars().all(|c| ".Oo*".contains(c)));
-    let is_life_extension =
-        matches!(extension, Some(Kind::Rle | Kind::Plaintext | Kind::Lif | Kind::Macrocell));
+    let first_row = data.iter().find(|line| !is_title(line));
+    let is_made_of = |symbols: &str| first_row.is_some_and(|row| row.chars().all(|c| symbols.contains(c)));
+    let has_line = |start: &str| lines.iter().any(|line| after(line, start).is_some());
     let is_runs = |line: &&str| line.contains(['$', '!']) && line.len() > 1 && rle::is_data(line);
-    Ok(if after(first, "[M2]").is_some() {
-        Kind::Macrocell
-    } else if first.starts_with(['P', 'p'])
-        && first[1..].starts_with(['1', '2', '3', '5', '6', '7'])
-        && first[2..].chars().next().is_none_or(|c| " \t#".contains(c))
-        && !is_title(first.split('#').next().unwrap_or(first))
-    {
-        Kind::Pbm
-    } else if data.iter().take(8).any(|line| rle::is_header(line)) || data.iter().any(is_runs) {
-        Kind::Rle
-    } else if after(first, "#Life").is_some_and(|version| version.trim().starts_with("1.0"))
-        || is_picture && any(|line| line.starts_with("#P "))
-    {
-        Kind::Lif
-    } else if after(first, "#MCell").is_some() {
-        return Err(Error::data(
-            "it is an MCell file, which rowlife does not read; save it from Golly as RLE",
-        ));
-    } else if first.starts_with("PK\x03\x04") {
-        return Err(Error::data("it is a ZIP archive; unpack the pattern from it"));
-    } else if is_script(lines) {
-        return Err(Error::data("it is a script, not a pattern; run it in Golly, and save the result"));
-    } else if first.contains(|c: char| c.is_control() && c != '\t')
-        || matches!(extension, Some(Kind::Board | Kind::Npy)) && rows.is_empty()
-    {
-        return Err(Error::data(
-            "it is in no format that rowlife knows; for a headerless file, give --from raw or --from bits, and --size",
-        ));
-    } else if is_picture && (any(|line| line.starts_with('!')) || is_life_extension && !rows.is_empty()) {
-        Kind::Plaintext
-    } else {
-        let is_grid = rows.first().is_some_and(|row| row.chars().all(|c| "01#.,; \t".contains(c)));
-        let is_pair = rows.first().is_some_and(|row| row.split_whitespace().count() == 2);
-        match extension {
-            Some(Kind::Lif) if is_pair => Kind::Lif,
-            Some(kind) if is_life_extension && !is_grid => kind,
-            _ => Kind::Grid(None),
-        }
+    let is_netpbm = |magic: &str| {
+        ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))
+    };
+    let life_extension =
+        extension.filter(|kind| matches!(kind, Kind::Rle | Kind::Plaintext | Kind::Lif | Kind::Macrocell));
+    let is_picture = first_row.is_none() || is_made_of(".Oo*");
+    Ok(match life_extension {
+        _ if after(first, "[M2]").is_some() => Kind::Macrocell,
+        _ if first.split([' ', '\t', '#']).next().is_some_and(is_netpbm) => Kind::Pbm,
+        _ if data.iter().any(|line| rle::is_header(line) || is_runs(line)) => Kind::Rle,
+        _ if after(first, "#Life 1.0").is_some() || is_picture && has_line("#P ") => Kind::Lif,
+        _ if is_picture && has_line("!") => Kind::Plaintext,
+        Some(_) if is_made_of(".Oo*") => Kind::Plaintext,
+        Some(Kind::Lif) if first_row.is_some_and(|row| row.split_whitespace().count() == 2) => Kind::Lif,
+        Some(kind) if !is_made_of("01#.,;\" \t") => kind,
+        _ => Kind::Grid(None),
     })
 }

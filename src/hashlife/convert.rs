@@ -13,10 +13,9 @@ impl Universe {
     pub fn new(tree: &Tree, rule: &Rule, kernel: Kernel, memory: u64) -> Result<Self> {
         let memory = memory as usize;
         let (leaves, branches) = (Table::new(Self::capacity(memory))?, Table::new(Self::capacity(memory))?);
-        let (logic, level) = (Logic::new(rule), tree.level.max(LEAF + 1));
+        let (logic, level) = (Logic::new(rule, kernel), tree.level.max(LEAF + 1));
         let mut universe = Self {
             logic,
-            kernel,
             memory,
             leaves,
             branches,

@@ -14,7 +14,7 @@ mod convert;
 mod table;
 
 use crate::error::Result;
-use crate::kernel::{Kernel, Logic};
+use crate::kernel::Logic;
 use bytemuck::{Pod, Zeroable};
 use table::{Entry, Id, Table, mix};
 
@@ -23,7 +23,7 @@ const LEAF: u8 = 4;
 
 /// Results that are worked out between looks at memory, progress and cancellation. Each adds at most
 /// fourteen squares.
-const CHORES_EVERY: u32 = 32;
+const CHORES_EVERY: u64 = 32;
 
 /// 16×16 cells, with column x in bit x of each row.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -77,13 +77,16 @@ struct Frame {
     done: u8,
 }
 
-/// Is told the share of a step that is done, and may end it with an error.
-pub(crate) type Watch<'a> = &'a dyn Fn(f64) -> Result<()>;
+/// The time that a result typically takes.
+const RESULT_SECONDS: f64 = 1e-7;
+
+/// Is told the share of a step that is done, and all the work so far in typical seconds, which are the same on
+/// every machine. It may end the step with an error.
+pub(crate) type Watch<'a> = &'a dyn Fn(f64, f64) -> Result<()>;
 
 /// A pattern on a dead background, under a rule without B0.
 pub(crate) struct Universe {
     logic: Logic,
-    kernel: Kernel,
     memory: usize,
     leaves: Table<Leaf>,
     branches: Table<Branch>,
@@ -94,7 +97,7 @@ pub(crate) struct Universe {
     power: u8,
     /// By level.
     frames: Vec<Frame>,
-    results_made: u32,
+    results_made: u64,
 }
 
 impl Universe {
@@ -108,12 +111,12 @@ impl Universe {
             }
             self.pad()?;
             let (before, length) = ((generations % (1 << power)) as f64, (1u64 << power) as f64);
-            self.root = self.result(self.root, self.level, &|share| {
-                watch((before + share * length) / generations as f64)
+            self.root = self.result(self.root, self.level, &|share, work| {
+                watch((before + share * length) / generations as f64, work)
             })?;
             self.level -= 1;
         }
-        watch(1.0)
+        watch(1.0, 0.0)
     }
 
     /// Whether all the cells are in the root's central half.
@@ -162,7 +165,7 @@ impl Universe {
             (0..16).for_each(|y| half[y] = u32::from(pair[0][y]) | u32::from(pair[1][y]) << 16);
         }
         if generations > 0 {
-            self.logic.step_square(self.kernel, &mut rows, generations);
+            self.logic.step_square(&mut rows, generations);
         }
         self.leaf(std::array::from_fn(|y| (rows[8 + y] >> 8) as u16))
     }
@@ -180,15 +183,13 @@ impl Universe {
     fn work_out(&mut self, square: Id, level: u8, power: u8, watch: Watch<'_>) -> Result<Id> {
         let frame = usize::from(level);
         (self.frames[frame].square, self.frames[frame].done) = (square, 0);
-        self.results_made = self.results_made.wrapping_add(1);
+        self.results_made += 1;
         if self.results_made.is_multiple_of(CHORES_EVERY) {
             self.make_room()?;
             if self.results_made.is_multiple_of(CHORES_EVERY << 10) {
-                watch(
-                    self.frames[frame..=usize::from(self.level)]
-                        .iter()
-                        .fold(0.0, |share, frame| (share + f64::from(frame.done)) / 13.0),
-                )?;
+                let open = &self.frames[frame..=usize::from(self.level)];
+                let share = open.iter().fold(0.0, |share, frame| (share + f64::from(frame.done)) / 13.0);
+                watch(share, self.results_made as f64 * RESULT_SECONDS)?;
             }
         }
         let corners = self.quarters(square);

@@ -1,6 +1,8 @@
-//! A rule, made ready for the sweep.
+//! A rule, made ready for one kernel.
 
 use super::Kernel;
+#[cfg(target_arch = "x86_64")]
+use super::compiled::{CompiledCounts, CompiledTable};
 use super::general::{General, Isotropic};
 use super::life::Life;
 use super::square::Square;
@@ -10,59 +12,87 @@ use super::vector::{Job, Vector};
 use crate::rule::{Neighbourhood, Rule};
 
 /// The fastest circuit that computes a rule.
-pub(crate) enum Logic {
-    Life,
+pub(crate) struct Logic {
+    kernel: Kernel,
+    circuit: AnyCircuit,
+}
+
+enum AnyCircuit {
+    Life(Life),
     Totalistic(Totalistic),
     Isotropic(Isotropic),
     General(General),
+    /// These two are made only for AVX-512.
+    #[cfg(target_arch = "x86_64")]
+    CompiledCounts(CompiledCounts),
+    #[cfg(target_arch = "x86_64")]
+    CompiledTable(CompiledTable),
 }
 
-/// Evaluates an expression with whichever circuit a logic has.
-macro_rules! with_circuit {
-    ($logic:expr, $circuit:ident => $work:expr) => {
-        match ($logic, &Life) {
-            (Logic::Life, $circuit) => $work,
-            (Logic::Totalistic($circuit), _) => $work,
-            (Logic::Isotropic($circuit), _) => $work,
-            (Logic::General($circuit), _) => $work,
+/// Runs a job that is made from whichever circuit a logic has.
+macro_rules! run {
+    ($logic:expr, $circuit:ident => $job:expr) => {
+        match &$logic.circuit {
+            AnyCircuit::Life($circuit) => $logic.kernel.run($job),
+            AnyCircuit::Totalistic($circuit) => $logic.kernel.run($job),
+            AnyCircuit::Isotropic($circuit) => $logic.kernel.run($job),
+            AnyCircuit::General($circuit) => $logic.kernel.run($job),
+            // SAFETY: the logic's kernel is AVX-512, so the processor has that.
+            #[cfg(target_arch = "x86_64")]
+            AnyCircuit::CompiledCounts($circuit) => unsafe { super::avx512::run($job) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            AnyCircuit::CompiledTable($circuit) => unsafe { super::avx512::run($job) },
         }
     };
 }
 
 impl Logic {
-    pub fn new(rule: &Rule) -> Self {
+    pub fn new(rule: &Rule, kernel: Kernel) -> Self {
+        if *rule == Rule::LIFE {
+            return Self { kernel, circuit: AnyCircuit::Life(Life) };
+        }
+        let counts = rule.counts(Neighbourhood::Moore);
+        #[cfg(target_arch = "x86_64")]
+        if kernel.0 == super::Isa::Avx512
+            && let Some(circuit) = match &counts {
+                Some(counts) => CompiledCounts::new(counts).map(AnyCircuit::CompiledCounts),
+                None => CompiledTable::new(rule).map(AnyCircuit::CompiledTable),
+            }
+        {
+            return Self { kernel, circuit };
+        }
+        let circuit = match counts {
+            Some(counts) => AnyCircuit::Totalistic(Totalistic::new(counts)),
+            None if rule.is_isotropic() => AnyCircuit::Isotropic(Isotropic::new(rule)),
+            None => AnyCircuit::General(General::new(rule)),
+        };
+        Self { kernel, circuit }
+    }
+
+    /// The time that a generation of a rule takes, roughly, where Life's is 1.
+    pub fn cost(rule: &Rule) -> f64 {
         match rule.counts(Neighbourhood::Moore) {
-            _ if *rule == Rule::LIFE => Self::Life,
-            Some(counts) => Self::Totalistic(Totalistic::new(counts)),
-            None if rule.is_isotropic() => Self::Isotropic(Isotropic::new(rule)),
-            None => Self::General(General::new(rule)),
+            _ if *rule == Rule::LIFE => 1.0,
+            Some(_) => 2.0,
+            None => 9.0,
         }
     }
 
-    /// The time that a generation takes, roughly, where Life's is 1.
-    pub fn cost(&self) -> f64 {
-        match self {
-            Self::Life => 1.0,
-            Self::Totalistic(_) => 2.4,
-            Self::Isotropic(_) => 12.0,
-            Self::General(_) => 26.0,
-        }
-    }
-
+    /// The tile must be made of this logic's kernel's vectors.
     pub(super) fn sweep(
         &self,
-        kernel: Kernel,
         tile: &mut [u64],
         saved: &mut [u64],
         stride: usize,
         mask: Option<&[u64]>,
     ) -> u64 {
-        with_circuit!(self, circuit => kernel.run(Sweep { circuit, tile, saved, stride, mask }))
+        run!(self, circuit => Sweep { circuit, tile, saved, stride, mask })
     }
 
     /// Advances 32 rows of 32 cells, of which one more in from each side is spoilt by each generation.
-    pub fn step_square(&self, kernel: Kernel, rows: &mut [u32; 32], generations: u32) {
-        with_circuit!(self, circuit => kernel.run(Square { circuit, rows, generations }));
+    pub fn step_square(&self, rows: &mut [u32; 32], generations: u32) {
+        run!(self, circuit => Square { circuit, rows, generations });
     }
 }
 

@@ -7,6 +7,8 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod bytes;
+#[cfg(target_arch = "x86_64")]
+mod compiled;
 mod count;
 mod general;
 mod interleave;
@@ -19,6 +21,8 @@ mod philox;
 mod portable;
 mod square;
 mod sweep;
+#[cfg(target_arch = "x86_64")]
+mod synthesis;
 mod tile;
 mod totalistic;
 mod vector;

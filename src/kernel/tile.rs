@@ -210,7 +210,7 @@ impl<'a> Tile<'a> {
         let mask = counted
             .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
             .map(|columns| &columns.0[0].1[..]);
-        let alive = logic.sweep(kernel, tile, saved, stride, mask);
+        let alive = logic.sweep(tile, saved, stride, mask);
         self.start -= kernel.words();
         counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
     }

@@ -65,13 +65,19 @@ impl Canvas {
     pub fn picture(&self, background: bool) -> Picture {
         let (Self { region, scale, width, .. }, (counted_dead, total)) = (self, *lock(&self.total));
         let span = |pixel: usize, side: u64| (side - pixel as u64 * scale).min(*scale) as f64;
+        let widths: Vec<f64> = (0..*width).map(|x| span(x, region.size.width)).collect();
+        let (is_inverse, mask) = (counted_dead != background, if background { 255 } else { 0 });
         let mut shades = Vec::with_capacity(width * self.lines.len());
         for (y, line) in self.lines.iter().enumerate() {
-            shades.extend(lock(line).iter().enumerate().map(|(x, count)| {
-                let share = count / (span(x, region.size.width) * span(y, region.size.height)).max(1.0);
-                shade(if counted_dead == background { share } else { 1.0 - share })
-                    ^ if background { 255 } else { 0 }
-            }));
+            let height = span(y, region.size.height);
+            let shares = |(count, width): (&f64, &f64)| count / (width * height).max(1.0);
+            shades.extend(
+                lock(line)
+                    .iter()
+                    .zip(&widths)
+                    .map(shares)
+                    .map(|share| shade(if is_inverse { 1.0 - share } else { share }) ^ mask),
+            );
         }
         let population = if counted_dead == background { total } else { region.size.cells() - total };
         Picture {
@@ -123,6 +129,9 @@ fn count(rows: Rows<'_>, scale: usize) -> Vec<u64> {
             for (sum, unit) in sums.iter_mut().zip(bytemuck::cast_slice(row)) {
                 *sum += ones(*unit);
             }
+        }
+        if units == 1 {
+            return sums.into_iter().map(u64::from).collect();
         }
         sums.chunks(units).map(|sums| sums.iter().copied().map(u64::from).sum()).collect()
     }

@@ -2,12 +2,16 @@
 
 use super::Picture;
 use crate::error::{Error, Result};
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::time::Duration;
 
 impl Picture {
     /// Each pixel as a square of `zoom`.
-    fn magnified(&self, zoom: usize) -> Vec<u8> {
+    fn magnified(&self, zoom: usize) -> Cow<'_, [u8]> {
+        if zoom == 1 {
+            return Cow::from(&self.shades);
+        }
         let wide = |row: &[u8]| {
             row.iter().flat_map(|shade| std::iter::repeat_n(*shade, zoom)).collect::<Vec<_>>().repeat(zoom)
         };
@@ -106,7 +110,7 @@ impl<W: Write> Animation<W> {
             width,
             height,
             delay: self.hundredths,
-            buffer: picture.magnified(self.zoom).into(),
+            buffer: picture.magnified(self.zoom),
             ..Default::default()
         };
         self.encoder.write_frame(&frame).map_err(failure)

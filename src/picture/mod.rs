@@ -48,5 +48,5 @@ impl Picture {
 /// A pixel with any live cell is plainly brighter than one with none, and the square root spreads out the
 /// low densities at which most boards spend their time.
 fn shade(density: f64) -> u8 {
-    if density == 0.0 { 0 } else { (72.0 + 183.0 * density.sqrt()).round() as u8 }
+    if density == 0.0 { 0 } else { (72.5 + 183.0 * (density as f32).sqrt()) as u8 }
 }

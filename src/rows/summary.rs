@@ -56,11 +56,15 @@ impl Remainder {
         Self(crc.get_state())
     }
 
+    const fn times_x(self) -> Self {
+        Self((self.0 >> 1) ^ (Self::POLYNOMIAL * (self.0 & 1)))
+    }
+
     pub const fn times(self, other: Self) -> Self {
-        let (mut product, mut term, mut rest) = (0, self.0, other.0);
+        let (mut product, mut term, mut rest) = (0, self, other.0);
         while rest != 0 {
-            product ^= term * (rest >> 63);
-            term = (term >> 1) ^ (Self::POLYNOMIAL * (term & 1));
+            product ^= term.0 * (rest >> 63);
+            term = term.times_x();
             rest <<= 1;
         }
         Self(product)
@@ -87,6 +91,9 @@ impl Remainder {
 
     /// With `count` zero bits after it.
     pub fn followed_by(self, count: u128) -> Self {
+        if count < 32 {
+            return (0..count).fold(self, |product, _| product.times_x());
+        }
         let high = bits::ones((count >> 64) as u64).map(|i| i + 64);
         bits::ones(count as u64).chain(high).fold(self, |product, i| product.times(Self::SQUARES[i]))
     }

@@ -8,9 +8,11 @@
 //! first be trimmed, cropped, seen to be the last, or turned into text.
 
 use super::checkpoint::{Flight, Home, Outcome, Position};
+use super::destination::Destination;
 use super::files::partial;
 use super::in_place::{self, Journal};
 use super::job::Job;
+use super::keeper::Keeper;
 use super::leg::{Leg, light_cone};
 use super::model::{Machine, Work, even_k};
 use super::scene::Look;
@@ -18,44 +20,28 @@ use super::sparse;
 use super::start::Begun;
 use super::stats::Stats;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{BlockSink, Board, Container, Input, State};
+use crate::format::{Board, Container, State};
 use crate::kernel::Logic;
 use crate::meter::Phase;
 use crate::pass::{Census, Finished, Layout, Pass, Workspace};
-use crate::picture::Canvas;
-use crate::rows::{Edges, MemoryBoard, MemorySink, RowBuffer, RowSink};
-use crate::storage::Storage;
-use std::path::PathBuf;
+use crate::rows::{Edges, MemoryBoard, MemorySink, Region, RowBuffer, RowSink};
 use std::sync::Arc;
-use std::time::Instant;
 
 pub(super) struct Chain<'a> {
     job: &'a Job<'a>,
     stats: &'a Stats<'a>,
+    keeper: Keeper<'a>,
     logic: Logic,
     workspace: Workspace,
     position: Position,
-    /// The cells at that position. They may cover more than its state does.
+    /// The cells at that position.
     board: Board,
     /// The pass to take up where it was left.
     resumed: Option<Flight>,
     /// The input's layout, if it is being overwritten.
     overwritten: Option<Container>,
-    /// What the checkpoint names: a position, and whether part of a pass from it.
-    saved: Option<(Position, bool)>,
-    last_saved: Instant,
     /// The last choice of k, and the board that it was made for.
     chosen: Option<(State, u64)>,
-}
-
-/// Where a pass puts its rows.
-enum Destination<'a> {
-    Nowhere,
-    Canvas(Arc<Canvas>),
-    Memory(MemorySink),
-    /// A scratch board or the output, with its path if a resumed run could add to it.
-    File(BlockSink, Option<PathBuf>),
-    Journal(Journal<'a>),
 }
 
 impl<'a> Chain<'a> {
@@ -64,70 +50,84 @@ impl<'a> Chain<'a> {
         Self {
             job,
             stats,
-            logic: Logic::new(&position.state.rule),
+            keeper: Keeper::new(job, stats, &position, flight.is_some()),
+            logic: Logic::new(&position.state.rule, job.run.kernel),
             workspace: Workspace::default(),
             board: board.unwrap_or_else(|| nothing(position.state)),
-            saved: job.resumed_from.map(|_| (position.clone(), flight.is_some())),
             position,
             resumed: flight,
             overwritten,
-            last_saved: Instant::now(),
             chosen: None,
         }
     }
 
     /// Leaves the output written and synced, but not yet under its name.
     pub fn run(mut self) -> Result<(Position, Outcome)> {
-        match self.advance() {
-            Ok(outcome) => Ok((self.position, outcome)),
-            Err(error) => {
-                let is_saved = self.saved.as_ref().is_some_and(|(saved, _)| *saved == self.position);
-                if error.kind() == ErrorKind::Interrupted
-                    && !crate::meter::lock(&self.job.account).used_hashlife
-                    && self.job.checkpoints()
-                    && !is_saved
+        let job = self.job;
+        let result =
+            if let Some(board) = sparse::try_advance(job, self.stats, &mut self.position, &self.board)? {
+                self.board = board;
+                self.deliver()
+            } else {
+                self.find_board()?;
+                let result = self.stream();
+                // A run in place has saved all that it can already.
+                if is_interruption(&result)
+                    && job.checkpoints()
+                    && !self.keeper.has_saved(&self.position)
                     && self.overwritten.is_none()
                 {
-                    self.save()?;
+                    self.keeper.save_board(&mut self.position, &self.board)?;
                 }
-                Err(error)
-            }
-        }
+                result
+            };
+        result.map(|outcome| (self.position, outcome))
     }
 
-    fn advance(&mut self) -> Result<Outcome> {
-        let job = self.job;
+    /// Opens the board that the position names.
+    fn find_board(&mut self) -> Result<()> {
+        let (job, state) = (self.job, self.position.state);
         match (&self.position.home, &self.overwritten) {
-            (Home::Scratch(slot), _) => self.board = self.open_scratch(*slot)?,
+            (Home::Scratch(slot), _) => {
+                self.board = self.keeper.open(*slot, state.generation)?.part(state, &job.storage)?
+            }
             (Home::Bands { ranks, .. }, _) => {
                 return Err(Error::refused(format!(
                     "the checkpoint was made by {ranks} ranks; resume it with --mpi"
                 )));
             }
             (_, Some(container)) => {
-                self.board = in_place::open(job, container, self.position.state)?;
-                if self.saved.is_none() {
+                self.board = in_place::open(job, container, state)?;
+                if job.resumed_from.is_none() {
                     // A fault that was found half way through would leave neither generation whole.
-                    self.work(light_cone(self.position.state, None, 0), 1)
-                        .layout(job.run.k.unwrap_or(1).min(job.run.generations))?;
+                    self.work(state, 1).layout(job.run.k.unwrap_or(1).min(job.run.generations))?;
                     job.summarise(&self.board)?;
-                    self.save()?;
+                    self.keeper.save(&self.position, None)?;
                 }
                 in_place::mark(job, &self.position.home)?;
             }
-            _ if job.resumed_from.is_none() && sparse::is_chosen(job.run, &self.board, self.stats)? => {
-                self.board = sparse::advance(job, self.stats, &mut self.position, &self.board)?;
-                return self.deliver();
-            }
             _ => {}
         }
+        Ok(())
+    }
+
+    fn stream(&mut self) -> Result<Outcome> {
         while let Some(leg) = self.next_leg()? {
-            job.storage.meter.check()?;
-            if let Some(outcome) = self.fly(leg)? {
+            self.job.storage.meter.check()?;
+            if leg.size().is_empty() {
+                self.board = nothing(leg.after());
+                self.position = Position {
+                    state: leg.after(),
+                    home: Home::Memory,
+                    is_trimmed: true,
+                    ..self.position.clone()
+                };
+                self.job.keep(&self.board)?;
+            } else if let Some(outcome) = self.fly(&leg)? {
                 return Ok(outcome);
             }
         }
-        self.settle()?;
+        self.keeper.settle(&mut self.position, &self.board)?;
         self.deliver()
     }
 
@@ -148,44 +148,38 @@ impl<'a> Chain<'a> {
 
     /// The next pass, if one is needed. One of no generations trims the board, or saves it from a pipe.
     fn next_leg(&mut self) -> Result<Option<Leg>> {
-        let (run, Position { state, end, is_trimmed, .. }) = (self.job.run, &self.position);
-        let (mut left, is_watched) = (end - state.generation, self.stats.is_watching(&self.position.ledger));
-        let state = light_cone(*state, run.region, left);
-        let is_text = self.job.target.as_ref().is_some_and(|target| !target.format.is_container());
-        let is_read_twice = state.edges.wraps_y() && (left > 0 || run.region.is_some())
-            || is_watched && left > 0
-            || is_text && left == 0;
+        let (run, Position { state, end, is_trimmed, ledger, .. }) = (self.job.run, &self.position);
+        let (left, is_watched) = (end - state.generation, self.stats.is_watching(ledger));
+        let cone = light_cone(*state, run.region, left);
+        let is_read_twice =
+            if left > 0 { state.edges.wraps_y() || is_watched } else { !self.job.writes_container() };
+        let must_spool =
+            self.board.is_one_shot() && (is_read_twice || run.region.is_some() || run.look.is_some());
         let must_trim = state.edges == Edges::Grow && !is_trimmed && left == 0 && run.region.is_none();
-        if self.board.is_one_shot() && (is_read_twice || run.region.is_some() || run.look.is_some())
-            || must_trim
-        {
-            return Leg::new(self.position.state, 0).map(Some);
+        if must_spool || must_trim {
+            return Leg::new(*state, 0).map(Some);
         }
+        let left = self.job.until_snapshot(state.generation, left);
         if left == 0 {
             return Ok(None);
         }
-        if let Some(every) = run.keep_every {
-            left = left.min(every - state.generation % every);
-        }
-        if state.size.is_empty() && !is_watched && !self.stats.is_counting() {
+        if cone.size.is_empty() && !is_watched && !self.stats.is_counting() {
             // Nothing but the background can change.
-            return Ok(Some(Leg { k: left, frame: state }));
+            return Ok(Some(Leg { k: left, frame: cone }));
         }
+        let is_alike =
+            |then: State| (then.size, then.edges) == (cone.size, cone.edges) && run.keep_every.is_none();
         let k = match (&self.resumed, run.k, self.chosen) {
             (Some(flight), ..) => flight.k,
             (None, Some(k), _) => k.min(left),
-            (None, None, Some((then, k)))
-                if (then.size, then.edges) == (state.size, state.edges) && run.keep_every.is_none() =>
-            {
-                even_k(left, k)
-            }
+            (None, None, Some((then, k))) if is_alike(then) => even_k(left, k),
             (None, None, _) => {
-                Leg::new(state, 1)?;
-                let k = self.work(state, left).best_k(&Machine::typical(run.kernel, &self.logic))?;
-                self.chosen.insert((state, k)).1
+                Leg::new(cone, 1)?;
+                let k = self.work(cone, left).best_k(&Machine::typical(run.kernel, &cone.rule))?;
+                self.chosen.insert((cone, k)).1
             }
         };
-        Leg::new(state, k).map(Some)
+        Leg::new(cone, k).map(Some)
     }
 
     fn work(&self, state: State, generations: u64) -> Work {
@@ -195,129 +189,106 @@ impl<'a> Chain<'a> {
         work
     }
 
-    /// Whether a pass can write the output as it goes.
+    /// Whether the last pass can write the output as it goes.
     fn is_direct(&self, leg: &Leg) -> bool {
-        let (run, Position { end, ledger, .. }) = (self.job.run, &self.position);
-        let is_kept = self.job.snapshot_at(*end).is_some() || matches!(run.look, Some(Look::Keep(_)));
-        let is_container = self.job.target.as_ref().is_none_or(|target| target.format.is_container());
-        leg.k > 0
-            && leg.frame.edges != Edges::Grow
-            && run.region.is_none()
-            && !self.stats.is_watching(ledger)
-            && !is_kept
-            && is_container
+        let (job, Position { end, ledger, .. }) = (self.job, &self.position);
+        let is_whole = leg.k > 0 && leg.frame.edges != Edges::Grow && job.run.region.is_none();
+        let is_kept = job.snapshot_at(*end).is_some() || matches!(job.run.look, Some(Look::Keep(_)));
+        is_whole && !is_kept && !self.stats.is_watching(ledger) && job.writes_container()
     }
 
     /// Runs one pass, and returns the outcome if that wrote the output.
-    fn fly(&mut self, leg: Leg) -> Result<Option<Outcome>> {
-        let job = self.job;
-        if leg.size().is_empty() {
-            self.board = nothing(leg.after());
-            (self.position.state, self.position.home, self.position.is_trimmed) =
-                (leg.after(), Home::Memory, true);
-            return job.keep(&self.board).map(|()| None);
-        }
-        let left = self.position.end - leg.frame.generation;
-        let is_last = leg.k == left && self.is_direct(&leg);
+    fn fly(&mut self, leg: &Leg) -> Result<Option<Outcome>> {
+        let (job, left) = (self.job, self.position.end - leg.frame.generation);
+        // The frame has its margin already.
         let work = Work { edges: Edges::Dead, ..self.work(leg.frame, left) };
-        let is_resident = work.resident_bytes(leg.k) > 0;
-        let scratch_codec =
-            (!is_last && self.overwritten.is_none()).then(|| job.run.scratch_codec.name().to_owned());
-        let resumed = self
-            .resumed
-            .take()
-            .filter(|flight| flight.scratch_codec == scratch_codec || self.overwritten.is_some());
-        // Before any file is made, so that a pass that cannot run leaves nothing.
-        job.layout(&leg, self.logic.cost(), 1, work.pass_resources(leg.k))?;
-        if self.position.home == Home::Input && job.resumed_from.is_none() && leg.k > 0 {
-            let staged = left.div_ceil(leg.k) - u64::from(self.is_direct(&leg));
+        let (is_last, is_resident) = (leg.k == left && self.is_direct(leg), work.resident_bytes(leg.k) > 0);
+        let (cost, resources) = (Logic::cost(&leg.frame.rule), work.pass_resources(leg.k));
+
+        // A pass that cannot run must fail before it has made any file.
+        job.layout(leg, cost, 1, resources)?;
+        if self.position.home == Home::Input
+            && job.resumed_from.is_none()
+            && leg.k > 0
+            && job.run.region.is_none()
+        {
             job.check_disk(
-                job.run.region.map_or(leg.size(), |region| region.size),
-                if is_resident || job.run.region.is_some() { 0 } else { staged },
+                leg.size(),
+                if is_resident { 0 } else { left.div_ceil(leg.k) - u64::from(self.is_direct(leg)) },
             )?;
         }
-        if resumed.is_none() {
-            self.settle()?;
-        }
-        let mut flight = resumed.unwrap_or(Flight { k: leg.k, scratch_codec, ..Flight::default() });
-        let slot = self.free_slot();
-        let destination = match (&self.overwritten, &job.target) {
-            (Some(container), _) => Destination::Journal(Journal::new(job, container, &leg, &flight)?),
-            (None, None) if is_last => match &job.run.look {
-                Some(Look::Draw(canvas)) => Destination::Canvas(canvas.clone()),
-                _ => Destination::Nowhere,
-            },
-            (None, Some(target)) if is_last => {
-                let path = target.file().filter(|_| !target.format.gzip).map(partial);
-                self.open_file(target, path, &leg, flight.row, job.receipt(self.position.ledger.period))?
-            }
-            _ if is_resident && flight.row == 0 => {
-                Destination::Memory(MemorySink(Arc::new(MemoryBoard::new(leg.size()))))
-            }
-            _ => {
-                self.open_file(&job.scratch_target(), Some(self.scratch_path(slot)?), &leg, flight.row, None)?
+        let scratch_codec =
+            (!is_last && self.overwritten.is_none()).then(|| job.run.scratch_codec.name().to_owned());
+        let mut flight = match self.resumed.take().filter(|flight| flight.scratch_codec == scratch_codec) {
+            Some(flight) => flight,
+            None => {
+                self.keeper.settle(&mut self.position, &self.board)?;
+                Flight { k: leg.k, scratch_codec, ..Flight::default() }
             }
         };
-        let census = Census {
-            summary: is_last && job.run.look.is_none() || leg.frame.edges == Edges::Grow,
-            is_resumed: flight.row > 0,
-            ..self.stats.census(&self.position.ledger, &leg.frame, leg.k)
-        };
-        let grain = destination.sink().map_or(1, RowSink::grain);
-        let layout = job.layout(&leg, self.logic.cost(), grain, work.pass_resources(leg.k))?;
-        self.pass(&leg, &layout, &census, &destination, &mut flight)?;
+        let destination = self.destination(leg, &flight, is_last, is_resident)?;
+        let layout = job.layout(leg, cost, destination.sink().map_or(1, RowSink::grain), resources)?;
+        self.pass(leg, &layout, &destination, &mut flight, is_last)?;
 
         let mut next = self.position.clone();
-        let repeats_at = self.stats.absorb(&mut next.ledger, &leg.frame, leg.k, &flight.tally)?;
-        next.end = repeats_at.unwrap_or(next.end);
-        if is_last {
-            self.position.ledger = next.ledger;
-            return Ok(Some(Outcome {
-                state: leg.after(),
-                summary: flight.tally.summary,
-                period: self.position.ledger.period,
-            }));
-        }
+        next.end = self.stats.absorb(&mut next.ledger, &leg.frame, leg.k, &flight.tally)?.unwrap_or(next.end);
         // A pass that went beyond the end is made again, shorter.
-        if next.end >= leg.after().generation {
-            let whole = match destination {
-                Destination::Memory(MemorySink(cells)) => {
-                    next.home = Home::Memory;
-                    Board::dense(leg.after(), cells)
-                }
-                Destination::Journal(journal) => in_place::open(job, journal.container(), leg.after())?,
-                _ => {
-                    next.home = Home::Scratch(slot);
-                    self.open_scratch(slot)?
-                }
-            };
-            (next.state, next.is_trimmed) = (leg.kept(flight.tally.summary.bounds), true);
-            let board = Board::dense(next.state, whole.view(next.state.region(), &job.storage)?);
-            if leg.k > 0 {
-                job.keep(&board)?;
-            }
-            self.board = board;
+        if !is_last && next.end >= leg.after().generation {
+            (self.board, next.home) = self.land(leg, destination, flight.tally.summary.bounds)?;
+            (next.state, next.is_trimmed) = (self.board.state, true);
         }
         self.position = next;
-        Ok(None)
+        Ok(is_last.then(|| Outcome {
+            state: leg.after(),
+            summary: flight.tally.summary,
+            period: self.position.ledger.period,
+        }))
     }
 
-    fn open_file(
+    fn destination(
         &self,
-        target: &super::output::Target,
-        path: Option<PathBuf>,
         leg: &Leg,
-        row: u64,
-        receipt: Option<crate::format::Receipt>,
+        flight: &Flight,
+        is_last: bool,
+        is_resident: bool,
     ) -> Result<Destination<'a>> {
         let job = self.job;
-        let sink = match (&path, Container::create(target.format, leg.after(), &target.codec, None)?) {
-            (Some(path), Some((container, _))) if row > 0 => {
-                Some(BlockSink::resume(container, &job.storage, path, row)?)
+        let file =
+            |target, path, receipt| Destination::file(job, target, path, leg.after(), flight.row, receipt);
+        match (&self.overwritten, &job.target, &job.run.look) {
+            (Some(container), ..) => Journal::new(job, container, leg, flight).map(Destination::Journal),
+            (_, Some(target), _) if is_last => {
+                let path = target.file().filter(|_| !target.format.gzip).map(partial);
+                file(target, path, job.receipt(self.position.ledger.period))
             }
-            _ => job.open_sink(target, path.as_deref(), leg.after(), receipt)?,
+            (.., Some(Look::Draw(canvas))) if is_last => Ok(Destination::Canvas(canvas.clone())),
+            _ if is_last => Ok(Destination::Nowhere),
+            _ if is_resident && flight.row == 0 => {
+                Ok(Destination::Memory(MemorySink(Arc::new(MemoryBoard::new(leg.size())))))
+            }
+            _ => file(
+                &job.scratch_target(),
+                Some(self.keeper.path(self.keeper.free_slot(&self.position))?),
+                None,
+            ),
+        }
+    }
+
+    /// Opens what a pass wrote, trims it, and takes any snapshot that is due.
+    fn land(&self, leg: &Leg, destination: Destination<'_>, bounds: Region) -> Result<(Board, Home)> {
+        let (job, after, slot) = (self.job, leg.after(), self.keeper.free_slot(&self.position));
+        let (whole, home) = match destination {
+            Destination::Memory(MemorySink(cells)) => (Board::dense(after, cells), Home::Memory),
+            Destination::Journal(journal) => {
+                (in_place::open(job, journal.container(), after)?, self.position.home.clone())
+            }
+            _ => (self.keeper.open(slot, after.generation)?, Home::Scratch(slot)),
         };
-        Ok(sink.map_or(Destination::Nowhere, |sink| Destination::File(sink, path)))
+        let board = whole.part(leg.kept(bounds), &job.storage)?;
+        if leg.k > 0 {
+            job.keep(&board)?;
+        }
+        Ok((board, home))
     }
 
     /// Takes `flight` to the last row, with checkpoints on the way.
@@ -325,171 +296,69 @@ impl<'a> Chain<'a> {
         &mut self,
         leg: &Leg,
         layout: &Layout,
-        census: &Census,
         destination: &Destination<'_>,
         flight: &mut Flight,
+        is_last: bool,
     ) -> Result<()> {
-        let (job, meter) = (self.job, &self.job.storage.meter);
-        let (source, rows) =
-            (self.board.view(leg.frame.region(), &job.storage)?, flight.row..leg.size().height);
-        let (sink, edges, outside) = (destination.sink(), leg.frame.edges, leg.outside());
+        let Self { job, stats, keeper, logic, workspace, position, board, .. } = self;
+        let (meter, edges, rows) = (&*job.storage.meter, leg.frame.edges, flight.row..leg.size().height);
+        let summary = is_last && job.run.look.is_none() || edges == Edges::Grow;
+        let census = &Census {
+            summary,
+            is_resumed: flight.row > 0,
+            ..stats.census(&position.ledger, &leg.frame, leg.k)
+        };
+        let (source, sink) = (&*board.view(leg.frame.region(), &job.storage)?, destination.sink());
         let pass = Pass {
-            source: &*source,
+            source,
             sink,
             rows: rows.clone(),
-            logic: &self.logic,
+            logic,
             edges,
-            outside,
+            outside: leg.outside(),
             layout,
             census,
             meter,
         };
         let rest = (rows.end - rows.start) as f64 / rows.end as f64;
         let updates =
-            light_cone(self.position.state, job.run.region, leg.k).size.cells() as f64 * leg.k as f64 * rest;
-        let can_save = job.checkpoints()
-            && self.position.home != Home::Memory
-            && matches!(destination, Destination::Nowhere | Destination::File(_, Some(_)));
-        let source_path =
-            if let Home::Scratch(slot) = self.position.home { Some(self.scratch_path(slot)?) } else { None };
-        let (stats, position, saved) = (self.stats, &self.position, &mut self.saved);
-        let mut save = |flight: &Flight| {
-            if let Destination::File(sink, Some(path)) = destination {
-                sink.sync()?;
-                job.storage.sync_name(path)?;
-            }
-            source_path.iter().try_for_each(|path| job.storage.make_durable(path))?;
-            job.save(stats, position, Some(flight.clone()), None)?;
-            *saved = Some((position.clone(), true));
-            Ok::<_, Error>(())
-        };
-        let last_saved = &mut self.last_saved;
+            light_cone(position.state, job.run.region, leg.k).size.cells() as f64 * leg.k as f64 * rest;
+        let can_save = job.checkpoints() && position.home != Home::Memory && destination.is_resumable();
+
+        if let Destination::Journal(journal) = destination {
+            journal.start(layout.batch_rows, flight)?;
+        }
         job.book(1);
-        let result = destination.prepare(layout, flight).and_then(|()| {
-            pass.run(&mut self.workspace, &mut |Finished { next_row, fraction, tally }| {
-                flight.tally.merge(tally);
-                flight.row = next_row;
-                job.progress(
-                    leg.frame.generation,
-                    leg.k as f64 * (1.0 - rest + rest * fraction),
-                    updates * fraction,
-                );
-                let is_due = job.run.checkpoint_every.is_some_and(|every| last_saved.elapsed() >= every);
-                if let Destination::Journal(journal) = destination {
-                    meter.time(Phase::WriteWait, || journal.commit(flight, &mut save))?;
-                } else if can_save && is_due && next_row > rows.start && next_row < rows.end {
-                    meter.time(Phase::WriteWait, || save(flight))?;
-                    *last_saved = Instant::now();
-                }
-                Ok(())
-            })
-        });
-        job.book(layout.threads);
-        let result = result.and_then(|()| {
+        let result = pass.run(workspace, &mut |Finished { next_row, fraction, tally }| {
+            flight.tally.merge(tally);
+            flight.row = next_row;
+            job.progress(
+                leg.frame.generation,
+                leg.k as f64 * (1.0 - rest + rest * fraction),
+                updates * fraction,
+            );
+            let is_due = can_save && keeper.is_due() && next_row > rows.start && next_row < rows.end;
             meter.time(Phase::WriteWait, || match destination {
-                Destination::File(sink, _) if job.run.is_cold || flight.scratch_codec.is_none() => {
-                    sink.end().and_then(|()| sink.sync())
+                Destination::Journal(journal) => {
+                    journal.commit(flight, &mut |flight| keeper.save(position, Some(flight)))
                 }
-                Destination::File(sink, _) => sink.end(),
+                _ if is_due => destination.sync(job).and_then(|()| keeper.save(position, Some(flight))),
                 _ => Ok(()),
             })
         });
-        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
-            && can_save
-            && flight.row > rows.start
-        {
-            save(flight)?;
+        job.book(layout.threads);
+        let result = result
+            .and_then(|()| meter.time(Phase::WriteWait, || destination.end(is_last || job.run.is_cold)));
+        if is_interruption(&result) && can_save && flight.row > rows.start {
+            destination.sync(job)?;
+            keeper.save(position, Some(flight))?;
         }
-        result?;
-        job.count_pass(leg.k, updates);
-        Ok(())
-    }
-
-    /// Between passes: brings the checkpoint up to date if it is due, or names a file that is about to be
-    /// reused, and removes the scratch board that is no longer needed.
-    fn settle(&mut self) -> Result<()> {
-        let is_due = self.job.run.checkpoint_every.is_some_and(|every| self.last_saved.elapsed() >= every);
-        let must_save = match &self.saved {
-            Some((saved, has_flight)) => {
-                *has_flight || *saved != self.position && (is_due || self.position.home != Home::Memory)
-            }
-            None => is_due && self.position.home != Home::Input,
-        };
-        if must_save && (self.job.checkpoints() || self.saved.is_some()) {
-            self.job.storage.meter.time(Phase::WriteWait, || self.save())?;
-        }
-        if let Home::Scratch(slot) = self.position.home {
-            self.job.storage.remove(&self.scratch_path(1 - slot)?)?;
-        }
-        Ok(())
-    }
-
-    fn save(&mut self) -> Result<()> {
-        let job = self.job;
-        if self.position.home == Home::Memory {
-            // This must work when the run has been cancelled.
-            let storage = Storage { disk: job.storage.disk.clone(), ..Storage::default() };
-            let (slot, state, target) = (self.free_slot(), self.position.state, job.scratch_target());
-            let out = crate::storage::Appender::file(&storage, &self.scratch_path(slot)?, 0, false)?;
-            if let Some((container, header)) = Container::create(target.format, state, &target.codec, None)? {
-                let sink = BlockSink::start(container, header, out)?;
-                job.copy(state, &*self.board.rows(&storage)?, Some(&sink), &storage)?;
-                sink.end()?;
-            }
-            self.position.home = Home::Scratch(slot);
-        }
-        if let Home::Scratch(slot) = self.position.home {
-            job.storage.make_durable(&self.scratch_path(slot)?)?;
-        }
-        job.save(self.stats, &self.position, None, None)?;
-        (self.saved, self.last_saved) = (Some((self.position.clone(), false)), Instant::now());
-        Ok(())
-    }
-
-    /// The scratch board that neither the position nor the checkpoint is in.
-    fn free_slot(&self) -> u8 {
-        match (&self.position.home, &self.saved) {
-            (Home::Scratch(slot), _) | (_, Some((Position { home: Home::Scratch(slot), .. }, _))) => 1 - slot,
-            _ => 0,
-        }
-    }
-
-    fn scratch_path(&self, slot: u8) -> Result<PathBuf> {
-        self.job.files.working(&slot.to_string())
-    }
-
-    fn open_scratch(&self, slot: u8) -> Result<Board> {
-        let Job { run, storage, files, .. } = self.job;
-        let input = Input::file(self.scratch_path(slot)?)
-            .format(crate::Format::BOARD)
-            .codec(run.scratch_codec.clone());
-        let whole = input.open(storage, run.memory, &files.scratch)?.board;
-        let state = self.position.state;
-        let is_current = self.position.home == Home::Scratch(slot);
-        if is_current && whole.state.generation != state.generation {
-            return Err(Error::data(format!(
-                "{} is not the board that the checkpoint names; start again with --force",
-                input.name()
-            )));
-        }
-        Ok(if is_current { Board::dense(state, whole.view(state.region(), storage)?) } else { whole })
+        result.map(|()| job.count_pass(leg.k, updates))
     }
 }
 
-impl Destination<'_> {
-    fn sink(&self) -> Option<&dyn RowSink> {
-        match self {
-            Self::Nowhere => None,
-            Self::Canvas(canvas) => Some(&**canvas),
-            Self::Memory(sink) => Some(sink),
-            Self::File(sink, _) => Some(sink),
-            Self::Journal(journal) => Some(journal),
-        }
-    }
-
-    fn prepare(&self, layout: &Layout, flight: &mut Flight) -> Result<()> {
-        if let Self::Journal(journal) = self { journal.start(layout.batch_rows, flight) } else { Ok(()) }
-    }
+fn is_interruption<T>(result: &Result<T>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
 }
 
 /// A board with no cells.

@@ -194,10 +194,8 @@ impl Job<'_> {
     /// Renames a finished file. Without leave to replace another, that one must hold the same bytes.
     pub fn replace(&self, finished: &Path, path: &Path) -> Result<()> {
         if let Ok(old) = path.metadata() {
-            if !self.force
-                && !(self.run.in_place && Some(path) == self.files.anchor.as_deref())
-                && content(finished)? != content(path)?
-            {
+            let may_replace = self.force || self.run.in_place && Some(path) == self.files.anchor.as_deref();
+            if !may_replace && content(finished)? != content(path)? {
                 return Err(Error::refused(format!(
                     "{} exists and is not this run's result; give --force to replace it",
                     path.display()

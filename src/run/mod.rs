@@ -1,23 +1,29 @@
 //! Whole runs: choosing k, chaining passes, checkpoints and statistics. Nothing here prints.
 //!
-//! - [`job`] takes a [`Run`] from its checks to its published files, whose names are in [`files`].
-//! - [`chain`] is the loop over passes. [`leg`] shapes each one, and [`model`] chooses its k.
-//! - [`checkpoint`] is what a resumed run is told, and [`in_place`] the journal that spares a copy.
+//! - [`checks`] and [`start`] turn a [`Run`] into a [`job`], whose working [`files`] are published at its end.
+//! - [`chain`] is the loop over passes. [`leg`] shapes each one, [`model`] chooses its k, and its rows go to
+//!   a [`destination`].
+//! - [`checkpoint`] is what a resumed run is told, [`keeper`] decides when, and [`in_place`] is the journal
+//!   that spares a copy.
 //! - [`stats`] writes populations and finds cycles, and [`save`] writes a finished board.
 //! - [`sparse`] uses HashLife in place of passes, and [`scene`] makes runs that end in pictures.
 
 mod chain;
 pub(crate) mod checkpoint;
+mod checks;
+mod destination;
 #[cfg(test)]
 mod fault_tests;
 pub(crate) mod files;
 mod in_place;
 pub(crate) mod job;
+mod keeper;
 pub(crate) mod leg;
 pub(crate) mod model;
 pub(crate) mod output;
 mod plan;
 mod report;
+mod sample;
 mod save;
 mod scene;
 mod sparse;
@@ -36,12 +42,13 @@ use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result};
 use crate::format::Input;
 use crate::kernel::Kernel;
+use crate::meter::Meter;
 use crate::pass::Resources;
 use crate::rows::Region;
-use crate::storage::{Disk, IoMethod, RealDisk};
+use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 use std::{fmt, str::FromStr};
 
@@ -300,9 +307,22 @@ impl Run {
         }
     }
 
+    pub(crate) fn storage(&self) -> Storage {
+        let usual = Storage::default();
+        Storage {
+            disk: self.disk.clone(),
+            method: self.io,
+            limiter: Arc::new(Limiter::new(self.io_limit)),
+            meter: Arc::new(Meter::new(self.cancel.clone())),
+            uncached_from: if self.is_cold { 0 } else { usual.uncached_from },
+            queue_bytes: self.resources().queue_bytes(),
+        }
+    }
+
     pub(crate) fn resources(&self) -> Resources {
-        let threads =
-            self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        Resources { kernel: self.kernel, threads, memory: self.memory }
+        // Asking reads several files.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Resources { kernel: self.kernel, threads: self.threads.unwrap_or(*CORES), memory: self.memory }
     }
 }

@@ -6,6 +6,7 @@ use crate::format::State;
 use crate::kernel::{Kernel, Logic};
 use crate::pass::{Layout, Resources};
 use crate::rows::{Edges, Size};
+use crate::rule::Rule;
 
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
@@ -36,10 +37,10 @@ pub struct Machine {
 
 impl Machine {
     /// Typical rates, for choosing k without stopping to measure. The choice is not sensitive to them.
-    pub(crate) fn typical(kernel: Kernel, logic: &Logic) -> Self {
+    pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
         let life = kernel.typical_rate();
         Self {
-            updates_per_second: life / logic.cost(),
+            updates_per_second: life / Logic::cost(rule),
             cells_per_second: (life / 12.0).max(5e9),
             read_rate: 1e9,
             write_rate: 5e8,

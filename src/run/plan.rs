@@ -5,7 +5,6 @@ use super::model::{Estimate, Machine, Work};
 use super::{Output, Run};
 use crate::error::{Error, Result};
 use crate::format::{Input, State};
-use crate::kernel::Logic;
 use crate::pass::{Layout, Resources};
 use crate::rows::{Edges, Size, Soup};
 use crate::storage::{folder_of, system};
@@ -100,7 +99,7 @@ impl Planner {
             let pass = work.layout(k).ok().or_else(roomy).map_or(least, |layout| layout.memory);
             Estimate { memory: pass.saturating_add(work.held_bytes(k)), ..work.estimate(&machine, k) }
         };
-        let typical = Machine::typical(run.kernel, &Logic::new(&state.rule));
+        let typical = Machine::typical(run.kernel, &state.rule);
         let recommended = auto.best_k(&typical).ok().map(|k| estimate(&auto, k));
         let powers = (0..17).map(|power| 1 << power).filter(|k| *k < run.generations);
         let mut depths: Vec<u64> = powers.chain([run.generations.max(1)]).chain(run.k).collect();
@@ -140,7 +139,7 @@ impl Run {
         // Narrow boards are slower, so the sample is as wide as the real one, up to several strips.
         let (width, edges) =
             (state.size.width.clamp(1, 1 << 17), Edges::wrapping(state.edges.wraps_x(), false));
-        let typical = Machine::typical(self.kernel, &Logic::new(&state.rule));
+        let typical = Machine::typical(self.kernel, &state.rule);
         let size = Size::new(width, (typical.updates_per_second / 4000.0) as u64 / width.max(2048) + 64);
         let time = |k: u64| -> Result<f64> {
             let run = like_this(soup(size)?.edges(edges)).generations(k).k(k).threads(1);

@@ -43,7 +43,8 @@ impl Job<'_> {
         let layout =
             self.layout(&leg, 1.0, sink.map_or(source.grain(), RowSink::grain), self.run.resources())?;
         let census = Census { summary: self.run.look.is_none(), ..Census::default() };
-        let (rows, logic, meter) = (0..state.size.height, &Logic::Life, &storage.meter);
+        let (rows, logic, meter) =
+            (0..state.size.height, &Logic::new(&crate::Rule::LIFE, self.run.kernel), &storage.meter);
         let pass = Pass {
             source,
             sink,
@@ -77,7 +78,7 @@ impl Job<'_> {
     pub fn wanted(&self, board: &Board) -> Result<Board> {
         let Some(region) = self.run.region else { return Ok(board.clone()) };
         let state = State { edges: Edges::Dead, background: false, ..board.state.covering(region) };
-        Ok(Board::dense(state, board.view(region, &self.storage)?))
+        board.part(state, &self.storage)
     }
 
     /// Starts a file, or the target's pipe if there is no path.
@@ -130,6 +131,16 @@ impl Job<'_> {
             self.appender(target, path, target.format.least_text_bytes(&board.state, summary.population))?;
         meter.time(Phase::Encode, || write_text(target.format, board, self.run.memory, storage, &out))?;
         meter.time(Phase::WriteWait, || out.end().and_then(|()| out.sync())).map(|()| summary)
+    }
+
+    /// Whether the output, if there is one, can be written block by block.
+    pub fn writes_container(&self) -> bool {
+        self.target.as_ref().is_none_or(|target| target.format.is_container())
+    }
+
+    /// How many of the `left` generations after this one can go by before a snapshot is due.
+    pub fn until_snapshot(&self, generation: u64, left: u64) -> u64 {
+        self.run.keep_every.map_or(left, |every| left.min(every - generation % every))
     }
 
     /// Where the snapshot of a generation is written and what it is then called, if one is due.

@@ -5,7 +5,6 @@ use super::leg::light_cone;
 use super::model::Machine;
 use crate::error::{Error, Result};
 use crate::format::{Board, Cells, Input, State};
-use crate::kernel::Logic;
 use crate::meter::lock;
 use crate::picture::{Canvas, Picture};
 use crate::rows::{Edges, Region, Size};
@@ -14,9 +13,6 @@ use std::sync::{Arc, Mutex};
 
 /// A board of up to this many cells is advanced whole, since then it can be panned for nothing.
 const SMALL: u128 = 1 << 24;
-
-/// The side of a sample that is taken where whole bands would cost too much.
-const PATCH: u64 = 128;
 
 /// What a run that serves a scene does with its last board.
 #[derive(Clone)]
@@ -39,7 +35,7 @@ pub(crate) enum Look {
 /// # Ok::<(), rowlife::Error>(())
 /// ```
 pub struct Scene {
-    run: Run,
+    pub(super) run: Run,
     first: Stage,
     latest: Option<Stage>,
 }
@@ -137,85 +133,21 @@ impl Scene {
         } else {
             0.0
         };
-        let (machine, threads) = (
-            Machine::typical(self.run.kernel, &Logic::new(&self.rule())),
-            self.run.resources().threads as f64,
-        );
+        let (machine, threads) =
+            (Machine::typical(self.run.kernel, &self.rule()), self.run.resources().threads as f64);
         let stepping = cone.cells() as f64
             * (steps as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second);
         1e-4 + read / machine.read_rate
             + (stepping + region.size.cells() as f64 / machine.cells_per_second) / threads
     }
 
-    /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
-    /// size that the exact one would have. Cells outside a board that does not wrap are not sampled.
-    pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
-        let (first, mut picture) =
-            (self.first.clone(), Canvas::new(region, scale, self.run.memory)?.picture(false));
-        let (state, beyond) = (first.board.state, first.board.state.beyond());
-        let steps = self.nearest(generation, None).map(|_| generation - state.generation)?;
-        picture.background =
-            state.edges == Edges::Grow && state.rule.background_after(state.background, steps);
-        picture.shades.fill(if picture.background || state.edges == Edges::Alive { 255 } else { 0 });
-        let reach = state.region().padded(if state.edges == Edges::Grow { steps } else { 0 });
-        let pixels = |wanted: std::ops::Range<i64>, board: std::ops::Range<i64>, wraps: bool| {
-            let part = if wraps { wanted.clone() } else { crate::rows::overlap(&wanted, &board) };
-            let count =
-                part.end.abs_diff(wanted.start).min(wanted.end.abs_diff(wanted.start)).div_ceil(scale);
-            (part.start.abs_diff(wanted.start) / scale).min(count)..if part.is_empty() { 0 } else { count }
-        };
-        let (columns, rows) = (
-            pixels(region.columns(), reach.columns(), beyond.wraps_x),
-            pixels(region.rows(), reach.rows(), beyond.wraps_y),
-        );
-        let cells = |columns: &std::ops::Range<u64>, rows: &std::ops::Range<u64>| {
-            let size = Size::new(
-                columns.end.saturating_sub(columns.start) * scale,
-                rows.end.saturating_sub(rows.start) * scale,
-            );
-            Region::new((columns.start * scale) as i64, (rows.start * scale) as i64, size)
-                .moved_by(region.corner())
-                .intersection(region)
-        };
-        // A band keeps every column of pixels. If too few can be had, small patches stand for large squares.
-        let inside = cells(&columns, &rows);
-        let [band, patch] = [Size::new(inside.size.width, scale.min(8)), Size::new(PATCH, PATCH)];
-        let affordable = |size| seconds / self.cost(generation, Region { size, ..inside }).max(1e-4);
-        let is_banded = affordable(band) >= 32.0;
-        let [across, down] = if is_banded { [1.0, affordable(band)] } else { [affordable(patch).sqrt(); 2] };
-        let shares = |all: &std::ops::Range<u64>, count: f64| {
-            let (start, length) = (all.start, all.end.saturating_sub(all.start));
-            let count = (count as u64).max(1).min(length);
-            (0..count).map(move |i| start + length * i / count..start + length * (i + 1) / count)
-        };
-        let parts: Vec<_> = shares(&rows, down)
-            .flat_map(|rows| shares(&columns, across).map(move |columns| (columns, rows.clone())))
-            .collect();
-        let mut population = 0.0;
-        for (i, (columns, rows)) in parts.iter().enumerate() {
-            let (whole, size) = (cells(columns, rows), if is_banded { band } else { patch });
-            let [x, y] = [(whole.size.width, size.width), (whole.size.height, size.height)]
-                .map(|(all, part)| (all.saturating_sub(part) / 2) as i64);
-            let taken = Region::new(x, y, size).moved_by(whole.corner()).intersection(whole);
-            let quiet = Self {
-                run: Run { on_progress: None, ..self.run.clone() },
-                first: first.clone(),
-                latest: None,
-            };
-            let part = quiet.draw(&first, generation, taken, if is_banded { scale } else { PATCH })?;
-            population += part.population as f64 * whole.size.cells() as f64 / taken.size.cells() as f64;
-            for (y, x) in rows.clone().flat_map(|y| columns.clone().map(move |x| (y as usize, x as usize))) {
-                picture.shades[y * picture.width + x] =
-                    part.shades[if is_banded { x - columns.start as usize } else { 0 }];
-            }
-            let progress = super::Progress {
-                generation: state.generation,
-                fraction: (i + 1) as f64 / parts.len() as f64,
-                cell_updates: 0.0,
-            };
-            self.run.on_progress.iter().for_each(|listener| listener(progress));
-        }
-        Ok(Picture { population: population as u128, is_sampled: true, ..picture })
+    pub(super) fn start(&self) -> State {
+        self.first.board.state
+    }
+
+    /// The same input with nothing remembered, and nobody listening.
+    pub(super) fn afresh(&self) -> Self {
+        Self { run: Run { on_progress: None, ..self.run.clone() }, first: self.first.clone(), latest: None }
     }
 
     /// Whether the board is advanced whole rather than by light cones.

@@ -2,13 +2,19 @@
 
 use super::checkpoint::Position;
 use super::job::Job;
+use super::model::Machine;
 use super::stats::Stats;
 use super::{Engine, Run};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Board, Cells, State};
 use crate::hashlife::Universe;
+use crate::kernel::Kernel;
 use crate::meter::{Phase, lock};
 use crate::rows::Edges;
+
+/// HashLife always gets this many seconds, and streaming is no way out if it would take more than these.
+const LEAST_TRIAL: f64 = 0.05;
+const LONGEST_FALLBACK: f64 = 86400.0;
 
 /// Why HashLife cannot make a run, if it cannot.
 fn obstacle(run: &Run, state: &State) -> Option<String> {
@@ -27,7 +33,7 @@ fn obstacle(run: &Run, state: &State) -> Option<String> {
 }
 
 /// Whether a run that starts from `board` is for HashLife.
-pub(super) fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<bool> {
+fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<bool> {
     match (run.engine, obstacle(run, &board.state)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
             return Err(Error::usage(format!("hashlife {obstacle}; use --engine stream")));
@@ -57,15 +63,45 @@ pub(super) fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<b
     })
 }
 
-/// Takes `board` to the position's end, stopping only where a count or a snapshot is due.
-pub(super) fn advance(
+/// Takes `board` to the position's end, if this is a run for HashLife.
+///
+/// Nobody can tell from a small pattern whether it will turn to chaos, which HashLife is worst at. So a
+/// choice of our own is given up once it has done the work that streaming would take at most.
+pub(super) fn try_advance(
     job: &Job<'_>,
     stats: &Stats<'_>,
     position: &mut Position,
     board: &Board,
+) -> Result<Option<Board>> {
+    let (run, state) = (job.run, board.state);
+    if job.resumed_from.is_some() || !is_chosen(run, board, stats)? {
+        return Ok(None);
+    }
+    let updates = state.region().padded(run.generations / 2).size.cells() as f64 * run.generations as f64;
+    let streaming = updates / Machine::typical(Kernel::best(), &state.rule).updates_per_second;
+    let may_give_up = run.engine.is_none()
+        && !stats.is_counting()
+        && run.keep_every.is_none()
+        && streaming < LONGEST_FALLBACK;
+    let most_seconds = if may_give_up { streaming.max(LEAST_TRIAL) } else { f64::INFINITY };
+    match advance(job, stats, position, board, most_seconds) {
+        Err(error) if may_give_up && error.kind() == ErrorKind::Refused => Ok(None),
+        result => {
+            lock(&job.account).used_hashlife = true;
+            result.map(Some)
+        }
+    }
+}
+
+/// It stops only where a count or a snapshot is due.
+fn advance(
+    job: &Job<'_>,
+    stats: &Stats<'_>,
+    position: &mut Position,
+    board: &Board,
+    most_seconds: f64,
 ) -> Result<Board> {
     let (run, meter, mut state) = (job.run, &job.storage.meter, board.state);
-    lock(&job.account).used_hashlife = true;
     let plant = |tree: &_| Universe::new(tree, &state.rule, run.kernel, run.memory);
     let mut universe = meter
         .time(Phase::Decode, || board.with_tree(false, state.origin, run.memory, &job.storage, plant))?;
@@ -73,7 +109,7 @@ pub(super) fn advance(
         if stats.wants(state.generation) {
             stats.write(&mut position.ledger, &[(state.generation, universe.population()?)])?;
         }
-        let is_kept = run.keep_every.is_some_and(|every| state.generation.is_multiple_of(every));
+        let is_kept = job.snapshot_at(state.generation).is_some();
         if is_kept || state.generation == position.end {
             let board = meter.time(Phase::Encode, || Board::of_tree(state, universe.to_tree()?))?;
             job.keep(&board)?;
@@ -81,13 +117,15 @@ pub(super) fn advance(
                 return Ok(board);
             }
         }
-        let intervals = run.keep_every.into_iter().chain(stats.is_counting().then_some(run.stats_every));
-        let step = intervals
-            .map(|every| every - state.generation % every)
-            .fold(position.end - state.generation, u64::min);
-        let watch = |share: f64| {
+        let left = job.until_snapshot(state.generation, position.end - state.generation);
+        let step = if stats.is_counting() {
+            left.min(run.stats_every - state.generation % run.stats_every)
+        } else {
+            left
+        };
+        let watch = |share: f64, seconds: f64| {
             job.progress(state.generation, share * step as f64, 0.0);
-            meter.check()
+            if seconds > most_seconds { Err(Error::refused("streaming is faster")) } else { meter.check() }
         };
         meter.time(Phase::Compute, || universe.advance(step, &watch))?;
         state.generation += step;

@@ -10,7 +10,8 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const rowlife = process.env.ROWLIFE ?? fileURLToPath(new URL("../../target/debug/rowlife", import.meta.url));
-const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+const executablePath =
+  process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
 const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 after(() => browser.close());
 
@@ -33,7 +34,8 @@ async function view(t, board, address = "") {
 async function settle(page, name) {
   await page.waitForSelector('canvas[aria-busy="false"]', { timeout: 120_000 });
   await page.waitForTimeout(250);
-  if (name && process.env.SCREENSHOTS) await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
+  if (name && process.env.SCREENSHOTS)
+    await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
   const address = new URLSearchParams(new URL(page.url()).hash.slice(1));
   return Object.fromEntries([...address].map(([key, value]) => [key, Number(value)]));
 }
@@ -46,13 +48,28 @@ async function checkCells(page, board, input, name) {
     ([{ x, y, zoom }, left, top]) => {
       const canvas = document.querySelector("canvas");
       const pixel = (cell, centre, side) => Math.floor((cell + 0.5 - centre) * 2 ** zoom + side / 2);
-      const green = (i, j) => canvas.getContext("2d").getImageData(pixel(left + i, x, canvas.width), pixel(top + j, y, canvas.height), 1, 1).data[1];
-      const row = (_, j) => Array.from({ length: 24 }, (_, i) => (green(i, j) > 128 ? "#" : ".")).join("") + "\n";
+      const green = (i, j) =>
+        canvas
+          .getContext("2d")
+          .getImageData(pixel(left + i, x, canvas.width), pixel(top + j, y, canvas.height), 1, 1).data[1];
+      const row = (_, j) =>
+        Array.from({ length: 24 }, (_, i) => (green(i, j) > 128 ? "#" : ".")).join("") + "\n";
       return Array.from({ length: 16 }, row).join("");
     },
     [at, left, top],
   );
-  const run = ["run", ...board, "-n", `${at.generation}`, `--region=${left},${top},24x16`, "-o", "-", "--to", "txt", "-q"];
+  const run = [
+    "run",
+    ...board,
+    "-n",
+    `${at.generation}`,
+    `--region=${left},${top},24x16`,
+    "-o",
+    "-",
+    "--to",
+    "txt",
+    "-q",
+  ];
   assert.equal(drawn, execFileSync(rowlife, run, { input }).toString());
   assert.ok(drawn.includes("#"), "the comparison should hold a live cell");
   assert.equal(await page.textContent("#generation"), at.generation.toLocaleString("en"));
@@ -111,7 +128,11 @@ test("a pattern can be opened or dropped, and its words are never markup", async
   await settle(page);
   const markup = '<img src=x onerror="document.title=1">';
   const acorn = `#C ${markup}\nx = 7, y = 3\nbo$3bo$2o2b3o!`;
-  await page.setInputFiles("#file", { name: `${markup}.rle`, mimeType: "text/plain", buffer: Buffer.from(acorn) });
+  await page.setInputFiles("#file", {
+    name: `${markup}.rle`,
+    mimeType: "text/plain",
+    buffer: Buffer.from(acorn),
+  });
   await page.waitForFunction(() => document.getElementById("name").textContent.endsWith(".rle"));
   await checkCells(page, ["-"], acorn);
   assert.deepEqual([await page.textContent("#comments"), await page.locator("img").count()], [markup, 0]);

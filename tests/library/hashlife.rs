@@ -101,6 +101,8 @@ fn auto_leaps_with_sparse_patterns_and_streams_the_rest() {
     let soup = folder.input(&random_grid(&mut fastrand::Rng::with_seed(1), 300, 300, "grow"), &life);
     Run::new(soup.clone()).output(Output::file(folder.path("soup.rle"))).execute().unwrap();
     assert_eq!(engine(pattern(&folder, ACORN)), Engine::HashLife);
+    let chaos = pattern(&folder, "x = 4, y = 3, rule = B2/S\n2obo$o$b3o!").generations(1500);
+    assert_eq!(chaos.execute().unwrap().engine, Engine::Stream);
     for run in [
         Run::new(soup),
         Run::new(Input::file(folder.path("soup.rle"))),

@@ -48,7 +48,8 @@ function paint() {
   const [x, y] = pointer ? camera.toCell(...pointer) : [camera.x, camera.y];
   part("generation").textContent = grouped(picture?.generation ?? generation);
   part("position").textContent = `${Math.floor(x)}, ${Math.floor(y)}`;
-  part("scale").textContent = camera.zoom < 0 ? `${grouped(camera.scale)} cells a pixel` : `${camera.cell} px a cell`;
+  part("scale").textContent =
+    camera.zoom < 0 ? `${grouped(camera.scale)} cells a pixel` : `${camera.cell} px a cell`;
   const count = `${picture?.sampled ? "about " : ""}${grouped(BigInt(picture?.population ?? 0))}`;
   part("population").textContent = `${count} ${picture?.background ? "dead, on a live background" : "alive"}`;
   part("sampled").hidden = !picture?.sampled;
@@ -58,7 +59,11 @@ function paint() {
   // Browsers limit how often the address may change.
   addressTimer ||= setTimeout(() => {
     addressTimer = 0;
-    history.replaceState(null, "", `#generation=${generation}&x=${camera.x}&y=${camera.y}&zoom=${camera.zoom}`);
+    history.replaceState(
+      null,
+      "",
+      `#generation=${generation}&x=${camera.x}&y=${camera.y}&zoom=${camera.zoom}`,
+    );
   }, 150);
 }
 
@@ -137,9 +142,11 @@ async function fit() {
 
 /** @type {(text: string) => number} */
 function readNumber(text) {
-  const [, digits, suffix, power] = /^(-?[\d.]+(?:e\d+)?)([kmg]?)(?:\^(\d+))?$/.exec(text.toLowerCase().replace(/[\s_]/g, "")) ?? [];
+  const [, digits, suffix, power] =
+    /^(-?[\d.]+(?:e\d+)?)([kmg]?)(?:\^(\d+))?$/.exec(text.toLowerCase().replace(/[\s_]/g, "")) ?? [];
   const number = Number(digits) ** Number(power ?? 1) * 1000 ** (suffix ? 1 + "kmg".indexOf(suffix) : 0);
-  if (!Number.isSafeInteger(number)) throw new Error(`“${text.trim()}” is not a whole number, such as 5000, 1M or 2^20.`);
+  if (!Number.isSafeInteger(number))
+    throw new Error(`“${text.trim()}” is not a whole number, such as 5000, 1M or 2^20.`);
   return number;
 }
 
@@ -158,7 +165,10 @@ function present() {
   const { name, rule, edges, bounds, comments } = board;
   document.title = `${name} · rowlife`;
   part("name").textContent = name;
-  const size = edges === "grow" ? "infinite plane" : `${grouped(bounds.width)} × ${grouped(bounds.height)}, ${edges} edges`;
+  const size =
+    edges === "grow"
+      ? "infinite plane"
+      : `${grouped(bounds.width)} × ${grouped(bounds.height)}, ${edges} edges`;
   part("facts").textContent = part("facts").title = `${size} · ${rule}`;
   part("comments").textContent = comments.join("\n");
   part("about").hidden = comments.length === 0;
@@ -168,7 +178,9 @@ function present() {
 
 function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const [wanted, x, y, zoom] = ["generation", "x", "y", "zoom"].map((name) => Number(address.get(name) ?? NaN));
+  const [wanted, x, y, zoom] = ["generation", "x", "y", "zoom"].map((name) =>
+    Number(address.get(name) ?? NaN),
+  );
   if ([x, y, zoom].every(Number.isFinite)) camera.moveTo(x, y, zoom);
   goTo(Number.isSafeInteger(wanted) ? Math.max(wanted, board.generation) : generation);
 }
@@ -176,7 +188,8 @@ function followAddress() {
 /** @param {File | undefined} file */
 async function open(file) {
   if (!file) return;
-  if (file.size > LARGEST_UPLOAD) throw new Error(`${file.name} is over 64 MiB. Give it to “rowlife view” instead.`);
+  if (file.size > LARGEST_UPLOAD)
+    throw new Error(`${file.name} is over 64 MiB. Give it to “rowlife view” instead.`);
   setPlaying(false);
   await server.cancel();
   board = await watch(server.open(file));
@@ -192,7 +205,10 @@ function save() {
 }
 
 function resize() {
-  [camera.width, camera.height] = [canvas.width, canvas.height] = [canvas.clientWidth || 1, canvas.clientHeight || 1];
+  [camera.width, camera.height] = [canvas.width, canvas.height] = [
+    canvas.clientWidth || 1,
+    canvas.clientHeight || 1,
+  ];
 }
 
 /** @param {() => unknown} action */
@@ -211,9 +227,9 @@ function pan(left, top) {
   refresh();
 }
 
-/** @type {(steps: number, at?: [number, number]) => void} */
-function zoom(steps, at = [camera.width / 2, camera.height / 2]) {
-  camera.zoomAt(steps, ...at);
+/** @type {(steps: number, at?: number[]) => void} */
+function zoom(steps, [left, top] = [camera.width / 2, camera.height / 2]) {
+  camera.zoomAt(steps, left, top);
   refresh();
 }
 
@@ -247,7 +263,9 @@ const keys = {
   ArrowDown: () => pan(0, 64),
 };
 addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof HTMLInputElement || (event.target instanceof HTMLSelectElement && event.key !== " ");
+  const isTyping =
+    event.target instanceof HTMLInputElement ||
+    (event.target instanceof HTMLSelectElement && event.key !== " ");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   attempt(keys[event.key]);
@@ -258,7 +276,8 @@ canvas.addEventListener("pointerleave", () => ((pointer = null), paint()));
 canvas.addEventListener("pointermove", (event) => {
   const before = pointer;
   pointer = [event.offsetX, event.offsetY];
-  if (before && canvas.hasPointerCapture(event.pointerId)) pan(before[0] - pointer[0], before[1] - pointer[1]);
+  if (before && canvas.hasPointerCapture(event.pointerId))
+    pan(before[0] - pointer[0], before[1] - pointer[1]);
   else paint();
 });
 

@@ -41,7 +41,10 @@ export class Camera {
 
   /** @type {(x: number, y: number) => [number, number]} */
   toPixel(x, y) {
-    return [Math.round((x - this.x) * this.cell + this.width / 2), Math.round((y - this.y) * this.cell + this.height / 2)];
+    return [
+      Math.round((x - this.x) * this.cell + this.width / 2),
+      Math.round((y - this.y) * this.cell + this.height / 2),
+    ];
   }
 
   /**
@@ -71,7 +74,10 @@ export class Camera {
     /** @type {(from: number, to: number, start: number, length: number) => [number, number]} */
     const span = (from, to, start, length) => {
       const first = Math.max(board ? 0 : -Infinity, Math.floor((from - start) / scale) * scale);
-      return [start + first, Math.min(length, Math.ceil((to - start) / scale) * scale, first + 4096 * scale) - first];
+      return [
+        start + first,
+        Math.min(length, Math.ceil((to - start) / scale) * scale, first + 4096 * scale) - first,
+      ];
     };
     const [[left, top], [right, bottom]] = [this.toCell(0, 0), this.toCell(this.width, this.height)];
     const [x, width] = span(left, right, board?.x ?? 0, board?.width ?? Infinity);

@@ -14,7 +14,7 @@ const RULED = 8;
 const COLOURS = new Uint32Array(
   Uint8Array.from({ length: 1024 }, (_, i) => {
     const [dead, alive] = [DEAD[i % 4] ?? 255, ALIVE[i % 4] ?? 255];
-    return dead + ((alive - dead) * (i >> 2)) / 255;
+    return dead + (alive - dead) * ((i >> 2) / 255) ** 0.7;
   }).buffer,
 );
 
@@ -33,20 +33,32 @@ export function toImage(shades, columns, rows) {
 export function draw(context, camera, board, picture) {
   const { width, height, cell } = camera;
   const [left, top] = board ? camera.toPixel(board.x, board.y) : [0, 0];
-  const [right, bottom] = board ? camera.toPixel(board.x + board.width, board.y + board.height) : [width, height];
+  const [right, bottom] = board
+    ? camera.toPixel(board.x + board.width, board.y + board.height)
+    : [width, height];
   context.fillStyle = OUTSIDE;
   context.fillRect(0, 0, width, height);
   context.save();
   context.beginPath();
   const [x, y] = [Math.max(0, left), Math.max(0, top)];
-  context.rect(x, y, Math.max(0, Math.min(width, right + +(right === left)) - x), Math.max(0, Math.min(height, bottom + +(bottom === top)) - y));
+  context.rect(
+    x,
+    y,
+    Math.max(0, Math.min(width, right + +(right === left)) - x),
+    Math.max(0, Math.min(height, bottom + +(bottom === top)) - y),
+  );
   context.clip();
   context.fillStyle = `rgb(${picture?.background ? ALIVE : DEAD})`;
   context.fillRect(0, 0, width, height);
   if (picture) {
     const side = picture.scale * cell;
     context.imageSmoothingEnabled = side < 1;
-    context.drawImage(picture.image, ...camera.toPixel(picture.x, picture.y), picture.image.width * side, picture.image.height * side);
+    context.drawImage(
+      picture.image,
+      ...camera.toPixel(picture.x, picture.y),
+      picture.image.width * side,
+      picture.image.height * side,
+    );
   }
   if (cell >= RULED) {
     const [column, row] = camera.toCell(0, 0);

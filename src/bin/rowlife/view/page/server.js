@@ -34,11 +34,16 @@ export const progress = async () => (await (await ask("progress")).json()).fract
 export const cancel = () => ask("cancel", {}, { method: "POST", keepalive: true });
 
 /** @type {(file: File) => Promise<Board>} */
-export const open = async (file) => (await ask("open", { name: file.name }, { method: "POST", body: file })).json();
+export const open = async (file) =>
+  (await ask("open", { name: file.name }, { method: "POST", body: file })).json();
 
 /** @type {(view: View, ahead: number, isExact: boolean) => Promise<Picture>} */
 export async function picture(view, ahead, isExact) {
   const response = await ask("view", { ...view, ahead, ...(isExact && { exact: 1 }) });
   const { columns, rows, ...facts } = JSON.parse(response.headers.get("X-View") ?? "{}");
-  return { ...view, ...facts, image: await toImage(new Uint8Array(await response.arrayBuffer()), columns, rows) };
+  return {
+    ...view,
+    ...facts,
+    image: await toImage(new Uint8Array(await response.arrayBuffer()), columns, rows),
+  };
 }

@@ -1,0 +1,178 @@
+//! Where a board comes from.
+
+use super::container::checksum;
+use super::place::Placement;
+use super::{Board, Format, State};
+use crate::codec::RowCodec;
+use crate::error::{Result, Within};
+use crate::rows::{Edges, Size, Soup};
+use crate::rule::Rule;
+use crate::storage::InFile;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A board to read: a file, standard input or a soup. Nothing is opened until it is used.
+///
+/// ```
+/// use rowlife::{Edges, Input, Run, Size};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("glider.rle");
+/// std::fs::write(&path, "bo$2bo$3o!")?;
+/// let input = Input::file(&path).size(Size::new(8, 8)).edges(Edges::Wrap);
+/// assert_eq!(Run::new(input).generations(1000).execute()?.population, 5);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Input {
+    pub(super) source: Source,
+    pub(super) format: Option<Format>,
+    pub(super) codecs: Vec<Arc<dyn RowCodec>>,
+    pub(super) placement: Placement,
+    /// Whether a file that is cut short may be opened, to fail only at the rows that it lacks.
+    pub(super) may_be_short: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Source {
+    File(PathBuf),
+    Stdin,
+    Soup(Soup),
+    /// A board that is open already, and whether it is trimmed.
+    Held(Board, bool),
+}
+
+impl Input {
+    fn new(source: Source) -> Self {
+        Self {
+            source,
+            format: None,
+            codecs: Vec::new(),
+            placement: Placement::default(),
+            may_be_short: false,
+        }
+    }
+
+    /// A file in any [`Format`], told by its content where that is possible.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(Source::File(path.into()))
+    }
+
+    /// Standard input.
+    pub fn stdin() -> Self {
+        Self::new(Source::Stdin)
+    }
+
+    /// A random board. One of density 0 is empty.
+    pub fn soup(soup: Soup) -> Self {
+        Self::new(Source::Soup(soup))
+    }
+
+    /// Names the format, which a headerless file needs unless its extension says.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Supplies a codec from outside this crate, for a `.board` that names it.
+    pub fn codec(mut self, codec: impl RowCodec + 'static) -> Self {
+        self.codecs.push(Arc::new(codec));
+        self
+    }
+
+    /// The size of a headerless file, or of a bounded board to put any other input on, centred as Golly
+    /// centres it.
+    pub fn size(mut self, size: Size) -> Self {
+        self.placement.size = Some(size);
+        self
+    }
+
+    /// Puts the input's top-left cell here, rather than in the centre.
+    pub fn at(mut self, x: i64, y: i64) -> Self {
+        self.placement.at = Some([x, y]);
+        self
+    }
+
+    /// Repeats the input across a board of the given [size](Self::size).
+    pub fn tile(mut self) -> Self {
+        self.placement.tile = true;
+        self
+    }
+
+    /// Overrides the input's own rule.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.placement.rule = Some(rule);
+        self
+    }
+
+    /// Overrides the input's own edges.
+    pub fn edges(mut self, edges: Edges) -> Self {
+        self.placement.edges = Some(edges);
+        self
+    }
+
+    pub(crate) fn held(board: Board, is_trimmed: bool) -> Self {
+        Self::new(Source::Held(board, is_trimmed))
+    }
+
+    #[cfg(feature = "mpi")]
+    pub(crate) fn is_pipe(&self) -> bool {
+        matches!(self.source, Source::Stdin)
+            || self.path().is_some_and(|path| path.exists() && !path.is_file())
+    }
+
+    pub(crate) fn even_if_short(self) -> Self {
+        Self { may_be_short: true, ..self }
+    }
+
+    /// The format that was given, or else that the extension names.
+    pub(crate) fn named_format(&self) -> Option<Format> {
+        self.format.or_else(|| Format::of_path(self.path()?).ok())
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+
+    pub(crate) fn codecs(&self) -> &[Arc<dyn RowCodec>] {
+        &self.codecs
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match &self.source {
+            Source::File(path) => path.display().to_string(),
+            Source::Stdin => "standard input".into(),
+            Source::Soup(_) => "the soup".into(),
+            Source::Held(..) => "the board".into(),
+        }
+    }
+
+    /// A state with the rule and edges that were asked for.
+    pub(crate) fn overriding(&self, state: State) -> State {
+        let Placement { rule, edges, .. } = self.placement;
+        State { rule: rule.unwrap_or(state.rule), edges: edges.unwrap_or(state.edges), ..state }
+    }
+
+    /// Text that differs between any two inputs, unless this is a pipe. A large file is known by samples
+    /// and by when it last changed, since reading it all would cost a pass.
+    pub(crate) fn identity(&self) -> Result<Option<String>> {
+        const WHOLE: u64 = 256 << 10;
+        let Placement { size, at, tile, .. } = self.placement;
+        let placed = format!("{:?} {at:?} {tile}", size.map(|size| [size.width, size.height]));
+        let path = match &self.source {
+            Source::Soup(soup) => return Ok(Some(format!("{} {placed}", soup.identity()))),
+            Source::File(path) if path.is_file() => path,
+            _ => return Ok(None),
+        };
+        let file = InFile::glance(path)?;
+        let (step, sample) = if file.length <= WHOLE { (WHOLE, WHOLE) } else { (file.length / 16, 2048) };
+        let mut sum = 0;
+        for start in (0..file.length).step_by(step as usize) {
+            sum = checksum(&[sum], &file.read(start..file.length.min(start + sample)).cannot("read", path)?);
+        }
+        let changed = path.metadata()?.modified().ok().filter(|_| step > sample);
+        let changed =
+            changed.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default();
+        Ok(Some(format!("file {} {sum:016x} {} {placed}", file.length, changed.as_nanos())))
+    }
+}

@@ -1,0 +1,180 @@
+//! Turning a truth table into a short list of three-input gates on registers.
+//!
+//! For some order of the inputs, a function of the last three is one gate, and each further input chooses
+//! between two such functions with one more. Functions that are equal or opposite are made once, since a
+//! gate can negate its inputs for nothing. Many orders are tried, and the shortest list is kept.
+
+use rustc_hash::FxHashMap;
+
+/// The orders that are tried. A millisecond finds most of what there is to find.
+const ORDERS: usize = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Instruction {
+    Copy {
+        to: u8,
+        from: u8,
+    },
+    /// Bit `4a + 2b + c` of the table replaces the first of the three registers.
+    Gate {
+        table: u8,
+        registers: [u8; 3],
+    },
+}
+
+/// A signal, and whether it is negated.
+type Wire = (Signal, bool);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Signal {
+    Zero,
+    Input(u8),
+    Gate(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Gate {
+    table: u8,
+    inputs: [Signal; 3],
+}
+
+/// A program that leaves `function` of registers `0..inputs` in register `inputs`, and changes no register
+/// but those from there up to `registers`, which must be at least `inputs - 2` more.
+pub(super) fn synthesise(inputs: u8, registers: u8, function: impl Fn(usize) -> bool) -> Vec<Instruction> {
+    let table: Vec<bool> = (0..1 << inputs).map(function).collect();
+    let (mut order, mut random, mut best) = ((0..inputs).collect::<Vec<_>>(), 1u64, Vec::new());
+    let cost = |program: &[Instruction]| {
+        program.len() + 2 * program.iter().filter(|step| matches!(step, Instruction::Gate { .. })).count()
+    };
+    for _ in 0..ORDERS {
+        let mut tried = order.clone();
+        for _ in 0..2 {
+            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            tried.swap((random >> 33) as usize % order.len(), (random >> 48) as usize % order.len());
+        }
+        // Sharing less frees registers, and with no sharing they always suffice.
+        let allocate = |shared_from| Allocator::run(&network(&table, &tried, shared_from), inputs, registers);
+        let program = (0..order.len()).find_map(allocate).unwrap_or_default();
+        if best.is_empty() || !program.is_empty() && cost(&program) <= cost(&best) {
+            (order, best) = (tried, program);
+        }
+    }
+    best
+}
+
+/// The gates for one order of the inputs, the result last. Below layer `shared_from`, none is used twice.
+fn network(table: &[bool], order: &[u8], shared_from: usize) -> Vec<Gate> {
+    let (mut gates, mut known) = (Vec::new(), FxHashMap::default());
+    let mut gate = |table: u8, inputs: [Signal; 3], is_shared: bool| -> Wire {
+        let (table, is_negated) = if table & 1 == 0 { (table, false) } else { (!table, true) };
+        let signal = match table {
+            0 => Signal::Zero,
+            0xF0 => inputs[0],
+            0xCC => inputs[1],
+            0xAA => inputs[2],
+            _ => Signal::Gate(
+                *known
+                    .entry((Gate { table, inputs }, if is_shared { 0 } else { gates.len() }))
+                    .or_insert_with(|| {
+                        gates.push(Gate { table, inputs });
+                        gates.len() - 1
+                    }),
+            ),
+        };
+        (signal, is_negated)
+    };
+    let places = order.iter().fold(vec![0], |places: Vec<usize>, input| {
+        places.iter().copied().chain(places.iter().map(|place| place | 1 << input)).collect()
+    });
+    let leaf = |places: &[usize]| (0..8).map(|i| u8::from(table[places[i]]) << i).sum();
+    let lowest = [order[2], order[1], order[0]].map(Signal::Input);
+    let mut wires: Vec<Wire> =
+        places.chunks(8).map(|places| gate(leaf(places), lowest, shared_from == 0)).collect();
+    for (layer, input) in (1..).zip(&order[3..]) {
+        let bits = |(signal, is_negated): Wire, own: u8| if signal == Signal::Zero { 0 } else { own } ^ if is_negated { 0xFF } else { 0 };
+        let mut choose = |no: Wire, yes: Wire| {
+            let table = bits(no, 0xF0) & !0xAA | bits(yes, if yes.0 == no.0 { 0xF0 } else { 0xCC }) & 0xAA;
+            gate(
+                table,
+                [no.0, if yes.0 == no.0 { Signal::Zero } else { yes.0 }, Signal::Input(*input)],
+                layer >= shared_from,
+            )
+        };
+        wires = wires.chunks(2).map(|pair| choose(pair[0], pair[1])).collect();
+    }
+    let (result, is_negated) = wires[0];
+    match (result, gates.last_mut()) {
+        (Signal::Gate(_), Some(last)) => last.table ^= if is_negated { 0xFF } else { 0 },
+        _ => gates.push(Gate {
+            table: if result == Signal::Zero { 0 } else { 0xF0 } ^ if is_negated { 0xFF } else { 0 },
+            inputs: [result; 3],
+        }),
+    }
+    gates
+}
+
+struct Allocator<'a> {
+    gates: &'a [Gate],
+    /// For each gate, the uses that are still to come, and its register once it has been made.
+    uses: Vec<usize>,
+    homes: Vec<Option<u8>>,
+    free: Vec<u8>,
+    program: Vec<Instruction>,
+}
+
+impl<'a> Allocator<'a> {
+    /// Nothing, if the registers are too few.
+    fn run(gates: &'a [Gate], inputs: u8, registers: u8) -> Option<Vec<Instruction>> {
+        let mut uses = vec![0; gates.len()];
+        for signal in gates.iter().flat_map(|gate| gate.inputs) {
+            if let Signal::Gate(gate) = signal {
+                uses[gate] += 1;
+            }
+        }
+        let mut allocator = Self {
+            gates,
+            uses,
+            homes: vec![None; gates.len()],
+            free: (inputs..registers).rev().collect(),
+            program: Vec::new(),
+        };
+        let from = allocator.make(Signal::Gate(gates.len() - 1))?;
+        allocator.program.extend((from != inputs).then_some(Instruction::Copy { to: inputs, from }));
+        Some(allocator.program)
+    }
+
+    fn make(&mut self, signal: Signal) -> Option<u8> {
+        let index = match signal {
+            // No table looks at it, so any register will do.
+            Signal::Zero => return Some(0),
+            Signal::Input(register) => return Some(register),
+            Signal::Gate(index) => index,
+        };
+        if self.homes[index].is_some() {
+            return self.homes[index];
+        }
+        let Gate { mut table, inputs } = self.gates[index];
+        let mut registers = [self.make(inputs[0])?, self.make(inputs[1])?, self.make(inputs[2])?];
+        let [first, second, _] = inputs.map(|input| {
+            let Signal::Gate(gate) = input else { return false };
+            self.uses[gate] -= 1;
+            self.uses[gate] == 0
+        });
+        // A gate overwrites its first input, so that must be one that is no longer needed, or a copy.
+        match (first, second) {
+            (true, true) => self.free.push(registers[1]),
+            (true, false) => {}
+            (false, true) => {
+                registers.swap(0, 1);
+                table = table & 0xC3 | (table & 0x0C) << 2 | (table & 0x30) >> 2;
+            }
+            (false, false) => {
+                let to = self.free.pop()?;
+                self.program.push(Instruction::Copy { to, from: std::mem::replace(&mut registers[0], to) });
+            }
+        }
+        self.program.push(Instruction::Gate { table, registers });
+        self.homes[index] = Some(registers[0]);
+        self.homes[index]
+    }
+}
