@@ -59,9 +59,11 @@ fn every_pattern_that_comes_with_golly_is_matched_or_refused_for_a_reason() {
         };
         let number = |name: &str| info[name].as_f64().unwrap();
         let is_bounded_b0 = info["edges"] != "grow" && info["rule"].as_str().unwrap().starts_with("B0");
-        let written = folder.json(&format!("rowlife convert '{path}' ours.mc --force"))["digest"].clone();
+        // Golly's HashLife, which alone reads macrocell files, has no B0 rules.
+        let ours = if info["rule"].as_str().unwrap().starts_with("B0") { "ours.rle" } else { "ours.mc" };
+        let written = folder.json(&format!("rowlife convert '{path}' {ours} --force"))["digest"].clone();
         assert_eq!(
-            (&written, population(&folder, "ours.mc")),
+            (&written, population(&folder, ours)),
             (&info["digest"], population(&folder, &path)),
             "{path}"
         );

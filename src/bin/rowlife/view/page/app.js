@@ -271,11 +271,20 @@ addEventListener("keydown", (event) => {
   attempt(keys[event.key]);
 });
 
+/**
+ * A wheel event's own offset is rounded, and a pixel may be thousands of cells.
+ * @type {(event: MouseEvent) => [number, number]}
+ */
+function pixelOf(event) {
+  const { left, top } = canvas.getBoundingClientRect();
+  return [Math.floor(event.clientX - left), Math.floor(event.clientY - top)];
+}
+
 canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
 canvas.addEventListener("pointerleave", () => ((pointer = null), paint()));
 canvas.addEventListener("pointermove", (event) => {
   const before = pointer;
-  pointer = [event.offsetX, event.offsetY];
+  pointer = pixelOf(event);
   if (before && canvas.hasPointerCapture(event.pointerId))
     pan(before[0] - pointer[0], before[1] - pointer[1]);
   else paint();
@@ -289,7 +298,7 @@ canvas.addEventListener(
     event.preventDefault();
     turned += event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40);
     if (Math.abs(turned) < 50) return;
-    zoom(-Math.sign(turned), [event.offsetX, event.offsetY]);
+    zoom(-Math.sign(turned), pixelOf(event));
     turned = 0;
   },
   { passive: false },
