@@ -55,3 +55,8 @@ pub use run::{
     Damage, Engine, Estimate, Machine, Output, Plan, Planner, Progress, Report, Resumed, Run, Scene, Timing,
 };
 pub use storage::IoMethod;
+
+/// The README's example is run with the others.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -186,11 +186,11 @@ pub fn pictures(lab: &Lab) {
 pub fn cluster(lab: &Lab) {
     let on = |ranks: u32, size: &str, more: &str| {
         format!(
-            "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe -np {ranks} {}",
+            "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none -np {ranks} {}",
             soup(size, &format!("--mpi --threads 1 --scratch . {more}"))
         )
     };
-    let [one, two] = lab.race(3, "", [1, 2].map(|ranks| on(ranks, "64Ki", "-n 768 -k 256")));
+    let [one, two] = lab.race(3, "", [1, 2].map(|ranks| on(ranks, "64Ki", "-n 1536 -k 512")));
     println!("two ranks: {}, {:.2} times one", giga(two.rate()), two.beats(&one));
     let [shallow, deep] = lab.race(1, "", [1, 16].map(|k| on(2, "1024", &format!("-n 1024 -k {k}"))));
     println!(

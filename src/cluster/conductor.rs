@@ -151,13 +151,7 @@ impl Conductor<'_> {
 
     fn choose_k(&self, state: &State, left: u64) -> Result<u64> {
         let run = self.job.run;
-        // A pass that is cut short is lost, as it is when it is being watched for a cycle.
-        let work = Work {
-            ranks: self.link.ranks(),
-            may_reside: false,
-            is_watched: true,
-            ..Work::new(run, state, left)
-        };
+        let work = Work { ranks: self.link.ranks(), may_reside: false, ..Work::new(run, state, left) };
         run.k.map_or_else(|| work.best_k(&Machine::typical(run.kernel, &state.rule)), Ok).map(|k| k.min(left))
     }
 

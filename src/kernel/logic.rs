@@ -6,9 +6,8 @@ use super::compiled::{CompiledCounts, CompiledTable};
 use super::general::{General, Isotropic};
 use super::life::Life;
 use super::square::Square;
-use super::sweep::{Circuit, sweep};
+use super::sweep::{Step, Sweep};
 use super::totalistic::Totalistic;
-use super::vector::{Job, Vector};
 use crate::rule::{Neighbourhood, Rule};
 
 /// The fastest circuit that computes a rule.
@@ -80,36 +79,12 @@ impl Logic {
     }
 
     /// The tile must be made of this logic's kernel's vectors.
-    pub(super) fn sweep(
-        &self,
-        tile: &mut [u64],
-        saved: &mut [u64],
-        stride: usize,
-        mask: Option<&[u64]>,
-    ) -> u64 {
-        run!(self, circuit => Sweep { circuit, tile, saved, stride, mask })
+    pub(super) fn sweep(&self, step: Step<'_>) -> u64 {
+        run!(self, circuit => Sweep(circuit, step))
     }
 
     /// Advances 32 rows of 32 cells, of which one more in from each side is spoilt by each generation.
     pub fn step_square(&self, rows: &mut [u32; 32], generations: u32) {
         run!(self, circuit => Square { circuit, rows, generations });
-    }
-}
-
-struct Sweep<'a, C> {
-    circuit: &'a C,
-    tile: &'a mut [u64],
-    saved: &'a mut [u64],
-    stride: usize,
-    mask: Option<&'a [u64]>,
-}
-
-impl<C: Circuit> Job for Sweep<'_, C> {
-    type Output = u64;
-
-    #[inline(always)]
-    fn run<V: Vector>(self) -> u64 {
-        let (tile, saved) = (bytemuck::cast_slice_mut(self.tile), bytemuck::cast_slice_mut(self.saved));
-        sweep::<V, C>(self.circuit, tile, saved, self.stride, self.mask)
     }
 }

@@ -13,9 +13,9 @@
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
 //! that a second copy would. The price is that it moves one vector down in memory each generation.
 
-use super::LINE_WORDS;
 use super::count::Counter;
-use super::vector::Vector;
+use super::vector::{Job, Vector};
+use super::{Fence, LINE_WORDS};
 
 /// A rule as bit-sliced logic.
 pub(super) trait Circuit {
@@ -31,38 +31,72 @@ pub(super) trait Circuit {
     fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
 }
 
-/// Advances `tile`, whose rows are `stride` vectors long with a ghost vector at each end. `saved` holds
-/// the two rows above it, and receives its last two. Given a mask, it counts the new cells under that, a column
-/// at a time while they are still in the nearest cache.
+/// One generation's work.
+pub(super) struct Step<'a> {
+    /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
+    pub tile: &'a mut [u64],
+    pub stride: usize,
+    /// Holds the two rows above the tile, and receives its last two.
+    pub saved: &'a mut [u64],
+    pub fences: &'a [Fence],
+    /// The state that the fences are held at.
+    pub outside: bool,
+    /// The new cells under this are counted, a column at a time while they are in the nearest cache.
+    pub mask: Option<&'a [u64]>,
+}
+
+/// Where a column gets its ghosts. Stores are the scarcest thing here, so where no fence is in the way the
+/// first column makes the ghosts as it goes, and stores only what the last column will need.
+const STORED: u8 = 0;
+const FIRST: u8 = 1;
+const FIRST_AND_LAST: u8 = 2;
+
+pub(super) struct Sweep<'a, C>(pub &'a C, pub Step<'a>);
+
+impl<C: Circuit> Job for Sweep<'_, C> {
+    /// The live cells under the mask.
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        if V::MANY_REGISTERS && C::IS_SMALL {
+            sweep::<V, C, 2>(self.0, self.1)
+        } else {
+            sweep::<V, C, 1>(self.0, self.1)
+        }
+    }
+}
+
 #[inline(always)]
-pub(super) fn sweep<V: Vector, C: Circuit>(
-    circuit: &C,
-    tile: &mut [V],
-    saved: &mut [V],
-    stride: usize,
-    mask: Option<&[u64]>,
-) -> u64 {
+fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: Step<'_>) -> u64 {
+    let Step { tile, stride, saved, fences, outside, mask } = step;
+    let [tile, saved]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(tile), bytemuck::cast_slice_mut(saved)];
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
     assert!(rows >= 2 && rows.is_multiple_of(2));
-    let abreast = if V::MANY_REGISTERS && C::IS_SMALL { 2 } else { 1 };
+    let makes_ghosts = C::IS_SMALL && fences.is_empty();
+    if !makes_ghosts {
+        store_ghosts(tile, stride, fences, outside);
+    }
     let (mut x, mut counter) = (0, Counter::new(mask.unwrap_or(&[0; LINE_WORDS])));
     while x < stride - 2 {
-        // SAFETY: `x + abreast + 2 <= stride`, and the lengths were checked above.
+        // SAFETY: `x + A + 2 <= stride`, and the lengths were checked above.
         unsafe {
             let (top, saved) = (tile.as_mut_ptr().add(x), saved.as_mut_ptr().add(x));
-            if abreast == 2 {
-                columns::<V, C, 2>(circuit, top, saved, stride, rows);
+            if x > 0 || !makes_ghosts {
+                columns::<V, C, A, STORED>(circuit, top, saved, stride, rows);
+            } else if A + 2 == stride {
+                columns::<V, C, A, FIRST_AND_LAST>(circuit, top, saved, stride, rows);
             } else {
-                columns::<V, C, 1>(circuit, top, saved, stride, rows);
+                columns::<V, C, A, FIRST>(circuit, top, saved, stride, rows);
             }
         }
         if mask.is_some() {
-            for i in 0..abreast {
+            for i in 0..A {
                 counter.add_column(tile, stride, x + i);
             }
         }
-        x += abreast;
+        x += A;
     }
     let last_two = &tile[(rows - 2) * stride..];
     for at in [stride - 2, stride - 1, 2 * stride - 2, 2 * stride - 1] {
@@ -75,9 +109,9 @@ pub(super) fn sweep<V: Vector, C: Circuit>(
 ///
 /// # Safety
 /// `A + 2` vectors must be valid at each of `rows` multiples of `stride` from `top`, and at two from
-/// `saved`. `rows` must be even and not zero.
+/// `saved`; `stride` of them, unless the ghosts are stored. `rows` must be even and not zero.
 #[inline(always)]
-unsafe fn columns<V: Vector, C: Circuit, const A: usize>(
+unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
     circuit: &C,
     top: *mut V,
     saved: *mut V,
@@ -86,8 +120,8 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize>(
 ) {
     // SAFETY: every access is within the vectors that the caller vouches for. A prefetch cannot fault.
     unsafe {
-        let mut above = read::<V, C, A>(saved);
-        let mut here = read::<V, C, A>(saved.add(stride));
+        let mut above = read::<V, C, A, GHOSTS>(saved, stride);
+        let mut here = read::<V, C, A, GHOSTS>(saved.add(stride), stride);
         for y in 0..2 {
             *saved.add(y * stride).cast::<[V; A]>() = *top.add((rows - 2 + y) * stride).cast();
             for i in 0..A {
@@ -98,11 +132,11 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize>(
         // Two rows a turn, so that the names rotate and the registers need not.
         for y in 0..rows / 2 {
             let (first, second) = (top.add(2 * y * stride), top.add((2 * y + 1) * stride));
-            let below = read::<V, C, A>(first);
+            let below = read::<V, C, A, GHOSTS>(first, stride);
             for i in 0..A {
                 *first.add(i) = circuit.next(above[i], here[i], below[i]);
             }
-            let further = read::<V, C, A>(second);
+            let further = read::<V, C, A, GHOSTS>(second, stride);
             for i in 0..A {
                 *second.add(i) = circuit.next(here[i], below[i], further[i]);
             }
@@ -112,15 +146,54 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize>(
 }
 
 /// # Safety
-/// `A + 2` vectors must be valid at `at`.
+/// `A + 2` vectors must be valid at `at`; `stride` of them, unless the ghosts are stored.
 #[inline(always)]
-unsafe fn read<V: Vector, C: Circuit, const A: usize>(at: *const V) -> [C::Row<V>; A] {
+unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
+    at: *mut V,
+    stride: usize,
+) -> [C::Row<V>; A] {
     // SAFETY: the caller's promise.
     unsafe {
-        let mut rows = [C::row(*at, *at.add(1), *at.add(2)); A];
-        for (i, row) in rows.iter_mut().enumerate().skip(1) {
-            *row = C::row(*at.add(i), *at.add(i + 1), *at.add(i + 2));
+        let left = if GHOSTS == STORED {
+            *at
+        } else {
+            left_ghost(*at.add(if GHOSTS == FIRST { stride - 2 } else { A }))
+        };
+        let right = if GHOSTS == FIRST_AND_LAST { right_ghost(*at.add(1)) } else { *at.add(A + 1) };
+        if GHOSTS == FIRST {
+            *at.add(stride - 1) = right_ghost(*at.add(1));
+        }
+        let mut rows = [C::row(left, *at.add(1), if A == 1 { right } else { *at.add(2) }); A];
+        if A == 2 {
+            rows[A - 1] = C::row(*at.add(1), *at.add(2), right);
         }
         rows
+    }
+}
+
+#[inline(always)]
+fn left_ghost<V: Vector>(last: V) -> V {
+    last.shl(1).or(last.rotate_words_up().shr(63))
+}
+
+#[inline(always)]
+fn right_ghost<V: Vector>(first: V) -> V {
+    first.shr(1).or(first.rotate_words_down().shl(63))
+}
+
+#[inline(always)]
+fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, fences: &[Fence], outside: bool) {
+    let mut rest = &mut *tile;
+    while let Some((row, below)) = rest.split_at_mut_checked(stride) {
+        (row[0], row[stride - 1]) = (left_ghost(row[stride - 2]), right_ghost(row[1]));
+        rest = below;
+    }
+    let outside = V::splat(super::spread(outside));
+    for fence in fences {
+        let (mask, mut at) = (V::load(&fence.mask), fence.vector);
+        while let Some(vector) = tile.get_mut(at) {
+            *vector = mask.select(outside, *vector);
+            at += stride;
+        }
     }
 }

@@ -12,7 +12,7 @@
 
 use super::count::{Area, Compare, Count};
 use super::interleave::Reorder;
-use super::vector::{Job, Vector};
+use super::sweep::Step;
 use super::{Kernel, Logic};
 use std::ops::Range;
 
@@ -112,8 +112,8 @@ fn lanes(range: Range<usize>) -> [u64; LINE_WORDS] {
 /// rubbish, since nothing crosses it.
 #[derive(Clone, Debug)]
 pub(crate) struct Fence {
-    vector: usize,
-    mask: [u64; LINE_WORDS],
+    pub(super) vector: usize,
+    pub(super) mask: [u64; LINE_WORDS],
 }
 
 /// Some columns of a tile: ranges of vectors, each with the bits that count in it.
@@ -205,47 +205,12 @@ impl<'a> Tile<'a> {
         let Shape { kernel, .. } = self.shape;
         let stride = self.shape.stride();
         let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
-        kernel.run(Ghosts { tile, stride, fences, outside });
         // The sweep can count whole sixteens of rows, under one mask.
         let mask = counted
             .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
             .map(|columns| &columns.0[0].1[..]);
-        let alive = logic.sweep(tile, saved, stride, mask);
+        let alive = logic.sweep(Step { tile, stride, saved, fences, outside, mask });
         self.start -= kernel.words();
         counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
-    }
-}
-
-/// Fills in each row's ghosts and fences.
-struct Ghosts<'a> {
-    tile: &'a mut [u64],
-    stride: usize,
-    fences: &'a [Fence],
-    outside: bool,
-}
-
-impl Job for Ghosts<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        let tile: &mut [V] = bytemuck::cast_slice_mut(self.tile);
-        assert!(self.stride >= 4);
-        let mut rest = &mut *tile;
-        while let Some((row, below)) = rest.split_at_mut_checked(self.stride) {
-            let (first, last) = (row[1], row[self.stride - 2]);
-            row[0] = last.shl(1).or(last.rotate_words_up().shr(63));
-            row[self.stride - 1] = first.shr(1).or(first.rotate_words_down().shl(63));
-            rest = below;
-        }
-        let outside = V::splat(super::spread(self.outside));
-        for fence in self.fences {
-            let mask = V::load(&fence.mask);
-            let mut at = fence.vector;
-            while let Some(vector) = tile.get_mut(at) {
-                *vector = mask.select(outside, *vector);
-                at += self.stride;
-            }
-        }
     }
 }

@@ -48,7 +48,11 @@ impl<'a> Keeper<'a> {
             self.job.storage.meter.time(Phase::WriteWait, || self.save_board(position, board))?;
         }
         match position.home {
-            Home::Scratch(slot) => self.job.storage.remove(&self.path(1 - slot)?),
+            Home::Scratch(slot) => self
+                .job
+                .storage
+                .meter
+                .time(Phase::WriteWait, || self.job.storage.remove(&self.path(1 - slot)?)),
             _ => Ok(()),
         }
     }

@@ -18,6 +18,9 @@ const DEEPEST_AT_RISK: u64 = 1024;
 /// The time that a pass takes to start and stop.
 const PASS_SECONDS: f64 = 60e-6;
 
+/// The processor's time that the system takes to move a byte to or from a file, and to free it afterwards.
+const SYSTEM_SECONDS: f64 = 3e-10;
+
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
 
@@ -156,8 +159,7 @@ impl Work {
         let per_generation = width * (height + halo_rows) / machine.updates_per_second;
         let per_pass = width * (height + halo_rows) / machine.cells_per_second;
         let threads = self.resources.threads as f64;
-        let compute_seconds = (per_generation * self.generations as f64 + per_pass * passes as f64) / threads
-            + PASS_SECONDS * passes as f64;
+        let stepping = (per_generation * self.generations as f64 + per_pass * passes as f64) / threads;
 
         let [input, scratch, output] = self.bits.map(|bits| bits / 8.0 * width * height);
         let scratch = if self.resident_bytes(k) > 0 { 0.0 } else { scratch };
@@ -172,16 +174,18 @@ impl Work {
         } else {
             vec![(1.0, io(input, scratch)), (between, io(scratch, scratch)), (1.0, io(scratch, output))]
         };
+        let staged = (passes - 1) as f64;
+        let moved = (input + scratch * staged) * reread + scratch * staged + output;
+        let compute_seconds = stepping + moved * SYSTEM_SECONDS / threads + PASS_SECONDS * passes as f64;
         let compute = compute_seconds / passes as f64;
         let halo_bytes = if self.ranks > 1 { width / 4.0 * self.generations as f64 } else { 0.0 };
         let network_seconds = halo_bytes / self.network;
-        let staged = (passes - 1) as f64;
         Estimate {
             k,
             passes,
             memory: 0,
             disk: (scratch * staged.min(2.0)).max(scratch * staged.min(1.0) + output) * self.ranks as f64,
-            io_bytes: ((input + scratch * staged) * reread + scratch * staged + output) * self.ranks as f64,
+            io_bytes: moved * self.ranks as f64,
             halo_bytes,
             redundancy: width * (height + halo_rows) * self.ranks as f64 / self.size.cells().max(1) as f64,
             compute_seconds,
@@ -197,7 +201,7 @@ impl Work {
 
     /// The fastest k that fits the memory, and that divides the generations into passes of even length.
     pub fn best_k(&self, machine: &Machine) -> Result<u64> {
-        let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched;
+        let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
         let deepest = self.generations.clamp(1, if is_at_risk { DEEPEST_AT_RISK } else { u64::MAX });
         let best = self.best_up_to(machine, deepest);
         if self.layout(best).is_ok() {

@@ -49,7 +49,8 @@ pub struct Report {
     pub cell_updates_per_second: f64,
     /// Where the time went.
     pub timing: Timing,
-    /// The share of the cells stepped that were halo or padding, and so were thrown away.
+    /// The share of the cells stepped that were halo or padding, and so were thrown away. Quiet cells that
+    /// were skipped count against it.
     pub halo_fraction: f64,
     /// The most resident memory that this process has had, in bytes.
     pub peak_memory: u64,

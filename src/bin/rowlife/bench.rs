@@ -92,6 +92,8 @@ pub struct Trial {
     threads: Option<usize>,
     k: u64,
     reports: Vec<Report>,
+    /// The time that its bytes alone would take, at the measured rates.
+    io_seconds: f64,
 }
 
 #[derive(Serialize)]
@@ -124,7 +126,7 @@ impl Trial {
 
     fn bound(&self) -> &'static str {
         let time = self.median().timing;
-        if time.read_wait + time.write_wait > time.decode + time.compute + time.encode {
+        if self.io_seconds.max(time.read_wait + time.write_wait) > time.decode + time.compute + time.encode {
             "I/O-bound"
         } else {
             "compute-bound"
@@ -169,6 +171,11 @@ impl Args {
         let mut trials = self.trials();
         let size = self.size.unwrap_or_else(|| self.affordable_size(&trials, &machine));
         self.time(&mut trials, size, folder.path())?;
+        for trial in &mut trials {
+            let (read, written) = (trial.median().bytes_read as f64, trial.median().bytes_written as f64);
+            let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
+            trial.io_seconds = capped.max(read / machine.read_rate + written / machine.write_rate);
+        }
 
         let limits: Vec<_> = Kernel::available()
             .into_iter()
@@ -241,6 +248,7 @@ impl Args {
                     threads,
                     k,
                     reports: Vec::new(),
+                    io_seconds: 0.0,
                 }));
             }
         }
