@@ -1,8 +1,7 @@
 //! A rule as AVX-512 machine code. A gate's table is part of its instruction, so only code that is made at
 //! run time can spend one instruction on each gate of any rule.
 
-use super::life::Summed;
-use super::sweep::Circuit;
+use super::circuit::{Circuit, Summed};
 use super::synthesis::{Instruction, synthesise};
 use super::vector::Vector;
 use crate::rule::{Counts, Rule};
@@ -93,14 +92,8 @@ impl Circuit for CompiledCounts {
     const IS_SMALL: bool = true;
 
     #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> Summed<V> {
-        Summed::new(left, centre, right)
-    }
-
-    #[inline(always)]
     fn next<V: Vector>(&self, above: Summed<V>, here: Summed<V>, below: Summed<V>) -> V {
-        let (odd, carry) = V::add3(above.ones, here.ones, below.ones);
-        let (twos, fours) = V::add3(above.twos, here.twos, below.twos);
+        let [odd, carry, twos, fours] = Summed::nine(above, here, below);
         // SAFETY: the casts succeed only for vectors of 512 bits, which exist only with AVX-512.
         bytemuck::cast(unsafe {
             call_with_five(
@@ -116,7 +109,7 @@ pub(crate) struct CompiledTable(Code);
 
 impl CompiledTable {
     pub fn new(rule: &Rule) -> Option<Self> {
-        Code::new(&synthesise(9, 32, |cells| rule.next(cells))).map(Self)
+        Code::new(&synthesise(9, 32, |bits| rule.next(bits.reverse_bits() >> (usize::BITS - 9)))).map(Self)
     }
 }
 
@@ -125,15 +118,10 @@ impl Circuit for CompiledTable {
     const IS_SMALL: bool = false;
 
     #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> [V; 3] {
-        [right, centre, left]
-    }
-
-    #[inline(always)]
     fn next<V: Vector>(&self, above: [V; 3], here: [V; 3], below: [V; 3]) -> V {
         // SAFETY: as above.
         bytemuck::cast(unsafe {
-            call_with_nine(&self.0, &bytemuck::cast::<_, [__m512i; 9]>([below, here, above]))
+            call_with_nine(&self.0, &bytemuck::cast::<_, [__m512i; 9]>([above, here, below]))
         })
     }
 }

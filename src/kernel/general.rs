@@ -3,7 +3,7 @@
 //! There are only sixteen such functions, so all are made for each vector, and the rule decides once
 //! which of them stands at each leaf. No step depends on the value of a cell.
 
-use super::sweep::Circuit;
+use super::circuit::Circuit;
 use super::vector::{Vector, binary};
 use crate::rule::Rule;
 
@@ -70,11 +70,6 @@ impl Circuit for General {
     const IS_SMALL: bool = false;
 
     #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> [V; 3] {
-        [left, centre, right]
-    }
-
-    #[inline(always)]
     fn next<V: Vector>(&self, above: [V; 3], [w, c, e]: [V; 3], [sw, s, se]: [V; 3]) -> V {
         let functions = functions(s, se);
         macro_rules! by_above {
@@ -105,11 +100,6 @@ impl Isotropic {
 impl Circuit for Isotropic {
     type Row<V: Vector> = [V; 3];
     const IS_SMALL: bool = false;
-
-    #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> [V; 3] {
-        [left, centre, right]
-    }
 
     #[inline(always)]
     fn next<V: Vector>(&self, [nw, n, ne]: [V; 3], [w, c, e]: [V; 3], [sw, s, se]: [V; 3]) -> V {

@@ -1,36 +1,13 @@
 //! B3/S23 in 8 three-input gates, or 19 two-input gates.
 
-use super::sweep::Circuit;
+use super::circuit::{Circuit, Summed};
 use super::vector::Vector;
 
 pub(super) struct Life;
 
-/// Three cells of a row, and their sum in binary.
-#[derive(Clone, Copy)]
-pub(super) struct Summed<V> {
-    pub left: V,
-    pub centre: V,
-    pub right: V,
-    pub ones: V,
-    pub twos: V,
-}
-
-impl<V: Vector> Summed<V> {
-    #[inline(always)]
-    pub fn new(left: V, centre: V, right: V) -> Self {
-        let (ones, twos) = V::add3(left, right, centre);
-        Self { left, centre, right, ones, twos }
-    }
-}
-
 impl Circuit for Life {
     type Row<V: Vector> = Summed<V>;
     const IS_SMALL: bool = true;
-
-    #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> Summed<V> {
-        Summed::new(left, centre, right)
-    }
 
     #[inline(always)]
     fn next<V: Vector>(&self, above: Summed<V>, here: Summed<V>, below: Summed<V>) -> V {

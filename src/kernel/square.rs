@@ -1,6 +1,6 @@
 //! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
 
-use super::sweep::Circuit;
+use super::circuit::{Circuit, Row};
 use super::vector::{Job, Vector};
 
 /// Each generation spoils one more cell in from every side.
@@ -42,7 +42,7 @@ impl<C: Circuit> Square<'_, C> {
 
 #[inline(always)]
 fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
-    C::row(rows.shl(1), rows, rows.shr(1))
+    Row::new(rows.shl(1), rows, rows.shr(1))
 }
 
 impl<C: Circuit> Job for Square<'_, C> {

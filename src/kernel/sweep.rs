@@ -13,23 +13,10 @@
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
 //! that a second copy would. The price is that it moves one vector down in memory each generation.
 
+use super::circuit::{Circuit, Row};
 use super::count::Counter;
 use super::vector::{Job, Vector};
 use super::{Fence, LINE_WORDS};
-
-/// A rule as bit-sliced logic.
-pub(super) trait Circuit {
-    /// What is worked out once for a row, and kept in registers for its three uses.
-    type Row<V: Vector>: Copy;
-
-    /// Whether two copies can share the registers.
-    const IS_SMALL: bool;
-
-    fn row<V: Vector>(left: V, centre: V, right: V) -> Self::Row<V>;
-
-    /// The next generation of `here`.
-    fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
-}
 
 /// One generation's work.
 pub(super) struct Step<'a> {
@@ -163,9 +150,10 @@ unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
         if GHOSTS == FIRST {
             *at.add(stride - 1) = right_ghost(*at.add(1));
         }
-        let mut rows = [C::row(left, *at.add(1), if A == 1 { right } else { *at.add(2) }); A];
+        let mut rows: [C::Row<V>; A] =
+            [Row::new(left, *at.add(1), if A == 1 { right } else { *at.add(2) }); A];
         if A == 2 {
-            rows[A - 1] = C::row(*at.add(1), *at.add(2), right);
+            rows[A - 1] = Row::new(*at.add(1), *at.add(2), right);
         }
         rows
     }

@@ -1,8 +1,7 @@
 //! Any B/S rule: add up the nine cells, then let the bits of the sum choose among the rule's entries.
 
-use super::life::Summed;
+use super::circuit::{Circuit, Summed};
 use super::spread;
-use super::sweep::Circuit;
 use super::vector::Vector;
 use crate::rule::Counts;
 
@@ -27,14 +26,8 @@ impl Circuit for Totalistic {
     const IS_SMALL: bool = false;
 
     #[inline(always)]
-    fn row<V: Vector>(left: V, centre: V, right: V) -> Summed<V> {
-        Summed::new(left, centre, right)
-    }
-
-    #[inline(always)]
     fn next<V: Vector>(&self, above: Summed<V>, here: Summed<V>, below: Summed<V>) -> V {
-        let (odd, carry) = V::add3(above.ones, here.ones, below.ones);
-        let (twos, fours) = V::add3(above.twos, here.twos, below.twos);
+        let [odd, carry, twos, fours] = Summed::nine(above, here, below);
         let both = odd.and(here.centre);
         let mut pairs = [odd; 5];
         for (pair, (next, k)) in pairs.iter_mut().zip(&self.0).enumerate() {

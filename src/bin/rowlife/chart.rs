@@ -110,13 +110,7 @@ fn panel(area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>, trials: &[T
         )
     };
     chart.draw_series(trials.iter().enumerate().map(total))?;
-    Ok(chart
-        .configure_series_labels()
-        .position(SeriesLabelPosition::UpperRight)
-        .background_style(WHITE)
-        .border_style(GRID)
-        .label_font((FONT, 16))
-        .draw()?)
+    legend(&mut chart)
 }
 
 pub struct Curve {
@@ -190,14 +184,14 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
                 .label(&curve.name)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
         }
-        Ok(chart
-            .configure_series_labels()
-            .position(SeriesLabelPosition::UpperRight)
-            .background_style(WHITE)
-            .border_style(GRID)
-            .label_font((FONT, 16))
-            .draw()?)
+        legend(&mut chart)
     })
+}
+
+fn legend<'a, 'b: 'a, C: CoordTranslate>(chart: &mut ChartContext<'a, SVGBackend<'b>, C>) -> Drawn {
+    let mut labels = chart.configure_series_labels();
+    labels.position(SeriesLabelPosition::UpperRight).background_style(WHITE).border_style(GRID);
+    Ok(labels.label_font((FONT, 16)).draw()?)
 }
 
 /// A tick's value, without the noise of its last digits.
