@@ -8,14 +8,35 @@ use crate::rows::{Edges, Emit, Size, for_each_block};
 use crate::storage::Storage;
 use std::io::Write;
 
+const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
+
 /// Whether a line is words, rather than a row of cells with a slip in it.
 pub(super) fn is_title(line: &str) -> bool {
-    let mut letters: Vec<_> =
-        line.chars().take(200).filter(|c| c.is_alphabetic() && !matches!(c, 'O' | 'o')).collect();
-    let is_wordy = 4 * letters.len()
-        >= line.chars().take(200).filter(|c| c.is_alphanumeric() || "#.*".contains(*c)).count();
+    let start = || line.chars().take(200);
+    let mut letters: Vec<_> = start().filter(|c| c.is_alphabetic() && !matches!(c, 'O' | 'o')).collect();
+    let is_wordy = letters.len() >= start().filter(|c| "#.*01".contains(*c)).count()
+        && 2 * letters.len() >= start().filter(|c| *c == 'O').count();
     letters.dedup();
     is_wordy && letters.len() >= 2
+}
+
+fn separator_of(row: &str) -> Option<char> {
+    SEPARATORS.into_iter().find(|separator| row.contains(*separator))
+}
+
+fn fields(row: &str, separator: char) -> impl Iterator<Item = &str> {
+    let all = row.strip_suffix(separator).unwrap_or(row).split(separator).map(str::trim);
+    all.filter(move |field| !(field.is_empty() && separator == ' ')).map(|field| field.trim_matches('"'))
+}
+
+/// Whether a line of words above the first row is really a row with a word in it, such as `NaN,1,0`.
+fn is_spoilt_row(title: &Line, first: &Line) -> bool {
+    let Some(separator) = separator_of(first.trimmed()).filter(|_| title.number + 1 == first.number) else {
+        return false;
+    };
+    let is_cell = |field| Alphabet::default().cell(title, field).is_ok();
+    fields(title.trimmed(), separator).count() == fields(first.trimmed(), separator).count()
+        && fields(title.trimmed(), separator).any(is_cell)
 }
 
 pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
@@ -25,10 +46,19 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
 
 pub(super) fn read(text: &mut Text, emit: Emit<'_>) -> Result<Size> {
     let (mut size, mut alphabet, mut cells, mut last) = (Size::default(), Alphabet::default(), Vec::new(), 0);
+    let mut title = None;
     while let Some(line) = text.full_line()? {
         let row = line.trimmed();
-        if size.height == 0 && is_title(row) {
+        // Spreadsheets save an empty row as its separators.
+        if row.chars().all(|c| SEPARATORS.contains(&c)) {
             continue;
+        }
+        if size.height == 0 && is_title(row) {
+            title = Some(line);
+            continue;
+        }
+        if let Some(spoilt) = title.take().filter(|title| is_spoilt_row(title, &line)) {
+            alphabet.read_row(&spoilt, &mut cells)?;
         }
         if size.height > 0 && line.number > last + 1 {
             return Err(line.error(row, "a grid cannot go on after a blank line; for a pattern whose blank lines are rows, give --from cells"));
@@ -60,8 +90,7 @@ impl Alphabet {
     fn read_row(&mut self, line: &Line, cells: &mut Vec<bool>) -> Result<()> {
         cells.clear();
         let row = line.trimmed();
-        let Some(separator) = [';', ',', '\t', ' '].into_iter().find(|separator| row.contains(*separator))
-        else {
+        let Some(separator) = separator_of(row) else {
             // One cell may be a number such as 1.0.
             if row.starts_with(['0', '1']) && row[1..].starts_with('.') && row.parse::<f64>().is_ok() {
                 cells.push(self.cell(line, row)?);
@@ -71,20 +100,15 @@ impl Alphabet {
                 .matches(|_| true)
                 .try_for_each(|cell| self.cell(line, cell).map(|cell| cells.push(cell)));
         };
-        for field in row.strip_suffix(separator).unwrap_or(row).split(separator).map(str::trim) {
-            if !(field.is_empty() && separator == ' ') {
-                cells.push(self.cell(line, field.trim_matches('"'))?);
-            }
-        }
-        Ok(())
+        fields(row, separator).try_for_each(|field| self.cell(line, field).map(|cell| cells.push(cell)))
     }
 
     fn cell(&mut self, line: &Line, text: &str) -> Result<bool> {
         let symbol = match *text.as_bytes() {
             [symbol @ (b'.' | b'0' | b'#' | b'O' | b'o' | b'*' | b'1')] => symbol.to_ascii_uppercase(),
-            // Without its point, `01` could be two cells.
-            _ if text.contains('.') && text.parse() == Ok(0.0) => b'0',
-            _ if text.contains('.') && text.parse() == Ok(1.0) => b'1',
+            // With no point or exponent, `01` could be two cells.
+            _ if text.contains(['.', 'e', 'E']) && text.parse() == Ok(0.0) => b'0',
+            _ if text.contains(['.', 'e', 'E']) && text.parse() == Ok(1.0) => b'1',
             _ => {
                 return Err(line.error(
                     text,

@@ -33,7 +33,7 @@ pub const PENTOMINOES: [(&str, &str); 12] = [
     ("a.txt", ".##\n##.\n.#.\n"),
     ("a.txt", "The R-pentomino\n.OO\nOO.\n.O.\n"),
     ("a.txt", "0 1 1\n1 1 0\n0 1 0\n"),
-    ("a.csv", "a,b,c\n0,1.0,\"1\"\n1,1,0\n0,1,0\n"),
+    ("a.csv", "a,b,c\n0,1.0,\"1\"\n1,1,0\n0,1,0\n,,\n"),
     ("a.tsv", "0\t1\t1\n1\t1\t0\n0\t1\t0\n"),
 ];
 
@@ -209,7 +209,7 @@ fn broken_files_get_their_line_column_and_cause() {
     let fields =
         |kind: &str, shape: &str| format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}}}");
     #[rustfmt::skip]
-    let cases: [(&str, Vec<u8>, &str); 24] = [
+    let cases: [(&str, Vec<u8>, &str); 26] = [
         ("a.rle", "x = 3, y = 1\n2o%!".into(), "line 2, column 3: expected a count"),
         ("a.rle", "x = 3, y = 1\n2o3".into(), "cut short"),
         ("a.rle", "x = 3, y = 1\nA.B!".into(), "more than two states"),
@@ -229,6 +229,8 @@ fn broken_files_get_their_line_column_and_cause() {
         ("a.txt", "#.\nO.\n".into(), "does not go with"),
         ("a.txt", "#x#\n...\n".into(), "line 1, column 2"),
         ("a.csv", "0,1\n1,2\n".into(), "line 2, column 3"),
+        ("a.csv", "NaN,1,0\n0,1,1\n".into(), "line 1, column 1"),
+        ("a.txt", "#ab#.\n.....\n".into(), "line 1, column 2"),
         ("a.pbm", "P1 2 2 0 1 1".into(), "ends in row 1"),
         ("a.pbm", b"P4 16 2\n\0\0\0".into(), "cut short"),
         ("a.pgm", "P2\n1 1\n255\n0".into(), "not a P1 or P4"),
