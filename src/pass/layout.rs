@@ -94,7 +94,7 @@ impl Layout {
             let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
             let width = size.width;
             Error::refused(format!(
-                "{pass} of {width} columns needs {needed}, more than the {memory} allowed; {way_out}"
+                "{pass} of {width} columns needs at least {needed}, more than the {memory} allowed; {way_out}"
             ))
         };
         // Checked first, so that an absurd size or k is never laid out.

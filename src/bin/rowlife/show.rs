@@ -69,21 +69,22 @@ impl Args {
             0
         };
         let picture = scene.picture(generation, region, scale, ahead)?;
-        Ok(format!(
-            "{}\n{}",
-            picture.to_text(),
-            caption(&picture, generation).chars().take(columns as usize).collect::<String>()
-        ))
+        Ok(format!("{}\n{}", picture.to_text(), caption(&picture, generation, columns as usize)))
     }
 }
 
-fn caption(picture: &Picture, generation: u64) -> String {
+/// As many whole parts as fit on a line.
+fn caption(picture: &Picture, generation: u64, columns: usize) -> String {
     let Picture { region, scale, population, background, .. } = picture;
     let state = if *background { "dead" } else { "alive" };
-    format!(
-        "generation {generation}, {population} {state}, {} at {},{}, scale 1:{scale}",
-        region.size, region.x, region.y
-    )
+    let parts = [
+        format!("{population} {state}"),
+        format!("{} at {},{}", region.size, region.x, region.y),
+        format!("scale 1:{scale}"),
+    ];
+    parts.iter().fold(format!("generation {generation}"), |line, part| {
+        if line.len() + 2 + part.len() <= columns { format!("{line}, {part}") } else { line }
+    })
 }
 
 fn terminal_size() -> [u64; 2] {
