@@ -103,7 +103,8 @@ pub fn threads(lab: &Lab) {
             ["read", "write"].map(|name| shares(name).sum::<f64>()),
         );
         println!(
-            "{size}: {busy} of 64 workers had a fifth of an even share or more; the reader took {read:.1}% and the writer {write:.1}%"
+            "{size}: {busy} of 64 workers had a fifth of an even share or more; the reader took {read:.1}% \
+             and the writer {write:.1}%"
         );
     }
 }
@@ -135,7 +136,8 @@ pub fn quiet(lab: &Lab) {
     lab.run("rowlife new empty.bits --size 64Ki; rowlife convert tile.rle --tile --size 64Ki tiled.bits");
     for name in ["empty", "tiled"] {
         let row = format!(
-            "dd if=soup.bits of={name}.bits bs=128 count=1 skip=$y seek=$(((32256 + y) * 64 + 28)) conv=notrunc status=none"
+            "dd if=soup.bits of={name}.bits bs=128 count=1 skip=$y seek=$(((32256 + y) * 64 + 28)) \
+             conv=notrunc status=none"
         );
         lab.run(&format!("for y in $(seq 0 1023); do {row}; done"));
     }
@@ -186,7 +188,8 @@ pub fn pictures(lab: &Lab) {
 pub fn cluster(lab: &Lab) {
     let on = |ranks: u32, size: &str, more: &str| {
         format!(
-            "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to none -np {ranks} {}",
+            "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 mpirun --oversubscribe --bind-to \
+             none -np {ranks} {}",
             soup(size, &format!("--mpi --threads 1 --scratch . {more}"))
         )
     };

@@ -99,7 +99,8 @@ impl Translation {
         if blank != board.state.background {
             let [theirs, ours] = if blank { ["alive", "dead"] } else { ["dead", "alive"] };
             return Err(Error::refused(format!(
-                "Golly's formats cannot hold this background: under {rule} at generation {generation} they take it to be {theirs}, but it is {ours}; write a .board instead"
+                "Golly's formats cannot hold this background: under {rule} at generation {generation} they \
+                 take it to be {theirs}, but it is {ours}; write a .board instead"
             )));
         }
         Ok(Self { rule: rule.to_string(), corner: origin, blank })

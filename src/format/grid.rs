@@ -61,7 +61,8 @@ pub(super) fn read(text: &mut Text, emit: Emit<'_>) -> Result<Size> {
             alphabet.read_row(&spoilt, &mut cells)?;
         }
         if size.height > 0 && line.number > last + 1 {
-            return Err(line.error(row, "a grid cannot go on after a blank line; for a pattern whose blank lines are rows, give --from cells"));
+            let advice = "for a pattern whose blank lines are rows, give --from cells";
+            return Err(line.error(row, format_args!("a grid cannot go on after a blank line; {advice}")));
         }
         alphabet.read_row(&line, &mut cells)?;
         if size.height > 0 && cells.len() as u64 != size.width {

@@ -152,7 +152,8 @@ impl Opening<'_> {
         };
         if header.as_ref().is_some_and(|header| header.half_advanced) {
             return Err(Error::data(
-                "it is half-advanced by a run with --in-place, whose checkpoint is not beside it; bring back that run's files, and repeat it with --resume",
+                "it is half-advanced by a run with --in-place, whose checkpoint is not beside it; bring \
+                 back that run's files, and repeat it with --resume",
             ));
         }
         let blocks = match self.file {

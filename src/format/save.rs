@@ -83,7 +83,9 @@ pub(crate) fn losses(format: Format, state: &State) -> Option<String> {
     let lost: Vec<_> = lost.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).collect();
     if lost.is_empty() {
         let differs = is_golly && state.edges == Edges::Dead && rule.has_b0();
-        return differs.then(|| "under a B0 rule Golly does not keep the outside of a bounded plane dead, so it will go on differently".into());
+        let note = "under a B0 rule Golly does not keep the outside of a bounded plane dead, so it will go on \
+                    differently";
+        return differs.then(|| note.into());
     }
     Some(format!("a .{format} file cannot hold the board's {}", lost.join(", ")))
 }

@@ -52,7 +52,14 @@ macro_rules! caller {
             let result;
             // SAFETY: the code was made for just these registers, and touches nothing else.
             unsafe {
-                asm!("call {}", in(reg) code.0.as_ptr(), $(in($input) inputs[$index],)* out($result) result, $(out($spoilt) _,)* options(pure, readonly, preserves_flags));
+                asm!(
+                    "call {}",
+                    in(reg) code.0.as_ptr(),
+                    $(in($input) inputs[$index],)*
+                    out($result) result,
+                    $(out($spoilt) _,)*
+                    options(pure, readonly, preserves_flags),
+                );
             }
             result
         }

@@ -74,7 +74,10 @@ impl Circuit for General {
         let functions = functions(s, se);
         macro_rules! by_above {
             ($($i:literal)*) => {
-                [$(w.select(self.0[2 * $i + 1].choose([c, e, sw], &functions), self.0[2 * $i].choose([c, e, sw], &functions))),*]
+                [$(w.select(
+                    self.0[2 * $i + 1].choose([c, e, sw], &functions),
+                    self.0[2 * $i].choose([c, e, sw], &functions),
+                )),*]
             };
         }
         choose(above, by_above!(0 1 2 3 4 5 6 7))

@@ -91,7 +91,10 @@ fn network(table: &[bool], order: &[u8], shared_from: usize) -> Vec<Gate> {
     let mut wires: Vec<Wire> =
         places.chunks(8).map(|places| gate(leaf(places), lowest, shared_from == 0)).collect();
     for (layer, input) in (1..).zip(&order[3..]) {
-        let bits = |(signal, is_negated): Wire, own: u8| if signal == Signal::Zero { 0 } else { own } ^ if is_negated { 0xFF } else { 0 };
+        let bits = |(signal, is_negated): Wire, own: u8| {
+            let own = if signal == Signal::Zero { 0 } else { own };
+            if is_negated { !own } else { own }
+        };
         let mut choose = |no: Wire, yes: Wire| {
             let table = bits(no, 0xF0) & !0xAA | bits(yes, if yes.0 == no.0 { 0xF0 } else { 0xCC }) & 0xAA;
             gate(

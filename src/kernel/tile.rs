@@ -193,7 +193,8 @@ impl<'a> Tile<'a> {
     }
 
     /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
-    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells among them in `counted`.
+    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells
+    /// among them in `counted`.
     pub fn step(
         &mut self,
         logic: &Logic,

@@ -58,7 +58,8 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         && !starts('s', &plain[1..])
     {
         refuse(
-            "not a notation or a known name, such as B3/S23 or HighLife. In Golly it may be a rule table with more than two states",
+            "not a notation or a known name, such as B3/S23 or HighLife. In Golly it may be a rule table \
+             with more than two states",
         )
     } else {
         BirthSurvival::new(text).parse()

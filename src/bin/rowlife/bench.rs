@@ -48,7 +48,8 @@ pub struct Args {
     #[arg(long, value_delimiter = ',')]
     threads: Vec<usize>,
     /// How many times to make each run
-    #[arg(long, value_name = "N", default_value = "3", value_parser = clap::value_parser!(u16).range(1..), alias = "repeats")]
+    #[arg(long, value_name = "N", default_value = "3", alias = "repeats")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     repeat: u16,
     /// The soup's density
     #[arg(long, value_name = "DENSITY", default_value = "0.5", allow_negative_numbers = true)]
@@ -204,7 +205,8 @@ impl Args {
             .map(|(kernel, limit)| format!("{} with {kernel}", metric(*limit, " updates/s")))
             .collect();
         crate::print(format_args!(
-            "{title}, from a file to a file; the median of {} runs.\n{COLD}\nDisk rate: {} read, {} written{}. Logic limit of one core: {}.\n\n{}\n\nAll digests agree: {}",
+            "{title}, from a file to a file; the median of {} runs.\n{COLD}\nDisk rate: {} read, {} \
+             written{}. Logic limit of one core: {}.\n\n{}\n\nAll digests agree: {}",
             self.repeat,
             metric(machine.read_rate, "B/s"),
             metric(machine.write_rate, "B/s"),

@@ -91,10 +91,19 @@ impl Args {
     fn as_json(&self, plan: &Plan, forms: &[Form]) -> Value {
         let entry = |estimate: &Estimate| {
             json!({
-                "k": estimate.k, "passes": estimate.passes, "memory_bytes": estimate.memory, "disk_bytes": estimate.disk.round(),
-                "io_bytes": estimate.io_bytes.round(), "halo_bytes": estimate.halo_bytes.round(), "redundancy": estimate.redundancy,
-                "compute_seconds": estimate.compute_seconds, "io_seconds": estimate.io_seconds, "network_seconds": estimate.network_seconds,
-                "predicted_seconds": estimate.seconds, "fits_memory": self.fits_memory(estimate), "fits_disk": self.fits_disk(plan, estimate),
+                "k": estimate.k,
+                "passes": estimate.passes,
+                "memory_bytes": estimate.memory,
+                "disk_bytes": estimate.disk.round(),
+                "io_bytes": estimate.io_bytes.round(),
+                "halo_bytes": estimate.halo_bytes.round(),
+                "redundancy": estimate.redundancy,
+                "compute_seconds": estimate.compute_seconds,
+                "io_seconds": estimate.io_seconds,
+                "network_seconds": estimate.network_seconds,
+                "predicted_seconds": estimate.seconds,
+                "fits_memory": self.fits_memory(estimate),
+                "fits_disk": self.fits_disk(plan, estimate),
             })
         };
         let forms = forms.iter().map(|(key, _, bytes)| {
@@ -104,7 +113,10 @@ impl Args {
             )
         });
         json!({
-            "width": plan.size.width, "height": plan.size.height, "generations": self.generations, "ranks": self.ranks,
+            "width": plan.size.width,
+            "height": plan.size.height,
+            "generations": self.generations,
+            "ranks": self.ranks,
             "representations": Value::Object(forms.collect()),
             "machine": {
                 "cell_updates_per_second_per_thread": plan.machine.updates_per_second,
@@ -128,12 +140,12 @@ impl Args {
             .into_iter()
             .chain(cluster(["halos sent".into(), "redundant".into()]));
         let mut rows = vec![titles.chain(["predicted time", "bound by", ""].map(String::from)).collect()];
+        // The rest of the processor's time goes on moving boards about, and so belongs to I/O.
+        let stepping =
+            plan.estimates.iter().map(|estimate| estimate.compute_seconds).fold(f64::MAX, f64::min);
         for estimate in &plan.estimates {
-            let costs = [
-                (estimate.compute_seconds, "compute"),
-                (estimate.io_seconds, "I/O"),
-                (estimate.network_seconds, "network"),
-            ];
+            let costs =
+                [(stepping, "compute"), (estimate.io_seconds, "I/O"), (estimate.network_seconds, "network")];
             let bound = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name);
             let lacking = match (self.fits_memory(estimate), self.fits_disk(plan, estimate)) {
                 (true, true) => "",
@@ -155,16 +167,27 @@ impl Args {
         }
         let (machine, allowed) = (plan.machine, memory(self.resources.memory));
         let verdict = |is_enough| if is_enough { "enough" } else { "NOT enough" };
-        let advice = plan.recommended.map_or(format!("No k fits the {allowed} of memory allowed; raise --memory."), |best| {
-            let free = plan.free_disk.map_or("an unknown amount".into(), |free| bytes(free as f64));
-            format!(
-                "Recommended: -k {}, which takes {} in {} pass{}.\nMemory: it needs {} of the {allowed} allowed: enough.\nDisk: it needs {} beside the input{}, and {free} is free: {}.",
-                best.k, seconds(best.seconds), best.passes, if best.passes == 1 { "" } else { "es" }, memory(best.memory),
-                bytes(best.disk / self.ranks as f64), if self.ranks > 1 { " for each rank" } else { "" }, verdict(self.fits_disk(plan, &best)),
-            )
-        });
+        let advice = plan.recommended.map_or(
+            format!("No k fits the {allowed} of memory allowed; raise --memory."),
+            |best| {
+                let free = plan.free_disk.map_or("an unknown amount".into(), |free| bytes(free as f64));
+                format!(
+                    "Recommended: -k {}, which takes {} in {} pass{}.\nMemory: it needs {} of the {allowed} \
+                 allowed: enough.\nDisk: it needs {} beside the input{}, and {free} is free: {}.",
+                    best.k,
+                    seconds(best.seconds),
+                    best.passes,
+                    if best.passes == 1 { "" } else { "es" },
+                    memory(best.memory),
+                    bytes(best.disk / self.ranks as f64),
+                    if self.ranks > 1 { " for each rank" } else { "" },
+                    verdict(self.fits_disk(plan, &best)),
+                )
+            },
+        );
         format!(
-            "A board of {} has {} cells.\n\n{}\n\nMeasured here: {} on each thread; the disk reads {} and writes {}.\n\n{}\n\n{advice}",
+            "A board of {} has {} cells.\n\n{}\n\nMeasured here: {} on each thread; the disk reads {} and \
+             writes {}.\n\n{}\n\n{advice}",
             plan.size,
             grouped(plan.size.cells()),
             table(&sizes, 1),

@@ -110,7 +110,8 @@ impl Args {
     #[cfg(not(feature = "mpi"))]
     fn execute_on_ranks(&self, _run: Run) -> Result<()> {
         Err(Error::usage(
-            "this rowlife was built without MPI; install an MPI library and libclang, and build it with `cargo install --features mpi`",
+            "this rowlife was built without MPI; install an MPI library and libclang, and build it with \
+             `cargo install --features mpi`",
         ))
     }
 }

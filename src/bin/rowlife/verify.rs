@@ -26,7 +26,13 @@ impl Args {
         let found = run.verify()?;
         let rows = |damage: &Damage| format!("rows {} to {}", damage.rows.start, damage.rows.end - 1);
         if self.reporting.json {
-            let entry = |damage: &Damage| json!({"first_row": damage.rows.start, "last_row": damage.rows.end - 1, "cause": damage.cause});
+            let entry = |Damage { rows, cause, .. }: &Damage| {
+                json!({
+                    "first_row": rows.start,
+                    "last_row": rows.end - 1,
+                    "cause": cause,
+                })
+            };
             crate::print(
                 json!({"ok": found.is_empty(), "damaged": found.iter().map(entry).collect::<Vec<_>>()}),
             )?;

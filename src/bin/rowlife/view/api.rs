@@ -208,8 +208,12 @@ fn open(
     });
     let mut scene = Scene::open(run)?;
     let about = json!({
-        "name": name, "comments": path.map(comments).unwrap_or_default(), "generation": scene.generation(),
-        "rule": scene.rule().to_string(), "edges": scene.edges().to_string(), "bounds": rectangle(scene.bounds(scene.generation())?),
+        "name": name,
+        "comments": path.map(comments).unwrap_or_default(),
+        "generation": scene.generation(),
+        "rule": scene.rule().to_string(),
+        "edges": scene.edges().to_string(),
+        "bounds": rectangle(scene.bounds(scene.generation())?),
     });
     Ok((scene, about))
 }
