@@ -58,9 +58,11 @@ impl Meter {
         self.nanoseconds[Phase::Decode as usize].fetch_sub(time.as_nanos() as i64, Relaxed);
     }
 
-    /// The seconds in each phase since this was last called, summed over threads.
-    pub fn take_seconds(&self) -> [f64; 5] {
-        self.nanoseconds.each_ref().map(|time| time.swap(0, Relaxed).max(0) as f64 / 1e9)
+    /// Moves the time in each phase so far to `seconds`, as that of an average one of this many threads.
+    pub fn book(&self, seconds: &mut [f64; 5], threads: usize) {
+        for (sum, time) in seconds.iter_mut().zip(&self.nanoseconds) {
+            *sum += time.swap(0, Relaxed).max(0) as f64 / 1e9 / threads as f64;
+        }
     }
 }
 

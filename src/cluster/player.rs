@@ -183,7 +183,7 @@ impl<'a> Player<'a> {
             progress(fraction);
             Ok(())
         })?;
-        self.book(layout.threads);
+        meter.book(&mut self.effort.seconds, layout.threads);
         self.storage.meter.time(Phase::WriteWait, || match (sink, shared, &order.to) {
             (Some(sink), Some((container, path)), _) => self.end_shared(&sink, &container, path, rows.start),
             (Some(sink), _, Destination::Scratch { slot, is_synced: true }) => {
@@ -191,16 +191,8 @@ impl<'a> Player<'a> {
             }
             (sink, ..) => sink.map_or(Ok(()), |sink| sink.end()),
         })?;
-        self.book(1);
+        meter.book(&mut self.effort.seconds, 1);
         self.total(order, &tally)
-    }
-
-    fn book(&mut self, threads: usize) {
-        self.effort
-            .seconds
-            .iter_mut()
-            .zip(self.storage.meter.take_seconds())
-            .for_each(|(sum, time)| *sum += time / threads as f64);
     }
 
     /// The input holds every halo. After the first pass they come from the other ranks.

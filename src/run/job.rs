@@ -123,12 +123,7 @@ impl Job<'_> {
 
     /// Counts what the meter has timed since the last call as the work of this many threads.
     pub fn book(&self, threads: usize) {
-        let mut account = lock(&self.account);
-        account
-            .seconds
-            .iter_mut()
-            .zip(self.storage.meter.take_seconds())
-            .for_each(|(sum, time)| *sum += time / threads as f64);
+        self.storage.meter.book(&mut lock(&self.account).seconds, threads);
     }
 
     /// Tells the listener that the board is at `generation`, and that `more` further ones are under way.
