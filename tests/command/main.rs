@@ -8,3 +8,4 @@ mod instruments;
 mod interruptions;
 mod pictures;
 mod refusals;
+mod stored_runs;

@@ -1,5 +1,5 @@
 use crate::support::reference::Table;
-use crate::support::{Folder, random_grid};
+use crate::support::{Folder, crc, random_grid};
 use rowlife::codec::{self, RowCodec};
 use rowlife::{Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
 
@@ -55,13 +55,6 @@ fn a_codec_from_outside_runs_the_same_pipeline() {
             .to_string()
             .contains("`columns`")
     );
-}
-
-/// CRC-64/NVME, a bit at a time.
-fn crc(bytes: &[u8]) -> u64 {
-    !bytes.iter().fold(u64::MAX, |crc, byte| {
-        (0..8).fold(crc ^ u64::from(*byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0x9A6C_9329_AC4B_C9B5))
-    })
 }
 
 /// Three blocks, of 4096 rows but for the last.

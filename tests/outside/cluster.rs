@@ -1,3 +1,4 @@
+use crate::support::reference::Table;
 use crate::support::{BOUNDED, Folder, for_seeds, pick};
 use std::process::Stdio;
 use std::time::Duration;
@@ -90,6 +91,20 @@ fn a_killed_rank_ends_the_job_and_it_resumes() {
     );
     let report = agrees(&folder, 3, &format!("{arguments} --resume"), "board");
     assert!(report["resumed_from"]["generation"].as_u64().unwrap() >= 4);
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn bands_stored_by_the_first_release_resume() {
+    let folder = Folder::left_by("bands");
+    let soup = "--soup 0.4 --seed 5 --size 40x30 --edges wrap";
+    let arguments = format!("{soup} -n 9 -k 3 -o out.board --stats pop.csv --resume --json");
+    let report = folder.run(&on_ranks(2, &arguments).replace(" --scratch scratch1", " --scratch ."));
+    assert!(report.contains(r#""resumed_from":{"generation":3,"row":0}"#), "{report}");
+    let start = folder.grid(soup, "wrap");
+    assert!(folder.grid("out.board", "wrap") == start.after(&Table::life(), 9));
+    assert_eq!(folder.statistics(), start.statistics(&Table::life(), 0..=9));
+    assert_eq!(folder.run("find . -name '*scratch-*'"), "");
 }
 
 #[test]

@@ -57,12 +57,28 @@ pub fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
 }
 
+/// CRC-64/NVME, a bit at a time.
+pub fn crc(bytes: &[u8]) -> u64 {
+    !bytes.iter().fold(u64::MAX, |crc, byte| {
+        (0..8).fold(crc ^ u64::from(*byte), |crc, _| (crc >> 1) ^ ((crc & 1) * 0x9A6C_9329_AC4B_C9B5))
+    })
+}
+
 /// A temporary folder, in which the command can be run.
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A copy of the files that a run of the first release left behind.
+    pub fn left_by(run: &str) -> Self {
+        let folder = Self::new();
+        for entry in std::fs::read_dir(data(&format!("stored/v1-runs/{run}"))).unwrap().flatten() {
+            folder.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
+        folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -135,6 +151,29 @@ impl Folder {
         let output = self.command(line).output().unwrap();
         assert!(output.status.success(), "`{line}` failed: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8_lossy(&output.stdout).into()
+    }
+
+    /// The cells of whatever input `arguments` name.
+    pub fn grid(&self, arguments: &str, edges: &'static str) -> Grid {
+        let info = self.json(&format!("rowlife info {arguments}"));
+        let number = |value: &Value| value.as_i64().unwrap();
+        Grid {
+            width: number(&info["width"]),
+            height: number(&info["height"]),
+            cells: self.run(&format!("rowlife convert {arguments} - --to raw")).into_bytes(),
+            edges,
+            origin: [number(&info["origin"][0]), number(&info["origin"][1])],
+            background: number(&info["background"]) as u8,
+        }
+    }
+
+    /// The generations and populations in `pop.csv`.
+    pub fn statistics(&self) -> Vec<(u64, u128)> {
+        let parse = |line: &str| {
+            let fields: Vec<&str> = line.split(',').collect();
+            (fields[0].parse().unwrap(), fields[1].parse().unwrap())
+        };
+        self.text("pop.csv").lines().skip(1).map(parse).collect()
     }
 
     pub fn json(&self, line: &str) -> Value {

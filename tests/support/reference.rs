@@ -98,6 +98,14 @@ impl Grid {
         (0..generations).fold(self.trimmed(), |grid, _| grid.step(table))
     }
 
+    /// Some generations, each with its population.
+    pub fn statistics(&self, table: &Table, generations: impl IntoIterator<Item = u64>) -> Vec<(u64, u128)> {
+        generations
+            .into_iter()
+            .map(|generation| (generation, self.after(table, generation).population()))
+            .collect()
+    }
+
     pub fn population(&self) -> u128 {
         self.cells.iter().filter(|cell| **cell != self.background).count() as u128
     }
