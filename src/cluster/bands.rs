@@ -144,8 +144,8 @@ pub(super) struct Shifted<'a> {
 }
 
 impl RowSink for Shifted<'_> {
-    fn grain(&self) -> u64 {
-        self.sink.grain()
+    fn block_rows(&self) -> u64 {
+        self.sink.block_rows()
     }
 
     fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {

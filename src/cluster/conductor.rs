@@ -3,9 +3,9 @@
 use super::link::Link;
 use super::player::{Destination, Effort, Order, Player};
 use crate::error::{Error, Result};
-use crate::format::State;
+use crate::format::BoardInfo;
 use crate::meter::lock;
-use crate::pass::{Census, Tally};
+use crate::pass::{Measures, Tally};
 use crate::rows::Edges;
 use crate::run::checkpoint::{Home, Outcome, Position};
 use crate::run::files::{check_space, partial};
@@ -109,37 +109,36 @@ impl Conductor<'_> {
             job.storage.remove(path)?;
             check_space(
                 folder_of(path),
-                job.output_bytes(position.state.size),
+                job.output_bytes(position.info.size),
                 "the output",
                 "free some, or write elsewhere",
             )?;
         }
         loop {
-            let (state, left) = (position.state, position.end - position.state.generation);
-            let k = self.choose_k(&state, job.until_snapshot(state.generation, left))?;
-            let census = stats.census(&position.ledger, &state, k);
-            let after = State { generation: state.generation + k, ..state };
+            let (info, left) = (position.info, position.end - position.info.generation);
+            let k = self.choose_k(&info, job.until_snapshot(info.generation, left))?;
+            let measures = stats.measures(&position.ledger, &info, k);
+            let after = BoardInfo { generation: info.generation + k, ..info };
             let is_last = k == 0
                 || k == left
                     && !stats.is_watching(&position.ledger)
                     && job.snapshot_at(after.generation).is_none();
             let slot = if let Home::Bands { slot, .. } = position.home { 1 - slot } else { 0 };
             let tally = if is_last {
-                self.write(&position, k, census, output.as_deref(), true)?
+                self.write(&position, k, measures, output.as_deref(), true)?
             } else {
-                self.order(&position, k, census, Destination::Scratch { slot, is_synced: is_saved })?
+                self.order(&position, k, measures, Destination::Scratch { slot, is_synced: is_saved })?
             };
-            position.end = stats.absorb(&mut position.ledger, &state, k, &tally)?.unwrap_or(position.end);
+            position.end = stats.absorb(&mut position.ledger, &info, k, &tally)?.unwrap_or(position.end);
             if is_last {
-                let outcome =
-                    Outcome { state: after, summary: tally.summary, period: position.ledger.period };
+                let outcome = Outcome { info: after, summary: tally.summary, period: position.ledger.period };
                 return Ok((position, outcome));
             }
             // A pass that went beyond the end is made again, shorter.
             if after.generation <= position.end {
-                (position.state, position.home) = (after, Home::Bands { slot, ranks });
+                (position.info, position.home) = (after, Home::Bands { slot, ranks });
                 if let Some([finished, name]) = job.snapshot_at(after.generation) {
-                    self.write(&position, 0, Census::default(), Some(&finished), false)?;
+                    self.write(&position, 0, Measures::default(), Some(&finished), false)?;
                     job.replace(&finished, &name)?;
                 }
             }
@@ -149,10 +148,10 @@ impl Conductor<'_> {
         }
     }
 
-    fn choose_k(&self, state: &State, left: u64) -> Result<u64> {
+    fn choose_k(&self, info: &BoardInfo, left: u64) -> Result<u64> {
         let run = self.job.run;
-        let work = Work { ranks: self.link.ranks(), may_reside: false, ..Work::new(run, state, left) };
-        run.k.map_or_else(|| work.best_k(&Machine::typical(run.kernel, &state.rule)), Ok).map(|k| k.min(left))
+        let work = Work { ranks: self.link.ranks(), may_reside: false, ..Work::new(run, info, left) };
+        run.k.map_or_else(|| work.best_k(&Machine::typical(run.kernel, &info.rule)), Ok).map(|k| k.min(left))
     }
 
     /// A pass that summarises the board, and may write it to a shared file.
@@ -160,7 +159,7 @@ impl Conductor<'_> {
         &mut self,
         position: &Position,
         k: u64,
-        census: Census,
+        measures: Measures,
         path: Option<&Path>,
         has_receipt: bool,
     ) -> Result<Tally> {
@@ -171,17 +170,17 @@ impl Conductor<'_> {
         self.order(
             position,
             k,
-            Census { summary: true, ..census },
+            Measures { summary: true, ..measures },
             path.map_or(Destination::Nowhere, |path| Destination::Shared(path.into(), receipt)),
         )
     }
 
-    fn order(&mut self, position: &Position, k: u64, census: Census, to: Destination) -> Result<Tally> {
-        let (job, frame) = (self.job, position.state);
+    fn order(&mut self, position: &Position, k: u64, measures: Measures, to: Destination) -> Result<Tally> {
+        let (job, frame) = (self.job, position.info);
         let from = if let Home::Bands { slot, .. } = position.home { Some(slot) } else { None };
         let order = self
             .link
-            .share(Some(&Some(Order { frame, k, census, from, to })))?
+            .share(Some(&Some(Order { frame, k, measures, from, to })))?
             .ok_or_else(Error::interrupted)?;
         let updates = frame.size.cells() as f64 * k as f64;
         let tally = self

@@ -3,17 +3,17 @@
 use super::bands::{Bands, Shifted};
 use super::link::Link;
 use crate::error::{Error, Result, Within};
-use crate::format::{BlockSink, Container, Format, Input, Receipt, State};
-use crate::kernel::Logic;
+use crate::format::{BlockSink, BoardInfo, Container, Format, Input, MadeBy};
+use crate::kernel::CompiledRule;
 use crate::meter::Phase;
-use crate::pass::{Census, Counts, Finished, Layout, Pass, Tally, Workspace};
+use crate::pass::{FinishedBatch, GenerationTally, Layout, Measures, Pass, Tally, Workspace};
 use crate::rows::{RowSink, RowSource, Size};
 use crate::run::Run;
 use crate::run::files::{Files, check_space};
 use crate::run::leg::Leg;
 use crate::run::model::Work;
 use crate::run::output::Target;
-use crate::storage::{Appender, InFile, Storage};
+use crate::storage::{InFile, Storage, WriteBehind};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,9 +21,9 @@ use std::sync::Arc;
 /// One pass, as rank 0 describes it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
-    pub frame: State,
+    pub frame: BoardInfo,
     pub k: u64,
-    pub census: Census,
+    pub measures: Measures,
     /// The scratch boards to read, or else the input.
     pub from: Option<u8>,
     pub to: Destination,
@@ -37,7 +37,7 @@ pub(super) enum Destination {
         is_synced: bool,
     },
     /// A file that all the ranks share, in the output's format.
-    Shared(PathBuf, Option<Receipt>),
+    Shared(PathBuf, Option<MadeBy>),
 }
 
 /// What one rank has done.
@@ -115,14 +115,14 @@ impl<'a> Player<'a> {
         let resources =
             Work { ranks: link.ranks(), may_reside: false, ..Work::new(self.run, &leg.frame, leg.k) }
                 .pass_resources(leg.k);
-        let layout = |grain| Layout::new(band, leg.frame.edges.wraps_x(), leg.k, grain, resources);
+        let layout = |block_rows| Layout::new(band, leg.frame.edges.wraps_x(), leg.k, block_rows, resources);
         layout(1)?;
         let source = self.source(order, bands)?;
 
         let (sink, top, shared) = match (&order.to, &self.target) {
             (Destination::Scratch { slot, .. }, _) if !band.is_empty() => {
-                let (state, path) = (State { size: band, ..leg.after() }, self.path(slot)?);
-                let (container, header) = create(Format::BOARD, state, &self.run.scratch_codec, None, bands)?;
+                let (info, path) = (BoardInfo { size: band, ..leg.after() }, self.path(slot)?);
+                let (container, header) = create(Format::BOARD, info, &self.run.scratch_codec, None, bands)?;
                 self.storage.remove(&path)?;
                 check_space(
                     &self.files.scratch,
@@ -134,7 +134,7 @@ impl<'a> Player<'a> {
                     Some(BlockSink::start(
                         container,
                         header,
-                        Appender::file(&self.storage, &path, 0, false)?,
+                        WriteBehind::file(&self.storage, &path, 0, false)?,
                     )?),
                     rows.start,
                     None,
@@ -152,33 +152,33 @@ impl<'a> Player<'a> {
                     )));
                 }
                 let out = match container.offset(rows.start) {
-                    Some(offset) => Appender::patch(&self.storage, path, offset)?,
-                    None => Appender::file(&self.storage, &self.path("part")?, 0, false)?,
+                    Some(offset) => WriteBehind::patch(&self.storage, path, offset)?,
+                    None => WriteBehind::file(&self.storage, &self.path("part")?, 0, false)?,
                 };
                 (Some(BlockSink::start(container.clone(), Vec::new(), out)?), 0, Some((container, path)))
             }
             _ => (None, 0, None),
         };
         let shifted = sink.as_ref().map(|sink| Shifted { sink, top });
-        let (layout, mut tally) = (layout(sink.as_ref().map_or(1, RowSink::grain))?, Tally::default());
-        let (logic, edges, census, meter) = (
-            &Logic::new(&leg.frame.rule, self.run.kernel),
+        let (layout, mut tally) = (layout(sink.as_ref().map_or(1, RowSink::block_rows))?, Tally::default());
+        let (rule, edges, measures, meter) = (
+            &CompiledRule::new(&leg.frame.rule, self.run.kernel),
             leg.frame.edges,
-            &order.census,
+            &order.measures,
             &*self.storage.meter,
         );
         let pass = Pass {
             source: &*source,
             sink: shifted.as_ref().map(|sink| sink as &dyn RowSink),
             rows: rows.clone(),
-            logic,
+            rule,
             edges,
             outside: leg.outside(),
             layout: &layout,
-            census,
+            measures,
             meter,
         };
-        pass.run(&mut self.workspace, &mut |Finished { tally: part, fraction, .. }| {
+        pass.run(&mut self.workspace, &mut |FinishedBatch { tally: part, fraction, .. }| {
             tally.merge(part);
             progress(fraction);
             Ok(())
@@ -198,9 +198,9 @@ impl<'a> Player<'a> {
     /// The input holds every halo. After the first pass they come from the other ranks.
     fn source(&mut self, order: &Order, bands: Bands) -> Result<Arc<dyn RowSource>> {
         let (run, rows) = (self.run, bands.of(self.link.rank()));
-        let open = |input: &Input, expected: State| {
+        let open = |input: &Input, expected: BoardInfo| {
             let board = input.open(&self.storage, run.memory, &self.files.scratch)?.board;
-            if board.state != expected {
+            if board.info != expected {
                 return Err(Error::data(format!("{} is not the board that rank 0 expects", input.name())));
             }
             board.rows(&self.storage)
@@ -208,7 +208,7 @@ impl<'a> Player<'a> {
         let Some(slot) = order.from else { return open(&run.input, order.frame) };
         let input = Input::file(self.path(slot)?).format(Format::BOARD).codec(run.scratch_codec.clone());
         let size = Size::new(order.frame.size.width, rows.end - rows.start);
-        let own = (!rows.is_empty()).then(|| open(&input, State { size, ..order.frame })).transpose()?;
+        let own = (!rows.is_empty()).then(|| open(&input, BoardInfo { size, ..order.frame })).transpose()?;
         let (pieces, sent) = bands.exchange(self.link, own, order.k, &mut self.effort.halo_wait)?;
         self.effort.halos += sent;
         Ok(Arc::new(pieces))
@@ -223,7 +223,7 @@ impl<'a> Player<'a> {
         let lengths = self.link.gather(&length)?;
         let before: u64 = lengths[..self.link.rank() as usize].iter().sum();
         let (part, out) =
-            (self.path("part")?, Appender::patch(&self.storage, path, container.start + before)?);
+            (self.path("part")?, WriteBehind::patch(&self.storage, path, container.start + before)?);
         InFile::open(&self.storage, &part)?.copy(length, &out).cannot("copy", &part)?;
         let (place, index) = container.index(top, offsets.into_iter().map(|offset| offset + before));
         self.storage.overwrite(path, container.start + lengths.iter().sum::<u64>() + place, &index)?;
@@ -231,14 +231,14 @@ impl<'a> Player<'a> {
     }
 
     fn total(&self, order: &Order, own: &Tally) -> Result<Tally> {
-        let generations = if order.census.sees_stages() { 0..order.k as usize + 1 } else { 0..0 };
+        let generations = if order.measures.sees_stages() { 0..order.k as usize + 1 } else { 0..0 };
         let words: Vec<u64> =
             generations.flat_map(|step| [own.at(step).population, own.at(step).fingerprint]).collect();
         let generations = self
             .link
             .sum(&words)
             .chunks(2)
-            .map(|pair| Counts { population: pair[0], fingerprint: pair[1] })
+            .map(|pair| GenerationTally { population: pair[0], fingerprint: pair[1] })
             .collect();
         let mut tally = Tally { generations, ..Tally::default() };
         self.link.gather(&own.summary)?.iter().for_each(|summary| tally.summary.merge(summary));
@@ -248,11 +248,11 @@ impl<'a> Player<'a> {
 
 fn create(
     format: Format,
-    state: State,
+    info: BoardInfo,
     codec: &Arc<dyn crate::codec::RowCodec>,
-    receipt: Option<Receipt>,
+    receipt: Option<MadeBy>,
     bands: Bands,
 ) -> Result<(Container, Vec<u8>)> {
-    let created = Container::create_with_blocks(format, state, codec, receipt, bands.unit())?;
+    let created = Container::create_with_blocks(format, info, codec, receipt, bands.unit())?;
     created.ok_or_else(|| Error::usage(format!("ranks cannot write a .{format} file together")))
 }

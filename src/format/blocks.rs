@@ -5,7 +5,7 @@ use super::painted::read_from;
 use crate::error::{Error, Result, Within};
 use crate::meter::lock;
 use crate::rows::{RowBuffer, RowReader, RowSource, RowsMut, Size, overlap};
-use crate::storage::{Chunk, Conveyor, Feed, InFile, Storage};
+use crate::storage::{Chunk, InFile, Producer, ReadAhead, Storage};
 use std::io::Read;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -14,14 +14,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 const FETCH_BYTES: u64 = 2 << 20;
 
 /// A container as a source of rows.
-pub(crate) struct Blocks {
+pub(crate) struct BlockSource {
     name: String,
     container: Container,
     storage: Storage,
-    supply: Supply,
+    supply: BlockSupply,
 }
 
-enum Supply {
+enum BlockSupply {
     /// With the offset at which its blocks end.
     File(Arc<InFile>, u64),
     /// What follows the header, until it is taken.
@@ -37,7 +37,7 @@ struct Block {
     decoded: OnceLock<Result<RowBuffer>>,
 }
 
-impl Blocks {
+impl BlockSource {
     /// Takes the first `length` bytes of a file, and checks that they are as many as they should be.
     pub fn of_file(name: &str, container: Container, file: Arc<InFile>, length: u64) -> Result<Self> {
         let index = container.blocks() * PAIR;
@@ -57,7 +57,12 @@ impl Blocks {
 
     /// Takes a file whose blocks end at `end`, unchecked.
     pub(super) fn as_it_is(name: &str, container: Container, file: Arc<InFile>, end: u64) -> Self {
-        Self { name: name.into(), container, storage: file.storage.clone(), supply: Supply::File(file, end) }
+        Self {
+            name: name.into(),
+            container,
+            storage: file.storage.clone(),
+            supply: BlockSupply::File(file, end),
+        }
     }
 
     pub(super) fn of_stream(
@@ -70,7 +75,7 @@ impl Blocks {
             name: name.into(),
             container,
             storage: storage.clone(),
-            supply: Supply::Stream(Mutex::new(Some(stream))),
+            supply: BlockSupply::Stream(Mutex::new(Some(stream))),
         }
     }
 }
@@ -95,23 +100,23 @@ fn damaged(rows: &Range<u64>, cause: &str) -> Error {
     Error::data(format!("{} are damaged: {cause}", name_rows(rows)))
 }
 
-impl RowSource for Blocks {
+impl RowSource for BlockSource {
     fn size(&self) -> Size {
         self.container.size
     }
 
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         self.container.block_rows
     }
 
     fn is_one_shot(&self) -> bool {
-        matches!(self.supply, Supply::Stream(_))
+        matches!(self.supply, BlockSupply::Stream(_))
     }
 
     fn rows_present(&self) -> u64 {
         let Container { size, block_rows, start, .. } = self.container;
         match (&self.supply, self.container.length()) {
-            (Supply::File(_, end), Some(length)) if *end < length => {
+            (BlockSupply::File(_, end), Some(length)) if *end < length => {
                 end.saturating_sub(start) / self.container.most_block_bytes() * block_rows
             }
             _ => size.height,
@@ -121,18 +126,20 @@ impl RowSource for Blocks {
     fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
         let Storage { queue_bytes, meter, .. } = &self.storage;
         let fetcher = Fetcher { container: self.container.clone(), rows };
-        let conveyor = match &self.supply {
-            Supply::File(file, end) => {
+        let read_ahead = match &self.supply {
+            BlockSupply::File(file, end) => {
                 let (file, end) = (file.clone(), *end);
-                Conveyor::start(*queue_bytes, meter, move |feed| fetcher.fetch_file(&file, end, feed))
+                ReadAhead::start(*queue_bytes, meter, move |producer| {
+                    fetcher.fetch_file(&file, end, producer)
+                })
             }
-            Supply::Stream(stream) => {
+            BlockSupply::Stream(stream) => {
                 let stream = lock(stream).take().ok_or_else(|| Error::refused("a pipe cannot be read twice"));
                 let stream = stream.within(&self.name)?;
-                Conveyor::start(*queue_bytes, meter, move |feed| fetcher.fetch_stream(stream, feed))
+                ReadAhead::start(*queue_bytes, meter, move |producer| fetcher.fetch_stream(stream, producer))
             }
         };
-        Ok(Box::new(Decoder { blocks: self, conveyor: conveyor? }))
+        Ok(Box::new(Decoder { blocks: self, read_ahead: read_ahead? }))
     }
 }
 
@@ -152,16 +159,22 @@ impl Fetcher {
         }
     }
 
-    fn deliver(&self, feed: &Feed<Block>, block: u64, chunk: Arc<Chunk>, bytes: Range<usize>) -> Result<()> {
+    fn deliver(
+        &self,
+        producer: &Producer<Block>,
+        block: u64,
+        chunk: Arc<Chunk>,
+        bytes: Range<usize>,
+    ) -> Result<()> {
         let (rows, weight) = (self.container.rows_of(block), self.container.most_block_bytes());
-        feed.put(
+        producer.put(
             overlap(&rows, &self.rows),
             weight,
             Block { rows, chunk, bytes, checked: OnceLock::new(), decoded: OnceLock::new() },
         )
     }
 
-    fn fetch_file(&self, file: &Arc<InFile>, end: u64, feed: &Feed<Block>) -> Result<()> {
+    fn fetch_file(&self, file: &Arc<InFile>, end: u64, producer: &Producer<Block>) -> Result<()> {
         let wanted = self.wanted();
         let together =
             (FETCH_BYTES.min(file.storage.queue_bytes / 4) / self.container.most_block_bytes()).max(1);
@@ -171,7 +184,7 @@ impl Fetcher {
             let chunk = Arc::new(file.fetch(offsets[0]..offsets[offsets.len() - 1])?);
             for pair in offsets.windows(2) {
                 self.deliver(
-                    feed,
+                    producer,
                     first,
                     chunk.clone(),
                     (pair[0] - offsets[0]) as usize..(pair[1] - offsets[0]) as usize,
@@ -216,7 +229,7 @@ impl Fetcher {
         Ok(offsets)
     }
 
-    fn fetch_stream(&self, mut stream: Box<dyn Read + Send>, feed: &Feed<Block>) -> Result<()> {
+    fn fetch_stream(&self, mut stream: Box<dyn Read + Send>, producer: &Producer<Block>) -> Result<()> {
         let (container, wanted) = (&self.container, self.wanted());
         let (mut at, mut index) = (container.start, Vec::new());
         let mut take = |bytes: &mut Vec<u8>, count: u64| {
@@ -253,7 +266,7 @@ impl Fetcher {
                 });
             }
             if block >= wanted.start {
-                self.deliver(feed, block, Arc::new(bytes.into()), 0..length as usize)?;
+                self.deliver(producer, block, Arc::new(bytes.into()), 0..length as usize)?;
             }
         }
         Ok(())
@@ -261,8 +274,8 @@ impl Fetcher {
 }
 
 struct Decoder<'a> {
-    blocks: &'a Blocks,
-    conveyor: Conveyor<Block>,
+    blocks: &'a BlockSource,
+    read_ahead: ReadAhead<Block>,
 }
 
 impl Decoder<'_> {
@@ -312,10 +325,10 @@ impl RowReader for Decoder<'_> {
                 self.buffered(block, part)?.rows().read(x, 0, rows)
             }
         };
-        read_from(&self.conveyor, y, rows, read).within(&self.blocks.name)
+        read_from(&self.read_ahead, y, rows, read).within(&self.blocks.name)
     }
 
     fn is_ready(&self, y: u64) -> bool {
-        self.conveyor.is_ready(y)
+        self.read_ahead.is_ready(y)
     }
 }

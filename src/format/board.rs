@@ -1,9 +1,9 @@
 //! An open board: what it is, and where its cells come from.
 
-use super::painted::Painted;
+use super::painted::Rasterised;
 use crate::error::{Error, Result};
 use crate::rows::{
-    Beyond, DenseRuns, Edges, Emit, Planter, Region, RowSource, Runs, Size, Summary, Tree, View,
+    Boundary, DenseSpans, Edges, Emit, Region, RowSource, Size, Spans, Summary, Tree, TreeBuilder, View,
 };
 use crate::rule::Rule;
 use crate::storage::Storage;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 /// Everything about a board but its cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct State {
+pub(crate) struct BoardInfo {
     #[serde(flatten)]
     pub size: Size,
     pub generation: u64,
@@ -27,7 +27,7 @@ pub(crate) struct State {
     pub background: bool,
 }
 
-impl State {
+impl BoardInfo {
     pub fn region(&self) -> Region {
         Region::new(self.origin[0], self.origin[1], self.size)
     }
@@ -36,15 +36,15 @@ impl State {
         Self { size: region.size, origin: region.corner(), ..self }
     }
 
-    pub fn beyond(&self) -> Beyond {
+    pub fn boundary(&self) -> Boundary {
         let alive = self.background || self.edges == Edges::Alive;
-        Beyond { wraps_x: self.edges.wraps_x(), wraps_y: self.edges.wraps_y(), alive }
+        Boundary { wraps_x: self.edges.wraps_x(), wraps_y: self.edges.wraps_y(), alive }
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Board {
-    pub state: State,
+    pub info: BoardInfo,
     pub cells: Cells,
 }
 
@@ -52,10 +52,10 @@ pub(crate) struct Board {
 pub(crate) enum Cells {
     Dense(Arc<dyn RowSource>),
     Sparse {
-        runs: Arc<dyn Runs>,
-        /// The board's top-left cell, in the runs' own coordinates. The board holds every run.
+        spans: Arc<dyn Spans>,
+        /// The board's top-left cell, in the spans' own coordinates. The board holds every span.
         corner: [i64; 2],
-        /// The state of the cells that are in no run.
+        /// The state of the cells that are in no span.
         blank: bool,
     },
 }
@@ -64,16 +64,16 @@ impl Board {
     /// A dense board's origin stays within this of (0, 0), far from overflow.
     pub const FURTHEST: i64 = 3 << 61;
 
-    pub fn dense(state: State, rows: Arc<dyn RowSource>) -> Self {
-        Self { state, cells: Cells::Dense(rows) }
+    pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
+        Self { info, cells: Cells::Dense(rows) }
     }
 
     /// A pattern on the infinite plane.
-    pub fn of_tree(state: State, tree: Tree) -> Result<Self> {
-        let state = state.covering(tree.bounds()?);
+    pub fn of_tree(info: BoardInfo, tree: Tree) -> Result<Self> {
+        let info = info.covering(tree.bounds()?);
         Ok(Self {
-            state,
-            cells: Cells::Sparse { runs: Arc::new(tree), corner: state.origin, blank: state.background },
+            info,
+            cells: Cells::Sparse { spans: Arc::new(tree), corner: info.origin, blank: info.background },
         })
     }
 
@@ -82,81 +82,81 @@ impl Board {
     }
 
     pub fn rows(&self, storage: &Storage) -> Result<Arc<dyn RowSource>> {
-        self.view(self.state.region(), storage)
+        self.view(self.info.region(), storage)
     }
 
     /// The rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
     pub fn view(&self, region: Region, storage: &Storage) -> Result<Arc<dyn RowSource>> {
         region.size.check()?;
-        let (whole, beyond) = (Region::new(0, 0, self.state.size), self.state.beyond());
-        let mut region = region.relative_to(self.state.origin);
+        let (whole, boundary) = (Region::new(0, 0, self.info.size), self.info.boundary());
+        let mut region = region.relative_to(self.info.origin);
         let rows = match &self.cells {
             Cells::Dense(rows) => rows.clone(),
-            Cells::Sparse { runs, corner, blank } => {
+            Cells::Sparse { spans, corner, blank } => {
                 // Only what can be seen is painted, since the whole may be vast.
                 let inside = region.intersection(whole);
                 let part =
-                    if inside == region || !(beyond.wraps_x || beyond.wraps_y) { inside } else { whole };
+                    if inside == region || !(boundary.wraps_x || boundary.wraps_y) { inside } else { whole };
                 let part = if part.size.is_empty() { Region::default() } else { part };
                 region = region.relative_to(part.corner());
-                Arc::new(Painted {
-                    runs: runs.clone(),
+                Arc::new(Rasterised {
+                    spans: spans.clone(),
                     region: part.moved_by(*corner),
                     blank: *blank,
                     storage: storage.clone(),
                 })
             }
         };
-        Ok(View::of(rows, region, beyond))
+        Ok(View::of(rows, region, boundary))
     }
 
-    /// The part that `state` covers, as a board of its own.
-    pub fn part(&self, state: State, storage: &Storage) -> Result<Self> {
-        self.view(state.region(), storage).map(|rows| Self::dense(state, rows))
+    /// The part that `info` covers, as a board of its own.
+    pub fn part(&self, info: BoardInfo, storage: &Storage) -> Result<Self> {
+        self.view(info.region(), storage).map(|rows| Self::dense(info, rows))
     }
 
-    /// Lends the cells that differ from `blank` as runs, with the region of them that is the board.
-    fn with_runs<T>(
+    /// Lends the cells that differ from `blank` as spans, with the region of them that is the board.
+    fn with_spans<T>(
         &self,
         blank: bool,
         storage: &Storage,
-        work: impl FnOnce(&dyn Runs, Region) -> Result<T>,
+        work: impl FnOnce(&dyn Spans, Region) -> Result<T>,
     ) -> Result<T> {
         match self.sparse(blank) {
-            Some((runs, region)) => work(runs, region),
+            Some((spans, region)) => work(spans, region),
             None => {
-                work(&DenseRuns { source: &*self.rows(storage)?, blank }, Region::new(0, 0, self.state.size))
+                work(&DenseSpans { source: &*self.rows(storage)?, blank }, Region::new(0, 0, self.info.size))
             }
         }
     }
 
-    /// The runs and their region, if the board is held as the cells that differ from `blank`.
-    pub fn sparse(&self, blank: bool) -> Option<(&dyn Runs, Region)> {
+    /// The spans and their region, if the board is held as the cells that differ from `blank`.
+    pub fn sparse(&self, blank: bool) -> Option<(&dyn Spans, Region)> {
         match &self.cells {
-            Cells::Sparse { runs, corner: [x, y], blank: own } if *own == blank => {
-                Some((&**runs, Region::new(*x, *y, self.state.size)))
+            Cells::Sparse { spans, corner: [x, y], blank: own } if *own == blank => {
+                Some((&**spans, Region::new(*x, *y, self.info.size)))
             }
             _ => None,
         }
     }
 
-    /// Gives the runs of cells that differ from `blank`, each as long as it can be, measured from the
+    /// Gives the spans of cells that differ from `blank`, each as long as it can be, measured from the
     /// top-left cell.
-    pub fn each_run(&self, blank: bool, storage: &Storage, emit: Emit<'_>) -> Result<()> {
-        if self.state.size.width.max(self.state.size.height) > i64::MAX as u64 {
+    pub fn each_span(&self, blank: bool, storage: &Storage, emit: Emit<'_>) -> Result<()> {
+        if self.info.size.width.max(self.info.size.height) > i64::MAX as u64 {
             return Err(Error::refused("a pattern 2^63 or more cells across can only be kept as .mc"));
         }
         let mut last = (0, 0..0);
         let mut flush =
-            |(y, run): (i64, std::ops::Range<i64>)| if run.is_empty() { Ok(()) } else { emit(y, run) };
-        self.with_runs(blank, storage, |runs, region| {
-            runs.each_within(region, &mut |y, run| {
+            |(y, span): (i64, std::ops::Range<i64>)| if span.is_empty() { Ok(()) } else { emit(y, span) };
+        self.with_spans(blank, storage, |spans, region| {
+            spans.each_within(region, &mut |y, span| {
                 storage.meter.check()?;
-                if (y, run.start) == (last.0, last.1.end) {
-                    last.1.end = run.end;
+                if (y, span.start) == (last.0, last.1.end) {
+                    last.1.end = span.end;
                     return Ok(());
                 }
-                flush(std::mem::replace(&mut last, (y, run)))
+                flush(std::mem::replace(&mut last, (y, span)))
             })
         })?;
         flush(last)
@@ -171,16 +171,16 @@ impl Board {
         storage: &Storage,
         work: impl FnOnce(&Tree) -> Result<T>,
     ) -> Result<T> {
-        self.with_runs(blank, storage, |runs, region| match runs.as_tree() {
+        self.with_spans(blank, storage, |spans, region| match spans.as_tree() {
             Some(tree) if region.corner() == corner => work(tree),
-            _ => work(&Planter::new(memory).plant(runs, region, corner)?),
+            _ => work(&TreeBuilder::new(memory).build(spans, region, corner)?),
         })
     }
 
     /// The summary, if it can be had without making the board dense.
     pub fn sparse_summary(&self) -> Option<Result<Summary>> {
-        let (runs, region) = self.sparse(false).filter(|_| !self.state.background)?;
-        Some(runs.as_tree().map_or_else(|| runs.summary(region), |tree| Ok(tree.summary(region))))
+        let (spans, region) = self.sparse(false).filter(|_| !self.info.background)?;
+        Some(spans.as_tree().map_or_else(|| spans.summary(region), |tree| Ok(tree.summary(region))))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Files that are a header and then blocks of encoded rows: where each block lies, and how it is written.
 
-use super::{Format, Header, Kind, Receipt, State, npy, pbm};
+use super::{BoardInfo, Format, Header, Kind, MadeBy, npy, pbm};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
 use crate::meter::lock;
 use crate::rows::{RowSink, Rows, Size, rows_within};
-use crate::storage::{Appender, InFile, Storage};
+use crate::storage::{InFile, Storage, WriteBehind};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
@@ -44,35 +44,35 @@ impl Container {
     /// The layout and the header of a new file, if its format is a container. `codec` is for a `.board`.
     pub fn create(
         format: Format,
-        state: State,
+        info: BoardInfo,
         codec: &Arc<dyn RowCodec>,
-        made_by: Option<Receipt>,
+        made_by: Option<MadeBy>,
     ) -> Result<Option<(Self, Vec<u8>)>> {
-        Self::create_with_blocks(format, state, codec, made_by, MOST_BLOCK_ROWS)
+        Self::create_with_blocks(format, info, codec, made_by, MOST_BLOCK_ROWS)
     }
 
     /// The same, with blocks of at most `most_rows`, which is a power of two.
     pub fn create_with_blocks(
         format: Format,
-        state: State,
+        info: BoardInfo,
         codec: &Arc<dyn RowCodec>,
-        made_by: Option<Receipt>,
+        made_by: Option<MadeBy>,
         most_rows: u64,
     ) -> Result<Option<(Self, Vec<u8>)>> {
         let (codec, header): (Arc<dyn RowCodec>, _) = match format.kind {
             Kind::Board => {
-                let block_rows = Self::usual_block_rows(state.size, &**codec).min(most_rows);
+                let block_rows = Self::usual_block_rows(info.size, &**codec).min(most_rows);
                 let header =
-                    Header { state, codec: codec.name().into(), block_rows, made_by, half_advanced: false };
+                    Header { info, codec: codec.name().into(), block_rows, made_by, half_advanced: false };
                 return Ok(Some((header.container(std::slice::from_ref(codec))?, header.to_bytes()?)));
             }
             Kind::Raw => (Arc::new(Bytes), Vec::new()),
             Kind::Bits => (Arc::new(Bits), Vec::new()),
-            Kind::Npy => (Arc::new(Bytes), npy::header(state.size)),
-            Kind::Pbm => (Arc::new(pbm::HighBitFirst), pbm::header(state.size)?),
+            Kind::Npy => (Arc::new(Bytes), npy::header(info.size)),
+            Kind::Pbm => (Arc::new(pbm::HighBitFirst), pbm::header(info.size)?),
             _ => return Ok(None),
         };
-        let bare = Self::bare(state.size, codec, header.len() as u64);
+        let bare = Self::bare(info.size, codec, header.len() as u64);
         Ok(Some((Self { block_rows: bare.block_rows.min(most_rows), ..bare }, header)))
     }
 
@@ -161,20 +161,20 @@ pub(super) fn index_entry(block: u64, offset: u64) -> [u64; 2] {
 /// Writes a container.
 pub(crate) struct BlockSink {
     container: Container,
-    out: Appender,
+    out: WriteBehind,
     /// Where the next block goes, and where the earlier ones went if the file needs an index.
     offsets: Mutex<(u64, Vec<u64>)>,
 }
 
 impl BlockSink {
-    pub fn start(container: Container, header: Vec<u8>, out: Appender) -> Result<Self> {
+    pub fn start(container: Container, header: Vec<u8>, out: WriteBehind) -> Result<Self> {
         out.append(header)?;
         Ok(Self { offsets: Mutex::new((container.start, Vec::new())), container, out })
     }
 
     /// Continues a file that is whole above row `y`.
     pub fn resume(container: Container, storage: &Storage, path: &Path, y: u64) -> Result<Self> {
-        let file = InFile::glance(path)?;
+        let file = InFile::open_unmetered(path)?;
         let (mut end, mut index) = (container.offset(y).unwrap_or(container.start), Vec::new());
         if container.length().is_none() {
             while (index.len() as u64) < y.div_ceil(container.block_rows) && end <= file.length {
@@ -192,7 +192,7 @@ impl BlockSink {
         }
         Ok(Self {
             container,
-            out: Appender::file(storage, path, end, false)?,
+            out: WriteBehind::file(storage, path, end, false)?,
             offsets: Mutex::new((end, index)),
         })
     }
@@ -218,7 +218,7 @@ impl BlockSink {
 }
 
 impl RowSink for BlockSink {
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         self.container.block_rows
     }
 

@@ -1,13 +1,13 @@
 //! Golly's conventions, which RLE and macrocell files share: bounded grids, placement and B0.
 
-use super::pattern::Facts;
+use super::pattern::PatternInfo;
 use super::text::{Line, quote};
-use super::{Board, State};
+use super::{Board, BoardInfo};
 use crate::error::{Error, Result};
 use crate::rows::{Edges, Size};
 use crate::rule::Rule;
 
-impl Facts {
+impl PatternInfo {
     /// Takes a rule such as `B3/S23:T100,80`, which is part of `line`.
     pub fn read_rule(&mut self, line: &Line, text: &str) -> Result<()> {
         let (rule, grid) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
@@ -86,7 +86,7 @@ pub(super) struct Translation {
 
 impl Translation {
     pub fn of(board: &Board) -> Result<Self> {
-        let State { size, generation, rule, edges, origin, .. } = board.state;
+        let BoardInfo { size, generation, rule, edges, origin, .. } = board.info;
         let blank = background(rule, generation);
         if edges != Edges::Grow {
             let letter = if edges == Edges::Wrap { 'T' } else { 'P' };
@@ -96,7 +96,7 @@ impl Translation {
                 blank,
             });
         }
-        if blank != board.state.background {
+        if blank != board.info.background {
             let [theirs, ours] = if blank { ["alive", "dead"] } else { ["dead", "alive"] };
             return Err(Error::refused(format!(
                 "Golly's formats cannot hold this background: under {rule} at generation {generation} they \

@@ -1,7 +1,7 @@
 //! Text grids: a rectangle of `#`, `O` or `*` with `.`, or of 0 and 1.
 
 use super::Board;
-use super::pattern::{Facts, emit_row};
+use super::pattern::{PatternInfo, emit_row};
 use super::text::{Line, Text, quote};
 use crate::error::Result;
 use crate::rows::{Edges, Emit, Size, for_each_block};
@@ -39,9 +39,9 @@ fn is_spoilt_row(title: &Line, first: &Line) -> bool {
         && fields(title.trimmed(), separator).any(is_cell)
 }
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
+pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     let size = read(text, emit)?;
-    Ok(Facts { size: Some(size), grid: Some((size, Edges::Dead)), ..Facts::default() })
+    Ok(PatternInfo { size: Some(size), grid: Some((size, Edges::Dead)), ..PatternInfo::default() })
 }
 
 pub(super) fn read(text: &mut Text, emit: Emit<'_>) -> Result<Size> {
@@ -141,7 +141,7 @@ pub(super) fn write(
     out: &mut impl Write,
 ) -> Result<()> {
     let mut line = Vec::new();
-    for_each_block(&*board.rows(storage)?, 0..board.state.size.height, |_, rows| {
+    for_each_block(&*board.rows(storage)?, 0..board.info.size.height, |_, rows| {
         storage.meter.check()?;
         for row in rows.iter() {
             line.clear();

@@ -1,7 +1,7 @@
 //! The first 4096 bytes of a `.board` file. `notes/board-format.md` specifies them.
 
 use super::container::{Container, checksum};
-use super::{Board, State};
+use super::{Board, BoardInfo};
 use crate::codec::{self, RowCodec};
 use crate::error::{Error, Result};
 use crate::rows::Edges;
@@ -17,11 +17,11 @@ const LARGEST_BLOCK: u64 = 16 << 20;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
     #[serde(flatten)]
-    pub state: State,
+    pub info: BoardInfo,
     pub codec: String,
     pub block_rows: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub made_by: Option<Receipt>,
+    pub made_by: Option<MadeBy>,
     /// Set while an in-place run has rows of two generations in the file.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub half_advanced: bool,
@@ -29,7 +29,7 @@ pub(crate) struct Header {
 
 /// Which run made a board, so that the same run can see that it is done.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Receipt {
+pub(crate) struct MadeBy {
     pub job: String,
     /// The period at which the board was found to repeat.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -75,7 +75,7 @@ impl Header {
         let json = json.ok_or_else(|| Error::data("its header is damaged: the checksum does not match"))?;
         let header: Self = serde_json::from_slice(json)
             .map_err(|error| Error::data(format!("its header is malformed: {error}")))?;
-        let State { size, edges, origin, background, .. } = header.state;
+        let BoardInfo { size, edges, origin, background, .. } = header.info;
         size.check()?;
         let is_bounded = edges != Edges::Grow;
         if size.is_empty() && (is_bounded || size.width != size.height)
@@ -91,7 +91,7 @@ impl Header {
 
     /// The layout of the blocks. A codec from outside this crate must be supplied.
     pub fn container(&self, supplied: &[Arc<dyn RowCodec>]) -> Result<Container> {
-        let (size, block_rows) = (self.state.size, self.block_rows);
+        let (size, block_rows) = (self.info.size, self.block_rows);
         let own = supplied.iter().find(|codec| codec.name() == self.codec).cloned();
         let codec = own
             .map_or_else(|| codec::named(&self.codec), Ok)
@@ -107,7 +107,7 @@ impl Header {
             codec,
             block_rows,
             start: Self::LENGTH as u64,
-            generation: Some(self.state.generation),
+            generation: Some(self.info.generation),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::container::checksum;
 use super::place::Placement;
-use super::{Board, Format, State};
+use super::{Board, BoardInfo, Format};
 use crate::codec::RowCodec;
 use crate::error::{Result, Within};
 use crate::rows::{Edges, Size, Soup};
@@ -148,9 +148,9 @@ impl Input {
     }
 
     /// A state with the rule and edges that were asked for.
-    pub(crate) fn overriding(&self, state: State) -> State {
+    pub(crate) fn overriding(&self, info: BoardInfo) -> BoardInfo {
         let Placement { rule, edges, .. } = self.placement;
-        State { rule: rule.unwrap_or(state.rule), edges: edges.unwrap_or(state.edges), ..state }
+        BoardInfo { rule: rule.unwrap_or(info.rule), edges: edges.unwrap_or(info.edges), ..info }
     }
 
     /// Text that differs between any two inputs, unless this is a pipe. A large file is known by samples
@@ -164,7 +164,7 @@ impl Input {
             Source::File(path) if path.is_file() => path,
             _ => return Ok(None),
         };
-        let file = InFile::glance(path)?;
+        let file = InFile::open_unmetered(path)?;
         let (step, sample) = if file.length <= WHOLE { (WHOLE, WHOLE) } else { (file.length / 16, 2048) };
         let mut sum = 0;
         for start in (0..file.length).step_by(step as usize) {

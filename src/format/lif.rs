@@ -1,11 +1,11 @@
 //! Life 1.06, a list of coordinates, and Life 1.05, a list of small pictures. Neither is in order of
 //! rows, so their cells are held in memory.
 
-use super::pattern::{Facts, Pattern, emit_row};
+use super::pattern::{Pattern, PatternInfo, emit_row};
 use super::text::{Line, Text, after};
 use super::{Board, plaintext};
 use crate::error::{Error, Result};
-use crate::rows::{Extent, Region, RunList, Runs};
+use crate::rows::{Extent, Region, SpanList, Spans};
 use crate::storage::Storage;
 use bytesize::ByteSize;
 use std::io::Write;
@@ -15,7 +15,8 @@ use std::sync::Arc;
 const LIMIT: i64 = 1 << 61;
 
 pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let (mut facts, mut list) = (Facts { position: Some([0, 0]), ..Facts::default() }, RunList::default());
+    let (mut info, mut list) =
+        (PatternInfo { position: Some([0, 0]), ..PatternInfo::default() }, SpanList::default());
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
     while let Some(line) = text.line()? {
@@ -23,7 +24,7 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
         if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
             pen = Some(if place.is_empty() { [0, 0] } else { pair(&line, place)? });
         } else if let Some(rule) = after(content, "#R").filter(|rest| rest.starts_with([' ', '\t'])) {
-            facts.read_rule(&line, rule)?;
+            info.read_rule(&line, rule)?;
         } else if content.starts_with('#') || content.is_empty() && pen.is_none() {
             continue;
         } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o']) {
@@ -31,8 +32,8 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
             list.push(y, x..x + 1);
         } else if !content.is_empty() {
             let [x, y] = pen.get_or_insert([0, 0]);
-            emit_row(*y, *x, &plaintext::read_row(&line)?, &mut |y, run| {
-                list.push(y, run);
+            emit_row(*y, *x, &plaintext::read_row(&line)?, &mut |y, span| {
+                list.push(y, span);
                 Ok(())
             })?;
             *y += 1;
@@ -45,12 +46,12 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
             )));
         }
     }
-    let (runs, mut extent) = (list.sorted(), Extent::default());
-    runs.each(Region::default(), &mut |y, run| {
-        extent.add(y, run);
+    let (spans, mut extent) = (list.sorted(), Extent::default());
+    spans.each(Region::default(), &mut |y, span| {
+        extent.add(y, span);
         Ok(())
     })?;
-    Ok(Pattern { facts: facts.over_background(), runs: Arc::new(runs), bounds: extent.region() })
+    Ok(Pattern { info: info.over_background(), spans: Arc::new(spans), bounds: extent.region() })
 }
 
 fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
@@ -61,14 +62,14 @@ fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
 }
 
 pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
-    let (region, [left, top]) = (board.state.region(), board.state.origin);
+    let (region, [left, top]) = (board.info.region(), board.info.origin);
     if region.intersection(Region::spanning(-LIMIT..LIMIT, -LIMIT..LIMIT)) != region {
         return Err(Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for Life 1.06; keep it as .mc",
         ));
     }
     writeln!(out, "#Life 1.06")?;
-    board.each_run(board.state.background, storage, &mut |y, mut run| {
-        Ok(run.try_for_each(|x| writeln!(out, "{} {}", left + x, top + y))?)
+    board.each_span(board.info.background, storage, &mut |y, mut span| {
+        Ok(span.try_for_each(|x| writeln!(out, "{} {}", left + x, top + y))?)
     })
 }

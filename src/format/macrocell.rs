@@ -2,11 +2,11 @@
 
 use super::Board;
 use super::golly::Translation;
-use super::pattern::{Facts, Pattern};
+use super::pattern::{Pattern, PatternInfo};
 use super::text::{Line, Text, after, quote};
 use crate::error::Result;
-use crate::rows::tree::{EMPTY, Id, LEAF_LEVEL, Node};
-use crate::rows::{Planter, Tree, bits};
+use crate::rows::tree::{EMPTY, LEAF_LEVEL, Node, NodeId};
+use crate::rows::{Tree, TreeBuilder, bits};
 use crate::storage::Storage;
 use std::io::Write;
 use std::sync::Arc;
@@ -16,27 +16,27 @@ const DEEPEST: i64 = 120;
 
 /// What a line defines. Files from Golly's many-state algorithms build even their leaves from nodes.
 #[derive(Clone, Copy)]
-enum Square {
+enum Definition {
     Small(u64),
-    Planted(Id),
+    Node(NodeId),
 }
 
 pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let mut facts = Facts { position: Some([0, 0]), ..Facts::default() };
-    let mut planter = Planter::new(memory);
-    let mut squares: Vec<(u8, Square)> = Vec::new();
+    let mut info = PatternInfo { position: Some([0, 0]), ..PatternInfo::default() };
+    let mut builder = TreeBuilder::new(memory);
+    let mut squares: Vec<(u8, Definition)> = Vec::new();
     while let Some(line) = text.full_line()? {
         let content = line.trimmed();
         if let Some(rule) = after(content, "#R ") {
-            facts.read_rule(&line, rule)?;
+            info.read_rule(&line, rule)?;
         } else if let Some(generation) = after(content, "#G ") {
-            facts.read_generation(&line, generation)?;
+            info.read_generation(&line, generation)?;
         } else if content.starts_with("#FRAME") {
             return Err(line.error(content, "this is a timeline of many patterns; save one frame from Golly"));
         } else if content.starts_with(['.', '*', '$']) {
-            squares.push((LEAF_LEVEL, Square::Planted(planter.add(Node::Leaf(read_leaf(&line)?))?)));
+            squares.push((LEAF_LEVEL, Definition::Node(builder.add(Node::Leaf(read_leaf(&line)?))?)));
         } else if !content.starts_with('#') && after(content, "[M2]").is_none() {
-            squares.push(read_node(&line, &squares, &mut planter)?);
+            squares.push(read_node(&line, &squares, &mut builder)?);
         }
         if size_of_val(&*squares) as u64 > memory {
             return Err(
@@ -45,14 +45,14 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
         }
     }
     let (level, root) = match squares.last() {
-        Some(&(level, Square::Planted(root))) => (level, root),
-        Some(&(level, Square::Small(cells))) => {
-            (LEAF_LEVEL, planter.add(Node::Leaf(cells << (9 * (4 - (1 << level) / 2))))?)
+        Some(&(level, Definition::Node(root))) => (level, root),
+        Some(&(level, Definition::Small(cells))) => {
+            (LEAF_LEVEL, builder.add(Node::Leaf(cells << (9 * (4 - (1 << level) / 2))))?)
         }
         None => (LEAF_LEVEL, EMPTY),
     };
-    let tree = planter.finish(root, level)?;
-    Ok(Pattern { facts: facts.over_background(), bounds: tree.bounds()?, runs: Arc::new(tree) })
+    let tree = builder.finish(root, level)?;
+    Ok(Pattern { info: info.over_background(), bounds: tree.bounds()?, spans: Arc::new(tree) })
 }
 
 fn read_leaf(line: &Line) -> Result<u64> {
@@ -74,7 +74,11 @@ fn read_leaf(line: &Line) -> Result<u64> {
     Ok(cells)
 }
 
-fn read_node(line: &Line, earlier: &[(u8, Square)], planter: &mut Planter) -> Result<(u8, Square)> {
+fn read_node(
+    line: &Line,
+    earlier: &[(u8, Definition)],
+    builder: &mut TreeBuilder,
+) -> Result<(u8, Definition)> {
     let [level, nw, ne, sw, se] = line.trimmed().split_whitespace().take(6).collect::<Vec<_>>()[..] else {
         return Err(line.error(line.trimmed(), "expected a leaf, or a level and four nodes"));
     };
@@ -88,7 +92,7 @@ fn read_node(line: &Line, earlier: &[(u8, Square)], planter: &mut Planter) -> Re
         let square = match usize::try_from(number).ok().and_then(|number| earlier.get(number.checked_sub(1)?))
         {
             _ if number == 0 => continue,
-            _ if level == 1 && number == 1 => Square::Small(1),
+            _ if level == 1 && number == 1 => Definition::Small(1),
             _ if level == 1 => return Err(line.error(part, "the pattern has more than two states")),
             Some(&(own, square)) if own + 1 == level => square,
             Some((own, _)) => {
@@ -100,16 +104,16 @@ fn read_node(line: &Line, earlier: &[(u8, Square)], planter: &mut Planter) -> Re
             None => return Err(line.error(part, format_args!("node {number} has not been defined"))),
         };
         match square {
-            Square::Small(small) => cells |= small << ((i % 2 + 8 * (i / 2)) << (level - 1)),
-            Square::Planted(id) => quarters[i] = id,
+            Definition::Small(small) => cells |= small << ((i % 2 + 8 * (i / 2)) << (level - 1)),
+            Definition::Node(id) => quarters[i] = id,
         }
     }
     Ok((
         level,
         match level {
-            ..LEAF_LEVEL => Square::Small(cells),
-            LEAF_LEVEL => Square::Planted(planter.add(Node::Leaf(cells))?),
-            _ => Square::Planted(planter.add(Node::Branch(level, quarters))?),
+            ..LEAF_LEVEL => Definition::Small(cells),
+            LEAF_LEVEL => Definition::Node(builder.add(Node::Leaf(cells))?),
+            _ => Definition::Node(builder.add(Node::Branch(level, quarters))?),
         },
     ))
 }
@@ -117,8 +121,8 @@ fn read_node(line: &Line, earlier: &[(u8, Square)], planter: &mut Planter) -> Re
 pub(super) fn write(board: &Board, memory: u64, storage: &Storage, out: &mut impl Write) -> Result<()> {
     let Translation { rule, corner, blank } = Translation::of(board)?;
     writeln!(out, "[M2] (rowlife)\n#R {rule}")?;
-    if board.state.generation > 0 {
-        writeln!(out, "#G {}", board.state.generation)?;
+    if board.info.generation > 0 {
+        writeln!(out, "#G {}", board.info.generation)?;
     }
     board.with_tree(blank, corner, memory, storage, |tree| {
         Writer { tree, lines: vec![0; tree.nodes.len()], count: 0, out }.node(tree.root).map(drop)
@@ -128,13 +132,13 @@ pub(super) fn write(board: &Board, memory: u64, storage: &Storage, out: &mut imp
 struct Writer<'a, W> {
     tree: &'a Tree,
     /// Each node's number in the file, or 0.
-    lines: Vec<Id>,
-    count: Id,
+    lines: Vec<NodeId>,
+    count: NodeId,
     out: W,
 }
 
 impl<W: Write> Writer<'_, W> {
-    fn node(&mut self, id: Id) -> Result<Id> {
+    fn node(&mut self, id: NodeId) -> Result<NodeId> {
         if id == EMPTY || self.lines[id as usize] != 0 {
             return Ok(self.lines[id as usize]);
         }

@@ -1,7 +1,7 @@
 //! Board files and other programs' files, each as a source and a sink. Nothing here steps a cell.
 //!
 //! Formats are of two kinds. In a [`Container`] each row is a codec's bytes, so many threads can read
-//! and write it. A text format is parsed into runs of cells, and written from them.
+//! and write it. A text format is parsed into spans of cells, and written from them.
 
 mod blocks;
 mod board;
@@ -25,10 +25,10 @@ mod save;
 mod sniff;
 mod text;
 
-pub(crate) use blocks::Blocks;
-pub(crate) use board::{Board, Cells, State};
+pub(crate) use blocks::BlockSource;
+pub(crate) use board::{Board, BoardInfo, Cells};
 pub(crate) use container::{BlockSink, Container, checksum};
-pub(crate) use header::{Header, Receipt};
+pub(crate) use header::{Header, MadeBy};
 pub use input::Input;
 pub(crate) use open::{Opened, half_advanced_marker};
 pub(crate) use save::{losses, write_text};

@@ -3,7 +3,7 @@
 use super::input::{Input, Source};
 use super::place::Placement;
 use super::text::{Stream, TextFile, gunzip, is_gzip, peek};
-use super::{Blocks, Board, Container, Format, Header, Kind, State, npy, pbm, sniff};
+use super::{BlockSource, Board, BoardInfo, Container, Format, Header, Kind, npy, pbm, sniff};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
 use crate::rows::{Edges, RowSource, Size};
@@ -40,8 +40,8 @@ impl Input {
         size.map(Size::check).transpose()?;
         let (file, stream): (_, Stream) = match &self.source {
             Source::Soup(soup) => {
-                let state = State { size: soup.size(), ..State::default() };
-                let board = self.placement.dense(Board::dense(state, Arc::new(*soup)), memory, storage)?;
+                let info = BoardInfo { size: soup.size(), ..BoardInfo::default() };
+                let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), memory, storage)?;
                 return Ok(Opened { board, is_trimmed: false, format: None, container: None, header: None });
             }
             Source::Held(board, is_trimmed) => {
@@ -55,7 +55,7 @@ impl Input {
             }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {
-                (Some(InFile::open(storage, path)?), Box::new(InFile::glance(path)?.stream()))
+                (Some(InFile::open(storage, path)?), Box::new(InFile::open_unmetered(path)?.stream()))
             }
             Source::File(path) if path.is_dir() => {
                 return Err(Error::refused(format!("{} is a folder, not a board", path.display())));
@@ -158,7 +158,7 @@ impl Opening<'_> {
         }
         let blocks = match self.file {
             Some(file) if input.may_be_short && container.length() > Some(file.length) => {
-                Blocks::as_it_is(&name, container.clone(), file.clone(), file.length)
+                BlockSource::as_it_is(&name, container.clone(), file.clone(), file.length)
             }
             Some(file) => {
                 // Some programs end a bitmap with a line end.
@@ -166,29 +166,34 @@ impl Opening<'_> {
                     && head[container.start as usize - 1] != b'\r'
                     && container.length() == file.length.checked_sub(1)
                     && file.read(file.length - 1..file.length)? == b"\n";
-                Blocks::of_file(&name, container.clone(), file.clone(), file.length - u64::from(is_padded))?
+                BlockSource::of_file(
+                    &name,
+                    container.clone(),
+                    file.clone(),
+                    file.length - u64::from(is_padded),
+                )?
             }
             None => {
                 io::copy(&mut self.stream.by_ref().take(container.start), &mut io::sink())?;
-                Blocks::of_stream(&name, container.clone(), self.stream, self.storage)
+                BlockSource::of_stream(&name, container.clone(), self.stream, self.storage)
             }
         };
-        let mut state =
-            header.as_ref().map_or(State { size: container.size, ..State::default() }, |header| header.state);
+        let mut info = header
+            .as_ref()
+            .map_or(BoardInfo { size: container.size, ..BoardInfo::default() }, |header| header.info);
         let board = if is_fortran {
-            state.size = Size::new(state.size.height, state.size.width);
+            info.size = Size::new(info.size.height, info.size.width);
             // The reader gives its errors the file's name, which the caller is about to do too.
             Board::dense(
-                state,
+                info,
                 Arc::new(npy::transpose(&blocks, self.memory).map_err(|error| error.without(&name))?),
             )
         } else {
-            Board::dense(state, Arc::new(blocks))
+            Board::dense(info, Arc::new(blocks))
         };
         let board = input.placement.dense(board, self.memory, self.storage)?;
-        let is_unmoved = board.state.region() == state.region() && !input.placement.tile;
-        let is_trimmed =
-            state.edges == Edges::Grow && board.state.size == state.size && !input.placement.tile;
+        let is_unmoved = board.info.region() == info.region() && !input.placement.tile;
+        let is_trimmed = info.edges == Edges::Grow && board.info.size == info.size && !input.placement.tile;
         Ok(Opened {
             board,
             is_trimmed,

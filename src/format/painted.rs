@@ -1,28 +1,28 @@
-//! Runs of cells as a source of rows. A thread paints them a little ahead of the readers.
+//! Spans of cells as a source of rows. A thread paints them a little ahead of the readers.
 
 use crate::error::{Error, Result};
-use crate::rows::{Region, RowBuffer, RowReader, RowSource, RowsMut, Runs, Size, cut, rows_within};
-use crate::storage::{Conveyor, Feed, Storage};
+use crate::rows::{Region, RowBuffer, RowReader, RowSource, RowsMut, Size, Spans, cut, rows_within};
+use crate::storage::{Producer, ReadAhead, Storage};
 use std::ops::Range;
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub(super) struct Painted {
-    pub runs: Arc<dyn Runs>,
+pub(super) struct Rasterised {
+    pub spans: Arc<dyn Spans>,
     pub region: Region,
-    /// The state of the cells that are in no run.
+    /// The state of the cells that are in no span.
     pub blank: bool,
     pub storage: Storage,
 }
 
 /// Some rows, and the number of the first.
-type Canvas = (u64, RowBuffer);
+type Raster = (u64, RowBuffer);
 
-impl Painted {
-    fn paint(&self, rows: Range<u64>, feed: &Feed<Canvas>) -> Result<()> {
+impl Rasterised {
+    fn paint(&self, rows: Range<u64>, producer: &Producer<Raster>) -> Result<()> {
         let size = self.region.size;
-        let canvases = cut(rows.start as i64..rows.end as i64, rows_within(256 << 10, size.row_bytes()));
-        let mut canvases = canvases.map(|rows| {
+        let rasters = cut(rows.start as i64..rows.end as i64, rows_within(256 << 10, size.row_bytes()));
+        let mut rasters = rasters.map(|rows| {
             (
                 rows.clone(),
                 RowBuffer::uniform(size.width as usize, (rows.end - rows.start) as usize, self.blank),
@@ -30,33 +30,33 @@ impl Painted {
         });
         let deliver = |(rows, cells): (Range<i64>, RowBuffer)| {
             let rows = rows.start as u64..rows.end as u64;
-            feed.put(rows.clone(), size.row_bytes() * (rows.end - rows.start), (rows.start, cells))
+            producer.put(rows.clone(), size.row_bytes() * (rows.end - rows.start), (rows.start, cells))
         };
-        let Some(mut current) = canvases.next() else { return Ok(()) };
+        let Some(mut current) = rasters.next() else { return Ok(()) };
         let wanted = Region::new(0, rows.start as i64, Size::new(size.width, rows.end - rows.start));
-        self.runs.each_within(wanted.moved_by(self.region.corner()), &mut |y, run| {
+        self.spans.each_within(wanted.moved_by(self.region.corner()), &mut |y, span| {
             while y + wanted.y >= current.0.end {
-                deliver(std::mem::replace(&mut current, canvases.next().ok_or_else(Error::interrupted)?))?;
+                deliver(std::mem::replace(&mut current, rasters.next().ok_or_else(Error::interrupted)?))?;
             }
-            current.1.flip((y + wanted.y - current.0.start) as usize, run.start as usize..run.end as usize);
+            current.1.flip((y + wanted.y - current.0.start) as usize, span.start as usize..span.end as usize);
             Ok(())
         })?;
-        std::iter::once(current).chain(canvases).try_for_each(deliver)
+        std::iter::once(current).chain(rasters).try_for_each(deliver)
     }
 }
 
-impl RowSource for Painted {
+impl RowSource for Rasterised {
     fn size(&self) -> Size {
         self.region.size
     }
 
     fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
-        let (painted, Storage { queue_bytes, meter, .. }) = (self.clone(), &self.storage);
-        Ok(Box::new(Conveyor::start(*queue_bytes, meter, move |feed| painted.paint(rows, feed))?))
+        let (rasterised, Storage { queue_bytes, meter, .. }) = (self.clone(), &self.storage);
+        Ok(Box::new(ReadAhead::start(*queue_bytes, meter, move |producer| rasterised.paint(rows, producer))?))
     }
 }
 
-impl RowReader for Conveyor<Canvas> {
+impl RowReader for ReadAhead<Raster> {
     fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()> {
         read_from(self, y, rows, |(top, cells), y, rows| cells.rows().read(x, y - top, rows))
     }
@@ -68,14 +68,14 @@ impl RowReader for Conveyor<Canvas> {
 
 /// Fills rows from `y` on, having `read` take each part from the item that holds it.
 pub(super) fn read_from<T: Send + Sync + 'static>(
-    conveyor: &Conveyor<T>,
+    read_ahead: &ReadAhead<T>,
     y: u64,
     mut rows: RowsMut<'_>,
     read: impl Fn(&T, u64, RowsMut<'_>) -> Result<()>,
 ) -> Result<()> {
     let (mut next, end) = (y, y + rows.height() as u64);
     while next < end {
-        let (item, count) = conveyor.take(next..end)?;
+        let (item, count) = read_ahead.take(next..end)?;
         read(&item, next, rows.part((next - y) as usize..(next + count - y) as usize))?;
         next += count;
     }

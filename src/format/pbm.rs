@@ -1,6 +1,6 @@
 //! Netpbm's bitmaps, P1 and P4. Black, which is 1, is alive.
 
-use super::pattern::{Facts, emit_row};
+use super::pattern::{PatternInfo, emit_row};
 use super::text::Text;
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ pub(super) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
 }
 
 /// Reads P1.
-pub(super) fn parse_plain(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
+pub(super) fn parse_plain(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     text.skip_space()?;
     let (size, length) = parse_header(text.available()?)?;
     (0..length).for_each(|_| text.consume(1));
@@ -52,7 +52,11 @@ pub(super) fn parse_plain(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
         match text.skip_space()? {
             Some(b'#') => drop(text.line()?),
             None if y == size.height => {
-                return Ok(Facts { size: Some(size), grid: Some((size, Edges::Dead)), ..Facts::default() });
+                return Ok(PatternInfo {
+                    size: Some(size),
+                    grid: Some((size, Edges::Dead)),
+                    ..PatternInfo::default()
+                });
             }
             None => return Err(text.error(format_args!("it ends in row {y} of a bitmap of {size}"))),
             Some(_) if y == size.height => {

@@ -2,9 +2,9 @@
 
 use super::golly::grid_corner;
 use super::pattern::Pattern;
-use super::{Board, Cells, State};
+use super::{Board, BoardInfo, Cells};
 use crate::error::{Error, Result};
-use crate::rows::{Beyond, Edges, MemoryBoard, Region, RowSource, Size, View};
+use crate::rows::{Boundary, Edges, MemoryBoard, Region, RowSource, Size, View};
 use crate::rule::Rule;
 use crate::storage::Storage;
 use std::sync::Arc;
@@ -21,27 +21,33 @@ pub(super) struct Placement {
 
 impl Placement {
     pub fn pattern(&self, pattern: Pattern, memory: u64, storage: &Storage) -> Result<Board> {
-        let Pattern { facts, runs, bounds } = pattern;
-        let declared = facts.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size));
+        let Pattern { info: stated, spans, bounds } = pattern;
+        let declared = stated.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size));
         // The pattern's own rectangle, margins included.
         let frame = declared.unwrap_or_default().union(bounds);
-        let own_edges = facts.grid.map(|(_, edges)| edges).or(self.size.map(|_| Edges::Dead));
+        let own_edges = stated.grid.map(|(_, edges)| edges).or(self.size.map(|_| Edges::Dead));
         let edges = self.edges.or(own_edges).unwrap_or(Edges::Grow);
         let board = |region: Region, origin: [i64; 2], edges: Edges| {
-            let (rule, background) = (self.rule.unwrap_or(facts.rule), facts.blank && edges == Edges::Grow);
-            let state =
-                State { size: region.size, generation: facts.generation, rule, edges, origin, background };
+            let (rule, background) = (self.rule.unwrap_or(stated.rule), stated.blank && edges == Edges::Grow);
+            let info = BoardInfo {
+                size: region.size,
+                generation: stated.generation,
+                rule,
+                edges,
+                origin,
+                background,
+            };
             Board {
-                state,
-                cells: Cells::Sparse { runs: runs.clone(), corner: region.corner(), blank: facts.blank },
+                info,
+                cells: Cells::Sparse { spans: spans.clone(), corner: region.corner(), blank: stated.blank },
             }
         };
         if self.tile {
             return self.tiled(board(frame, [0, 0], Edges::Dead), edges, memory, storage);
         }
-        let size = self.size.or(facts.grid.map(|(size, _)| size));
+        let size = self.size.or(stated.grid.map(|(size, _)| size));
         // Where the pattern's (0, 0) goes: from a board's top-left cell, or on the infinite plane.
-        let [x, y] = match (self.at, facts.position, size) {
+        let [x, y] = match (self.at, stated.position, size) {
             (Some([x, y]), ..) => [x.saturating_sub(frame.x), y.saturating_sub(frame.y)],
             (None, position, None) => position.unwrap_or_default(),
             (None, Some(position), Some(size)) => {
@@ -80,7 +86,7 @@ impl Placement {
     }
 
     pub fn dense(&self, mut board: Board, memory: u64, storage: &Storage) -> Result<Board> {
-        let own = board.state;
+        let own = board.info;
         let size =
             self.size.filter(|size| *size != own.size || own.edges == Edges::Grow || self.at.is_some());
         let edges = self.edges.unwrap_or(if own.edges == Edges::Grow && size.is_some() {
@@ -88,7 +94,7 @@ impl Placement {
         } else {
             own.edges
         });
-        board.state.rule = self.rule.unwrap_or(own.rule);
+        board.info.rule = self.rule.unwrap_or(own.rule);
         if self.tile {
             return self.tiled(board, edges, memory, storage);
         }
@@ -96,32 +102,35 @@ impl Placement {
         if let Some(size) = size {
             let [x, y] = self.at.unwrap_or(centring(own.size, size));
             check_fit(Region::new(x, y, own.size), size)?;
-            rows =
-                View::of(rows, Region::new(0, 0, size).relative_to([x, y]), Beyond::uniform(own.background));
-            board.state = board.state.covering(Region::new(0, 0, size));
+            rows = View::of(
+                rows,
+                Region::new(0, 0, size).relative_to([x, y]),
+                Boundary::uniform(own.background),
+            );
+            board.info = board.info.covering(Region::new(0, 0, size));
         } else if let Some(at) = self.at {
-            board.state.origin = at;
+            board.info.origin = at;
         }
-        if board.state.size.is_empty() && edges != Edges::Grow {
+        if board.info.size.is_empty() && edges != Edges::Grow {
             return Err(Error::usage(format!(
                 "the universe is empty; give --size for a board with {edges} edges"
             )));
         }
         Ok(Board::dense(
-            State { edges, background: own.background && edges == Edges::Grow, ..board.state },
+            BoardInfo { edges, background: own.background && edges == Edges::Grow, ..board.info },
             rows,
         ))
     }
 
     fn tiled(&self, tile: Board, edges: Edges, memory: u64, storage: &Storage) -> Result<Board> {
         let size = self.size.ok_or_else(|| Error::usage("--tile needs --size, for the board to fill"))?;
-        if tile.state.size.is_empty() {
+        if tile.info.size.is_empty() {
             return Err(Error::data("there is nothing to tile: the pattern is empty and has no size"));
         }
-        if tile.state.size.packed_bytes() > memory {
+        if tile.info.size.packed_bytes() > memory {
             return Err(Error::refused(format!(
                 "a tile of {} does not fit the memory allowed; raise --memory",
-                tile.state.size
+                tile.info.size
             )));
         }
         let rows: Arc<dyn RowSource> = Arc::new(MemoryBoard::load(&*tile.rows(storage)?)?);
@@ -129,9 +138,9 @@ impl Placement {
         let rows = View::of(
             rows,
             region.relative_to(self.at.unwrap_or_default()),
-            Beyond { wraps_x: true, wraps_y: true, alive: false },
+            Boundary { wraps_x: true, wraps_y: true, alive: false },
         );
-        Ok(Board::dense(State { edges, background: false, ..tile.state.covering(region) }, rows))
+        Ok(Board::dense(BoardInfo { edges, background: false, ..tile.info.covering(region) }, rows))
     }
 }
 

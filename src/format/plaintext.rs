@@ -1,12 +1,12 @@
 //! Plaintext `.cells`: a picture in `O` and `.`, whose rows may be short or blank.
 
 use super::grid::is_title;
-use super::pattern::{Facts, emit_row};
+use super::pattern::{PatternInfo, emit_row};
 use super::text::{Line, Text, quote};
 use crate::error::Result;
 use crate::rows::{Emit, Size};
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
+pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     let (mut size, mut y) = (Size::default(), 0);
     while let Some(line) = text.line()? {
         let row = line.trimmed();
@@ -19,7 +19,7 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
             size = Size::new(size.width.max(row.len() as u64), y as u64);
         }
     }
-    Ok(Facts { size: Some(size), ..Facts::default() })
+    Ok(PatternInfo { size: Some(size), ..PatternInfo::default() })
 }
 
 /// A row of this format, or of Life 1.05.

@@ -1,12 +1,12 @@
 //! The image-enhancement puzzle (Advent of Code 2021, day 20): a table, a blank line and a grid.
 
 use super::grid;
-use super::pattern::Facts;
+use super::pattern::PatternInfo;
 use super::text::{Text, quote};
 use crate::error::Result;
 use crate::rows::Emit;
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
+pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     let mut table = String::new();
     text.skip_space()?;
     while let Some(line) = text.line()?.filter(|line| !line.trimmed().is_empty()) {
@@ -23,5 +23,5 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
     if table.len() != 512 {
         return Err(text.error(format_args!("the table above has {} entries, not 512", table.len())));
     }
-    Ok(Facts { rule: table.parse()?, size: Some(grid::read(text, emit)?), ..Facts::default() })
+    Ok(PatternInfo { rule: table.parse()?, size: Some(grid::read(text, emit)?), ..PatternInfo::default() })
 }

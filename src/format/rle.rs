@@ -3,7 +3,7 @@
 use super::Board;
 use super::golly::Translation;
 use super::grid::is_title;
-use super::pattern::Facts;
+use super::pattern::PatternInfo;
 use super::text::{Line, Text, after, quote};
 use crate::error::Result;
 use crate::rows::{Emit, Size};
@@ -25,40 +25,40 @@ pub(super) fn is_data(line: &str) -> bool {
         .is_some_and(|runs| runs.bytes().all(|byte| b"0123456789bBoO.A$ \t".contains(&byte)))
 }
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<Facts> {
-    let (mut facts, mut title) = (Facts::default(), None);
+pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
+    let (mut info, mut title) = (PatternInfo::default(), None);
     while text.skip_space()?.is_some() {
         let ahead = text.available()?;
         let start = String::from_utf8_lossy(&ahead[..ahead.len().min(200)]);
         let start = start.lines().next().unwrap_or_default();
         // The header may be the last thing in the buffer.
-        let is_header = facts.size.is_none()
+        let is_header = info.size.is_none()
             && start.starts_with(['x', 'X'])
             && (start.trim_end().len() == 1 || is_header(start));
-        let is_title = facts.size.is_none() && !is_data(start) && !start.contains('$') && is_title(start);
+        let is_title = info.size.is_none() && !is_data(start) && !start.contains('$') && is_title(start);
         if !(start.starts_with('#') || is_header || is_title) {
             break;
         }
         let Some(line) = text.line()? else { break };
         if line.trimmed().starts_with('#') {
-            read_comment(&line, &mut facts)?;
+            read_comment(&line, &mut info)?;
         } else if is_header {
-            read_header(&line, &mut facts)?;
+            read_header(&line, &mut info)?;
         } else {
             title.get_or_insert(line);
         }
     }
-    if let Some(line) = title.filter(|_| facts.size.is_none()) {
+    if let Some(line) = title.filter(|_| info.size.is_none()) {
         return Err(line.error(line.trimmed(), "expected `x = …`, a comment or runs of cells"));
     }
-    if facts.size.is_none() && text.skip_space()?.is_none() {
+    if info.size.is_none() && text.skip_space()?.is_none() {
         return Err(text.error("there is no header and no cell"));
     }
     read_runs(text, emit)?;
-    Ok(facts.over_background())
+    Ok(info.over_background())
 }
 
-fn read_comment(line: &Line, facts: &mut Facts) -> Result<()> {
+fn read_comment(line: &Line, info: &mut PatternInfo) -> Result<()> {
     if let Some(fields) = after(line.trimmed(), "#CXRLE") {
         let value = |name: &str| {
             let start = fields.to_ascii_lowercase().find(name)?;
@@ -67,23 +67,23 @@ fn read_comment(line: &Line, facts: &mut Facts) -> Result<()> {
         if let Some(position) = value("pos") {
             let (x, y) = position.split_once(',').ok_or_else(|| line.error(position, "expected Pos=X,Y"))?;
             let y = y.split_whitespace().next().unwrap_or(y);
-            facts.position = Some([line.number(x.trim(), LIMIT)?, line.number(y, LIMIT)?]);
+            info.position = Some([line.number(x.trim(), LIMIT)?, line.number(y, LIMIT)?]);
         }
         if let Some(generation) = value("gen") {
-            facts.read_generation(line, generation.split_whitespace().next().unwrap_or(generation))?;
+            info.read_generation(line, generation.split_whitespace().next().unwrap_or(generation))?;
         }
     } else if let Some(rule) = after(line.trimmed(), "#r ") {
         // `#R` with two numbers is a position, which Golly ignores.
         if line.trimmed().starts_with("#r") && !rule.trim().contains(' ')
             || rule.contains('/') && !rule.trim().contains(' ')
         {
-            facts.read_rule(line, rule)?;
+            info.read_rule(line, rule)?;
         }
     }
     Ok(())
 }
 
-fn read_header(line: &Line, facts: &mut Facts) -> Result<()> {
+fn read_header(line: &Line, info: &mut PatternInfo) -> Result<()> {
     let (mut rest, mut sides) = (line.trimmed(), [0, 0]);
     while !rest.is_empty() {
         let (name, value) =
@@ -94,7 +94,7 @@ fn read_header(line: &Line, facts: &mut Facts) -> Result<()> {
             "x" => sides[0] = line.number(number, LIMIT)?,
             "y" => sides[1] = line.number(number, LIMIT)?,
             "rule" => {
-                facts.read_rule(line, value.trim_end_matches(','))?;
+                info.read_rule(line, value.trim_end_matches(','))?;
                 break;
             }
             _ => {
@@ -105,7 +105,7 @@ fn read_header(line: &Line, facts: &mut Facts) -> Result<()> {
         }
         rest = after.trim_start_matches([',', ' ', '\t']);
     }
-    facts.size = Some(Size::new(sides[0].max(0) as u64, sides[1].max(0) as u64));
+    info.size = Some(Size::new(sides[0].max(0) as u64, sides[1].max(0) as u64));
     Ok(())
 }
 
@@ -175,7 +175,7 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
 
 pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
     let Translation { rule, corner: [left, top], blank } = Translation::of(board)?;
-    let (size, generation) = (board.state.size, board.state.generation);
+    let (size, generation) = (board.info.size, board.info.generation);
     if size.width.max(size.height).max(left.unsigned_abs()).max(top.unsigned_abs()) > LIMIT as u64 {
         return Err(crate::Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for RLE; keep it as .mc",
@@ -202,7 +202,7 @@ pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> R
         out.write_all(digits.as_bytes())?;
         out.write_all(&[tag])
     };
-    board.each_run(blank, storage, &mut |row, run| {
+    board.each_span(blank, storage, &mut |row, run| {
         put(row - y, b'$')?;
         put(run.start - if row == y { x } else { 0 }, b'b')?;
         (x, y) = (run.end, row);

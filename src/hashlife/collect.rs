@@ -1,6 +1,6 @@
 //! Keeping a universe within its memory, by marking and sweeping.
 
-use super::table::Id;
+use super::table::SquareId;
 use super::{LEAF, Universe};
 use crate::error::{Error, Result};
 use bytesize::ByteSize;
@@ -46,7 +46,7 @@ impl Universe {
                 frame.nine.iter().for_each(|id| self.mark(&mut marks, *id, level - 1));
                 frame.results.iter().for_each(|id| self.mark(&mut marks, *id, level - 2));
             }
-            for id in 1..self.branches.span() as Id {
+            for id in 1..self.branches.span() as SquareId {
                 let branch = self.branches.get_mut(id);
                 let known = if branch.level == u16::from(LEAF) + 1 { &marks.leaves } else { &marks.branches };
                 if branch.result != 0 && !known[branch.result as usize] {
@@ -75,7 +75,7 @@ impl Universe {
         self.fullness() > 1.0
     }
 
-    fn mark(&self, marks: &mut Marks, id: Id, level: u8) {
+    fn mark(&self, marks: &mut Marks, id: SquareId, level: u8) {
         let known = if level == LEAF { &mut marks.leaves } else { &mut marks.branches };
         if id == 0 || std::mem::replace(&mut known[id as usize], true) || level == LEAF {
             return;

@@ -1,11 +1,11 @@
 //! Between a universe and a [`Tree`], whose leaves are a quarter the size.
 
-use super::table::{Id, Table};
+use super::table::{SquareId, Table};
 use super::{LEAF, Universe};
 use crate::error::Result;
-use crate::kernel::{Kernel, Logic};
-use crate::rows::tree::{LEAF_LEVEL, Node};
-use crate::rows::{Planter, Tree, bits};
+use crate::kernel::{CompiledRule, Kernel};
+use crate::rows::tree::{LEAF_LEVEL, Node, NodeId};
+use crate::rows::{Tree, TreeBuilder, bits};
 use crate::rule::Rule;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ impl Universe {
     pub fn new(tree: &Tree, rule: &Rule, kernel: Kernel, memory: u64) -> Result<Self> {
         let memory = memory as usize;
         let (leaves, branches) = (Table::new(Self::capacity(memory))?, Table::new(Self::capacity(memory))?);
-        let (logic, level) = (Logic::new(rule, kernel), tree.level.max(LEAF + 1));
+        let (logic, level) = (CompiledRule::new(rule, kernel), tree.level.max(LEAF + 1));
         let mut universe = Self {
             logic,
             memory,
@@ -25,7 +25,7 @@ impl Universe {
             frames: Vec::new(),
             results_made: 0,
         };
-        let rows = |quarters: [Id; 4]| -> [u16; 16] {
+        let rows = |quarters: [NodeId; 4]| -> [u16; 16] {
             let cells = quarters.map(|id| tree.cells(id).to_le_bytes());
             std::array::from_fn(|y| {
                 u16::from_le_bytes([cells[y / 8 * 2][y % 8], cells[y / 8 * 2 + 1][y % 8]])
@@ -45,7 +45,7 @@ impl Universe {
             universe.root = universe.join(level, quarters);
             return Ok(universe);
         }
-        let mut ids: Vec<Id> = Vec::with_capacity(tree.nodes.len());
+        let mut ids: Vec<SquareId> = Vec::with_capacity(tree.nodes.len());
         for node in &tree.nodes {
             if universe.is_full() {
                 return Err(universe.too_large());
@@ -62,28 +62,28 @@ impl Universe {
     }
 
     /// A value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
-    fn fold<T: Copy + Default>(&self, make: &mut dyn FnMut(Square<T>) -> Result<T>) -> Result<T> {
+    fn fold<T: Copy + Default>(&self, make: &mut dyn FnMut(FoldedSquare<T>) -> Result<T>) -> Result<T> {
         self.fold_from(self.root, self.level, &mut FxHashMap::default(), make)
     }
 
     fn fold_from<T: Copy + Default>(
         &self,
-        id: Id,
+        id: SquareId,
         level: u8,
-        known: &mut FxHashMap<(Id, u8), T>,
-        make: &mut dyn FnMut(Square<T>) -> Result<T>,
+        known: &mut FxHashMap<(SquareId, u8), T>,
+        make: &mut dyn FnMut(FoldedSquare<T>) -> Result<T>,
     ) -> Result<T> {
         if let Some(value) = if id == 0 { Some(T::default()) } else { known.get(&(id, level)).copied() } {
             return Ok(value);
         }
         let square = if level == LEAF {
-            Square::Leaf(self.leaves.get(id).0)
+            FoldedSquare::Leaf(self.leaves.get(id).0)
         } else {
             let mut values = [T::default(); 4];
             for (value, id) in values.iter_mut().zip(self.quarters(id)) {
                 *value = self.fold_from(id, level - 1, known, make)?;
             }
-            Square::Branch(level, values)
+            FoldedSquare::Branch(level, values)
         };
         let value = make(square)?;
         known.insert((id, level), value);
@@ -93,31 +93,31 @@ impl Universe {
     pub fn population(&self) -> Result<u128> {
         self.fold(&mut |square| {
             Ok(match square {
-                Square::Leaf(rows) => rows.iter().map(|row| u128::from(row.count_ones())).sum(),
-                Square::Branch(_, counts) => counts.into_iter().fold(0, u128::saturating_add),
+                FoldedSquare::Leaf(rows) => rows.iter().map(|row| u128::from(row.count_ones())).sum(),
+                FoldedSquare::Branch(_, counts) => counts.into_iter().fold(0, u128::saturating_add),
             })
         })
     }
 
     pub fn to_tree(&self) -> Result<Tree> {
-        let mut planter = Planter::new(self.memory as u64);
+        let mut builder = TreeBuilder::new(self.memory as u64);
         let root = self.fold(&mut |square| match square {
-            Square::Branch(level, quarters) => planter.add(Node::Branch(level, quarters)),
-            Square::Leaf(rows) => {
+            FoldedSquare::Branch(level, quarters) => builder.add(Node::Branch(level, quarters)),
+            FoldedSquare::Leaf(rows) => {
                 let mut quarters = [0; 4];
                 for (i, id) in quarters.iter_mut().enumerate() {
-                    *id = planter.add(Node::Leaf(u64::from_le_bytes(std::array::from_fn(|y| {
+                    *id = builder.add(Node::Leaf(u64::from_le_bytes(std::array::from_fn(|y| {
                         rows[i / 2 * 8 + y].to_le_bytes()[i % 2]
                     }))))?;
                 }
-                planter.add(Node::Branch(LEAF, quarters))
+                builder.add(Node::Branch(LEAF, quarters))
             }
         })?;
-        planter.finish(root, self.level)
+        builder.finish(root, self.level)
     }
 }
 
-enum Square<T> {
+enum FoldedSquare<T> {
     Leaf([u16; 16]),
     Branch(u8, [T; 4]),
 }

@@ -14,9 +14,9 @@ mod convert;
 mod table;
 
 use crate::error::Result;
-use crate::kernel::Logic;
+use crate::kernel::CompiledRule;
 use bytemuck::{Pod, Zeroable};
-use table::{Entry, Id, Table, mix};
+use table::{Entry, SquareId, Table, mix};
 
 /// The level of a leaf. Below it, stepping is cheaper than remembering.
 const LEAF: u8 = 4;
@@ -34,8 +34,8 @@ struct Leaf([u16; 16]);
 #[repr(C)]
 struct Branch {
     /// North-west, north-east, south-west and south-east.
-    quarters: [Id; 4],
-    result: Id,
+    quarters: [SquareId; 4],
+    result: SquareId,
     level: u16,
     /// One more than the power of two that the result is ahead by, or 0 if there is no result.
     ahead: u16,
@@ -70,10 +70,10 @@ impl Entry for Branch {
 /// A result that is being worked out, and the squares that it holds on to.
 #[derive(Clone, Copy, Default)]
 struct Frame {
-    square: Id,
-    nine: [Id; 9],
+    square: SquareId,
+    nine: [SquareId; 9],
     /// The results of the nine, and then of the four.
-    results: [Id; 13],
+    results: [SquareId; 13],
     done: u8,
 }
 
@@ -86,12 +86,12 @@ pub(crate) type Watch<'a> = &'a dyn Fn(f64, f64) -> Result<()>;
 
 /// A pattern on a dead background, under a rule without B0.
 pub(crate) struct Universe {
-    logic: Logic,
+    logic: CompiledRule,
     memory: usize,
     leaves: Table<Leaf>,
     branches: Table<Branch>,
     /// Centred as a [`Tree`](crate::rows::Tree)'s is.
-    root: Id,
+    root: SquareId,
     level: u8,
     /// The step under way is 2 to this power.
     power: u8,
@@ -139,12 +139,12 @@ impl Universe {
     }
 
     #[inline]
-    fn quarters(&self, id: Id) -> [Id; 4] {
+    fn quarters(&self, id: SquareId) -> [SquareId; 4] {
         self.branches.get(id).quarters
     }
 
     #[inline]
-    fn join(&mut self, level: u8, quarters: [Id; 4]) -> Id {
+    fn join(&mut self, level: u8, quarters: [SquareId; 4]) -> SquareId {
         if quarters == [0; 4] {
             0
         } else {
@@ -153,12 +153,12 @@ impl Universe {
     }
 
     #[inline]
-    fn leaf(&mut self, rows: [u16; 16]) -> Id {
+    fn leaf(&mut self, rows: [u16; 16]) -> SquareId {
         if rows == [0; 16] { 0 } else { self.leaves.find(Leaf(rows)) }
     }
 
     /// The centre of four leaves, some generations on.
-    fn step_leaves(&mut self, quarters: [Id; 4], generations: u32) -> Id {
+    fn step_leaves(&mut self, quarters: [SquareId; 4], generations: u32) -> SquareId {
         let leaves = quarters.map(|id| &self.leaves.get(id).0);
         let mut rows = [0; 32];
         for (half, pair) in rows.chunks_exact_mut(16).zip(leaves.chunks_exact(2)) {
@@ -172,7 +172,7 @@ impl Universe {
 
     /// The central half of a square, as far ahead as the step or the square's size allows.
     #[inline]
-    fn result(&mut self, square: Id, level: u8, watch: Watch<'_>) -> Result<Id> {
+    fn result(&mut self, square: SquareId, level: u8, watch: Watch<'_>) -> Result<SquareId> {
         let (known, power) = (self.branches.get(square), self.power.min(level - 2));
         if square == 0 || known.ahead == u16::from(power) + 1 {
             return Ok(known.result);
@@ -180,7 +180,7 @@ impl Universe {
         self.work_out(square, level, power, watch)
     }
 
-    fn work_out(&mut self, square: Id, level: u8, power: u8, watch: Watch<'_>) -> Result<Id> {
+    fn work_out(&mut self, square: SquareId, level: u8, power: u8, watch: Watch<'_>) -> Result<SquareId> {
         let frame = usize::from(level);
         (self.frames[frame].square, self.frames[frame].done) = (square, 0);
         self.results_made += 1;
@@ -204,7 +204,13 @@ impl Universe {
     }
 
     #[inline]
-    fn combine(&mut self, corners: [Id; 4], level: u8, power: u8, watch: Watch<'_>) -> Result<Id> {
+    fn combine(
+        &mut self,
+        corners: [SquareId; 4],
+        level: u8,
+        power: u8,
+        watch: Watch<'_>,
+    ) -> Result<SquareId> {
         let (frame, [a, b, c, d]) = (usize::from(level), corners.map(|id| self.quarters(id)));
         // All are looked up before any is followed, so that their cache misses overlap.
         let between = [

@@ -6,7 +6,7 @@ use memmap2::{MmapMut, MmapOptions};
 use std::marker::PhantomData;
 
 /// A member's number. 0 is the empty square, which is never looked up.
-pub(super) type Id = u32;
+pub(super) type SquareId = u32;
 
 pub(super) trait Entry: Pod {
     /// Of the part that identifies it.
@@ -27,8 +27,8 @@ pub(super) struct Table<E> {
     /// entry but the right one.
     slots: MmapMut,
     /// The numbers below this have been used.
-    used: Id,
-    free: Vec<Id>,
+    used: SquareId,
+    free: Vec<SquareId>,
     kind: PhantomData<E>,
 }
 
@@ -74,21 +74,21 @@ impl<E: Entry> Table<E> {
     }
 
     #[inline]
-    pub fn get(&self, id: Id) -> &E {
+    pub fn get(&self, id: SquareId) -> &E {
         bytemuck::from_bytes(&self.entries[id as usize * size_of::<E>()..][..size_of::<E>()])
     }
 
     #[inline]
-    pub fn get_mut(&mut self, id: Id) -> &mut E {
+    pub fn get_mut(&mut self, id: SquareId) -> &mut E {
         bytemuck::from_bytes_mut(&mut self.entries[id as usize * size_of::<E>()..][..size_of::<E>()])
     }
 
     /// The number of `entry`, which is added if it is new. Call [`Table::grow`] every few hundred times.
     #[inline]
-    pub fn find(&mut self, entry: E) -> Id {
+    pub fn find(&mut self, entry: E) -> SquareId {
         let (hash, slots) = (entry.hash(), bytemuck::cast_slice::<u8, [u32; 2]>(&self.slots));
         let mut at = hash as usize & (slots.len() - 1);
-        while let [known, id @ 1..=Id::MAX] = slots[at] {
+        while let [known, id @ 1..=SquareId::MAX] = slots[at] {
             if known == hash && self.get(id).is(&entry) {
                 return id;
             }

@@ -1,6 +1,6 @@
 //! 256-bit vectors.
 
-use super::vector::{Job, OWN_BITS, Vector, intrinsics};
+use super::vector::{OWN_BITS, SimdOp, Vector, intrinsics};
 use std::arch::x86_64::*;
 
 pub(super) fn is_supported() -> bool {
@@ -8,8 +8,8 @@ pub(super) fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "avx2,popcnt")]
-pub(super) fn run<J: Job>(job: J) -> J::Output {
-    job.run::<Avx2>()
+pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+    op.run::<Avx2>()
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

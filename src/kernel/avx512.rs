@@ -1,6 +1,6 @@
 //! 512-bit vectors with three-input logic.
 
-use super::vector::{Job, Vector, intrinsics};
+use super::vector::{SimdOp, Vector, intrinsics};
 use std::arch::x86_64::*;
 
 pub(super) fn is_supported() -> bool {
@@ -12,8 +12,8 @@ pub(super) fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,popcnt")]
-pub(super) fn run<J: Job>(job: J) -> J::Output {
-    job.run::<Avx512>()
+pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+    op.run::<Avx512>()
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

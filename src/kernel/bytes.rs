@@ -1,7 +1,7 @@
 //! Between a byte for each cell and a bit for each cell.
 
 use super::Kernel;
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 
 impl Kernel {
     /// Packs one row. Returns false if some byte is neither 0 nor 1.
@@ -20,7 +20,7 @@ impl Kernel {
 
 struct Pack<'a>(&'a [u8], &'a mut [u64]);
 
-impl Job for Pack<'_> {
+impl SimdOp for Pack<'_> {
     type Output = bool;
 
     #[inline(always)]
@@ -41,7 +41,7 @@ impl Job for Pack<'_> {
 
 struct Unpack<'a>(&'a [u64], &'a mut [u8]);
 
-impl Job for Unpack<'_> {
+impl SimdOp for Unpack<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use super::circuit::{Circuit, Summed};
 use super::synthesis::{Instruction, synthesise};
 use super::vector::Vector;
-use crate::rule::{Counts, Rule};
+use crate::rule::{BirthSurvival, Rule};
 use memmap2::{Mmap, MmapMut};
 use std::arch::asm;
 use std::arch::x86_64::__m512i;
@@ -79,10 +79,10 @@ caller!(
 );
 
 /// A B/S rule, as a function of the centre and of the four digits that the nine cells add up to.
-pub(crate) struct CompiledCounts(Code);
+pub(crate) struct JitCounts(Code);
 
-impl CompiledCounts {
-    pub fn new(counts: &Counts) -> Option<Self> {
+impl JitCounts {
+    pub fn new(counts: &BirthSurvival) -> Option<Self> {
         let next = |bits: usize| {
             let (centre, sum) = (
                 bits >> 4,
@@ -94,7 +94,7 @@ impl CompiledCounts {
     }
 }
 
-impl Circuit for CompiledCounts {
+impl Circuit for JitCounts {
     type Row<V: Vector> = Summed<V>;
     const IS_SMALL: bool = true;
 
@@ -112,15 +112,15 @@ impl Circuit for CompiledCounts {
 }
 
 /// Any rule, as a function of the nine cells.
-pub(crate) struct CompiledTable(Code);
+pub(crate) struct JitTable(Code);
 
-impl CompiledTable {
+impl JitTable {
     pub fn new(rule: &Rule) -> Option<Self> {
         Code::new(&synthesise(9, 32, |bits| rule.next(bits.reverse_bits() >> (usize::BITS - 9)))).map(Self)
     }
 }
 
-impl Circuit for CompiledTable {
+impl Circuit for JitTable {
     type Row<V: Vector> = [V; 3];
     const IS_SMALL: bool = false;
 

@@ -1,7 +1,7 @@
 //! Counting and comparing the cells of a tile.
 
 use super::LINE_WORDS;
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 use std::ops::Range;
 
 /// The bits under `mask` in some columns of vectors.
@@ -97,7 +97,7 @@ impl<V: Vector> Counter<V> {
 
 pub(super) struct Count<'a>(pub Area<'a>);
 
-impl Job for Count<'_> {
+impl SimdOp for Count<'_> {
     type Output = u64;
 
     #[inline(always)]
@@ -123,7 +123,7 @@ pub(super) struct Compare<'a> {
     pub other: &'a [u64],
 }
 
-impl Job for Compare<'_> {
+impl SimdOp for Compare<'_> {
     type Output = bool;
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 //! same shape, `(out[2i], out[2i+1]) = exchange(in[i], in[i + n/2])`: first one round for each bit that
 //! numbers a word in a vector, then six for the bits that number a cell in a word.
 
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 
 /// Exchanges the high halves of `a`'s fields of `2·bits` bits with the low halves of `b`'s. It is its
 /// own inverse.
@@ -74,7 +74,7 @@ impl<const FORWARD: bool> Reorder<'_, FORWARD> {
     }
 }
 
-impl<const FORWARD: bool> Job for Reorder<'_, FORWARD> {
+impl<const FORWARD: bool> SimdOp for Reorder<'_, FORWARD> {
     type Output = ();
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The logic limit: how fast Life would run if only its gates took any time.
 
 use super::Kernel;
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -11,7 +11,7 @@ const TURNS: usize = 200_000;
 
 struct Gates;
 
-impl Job for Gates {
+impl SimdOp for Gates {
     /// The cell updates that the gates would have made.
     type Output = f64;
 

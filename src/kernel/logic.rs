@@ -2,16 +2,16 @@
 
 use super::Kernel;
 #[cfg(target_arch = "x86_64")]
-use super::compiled::{CompiledCounts, CompiledTable};
+use super::compiled::{JitCounts, JitTable};
 use super::general::{General, Isotropic};
 use super::life::Life;
-use super::square::Square;
-use super::sweep::{Step, Sweep};
+use super::square::SquareStep;
+use super::sweep::{Sweep, SweepArgs};
 use super::totalistic::Totalistic;
 use crate::rule::{Neighbourhood, Rule};
 
 /// The fastest circuit that computes a rule.
-pub(crate) struct Logic {
+pub(crate) struct CompiledRule {
     kernel: Kernel,
     circuit: AnyCircuit,
 }
@@ -23,30 +23,30 @@ enum AnyCircuit {
     General(General),
     /// These two are made only for AVX-512.
     #[cfg(target_arch = "x86_64")]
-    CompiledCounts(CompiledCounts),
+    JitCounts(JitCounts),
     #[cfg(target_arch = "x86_64")]
-    CompiledTable(CompiledTable),
+    JitTable(JitTable),
 }
 
 /// Runs a job that is made from whichever circuit a logic has.
 macro_rules! run {
-    ($logic:expr, $circuit:ident => $job:expr) => {
+    ($logic:expr, $circuit:ident => $op:expr) => {
         match &$logic.circuit {
-            AnyCircuit::Life($circuit) => $logic.kernel.run($job),
-            AnyCircuit::Totalistic($circuit) => $logic.kernel.run($job),
-            AnyCircuit::Isotropic($circuit) => $logic.kernel.run($job),
-            AnyCircuit::General($circuit) => $logic.kernel.run($job),
+            AnyCircuit::Life($circuit) => $logic.kernel.run($op),
+            AnyCircuit::Totalistic($circuit) => $logic.kernel.run($op),
+            AnyCircuit::Isotropic($circuit) => $logic.kernel.run($op),
+            AnyCircuit::General($circuit) => $logic.kernel.run($op),
             // SAFETY: the logic's kernel is AVX-512, so the processor has that.
             #[cfg(target_arch = "x86_64")]
-            AnyCircuit::CompiledCounts($circuit) => unsafe { super::avx512::run($job) },
+            AnyCircuit::JitCounts($circuit) => unsafe { super::avx512::run($op) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            AnyCircuit::CompiledTable($circuit) => unsafe { super::avx512::run($job) },
+            AnyCircuit::JitTable($circuit) => unsafe { super::avx512::run($op) },
         }
     };
 }
 
-impl Logic {
+impl CompiledRule {
     pub fn new(rule: &Rule, kernel: Kernel) -> Self {
         if *rule == Rule::LIFE {
             return Self { kernel, circuit: AnyCircuit::Life(Life) };
@@ -55,8 +55,8 @@ impl Logic {
         #[cfg(target_arch = "x86_64")]
         if kernel.0 == super::Isa::Avx512
             && let Some(circuit) = match &counts {
-                Some(counts) => CompiledCounts::new(counts).map(AnyCircuit::CompiledCounts),
-                None => CompiledTable::new(rule).map(AnyCircuit::CompiledTable),
+                Some(counts) => JitCounts::new(counts).map(AnyCircuit::JitCounts),
+                None => JitTable::new(rule).map(AnyCircuit::JitTable),
             }
         {
             return Self { kernel, circuit };
@@ -79,12 +79,12 @@ impl Logic {
     }
 
     /// The tile must be made of this logic's kernel's vectors.
-    pub(super) fn sweep(&self, step: Step<'_>) -> u64 {
+    pub(super) fn sweep(&self, step: SweepArgs<'_>) -> u64 {
         run!(self, circuit => Sweep(circuit, step))
     }
 
     /// Advances 32 rows of 32 cells, of which one more in from each side is spoilt by each generation.
     pub fn step_square(&self, rows: &mut [u32; 32], generations: u32) {
-        run!(self, circuit => Square { circuit, rows, generations });
+        run!(self, circuit => SquareStep { circuit, rows, generations });
     }
 }

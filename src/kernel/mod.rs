@@ -28,14 +28,14 @@ mod tile;
 mod totalistic;
 mod vector;
 
-pub(crate) use logic::Logic;
+pub(crate) use logic::CompiledRule;
 pub(crate) use philox::Random;
 pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile, aligned};
 
 use crate::error::Error;
 use std::fmt;
 use std::str::FromStr;
-use vector::{Job, Vector};
+use vector::{SimdOp, Vector};
 
 /// An instruction set that this processor has: `avx512`, `avx2`, `neon` or `portable`. All give the same
 /// cells.
@@ -118,18 +118,18 @@ impl Kernel {
 
     /// The one place that enters an instruction set.
     #[inline]
-    fn run<J: Job>(self, job: J) -> J::Output {
+    fn run<J: SimdOp>(self, op: J) -> J::Output {
         match self.0 {
             // SAFETY: an `Isa` is only made by `supported`, which asks the processor.
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => unsafe { avx512::run(job) },
+            Isa::Avx512 => unsafe { avx512::run(op) },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => unsafe { avx2::run(job) },
+            Isa::Avx2 => unsafe { avx2::run(op) },
             // SAFETY: as above.
             #[cfg(target_arch = "aarch64")]
-            Isa::Neon => unsafe { neon::run(job) },
-            Isa::Portable => portable::run(job),
+            Isa::Neon => unsafe { neon::run(op) },
+            Isa::Portable => portable::run(op),
         }
     }
 
@@ -137,7 +137,7 @@ impl Kernel {
     /// calls, `inline(always)`.
     pub(crate) fn vectorise<T>(self, work: impl FnOnce() -> T) -> T {
         struct Plain<F>(F);
-        impl<T, F: FnOnce() -> T> Job for Plain<F> {
+        impl<T, F: FnOnce() -> T> SimdOp for Plain<F> {
             type Output = T;
             #[inline(always)]
             fn run<V: Vector>(self) -> T {
@@ -149,7 +149,7 @@ impl Kernel {
 }
 
 /// A word of 64 equal cells.
-pub(crate) fn spread(alive: bool) -> u64 {
+pub(crate) fn word_of(alive: bool) -> u64 {
     if alive { u64::MAX } else { 0 }
 }
 

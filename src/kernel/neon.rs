@@ -1,6 +1,6 @@
 //! Arm's 128-bit vectors.
 
-use super::vector::{Job, OWN_BITS, Vector, intrinsics};
+use super::vector::{OWN_BITS, SimdOp, Vector, intrinsics};
 use std::arch::aarch64::*;
 
 pub(super) fn is_supported() -> bool {
@@ -8,8 +8,8 @@ pub(super) fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "neon")]
-pub(super) fn run<J: Job>(job: J) -> J::Output {
-    job.run::<Neon>()
+pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+    op.run::<Neon>()
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

@@ -2,7 +2,7 @@
 //!
 //! The cells are fixed for good: `notes/board-format.md` defines them.
 
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 use super::{Kernel, LINE_WORDS};
 
 /// Vectors of counters in flight at once, which hides the latency of multiplying.
@@ -58,7 +58,7 @@ impl Random<'_> {
         let mut alive = [[V::splat(0); 2]; ABREAST];
         let mut level = [V::splat(u64::MAX); 2 * ABREAST];
         for plane in 0..32 - self.threshold.trailing_zeros() {
-            let bit = V::splat(super::spread(self.threshold << plane >> 31 == 1));
+            let bit = V::splat(super::word_of(self.threshold << plane >> 31 == 1));
             let random = self.plane(pairs, plane);
             let mut unsettled = V::splat(0);
             for (i, level) in level.iter_mut().enumerate() {
@@ -75,7 +75,7 @@ impl Random<'_> {
     }
 }
 
-impl Job for Random<'_> {
+impl SimdOp for Random<'_> {
     type Output = ();
 
     #[inline(always)]

@@ -1,10 +1,10 @@
 //! Plain 64-bit words, for any processor.
 
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 
 #[inline(never)]
-pub(super) fn run<J: Job>(job: J) -> J::Output {
-    job.run::<Word>()
+pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+    op.run::<Word>()
 }
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

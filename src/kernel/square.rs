@@ -1,16 +1,16 @@
 //! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
 
 use super::circuit::{Circuit, Row};
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 
 /// Each generation spoils one more cell in from every side.
-pub(super) struct Square<'a, C> {
+pub(super) struct SquareStep<'a, C> {
     pub circuit: &'a C,
     pub rows: &'a mut [u32; 32],
     pub generations: u32,
 }
 
-impl<C: Circuit> Square<'_, C> {
+impl<C: Circuit> SquareStep<'_, C> {
     /// Row `j·N + i` is half-word `j` of vector `i`, so only the two end vectors need moving.
     #[inline(always)]
     fn sized<V: Vector, const N: usize>(self) {
@@ -45,7 +45,7 @@ fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
     Row::new(rows.shl(1), rows, rows.shr(1))
 }
 
-impl<C: Circuit> Job for Square<'_, C> {
+impl<C: Circuit> SimdOp for SquareStep<'_, C> {
     type Output = ();
 
     #[inline(always)]

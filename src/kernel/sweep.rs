@@ -15,11 +15,11 @@
 
 use super::circuit::{Circuit, Row};
 use super::count::Counter;
-use super::vector::{Job, Vector};
+use super::vector::{SimdOp, Vector};
 use super::{Fence, LINE_WORDS};
 
 /// One generation's work.
-pub(super) struct Step<'a> {
+pub(super) struct SweepArgs<'a> {
     /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
     pub tile: &'a mut [u64],
     pub stride: usize,
@@ -38,9 +38,9 @@ const STORED: u8 = 0;
 const FIRST: u8 = 1;
 const FIRST_AND_LAST: u8 = 2;
 
-pub(super) struct Sweep<'a, C>(pub &'a C, pub Step<'a>);
+pub(super) struct Sweep<'a, C>(pub &'a C, pub SweepArgs<'a>);
 
-impl<C: Circuit> Job for Sweep<'_, C> {
+impl<C: Circuit> SimdOp for Sweep<'_, C> {
     /// The live cells under the mask.
     type Output = u64;
 
@@ -55,8 +55,8 @@ impl<C: Circuit> Job for Sweep<'_, C> {
 }
 
 #[inline(always)]
-fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: Step<'_>) -> u64 {
-    let Step { tile, stride, saved, fences, outside, mask } = step;
+fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: SweepArgs<'_>) -> u64 {
+    let SweepArgs { tile, stride, saved, fences, outside, mask } = step;
     let [tile, saved]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(tile), bytemuck::cast_slice_mut(saved)];
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
@@ -176,7 +176,7 @@ fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, fences: &[Fence], outs
         (row[0], row[stride - 1]) = (left_ghost(row[stride - 2]), right_ghost(row[1]));
         rest = below;
     }
-    let outside = V::splat(super::spread(outside));
+    let outside = V::splat(super::word_of(outside));
     for fence in fences {
         let (mask, mut at) = (V::load(&fence.mask), fence.vector);
         while let Some(vector) = tile.get_mut(at) {

@@ -12,8 +12,8 @@
 
 use super::count::{Area, Compare, Count};
 use super::interleave::Reorder;
-use super::sweep::Step;
-use super::{Kernel, Logic};
+use super::sweep::SweepArgs;
+use super::{CompiledRule, Kernel};
 use std::ops::Range;
 
 /// Words in the widest vector, and in a cache line.
@@ -180,7 +180,7 @@ impl<'a> Tile<'a> {
 
     pub fn fill(&mut self, y: usize, alive: bool) {
         let place = self.place(y);
-        self.words[place].fill(super::spread(alive));
+        self.words[place].fill(super::word_of(alive));
     }
 
     /// The live cells in some rows and columns.
@@ -197,7 +197,7 @@ impl<'a> Tile<'a> {
     /// among them in `counted`.
     pub fn step(
         &mut self,
-        logic: &Logic,
+        rule: &CompiledRule,
         fences: &[Fence],
         outside: bool,
         saved: &mut [u64],
@@ -210,7 +210,7 @@ impl<'a> Tile<'a> {
         let mask = counted
             .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
             .map(|columns| &columns.0[0].1[..]);
-        let alive = logic.sweep(Step { tile, stride, saved, fences, outside, mask });
+        let alive = rule.sweep(SweepArgs { tile, stride, saved, fences, outside, mask });
         self.start -= kernel.words();
         counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
     }

@@ -1,22 +1,22 @@
 //! Any B/S rule: add up the nine cells, then let the bits of the sum choose among the rule's entries.
 
 use super::circuit::{Circuit, Summed};
-use super::spread;
 use super::vector::Vector;
-use crate::rule::Counts;
+use super::word_of;
+use crate::rule::BirthSurvival;
 
 /// For each pair of sums 2j and 2j + 1, the next state as `k[0] ^ k[1]·odd ^ k[2]·centre ^ k[3]·odd·centre`.
 pub(crate) struct Totalistic([[u64; 4]; 5]);
 
 impl Totalistic {
-    pub fn new([birth, survival]: Counts) -> Self {
+    pub fn new([birth, survival]: BirthSurvival) -> Self {
         // A sum of 0 with a live centre, or of 9 with a dead one, cannot occur. They are chosen to make
         // the last term vanish in the first pair and in the last.
         let dead = |sum: usize| birth.get(sum).copied().unwrap_or(birth[8] ^ survival[7] ^ survival[8]);
         let alive = |sum: usize| if sum == 0 { birth[0] ^ birth[1] ^ survival[0] } else { survival[sum - 1] };
         Self(std::array::from_fn(|pair| {
             let [a, b, c, d] = [dead(2 * pair), dead(2 * pair + 1), alive(2 * pair), alive(2 * pair + 1)];
-            [a, a ^ b, a ^ c, a ^ b ^ c ^ d].map(spread)
+            [a, a ^ b, a ^ c, a ^ b ^ c ^ d].map(word_of)
         }))
     }
 }

@@ -131,7 +131,7 @@ pub(super) fn binary<V: Vector>(table: i32, a: V, b: V) -> V {
 }
 
 /// Work that is written once for every kind of vector.
-pub(super) trait Job {
+pub(super) trait SimdOp {
     type Output;
     /// Does the work. Implementations are `inline(always)`.
     fn run<V: Vector>(self) -> Self::Output;

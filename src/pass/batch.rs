@@ -10,11 +10,11 @@ use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub(super) struct Batch<'a> {
     strips: &'a [Strip],
-    cells: Vec<RwLock<Cells<'a>>>,
+    cells: Vec<RwLock<StripBuffer<'a>>>,
 }
 
 /// One strip of a batch.
-pub(super) struct Cells<'a> {
+pub(super) struct StripBuffer<'a> {
     pub words: &'a mut [u64],
     /// Whether the group that wrote them found them quiet, and only handed them on.
     pub are_unchanged: bool,
@@ -27,7 +27,7 @@ impl<'a> Batch<'a> {
             cells: strips
                 .iter()
                 .map(memory)
-                .map(|words| RwLock::new(Cells { words, are_unchanged: false }))
+                .map(|words| RwLock::new(StripBuffer { words, are_unchanged: false }))
                 .collect(),
         }
     }
@@ -57,12 +57,12 @@ impl<'a> Batch<'a> {
     }
 
     /// One strip, row after row.
-    pub fn strip_mut(&self, index: usize) -> RwLockWriteGuard<'_, Cells<'a>> {
+    pub fn strip_mut(&self, index: usize) -> RwLockWriteGuard<'_, StripBuffer<'a>> {
         unpoison(self.cells[index].write())
     }
 
     /// One strip with its halo, which comes from its neighbours or from round the board.
-    pub fn with_halo(&self, index: usize, wraps_x: bool) -> Haloed<'_, 'a> {
+    pub fn with_halo(&self, index: usize, wraps_x: bool) -> StripWithHalo<'_, 'a> {
         let strip = &self.strips[index];
         let width = self.strips[self.strips.len() - 1].own.end;
         let mut x = (strip.own.start + width - strip.left_halo % width) % width;
@@ -72,32 +72,38 @@ impl<'a> Batch<'a> {
             let Strip { own, left_halo, shape, .. } = &self.strips[owner];
             let count = (own.end - x).min(strip.columns - at);
             let cells = unpoison(self.cells[owner].read());
-            pieces.push(Piece { cells, words: shape.words(), start: x - own.start + left_halo, at, count });
+            pieces.push(ColumnRange {
+                cells,
+                words: shape.words(),
+                start: x - own.start + left_halo,
+                at,
+                count,
+            });
             at += count;
             x = if wraps_x { (x + count) % width } else { x + count };
         }
-        Haloed(pieces)
+        StripWithHalo(pieces)
     }
 }
 
 /// A run of columns, and where it goes in a tile.
-struct Piece<'b, 'a> {
-    cells: RwLockReadGuard<'b, Cells<'a>>,
+struct ColumnRange<'b, 'a> {
+    cells: RwLockReadGuard<'b, StripBuffer<'a>>,
     words: usize,
     start: usize,
     at: usize,
     count: usize,
 }
 
-pub(super) struct Haloed<'b, 'a>(Vec<Piece<'b, 'a>>);
+pub(super) struct StripWithHalo<'b, 'a>(Vec<ColumnRange<'b, 'a>>);
 
-impl Haloed<'_, '_> {
+impl StripWithHalo<'_, '_> {
     pub fn is_unchanged(&self) -> bool {
         self.0.iter().all(|piece| piece.cells.are_unchanged)
     }
 }
 
-impl StripRows for Haloed<'_, '_> {
+impl StripRows for StripWithHalo<'_, '_> {
     fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64] {
         if let [alone] = &self.0[..] {
             return &alone.cells.words[y * alone.words..][..alone.words];

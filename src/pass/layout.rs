@@ -82,11 +82,11 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    /// Lays out a pass whose sink takes `grain` rows at a time.
+    /// Lays out a pass whose sink takes `block_rows` rows at a time.
     ///
     /// # Errors
     /// If it cannot fit the memory.
-    pub fn new(size: Size, wraps_x: bool, k: u64, grain: u64, resources: Resources) -> Result<Self> {
+    pub fn new(size: Size, wraps_x: bool, k: u64, block_rows: u64, resources: Resources) -> Result<Self> {
         let Resources { kernel, threads, memory } = resources;
         let refuse = |needed: u64| {
             let (needed, memory) = (ByteSize(needed), ByteSize(memory));
@@ -118,7 +118,7 @@ impl Layout {
         let widest = strips.first().map_or(size.row_bytes(), |strip| strip.shape.words() as u64 * 8);
         let tall = rows_within(if k <= 64 { TASK_BYTES / 2 } else { TASK_BYTES }, widest);
         let short = rows_within((size.height + k) / (4 * threads as u64), 1).max(64);
-        let smallest = grain.max(2);
+        let smallest = block_rows.max(2);
         let mut layout = Self {
             k,
             threads,

@@ -34,11 +34,11 @@ mod tally;
 pub(crate) use layout::{Layout, Resources};
 pub(crate) use pipeline::Workspace;
 #[cfg(feature = "mpi")]
-pub(crate) use tally::Counts;
-pub(crate) use tally::{Census, Tally};
+pub(crate) use tally::GenerationTally;
+pub(crate) use tally::{Measures, Tally};
 
 use crate::error::Result;
-use crate::kernel::Logic;
+use crate::kernel::CompiledRule;
 use crate::meter::Meter;
 use crate::rows::{Edges, RowSink, RowSource};
 use std::ops::Range;
@@ -50,12 +50,12 @@ pub(crate) struct Pass<'a> {
     pub sink: Option<&'a dyn RowSink>,
     /// The rows to produce. They start at a multiple of the sink's grain.
     pub rows: Range<u64>,
-    pub logic: &'a Logic,
+    pub rule: &'a CompiledRule,
     pub edges: Edges,
     pub outside: Outside,
     /// It holds k, which may be 0 to copy the rows unchanged.
     pub layout: &'a Layout,
-    pub census: &'a Census,
+    pub measures: &'a Measures,
     pub meter: &'a Meter,
 }
 
@@ -71,7 +71,7 @@ impl Outside {
 }
 
 /// A batch that has left the pass. Batches are reported in order.
-pub(crate) struct Finished<'a> {
+pub(crate) struct FinishedBatch<'a> {
     /// The sink has every row above this one.
     pub next_row: u64,
     /// The share of the pass's work that is done.
@@ -85,7 +85,7 @@ impl Pass<'_> {
     pub fn run(
         &self,
         workspace: &mut Workspace,
-        report: &mut (dyn FnMut(Finished<'_>) -> Result<()> + Send),
+        report: &mut (dyn FnMut(FinishedBatch<'_>) -> Result<()> + Send),
     ) -> Result<()> {
         if self.rows.is_empty() {
             return Ok(());

@@ -3,12 +3,12 @@
 use super::batch::Batch;
 use super::layout::PART_BYTES;
 use super::quiet::Quiet;
-use super::schedule::{Step, Task, Turnstile};
-use super::stages::{Bench, Stages};
-use super::{Finished, Pass, Tally};
+use super::schedule::{InOrder, Step, Task};
+use super::stages::{Stages, TileBuffers};
+use super::{FinishedBatch, Pass, Tally};
 use crate::error::{Result, Within};
 use crate::meter::{Phase, lock};
-use crate::rows::{Edges, Laps, RowBuffer, Summary, cut, open_wrapped, overlap, rows_within};
+use crate::rows::{Edges, RowBuffer, Summary, WrappedReader, cut, open_wrapped, overlap, rows_within};
 use bytesize::ByteSize;
 use memmap2::MmapMut;
 use std::ops::Range;
@@ -18,14 +18,14 @@ use std::sync::Mutex;
 #[derive(Default)]
 pub(crate) struct Workspace {
     arena: Option<MmapMut>,
-    desks: Mutex<Vec<Desk>>,
+    thread_buffers: Mutex<Vec<ThreadBuffers>>,
 }
 
 /// One thread's own memory.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct ThreadBuffers {
     rows: RowBuffer,
-    bench: Bench,
+    tiles: TileBuffers,
 }
 
 /// A batch in flight. Each group reads one side and writes the other.
@@ -34,26 +34,26 @@ struct Slot<'a> {
     tally: Mutex<Tally>,
 }
 
-type Report<'a> = &'a mut (dyn FnMut(Finished<'_>) -> Result<()> + Send);
+type OnBatch<'a> = &'a mut (dyn FnMut(FinishedBatch<'_>) -> Result<()> + Send);
 
 /// A pass in motion. Batch 0 is the first that gives output; those before it fill the window.
 pub(super) struct Pipeline<'a> {
     pass: &'a Pass<'a>,
-    reader: Laps<'a>,
+    reader: WrappedReader<'a>,
     /// The rows to read.
     input: Range<i64>,
     /// By group, then by strip.
     window: Vec<Mutex<(&'a mut [u64], Quiet)>>,
     slots: Vec<Slot<'a>>,
-    pub appending: Turnstile,
+    pub appending: InOrder,
     /// The caller's function, and the work done so far.
-    report: Mutex<(Report<'a>, f64)>,
+    report: Mutex<(OnBatch<'a>, f64)>,
     total_work: f64,
-    pub desks: &'a Mutex<Vec<Desk>>,
+    pub thread_buffers: &'a Mutex<Vec<ThreadBuffers>>,
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(pass: &'a Pass<'a>, workspace: &'a mut Workspace, report: Report<'a>) -> Result<Self> {
+    pub fn new(pass: &'a Pass<'a>, workspace: &'a mut Workspace, report: OnBatch<'a>) -> Result<Self> {
         let layout = pass.layout;
         let mut rest = arena(&mut workspace.arena, layout.arena_words() as usize * 8)?;
         let mut take = |words: usize| rest.split_off_mut(..words).expect("the arena was sized for this");
@@ -72,10 +72,10 @@ impl<'a> Pipeline<'a> {
             input,
             window,
             slots,
-            appending: Turnstile::new(pass.rows.start),
+            appending: InOrder::new(pass.rows.start),
             report: Mutex::new((report, 0.0)),
             total_work: 0.0,
-            desks: &workspace.desks,
+            thread_buffers: &workspace.thread_buffers,
         };
         // Only the batches at the two ends differ, so a tall board's middle is not walked.
         let (batches, ends) = (pipeline.batches(), 2 * (layout.k / layout.batch_rows) as usize + 4);
@@ -112,10 +112,10 @@ impl<'a> Pipeline<'a> {
     /// The rows that each task of a reading or writing step takes.
     fn parts(&self, batch: i64, step: Step) -> impl Iterator<Item = Range<i64>> {
         let Pass { source, sink, .. } = self.pass;
-        let usual = rows_within(PART_BYTES / 4, source.size().row_bytes()).max(source.grain());
+        let usual = rows_within(PART_BYTES / 4, source.size().row_bytes()).max(source.block_rows());
         match step {
             Step::Read => cut(overlap(&self.entering(batch), &self.input), usual),
-            _ => cut(self.leaving(batch), sink.map_or(usual, |sink| sink.grain())),
+            _ => cut(self.leaving(batch), sink.map_or(usual, |sink| sink.block_rows())),
         }
     }
 
@@ -153,28 +153,33 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    pub fn perform(&self, task: Task, desk: &mut Desk) -> Result<()> {
+    pub fn perform(&self, task: Task, buffers: &mut ThreadBuffers) -> Result<()> {
         let (slot, meter) =
             (&self.slots[task.batch.rem_euclid(self.slots.len() as i64) as usize], self.pass.meter);
         match task.step {
             Step::Read => meter.time(Phase::Decode, || {
                 let rows = self.part(task);
-                self.read(&rows, &mut desk.rows)?;
-                slot.sides[0].put((rows.start - self.entering(task.batch).start) as usize, desk.rows.rows());
+                self.read(&rows, &mut buffers.rows)?;
+                slot.sides[0]
+                    .put((rows.start - self.entering(task.batch).start) as usize, buffers.rows.rows());
                 Ok(())
             }),
             Step::Advance(group) => {
-                meter.time(Phase::Compute, || self.advance(task, group, slot, &mut desk.bench));
+                meter.time(Phase::Compute, || self.advance(task, group, slot, &mut buffers.tiles));
                 Ok(())
             }
-            Step::Write => self.write(task, slot, &mut desk.rows),
+            Step::Write => self.write(task, slot, &mut buffers.rows),
             Step::Report => {
                 let tally = std::mem::take(&mut *lock(&slot.tally));
                 let next_row = (self.entering(task.batch).end - self.pass.k()).max(0) as u64;
                 let next_row = next_row.clamp(self.pass.rows.start, self.pass.rows.end);
                 let (report, done) = &mut *lock(&self.report);
                 *done += self.work(task.batch);
-                report(Finished { next_row, fraction: (*done / self.total_work).min(1.0), tally: &tally })
+                report(FinishedBatch {
+                    next_row,
+                    fraction: (*done / self.total_work).min(1.0),
+                    tally: &tally,
+                })
             }
         }
     }
@@ -184,16 +189,16 @@ impl<'a> Pipeline<'a> {
         buffer.fill(width, height, |buffer| self.reader.read(0, rows.start, buffer))
     }
 
-    fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, bench: &mut Bench) {
+    fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut TileBuffers) {
         let (pass, layout) = (self.pass, self.pass.layout);
         let (window, quiet) = &mut *lock(&self.window[group * layout.strips.len() + task.part]);
         let mut stages =
             Stages { pass, strip: &layout.strips[task.part], stages: layout.stages(group), window };
         let input = slot.sides[group % 2].with_halo(task.part, pass.edges.wraps_x());
         let mut output = slot.sides[(group + 1) % 2].strip_mut(task.part);
-        quiet.advance(&mut stages, self.entering(task.batch), &input, &mut output, bench);
-        if !bench.counts.is_empty() {
-            lock(&slot.tally).add(stages.stages.start, &bench.counts);
+        quiet.advance(&mut stages, self.entering(task.batch), &input, &mut output, buffers);
+        if !buffers.counts.is_empty() {
+            lock(&slot.tally).add(stages.stages.start, &buffers.counts);
         }
     }
 
@@ -212,7 +217,7 @@ impl<'a> Pipeline<'a> {
                     side.get(first as usize, to)
                 });
             }
-            if self.pass.census.summary {
+            if self.pass.measures.summary {
                 let background = (self.pass.edges == Edges::Grow).then(|| self.pass.outside.at(layout.k));
                 let summary = Summary::of(buffer.rows(), y, size.height, background);
                 lock(&slot.tally).summary.merge(&summary);

@@ -5,9 +5,9 @@
 //! strip keeps those rows, and hands them on with no stepping. When it meets something that moves, it
 //! runs the same 2d rows through its stages to fill their window again, and carries on.
 
-use super::batch::{Cells, Haloed};
-use super::stages::{Bench, Stages, StripRows};
-use super::tally::Counts;
+use super::batch::{StripBuffer, StripWithHalo};
+use super::stages::{Stages, StripRows, TileBuffers};
+use super::tally::GenerationTally;
 use crate::kernel::Tile;
 use std::ops::Range;
 
@@ -23,7 +23,7 @@ pub(super) struct Quiet {
     /// A ring of the latest rows. It has no memory until some are quiet.
     history: Vec<u64>,
     /// For each of them, its counts in even and in odd generations.
-    counts: Vec<[Counts; 2]>,
+    counts: Vec<[GenerationTally; 2]>,
     /// How many of the rows before the next batch are in the history, and quiet.
     quiet_rows: usize,
     /// Whether batches have passed the window by.
@@ -59,26 +59,28 @@ impl Quiet {
         &mut self,
         group: &mut Stages<'_>,
         rows: Range<i64>,
-        input: &Haloed<'_, '_>,
-        output: &mut Cells<'_>,
-        bench: &mut Bench,
+        input: &StripWithHalo<'_, '_>,
+        output: &mut StripBuffer<'_>,
+        buffers: &mut TileBuffers,
     ) {
         let (all, words, height) =
             (group.stages.clone(), group.strip.shape.words(), (rows.end - rows.start) as usize);
         let even = all.start..all.end - all.len() % 2;
-        bench.plain.resize(words, 0);
-        bench.counts.clear();
-        bench
-            .counts
-            .resize(if group.pass.census.sees_stages() { all.len() + 1 } else { 0 }, Counts::default());
+        buffers.plain.resize(words, 0);
+        buffers.counts.clear();
+        buffers.counts.resize(
+            if group.pass.measures.sees_stages() { all.len() + 1 } else { 0 },
+            GenerationTally::default(),
+        );
 
         // What the group before found quiet needs no second test, unless its cells are to be counted.
         let is_unchanged = all.start > 0 && input.is_unchanged();
         let is_known = std::mem::replace(&mut self.was_unchanged, is_unchanged)
             && is_unchanged
-            && bench.counts.is_empty();
-        let is_quiet =
-            group.pass.layout.skips && !even.is_empty() && self.record(group, &rows, input, is_known, bench);
+            && buffers.counts.is_empty();
+        let is_quiet = group.pass.layout.skips
+            && !even.is_empty()
+            && self.record(group, &rows, input, is_known, buffers);
         self.quiet_rows = if is_quiet { self.quiet_rows + height } else { 0 };
         let past = |ago: usize| Past { history: &self.history, words, first: rows.start - ago as i64 };
         let was_asleep =
@@ -92,14 +94,14 @@ impl Quiet {
                     even.clone(),
                     &past(2 * even.len()),
                     None,
-                    bench,
+                    buffers,
                 );
             }
-            return group.advance(rows, all, input, Some(output), bench);
+            return group.advance(rows, all, input, Some(output), buffers);
         }
 
         for (step, total) in
-            bench.counts.iter_mut().enumerate().take(even.len() + 1).skip(usize::from(all.start > 0))
+            buffers.counts.iter_mut().enumerate().take(even.len() + 1).skip(usize::from(all.start > 0))
         {
             for y in group.own_rows(all.start + step, &rows) {
                 total.add(self.counts[y.rem_euclid(self.counts.len() as i64) as usize][step % 2]);
@@ -113,7 +115,7 @@ impl Quiet {
                 .enumerate()
                 .for_each(|(y, row)| delayed.copy_row(y, row));
         } else {
-            group.advance(rows, even.end..all.end, &delayed, Some(output), bench);
+            group.advance(rows, even.end..all.end, &delayed, Some(output), buffers);
         }
     }
 
@@ -124,7 +126,7 @@ impl Quiet {
         rows: &Range<i64>,
         input: &impl StripRows,
         is_known: bool,
-        bench: &mut Bench,
+        buffers: &mut TileBuffers,
     ) -> bool {
         let (pass, words, generation) = (group.pass, group.strip.shape.words(), group.stages.start);
         let (top, height) = (rows.start - generation as i64, (rows.end - rows.start) as usize);
@@ -136,12 +138,12 @@ impl Quiet {
         {
             return false;
         }
-        if self.quiet_rows == 0 && !repeats(group, input, 0..GLANCE, bench, |_, _, _| {}) {
+        if self.quiet_rows == 0 && !repeats(group, input, 0..GLANCE, buffers, |_, _, _| {}) {
             return false;
         }
         let capacity = pass.layout.history_rows();
         self.history.resize(capacity * words, 0);
-        self.counts.resize(if bench.counts.is_empty() { 0 } else { capacity }, Default::default());
+        self.counts.resize(if buffers.counts.is_empty() { 0 } else { capacity }, Default::default());
         for y in 0..height {
             let place = Past { history: &self.history, words, first: rows.start }.place(y);
             input.copy_row(y, &mut self.history[place]);
@@ -157,7 +159,7 @@ impl Quiet {
         );
         (0..height + context - 4).step_by(TEST_ROWS - 4).all(|first| {
             let part = first..(height + context).min(first + TEST_ROWS);
-            repeats(group, &past, part.clone(), bench, |tile, step, plain| {
+            repeats(group, &past, part.clone(), buffers, |tile, step, plain| {
                 // After a step, the tile starts a row higher, and its first two rows are rubbish.
                 let top = top + first as i64 - step as i64;
                 for y in (top + 2 * step as i64..top + part.len() as i64).take(if self.counts.is_empty() {
@@ -166,7 +168,7 @@ impl Quiet {
                     usize::MAX
                 }) {
                     let row = (y - top) as usize;
-                    let alive = (!pass.census.populations.is_empty())
+                    let alive = (!pass.measures.populations.is_empty())
                         .then(|| tile.count(row..row + 1, &group.strip.selection));
                     let counts = group.count(tile, top, y..y + 1, generation + step, alive, plain);
                     self.counts[y.rem_euclid(capacity as i64) as usize][step] = counts;
@@ -181,21 +183,21 @@ fn repeats(
     group: &Stages<'_>,
     input: &impl StripRows,
     rows: Range<usize>,
-    bench: &mut Bench,
+    buffers: &mut TileBuffers,
     mut visit: impl FnMut(&Tile<'_>, usize, &mut [u64]),
 ) -> bool {
     let (pass, strip) = (group.pass, group.strip);
-    let mut before = Tile::new(strip.shape, rows.len(), 0, &mut bench.before);
-    rows.clone().enumerate().for_each(|(y, row)| before.load(y, input.row(row, &mut bench.plain)));
-    let mut tile = before.copy(2, &mut bench.tile);
+    let mut before = Tile::new(strip.shape, rows.len(), 0, &mut buffers.before);
+    rows.clone().enumerate().for_each(|(y, row)| before.load(y, input.row(row, &mut buffers.plain)));
+    let mut tile = before.copy(2, &mut buffers.tile);
     for step in 0..2 {
-        visit(&tile, step, &mut bench.plain);
+        visit(&tile, step, &mut buffers.plain);
         let outside = pass.outside.at((group.stages.start + step) as u64);
         tile.step(
-            pass.logic,
+            pass.rule,
             &strip.fences,
             outside,
-            crate::kernel::aligned(&mut bench.saved, strip.shape.saved_words()),
+            crate::kernel::aligned(&mut buffers.saved, strip.shape.saved_words()),
             None,
         );
     }

@@ -34,7 +34,7 @@ pub(super) struct Task {
 }
 
 /// A batch in flight.
-struct Flight {
+struct ActiveBatch {
     /// Its next task to hand out.
     next: Task,
     /// Which of the step's tasks are done.
@@ -42,7 +42,7 @@ struct Flight {
     left: usize,
 }
 
-impl Flight {
+impl ActiveBatch {
     fn new(pipeline: &Pipeline<'_>, batch: i64, after: Option<Step>) -> Self {
         let (step, tasks) = pipeline.next_step(batch, after);
         Self { next: Task { batch, step, part: 0 }, done: vec![false; tasks], left: tasks }
@@ -63,15 +63,15 @@ impl Flight {
     }
 }
 
-struct State {
+struct Schedule {
     /// Oldest first.
-    flights: VecDeque<Flight>,
+    active: VecDeque<ActiveBatch>,
     waiting: Range<i64>,
     sleepers: usize,
     failure: Option<Error>,
 }
 
-impl State {
+impl Schedule {
     /// Hands out the most useful task that can start. Storage is kept busy first, then the oldest batch
     /// is advanced, and only when there is nothing else does a thread wait for storage.
     fn take(&mut self, pipeline: &Pipeline<'_>) -> Option<Task> {
@@ -81,25 +81,25 @@ impl State {
             Step::Read => 2 + 3 * usize::from(pipeline.would_wait(task)),
             Step::Advance(_) => 3,
         };
-        let flights = &self.flights;
+        let active = &self.active;
         let can_start =
-            |&i: &usize| flights[i].has_tasks() && (i == 0 || flights[i - 1].allows(flights[i].next));
-        let best = (0..flights.len()).filter(can_start).min_by_key(|&i| rank(flights[i].next))?;
-        let task = self.flights[best].next;
-        self.flights[best].next.part += 1;
+            |&i: &usize| active[i].has_tasks() && (i == 0 || active[i - 1].allows(active[i].next));
+        let best = (0..active.len()).filter(can_start).min_by_key(|&i| rank(active[i].next))?;
+        let task = self.active[best].next;
+        self.active[best].next.part += 1;
         Some(task)
     }
 
     fn finish(&mut self, pipeline: &Pipeline<'_>, task: Task) {
-        let index = (task.batch - self.flights[0].next.batch) as usize;
-        let flight = &mut self.flights[index];
-        flight.done[task.part] = true;
-        flight.left -= 1;
+        let index = (task.batch - self.active[0].next.batch) as usize;
+        let active = &mut self.active[index];
+        active.done[task.part] = true;
+        active.left -= 1;
         if task.step == Step::Report {
-            self.flights.pop_front();
-            self.flights.extend(self.waiting.next().map(|batch| Flight::new(pipeline, batch, None)));
-        } else if flight.left == 0 {
-            *flight = Flight::new(pipeline, task.batch, Some(task.step));
+            self.active.pop_front();
+            self.active.extend(self.waiting.next().map(|batch| ActiveBatch::new(pipeline, batch, None)));
+        } else if active.left == 0 {
+            *active = ActiveBatch::new(pipeline, task.batch, Some(task.step));
         }
     }
 
@@ -112,7 +112,7 @@ impl State {
 
     /// What a thread with nothing to do is waiting for, if it is storage.
     fn bottleneck(&self) -> Option<Phase> {
-        match self.flights.front()?.next.step {
+        match self.active.front()?.next.step {
             Step::Read => Some(Phase::ReadWait),
             Step::Advance(_) => None,
             Step::Write | Step::Report => Some(Phase::WriteWait),
@@ -120,56 +120,56 @@ impl State {
     }
 }
 
-struct Crew<'a, 'p> {
+struct Workers<'a, 'p> {
     pipeline: &'a Pipeline<'p>,
     meter: &'a Meter,
-    state: Mutex<State>,
+    schedule: Mutex<Schedule>,
     wake: Condvar,
 }
 
-impl Crew<'_, '_> {
+impl Workers<'_, '_> {
     fn work(&self) {
-        let _leaving = Leaving(self);
-        let mut desk = lock(self.pipeline.desks).pop().unwrap_or_default();
-        let mut state = lock(&self.state);
-        while state.failure.is_none() && !state.flights.is_empty() {
-            let Some(task) = state.take(self.pipeline) else {
-                let (start, bottleneck) = (Instant::now(), state.bottleneck());
-                state.sleepers += 1;
-                state = unpoison(self.wake.wait(state));
-                state.sleepers -= 1;
+        let _wake_on_exit = WakeOnExit(self);
+        let mut buffers = lock(self.pipeline.thread_buffers).pop().unwrap_or_default();
+        let mut schedule = lock(&self.schedule);
+        while schedule.failure.is_none() && !schedule.active.is_empty() {
+            let Some(task) = schedule.take(self.pipeline) else {
+                let (start, bottleneck) = (Instant::now(), schedule.bottleneck());
+                schedule.sleepers += 1;
+                schedule = unpoison(self.wake.wait(schedule));
+                schedule.sleepers -= 1;
                 if let Some(phase) = bottleneck {
                     self.meter.add(phase, start.elapsed());
                 }
                 continue;
             };
             // There may be more to do. Each thread that finds some wakes one other.
-            if state.sleepers > 0 {
+            if schedule.sleepers > 0 {
                 self.wake.notify_one();
             }
-            drop(state);
-            let result = self.meter.check().and_then(|()| self.pipeline.perform(task, &mut desk));
+            drop(schedule);
+            let result = self.meter.check().and_then(|()| self.pipeline.perform(task, &mut buffers));
             if result.is_err() {
                 self.pipeline.appending.close();
             }
-            state = lock(&self.state);
+            schedule = lock(&self.schedule);
             match result {
-                Ok(()) => state.finish(self.pipeline, task),
-                Err(error) => state.fail(error),
+                Ok(()) => schedule.finish(self.pipeline, task),
+                Err(error) => schedule.fail(error),
             }
         }
-        drop(state);
-        lock(self.pipeline.desks).push(desk);
+        drop(schedule);
+        lock(self.pipeline.thread_buffers).push(buffers);
     }
 }
 
 /// Wakes the other threads when one leaves, even by a panic in someone's codec.
-struct Leaving<'a, 'p>(&'a Crew<'a, 'p>);
+struct WakeOnExit<'a, 'p>(&'a Workers<'a, 'p>);
 
-impl Drop for Leaving<'_, '_> {
+impl Drop for WakeOnExit<'_, '_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            lock(&self.0.state).fail(Error::interrupted());
+            lock(&self.0.schedule).fail(Error::interrupted());
             self.0.pipeline.appending.close();
         }
         self.0.wake.notify_all();
@@ -179,30 +179,31 @@ impl Drop for Leaving<'_, '_> {
 /// Runs every task of a pass, on the calling thread and as many more as the layout has.
 pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Result<()> {
     let mut waiting = pipeline.batches();
-    let flights =
-        waiting.by_ref().take(layout.slots).map(|batch| Flight::new(pipeline, batch, None)).collect();
-    let state = Mutex::new(State { flights, waiting, sleepers: 0, failure: None });
-    let crew = Crew { pipeline, meter, state, wake: Condvar::new() };
+    let active =
+        waiting.by_ref().take(layout.slots).map(|batch| ActiveBatch::new(pipeline, batch, None)).collect();
+    let schedule = Mutex::new(Schedule { active, waiting, sleepers: 0, failure: None });
+    let workers = Workers { pipeline, meter, schedule, wake: Condvar::new() };
     std::thread::scope(|scope| {
         for _ in 1..layout.threads {
-            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || crew.work()) {
-                lock(&crew.state).fail(Error::from(error).within("cannot start a thread; lower --threads"));
+            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || workers.work()) {
+                lock(&workers.schedule)
+                    .fail(Error::from(error).within("cannot start a thread; lower --threads"));
                 break;
             }
         }
-        crew.work();
+        workers.work();
     });
-    unpoison(crew.state.into_inner()).failure.map_or(Ok(()), Err)
+    unpoison(workers.schedule.into_inner()).failure.map_or(Ok(()), Err)
 }
 
 /// Lets threads through in the order of their rows.
-pub(super) struct Turnstile {
+pub(super) struct InOrder {
     /// The row whose turn it is, until the pass fails.
     next: Mutex<Option<u64>>,
     turned: Condvar,
 }
 
-impl Turnstile {
+impl InOrder {
     pub fn new(first: u64) -> Self {
         Self { next: Mutex::new(Some(first)), turned: Condvar::new() }
     }

@@ -2,21 +2,21 @@
 
 use super::Pass;
 use super::layout::Strip;
-use super::tally::{Counts, fingerprint};
-use crate::kernel::{Tile, spread};
+use super::tally::{GenerationTally, fingerprint};
+use crate::kernel::{Tile, word_of};
 use crate::rows::{Edges, overlap};
 use std::ops::Range;
 
 /// A thread's working memory.
 #[derive(Default)]
-pub(super) struct Bench {
+pub(super) struct TileBuffers {
     pub tile: Vec<u64>,
     pub plain: Vec<u64>,
     /// For the test of quiet rows: a second tile, and two stages.
     pub before: Vec<u64>,
     pub saved: Vec<u64>,
     /// What the last task counted, from its group's first generation.
-    pub counts: Vec<Counts>,
+    pub counts: Vec<GenerationTally>,
 }
 
 /// Rows of a strip with their halo, in plain order.
@@ -47,10 +47,10 @@ impl Stages<'_> {
         stages: Range<usize>,
         input: &impl StripRows,
         mut output: Option<&mut [u64]>,
-        bench: &mut Bench,
+        buffers: &mut TileBuffers,
     ) {
         let (pass, shape) = (self.pass, self.strip.shape);
-        let Bench { tile, plain, counts, .. } = bench;
+        let TileBuffers { tile, plain, counts, .. } = buffers;
         let is_counted = output.is_some() && !counts.is_empty();
         let mut stepped = 0;
 
@@ -70,7 +70,7 @@ impl Stages<'_> {
             }
             for stage in busy.clone() {
                 let is_whole = is_counted
-                    && pass.census.counts(stage + 1)
+                    && pass.measures.counts(stage + 1)
                     && self.own_rows(stage + 1, &rows).count() == height;
                 let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
@@ -103,13 +103,13 @@ impl Stages<'_> {
             }
         }
         let saved = &mut self.window[(stage - self.stages.start) * words..][..words];
-        tile.step(pass.logic, &self.strip.fences, outside, saved, counts.then_some(&self.strip.selection))
+        tile.step(pass.rule, &self.strip.fences, outside, saved, counts.then_some(&self.strip.selection))
     }
 
     /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
     pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
         let (pass, generation) = (self.pass, generation as i64);
-        let lead = if pass.census.is_resumed { pass.k() - generation } else { 0 };
+        let lead = if pass.measures.is_resumed { pass.k() - generation } else { 0 };
         overlap(
             &(pass.rows.start as i64 + lead..pass.rows.end as i64),
             &(rows.start - generation..rows.end - generation),
@@ -125,14 +125,14 @@ impl Stages<'_> {
         rows: &Range<i64>,
         alive: Option<u64>,
         plain: &mut [u64],
-    ) -> Counts {
+    ) -> GenerationTally {
         let (own, top) = (self.own_rows(generation, rows), rows.start - generation as i64);
         if own.is_empty() {
-            return Counts::default();
+            return GenerationTally::default();
         }
         let count =
             || tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection);
-        let alive = alive.or_else(|| self.pass.census.counts(generation).then(count));
+        let alive = alive.or_else(|| self.pass.measures.counts(generation).then(count));
         self.count(tile, top, own, generation, alive, plain)
     }
 
@@ -146,21 +146,21 @@ impl Stages<'_> {
         generation: usize,
         alive: Option<u64>,
         plain: &mut [u64],
-    ) -> Counts {
+    ) -> GenerationTally {
         let (pass, strip) = (self.pass, self.strip);
         let rows = (rows.start - top) as usize..(rows.end - top) as usize;
         let background = pass.edges == Edges::Grow && pass.outside.at(generation as u64);
-        let mut counts = Counts::default();
+        let mut counts = GenerationTally::default();
         if let Some(alive) = alive {
             let cells = (rows.len() * strip.own.len()) as u64;
             counts.population = if background { cells - alive } else { alive };
         }
-        if let Some([left, origin]) = pass.census.fingerprints {
+        if let Some([left, origin]) = pass.measures.fingerprints {
             for y in rows {
                 tile.store(y, plain);
                 let place = [left + strip.own.start as i64, origin + top + y as i64];
                 let hash =
-                    fingerprint(&mut plain[strip.own_words()], strip.own.len(), place, spread(background));
+                    fingerprint(&mut plain[strip.own_words()], strip.own.len(), place, word_of(background));
                 counts.fingerprint = counts.fingerprint.wrapping_add(hash);
             }
         }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What to measure. The default is nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Census {
+pub(crate) struct Measures {
     /// Whether to summarise the output rows.
     pub summary: bool,
     /// For each generation of the pass from 0 to k, whether to count it. Empty for none.
@@ -19,7 +19,7 @@ pub(crate) struct Census {
     pub is_resumed: bool,
 }
 
-impl Census {
+impl Measures {
     pub fn counts(&self, generation: usize) -> bool {
         self.populations.get(generation) == Some(&true)
     }
@@ -34,19 +34,19 @@ impl Census {
 pub(crate) struct Tally {
     pub summary: Summary,
     /// By generation of the pass. Those past the end are zero.
-    pub generations: Vec<Counts>,
+    pub generations: Vec<GenerationTally>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Counts {
+pub(crate) struct GenerationTally {
     /// The cells that differ from the background.
     pub population: u64,
     /// A hash of where they are.
     pub fingerprint: u64,
 }
 
-impl Counts {
-    pub(super) fn add(&mut self, other: Counts) {
+impl GenerationTally {
+    pub(super) fn add(&mut self, other: GenerationTally) {
         self.population += other.population;
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
     }
@@ -58,14 +58,14 @@ impl Tally {
         self.add(0, &other.generations);
     }
 
-    pub fn at(&self, generation: usize) -> Counts {
+    pub fn at(&self, generation: usize) -> GenerationTally {
         self.generations.get(generation).copied().unwrap_or_default()
     }
 
     /// Adds the counts of consecutive generations, from `first`.
-    pub(super) fn add(&mut self, first: usize, counts: &[Counts]) {
+    pub(super) fn add(&mut self, first: usize, counts: &[GenerationTally]) {
         if self.generations.len() < first + counts.len() {
-            self.generations.resize(first + counts.len(), Counts::default());
+            self.generations.resize(first + counts.len(), GenerationTally::default());
         }
         self.generations[first..].iter_mut().zip(counts).for_each(|(total, counts)| total.add(*counts));
     }

@@ -1,11 +1,11 @@
-//! Counting the live cells under each pixel, from rows, runs or a tree.
+//! Counting the live cells under each pixel, from rows, spans or a tree.
 
 use super::{Picture, shade};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::meter::{Meter, lock};
-use crate::rows::tree::{EMPTY, Id, LEAF_LEVEL};
-use crate::rows::{Region, RowSink, Rows, Runs, Tree, bits, cut, rows_within};
+use crate::rows::tree::{EMPTY, LEAF_LEVEL, NodeId};
+use crate::rows::{Region, RowSink, Rows, Spans, Tree, bits, cut, rows_within};
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -42,16 +42,16 @@ impl Canvas {
     }
 
     /// Counts the cells of a pattern that differ from `blank`. `region` is the canvas's, in its coordinates.
-    pub fn add_runs(&self, runs: &dyn Runs, region: Region, blank: bool, meter: &Meter) -> Result<()> {
+    pub fn add_spans(&self, spans: &dyn Spans, region: Region, blank: bool, meter: &Meter) -> Result<()> {
         lock(&self.total).0 = blank;
-        if let Some(tree) = runs.as_tree() {
+        if let Some(tree) = spans.as_tree() {
             let [x, y] = tree.corner();
             let corner = [x - i128::from(region.x), y - i128::from(region.y)];
             return Walk { canvas: self, tree, populations: tree.populations(), meter }
                 .add(tree.root, tree.level, corner);
         }
-        runs.each_within(region, &mut |y, run| {
-            for part in cut(run, self.scale) {
+        spans.each_within(region, &mut |y, span| {
+            for part in cut(span, self.scale) {
                 self.add(
                     part.start as u64 / self.scale,
                     y as u64 / self.scale,
@@ -94,7 +94,7 @@ impl Canvas {
 }
 
 impl RowSink for Canvas {
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         rows_within(256 << 10, self.region.size.row_bytes()).min(4096)
     }
 
@@ -163,7 +163,7 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn add(&self, id: Id, level: u8, [x, y]: [i128; 2]) -> Result<()> {
+    fn add(&self, id: NodeId, level: u8, [x, y]: [i128; 2]) -> Result<()> {
         let Canvas { region, scale, .. } = self.canvas;
         let [columns, rows]: [Range<i128>; 2] =
             [region.size.width, region.size.height].map(|side| 0..side.into());

@@ -81,7 +81,7 @@ impl RowReader for Rows<'_> {
 pub(crate) struct MemorySink(pub Arc<MemoryBoard>);
 
 impl RowSink for MemorySink {
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         self.0.block_rows
     }
 

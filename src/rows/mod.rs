@@ -18,13 +18,13 @@ pub use geometry::{Region, Size, parse_count};
 pub(crate) use memory::{MemoryBoard, MemorySink};
 pub(crate) use packed::RowBuffer;
 pub use packed::{Rows, RowsMut};
-pub(crate) use planter::Planter;
-pub(crate) use runs::{DenseRuns, Emit, Extent, RunList, Runs};
+pub(crate) use planter::TreeBuilder;
+pub(crate) use runs::{DenseSpans, Emit, Extent, SpanList, Spans};
 pub use soup::Soup;
 pub use summary::Digest;
 pub(crate) use summary::Summary;
 pub(crate) use tree::Tree;
-pub(crate) use view::{Beyond, Laps, View, open_wrapped};
+pub(crate) use view::{Boundary, View, WrappedReader, open_wrapped};
 
 use crate::error::Result;
 use std::ops::Range;
@@ -34,7 +34,7 @@ pub(crate) trait RowSource: Send + Sync {
     fn size(&self) -> Size;
 
     /// Reads are cheapest when they start and end at multiples of this many rows.
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         1
     }
 
@@ -67,7 +67,7 @@ pub(crate) trait RowReader: Sync {
 /// Somewhere to put rows. They are encoded on any thread in any order, then appended in order.
 pub(crate) trait RowSink: Sync {
     /// Rows arrive this many at a time, but for the last. A power of two.
-    fn grain(&self) -> u64;
+    fn block_rows(&self) -> u64;
 
     fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>>;
 
@@ -86,7 +86,8 @@ pub(crate) fn for_each_block(
     mut visit: impl FnMut(u64, Rows<'_>) -> Result<()>,
 ) -> Result<()> {
     let size = source.size();
-    let unit = if source.grain() > 1 { source.grain() } else { rows_within(128 << 10, size.row_bytes()) };
+    let unit =
+        if source.block_rows() > 1 { source.block_rows() } else { rows_within(128 << 10, size.row_bytes()) };
     let (reader, mut buffer) = (source.open(rows.clone())?, RowBuffer::default());
     for rows in cut(rows.start as i64..rows.end as i64, unit) {
         let (y, height) = (rows.start as u64, (rows.end - rows.start) as usize);

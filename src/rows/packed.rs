@@ -71,7 +71,7 @@ impl RowsMut<'_> {
     }
 
     pub(crate) fn fill(&mut self, alive: bool) {
-        self.words.fill(crate::kernel::spread(alive));
+        self.words.fill(crate::kernel::word_of(alive));
     }
 
     /// Copies from column `x` of `rows`, going round to their first column after their last.

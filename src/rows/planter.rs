@@ -1,9 +1,9 @@
-//! Building a [`Tree`], from nodes or from runs.
+//! Building a [`Tree`], from nodes or from spans.
 
 use super::Region;
 use super::bits::low_bits;
-use super::runs::Runs;
-use super::tree::{EMPTY, Id, LEAF_LEVEL, Node, Tree};
+use super::runs::Spans;
+use super::tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::error::{Error, Result};
 use bytesize::ByteSize;
 use rustc_hash::FxHashMap;
@@ -12,34 +12,34 @@ use rustc_hash::FxHashMap;
 const NODE_BYTES: u64 = 72;
 
 /// Gathers nodes, and keeps one of each.
-pub(crate) struct Planter {
+pub(crate) struct TreeBuilder {
     nodes: Vec<Node>,
-    known: FxHashMap<Node, Id>,
+    known: FxHashMap<Node, NodeId>,
     memory: u64,
 }
 
 /// The squares of one band of rows that are not empty, from left to right. Bands and squares are
 /// numbered from the corner of a root of level 64.
-type Band = (u64, Vec<(u64, Id)>);
+type SquareRow = (u64, Vec<(u64, NodeId)>);
 
-impl Planter {
+impl TreeBuilder {
     pub fn new(memory: u64) -> Self {
         Self { nodes: vec![Node::Leaf(0)], known: FxHashMap::default(), memory }
     }
 
-    pub fn add(&mut self, node: Node) -> Result<Id> {
+    pub fn add(&mut self, node: Node) -> Result<NodeId> {
         if matches!(node, Node::Leaf(0) | Node::Branch(_, [EMPTY, EMPTY, EMPTY, EMPTY])) {
             return Ok(EMPTY);
         }
         self.make_room(1)?;
         Ok(*self.known.entry(node).or_insert_with(|| {
             self.nodes.push(node);
-            self.nodes.len() as Id - 1
+            self.nodes.len() as NodeId - 1
         }))
     }
 
     fn make_room(&self, more: u64) -> Result<()> {
-        let most = (self.memory / NODE_BYTES).min(Id::MAX.into());
+        let most = (self.memory / NODE_BYTES).min(NodeId::MAX.into());
         if self.nodes.len() as u64 + more > most {
             let memory = ByteSize(self.memory);
             return Err(Error::refused(format!(
@@ -50,9 +50,9 @@ impl Planter {
     }
 
     /// The tree of a root, without the empty margin around it.
-    pub fn finish(mut self, mut root: Id, mut level: u8) -> Result<Tree> {
+    pub fn finish(mut self, mut root: NodeId, mut level: u8) -> Result<Tree> {
         while level > LEAF_LEVEL + 1 {
-            let quarters = |id: Id| match self.nodes[id as usize] {
+            let quarters = |id: NodeId| match self.nodes[id as usize] {
                 Node::Branch(_, quarters) => quarters,
                 Node::Leaf(_) => [EMPTY; 4],
             };
@@ -66,15 +66,15 @@ impl Planter {
         Ok(Tree { nodes: self.nodes, root, level })
     }
 
-    /// The tree of the runs in `region`, moved so that its top-left cell is at `corner`.
-    pub fn plant(mut self, runs: &dyn Runs, region: Region, corner: [i64; 2]) -> Result<Tree> {
+    /// The tree of the spans in `region`, moved so that its top-left cell is at `corner`.
+    pub fn build(mut self, spans: &dyn Spans, region: Region, corner: [i64; 2]) -> Result<Tree> {
         let unsigned = |offset: i64, start: i64| (offset as u64).wrapping_add(start as u64) ^ 1 << 63;
         // At each level, the upper band of a pair, until the lower one comes or is passed.
-        let mut waiting: Vec<Option<Band>> = vec![None; 65];
+        let mut waiting: Vec<Option<SquareRow>> = vec![None; 65];
         let (mut band, mut leaves) = (0, FxHashMap::<u64, u64>::default());
-        runs.each_within(region, &mut |y, run| {
+        spans.each_within(region, &mut |y, span| {
             let (y, mut x, end) =
-                (unsigned(y, corner[1] - 1), unsigned(run.start, corner[0]), unsigned(run.end, corner[0]));
+                (unsigned(y, corner[1] - 1), unsigned(span.start, corner[0]), unsigned(span.end, corner[0]));
             if y / 8 != band {
                 self.add_leaves(&mut waiting, band, &mut leaves)?;
                 band = y / 8;
@@ -99,7 +99,7 @@ impl Planter {
 
     fn add_leaves(
         &mut self,
-        waiting: &mut [Option<Band>],
+        waiting: &mut [Option<SquareRow>],
         y: u64,
         leaves: &mut FxHashMap<u64, u64>,
     ) -> Result<()> {
@@ -109,7 +109,7 @@ impl Planter {
         if squares.is_empty() { Ok(()) } else { self.add_band(waiting, LEAF_LEVEL, (y, squares)) }
     }
 
-    fn add_band(&mut self, waiting: &mut [Option<Band>], level: u8, band: Band) -> Result<()> {
+    fn add_band(&mut self, waiting: &mut [Option<SquareRow>], level: u8, band: SquareRow) -> Result<()> {
         match waiting[usize::from(level)].take() {
             Some(upper) if upper.0 / 2 == band.0 / 2 => return self.join(waiting, level, &[upper, band]),
             Some(alone) => self.join(waiting, level, &[alone])?,
@@ -120,7 +120,7 @@ impl Planter {
     }
 
     /// Makes one band of the next level from one or two of this.
-    fn join(&mut self, waiting: &mut [Option<Band>], level: u8, bands: &[Band]) -> Result<()> {
+    fn join(&mut self, waiting: &mut [Option<SquareRow>], level: u8, bands: &[SquareRow]) -> Result<()> {
         let mut parts: Vec<_> = bands
             .iter()
             .flat_map(|(y, squares)| squares.iter().map(move |(x, id)| (*x, y % 2, *id)))

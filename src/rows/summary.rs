@@ -1,7 +1,7 @@
 //! A board's population, digest and bounding box, gathered from bands in any order.
 
 use super::{Region, Rows, Size, bits};
-use crate::kernel::{Kernel, spread};
+use crate::kernel::{Kernel, word_of};
 use crc_fast::CrcAlgorithm::Crc64Nvme;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -125,7 +125,7 @@ impl Summary {
         let mut bounds = Region::default();
         if let Some(background) = background {
             for (y, row) in (y as i64..).zip(rows.iter()) {
-                if let Some(extent) = bits::extent(row, rows.width(), spread(background)) {
+                if let Some(extent) = bits::extent(row, rows.width(), word_of(background)) {
                     bounds = bounds.union(Region::spanning(extent.start as i64..extent.end as i64, y..y + 1));
                 }
             }

@@ -1,14 +1,14 @@
 //! A pattern as a quadtree whose equal squares are stored once.
 
-use super::runs::{Emit, Runs};
+use super::runs::{Emit, Spans};
 use super::summary::Remainder;
 use super::{Region, Summary, bits};
 use crate::error::{Error, Result};
 use std::ops::Range;
 
 /// A node's place in its tree. [`EMPTY`] is the empty square of every size.
-pub(crate) type Id = u32;
-pub(crate) const EMPTY: Id = 0;
+pub(crate) type NodeId = u32;
+pub(crate) const EMPTY: NodeId = 0;
 
 /// A square whose side is 2 to the power of its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +16,7 @@ pub(crate) enum Node {
     /// 8×8 cells, with (x, y) in bit 8y + x.
     Leaf(u64),
     /// A level above the leaves', and the north-west, north-east, south-west and south-east quarters.
-    Branch(u8, [Id; 4]),
+    Branch(u8, [NodeId; 4]),
 }
 
 pub(crate) const LEAF_LEVEL: u8 = 3;
@@ -25,7 +25,7 @@ pub(crate) const LEAF_LEVEL: u8 = 3;
 pub(crate) struct Tree {
     /// Children come before their parents.
     pub nodes: Vec<Node>,
-    pub root: Id,
+    pub root: NodeId,
     pub level: u8,
 }
 
@@ -82,7 +82,7 @@ impl Tree {
     fn outermost(&self, axis: usize, is_far: bool) -> i128 {
         let (mut side, mut offset) = (vec![self.root], 0);
         for level in (LEAF_LEVEL..self.level).rev() {
-            let half = |far: bool| -> Vec<Id> {
+            let half = |far: bool| -> Vec<NodeId> {
                 let quarters = side.iter().flat_map(|id| self.quarters(*id).into_iter().enumerate());
                 quarters
                     .filter(|(i, id)| *id != EMPTY && (i >> axis & 1 == 1) == far)
@@ -100,11 +100,11 @@ impl Tree {
         offset + if is_far { lines.max() } else { lines.min() }.unwrap_or(0)
     }
 
-    pub fn quarters(&self, id: Id) -> [Id; 4] {
+    pub fn quarters(&self, id: NodeId) -> [NodeId; 4] {
         if let Node::Branch(_, quarters) = self.nodes[id as usize] { quarters } else { [EMPTY; 4] }
     }
 
-    pub fn cells(&self, id: Id) -> u64 {
+    pub fn cells(&self, id: NodeId) -> u64 {
         if let Node::Leaf(cells) = self.nodes[id as usize] { cells } else { 0 }
     }
 
@@ -132,12 +132,12 @@ impl Tree {
         Summary::new(self.populations()[self.root as usize], remainders[self.root as usize].times(place))
     }
 
-    /// Gives the runs of a band of squares, which are listed from left to right with their columns.
+    /// Gives the spans of a band of squares, which are listed from left to right with their columns.
     fn band(
         &self,
         level: u8,
         top: i128,
-        squares: &[(i128, Id)],
+        squares: &[(i128, NodeId)],
         wanted: Region,
         emit: Emit<'_>,
     ) -> Result<()> {
@@ -166,10 +166,10 @@ impl Tree {
         for (top, first) in
             [(top, 0), (top + half, 2)].into_iter().filter(|(top, _)| meets(*top, wanted.rows()))
         {
-            let halves = |&(left, id): &(i128, Id)| {
+            let halves = |&(left, id): &(i128, NodeId)| {
                 [0, 1].map(|i| (left + half * i as i128, self.quarters(id)[first + i]))
             };
-            let is_wanted = |(left, id): &(i128, Id)| *id != EMPTY && meets(*left, wanted.columns());
+            let is_wanted = |(left, id): &(i128, NodeId)| *id != EMPTY && meets(*left, wanted.columns());
             let below: Vec<_> = squares.iter().flat_map(halves).filter(is_wanted).collect();
             if !below.is_empty() {
                 self.band(level - 1, top, &below, wanted, emit)?;
@@ -179,7 +179,7 @@ impl Tree {
     }
 }
 
-impl Runs for Tree {
+impl Spans for Tree {
     fn each(&self, wanted: Region, emit: Emit<'_>) -> Result<()> {
         let [left, top] = self.corner();
         self.band(self.level, top, &[(left, self.root)], wanted, emit)

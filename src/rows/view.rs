@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 /// What a [`View`] shows outside the board.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Beyond {
+pub(crate) struct Boundary {
     pub wraps_x: bool,
     pub wraps_y: bool,
     /// The cells past an edge that does not wrap.
     pub alive: bool,
 }
 
-impl Beyond {
+impl Boundary {
     pub fn uniform(alive: bool) -> Self {
         Self { wraps_x: false, wraps_y: false, alive }
     }
@@ -24,15 +24,15 @@ impl Beyond {
 pub(crate) struct View {
     inner: Arc<dyn RowSource>,
     region: Region,
-    beyond: Beyond,
+    boundary: Boundary,
 }
 
 impl View {
-    pub fn of(inner: Arc<dyn RowSource>, region: Region, beyond: Beyond) -> Arc<dyn RowSource> {
+    pub fn of(inner: Arc<dyn RowSource>, region: Region, boundary: Boundary) -> Arc<dyn RowSource> {
         if region == Region::new(0, 0, inner.size()) {
             inner
         } else {
-            Arc::new(Self { inner, region, beyond })
+            Arc::new(Self { inner, region, boundary })
         }
     }
 
@@ -53,8 +53,8 @@ impl RowSource for View {
 
     fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
         let wanted = self.region.y + rows.start as i64..self.region.y + rows.end as i64;
-        let rows = Self::supplied(wanted, self.inner.size().height, self.beyond.wraps_y);
-        let columns = Self::supplied(self.region.columns(), self.inner.size().width, self.beyond.wraps_x);
+        let rows = Self::supplied(wanted, self.inner.size().height, self.boundary.wraps_y);
+        let columns = Self::supplied(self.region.columns(), self.inner.size().width, self.boundary.wraps_x);
         let rows = if columns.is_empty() { 0..0 } else { rows };
         Ok(Box::new(ViewReader {
             view: self,
@@ -67,7 +67,7 @@ impl RowSource for View {
 
 struct ViewReader<'a> {
     view: &'a View,
-    inner: Laps<'a>,
+    inner: WrappedReader<'a>,
     /// What the inner board supplies.
     rows: Range<i64>,
     columns: Range<i64>,
@@ -75,7 +75,7 @@ struct ViewReader<'a> {
 
 impl RowReader for ViewReader<'_> {
     fn read(&self, x: u64, y: u64, mut rows: RowsMut<'_>) -> Result<()> {
-        let View { inner, region, beyond } = self.view;
+        let View { inner, region, boundary } = self.view;
         if x + rows.width() as u64 > region.size.width {
             let mut whole = RowBuffer::default();
             whole.fill(region.size.width as usize, rows.height(), |whole| self.read(0, y, whole))?;
@@ -88,7 +88,7 @@ impl RowReader for ViewReader<'_> {
         let (width, height) =
             ((columns.end - columns.start) as usize, (supplied.end - supplied.start) as usize);
         if (width, height) != (rows.width(), rows.height()) {
-            rows.fill(beyond.alive);
+            rows.fill(boundary.alive);
         }
         if height == 0 {
             return Ok(());
@@ -114,42 +114,42 @@ impl RowReader for ViewReader<'_> {
 }
 
 /// Reads rows of a board that repeats downward without end.
-pub(crate) struct Laps<'a> {
+pub(crate) struct WrappedReader<'a> {
     height: i64,
     rows: Range<i64>,
-    laps: Supply<'a>,
+    laps: LapSupply<'a>,
 }
 
-enum Supply<'a> {
+enum LapSupply<'a> {
     /// A reader for each time round.
     Readers(Vec<Box<dyn RowReader + 'a>>),
     Memory(MemoryBoard),
 }
 
 /// Opens `rows` of `source`, which may start above it and end below it.
-pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<Laps<'_>> {
+pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<WrappedReader<'_>> {
     let height = source.size().height.max(1);
     let laps = || cut(rows.clone(), height);
     // Rereading costs whole blocks, and a board of a few blocks is better read once.
-    let is_small = source.grain() > 1 && height <= 4 * source.grain();
+    let is_small = source.block_rows() > 1 && height <= 4 * source.block_rows();
     let laps = if laps().nth(if is_small { 1 } else { 3 }).is_some() {
-        Supply::Memory(MemoryBoard::load(source)?)
+        LapSupply::Memory(MemoryBoard::load(source)?)
     } else {
         let open = |lap: Range<i64>| {
             let start = lap.start.rem_euclid(height as i64) as u64;
             source.open(start..start + lap.end.abs_diff(lap.start))
         };
-        Supply::Readers(laps().map(open).collect::<Result<_>>()?)
+        LapSupply::Readers(laps().map(open).collect::<Result<_>>()?)
     };
-    Ok(Laps { height: height as i64, rows, laps })
+    Ok(WrappedReader { height: height as i64, rows, laps })
 }
 
-impl Laps<'_> {
+impl WrappedReader<'_> {
     fn with<T>(&self, y: i64, action: impl FnOnce(&dyn RowReader, u64) -> T) -> T {
         let row = y.rem_euclid(self.height) as u64;
         match &self.laps {
-            Supply::Memory(board) => action(&board, row),
-            Supply::Readers(readers) => {
+            LapSupply::Memory(board) => action(&board, row),
+            LapSupply::Readers(readers) => {
                 let lap = y.div_euclid(self.height) - self.rows.start.div_euclid(self.height);
                 action(&*readers[lap as usize], row)
             }

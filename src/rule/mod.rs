@@ -64,7 +64,7 @@ impl Rule {
     }
 
     /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
-    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<Counts> {
+    pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<BirthSurvival> {
         let mut counts = [[false; 9]; 2];
         for cells in 0..512 {
             counts[usize::from(cells & CENTRE != 0)][neighbourhood.count(cells)] |= self.next(cells);
@@ -75,7 +75,7 @@ impl Rule {
 }
 
 /// The next state, by the cell's own state and then by its live neighbours.
-pub(crate) type Counts = [[bool; 9]; 2];
+pub(crate) type BirthSurvival = [[bool; 9]; 2];
 
 /// The neighbours that a B/S rule counts.
 #[derive(Clone, Copy, Debug, PartialEq)]

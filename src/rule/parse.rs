@@ -44,7 +44,7 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
         refuse("a Larger than Life rule, which looks beyond the nearest neighbours")
     } else if let Some(states) = generations(text) {
         match &text[states..] {
-            "/2" | "/C2" | "/c2" | "/G2" | "/g2" => BirthSurvival::new(&text[..states]).parse(),
+            "/2" | "/C2" | "/c2" | "/G2" | "/g2" => CountsParser::new(&text[..states]).parse(),
             _ => refuse("a Generations rule, which has more than two states"),
         }
     } else if MANY_STATES.iter().any(|name| plain.starts_with(name)) || plain.ends_with("history") {
@@ -62,7 +62,7 @@ pub(super) fn parse(text: &str) -> Result<Rule> {
              with more than two states",
         )
     } else {
-        BirthSurvival::new(text).parse()
+        CountsParser::new(text).parse()
     }
 }
 
@@ -132,7 +132,7 @@ fn map(text: &str) -> Result<Rule> {
 }
 
 /// A reader of `B3/S23`, `23/3`, `b2-as12`, `B2/S34H` and their like.
-struct BirthSurvival<'a> {
+struct CountsParser<'a> {
     text: &'a str,
     at: usize,
     end: usize,
@@ -142,7 +142,7 @@ struct BirthSurvival<'a> {
 /// For each count, the letters that it includes.
 type Half = [String; 9];
 
-impl<'a> BirthSurvival<'a> {
+impl<'a> CountsParser<'a> {
     fn new(text: &'a str) -> Self {
         let (neighbourhood, suffix) = match text.chars().last() {
             Some('V' | 'v') => (Neighbourhood::VonNeumann, 1),

@@ -20,10 +20,10 @@ use super::sparse;
 use super::start::Begun;
 use super::stats::Stats;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Board, Container, State};
-use crate::kernel::Logic;
+use crate::format::{Board, BoardInfo, Container};
+use crate::kernel::CompiledRule;
 use crate::meter::Phase;
-use crate::pass::{Census, Finished, Layout, Pass, Workspace};
+use crate::pass::{FinishedBatch, Layout, Measures, Pass, Workspace};
 use crate::rows::{Edges, MemoryBoard, MemorySink, Region, RowBuffer, RowSink};
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ pub(super) struct Chain<'a> {
     job: &'a Job<'a>,
     stats: &'a Stats<'a>,
     keeper: Keeper<'a>,
-    logic: Logic,
+    rule: CompiledRule,
     workspace: Workspace,
     position: Position,
     /// The cells at that position.
@@ -41,7 +41,7 @@ pub(super) struct Chain<'a> {
     /// The input's layout, if it is being overwritten.
     overwritten: Option<Container>,
     /// The last choice of k, and the board that it was made for.
-    chosen: Option<(State, u64)>,
+    chosen: Option<(BoardInfo, u64)>,
 }
 
 impl<'a> Chain<'a> {
@@ -51,9 +51,9 @@ impl<'a> Chain<'a> {
             job,
             stats,
             keeper: Keeper::new(job, stats, &position, flight.is_some()),
-            logic: Logic::new(&position.state.rule, job.run.kernel),
+            rule: CompiledRule::new(&position.info.rule, job.run.kernel),
             workspace: Workspace::default(),
-            board: board.unwrap_or_else(|| nothing(position.state)),
+            board: board.unwrap_or_else(|| nothing(position.info)),
             position,
             resumed: flight,
             overwritten,
@@ -86,10 +86,10 @@ impl<'a> Chain<'a> {
 
     /// Opens the board that the position names.
     fn find_board(&mut self) -> Result<()> {
-        let (job, state) = (self.job, self.position.state);
+        let (job, info) = (self.job, self.position.info);
         match (&self.position.home, &self.overwritten) {
             (Home::Scratch(slot), _) => {
-                self.board = self.keeper.open(*slot, state.generation)?.part(state, &job.storage)?
+                self.board = self.keeper.open(*slot, info.generation)?.part(info, &job.storage)?
             }
             (Home::Bands { ranks, .. }, _) => {
                 return Err(Error::refused(format!(
@@ -97,10 +97,10 @@ impl<'a> Chain<'a> {
                 )));
             }
             (_, Some(container)) => {
-                self.board = in_place::open(job, container, state)?;
+                self.board = in_place::open(job, container, info)?;
                 if job.resumed_from.is_none() {
                     // A fault that was found half way through would leave neither generation whole.
-                    self.work(state, 1).layout(job.run.k.unwrap_or(1).min(job.run.generations))?;
+                    self.work(info, 1).layout(job.run.k.unwrap_or(1).min(job.run.generations))?;
                     job.summarise(&self.board)?;
                     self.keeper.save(&self.position, None)?;
                 }
@@ -117,7 +117,7 @@ impl<'a> Chain<'a> {
             if leg.size().is_empty() {
                 self.board = nothing(leg.after());
                 self.position = Position {
-                    state: leg.after(),
+                    info: leg.after(),
                     home: Home::Memory,
                     is_trimmed: true,
                     ..self.position.clone()
@@ -136,30 +136,30 @@ impl<'a> Chain<'a> {
         let (job, period) = (self.job, self.position.ledger.period);
         if let Some(look) = &job.run.look {
             job.show(look, &self.board)?;
-            return Ok(Outcome { state: self.board.state, summary: Default::default(), period });
+            return Ok(Outcome { info: self.board.info, summary: Default::default(), period });
         }
         let board = job.wanted(&self.board)?;
         let summary = match job.target.as_ref().filter(|_| self.overwritten.is_none()) {
             Some(target) => job.write(&board, target, None, job.receipt(period))?,
             None => job.summarise(&board)?,
         };
-        Ok(Outcome { state: board.state, summary, period })
+        Ok(Outcome { info: board.info, summary, period })
     }
 
     /// The next pass, if one is needed. One of no generations trims the board, or saves it from a pipe.
     fn next_leg(&mut self) -> Result<Option<Leg>> {
-        let (run, Position { state, end, is_trimmed, ledger, .. }) = (self.job.run, &self.position);
-        let (left, is_watched) = (end - state.generation, self.stats.is_watching(ledger));
-        let cone = light_cone(*state, run.region, left);
+        let (run, Position { info, end, is_trimmed, ledger, .. }) = (self.job.run, &self.position);
+        let (left, is_watched) = (end - info.generation, self.stats.is_watching(ledger));
+        let cone = light_cone(*info, run.region, left);
         let is_read_twice =
-            if left > 0 { state.edges.wraps_y() || is_watched } else { !self.job.writes_container() };
+            if left > 0 { info.edges.wraps_y() || is_watched } else { !self.job.writes_container() };
         let must_spool =
             self.board.is_one_shot() && (is_read_twice || run.region.is_some() || run.look.is_some());
-        let must_trim = state.edges == Edges::Grow && !is_trimmed && left == 0 && run.region.is_none();
+        let must_trim = info.edges == Edges::Grow && !is_trimmed && left == 0 && run.region.is_none();
         if must_spool || must_trim {
-            return Leg::new(*state, 0).map(Some);
+            return Leg::new(*info, 0).map(Some);
         }
-        let left = self.job.until_snapshot(state.generation, left);
+        let left = self.job.until_snapshot(info.generation, left);
         if left == 0 {
             return Ok(None);
         }
@@ -168,7 +168,7 @@ impl<'a> Chain<'a> {
             return Ok(Some(Leg { k: left, frame: cone }));
         }
         let is_alike =
-            |then: State| (then.size, then.edges) == (cone.size, cone.edges) && run.keep_every.is_none();
+            |then: BoardInfo| (then.size, then.edges) == (cone.size, cone.edges) && run.keep_every.is_none();
         let k = match (&self.resumed, run.k, self.chosen) {
             (Some(flight), ..) => flight.k,
             (None, Some(k), _) => k.min(left),
@@ -182,8 +182,8 @@ impl<'a> Chain<'a> {
         Leg::new(cone, k).map(Some)
     }
 
-    fn work(&self, state: State, generations: u64) -> Work {
-        let mut work = Work::new(self.job.run, &state, generations);
+    fn work(&self, info: BoardInfo, generations: u64) -> Work {
+        let mut work = Work::new(self.job.run, &info, generations);
         work.bits[0] *= f64::from(self.job.run.input.path().is_some() || self.position.home != Home::Input);
         work.bits[2] *= f64::from(self.job.target.is_some());
         work
@@ -203,7 +203,7 @@ impl<'a> Chain<'a> {
         // The frame has its margin already.
         let work = Work { edges: Edges::Dead, ..self.work(leg.frame, left) };
         let (is_last, is_resident) = (leg.k == left && self.is_direct(leg), work.resident_bytes(leg.k) > 0);
-        let (cost, resources) = (Logic::cost(&leg.frame.rule), work.pass_resources(leg.k));
+        let (cost, resources) = (CompiledRule::cost(&leg.frame.rule), work.pass_resources(leg.k));
 
         // A pass that cannot run must fail before it has made any file.
         job.layout(leg, cost, 1, resources)?;
@@ -227,7 +227,7 @@ impl<'a> Chain<'a> {
             }
         };
         let destination = self.destination(leg, &flight, is_last, is_resident)?;
-        let layout = job.layout(leg, cost, destination.sink().map_or(1, RowSink::grain), resources)?;
+        let layout = job.layout(leg, cost, destination.sink().map_or(1, RowSink::block_rows), resources)?;
         self.pass(leg, &layout, &destination, &mut flight, is_last)?;
 
         let mut next = self.position.clone();
@@ -235,11 +235,11 @@ impl<'a> Chain<'a> {
         // A pass that went beyond the end is made again, shorter.
         if !is_last && next.end >= leg.after().generation {
             (self.board, next.home) = self.land(leg, destination, flight.tally.summary.bounds)?;
-            (next.state, next.is_trimmed) = (self.board.state, true);
+            (next.info, next.is_trimmed) = (self.board.info, true);
         }
         self.position = next;
         Ok(is_last.then(|| Outcome {
-            state: leg.after(),
+            info: leg.after(),
             summary: flight.tally.summary,
             period: self.position.ledger.period,
         }))
@@ -300,36 +300,36 @@ impl<'a> Chain<'a> {
         flight: &mut Flight,
         is_last: bool,
     ) -> Result<()> {
-        let Self { job, stats, keeper, logic, workspace, position, board, .. } = self;
+        let Self { job, stats, keeper, rule, workspace, position, board, .. } = self;
         let (meter, edges, rows) = (&*job.storage.meter, leg.frame.edges, flight.row..leg.size().height);
         let summary = is_last && job.run.look.is_none() || edges == Edges::Grow;
-        let census = &Census {
+        let measures = &Measures {
             summary,
             is_resumed: flight.row > 0,
-            ..stats.census(&position.ledger, &leg.frame, leg.k)
+            ..stats.measures(&position.ledger, &leg.frame, leg.k)
         };
         let (source, sink) = (&*board.view(leg.frame.region(), &job.storage)?, destination.sink());
         let pass = Pass {
             source,
             sink,
             rows: rows.clone(),
-            logic,
+            rule,
             edges,
             outside: leg.outside(),
             layout,
-            census,
+            measures,
             meter,
         };
         let rest = (rows.end - rows.start) as f64 / rows.end as f64;
         let updates =
-            light_cone(position.state, job.run.region, leg.k).size.cells() as f64 * leg.k as f64 * rest;
+            light_cone(position.info, job.run.region, leg.k).size.cells() as f64 * leg.k as f64 * rest;
         let can_save = job.checkpoints() && position.home != Home::Memory && destination.is_resumable();
 
         if let Destination::Journal(journal) = destination {
             journal.start(layout.batch_rows, flight)?;
         }
         job.book(1);
-        let result = pass.run(workspace, &mut |Finished { next_row, fraction, tally }| {
+        let result = pass.run(workspace, &mut |FinishedBatch { next_row, fraction, tally }| {
             flight.tally.merge(tally);
             flight.row = next_row;
             job.progress(
@@ -362,6 +362,6 @@ fn is_interruption<T>(result: &Result<T>) -> bool {
 }
 
 /// A board with no cells.
-fn nothing(state: State) -> Board {
-    Board::dense(state, Arc::new(RowBuffer::default()))
+fn nothing(info: BoardInfo) -> Board {
+    Board::dense(info, Arc::new(RowBuffer::default()))
 }

@@ -4,7 +4,7 @@ use super::Run;
 use super::output::Target;
 use super::stats::Ledger;
 use crate::error::{Error, Result, Within};
-use crate::format::{Header, State, checksum};
+use crate::format::{BoardInfo, Header, checksum};
 use crate::pass::Tally;
 use crate::rows::Summary;
 use crate::storage::Storage;
@@ -33,14 +33,14 @@ pub(crate) struct Checkpoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Request {
     pub input: String,
-    pub start: State,
+    pub start: BoardInfo,
     pub generations: u64,
     /// Each as its flag, with its value.
     pub options: Vec<String>,
 }
 
 impl Request {
-    pub fn new(run: &Run, input: String, start: State, target: Option<&Target>) -> Self {
+    pub fn new(run: &Run, input: String, start: BoardInfo, target: Option<&Target>) -> Self {
         let name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
         let options = [
             run.in_place.then(|| "--in-place".into()),
@@ -59,7 +59,7 @@ impl Request {
 
     /// A short name, which the output keeps. A run in place has destroyed its input, so that is left out.
     pub fn job(&self, in_place: bool) -> String {
-        let State { rule, edges, .. } = self.start;
+        let BoardInfo { rule, edges, .. } = self.start;
         let text = format!(
             "{}|{rule}|{edges}|{}|{}",
             if in_place { "" } else { &self.input },
@@ -92,7 +92,8 @@ impl Request {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Position {
     /// The part of the board that still matters.
-    pub state: State,
+    #[serde(rename = "state")]
+    pub info: BoardInfo,
     /// Whether, on the infinite plane, that is its bounding box.
     pub is_trimmed: bool,
     pub home: Home,
@@ -133,7 +134,8 @@ pub(crate) struct Flight {
 /// The board that a run ended with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
-    pub state: State,
+    #[serde(rename = "state")]
+    pub info: BoardInfo,
     pub summary: Summary,
     pub period: Option<u64>,
 }

@@ -4,7 +4,7 @@ use super::in_place::Journal;
 use super::job::Job;
 use super::output::Target;
 use crate::error::Result;
-use crate::format::{BlockSink, Container, Receipt, State};
+use crate::format::{BlockSink, BoardInfo, Container, MadeBy};
 use crate::picture::Canvas;
 use crate::rows::{MemorySink, RowSink};
 use std::path::PathBuf;
@@ -25,15 +25,15 @@ impl Destination<'_> {
         job: &Job<'_>,
         target: &Target,
         path: Option<PathBuf>,
-        state: State,
+        info: BoardInfo,
         row: u64,
-        receipt: Option<Receipt>,
+        receipt: Option<MadeBy>,
     ) -> Result<Self> {
-        let sink = match (&path, Container::create(target.format, state, &target.codec, None)?) {
+        let sink = match (&path, Container::create(target.format, info, &target.codec, None)?) {
             (Some(path), Some((container, _))) if row > 0 => {
                 Some(BlockSink::resume(container, &job.storage, path, row)?)
             }
-            _ => job.open_sink(target, path.as_deref(), state, receipt)?,
+            _ => job.open_sink(target, path.as_deref(), info, receipt)?,
         };
         Ok(sink.map_or(Self::Nowhere, |sink| Self::File(sink, path)))
     }

@@ -14,10 +14,10 @@ use super::checkpoint::{Checkpoint, Flight, Home, Outcome};
 use super::job::Job;
 use super::leg::Leg;
 use crate::error::{Error, Result, Within};
-use crate::format::{Blocks, Board, Container, Format, Header, Kind, State, half_advanced_marker};
+use crate::format::{BlockSource, Board, BoardInfo, Container, Format, Header, Kind, half_advanced_marker};
 use crate::meter::lock;
 use crate::rows::{RowSink, Rows};
-use crate::storage::{Appender, InFile, Storage};
+use crate::storage::{InFile, Storage, WriteBehind};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -45,8 +45,8 @@ pub(super) fn recognise(job: &Job<'_>, header: Option<&Header>, saved: &Checkpoi
             .and_then(|target| Container::create(target.format, start, &target.codec, None).ok()?)
             .map(|(container, _)| container),
     };
-    let file = InFile::glance(path)?;
-    let has_begun = saved.flight.is_some() || saved.position.state.generation > start.generation;
+    let file = InFile::open_unmetered(path)?;
+    let has_begun = saved.flight.is_some() || saved.position.info.generation > start.generation;
     let now =
         header.and_then(|_| Header::parse(&file.read(0..file.length.min(Header::LENGTH as u64)).ok()?).ok());
     let is_replaced = now.is_some_and(|now| !now.half_advanced && (has_begun || Some(&now) != header));
@@ -61,13 +61,13 @@ pub(super) fn recognise(job: &Job<'_>, header: Option<&Header>, saved: &Checkpoi
     })
 }
 
-/// The board at the generation of `state`, whatever its header says.
-pub(super) fn open(job: &Job<'_>, container: &Container, state: State) -> Result<Board> {
-    let (path, container) = (board_path(job), at_generation(container, state.generation));
+/// The board at the generation of `info`, whatever its header says.
+pub(super) fn open(job: &Job<'_>, container: &Container, info: BoardInfo) -> Result<Board> {
+    let (path, container) = (board_path(job), at_generation(container, info.generation));
     let file = InFile::open(&job.storage, path)?;
     Ok(Board::dense(
-        state,
-        Arc::new(Blocks::of_file(&path.display().to_string(), container, file.clone(), file.length)?),
+        info,
+        Arc::new(BlockSource::of_file(&path.display().to_string(), container, file.clone(), file.length)?),
     ))
 }
 
@@ -92,7 +92,7 @@ pub(super) fn seal(job: &Job<'_>, path: &Path, header: &Header, outcome: &Outcom
     job.storage.overwrite(
         path,
         0,
-        &Header { state: outcome.state, made_by: job.receipt(None), ..header.clone() }.to_bytes()?,
+        &Header { info: outcome.info, made_by: job.receipt(None), ..header.clone() }.to_bytes()?,
     )
 }
 
@@ -115,7 +115,7 @@ struct Writing {
     segment_rows: u64,
     next_row: u64,
     /// The segments that have not been synced.
-    open: VecDeque<(Range<u64>, Appender)>,
+    open: VecDeque<(Range<u64>, WriteBehind)>,
 }
 
 impl<'a> Journal<'a> {
@@ -172,7 +172,7 @@ impl<'a> Journal<'a> {
                 self.check_applied(&rows).within(format_args!("{} has gone", path.display()))?;
                 continue;
             }
-            let out = Appender::patch(self.storage, self.board, start)?;
+            let out = WriteBehind::patch(self.storage, self.board, start)?;
             InFile::open(self.storage, &path)?.copy(end - start, &out).cannot("copy", &path)?;
             self.storage.remove(&path)?;
         }
@@ -180,8 +180,8 @@ impl<'a> Journal<'a> {
     }
 
     fn check_applied(&self, rows: &Range<u64>) -> Result<()> {
-        let file = InFile::glance(self.board)?;
-        let blocks = Blocks::of_file(
+        let file = InFile::open_unmetered(self.board)?;
+        let blocks = BlockSource::of_file(
             &self.board.display().to_string(),
             self.container.clone(),
             file.clone(),
@@ -196,7 +196,7 @@ impl<'a> Journal<'a> {
 }
 
 impl RowSink for Journal<'_> {
-    fn grain(&self) -> u64 {
+    fn block_rows(&self) -> u64 {
         self.container.block_rows
     }
 
@@ -209,7 +209,7 @@ impl RowSink for Journal<'_> {
         let row = writing.next_row;
         if writing.open.back().is_none_or(|(rows, _)| rows.end == row) {
             let rows = row..self.container.size.height.min(row + writing.segment_rows);
-            let out = Appender::file(self.storage, &self.segment(&rows), 0, false)?;
+            let out = WriteBehind::file(self.storage, &self.segment(&rows), 0, false)?;
             writing.open.push_back((rows, out));
         }
         writing.next_row += self.container.block_rows;

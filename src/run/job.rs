@@ -8,7 +8,7 @@ use super::start::{Begun, Start, Work};
 use super::stats::Stats;
 use super::{Engine, Progress, Report, Resumed, Run, Timing, in_place};
 use crate::error::{Error, ErrorKind, Result, Within};
-use crate::format::{Receipt, State, checksum, losses};
+use crate::format::{BoardInfo, MadeBy, checksum, losses};
 use crate::meter::{Phase, lock};
 use crate::storage::{InFile, Lock, Storage, system};
 use serde::{Deserialize, Serialize};
@@ -89,8 +89,8 @@ impl Job<'_> {
         account.cell_updates += cell_updates;
     }
 
-    pub fn receipt(&self, period: Option<u64>) -> Option<Receipt> {
-        self.is_resumable.then(|| Receipt { job: self.request.job(self.run.in_place), period })
+    pub fn receipt(&self, period: Option<u64>) -> Option<MadeBy> {
+        self.is_resumable.then(|| MadeBy { job: self.request.job(self.run.in_place), period })
     }
 
     pub fn checkpoints(&self) -> bool {
@@ -140,7 +140,7 @@ impl Job<'_> {
 
     /// Ends a run whose output is written and synced.
     fn finish(&self, stats: &Stats<'_>, position: &mut Position, outcome: &Outcome) -> Result<()> {
-        stats.write(&mut position.ledger, &[(outcome.state.generation, outcome.summary.population)])?;
+        stats.write(&mut position.ledger, &[(outcome.info.generation, outcome.summary.population)])?;
         self.storage.meter.time(Phase::WriteWait, || {
             stats.sync()?;
             // One rename is whole by itself. Anything more needs a record, so that it can be completed.
@@ -178,7 +178,7 @@ impl Job<'_> {
     }
 
     fn label(&self, path: &Path, outcome: &Outcome) {
-        if let (Some(Receipt { job, .. }), Some(stamp)) = (self.receipt(None), stamp(path)) {
+        if let (Some(MadeBy { job, .. }), Some(stamp)) = (self.receipt(None), stamp(path)) {
             system::set_label(
                 path,
                 &serde_json::to_vec(&Label { job, stamp, outcome: outcome.clone() }).unwrap_or_default(),
@@ -231,11 +231,11 @@ impl Job<'_> {
     pub fn report(&self, outcome: &Outcome) -> Report {
         self.book(1);
         let (mut account, meter) = (lock(&self.account), &self.storage.meter);
-        let State { size, generation, rule, edges, origin, background } = outcome.state;
+        let BoardInfo { size, generation, rule, edges, origin, background } = outcome.info;
         let (seconds, stepped) =
             (self.started.elapsed().as_secs_f64(), meter.words_stepped.get() as f64 * 64.0);
         let [read_wait, decode, compute, encode, write_wait] = account.seconds;
-        account.notes.extend(self.target.as_ref().and_then(|target| losses(target.format, &outcome.state)));
+        account.notes.extend(self.target.as_ref().and_then(|target| losses(target.format, &outcome.info)));
         Report {
             size,
             generation,
@@ -273,7 +273,7 @@ impl Job<'_> {
 
 /// A checksum of a whole file.
 fn content(path: &Path) -> Result<u64> {
-    let file = InFile::glance(path)?;
+    let file = InFile::open_unmetered(path)?;
     let add = |sum, start: u64| {
         Ok::<_, Error>(checksum(&[sum], &file.read(start..file.length.min(start + (1 << 20)))?))
     };

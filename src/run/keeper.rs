@@ -6,7 +6,7 @@ use super::stats::Stats;
 use crate::error::{Error, Result};
 use crate::format::{BlockSink, Board, Container, Format, Input};
 use crate::meter::Phase;
-use crate::storage::{Appender, Storage};
+use crate::storage::{Storage, WriteBehind};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -62,13 +62,16 @@ impl<'a> Keeper<'a> {
         let (job, slot) = (self.job, self.free_slot(position));
         if position.home == Home::Memory
             && let Some((container, header)) =
-                Container::create(Format::BOARD, position.state, &job.run.scratch_codec, None)?
+                Container::create(Format::BOARD, position.info, &job.run.scratch_codec, None)?
         {
             // This must work when the run has been cancelled.
             let storage = Storage { disk: job.storage.disk.clone(), ..Storage::default() };
-            let sink =
-                BlockSink::start(container, header, Appender::file(&storage, &self.path(slot)?, 0, false)?)?;
-            job.copy(position.state, &*board.rows(&storage)?, Some(&sink), &storage)?;
+            let sink = BlockSink::start(
+                container,
+                header,
+                WriteBehind::file(&storage, &self.path(slot)?, 0, false)?,
+            )?;
+            job.copy(position.info, &*board.rows(&storage)?, Some(&sink), &storage)?;
             sink.end()?;
             position.home = Home::Scratch(slot);
         }
@@ -101,7 +104,7 @@ impl<'a> Keeper<'a> {
         let Job { run, storage, files, .. } = self.job;
         let input = Input::file(self.path(slot)?).format(Format::BOARD).codec(run.scratch_codec.clone());
         let board = input.open(storage, run.memory, &files.scratch)?.board;
-        if board.state.generation != generation {
+        if board.info.generation != generation {
             return Err(Error::data(format!(
                 "{} is not the board that the checkpoint names; start again with --force",
                 input.name()

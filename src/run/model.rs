@@ -2,8 +2,8 @@
 
 use super::Run;
 use crate::error::Result;
-use crate::format::State;
-use crate::kernel::{Kernel, Logic};
+use crate::format::BoardInfo;
+use crate::kernel::{CompiledRule, Kernel};
 use crate::pass::{Layout, Resources};
 use crate::rows::{Edges, Size};
 use crate::rule::Rule;
@@ -43,7 +43,7 @@ impl Machine {
     pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
         let life = kernel.typical_rate();
         Self {
-            updates_per_second: life / Logic::cost(rule),
+            updates_per_second: life / CompiledRule::cost(rule),
             cells_per_second: (life / 12.0).max(5e9),
             read_rate: 1e9,
             write_rate: 5e8,
@@ -92,7 +92,7 @@ pub(crate) struct Work {
     pub may_reside: bool,
     pub is_watched: bool,
     /// The rows that the sink takes at once.
-    pub grain: u64,
+    pub block_rows: u64,
     pub io_limit: Option<u64>,
     pub ranks: u64,
     /// Bytes a second between two ranks.
@@ -101,18 +101,18 @@ pub(crate) struct Work {
 
 impl Work {
     /// For an input and an output of one bit a cell.
-    pub fn new(run: &Run, state: &State, generations: u64) -> Self {
-        let (size, codec) = (state.size, &run.scratch_codec);
+    pub fn new(run: &Run, info: &BoardInfo, generations: u64) -> Self {
+        let (size, codec) = (info.size, &run.scratch_codec);
         let scratch_bits = codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0);
         Self {
             size,
-            edges: state.edges,
+            edges: info.edges,
             generations,
             resources: run.resources(),
             bits: [1.0, scratch_bits, 1.0],
             may_reside: run.k.is_none() && !run.in_place,
             is_watched: run.longest_period.is_some(),
-            grain: crate::format::Container::usual_block_rows(size, &crate::codec::Bits),
+            block_rows: crate::format::Container::usual_block_rows(size, &crate::codec::Bits),
             io_limit: run.io_limit,
             ranks: 1,
             network: 1e9,
@@ -146,7 +146,7 @@ impl Work {
     }
 
     pub fn layout(&self, k: u64) -> Result<Layout> {
-        Layout::new(self.frame(k), self.edges.wraps_x(), k, self.grain, self.pass_resources(k))
+        Layout::new(self.frame(k), self.edges.wraps_x(), k, self.block_rows, self.pass_resources(k))
     }
 
     /// Leaves the memory at 0, since it takes far longer to work out than the rest.

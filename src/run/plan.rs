@@ -4,7 +4,7 @@ use super::files::Files;
 use super::model::{Estimate, Machine, Work};
 use super::{Output, Run};
 use crate::error::{Error, Result};
-use crate::format::{Input, State};
+use crate::format::{BoardInfo, Input};
 use crate::pass::{Layout, Resources};
 use crate::rows::{Edges, Size, Soup};
 use crate::storage::{folder_of, system};
@@ -70,36 +70,36 @@ impl Planner {
                 "a plan needs at least one rank, and several need a network rate above 0",
             ));
         }
-        let (state, input_bits) = run.subject()?;
-        if ranks > 1 && state.edges == Edges::Grow {
+        let (info, input_bits) = run.subject()?;
+        if ranks > 1 && info.edges == Edges::Grow {
             return Err(Error::usage(
                 "the infinite plane cannot be shared among ranks; give bounded --edges",
             ));
         }
-        let machine = run.measure(&state)?;
+        let machine = run.measure(&info)?;
         let target = run.output.as_ref().map(Output::resolve).transpose()?;
         let output_bits =
             target.map_or(0.0, |target| target.codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0));
         let mut auto = Work {
-            ranks: ranks.min(state.size.height.max(1)),
+            ranks: ranks.min(info.size.height.max(1)),
             network: network.max(1.0),
-            ..Work::new(&Run { k: None, ..run.clone() }, &state, run.generations)
+            ..Work::new(&Run { k: None, ..run.clone() }, &info, run.generations)
         };
         auto.bits = [if is_stored { auto.bits[1] } else { input_bits }, auto.bits[1], output_bits];
         auto.may_reside &= ranks == 1;
         let estimate = |work: &Work, k: u64| {
             let unlimited = Resources { memory: u64::MAX / 4, ..work.resources };
-            let least = state.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
+            let least = info.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
             // Laying out a vast window would itself take much memory.
             let roomy = || {
                 (least < 1 << 44)
-                    .then(|| Layout::new(state.size, state.edges.wraps_x(), k, work.grain, unlimited).ok())
+                    .then(|| Layout::new(info.size, info.edges.wraps_x(), k, work.block_rows, unlimited).ok())
                     .flatten()
             };
             let pass = work.layout(k).ok().or_else(roomy).map_or(least, |layout| layout.memory);
             Estimate { memory: pass.saturating_add(work.held_bytes(k)), ..work.estimate(&machine, k) }
         };
-        let typical = Machine::typical(run.kernel, &state.rule);
+        let typical = Machine::typical(run.kernel, &info.rule);
         let recommended = auto.best_k(&typical).ok().map(|k| estimate(&auto, k));
         let powers = (0..17).map(|power| 1 << power).filter(|k| *k < run.generations);
         let mut depths: Vec<u64> = powers.chain([run.generations.max(1)]).chain(run.k).collect();
@@ -111,7 +111,7 @@ impl Planner {
             estimates.insert(estimates.partition_point(|other| other.k < best.k), estimate(&fixed, best.k));
         }
         Ok(Plan {
-            size: state.size,
+            size: info.size,
             machine,
             estimates,
             recommended,
@@ -122,7 +122,7 @@ impl Planner {
 
 impl Run {
     /// Measures this machine with the run's rule, kernel, codec, I/O method and scratch folder.
-    fn measure(&self, state: &State) -> Result<Machine> {
+    fn measure(&self, info: &BoardInfo) -> Result<Machine> {
         let folder = self.folder()?;
         let folder = tempfile::Builder::new().prefix("rowlife-").tempdir_in(&folder).map_err(|error| {
             Error::from(error).within(format_args!("cannot write in {}", folder.display()))
@@ -134,12 +134,12 @@ impl Run {
             checkpoint_every: None,
             ..Run::new(input)
         };
-        let soup = |size| Soup::new(size, 0.5, 0).map(|soup| Input::soup(soup).rule(state.rule));
+        let soup = |size| Soup::new(size, 0.5, 0).map(|soup| Input::soup(soup).rule(info.rule));
 
         // Narrow boards are slower, so the sample is as wide as the real one, up to several strips.
         let (width, edges) =
-            (state.size.width.clamp(1, 1 << 17), Edges::wrapping(state.edges.wraps_x(), false));
-        let typical = Machine::typical(self.kernel, &state.rule);
+            (info.size.width.clamp(1, 1 << 17), Edges::wrapping(info.edges.wraps_x(), false));
+        let typical = Machine::typical(self.kernel, &info.rule);
         let size = Size::new(width, (typical.updates_per_second / 4000.0) as u64 / width.max(2048) + 64);
         let time = |k: u64| -> Result<f64> {
             let run = like_this(soup(size)?.edges(edges)).generations(k).k(k).threads(1);
@@ -174,11 +174,11 @@ impl Run {
     }
 
     /// The input's state, and the bits that each of its cells takes to read.
-    fn subject(&self) -> Result<(State, f64)> {
+    fn subject(&self) -> Result<(BoardInfo, f64)> {
         self.check()?;
         let opened = self.input.open(&self.storage(), self.memory, &std::env::temp_dir())?;
         let bytes = self.input.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
-        Ok((opened.board.state, 8.0 * bytes as f64 / opened.board.state.size.cells().max(1) as f64))
+        Ok((opened.board.info, 8.0 * bytes as f64 / opened.board.info.size.cells().max(1) as f64))
     }
 
     fn folder(&self) -> Result<std::path::PathBuf> {

@@ -16,19 +16,19 @@ impl Scene {
     /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
     /// size that the exact one would have.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
-        let (state, mut scene) = (self.start(), self.afresh());
+        let (info, mut scene) = (self.start(), self.afresh());
         let steps = generation
-            .checked_sub(state.generation)
+            .checked_sub(info.generation)
             .ok_or_else(|| Error::usage("a board cannot go back in time"))?;
         let (is_plane, mut picture) =
-            (state.edges == Edges::Grow, Canvas::new(region, scale, self.run.memory)?.picture(false));
-        picture.background = is_plane && state.rule.background_after(state.background, steps);
-        picture.shades.fill(if picture.background || state.edges == Edges::Alive { 255 } else { 0 });
+            (info.edges == Edges::Grow, Canvas::new(region, scale, self.run.memory)?.picture(false));
+        picture.background = is_plane && info.rule.background_after(info.background, steps);
+        picture.shades.fill(if picture.background || info.edges == Edges::Alive { 255 } else { 0 });
 
         // Only the pixels that the board can reach are sampled.
-        let reach = state.region().padded(if is_plane { steps } else { 0 });
-        let columns = pixels(region.columns(), reach.columns(), state.edges.wraps_x(), scale);
-        let rows = pixels(region.rows(), reach.rows(), state.edges.wraps_y(), scale);
+        let reach = info.region().padded(if is_plane { steps } else { 0 });
+        let columns = pixels(region.columns(), reach.columns(), info.edges.wraps_x(), scale);
+        let rows = pixels(region.rows(), reach.rows(), info.edges.wraps_y(), scale);
         let under = |columns: &Range<u64>, rows: &Range<u64>| {
             let cells = |pixels: &Range<u64>| (pixels.start * scale) as i64..(pixels.end * scale) as i64;
             Region::spanning(cells(columns), cells(rows)).moved_by(region.corner()).intersection(region)
@@ -65,7 +65,7 @@ impl Scene {
                     .for_each(|(shade, sampled)| *shade = *sampled);
             }
             let progress = Progress {
-                generation: state.generation,
+                generation: info.generation,
                 fraction: f64::from(done) / parts.len() as f64,
                 cell_updates: 0.0,
             };

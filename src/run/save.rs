@@ -6,12 +6,12 @@ use super::leg::Leg;
 use super::output::{Place, Target};
 use super::scene::Look;
 use crate::error::{Result, Within};
-use crate::format::{BlockSink, Board, Cells, Container, Receipt, State, write_text};
-use crate::kernel::Logic;
+use crate::format::{BlockSink, Board, BoardInfo, Cells, Container, MadeBy, write_text};
+use crate::kernel::CompiledRule;
 use crate::meter::{Phase, lock};
-use crate::pass::{Census, Finished, Layout, Pass, Resources, Workspace};
+use crate::pass::{FinishedBatch, Layout, Measures, Pass, Resources, Workspace};
 use crate::rows::{Edges, RowSink, RowSource, Size, Summary};
-use crate::storage::{Appender, Storage, folder_of, system, with_suffix};
+use crate::storage::{Storage, WriteBehind, folder_of, system, with_suffix};
 use std::path::{Path, PathBuf};
 
 /// The cell updates that are worth starting a thread for.
@@ -19,49 +19,53 @@ const WORTH_A_THREAD: f64 = 5e7;
 
 impl Job<'_> {
     /// Lays out a pass. Unless the user chose a number of threads, a small one gets fewer.
-    pub fn layout(&self, leg: &Leg, cost: f64, grain: u64, mut resources: Resources) -> Result<Layout> {
+    pub fn layout(&self, leg: &Leg, cost: f64, block_rows: u64, mut resources: Resources) -> Result<Layout> {
         if self.run.threads.is_none() {
             let work = leg.size().cells() as f64 * (leg.k as f64 * cost + 16.0);
             resources.threads = resources.threads.min(1 + (work / WORTH_A_THREAD) as usize);
         }
-        Layout::new(leg.size(), leg.frame.edges.wraps_x(), leg.k, grain, resources)
+        Layout::new(leg.size(), leg.frame.edges.wraps_x(), leg.k, block_rows, resources)
     }
 
     /// Reads a whole board, perhaps into a sink, and summarises it.
     pub fn copy(
         &self,
-        state: State,
+        info: BoardInfo,
         source: &dyn RowSource,
         sink: Option<&dyn RowSink>,
         storage: &Storage,
     ) -> Result<Summary> {
         let mut summary = Summary::default();
-        if state.size.is_empty() {
+        if info.size.is_empty() {
             return Ok(summary);
         }
-        let leg = Leg { k: 0, frame: state };
-        let layout =
-            self.layout(&leg, 1.0, sink.map_or(source.grain(), RowSink::grain), self.run.resources())?;
-        let census = Census { summary: self.run.look.is_none(), ..Census::default() };
-        let (rows, logic, meter) =
-            (0..state.size.height, &Logic::new(&crate::Rule::LIFE, self.run.kernel), &storage.meter);
+        let leg = Leg { k: 0, frame: info };
+        let layout = self.layout(
+            &leg,
+            1.0,
+            sink.map_or(source.block_rows(), RowSink::block_rows),
+            self.run.resources(),
+        )?;
+        let measures = Measures { summary: self.run.look.is_none(), ..Measures::default() };
+        let (rows, rule, meter) =
+            (0..info.size.height, &CompiledRule::new(&crate::Rule::LIFE, self.run.kernel), &storage.meter);
         let pass = Pass {
             source,
             sink,
             rows,
-            logic,
-            edges: state.edges,
+            rule,
+            edges: info.edges,
             outside: leg.outside(),
             layout: &layout,
-            census: &census,
+            measures: &measures,
             meter,
         };
         let listener = self.run.on_progress.as_ref().filter(|_| self.run.generations == 0);
         self.book(1);
-        pass.run(&mut Workspace::default(), &mut |Finished { tally, fraction, .. }| {
+        pass.run(&mut Workspace::default(), &mut |FinishedBatch { tally, fraction, .. }| {
             summary.merge(&tally.summary);
             listener.iter().for_each(|listener| {
-                listener(super::Progress { generation: state.generation, fraction, cell_updates: 0.0 })
+                listener(super::Progress { generation: info.generation, fraction, cell_updates: 0.0 })
             });
             Ok(())
         })?;
@@ -71,25 +75,27 @@ impl Job<'_> {
 
     pub fn summarise(&self, board: &Board) -> Result<Summary> {
         let sparse = self.storage.meter.time(Phase::Decode, || board.sparse_summary());
-        sparse.unwrap_or_else(|| self.copy(board.state, &*board.rows(&self.storage)?, None, &self.storage))
+        sparse.unwrap_or_else(|| self.copy(board.info, &*board.rows(&self.storage)?, None, &self.storage))
     }
 
     /// The part of a board that was asked for. A region is a bounded board of its own.
     pub fn wanted(&self, board: &Board) -> Result<Board> {
         let Some(region) = self.run.region else { return Ok(board.clone()) };
-        let state = State { edges: Edges::Dead, background: false, ..board.state.covering(region) };
-        board.part(state, &self.storage)
+        let info = BoardInfo { edges: Edges::Dead, background: false, ..board.info.covering(region) };
+        board.part(info, &self.storage)
     }
 
     /// Starts a file, or the target's pipe if there is no path.
-    fn appender(&self, target: &Target, path: Option<&Path>, bytes: u128) -> Result<Appender> {
+    fn appender(&self, target: &Target, path: Option<&Path>, bytes: u128) -> Result<WriteBehind> {
         match (path, &target.place) {
             (Some(path), _) => {
                 self.storage.remove(path)?;
                 check_space(folder_of(path), bytes, "the output", "free some, or write elsewhere")?;
-                Appender::file(&self.storage, path, 0, target.format.gzip)
+                WriteBehind::file(&self.storage, path, 0, target.format.gzip)
             }
-            (None, Place::Pipe(pipe)) => Appender::pipe(&self.storage, pipe.as_deref(), target.format.gzip),
+            (None, Place::Pipe(pipe)) => {
+                WriteBehind::pipe(&self.storage, pipe.as_deref(), target.format.gzip)
+            }
             (None, Place::File(path)) => self.appender(target, Some(&partial(path)), bytes),
         }
     }
@@ -99,10 +105,10 @@ impl Job<'_> {
         &self,
         target: &Target,
         path: Option<&Path>,
-        state: State,
-        receipt: Option<Receipt>,
+        info: BoardInfo,
+        receipt: Option<MadeBy>,
     ) -> Result<Option<BlockSink>> {
-        let Some((container, header)) = Container::create(target.format, state, &target.codec, receipt)?
+        let Some((container, header)) = Container::create(target.format, info, &target.codec, receipt)?
         else {
             return Ok(None);
         };
@@ -116,19 +122,19 @@ impl Job<'_> {
         board: &Board,
         target: &Target,
         path: Option<&Path>,
-        receipt: Option<Receipt>,
+        receipt: Option<MadeBy>,
     ) -> Result<Summary> {
         let (storage, meter) = (&self.storage, &self.storage.meter);
         if target.format.is_container() {
-            board.state.size.check().within("this format stores every cell")?;
+            board.info.size.check().within("this format stores every cell")?;
         }
-        if let Some(sink) = self.open_sink(target, path, board.state, receipt)? {
-            let summary = self.copy(board.state, &*board.rows(storage)?, Some(&sink), storage)?;
+        if let Some(sink) = self.open_sink(target, path, board.info, receipt)? {
+            let summary = self.copy(board.info, &*board.rows(storage)?, Some(&sink), storage)?;
             return meter.time(Phase::WriteWait, || sink.end().and_then(|()| sink.sync())).map(|()| summary);
         }
         let summary = self.summarise(board)?;
         let out =
-            self.appender(target, path, target.format.least_text_bytes(&board.state, summary.population))?;
+            self.appender(target, path, target.format.least_text_bytes(&board.info, summary.population))?;
         meter.time(Phase::Encode, || write_text(target.format, board, self.run.memory, storage, &out))?;
         meter.time(Phase::WriteWait, || out.end().and_then(|()| out.sync())).map(|()| summary)
     }
@@ -158,7 +164,7 @@ impl Job<'_> {
     /// Saves a snapshot, if one is due at this board's generation.
     pub fn keep(&self, board: &Board) -> Result<()> {
         let Some(([finished, name], target)) =
-            self.snapshot_at(board.state.generation).zip(self.target.as_ref())
+            self.snapshot_at(board.info.generation).zip(self.target.as_ref())
         else {
             return Ok(());
         };
@@ -168,22 +174,22 @@ impl Job<'_> {
 
     /// Gives a scene what it asked for.
     pub fn show(&self, look: &Look, board: &Board) -> Result<()> {
-        let region = self.run.region.unwrap_or(board.state.region());
+        let region = self.run.region.unwrap_or(board.info.region());
         let is_all_sparse =
-            board.state.edges == Edges::Grow || region.union(board.state.region()) == board.state.region();
+            board.info.edges == Edges::Grow || region.union(board.info.region()) == board.info.region();
         match (look, &board.cells) {
             (Look::Keep(kept), _) => *lock(kept) = Some(board.clone()),
-            (Look::Draw(canvas), Cells::Sparse { runs, corner, blank }) if is_all_sparse => {
-                canvas.add_runs(
-                    &**runs,
-                    region.relative_to(board.state.origin).moved_by(*corner),
+            (Look::Draw(canvas), Cells::Sparse { spans, corner, blank }) if is_all_sparse => {
+                canvas.add_spans(
+                    &**spans,
+                    region.relative_to(board.info.origin).moved_by(*corner),
                     *blank,
                     &self.storage.meter,
                 )?;
             }
             (Look::Draw(canvas), _) => {
                 let board = self.wanted(board)?;
-                self.copy(board.state, &*board.rows(&self.storage)?, Some(&**canvas), &self.storage)?;
+                self.copy(board.info, &*board.rows(&self.storage)?, Some(&**canvas), &self.storage)?;
             }
         }
         Ok(())
@@ -192,7 +198,7 @@ impl Job<'_> {
     /// The length of a board of this size in a target, or 0 if that cannot be known.
     fn bytes(&self, target: &Target, size: Size) -> u128 {
         let container =
-            Container::create(target.format, State { size, ..self.request.start }, &target.codec, None)
+            Container::create(target.format, BoardInfo { size, ..self.request.start }, &target.codec, None)
                 .ok()
                 .flatten();
         container

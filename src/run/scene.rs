@@ -4,7 +4,7 @@ use super::Run;
 use super::leg::light_cone;
 use super::model::Machine;
 use crate::error::{Error, Result};
-use crate::format::{Board, Cells, Input, State};
+use crate::format::{Board, BoardInfo, Cells, Input};
 use crate::meter::lock;
 use crate::picture::{Canvas, Picture};
 use crate::rows::{Edges, Region, Size};
@@ -79,25 +79,25 @@ impl Scene {
 
     /// The input's own generation, which is the earliest that can be shown.
     pub fn generation(&self) -> u64 {
-        self.first.board.state.generation
+        self.first.board.info.generation
     }
 
     /// The rule.
     pub fn rule(&self) -> Rule {
-        self.first.board.state.rule
+        self.first.board.info.rule
     }
 
     /// What lies outside the board.
     pub fn edges(&self) -> Edges {
-        self.first.board.state.edges
+        self.first.board.info.edges
     }
 
     /// The whole board. On the infinite plane that is the bounding box, for which it must be advanced.
     pub fn bounds(&mut self, generation: u64) -> Result<Region> {
         if self.edges() != Edges::Grow {
-            return Ok(self.first.board.state.region());
+            return Ok(self.first.board.info.region());
         }
-        Ok(self.reach(generation, None, 0)?.board.state.region())
+        Ok(self.reach(generation, None, 0)?.board.info.region())
     }
 
     /// The exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
@@ -115,21 +115,21 @@ impl Scene {
     /// as with a sparse pattern on the infinite plane.
     pub fn cost(&self, generation: u64, region: Region) -> f64 {
         let Ok(Stage { board, .. }) = self.nearest(generation, Some(region)) else { return 0.0 };
-        let steps = generation - board.state.generation;
+        let steps = generation - board.info.generation;
         if matches!(board.cells, Cells::Sparse { .. })
             && (steps == 0 || self.is_whole() && self.edges() == Edges::Grow && !self.rule().has_b0())
         {
             return 0.0;
         }
         let grown = if self.edges() == Edges::Grow {
-            board.state.covering(board.state.region().padded(steps / 2))
+            board.info.covering(board.info.region().padded(steps / 2))
         } else {
-            board.state
+            board.info
         };
         let cone = light_cone(grown, Some(region).filter(|_| !self.is_whole()), steps).size;
         // A file is read in whole rows.
         let read = if self.run.input.path().is_some() {
-            board.state.size.width as f64 * cone.height as f64 / 8.0
+            board.info.size.width as f64 * cone.height as f64 / 8.0
         } else {
             0.0
         };
@@ -141,8 +141,8 @@ impl Scene {
             + (stepping + region.size.cells() as f64 / machine.cells_per_second) / threads
     }
 
-    pub(super) fn start(&self) -> State {
-        self.first.board.state
+    pub(super) fn start(&self) -> BoardInfo {
+        self.first.board.info
     }
 
     /// The same input with nothing remembered, and nobody listening.
@@ -152,9 +152,9 @@ impl Scene {
 
     /// Whether the board is advanced whole rather than by light cones.
     fn is_whole(&self) -> bool {
-        let Board { state, cells } = &self.first.board;
-        state.size.cells() <= SMALL
-            || state.edges == Edges::Grow && matches!(cells, Cells::Sparse { .. }) && !state.rule.has_b0()
+        let Board { info, cells } = &self.first.board;
+        info.size.cells() <= SMALL
+            || info.edges == Edges::Grow && matches!(cells, Cells::Sparse { .. }) && !info.rule.has_b0()
     }
 
     /// The latest stage from which a region, or the whole board, can be taken to a generation.
@@ -166,7 +166,7 @@ impl Scene {
             )));
         }
         let serves = |stage: &&Stage| {
-            let Some(steps) = generation.checked_sub(stage.board.state.generation) else { return false };
+            let Some(steps) = generation.checked_sub(stage.board.info.generation) else { return false };
             stage
                 .region
                 .is_none_or(|right| region.is_some_and(|region| right.union(region.padded(steps)) == right))
@@ -177,10 +177,10 @@ impl Scene {
     /// A stage at a generation, which is remembered.
     fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<Stage> {
         let region = region.filter(|region| {
-            !self.is_whole() && (self.edges() == Edges::Grow || *region != self.first.board.state.region())
+            !self.is_whole() && (self.edges() == Edges::Grow || *region != self.first.board.info.region())
         });
         let from = self.nearest(generation, region)?;
-        let steps = generation - from.board.state.generation;
+        let steps = generation - from.board.info.generation;
         if steps == 0 && (from.is_trimmed || region.is_some() || self.edges() != Edges::Grow) {
             return Ok(from.clone());
         }
@@ -193,7 +193,7 @@ impl Scene {
 
     fn from(&self, stage: &Stage, generation: u64, region: Option<Region>, look: Look) -> Run {
         let (input, generations) =
-            (Input::held(stage.board.clone(), stage.is_trimmed), generation - stage.board.state.generation);
+            (Input::held(stage.board.clone(), stage.is_trimmed), generation - stage.board.info.generation);
         Run { input, generations, region, look: Some(look), ..self.run.clone() }
     }
 
@@ -205,12 +205,12 @@ impl Scene {
     }
 
     fn draw(&self, stage: &Stage, generation: u64, region: Region, scale: u64) -> Result<Picture> {
-        let State { rule, edges, background, generation: then, .. } = stage.board.state;
+        let BoardInfo { rule, edges, background, generation: then, .. } = stage.board.info;
         let canvas = Arc::new(Canvas::new(region, scale, self.run.memory)?);
         if !region.size.is_empty() {
             // The whole of a bounded board goes straight from the last pass to the canvas.
             let part =
-                Some(region).filter(|region| edges == Edges::Grow || *region != stage.board.state.region());
+                Some(region).filter(|region| edges == Edges::Grow || *region != stage.board.info.region());
             self.from(stage, generation, part, Look::Draw(canvas.clone())).execute()?;
         }
         Ok(canvas.picture(edges == Edges::Grow && rule.background_after(background, generation - then)))

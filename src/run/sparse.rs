@@ -6,7 +6,7 @@ use super::model::Machine;
 use super::stats::Stats;
 use super::{Engine, Run};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Board, Cells, State};
+use crate::format::{Board, BoardInfo, Cells};
 use crate::hashlife::Universe;
 use crate::kernel::Kernel;
 use crate::meter::{Phase, lock};
@@ -17,13 +17,13 @@ const LEAST_TRIAL: f64 = 0.05;
 const LONGEST_FALLBACK: f64 = 86400.0;
 
 /// Why HashLife cannot make a run, if it cannot.
-fn obstacle(run: &Run, state: &State) -> Option<String> {
-    Some(match state {
-        State { edges, .. } if *edges != Edges::Grow => {
+fn obstacle(run: &Run, info: &BoardInfo) -> Option<String> {
+    Some(match info {
+        BoardInfo { edges, .. } if *edges != Edges::Grow => {
             format!("runs only on the infinite plane, not with {edges} edges")
         }
-        State { rule, .. } if rule.has_b0() => format!("cannot run a B0 rule, which {rule} is"),
-        State { background: true, .. } => "cannot run on a live background".into(),
+        BoardInfo { rule, .. } if rule.has_b0() => format!("cannot run a B0 rule, which {rule} is"),
+        BoardInfo { background: true, .. } => "cannot run on a live background".into(),
         _ if run.longest_period.is_some() => {
             "leaps over generations, so it cannot watch for --until-stable".into()
         }
@@ -34,7 +34,7 @@ fn obstacle(run: &Run, state: &State) -> Option<String> {
 
 /// Whether a run that starts from `board` is for HashLife.
 fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<bool> {
-    match (run.engine, obstacle(run, &board.state)) {
+    match (run.engine, obstacle(run, &board.info)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
             return Err(Error::usage(format!("hashlife {obstacle}; use --engine stream")));
         }
@@ -42,7 +42,7 @@ fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<bool> {
         (None, Some(_)) => return Ok(false),
         (None, None) => {}
     }
-    let (Cells::Sparse { runs, .. }, size, 1..) = (&board.cells, board.state.size, run.generations) else {
+    let (Cells::Sparse { spans, .. }, size, 1..) = (&board.cells, board.info.size, run.generations) else {
         return Ok(false);
     };
     // Short steps give it nothing to leap over, which matters unless the box is too large to stream.
@@ -55,7 +55,7 @@ fn is_chosen(run: &Run, board: &Board, stats: &Stats<'_>) -> Result<bool> {
         return Ok(true);
     }
     // Ash has a density of 3%, and a tree of it has a node for every hundred cells or so.
-    Ok(match runs.as_tree() {
+    Ok(match spans.as_tree() {
         Some(tree) => size.cells() > 512 * tree.nodes.len() as u128,
         None => {
             board.sparse_summary().transpose()?.is_some_and(|summary| summary.population < size.cells() / 50)
@@ -73,12 +73,12 @@ pub(super) fn try_advance(
     position: &mut Position,
     board: &Board,
 ) -> Result<Option<Board>> {
-    let (run, state) = (job.run, board.state);
+    let (run, info) = (job.run, board.info);
     if job.resumed_from.is_some() || !is_chosen(run, board, stats)? {
         return Ok(None);
     }
-    let updates = state.region().padded(run.generations / 2).size.cells() as f64 * run.generations as f64;
-    let streaming = updates / Machine::typical(Kernel::best(), &state.rule).updates_per_second;
+    let updates = info.region().padded(run.generations / 2).size.cells() as f64 * run.generations as f64;
+    let streaming = updates / Machine::typical(Kernel::best(), &info.rule).updates_per_second;
     let may_give_up = run.engine.is_none()
         && !stats.is_counting()
         && run.keep_every.is_none()
@@ -101,33 +101,33 @@ fn advance(
     board: &Board,
     most_seconds: f64,
 ) -> Result<Board> {
-    let (run, meter, mut state) = (job.run, &job.storage.meter, board.state);
-    let plant = |tree: &_| Universe::new(tree, &state.rule, run.kernel, run.memory);
-    let mut universe = meter
-        .time(Phase::Decode, || board.with_tree(false, state.origin, run.memory, &job.storage, plant))?;
+    let (run, meter, mut info) = (job.run, &job.storage.meter, board.info);
+    let plant = |tree: &_| Universe::new(tree, &info.rule, run.kernel, run.memory);
+    let mut universe =
+        meter.time(Phase::Decode, || board.with_tree(false, info.origin, run.memory, &job.storage, plant))?;
     loop {
-        if stats.wants(state.generation) {
-            stats.write(&mut position.ledger, &[(state.generation, universe.population()?)])?;
+        if stats.wants(info.generation) {
+            stats.write(&mut position.ledger, &[(info.generation, universe.population()?)])?;
         }
-        let is_kept = job.snapshot_at(state.generation).is_some();
-        if is_kept || state.generation == position.end {
-            let board = meter.time(Phase::Encode, || Board::of_tree(state, universe.to_tree()?))?;
+        let is_kept = job.snapshot_at(info.generation).is_some();
+        if is_kept || info.generation == position.end {
+            let board = meter.time(Phase::Encode, || Board::of_tree(info, universe.to_tree()?))?;
             job.keep(&board)?;
-            if state.generation == position.end {
+            if info.generation == position.end {
                 return Ok(board);
             }
         }
-        let left = job.until_snapshot(state.generation, position.end - state.generation);
+        let left = job.until_snapshot(info.generation, position.end - info.generation);
         let step = if stats.is_counting() {
-            left.min(run.stats_every - state.generation % run.stats_every)
+            left.min(run.stats_every - info.generation % run.stats_every)
         } else {
             left
         };
         let watch = |share: f64, seconds: f64| {
-            job.progress(state.generation, share * step as f64, 0.0);
+            job.progress(info.generation, share * step as f64, 0.0);
             if seconds > most_seconds { Err(Error::refused("streaming is faster")) } else { meter.check() }
         };
         meter.time(Phase::Compute, || universe.advance(step, &watch))?;
-        state.generation += step;
+        info.generation += step;
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Start<'a> {
                     .time(Phase::Decode, || run.input.open(&storage, run.memory, &files.scratch))?;
                 let is_wanted =
                     files.anchor.is_some() && (run.checkpoint_every.is_some() || run.resume || run.in_place);
-                let start = opened.board.state;
+                let start = opened.board.info;
                 (Some(opened), if is_wanted { run.input.identity()? } else { None }, start)
             }
         };
@@ -122,7 +122,7 @@ impl<'a> Start<'a> {
                 let opened = opened.ok_or_else(Error::interrupted)?;
                 match completed(&job)? {
                     Some(outcome) => {
-                        job.resumed_from = Some(Resumed { generation: outcome.state.generation, row: 0 });
+                        job.resumed_from = Some(Resumed { generation: outcome.info.generation, row: 0 });
                         lock(&job.account).notes.push("the run was already complete".into());
                         Work::Complete(outcome)
                     }
@@ -179,7 +179,7 @@ fn in_place_target(run: &Run, path: &Path, opened: Option<&Opened>) -> Result<Ta
 
 fn resume(job: &mut Job<'_>, saved: Checkpoint, opened: Option<Opened>) -> Result<Work> {
     let row = saved.flight.as_ref().map_or(0, |flight| flight.row);
-    let generation = saved.outcome.as_ref().map_or(saved.position.state, |outcome| outcome.state).generation;
+    let generation = saved.outcome.as_ref().map_or(saved.position.info, |outcome| outcome.info).generation;
     job.resumed_from = Some(Resumed { generation, row });
     if let Some(outcome) = saved.outcome.clone() {
         return Ok(Work::Publish(Box::new(saved), outcome));
@@ -222,7 +222,7 @@ fn completed(job: &Job<'_>) -> Result<Option<Outcome>> {
             return Ok(None);
         };
         Ok(Some(Outcome {
-            state: opened.board.state,
+            info: opened.board.info,
             summary: job.summarise(&opened.board)?,
             period: made_by.period,
         }))
@@ -235,7 +235,7 @@ fn completed(job: &Job<'_>) -> Result<Option<Outcome>> {
 }
 
 fn begin(job: &Job<'_>, opened: Opened, written: &[&Path], end: u64) -> Result<Work> {
-    let (run, state) = (job.run, opened.board.state);
+    let (run, info) = (job.run, opened.board.info);
     let exists = |path: &Path| {
         Error::refused(format!("{} already exists; give --force to replace it", path.display()))
     };
@@ -253,7 +253,7 @@ fn begin(job: &Job<'_>, opened: Opened, written: &[&Path], end: u64) -> Result<W
         return Err(exists(path));
     }
     if let (Some(every), Some(output), false) = (run.keep_every, written.first(), job.force || run.resume) {
-        let numbers = (state.generation / every + 1..=end / every).take(100_000);
+        let numbers = (info.generation / every + 1..=end / every).take(100_000);
         if let Some(path) =
             numbers.map(|number| snapshot(output, number * every, end)).find(|path| path.exists())
         {
@@ -264,10 +264,10 @@ fn begin(job: &Job<'_>, opened: Opened, written: &[&Path], end: u64) -> Result<W
     let overwritten = opened.container.filter(|container| {
         run.in_place
             && container.length().is_some()
-            && state.edges != Edges::Grow
+            && info.edges != Edges::Grow
             && in_place::can_overwrite(opened.format)
     });
     let home = if overwritten.is_some() { Home::InPlace(opened.header) } else { Home::Input };
-    let position = Position { state, is_trimmed: opened.is_trimmed, home, end, ledger: Default::default() };
+    let position = Position { info, is_trimmed: opened.is_trimmed, home, end, ledger: Default::default() };
     Ok(Work::Advance(Box::new(Begun { position, flight: None, board: Some(opened.board), overwritten })))
 }

@@ -3,10 +3,10 @@
 use super::Run;
 use super::files::partial;
 use crate::error::{Error, Result};
-use crate::format::State;
-use crate::pass::{Census, Tally};
+use crate::format::BoardInfo;
+use crate::pass::{Measures, Tally};
 use crate::rows::Edges;
-use crate::storage::{Appender, Storage};
+use crate::storage::{Storage, WriteBehind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -28,13 +28,13 @@ pub(crate) struct Ledger {
 
 pub(crate) struct Stats<'a> {
     run: &'a Run,
-    start: State,
-    file: Option<Appender>,
+    start: BoardInfo,
+    file: Option<WriteBehind>,
 }
 
 impl<'a> Stats<'a> {
     /// Starts the file, or cuts it back to what `ledger` knows of.
-    pub fn open(run: &'a Run, start: State, storage: &Storage, ledger: &Ledger) -> Result<Self> {
+    pub fn open(run: &'a Run, start: BoardInfo, storage: &Storage, ledger: &Ledger) -> Result<Self> {
         let path = run.stats.as_deref().map(partial);
         if let Some(path) =
             path.as_ref().filter(|path| path.metadata().map_or(0, |file| file.len()) < ledger.bytes)
@@ -46,7 +46,7 @@ impl<'a> Stats<'a> {
         }
         // These few bytes are not the I/O that a run accounts for, limits or does directly.
         let storage = Storage { disk: storage.disk.clone(), ..Storage::default() };
-        let file = path.map(|path| Appender::file(&storage, &path, ledger.bytes, false)).transpose()?;
+        let file = path.map(|path| WriteBehind::file(&storage, &path, ledger.bytes, false)).transpose()?;
         Ok(Self { run, start, file })
     }
 
@@ -65,25 +65,31 @@ impl<'a> Stats<'a> {
     }
 
     /// What a pass of `k` generations over `frame` must measure.
-    pub fn census(&self, ledger: &Ledger, frame: &State, k: u64) -> Census {
+    pub fn measures(&self, ledger: &Ledger, frame: &BoardInfo, k: u64) -> Measures {
         let counted =
             |step| self.wants(frame.generation + step) && Some(frame.generation + step) > ledger.seen;
         let is_on = k > 0 && ledger.period.is_none();
         // Only the plane moves, so a bounded board need not start at a multiple of 64.
         let corner = if frame.edges == Edges::Grow { frame.origin } else { [0, 0] };
-        Census {
+        Measures {
             populations: if is_on && self.is_counting() {
                 (0..=k).map(counted).collect()
             } else {
                 Vec::new()
             },
             fingerprints: (is_on && self.is_watching(ledger)).then_some(corner),
-            ..Census::default()
+            ..Measures::default()
         }
     }
 
     /// Records a pass. If the board repeats, it stops there and returns that generation.
-    pub fn absorb(&self, ledger: &mut Ledger, frame: &State, k: u64, tally: &Tally) -> Result<Option<u64>> {
+    pub fn absorb(
+        &self,
+        ledger: &mut Ledger,
+        frame: &BoardInfo,
+        k: u64,
+        tally: &Tally,
+    ) -> Result<Option<u64>> {
         if k == 0 || ledger.period.is_some() || !self.is_counting() && !self.is_watching(ledger) {
             return Ok(None);
         }
@@ -135,6 +141,6 @@ impl<'a> Stats<'a> {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.file.as_ref().map_or(Ok(()), Appender::sync)
+        self.file.as_ref().map_or(Ok(()), WriteBehind::sync)
     }
 }

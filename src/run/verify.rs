@@ -36,8 +36,8 @@ impl Run {
             // Opening a pattern has parsed all of it.
             return Ok(Vec::new());
         }
-        let (rows, height) = (board.rows(&storage)?, board.state.size.height);
-        crate::pass::Layout::new(board.state.size, false, 0, 1, self.resources())?;
+        let (rows, height) = (board.rows(&storage)?, board.info.size.height);
+        crate::pass::Layout::new(board.info.size, false, 0, 1, self.resources())?;
         let (mut found, mut next) = (Vec::<Damage>::new(), 0);
         while next < height {
             let result = for_each_block(&*rows, next..height, |y, rows| {
@@ -50,7 +50,7 @@ impl Run {
             }
             // Nothing can be read after a fault in a pipe, or after the end of a file.
             let is_final = rows.is_one_shot() || next >= rows.rows_present();
-            let end = if is_final { height } else { height.min(next + rows.grain()) };
+            let end = if is_final { height } else { height.min(next + rows.block_rows()) };
             match found.last_mut() {
                 Some(last) if last.rows.end == next => last.rows.end = end,
                 _ => found.push(Damage { rows: next..end, cause: error.without(&input.name()).to_string() }),

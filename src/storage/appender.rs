@@ -3,7 +3,7 @@
 use super::Storage;
 use super::output::OutFile;
 use crate::error::{Error, Result, Within};
-use crate::meter::{Meter, PATIENCE, lock, spawn, unpoison};
+use crate::meter::{Meter, POLL_INTERVAL, lock, spawn, unpoison};
 use flate2::write::GzEncoder;
 use std::collections::VecDeque;
 use std::fs::File;
@@ -13,14 +13,14 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
-pub(crate) struct Appender {
-    shared: Arc<Shared>,
+pub(crate) struct WriteBehind {
+    shared: Arc<WriteChannel>,
     /// A file's thread, which must end before anything else touches the file. A pipe's may be stuck.
     thread: Option<JoinHandle<()>>,
 }
 
-struct Shared {
-    queue: Mutex<Queue>,
+struct WriteChannel {
+    queue: Mutex<WriteQueue>,
     added: Condvar,
     drained: Condvar,
     capacity: u64,
@@ -28,9 +28,9 @@ struct Shared {
 }
 
 #[derive(Default)]
-struct Queue {
-    orders: VecDeque<Order>,
-    /// Orders that are queued or under way, and their bytes.
+struct WriteQueue {
+    commands: VecDeque<WriteCommand>,
+    /// Commands that are queued or under way, and their bytes.
     unfinished: usize,
     bytes: u64,
     /// Buffers that have been written, and can be filled again.
@@ -39,19 +39,19 @@ struct Queue {
     is_abandoned: bool,
 }
 
-enum Order {
+enum WriteCommand {
     Write(Vec<u8>),
     Sync,
     /// Writes what is held back. Nothing may follow but a sync.
     End,
 }
 
-enum Target {
+enum Outlet {
     File(OutFile),
     Pipe(File, Storage),
 }
 
-impl Write for Target {
+impl Write for Outlet {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::File(file) => file.write(bytes),
@@ -69,17 +69,17 @@ impl Write for Target {
     }
 }
 
-impl Appender {
+impl WriteBehind {
     /// Continues a file from `offset`, and drops whatever lay beyond. A new file starts at 0.
     pub fn file(storage: &Storage, path: &Path, offset: u64, gzip: bool) -> Result<Self> {
         let file = OutFile::open(storage, path, offset, false).cannot("write", path)?;
-        Self::start(storage, Target::File(file), path, gzip)
+        Self::start(storage, Outlet::File(file), path, gzip)
     }
 
     /// Writes over part of a file.
     pub fn patch(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
         let file = OutFile::open(storage, path, offset, true).cannot("write", path)?;
-        Self::start(storage, Target::File(file), path, false)
+        Self::start(storage, Outlet::File(file), path, false)
     }
 
     /// Writes to a pipe or a device, or to standard output if there is no path.
@@ -90,15 +90,15 @@ impl Appender {
             // Through `Stdout`, every block would be searched for line ends.
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
-        let target = Target::Pipe(pipe.cannot("write", name)?, storage.clone());
-        let mut appender = Self::start(storage, target, name, gzip)?;
+        let outlet = Outlet::Pipe(pipe.cannot("write", name)?, storage.clone());
+        let mut appender = Self::start(storage, outlet, name, gzip)?;
         appender.thread = None;
         Ok(appender)
     }
 
-    fn start(storage: &Storage, target: Target, name: &Path, gzip: bool) -> Result<Self> {
+    fn start(storage: &Storage, outlet: Outlet, name: &Path, gzip: bool) -> Result<Self> {
         let (queue, meter) = (Mutex::default(), storage.meter.clone());
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(WriteChannel {
             queue,
             added: Condvar::new(),
             drained: Condvar::new(),
@@ -107,7 +107,7 @@ impl Appender {
         });
         let (theirs, name) = (shared.clone(), name.to_owned());
         let thread = spawn("write", move || {
-            let result = theirs.serve(target, gzip).cannot("write", &name);
+            let result = theirs.serve(outlet, gzip).cannot("write", &name);
             lock(&theirs.queue).failure = result.err();
             theirs.drained.notify_all();
         })?;
@@ -126,29 +126,33 @@ impl Appender {
     pub fn append(&self, bytes: Vec<u8>) -> Result<()> {
         let mut queue = self.wait(true, |queue| queue.bytes < self.shared.capacity)?;
         queue.bytes += bytes.len() as u64;
-        self.push(queue, Order::Write(bytes));
+        self.push(queue, WriteCommand::Write(bytes));
         Ok(())
     }
 
     /// Waits until all that was appended would outlast a power cut, even if the run is cancelled.
     pub fn sync(&self) -> Result<()> {
-        self.push(lock(&self.shared.queue), Order::Sync);
+        self.push(lock(&self.shared.queue), WriteCommand::Sync);
         self.wait(self.thread.is_none(), |queue| queue.unfinished == 0).map(drop)
     }
 
     /// Waits until all is written, though not synced. Nothing may be appended afterwards.
     pub fn end(&self) -> Result<()> {
-        self.push(lock(&self.shared.queue), Order::End);
+        self.push(lock(&self.shared.queue), WriteCommand::End);
         self.wait(true, |queue| queue.unfinished == 0).map(drop)
     }
 
-    fn push(&self, mut queue: MutexGuard<'_, Queue>, order: Order) {
-        queue.orders.push_back(order);
+    fn push(&self, mut queue: MutexGuard<'_, WriteQueue>, command: WriteCommand) {
+        queue.commands.push_back(command);
         queue.unfinished += 1;
         self.shared.added.notify_one();
     }
 
-    fn wait(&self, may_cancel: bool, is_done: impl Fn(&Queue) -> bool) -> Result<MutexGuard<'_, Queue>> {
+    fn wait(
+        &self,
+        may_cancel: bool,
+        is_done: impl Fn(&WriteQueue) -> bool,
+    ) -> Result<MutexGuard<'_, WriteQueue>> {
         let mut queue = lock(&self.shared.queue);
         loop {
             match &queue.failure {
@@ -157,12 +161,12 @@ impl Appender {
                 None if may_cancel => self.shared.meter.check()?,
                 None => {}
             }
-            queue = unpoison(self.shared.drained.wait_timeout(queue, PATIENCE)).0;
+            queue = unpoison(self.shared.drained.wait_timeout(queue, POLL_INTERVAL)).0;
         }
     }
 }
 
-impl Drop for Appender {
+impl Drop for WriteBehind {
     fn drop(&mut self) {
         lock(&self.shared.queue).is_abandoned = true;
         self.shared.added.notify_one();
@@ -172,30 +176,32 @@ impl Drop for Appender {
     }
 }
 
-impl Shared {
-    fn serve(&self, mut target: Target, gzip: bool) -> io::Result<()> {
+impl WriteChannel {
+    fn serve(&self, mut outlet: Outlet, gzip: bool) -> io::Result<()> {
         let mut gzip = gzip.then(|| GzEncoder::new(Vec::new(), flate2::Compression::default()));
         loop {
-            let is_idle = |queue: &mut Queue| queue.orders.is_empty() && !queue.is_abandoned;
+            let is_idle = |queue: &mut WriteQueue| queue.commands.is_empty() && !queue.is_abandoned;
             let mut queue = unpoison(self.added.wait_while(lock(&self.queue), is_idle));
-            let Some(order) = queue.orders.pop_front().filter(|_| !queue.is_abandoned) else { return Ok(()) };
+            let Some(command) = queue.commands.pop_front().filter(|_| !queue.is_abandoned) else {
+                return Ok(());
+            };
             drop(queue);
-            match (&order, &mut gzip, &mut target) {
-                (Order::Write(bytes), None, target) => target.write_all(bytes)?,
-                (Order::Write(bytes), Some(gzip), target) => {
+            match (&command, &mut gzip, &mut outlet) {
+                (WriteCommand::Write(bytes), None, outlet) => outlet.write_all(bytes)?,
+                (WriteCommand::Write(bytes), Some(gzip), outlet) => {
                     gzip.write_all(bytes)?;
-                    target.write_all(&std::mem::take(gzip.get_mut()))?;
+                    outlet.write_all(&std::mem::take(gzip.get_mut()))?;
                 }
-                (Order::End, gzip, target) => {
-                    target.write_all(&gzip.take().map_or(Ok(Vec::new()), GzEncoder::finish)?)?;
-                    target.flush()?;
+                (WriteCommand::End, gzip, outlet) => {
+                    outlet.write_all(&gzip.take().map_or(Ok(Vec::new()), GzEncoder::finish)?)?;
+                    outlet.flush()?;
                 }
-                (Order::Sync, _, Target::File(file)) => file.sync()?,
-                (Order::Sync, _, Target::Pipe(..)) => {}
+                (WriteCommand::Sync, _, Outlet::File(file)) => file.sync()?,
+                (WriteCommand::Sync, _, Outlet::Pipe(..)) => {}
             }
             let mut queue = lock(&self.queue);
             queue.unfinished -= 1;
-            if let Order::Write(mut bytes) = order {
+            if let WriteCommand::Write(mut bytes) = command {
                 queue.bytes -= bytes.len() as u64;
                 bytes.clear();
                 if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity
@@ -212,7 +218,7 @@ impl Shared {
 }
 
 /// For text, which comes a little at a time: put a `BufWriter` around it.
-impl Write for &Appender {
+impl Write for &WriteBehind {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut buffer = self.buffer();
         buffer.extend_from_slice(bytes);

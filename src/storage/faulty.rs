@@ -35,11 +35,11 @@ pub struct FaultyDisk {
     folder: PathBuf,
     fault: Fault,
     fails_at: usize,
-    state: Mutex<State>,
+    state: Mutex<DiskState>,
 }
 
 #[derive(Default)]
-struct State {
+struct DiskState {
     calls: usize,
     /// By inode: the file, held open so that its number is not used again, and its synced bytes.
     files: HashMap<u64, (File, Vec<u8>)>,
@@ -66,7 +66,7 @@ impl FaultyDisk {
         let hold =
             |(path, inode): (&PathBuf, &u64)| (*inode, (File::open(path).unwrap(), fs::read(path).unwrap()));
         let state =
-            Mutex::new(State { calls: 0, files: synced_names.iter().map(hold).collect(), synced_names });
+            Mutex::new(DiskState { calls: 0, files: synced_names.iter().map(hold).collect(), synced_names });
         Self { folder: folder.into(), fault, fails_at, state }
     }
 
@@ -116,7 +116,7 @@ impl FaultyDisk {
     }
 
     /// `action` is told whether this is the call that fails, in which case it may do part of its work.
-    fn call<T>(&self, action: impl FnOnce(&mut State, bool) -> io::Result<T>) -> io::Result<T> {
+    fn call<T>(&self, action: impl FnOnce(&mut DiskState, bool) -> io::Result<T>) -> io::Result<T> {
         let mut state = lock(&self.state);
         state.calls += 1;
         if state.calls > self.fails_at + 1 && self.fault != Fault::Error {
@@ -126,7 +126,7 @@ impl FaultyDisk {
         action(&mut state, fails)
     }
 
-    fn whole<T>(&self, action: impl FnOnce(&mut State) -> io::Result<T>) -> io::Result<T> {
+    fn whole<T>(&self, action: impl FnOnce(&mut DiskState) -> io::Result<T>) -> io::Result<T> {
         self.call(|state, fails| if fails { Err(io::ErrorKind::StorageFull.into()) } else { action(state) })
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a file at an offset, by any of the methods.
 
 use super::mapped::Guarded;
-use super::{Appender, IoMethod, Storage, explain_direct, system};
+use super::{IoMethod, Storage, WriteBehind, explain_direct, system};
 use crate::error::{Error, Result, Within};
 use crate::meter::lock;
 use std::fs::File;
@@ -33,7 +33,7 @@ impl InFile {
     }
 
     /// Opens a file for a short look, which no run accounts for.
-    pub fn glance(path: &Path) -> Result<Arc<Self>> {
+    pub fn open_unmetered(path: &Path) -> Result<Arc<Self>> {
         Self::open(&Storage { uncached_from: u64::MAX, ..Storage::default() }, path)
     }
 
@@ -92,7 +92,7 @@ impl InFile {
     }
 
     /// Appends the first `length` bytes to `out`, and syncs that.
-    pub fn copy(&self, length: u64, out: &Appender) -> Result<()> {
+    pub fn copy(&self, length: u64, out: &WriteBehind) -> Result<()> {
         const STEP: u64 = 1 << 20;
         (0..length)
             .step_by(STEP as usize)

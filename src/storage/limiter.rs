@@ -1,6 +1,6 @@
 //! A cap on the rate of reads and writes together.
 
-use crate::meter::{Meter, PATIENCE, lock};
+use crate::meter::{Meter, POLL_INTERVAL, lock};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -28,7 +28,7 @@ impl Limiter {
             *paid_until.insert(start + Duration::from_secs_f64(bytes as f64 / rate.max(1) as f64))
         };
         while let Some(wait) = due.checked_duration_since(Instant::now()).filter(|_| !meter.is_cancelled()) {
-            std::thread::sleep(wait.min(PATIENCE));
+            std::thread::sleep(wait.min(POLL_INTERVAL));
         }
     }
 }

@@ -14,8 +14,8 @@ mod output;
 mod pipe;
 pub(crate) mod system;
 
-pub(crate) use appender::Appender;
-pub(crate) use conveyor::{Conveyor, Feed};
+pub(crate) use appender::WriteBehind;
+pub(crate) use conveyor::{Producer, ReadAhead};
 pub(crate) use disk::{Disk, RealDisk};
 pub(crate) use input::{Chunk, InFile};
 pub(crate) use limiter::Limiter;

@@ -2,7 +2,7 @@
 
 use super::Storage;
 use crate::error::Result;
-use crate::meter::PATIENCE;
+use crate::meter::POLL_INTERVAL;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{self, Read};
@@ -21,7 +21,7 @@ impl Pipe {
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let patience = Timespec { tv_sec: 0, tv_nsec: PATIENCE.subsec_nanos().into() };
+        let patience = Timespec { tv_sec: 0, tv_nsec: POLL_INTERVAL.subsec_nanos().into() };
         while matches!(
             poll(&mut [PollFd::new(&self.file, PollFlags::IN)], Some(&patience)),
             Ok(0) | Err(rustix::io::Errno::INTR)

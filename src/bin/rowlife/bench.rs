@@ -2,7 +2,7 @@
 
 use crate::chart;
 use crate::describe::{RunFields, json};
-use crate::options::{Reporting, With, is_pipe};
+use crate::options::{ReportOptions, With, is_pipe};
 use crate::small_file::SmallFile;
 use crate::units::{bytes, metric, parse_bytes, parse_rate, seconds, table};
 use rowlife::codec::{self, RowCodec};
@@ -25,7 +25,7 @@ const BUDGET_SECONDS: f64 = 20.0;
 Examples:
   rowlife bench
   rowlife bench --size 32Ki -n 64 -k 1,2,4,8,16,32,64 --codec bits,bytes --plot phases.svg")]
-pub struct Args {
+pub struct BenchArgs {
     /// WIDTHxHEIGHT of the soup [default: as large as keeps the whole benchmark under a minute]
     #[arg(long)]
     size: Option<Size>,
@@ -82,7 +82,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
 /// One way of running, and its repeats from fastest to slowest.
@@ -150,7 +150,7 @@ impl Trial {
     }
 }
 
-impl Args {
+impl BenchArgs {
     pub fn execute(self) -> Result<()> {
         let to_stdout =
             [&self.csv, &self.plot].iter().filter(|path| path.as_deref().is_some_and(is_pipe)).count();

@@ -1,7 +1,7 @@
 //! `rowlife convert`
 
 use crate::describe::Detail;
-use crate::options::{InputOptions, OutputOptions, Reporting, Resources, With};
+use crate::options::{InputOptions, OutputOptions, ReportOptions, ResourceOptions, With};
 use rowlife::{Error, Region, Result, Run};
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ Examples:
   rowlife convert gun.rle gun.npy --size 256
   rowlife convert ash.board small.board --codec zstd"
 )]
-pub struct Args {
+pub struct ConvertArgs {
     /// The file to read, or - for standard input. With --soup, leave it out
     #[arg(value_name = "IN")]
     first: PathBuf,
@@ -29,12 +29,12 @@ pub struct Args {
     #[command(flatten)]
     writing: OutputOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-impl Args {
+impl ConvertArgs {
     pub fn execute(self) -> Result<()> {
         let (input, output) = match &self.second {
             Some(second) => (Some(&*self.first), second),

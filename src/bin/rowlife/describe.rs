@@ -1,7 +1,7 @@
 //! A report, for people and as JSON.
 
-use crate::options::{Reporting, is_pipe};
-use crate::progress::Gauge;
+use crate::options::{ReportOptions, is_pipe};
+use crate::progress::ProgressDisplay;
 use crate::units::{bytes, memory, metric, seconds, table};
 use rowlife::{Edges, Engine, Report, Result, Run};
 use serde::Serialize;
@@ -40,7 +40,7 @@ pub struct RunFields {
     write_wait_seconds: f64,
     halo_fraction: f64,
     peak_memory_bytes: u64,
-    resumed_from: Option<Place>,
+    resumed_from: Option<ResumedFields>,
     stable_at: Option<u64>,
     period: Option<u64>,
     ranks: u64,
@@ -50,7 +50,7 @@ pub struct RunFields {
 }
 
 #[derive(Serialize)]
-struct Place {
+struct ResumedFields {
     generation: u64,
     row: u64,
 }
@@ -93,7 +93,7 @@ impl From<&Report> for RunFields {
             peak_memory_bytes: report.peak_memory,
             resumed_from: report
                 .resumed_from
-                .map(|from| Place { generation: from.generation, row: from.row }),
+                .map(|from| ResumedFields { generation: from.generation, row: from.row }),
             stable_at: report.stable_at,
             period: report.period,
             ranks: report.ranks,
@@ -115,12 +115,12 @@ pub enum Detail {
     Run,
 }
 
-impl Reporting {
-    /// Executes a run with a gauge, and prints its report.
+impl ReportOptions {
+    /// Executes a run with its progress on display, and prints its report.
     pub fn execute(&self, run: Run, output: Option<&Path>, detail: Detail) -> Result<()> {
-        let (run, gauge) = Gauge::attach(run, self.quiet);
+        let (run, display) = ProgressDisplay::attach(run, self.quiet);
         let report = run.execute()?;
-        drop(gauge);
+        drop(display);
         self.print(&report, output, detail)
     }
 

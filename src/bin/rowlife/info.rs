@@ -1,7 +1,7 @@
 //! `rowlife info`
 
 use crate::describe::Detail;
-use crate::options::{InputOptions, Reporting, Resources};
+use crate::options::{InputOptions, ReportOptions, ResourceOptions};
 use rowlife::Result;
 use std::path::PathBuf;
 
@@ -10,19 +10,19 @@ use std::path::PathBuf;
 #[command(
     after_help = "Examples:\n  rowlife info soup.board\n  rowlife info cells.raw --size 1000x800 --json"
 )]
-pub struct Args {
+pub struct InfoArgs {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-impl Args {
+impl InfoArgs {
     pub fn execute(self) -> Result<()> {
         self.reporting.execute(
             self.resources.run(self.reading.input(self.input.as_deref())?),

@@ -46,17 +46,17 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    New(new::Args),
-    Run(run::Args),
-    Convert(convert::Args),
-    Info(info::Args),
-    Verify(verify::Args),
-    Plan(plan::Args),
-    Bench(bench::Args),
-    Show(show::Args),
-    Render(render::Args),
-    View(view::Args),
-    Plot(plot::Args),
+    New(new::NewArgs),
+    Run(run::RunArgs),
+    Convert(convert::ConvertArgs),
+    Info(info::InfoArgs),
+    Verify(verify::VerifyArgs),
+    Plan(plan::PlanArgs),
+    Bench(bench::BenchArgs),
+    Show(show::ShowArgs),
+    Render(render::RenderArgs),
+    View(view::ViewArgs),
+    Plot(plot::PlotArgs),
     Completions(docs::Completions),
     Manual(docs::Manual),
 }

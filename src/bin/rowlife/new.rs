@@ -1,14 +1,14 @@
 //! `rowlife new`
 
 use crate::describe::Detail;
-use crate::options::{BoardOptions, OutputOptions, Reporting, Resources};
+use crate::options::{BoardOptions, OutputOptions, ReportOptions, ResourceOptions};
 use rowlife::Result;
 use std::path::PathBuf;
 
 /// Make a board, empty or random
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rowlife new soup.board --size 1Mx4096 --soup 0.5 --seed 1 --edges wrap")]
-pub struct Args {
+pub struct NewArgs {
     /// The file to write, or - for standard output
     #[arg(value_name = "OUT", requires = "size")]
     output: PathBuf,
@@ -17,12 +17,12 @@ pub struct Args {
     #[command(flatten)]
     writing: OutputOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-impl Args {
+impl NewArgs {
     pub fn execute(self) -> Result<()> {
         let run = self.resources.run(self.board.soup(self.board.soup.unwrap_or(0.0))?);
         self.reporting.execute(

@@ -118,7 +118,7 @@ impl OutputOptions {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
-pub struct Resources {
+pub struct ResourceOptions {
     /// Threads that compute [default: one for each core]
     #[arg(long)]
     threads: Option<usize>,
@@ -139,7 +139,7 @@ pub struct Resources {
     scratch: Option<PathBuf>,
 }
 
-impl Resources {
+impl ResourceOptions {
     /// A run that keeps no checkpoints, and that a signal stops.
     pub fn run(&self, input: Input) -> Run {
         let run = Run::new(input)
@@ -155,7 +155,7 @@ impl Resources {
 /// How the generations are worked out.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
-pub struct Method {
+pub struct MethodOptions {
     /// Generations in each pass over the board
     #[arg(short, long, value_name = "K|auto", default_value = "auto", value_parser = or_word("auto", parse_count))]
     k: Optional<u64>,
@@ -167,7 +167,7 @@ pub struct Method {
     scratch_codec: Option<Arc<dyn RowCodec>>,
 }
 
-impl Method {
+impl MethodOptions {
     pub fn apply(&self, run: Run) -> Run {
         run.with(self.k.0, Run::k)
             .with(self.engine.0, Run::engine)
@@ -177,7 +177,7 @@ impl Method {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reporting")]
-pub struct Reporting {
+pub struct ReportOptions {
     /// Print the result as one JSON object
     #[arg(long)]
     pub json: bool,

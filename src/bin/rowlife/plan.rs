@@ -1,6 +1,6 @@
 //! `rowlife plan`
 
-use crate::options::{InputOptions, Method, Reporting, Resources, With};
+use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With};
 use crate::units::{bytes, grouped, memory, metric, parse_rate, seconds, table};
 use rowlife::codec::{self, RowCodec};
 use rowlife::{Error, Estimate, Output, Plan, Planner, Result, Size, parse_count};
@@ -16,7 +16,7 @@ The run is from a file to a file, unless --soup or --no-output says otherwise.
 Examples:
   rowlife plan --size 1M -n 1000
   rowlife plan --size 10M -n 10000 --ranks 256 --network 10GB/s --memory 64GiB")]
-pub struct Args {
+pub struct PlanArgs {
     /// A board to take the size, rule and edges from
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
@@ -44,14 +44,14 @@ pub struct Args {
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
-    method: Method,
+    method: MethodOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-impl Args {
+impl PlanArgs {
     pub fn execute(self) -> Result<()> {
         let density = self.density.or(self.reading.board.soup).unwrap_or(0.5);
         if !(0.0..=1.0).contains(&density) {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 /// Draw density against generation, from the files that --stats writes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rowlife plot pop.csv other.csv -o decay.svg --log")]
-pub struct Args {
+pub struct PlotArgs {
     /// One file for each curve
     #[arg(value_name = "FILE.csv", required = true)]
     inputs: Vec<PathBuf>,
@@ -34,7 +34,7 @@ pub struct Args {
     force: bool,
 }
 
-impl Args {
+impl PlotArgs {
     pub fn execute(self) -> Result<()> {
         if !is_pipe(&self.output)
             && !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))

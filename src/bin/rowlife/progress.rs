@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 const STEPS: u64 = 1000;
 
 /// Clears its bar when it is dropped.
-pub struct Gauge(Option<ProgressBar>);
+pub struct ProgressDisplay(Option<ProgressBar>);
 
-impl Gauge {
+impl ProgressDisplay {
     pub fn attach(run: Run, is_quiet: bool) -> (Run, Self) {
         if is_quiet {
             return (run, Self(None));
@@ -20,7 +20,7 @@ impl Gauge {
         let style =
             ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
-        let (gauge, started, first) = (Self(bar.clone()), Instant::now(), OnceLock::new());
+        let (display, started, first) = (Self(bar.clone()), Instant::now(), OnceLock::new());
         let due = Mutex::new(Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 }));
         let listener = move |progress: Progress| {
             // A resumed run does not start from nothing.
@@ -48,11 +48,11 @@ impl Gauge {
                 *due = now + now.min(Duration::from_secs(60));
             }
         };
-        (run.on_progress(listener), gauge)
+        (run.on_progress(listener), display)
     }
 }
 
-impl Drop for Gauge {
+impl Drop for ProgressDisplay {
     fn drop(&mut self) {
         self.0.iter().for_each(ProgressBar::finish_and_clear);
     }

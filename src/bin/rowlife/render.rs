@@ -1,8 +1,8 @@
 //! `rowlife render`
 
 use crate::options::is_pipe;
-use crate::progress::Gauge;
-use crate::sight::Sight;
+use crate::progress::ProgressDisplay;
+use crate::sight::FrameOptions;
 use crate::small_file::SmallFile;
 use rowlife::{Animation, Error, Region, Result, Scene};
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ Live cells are white. Zoomed out, a pixel's shade shows the density under it.
 Examples:
   rowlife render ash.board -o ash.png
   rowlife render gun.rle -o gun.gif --frames 60 --pixels 600")]
-pub struct Args {
+pub struct RenderArgs {
     /// The .png or .gif file to write, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -32,13 +32,13 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    sight: Sight,
+    view: FrameOptions,
 }
 
-impl Args {
+impl RenderArgs {
     pub fn execute(self) -> Result<()> {
-        let (sight, extension) =
-            (&self.sight, self.output.extension().unwrap_or_default().to_ascii_lowercase());
+        let (view, extension) =
+            (&self.view, self.output.extension().unwrap_or_default().to_ascii_lowercase());
         let is_gif = match (extension.to_str(), self.frames) {
             (Some("gif"), _) => true,
             (_, frames) if is_pipe(&self.output) => frames.is_some(),
@@ -50,18 +50,18 @@ impl Args {
             SmallFile::reserve(&self.output, self.force)?,
             if is_gif { self.frames.unwrap_or(50) } else { 1 },
         );
-        let (run, _gauge) = Gauge::attach(sight.run()?, sight.quiet);
+        let (run, _display) = ProgressDisplay::attach(view.run()?, view.quiet);
         let mut scene = Scene::open(run)?;
         let generations =
-            (0..frames).map(|frame| sight.generation(&scene, frame)).collect::<Result<Vec<_>>>()?;
+            (0..frames).map(|frame| view.generation(&scene, frame)).collect::<Result<Vec<_>>>()?;
         // Every frame must fit, so a pattern on the infinite plane is run through once first.
         let all = || {
             generations.iter().try_fold(Region::default(), |all, generation| {
                 scene.bounds(*generation).map(|bounds| all.union(bounds))
             })
         };
-        let region = sight.region.map_or_else(all, Ok)?;
-        let (region, scale) = sight.fit(&scene, region, [self.pixels; 2]);
+        let region = view.region.map_or_else(all, Ok)?;
+        let (region, scale) = view.fit(&scene, region, [self.pixels; 2]);
         let zoom = if scale > 1 {
             1
         } else {
@@ -74,7 +74,7 @@ impl Args {
         if !is_gif {
             return file.write(&first.to_png(zoom)?);
         }
-        let mut animation = Animation::start(Vec::new(), &first, zoom, sight.delay())?;
+        let mut animation = Animation::start(Vec::new(), &first, zoom, view.delay())?;
         generations[1..].iter().try_for_each(|generation| animation.add(&picture(*generation)?))?;
         file.write(&animation.finish()?)
     }

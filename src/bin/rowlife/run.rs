@@ -1,7 +1,9 @@
 //! `rowlife run`
 
 use crate::describe::Detail;
-use crate::options::{InputOptions, Method, OutputOptions, Reporting, Resources, With, is_pipe};
+use crate::options::{
+    InputOptions, MethodOptions, OutputOptions, ReportOptions, ResourceOptions, With, is_pipe,
+};
 use crate::units::{Optional, or_word, parse_duration};
 use rowlife::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
@@ -14,7 +16,7 @@ Examples:
   rowlife run --soup 0.5 --size 64Ki -n 256 -o soup.board
   rowlife run soup.board -n 10000 -o ash.board --stats pop.csv --resume
   rowlife run acorn.rle -n 5206")]
-pub struct Args {
+pub struct RunArgs {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
@@ -32,21 +34,21 @@ pub struct Args {
     #[command(flatten)]
     writing: OutputOptions,
     #[command(flatten)]
-    long: LongRuns,
+    long: LongRunOptions,
     #[command(flatten)]
-    method: Method,
+    method: MethodOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
     /// Share the board among the ranks of the MPI job that this is part of
     #[arg(long)]
     mpi: bool,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
-struct LongRuns {
+struct LongRunOptions {
     /// Continue from a checkpoint, or start if there is none, or report if the output is complete
     #[arg(long)]
     resume: bool,
@@ -73,7 +75,7 @@ struct LongRuns {
     max_period: Option<u64>,
 }
 
-impl Args {
+impl RunArgs {
     pub fn execute(self) -> Result<()> {
         let Self { long, output, .. } = &self;
         if long.stats.as_deref().is_some_and(is_pipe) {
@@ -101,9 +103,9 @@ impl Args {
 
     #[cfg(feature = "mpi")]
     fn execute_on_ranks(&self, run: Run) -> Result<()> {
-        let (run, gauge) = crate::progress::Gauge::attach(run, self.reporting.quiet);
+        let (run, display) = crate::progress::ProgressDisplay::attach(run, self.reporting.quiet);
         let report = run.execute_on_ranks(|error| crate::complain(error).into())?;
-        drop(gauge);
+        drop(display);
         report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
     }
 

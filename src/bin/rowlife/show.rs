@@ -1,7 +1,7 @@
 //! `rowlife show`
 
-use crate::progress::Gauge;
-use crate::sight::Sight;
+use crate::progress::ProgressDisplay;
+use crate::sight::FrameOptions;
 use rowlife::{Error, Picture, Region, Result, Scene, parse_count};
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::Ordering::Relaxed;
@@ -16,7 +16,7 @@ const FRAMES_AHEAD: u64 = 256;
 Examples:
   rowlife show --soup 0.5 --size 1M -n 1000 --region 500k,500k,80x44
   rowlife show gun.rle --play")]
-pub struct Args {
+pub struct ShowArgs {
     /// Animate until Ctrl-C
     #[arg(long)]
     play: bool,
@@ -24,10 +24,10 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "play", value_parser = parse_count)]
     frames: Option<u64>,
     #[command(flatten)]
-    sight: Sight,
+    view: FrameOptions,
 }
 
-impl Args {
+impl ShowArgs {
     pub fn execute(self) -> Result<()> {
         let is_terminal = std::io::stdout().is_terminal();
         if self.play && !is_terminal && self.frames.is_none() {
@@ -35,17 +35,16 @@ impl Args {
                 "--play needs a terminal, or --frames; for a file, use `rowlife render -o out.gif`",
             ));
         }
-        let (run, gauge) = Gauge::attach(self.sight.run()?, self.sight.quiet || self.play);
+        let (run, display) = ProgressDisplay::attach(self.view.run()?, self.view.quiet || self.play);
         let (mut scene, mut seen) = (Scene::open(run)?, Region::default());
         if !self.play {
             let text = self.frame(&mut scene, 0, &mut seen)?;
-            drop(gauge);
+            drop(display);
             return crate::print(text);
         }
         let screen = is_terminal.then(Screen::enter).transpose()?;
         for frame in 0..self.frames.unwrap_or(u64::MAX) {
-            let (due, text) =
-                (Instant::now() + self.sight.delay(), self.frame(&mut scene, frame, &mut seen)?);
+            let (due, text) = (Instant::now() + self.view.delay(), self.frame(&mut scene, frame, &mut seen)?);
             screen.as_ref().map_or_else(|| crate::print(&text), |screen| screen.draw(&text))?;
             while let Some(wait) = due
                 .checked_duration_since(Instant::now())
@@ -59,12 +58,12 @@ impl Args {
 
     /// `seen` only ever widens, so that a pattern moves across the screen rather than jumping about.
     fn frame(&self, scene: &mut Scene, frame: u64, seen: &mut Region) -> Result<String> {
-        let generation = self.sight.generation(scene, frame)?;
-        *seen = seen.union(self.sight.region.map_or_else(|| scene.bounds(generation), Ok)?);
+        let generation = self.view.generation(scene, frame)?;
+        *seen = seen.union(self.view.region.map_or_else(|| scene.bounds(generation), Ok)?);
         let [columns, lines] = terminal_size();
-        let (region, scale) = self.sight.fit(scene, *seen, [columns, 2 * lines.saturating_sub(2).max(1)]);
+        let (region, scale) = self.view.fit(scene, *seen, [columns, 2 * lines.saturating_sub(2).max(1)]);
         let ahead = if self.play {
-            self.sight.step.saturating_mul(FRAMES_AHEAD).min(4096).max(self.sight.step)
+            self.view.step.saturating_mul(FRAMES_AHEAD).min(4096).max(self.view.step)
         } else {
             0
         };

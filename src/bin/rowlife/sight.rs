@@ -1,12 +1,12 @@
 //! The options of `show` and `render`.
 
-use crate::options::{InputOptions, Method, Resources};
+use crate::options::{InputOptions, MethodOptions, ResourceOptions};
 use rowlife::{Edges, Error, Picture, Region, Result, Run, Scene, Size, parse_count};
 use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(clap::Args)]
-pub struct Sight {
+pub struct FrameOptions {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
@@ -28,12 +28,12 @@ pub struct Sight {
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
-    method: Method,
+    method: MethodOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
 }
 
-impl Sight {
+impl FrameOptions {
     pub fn run(&self) -> Result<Run> {
         Ok(self.method.apply(self.resources.run(self.reading.input(self.input.as_deref())?)))
     }

@@ -1,6 +1,6 @@
 //! `rowlife verify`
 
-use crate::options::{InputOptions, Reporting};
+use crate::options::{InputOptions, ReportOptions};
 use rowlife::{Damage, Error, Result};
 use serde_json::json;
 use std::path::PathBuf;
@@ -8,17 +8,17 @@ use std::path::PathBuf;
 /// Check every block of a board, and name the rows that are damaged
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rowlife verify soup.board")]
-pub struct Args {
+pub struct VerifyArgs {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: ReportOptions,
 }
 
-impl Args {
+impl VerifyArgs {
     pub fn execute(self) -> Result<()> {
         let name = self.input.as_ref().map_or("the soup".into(), |path| path.display().to_string());
         let run =

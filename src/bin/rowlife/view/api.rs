@@ -1,7 +1,7 @@
 //! What the page may ask for. `notes/viewing.md` lists the routes.
 
 use super::http::{Request, Response};
-use crate::options::Resources;
+use crate::options::ResourceOptions;
 use rowlife::{Error, ErrorKind, Input, Region, Result, Scene, Size};
 use serde_json::{Value, json};
 use std::io::{Read, Write};
@@ -34,15 +34,15 @@ const FILES: [(&str, &str, &str); 6] = [
 ];
 
 pub struct Viewer {
-    resources: Resources,
+    resources: ResourceOptions,
     scene: Mutex<Scene>,
     about: Mutex<Value>,
-    work: Arc<Work>,
+    work: Arc<ViewerTask>,
 }
 
 /// The one piece of work that is under way.
 #[derive(Default)]
-struct Work {
+struct ViewerTask {
     cancel: Arc<AtomicBool>,
     thousandths: AtomicU64,
     deadline: Mutex<Option<Instant>>,
@@ -53,9 +53,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Viewer {
-    pub fn new(resources: Resources, input: Input, path: Option<&Path>) -> Result<Self> {
+    pub fn new(resources: ResourceOptions, input: Input, path: Option<&Path>) -> Result<Self> {
         let (work, name) = (
-            Arc::<Work>::default(),
+            Arc::<ViewerTask>::default(),
             path.and_then(Path::file_name).map_or("soup".into(), |name| name.to_string_lossy()),
         );
         // Until the server is up, only a signal can cancel.
@@ -193,8 +193,8 @@ impl Viewer {
 }
 
 fn open(
-    resources: &Resources,
-    work: &Arc<Work>,
+    resources: &ResourceOptions,
+    work: &Arc<ViewerTask>,
     input: Input,
     path: Option<&Path>,
     name: &str,

@@ -3,7 +3,7 @@
 mod api;
 mod http;
 
-use crate::options::{InputOptions, Resources};
+use crate::options::{InputOptions, ResourceOptions};
 use api::Viewer;
 use rowlife::{Error, Result};
 use std::net::{Ipv4Addr, TcpListener};
@@ -23,7 +23,7 @@ It serves one page, to this machine only, until Ctrl-C.
 Examples:
   rowlife view gun.rle
   rowlife view --soup 0.5 --size 1M")]
-pub struct Args {
+pub struct ViewArgs {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
@@ -33,10 +33,10 @@ pub struct Args {
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
-    resources: Resources,
+    resources: ResourceOptions,
 }
 
-impl Args {
+impl ViewArgs {
     pub fn execute(self) -> Result<()> {
         let input = self.reading.input(self.input.as_deref())?;
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
