@@ -20,7 +20,15 @@ compile_error!("rowlife needs a 64-bit little-endian Unix system");
 // Each module uses only those above it.
 mod error;
 
+mod sync;
+
 mod meter;
+
+mod bits;
+
+mod crc;
+
+mod geometry;
 
 mod rule;
 
@@ -28,11 +36,15 @@ mod kernel;
 
 mod rows;
 
+mod sparse;
+
 mod pass;
 
 pub mod codec;
 
 mod storage;
+
+mod board;
 
 mod format;
 
@@ -40,20 +52,30 @@ mod hashlife;
 
 mod picture;
 
+mod cost;
+
+mod engine;
+
 mod run;
+
+mod plan;
+
+mod scene;
 
 #[cfg(feature = "mpi")]
 mod cluster;
 
+pub use cost::{Estimate, Machine};
 pub use error::{Error, ErrorKind, Result};
-pub use format::{Format, Input};
+pub use format::{Format, Input, Output};
+pub use geometry::{Edges, Region, Size, parse_count};
 pub use kernel::Kernel;
 pub use picture::{Animation, Picture};
-pub use rows::{Digest, Edges, Region, Rows, RowsMut, Size, Soup, parse_count};
+pub use plan::{Plan, Planner};
+pub use rows::{Digest, Rows, RowsMut, Soup};
 pub use rule::Rule;
-pub use run::{
-    Damage, Engine, Estimate, Machine, Output, Plan, Planner, Progress, Report, Resumed, Run, Scene, Timing,
-};
+pub use run::{Damage, Engine, Progress, Report, Resumed, Run, Timing};
+pub use scene::Scene;
 pub use storage::IoMethod;
 
 /// The README's example is run with the others.

@@ -1,8 +1,9 @@
 //! What the threads of a run share: where its time and bytes went, and whether to stop.
 
 use crate::error::{Error, Result};
-use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
 use std::time::{Duration, Instant};
 
 /// How often a thread that is waiting for I/O looks whether it should stop.
@@ -77,22 +78,4 @@ impl Counter {
     pub fn get(&self) -> u64 {
         self.0.load(Relaxed)
     }
-}
-
-/// Locks a mutex. One that is poisoned is taken too, since the panic is already ending the run.
-pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    unpoison(mutex.lock())
-}
-
-pub(crate) fn unpoison<T>(result: Result<T, PoisonError<T>>) -> T {
-    result.unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Starts a named thread that is not scoped.
-pub(crate) fn spawn<T: Send + 'static>(
-    name: &str,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<std::thread::JoinHandle<T>> {
-    let thread = std::thread::Builder::new().name(name.into()).spawn(work);
-    thread.map_err(|error| Error::from(error).within("cannot start a thread"))
 }

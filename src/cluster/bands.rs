@@ -1,8 +1,9 @@
 //! Who owns which rows, and putting a band together with its halos.
 
-use super::link::Link;
+use super::comm::Link;
 use crate::error::{Error, Result};
-use crate::rows::{RowBuffer, RowReader, RowSink, RowSource, Rows, RowsMut, Size, overlap, rows_within};
+use crate::geometry::{Size, overlap, rows_within};
+use crate::rows::{RowBuffer, RowReader, RowSink, RowSource, Rows, RowsMut};
 use std::ops::Range;
 use std::sync::Arc;
 

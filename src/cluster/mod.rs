@@ -9,14 +9,14 @@
 //! - [`link`] is all the MPI.
 
 mod bands;
-mod conductor;
-mod link;
-mod player;
+mod comm;
+mod executor;
+mod worker;
 
 use crate::error::{Error, Result};
 use crate::run::{Report, Run};
-use link::Link;
-use player::Player;
+use comm::Link;
+use worker::Player;
 
 impl Run {
     /// Carries out the run as one rank of an MPI job, every rank of which must call this with the same
@@ -41,7 +41,7 @@ impl Run {
     pub fn execute_on_ranks(&self, on_failure: impl FnOnce(&Error) -> i32) -> Result<Option<Report>> {
         let link = Link::start()?;
         let result = if link.rank() == 0 {
-            conductor::conduct(self, &link).map(Some)
+            executor::conduct(self, &link).map(Some)
         } else {
             let run = Run { on_progress: None, ..self.clone() };
             Player::follow(&run, &link)

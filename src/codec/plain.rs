@@ -1,9 +1,10 @@
 //! The two codecs whose rows have a fixed length.
 
-use super::RowCodec;
+use super::row_codec::RowCodec;
+use crate::bits;
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
-use crate::rows::{Rows, RowsMut, bits};
+use crate::rows::{Rows, RowsMut};
 
 /// One bit for each cell, lowest bit first, with each row padded to whole bytes by zeros.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,6 +1,7 @@
 //! Packed rows, compressed.
 
-use super::{Bits, RowCodec};
+use super::plain::Bits;
+use super::row_codec::RowCodec;
 use crate::error::{Error, Result};
 use crate::rows::{Rows, RowsMut};
 use zstd::zstd_safe::CParameter;

@@ -1,11 +1,12 @@
 //! Where a board comes from.
 
-use super::container::checksum;
-use super::place::Placement;
-use super::{Board, BoardInfo, Format};
+use super::Format;
+use crate::board::{Board, BoardInfo, Placement};
 use crate::codec::RowCodec;
+use crate::crc::checksum;
 use crate::error::{Result, Within};
-use crate::rows::{Edges, Size, Soup};
+use crate::geometry::{Edges, Size};
+use crate::rows::Soup;
 use crate::rule::Rule;
 use crate::storage::InFile;
 use std::path::{Path, PathBuf};

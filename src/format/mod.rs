@@ -1,41 +1,27 @@
 //! Board files and other programs' files, each as a source and a sink. Nothing here steps a cell.
 //!
-//! Formats are of two kinds. In a [`Container`] each row is a codec's bytes, so many threads can read
-//! and write it. A text format is parsed into spans of cells, and written from them.
+//! Formats are of two kinds, [`container`] and [`text`]. [`Input`] and [`Output`] hide the difference.
 
-mod blocks;
-mod board;
 mod container;
-mod golly;
-mod grid;
-mod header;
 mod input;
-mod lif;
-mod macrocell;
-mod npy;
+mod losses;
 mod open;
-mod painted;
-mod pattern;
-mod pbm;
-mod place;
-mod plaintext;
-mod puzzle;
-mod rle;
-mod save;
-mod sniff;
+mod output;
+mod stream;
 mod text;
 
-pub(crate) use blocks::BlockSource;
-pub(crate) use board::{Board, BoardInfo, Cells};
-pub(crate) use container::{BlockSink, Container, checksum};
-pub(crate) use header::{Header, MadeBy};
+pub(crate) use container::{BlockSink, BlockSource, Container, Header, MadeBy};
 pub use input::Input;
+pub(crate) use losses::losses;
 pub(crate) use open::{Opened, half_advanced_marker};
-pub(crate) use save::{losses, write_text};
+pub use output::Output;
+pub(crate) use output::{Place, Target, through_link};
+pub(crate) use text::write_text;
 
 use crate::error::{Error, Result};
+use std::fmt;
 use std::path::Path;
-use std::{fmt, str::FromStr};
+use std::str::FromStr;
 
 /// A file format, named by its extension: `board`, `raw`, `bits`, `rle`, `cells`, `lif`, `mc`, `npy`,
 /// `pbm`, `txt`, `csv` or `tsv`, and any of those with `.gz` after it.

@@ -1,12 +1,15 @@
 //! Opening an input, whatever it turns out to be.
 
+use super::container::{BlockSource, Container, Header, npy, pbm, sniff_container};
 use super::input::{Input, Source};
-use super::place::Placement;
-use super::text::{Stream, TextFile, gunzip, is_gzip, peek};
-use super::{BlockSource, Board, BoardInfo, Container, Format, Header, Kind, npy, pbm, sniff};
+use super::stream::{Stream, gunzip, is_gzip, peek};
+use super::text::{TextFile, read_text};
+use super::{Format, Kind};
+use crate::board::{Board, BoardInfo, Placement};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
-use crate::rows::{Edges, RowSource, Size};
+use crate::geometry::{Edges, Size};
+use crate::rows::RowSource;
 use crate::storage::{InFile, Pipe, Storage, system, with_suffix};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -96,12 +99,12 @@ impl Opening<'_> {
         }
         let (named_kind, given) = (named.map(|format| format.kind), input.format.map(|format| format.kind));
         let container =
-            if is_bare { named_kind } else { sniff::container(&head, named_kind, given.is_some()) };
+            if is_bare { named_kind } else { sniff_container(&head, named_kind, given.is_some()) };
         if let Some(kind) = container {
             return self.open_container(Format { kind, gzip }, &head);
         }
         let file = TextFile { name: input.name(), file: text_file.map_or_else(|| self.spool(scratch), Ok)? };
-        let pattern = sniff::read_text(file, given, named_kind, self.memory)?;
+        let pattern = read_text(file, given, named_kind, self.memory)?;
         let board = input.placement.pattern(pattern, self.memory, self.storage)?;
         Ok(Opened { board, is_trimmed: !input.placement.tile, format: named, container: None, header: None })
     }

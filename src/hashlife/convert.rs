@@ -2,11 +2,11 @@
 
 use super::table::{SquareId, Table};
 use super::{LEAF, Universe};
+use crate::bits;
 use crate::error::Result;
 use crate::kernel::{CompiledRule, Kernel};
-use crate::rows::tree::{LEAF_LEVEL, Node, NodeId};
-use crate::rows::{Tree, TreeBuilder, bits};
 use crate::rule::Rule;
+use crate::sparse::{LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
 use rustc_hash::FxHashMap;
 
 impl Universe {

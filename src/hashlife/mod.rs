@@ -7,12 +7,13 @@
 //!
 //! - [`table`] numbers the squares.
 //! - [`collect`] frees those that are no longer needed.
-//! - [`convert`] goes to and from the [`Tree`](crate::rows::Tree) that the rest of the crate uses.
+//! - [`convert`] goes to and from the [`Tree`](crate::sparse::Tree) that the rest of the crate uses.
 
 mod collect;
 mod convert;
 mod table;
 
+use crate::bits;
 use crate::error::Result;
 use crate::kernel::CompiledRule;
 use bytemuck::{Pod, Zeroable};
@@ -90,7 +91,7 @@ pub(crate) struct Universe {
     memory: usize,
     leaves: Table<Leaf>,
     branches: Table<Branch>,
-    /// Centred as a [`Tree`](crate::rows::Tree)'s is.
+    /// Centred as a [`Tree`](crate::sparse::Tree)'s is.
     root: SquareId,
     level: u8,
     /// The step under way is 2 to this power.
@@ -103,7 +104,7 @@ pub(crate) struct Universe {
 impl Universe {
     /// Advances by any number of generations, a power of two at a time.
     pub fn advance(&mut self, generations: u64, watch: Watch<'_>) -> Result<()> {
-        for power in crate::rows::bits::ones(generations) {
+        for power in bits::ones(generations) {
             self.power = power as u8;
             // Light must not get from the pattern to the edge of the root's result.
             while self.level < (self.power + 2).max(LEAF + 2) || !self.has_margin() {

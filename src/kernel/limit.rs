@@ -1,7 +1,6 @@
 //! The logic limit: how fast Life would run if only its gates took any time.
 
-use super::Kernel;
-use super::vector::{SimdOp, Vector};
+use super::simd::{Kernel, SimdOp, Vector};
 use std::hint::black_box;
 use std::time::Instant;
 

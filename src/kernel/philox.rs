@@ -2,8 +2,9 @@
 //!
 //! The cells are fixed for good: `notes/board-format.md` defines them.
 
-use super::vector::{SimdOp, Vector};
-use super::{Kernel, LINE_WORDS};
+use super::simd::{Kernel, SimdOp, Vector};
+use super::tile::LINE_WORDS;
+use crate::bits::word_of;
 
 /// Vectors of counters in flight at once, which hides the latency of multiplying.
 const ABREAST: usize = 4;
@@ -58,7 +59,7 @@ impl Random<'_> {
         let mut alive = [[V::splat(0); 2]; ABREAST];
         let mut level = [V::splat(u64::MAX); 2 * ABREAST];
         for plane in 0..32 - self.threshold.trailing_zeros() {
-            let bit = V::splat(super::word_of(self.threshold << plane >> 31 == 1));
+            let bit = V::splat(word_of(self.threshold << plane >> 31 == 1));
             let random = self.plane(pairs, plane);
             let mut unsettled = V::splat(0);
             for (i, level) in level.iter_mut().enumerate() {

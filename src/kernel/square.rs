@@ -1,7 +1,7 @@
 //! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
 
 use super::circuit::{Circuit, Row};
-use super::vector::{SimdOp, Vector};
+use super::simd::{SimdOp, Vector};
 
 /// Each generation spoils one more cell in from every side.
 pub(super) struct SquareStep<'a, C> {

@@ -4,8 +4,9 @@
 
 use super::layout::Strip;
 use super::stages::StripRows;
-use crate::meter::unpoison;
-use crate::rows::{Rows, RowsMut, bits};
+use crate::bits;
+use crate::rows::{Rows, RowsMut};
+use crate::sync::unpoison;
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub(super) struct Batch<'a> {

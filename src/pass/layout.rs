@@ -1,8 +1,8 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
 use crate::error::{Error, Result};
+use crate::geometry::{Size, rows_within};
 use crate::kernel::{Fence, Kernel, LINE_WORDS, Selection, Shape};
-use crate::rows::{Size, rows_within};
 use bytesize::ByteSize;
 use std::ops::Range;
 

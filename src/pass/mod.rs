@@ -38,9 +38,10 @@ pub(crate) use tally::GenerationTally;
 pub(crate) use tally::{Measures, Tally};
 
 use crate::error::Result;
+use crate::geometry::Edges;
 use crate::kernel::CompiledRule;
 use crate::meter::Meter;
-use crate::rows::{Edges, RowSink, RowSource};
+use crate::rows::{RowSink, RowSource};
 use std::ops::Range;
 
 /// One pass, ready to run.

@@ -8,7 +8,7 @@
 use super::batch::{StripBuffer, StripWithHalo};
 use super::stages::{Stages, StripRows, TileBuffers};
 use super::tally::GenerationTally;
-use crate::kernel::Tile;
+use crate::kernel::{Tile, aligned};
 use std::ops::Range;
 
 /// Rows in the first look at a batch, which on a busy board is the only one.
@@ -197,7 +197,7 @@ fn repeats(
             pass.rule,
             &strip.fences,
             outside,
-            crate::kernel::aligned(&mut buffers.saved, strip.shape.saved_words()),
+            aligned(&mut buffers.saved, strip.shape.saved_words()),
             None,
         );
     }

@@ -5,10 +5,11 @@
 //! that strip of that group. So a thread that finds nothing left in one batch starts on the next, and
 //! there is no barrier at which all must wait.
 
-use super::Layout;
+use super::layout::Layout;
 use super::pipeline::Pipeline;
 use crate::error::{Error, ErrorKind, Result};
-use crate::meter::{Meter, Phase, lock, unpoison};
+use crate::meter::{Meter, Phase};
+use crate::sync::{lock, unpoison};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Condvar, Mutex};

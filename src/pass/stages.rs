@@ -3,8 +3,9 @@
 use super::Pass;
 use super::layout::Strip;
 use super::tally::{GenerationTally, fingerprint};
-use crate::kernel::{Tile, word_of};
-use crate::rows::{Edges, overlap};
+use crate::bits::word_of;
+use crate::geometry::{Edges, overlap};
+use crate::kernel::Tile;
 use std::ops::Range;
 
 /// A thread's working memory.

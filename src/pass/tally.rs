@@ -1,7 +1,8 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
+use crate::bits;
 use crate::kernel::Kernel;
-use crate::rows::{Summary, bits};
+use crate::rows::Summary;
 use serde::{Deserialize, Serialize};
 
 /// What to measure. The default is nothing.

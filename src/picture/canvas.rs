@@ -1,11 +1,14 @@
 //! Counting the live cells under each pixel, from rows, spans or a tree.
 
 use super::{Picture, shade};
+use crate::bits;
 use crate::error::{Error, Result};
+use crate::geometry::{Region, cut, rows_within};
 use crate::kernel::Kernel;
-use crate::meter::{Meter, lock};
-use crate::rows::tree::{EMPTY, LEAF_LEVEL, NodeId};
-use crate::rows::{Region, RowSink, Rows, Spans, Tree, bits, cut, rows_within};
+use crate::meter::Meter;
+use crate::rows::{RowSink, Rows};
+use crate::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
+use crate::sync::lock;
 use std::ops::Range;
 use std::sync::Mutex;
 

@@ -6,7 +6,7 @@ mod encode;
 pub(crate) use canvas::Canvas;
 pub use encode::Animation;
 
-use crate::rows::Region;
+use crate::geometry::Region;
 
 /// A region of a board, as shades of grey. [`Scene`](crate::Scene) makes them.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! A whole board in memory.
 
-use super::{RowBuffer, RowReader, RowSink, RowSource, Rows, RowsMut, Size, cut, rows_within};
+use super::packed::{RowBuffer, Rows, RowsMut};
+use super::{RowReader, RowSink, RowSource};
 use crate::error::Result;
-use crate::meter::unpoison;
+use crate::geometry::{Size, cut, rows_within};
+use crate::sync::unpoison;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 

@@ -1,32 +1,23 @@
-//! Rows of cells: their geometry, and the traits through which they stream. Nothing here knows how
-//! rows are stored.
+//! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
 
-pub(crate) mod bits;
-mod edges;
-mod geometry;
 mod memory;
 mod packed;
-mod planter;
-mod runs;
 mod soup;
 mod summary;
-pub(crate) mod tree;
 mod view;
+mod wrapped;
 
-pub use edges::Edges;
-pub use geometry::{Region, Size, parse_count};
 pub(crate) use memory::{MemoryBoard, MemorySink};
 pub(crate) use packed::RowBuffer;
 pub use packed::{Rows, RowsMut};
-pub(crate) use planter::TreeBuilder;
-pub(crate) use runs::{DenseSpans, Emit, Extent, SpanList, Spans};
 pub use soup::Soup;
 pub use summary::Digest;
 pub(crate) use summary::Summary;
-pub(crate) use tree::Tree;
-pub(crate) use view::{Boundary, View, WrappedReader, open_wrapped};
+pub(crate) use view::{Boundary, View};
+pub(crate) use wrapped::{WrappedReader, open_wrapped};
 
 use crate::error::Result;
+use crate::geometry::{Size, cut, rows_within};
 use std::ops::Range;
 
 /// A board whose rows can be read.
@@ -95,26 +86,4 @@ pub(crate) fn for_each_block(
         visit(y, buffer.rows())?;
     }
     Ok(())
-}
-
-/// The most rows, as a power of two, that fit in `bytes`; at least one.
-pub(crate) fn rows_within(bytes: u64, row_bytes: u64) -> u64 {
-    1 << (bytes / row_bytes.max(1)).max(1).ilog2()
-}
-
-/// Splits `rows` at the multiples of `unit`.
-pub(crate) fn cut(rows: Range<i64>, unit: u64) -> impl Iterator<Item = Range<i64>> {
-    let unit = unit as i64;
-    let mut start = rows.start;
-    std::iter::from_fn(move || {
-        let part = start..rows.end.min(start - start.rem_euclid(unit) + unit);
-        start = part.end;
-        (!part.is_empty()).then_some(part)
-    })
-}
-
-/// The rows that are in both ranges. It may be empty, but is never reversed.
-pub(crate) fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Range<T> {
-    let start = a.start.max(b.start);
-    start..a.end.min(b.end).max(start)
 }

@@ -1,6 +1,6 @@
 //! A few rows in memory, a bit for each cell.
 
-use super::bits;
+use crate::bits::{self, word_of};
 use std::ops::Range;
 
 /// Consecutive rows. Each is `width.div_ceil(64)` words, with column `x` in bit `x % 64` of word
@@ -71,7 +71,7 @@ impl RowsMut<'_> {
     }
 
     pub(crate) fn fill(&mut self, alive: bool) {
-        self.words.fill(crate::kernel::word_of(alive));
+        self.words.fill(word_of(alive));
     }
 
     /// Copies from column `x` of `rows`, going round to their first column after their last.

@@ -1,7 +1,10 @@
 //! Random boards that need no file.
 
-use super::{RowReader, RowSource, RowsMut, Size, bits};
+use super::packed::RowsMut;
+use super::{RowReader, RowSource};
+use crate::bits;
 use crate::error::{Error, Result};
+use crate::geometry::Size;
 use crate::kernel::{Kernel, Random};
 use std::ops::Range;
 

@@ -1,7 +1,11 @@
 //! A rectangle of a board that may reach past its edges: cropping, padding and wrapping.
 
-use super::{MemoryBoard, Region, RowBuffer, RowReader, RowSource, RowsMut, Size, bits, cut, overlap};
+use super::packed::{RowBuffer, RowsMut};
+use super::wrapped::{WrappedReader, open_wrapped};
+use super::{RowReader, RowSource};
+use crate::bits;
 use crate::error::Result;
+use crate::geometry::{Region, Size, overlap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -110,63 +114,5 @@ impl RowReader for ViewReader<'_> {
 
     fn is_ready(&self, y: u64) -> bool {
         self.inner.is_ready(self.view.region.y + y as i64)
-    }
-}
-
-/// Reads rows of a board that repeats downward without end.
-pub(crate) struct WrappedReader<'a> {
-    height: i64,
-    rows: Range<i64>,
-    laps: LapSupply<'a>,
-}
-
-enum LapSupply<'a> {
-    /// A reader for each time round.
-    Readers(Vec<Box<dyn RowReader + 'a>>),
-    Memory(MemoryBoard),
-}
-
-/// Opens `rows` of `source`, which may start above it and end below it.
-pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<WrappedReader<'_>> {
-    let height = source.size().height.max(1);
-    let laps = || cut(rows.clone(), height);
-    // Rereading costs whole blocks, and a board of a few blocks is better read once.
-    let is_small = source.block_rows() > 1 && height <= 4 * source.block_rows();
-    let laps = if laps().nth(if is_small { 1 } else { 3 }).is_some() {
-        LapSupply::Memory(MemoryBoard::load(source)?)
-    } else {
-        let open = |lap: Range<i64>| {
-            let start = lap.start.rem_euclid(height as i64) as u64;
-            source.open(start..start + lap.end.abs_diff(lap.start))
-        };
-        LapSupply::Readers(laps().map(open).collect::<Result<_>>()?)
-    };
-    Ok(WrappedReader { height: height as i64, rows, laps })
-}
-
-impl WrappedReader<'_> {
-    fn with<T>(&self, y: i64, action: impl FnOnce(&dyn RowReader, u64) -> T) -> T {
-        let row = y.rem_euclid(self.height) as u64;
-        match &self.laps {
-            LapSupply::Memory(board) => action(&board, row),
-            LapSupply::Readers(readers) => {
-                let lap = y.div_euclid(self.height) - self.rows.start.div_euclid(self.height);
-                action(&*readers[lap as usize], row)
-            }
-        }
-    }
-
-    /// As [`RowReader::read`].
-    pub fn read(&self, x: u64, y: i64, mut rows: RowsMut<'_>) -> Result<()> {
-        for lap in cut(y..y + rows.height() as i64, self.height as u64) {
-            let part = rows.part((lap.start - y) as usize..(lap.end - y) as usize);
-            self.with(lap.start, |reader, y| reader.read(x, y, part))?;
-        }
-        Ok(())
-    }
-
-    /// As [`RowReader::is_ready`].
-    pub fn is_ready(&self, y: i64) -> bool {
-        !self.rows.contains(&y) || self.with(y, |reader, y| reader.is_ready(y))
     }
 }

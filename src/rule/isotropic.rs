@@ -1,6 +1,6 @@
 //! Hensel's letters, which name the arrangements of neighbours that rotation and reflection join.
 
-use super::CENTRE;
+use super::{CENTRE, Rule};
 use std::sync::LazyLock;
 
 /// One arrangement for each letter, for one to four neighbours. Five to seven are their complements.
@@ -49,4 +49,11 @@ pub(super) fn letter(cells: usize) -> char {
 
 fn permute(cells: usize, to: impl Fn(usize) -> usize) -> usize {
     (0..9).map(|bit| (cells >> bit & 1) << to(bit)).sum()
+}
+
+impl Rule {
+    /// Whether rotating or reflecting a neighbourhood never changes what it gives.
+    pub(crate) fn is_isotropic(&self) -> bool {
+        (0..512).all(|cells| MIRRORS.iter().all(|mirror| self.next(mirror(cells)) == self.next(cells)))
+    }
 }

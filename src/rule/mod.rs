@@ -4,9 +4,6 @@ mod isotropic;
 mod name;
 mod parse;
 
-use crate::error::Error;
-use std::{fmt, str::FromStr};
-
 /// The centre cell's bit in a neighbourhood.
 pub(crate) const CENTRE: usize = 0b000_010_000;
 
@@ -57,12 +54,6 @@ impl Rule {
         self.next(0)
     }
 
-    /// Whether rotating or reflecting a neighbourhood never changes what it gives.
-    pub(crate) fn is_isotropic(&self) -> bool {
-        (0..512)
-            .all(|cells| isotropic::MIRRORS.iter().all(|mirror| self.next(mirror(cells)) == self.next(cells)))
-    }
-
     /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<BirthSurvival> {
         let mut counts = [[false; 9]; 2];
@@ -94,25 +85,5 @@ impl Neighbourhood {
 impl Default for Rule {
     fn default() -> Self {
         Self::LIFE
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&name::canonical(self))
-    }
-}
-
-impl fmt::Debug for Rule {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Rule({self})")
-    }
-}
-
-impl FromStr for Rule {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        parse::parse(text.trim())
     }
 }

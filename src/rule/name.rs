@@ -4,8 +4,9 @@ use super::isotropic::classes;
 use super::{CENTRE, Neighbourhood, Rule};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use std::fmt;
 
-pub(super) fn canonical(rule: &Rule) -> String {
+fn canonical(rule: &Rule) -> String {
     by_counts(rule, Neighbourhood::Moore, "")
         .or_else(|| by_counts(rule, Neighbourhood::VonNeumann, "V"))
         .or_else(|| by_counts(rule, Neighbourhood::Hexagonal, "H"))
@@ -43,4 +44,16 @@ fn by_letters(rule: &Rule, centre: usize) -> String {
         };
     }
     half
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&canonical(self))
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Rule({self})")
+    }
 }

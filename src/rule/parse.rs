@@ -4,7 +4,9 @@ use super::isotropic::{classes, letter};
 use super::{CENTRE, Neighbourhood, Rule};
 use crate::error::{Error, Result};
 use base64::Engine;
-use base64::engine::{GeneralPurpose, general_purpose::NO_PAD};
+use base64::engine::GeneralPurpose;
+use base64::engine::general_purpose::NO_PAD;
+use std::str::FromStr;
 
 #[rustfmt::skip]
 const NAMES: [(&str, &str); 16] = [
@@ -24,7 +26,7 @@ const MANY_STATES: [&str; 18] = [
 
 const ONLY: &str = "rowlife runs two-state rules of a cell and its eight neighbours";
 
-pub(super) fn parse(text: &str) -> Result<Rule> {
+fn parse(text: &str) -> Result<Rule> {
     let plain: String =
         text.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
     let refuse = |what: &str| Err(Error::usage(format!("the rule `{text}` is {what}; {ONLY}")));
@@ -215,5 +217,13 @@ impl<'a> CountsParser<'a> {
             );
         }
         Ok(half)
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse(text.trim())
     }
 }

@@ -13,18 +13,20 @@ use super::files::partial;
 use super::in_place::{self, Journal};
 use super::job::Job;
 use super::keeper::Keeper;
-use super::leg::{Leg, light_cone};
-use super::model::{Machine, Work, even_k};
-use super::scene::Look;
 use super::sparse;
 use super::start::Begun;
 use super::stats::Stats;
+use crate::board::{Board, BoardInfo, light_cone};
+use crate::cost::{Machine, Workload, even_k};
+use crate::engine::Leg;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Board, BoardInfo, Container};
+use crate::format::Container;
+use crate::geometry::{Edges, Region};
 use crate::kernel::CompiledRule;
 use crate::meter::Phase;
 use crate::pass::{FinishedBatch, Layout, Measures, Pass, Workspace};
-use crate::rows::{Edges, MemoryBoard, MemorySink, Region, RowBuffer, RowSink};
+use crate::rows::{MemoryBoard, MemorySink, RowBuffer, RowSink};
+use crate::scene::Look;
 use std::sync::Arc;
 
 pub(super) struct Chain<'a> {
@@ -182,8 +184,8 @@ impl<'a> Chain<'a> {
         Leg::new(cone, k).map(Some)
     }
 
-    fn work(&self, info: BoardInfo, generations: u64) -> Work {
-        let mut work = Work::new(self.job.run, &info, generations);
+    fn work(&self, info: BoardInfo, generations: u64) -> Workload {
+        let mut work = Workload::new(self.job.run, &info, generations);
         work.bits[0] *= f64::from(self.job.run.input.path().is_some() || self.position.home != Home::Input);
         work.bits[2] *= f64::from(self.job.target.is_some());
         work
@@ -201,7 +203,7 @@ impl<'a> Chain<'a> {
     fn fly(&mut self, leg: &Leg) -> Result<Option<Outcome>> {
         let (job, left) = (self.job, self.position.end - leg.frame.generation);
         // The frame has its margin already.
-        let work = Work { edges: Edges::Dead, ..self.work(leg.frame, left) };
+        let work = Workload { edges: Edges::Dead, ..self.work(leg.frame, left) };
         let (is_last, is_resident) = (leg.k == left && self.is_direct(leg), work.resident_bytes(leg.k) > 0);
         let (cost, resources) = (CompiledRule::cost(&leg.frame.rule), work.pass_resources(leg.k));
 

@@ -1,10 +1,11 @@
 //! What a resumed run is told. It names only bytes that were synced before it was written.
 
 use super::Run;
-use super::output::Target;
 use super::stats::Ledger;
+use crate::board::BoardInfo;
+use crate::crc::checksum;
 use crate::error::{Error, Result, Within};
-use crate::format::{BoardInfo, Header, checksum};
+use crate::format::{Header, Target};
 use crate::pass::Tally;
 use crate::rows::Summary;
 use crate::storage::Storage;

@@ -2,9 +2,9 @@
 
 use super::in_place::Journal;
 use super::job::Job;
-use super::output::Target;
+use crate::board::BoardInfo;
 use crate::error::Result;
-use crate::format::{BlockSink, BoardInfo, Container, MadeBy};
+use crate::format::{BlockSink, Container, MadeBy, Target};
 use crate::picture::Canvas;
 use crate::rows::{MemorySink, RowSink};
 use std::path::PathBuf;

@@ -1,8 +1,11 @@
 //! Every kind of fault, at every call that changes the disk, in turn.
 
+use super::Run;
 use crate::codec::Zstd;
-use crate::storage::faulty::{Fault, FaultyDisk};
-use crate::{Edges, Input, Output, Run, Size, Soup};
+use crate::format::{Input, Output};
+use crate::geometry::{Edges, Size};
+use crate::rows::Soup;
+use crate::storage::{Fault, FaultyDisk};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;

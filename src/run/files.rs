@@ -1,7 +1,8 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
+use crate::crc::checksum;
 use crate::error::{Error, Result, Within};
-use crate::format::{Format, checksum, half_advanced_marker};
+use crate::format::{Format, half_advanced_marker};
 use crate::storage::{Storage, folder_of, system, with_suffix};
 use bytesize::ByteSize;
 use std::path::{Path, PathBuf};

@@ -12,12 +12,13 @@
 
 use super::checkpoint::{Checkpoint, Flight, Home, Outcome};
 use super::job::Job;
-use super::leg::Leg;
+use crate::board::{Board, BoardInfo};
+use crate::engine::Leg;
 use crate::error::{Error, Result, Within};
-use crate::format::{BlockSource, Board, BoardInfo, Container, Format, Header, Kind, half_advanced_marker};
-use crate::meter::lock;
-use crate::rows::{RowSink, Rows};
-use crate::storage::{InFile, Storage, WriteBehind};
+use crate::format::{BlockSource, Container, Format, Header, Kind, half_advanced_marker};
+use crate::rows::{RowSink, Rows, for_each_block};
+use crate::storage::{InFile, Storage, WriteBehind, with_suffix};
+use crate::sync::lock;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -187,11 +188,11 @@ impl<'a> Journal<'a> {
             file.clone(),
             file.length,
         )?;
-        crate::rows::for_each_block(&blocks, rows.clone(), |_, _| Ok(()))
+        for_each_block(&blocks, rows.clone(), |_, _| Ok(()))
     }
 
     fn segment(&self, rows: &Range<u64>) -> PathBuf {
-        crate::storage::with_suffix(&self.prefix, &rows.start.to_string())
+        with_suffix(&self.prefix, &rows.start.to_string())
     }
 }
 

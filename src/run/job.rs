@@ -3,14 +3,17 @@
 use super::chain::Chain;
 use super::checkpoint::{Checkpoint, Flight, Home, Outcome, Position, Request};
 use super::files::{Files, partial};
-use super::output::Target;
+use super::report::{Progress, Report, Resumed, Timing};
 use super::start::{Begun, Start, Work};
 use super::stats::Stats;
-use super::{Engine, Progress, Report, Resumed, Run, Timing, in_place};
+use super::{Engine, Run, in_place};
+use crate::board::BoardInfo;
+use crate::crc::checksum;
 use crate::error::{Error, ErrorKind, Result, Within};
-use crate::format::{BoardInfo, MadeBy, checksum, losses};
-use crate::meter::{Phase, lock};
-use crate::storage::{InFile, Lock, Storage, system};
+use crate::format::{MadeBy, Target, losses};
+use crate::meter::Phase;
+use crate::storage::{InFile, Lock, Storage, folder_of, system};
+use crate::sync::lock;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::sync::Mutex;
@@ -114,7 +117,7 @@ impl Job<'_> {
         if let Some(stats) = &self.run.stats {
             self.storage.sync_name(stats)?;
         }
-        let is_apart = !system::is_same_file(&self.files.scratch, crate::storage::folder_of(&path));
+        let is_apart = !system::is_same_file(&self.files.scratch, folder_of(&path));
         let scratch = is_apart.then(|| std::path::absolute(&self.files.scratch)).transpose()?;
         let (request, position) = (self.request.clone(), position.clone());
         Checkpoint { request, force: self.force, scratch, position, flight, outcome }

@@ -3,8 +3,9 @@
 use super::checkpoint::{Flight, Home, Position};
 use super::job::Job;
 use super::stats::Stats;
+use crate::board::Board;
 use crate::error::{Error, Result};
-use crate::format::{BlockSink, Board, Container, Format, Input};
+use crate::format::{BlockSink, Container, Format, Input};
 use crate::meter::Phase;
 use crate::storage::{Storage, WriteBehind};
 use std::path::PathBuf;

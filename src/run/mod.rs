@@ -9,48 +9,50 @@
 //! - [`sparse`] uses HashLife in place of passes, and [`scene`] makes runs that end in pictures.
 
 mod chain;
-pub(crate) mod checkpoint;
+mod checkpoint;
 mod checks;
 mod destination;
 #[cfg(test)]
 mod fault_tests;
-pub(crate) mod files;
+mod files;
 mod in_place;
-pub(crate) mod job;
+mod job;
 mod keeper;
-pub(crate) mod leg;
-pub(crate) mod model;
-pub(crate) mod output;
-mod plan;
 mod report;
-mod sample;
 mod save;
-mod scene;
 mod sparse;
-pub(crate) mod start;
-pub(crate) mod stats;
+mod start;
+mod stats;
 mod verify;
 
-pub use model::{Estimate, Machine};
-pub use output::Output;
-pub use plan::{Plan, Planner};
+#[cfg(feature = "mpi")]
+pub(crate) use checkpoint::{Home, Outcome, Position};
+pub(crate) use files::Files;
+#[cfg(feature = "mpi")]
+pub(crate) use files::{check_space, partial};
+#[cfg(feature = "mpi")]
+pub(crate) use job::Job;
 pub use report::{Progress, Report, Resumed, Timing};
-pub use scene::Scene;
+#[cfg(feature = "mpi")]
+pub(crate) use start::Start;
+#[cfg(feature = "mpi")]
+pub(crate) use stats::Stats;
 pub use verify::Damage;
 
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result};
-use crate::format::Input;
+use crate::format::{Input, Output};
+use crate::geometry::Region;
 use crate::kernel::Kernel;
 use crate::meter::Meter;
 use crate::pass::Resources;
-use crate::rows::Region;
 use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage};
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
-use std::{fmt, str::FromStr};
 
 /// The method that steps the cells. Both give the same ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,7 +128,7 @@ pub struct Run {
     pub(crate) on_progress: Listener<Progress>,
     pub(crate) on_population: Listener<(u64, u128)>,
     pub(crate) disk: Arc<dyn Disk>,
-    pub(crate) look: Option<scene::Look>,
+    pub(crate) look: Option<crate::scene::Look>,
 }
 
 impl Run {

@@ -1,8 +1,9 @@
 //! What a run tells its caller.
 
 use super::Engine;
+use crate::geometry::{Edges, Size};
 use crate::kernel::Kernel;
-use crate::rows::{Digest, Edges, Size};
+use crate::rows::Digest;
 use crate::rule::Rule;
 
 /// The board that a run ended with, and what the run took.

@@ -2,16 +2,18 @@
 
 use super::files::{check_space, partial, snapshot};
 use super::job::Job;
-use super::leg::Leg;
-use super::output::{Place, Target};
-use super::scene::Look;
+use crate::board::{Board, BoardInfo, Cells};
+use crate::engine::Leg;
 use crate::error::{Result, Within};
-use crate::format::{BlockSink, Board, BoardInfo, Cells, Container, MadeBy, write_text};
+use crate::format::{BlockSink, Container, MadeBy, Place, Target, write_text};
+use crate::geometry::{Edges, Size};
 use crate::kernel::CompiledRule;
-use crate::meter::{Phase, lock};
+use crate::meter::Phase;
 use crate::pass::{FinishedBatch, Layout, Measures, Pass, Resources, Workspace};
-use crate::rows::{Edges, RowSink, RowSource, Size, Summary};
+use crate::rows::{RowSink, RowSource, Summary};
+use crate::scene::Look;
 use crate::storage::{Storage, WriteBehind, folder_of, system, with_suffix};
+use crate::sync::lock;
 use std::path::{Path, PathBuf};
 
 /// The cell updates that are worth starting a thread for.

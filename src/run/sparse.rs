@@ -2,15 +2,16 @@
 
 use super::checkpoint::Position;
 use super::job::Job;
-use super::model::Machine;
 use super::stats::Stats;
 use super::{Engine, Run};
+use crate::board::{Board, BoardInfo, Cells};
+use crate::cost::Machine;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Board, BoardInfo, Cells};
+use crate::geometry::Edges;
 use crate::hashlife::Universe;
 use crate::kernel::Kernel;
-use crate::meter::{Phase, lock};
-use crate::rows::Edges;
+use crate::meter::Phase;
+use crate::sync::lock;
 
 /// HashLife always gets this many seconds, and streaming is no way out if it would take more than these.
 const LEAST_TRIAL: f64 = 0.05;

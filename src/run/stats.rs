@@ -2,10 +2,10 @@
 
 use super::Run;
 use super::files::partial;
+use crate::board::BoardInfo;
 use crate::error::{Error, Result};
-use crate::format::BoardInfo;
+use crate::geometry::Edges;
 use crate::pass::{Measures, Tally};
-use crate::rows::Edges;
 use crate::storage::{Storage, WriteBehind};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! A disk for tests, which fails at a chosen call, and can then lose whatever was not synced.
 
-use super::{Disk, RealDisk};
-use crate::meter::lock;
+use super::disk::{Disk, RealDisk};
+use crate::sync::lock;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;

@@ -1,6 +1,7 @@
 //! A cap on the rate of reads and writes together.
 
-use crate::meter::{Meter, POLL_INTERVAL, lock};
+use crate::meter::{Meter, POLL_INTERVAL};
+use crate::sync::lock;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

@@ -1,32 +1,29 @@
 //! Bytes on disks and in pipes: read at an offset, append, replace durably. Nothing here knows of cells.
 #![allow(unsafe_code)]
 
-mod appender;
-mod conveyor;
 mod disk;
 #[cfg(test)]
-pub(crate) mod faulty;
-mod input;
+mod faulty;
 mod limiter;
 mod lock;
-mod mapped;
-mod output;
-mod pipe;
+mod read;
 pub(crate) mod system;
+mod write;
 
-pub(crate) use appender::WriteBehind;
-pub(crate) use conveyor::{Producer, ReadAhead};
 pub(crate) use disk::{Disk, RealDisk};
-pub(crate) use input::{Chunk, InFile};
+#[cfg(test)]
+pub(crate) use faulty::{Fault, FaultyDisk};
 pub(crate) use limiter::Limiter;
 pub(crate) use lock::Lock;
-pub(crate) use pipe::Pipe;
+pub(crate) use read::{Chunk, InFile, Pipe, Producer, ReadAhead};
+pub(crate) use write::WriteBehind;
 
 use crate::error::{Error, Result, Within};
 use crate::meter::Meter;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 use std::sync::Arc;
-use std::{fmt, io, str::FromStr};
+use std::{fmt, io};
 
 /// How boards are read and written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,32 +1,19 @@
-//! The `rowlife` command: a file for each subcommand, which parses, calls the library and prints.
+//! The `rowlife` command: it parses, calls the library and prints.
 
-mod bench;
-mod chart;
-mod convert;
-mod describe;
-mod docs;
-mod info;
-mod new;
+mod commands;
 mod options;
-mod plan;
-mod plot;
-mod progress;
-mod render;
-mod run;
-mod show;
-mod sight;
-mod small_file;
-mod units;
-mod verify;
+mod print;
+mod signals;
 mod view;
 
 use clap::{Parser, Subcommand};
-use rowlife::{ErrorKind, Result};
+use commands::{bench, convert, docs, info, new, plan, plot, render, run, show, verify};
+use print::complain;
+use rowlife::Result;
 use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-use std::io::Write;
+use signals::STOP;
 use std::process::ExitCode;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// Conway's Life, and any two-state 3×3 rule, on boards far larger than memory.
 #[derive(Parser)]
@@ -55,14 +42,11 @@ enum Command {
     Bench(bench::BenchArgs),
     Show(show::ShowArgs),
     Render(render::RenderArgs),
-    View(view::ViewArgs),
+    View(commands::view::ViewArgs),
     Plot(plot::PlotArgs),
     Completions(docs::Completions),
     Manual(docs::Manual),
 }
-
-/// Set by SIGINT and SIGTERM.
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 fn dispatch(command: Command) -> Result<()> {
     for signal in [SIGINT, SIGTERM] {
@@ -89,27 +73,4 @@ fn dispatch(command: Command) -> Result<()> {
 
 fn main() -> ExitCode {
     dispatch(Cli::parse().command).map_or_else(|error| complain(&error).into(), |()| ExitCode::SUCCESS)
-}
-
-/// Prints an error, and returns its exit status.
-fn complain(error: &rowlife::Error) -> u8 {
-    let (prefix, status) = match error.kind() {
-        ErrorKind::ClosedPipe => return 0,
-        ErrorKind::Interrupted => ("", 130),
-        ErrorKind::Usage => ("error: ", 2),
-        _ => ("error: ", 1),
-    };
-    tell(format_args!("{prefix}{error}"));
-    status
-}
-
-/// Writes a line to standard error, which may be closed.
-fn tell(line: impl std::fmt::Display) {
-    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
-}
-
-/// Writes a result to standard output.
-fn print(text: impl std::fmt::Display) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    Ok(writeln!(out, "{text}").and_then(|()| out.flush())?)
 }

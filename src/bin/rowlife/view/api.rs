@@ -2,11 +2,14 @@
 
 use super::http::{Request, Response};
 use crate::options::ResourceOptions;
+use crate::print::seconds;
+use crate::signals::STOP;
 use rowlife::{Error, ErrorKind, Input, Region, Result, Scene, Size};
 use serde_json::{Value, json};
 use std::io::{Read, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -120,7 +123,7 @@ impl Viewer {
 
     fn begin(&self) -> MutexGuard<'_, Scene> {
         let scene = lock(&self.scene);
-        self.work.cancel.store(crate::STOP.load(Relaxed), Relaxed);
+        self.work.cancel.store(STOP.load(Relaxed), Relaxed);
         self.work.thousandths.store(0, Relaxed);
         *lock(&self.work.deadline) = Some(Instant::now() + Duration::from_secs_f64(MOST_SECONDS));
         scene
@@ -154,7 +157,7 @@ impl Viewer {
         if least > MOST_SECONDS {
             return Err(Error::usage(format!(
                 "this view would take about {}; use `rowlife run` to get there, and view its output",
-                crate::units::seconds(least)
+                seconds(least)
             )));
         }
         let picture = if is_exact {

@@ -1,0 +1,14 @@
+//! A file for each subcommand.
+
+pub mod bench;
+pub mod convert;
+pub mod docs;
+pub mod info;
+pub mod new;
+pub mod plan;
+pub mod plot;
+pub mod render;
+pub mod run;
+pub mod show;
+pub mod verify;
+pub mod view;

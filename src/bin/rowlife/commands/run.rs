@@ -1,0 +1,129 @@
+//! `rowlife run`
+
+use crate::options::{
+    InputOptions, MethodOptions, Optional, OutputOptions, ReportOptions, ResourceOptions, With, is_pipe,
+    or_word, parse_duration,
+};
+use crate::print::{Detail, ProgressDisplay, complain};
+use rowlife::{Error, Region, Result, Run, parse_count};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Advance a board by some generations
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  rowlife run --soup 0.5 --size 64Ki -n 256 -o soup.board
+  rowlife run soup.board -n 10000 -o ash.board --stats pop.csv --resume
+  rowlife run acorn.rle -n 5206")]
+pub struct RunArgs {
+    /// A board or pattern file, or - for standard input
+    #[arg(value_name = "IN")]
+    input: Option<PathBuf>,
+    /// Generations to advance from the input's own, such as 1000, 1e9 or 2^40
+    #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
+    generations: u64,
+    /// The file to write, or - for standard output. Without one the run only reports
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Work out only this part of the result, from its light cone
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
+    region: Option<Region>,
+    #[command(flatten)]
+    reading: InputOptions,
+    #[command(flatten)]
+    writing: OutputOptions,
+    #[command(flatten)]
+    long: LongRunOptions,
+    #[command(flatten)]
+    method: MethodOptions,
+    #[command(flatten)]
+    resources: ResourceOptions,
+    /// Share the board among the ranks of the MPI job that this is part of
+    #[arg(long)]
+    mpi: bool,
+    #[command(flatten)]
+    reporting: ReportOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Long runs")]
+struct LongRunOptions {
+    /// Continue from a checkpoint, or start if there is none, or report if the output is complete
+    #[arg(long)]
+    resume: bool,
+    /// How often to save progress, or never
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = or_word("never", parse_duration))]
+    checkpoint_every: Optional<Duration>,
+    /// Write the result over the input, with no second copy of the board
+    #[arg(long, conflicts_with_all = ["output", "soup", "to", "codec"])]
+    in_place: bool,
+    /// Save a numbered snapshot beside the output at every multiple of N generations
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    keep_every: Option<u64>,
+    /// Write generation,population,density for every generation
+    #[arg(long, value_name = "FILE.csv")]
+    stats: Option<PathBuf>,
+    /// Count only multiples of N generations, and the first and last
+    #[arg(long, value_name = "N", requires = "stats", value_parser = parse_count)]
+    stats_every: Option<u64>,
+    /// Stop early if the whole board repeats
+    #[arg(long)]
+    until_stable: bool,
+    /// The longest period that --until-stable looks for [default: 64]
+    #[arg(long, value_name = "N", requires = "until_stable", value_parser = parse_count)]
+    max_period: Option<u64>,
+}
+
+impl RunArgs {
+    pub fn execute(self) -> Result<()> {
+        let Self { long, output, .. } = &self;
+        if long.stats.as_deref().is_some_and(is_pipe) {
+            return Err(Error::usage("--stats needs a file, so that a resumed run can add to it"));
+        }
+        let run =
+            self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
+        let run =
+            self.method.apply(self.writing.apply(run, output.as_deref())?).with(self.region, Run::region);
+        let run = run
+            .resume(long.resume)
+            .resume_command(resume_command(long.resume))
+            .checkpoint_every(long.checkpoint_every.0)
+            .in_place(long.in_place)
+            .with(long.keep_every, Run::keep_every)
+            .with(long.stats.clone(), Run::stats)
+            .with(long.stats_every, Run::stats_every)
+            .with(long.until_stable.then(|| long.max_period.unwrap_or(64)), Run::until_stable);
+        if self.mpi {
+            self.execute_on_ranks(run)
+        } else {
+            self.reporting.execute(run, output.as_deref(), Detail::Run)
+        }
+    }
+
+    #[cfg(feature = "mpi")]
+    fn execute_on_ranks(&self, run: Run) -> Result<()> {
+        let (run, display) = ProgressDisplay::attach(run, self.reporting.quiet);
+        let report = run.execute_on_ranks(|error| complain(error).into())?;
+        drop(display);
+        report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
+    }
+
+    #[cfg(not(feature = "mpi"))]
+    fn execute_on_ranks(&self, _run: Run) -> Result<()> {
+        Err(Error::usage(
+            "this rowlife was built without MPI; install an MPI library and libclang, and build it with \
+             `cargo install --features mpi`",
+        ))
+    }
+}
+
+/// This very command line, with `--resume`.
+fn resume_command(has_resume: bool) -> String {
+    let mut words: Vec<String> =
+        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    if !has_resume {
+        words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), "--resume".into());
+    }
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

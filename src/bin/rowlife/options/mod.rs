@@ -1,0 +1,32 @@
+//! The options that several subcommands share.
+
+mod board;
+mod frames;
+mod output;
+mod resources;
+mod values;
+
+pub use board::{BoardOptions, InputOptions};
+pub use frames::FrameOptions;
+pub use output::{OutputOptions, ReportOptions};
+pub use resources::{MethodOptions, ResourceOptions};
+pub use values::{Optional, or_word, parse_bytes, parse_duration, parse_rate};
+
+use std::path::Path;
+
+/// Whether a path stands for standard input or output.
+pub fn is_pipe(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub trait With: Sized {
+    /// Calls a builder's method if there is a value for it.
+    fn with<T>(self, value: Option<T>, method: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => method(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<T> With for T {}

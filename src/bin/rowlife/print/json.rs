@@ -1,0 +1,105 @@
+//! A report as JSON. `notes/compatibility.md` promises these fields.
+
+use rowlife::{Report, Result};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct BoardFields {
+    width: u64,
+    height: u64,
+    generation: u64,
+    rule: String,
+    edges: String,
+    origin: [i64; 2],
+    background: u8,
+    population: u128,
+    digest: String,
+}
+
+#[derive(Serialize)]
+pub struct RunFields {
+    #[serde(flatten)]
+    board: BoardFields,
+    engine: String,
+    k: u64,
+    passes: u64,
+    threads: usize,
+    kernel: &'static str,
+    bytes_read: u64,
+    bytes_written: u64,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    read_wait_seconds: f64,
+    decode_seconds: f64,
+    compute_seconds: f64,
+    encode_seconds: f64,
+    write_wait_seconds: f64,
+    halo_fraction: f64,
+    peak_memory_bytes: u64,
+    resumed_from: Option<ResumedFields>,
+    stable_at: Option<u64>,
+    period: Option<u64>,
+    ranks: u64,
+    halo_wait_seconds: f64,
+    halo_messages: u64,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ResumedFields {
+    generation: u64,
+    row: u64,
+}
+
+impl From<&Report> for BoardFields {
+    fn from(report: &Report) -> Self {
+        Self {
+            width: report.size.width,
+            height: report.size.height,
+            generation: report.generation,
+            rule: report.rule.to_string(),
+            edges: report.edges.to_string(),
+            origin: report.origin,
+            background: report.background.into(),
+            population: report.population,
+            digest: report.digest.to_string(),
+        }
+    }
+}
+
+impl From<&Report> for RunFields {
+    fn from(report: &Report) -> Self {
+        Self {
+            board: report.into(),
+            engine: report.engine.to_string(),
+            k: report.k,
+            passes: report.passes,
+            threads: report.threads,
+            kernel: report.kernel.name(),
+            bytes_read: report.bytes_read,
+            bytes_written: report.bytes_written,
+            seconds: report.seconds,
+            cell_updates_per_second: report.cell_updates_per_second,
+            read_wait_seconds: report.timing.read_wait,
+            decode_seconds: report.timing.decode,
+            compute_seconds: report.timing.compute,
+            encode_seconds: report.timing.encode,
+            write_wait_seconds: report.timing.write_wait,
+            halo_fraction: report.halo_fraction,
+            peak_memory_bytes: report.peak_memory,
+            resumed_from: report
+                .resumed_from
+                .map(|from| ResumedFields { generation: from.generation, row: from.row }),
+            stable_at: report.stable_at,
+            period: report.period,
+            ranks: report.ranks,
+            halo_wait_seconds: report.timing.halo_wait,
+            halo_messages: report.halo_messages,
+            notes: report.notes.clone(),
+        }
+    }
+}
+
+pub fn json(fields: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
+}

@@ -1,0 +1,17 @@
+//! What the command shows: reports, progress, tables and charts.
+
+pub mod chart;
+mod file;
+mod json;
+mod progress;
+mod report;
+mod streams;
+mod units;
+
+pub use chart::Curve;
+pub use file::SmallFile;
+pub use json::{RunFields, json};
+pub use progress::ProgressDisplay;
+pub use report::Detail;
+pub use streams::{complain, print, tell};
+pub use units::{bytes, grouped, memory, metric, seconds, table};

@@ -1,0 +1,111 @@
+//! Runs of bits in slices of words, lowest bit first.
+
+use std::ops::Range;
+
+/// The low `count` bits, for counts up to 64.
+#[inline]
+pub fn low_bits(count: usize) -> u64 {
+    !u64::MAX.unbounded_shl(count as u32)
+}
+
+/// The bits of a row's last word that hold cells.
+#[inline]
+pub fn tail_mask(width: usize) -> u64 {
+    u64::MAX >> (width.wrapping_neg() % 64)
+}
+
+/// The 64 bits from `start`, with zeros past the end.
+#[inline]
+pub fn word_at(words: &[u64], start: usize) -> u64 {
+    let next = words.get(start / 64 + 1).copied().unwrap_or(0);
+    ((u128::from(next) << 64 | u128::from(words[start / 64])) >> (start % 64)) as u64
+}
+
+/// Copies `count` bits and leaves the others alone.
+#[inline]
+pub fn copy(from: &[u64], start: usize, to: &mut [u64], at: usize, count: usize) {
+    let mut part = |start: usize, at: usize, count: usize| {
+        if count > 0 {
+            let mask = low_bits(count) << (at % 64);
+            to[at / 64] = to[at / 64] & !mask | word_at(from, start) << (at % 64) & mask;
+        }
+    };
+    let head = count.min(at.wrapping_neg() % 64);
+    part(start, at, head);
+    let (start, at, whole) = (start + head, at + head, (count - head) / 64);
+    part(start + 64 * whole, at + 64 * whole, (count - head) % 64);
+    if whole == 0 {
+        return;
+    }
+    let (from, to, shift) = (&from[start / 64..], &mut to[at / 64..][..whole], start % 64);
+    if shift == 0 {
+        to.copy_from_slice(&from[..whole]);
+    } else {
+        for ((word, low), high) in to.iter_mut().zip(from).zip(&from[1..=whole]) {
+            *word = low >> shift | high << (64 - shift);
+        }
+    }
+}
+
+/// Copies `count` bits to the start of `to`, from a ring of `width` bits. The rest of the last word may
+/// change.
+pub fn copy_ring(ring: &[u64], width: usize, start: usize, to: &mut [u64], count: usize) {
+    let (mut start, mut done) = (start % width, 0);
+    // After this many words the ring is back at the same bit of a word.
+    let period = width >> width.trailing_zeros().min(6);
+    while done < count.min(64 * period) {
+        let run = (width - start).min(count - done);
+        copy(ring, start, to, done, run);
+        (start, done) = (0, done + run);
+    }
+    let (mut filled, words) = (period, count.div_ceil(64));
+    while filled < words {
+        to.copy_within(..filled.min(words - filled), filled);
+        filled *= 2;
+    }
+}
+
+/// From the first bit that differs from `background`'s to just after the last, in a row of `width`.
+pub fn extent(words: &[u64], width: usize, background: u64) -> Option<Range<usize>> {
+    let differing =
+        |i: usize| (words[i] ^ background) & if i + 1 == words.len() { tail_mask(width) } else { !0 };
+    let first = (0..words.len()).find(|&i| differing(i) != 0)?;
+    let last = (0..words.len()).rfind(|&i| differing(i) != 0)?;
+    let (below, above) = (differing(first).trailing_zeros(), differing(last).leading_zeros());
+    Some(64 * first + below as usize..64 * (last + 1) - above as usize)
+}
+
+/// The first bit from `start` on that differs from `background`'s, or the end of the words.
+#[inline]
+pub fn find(words: &[u64], start: usize, background: u64) -> usize {
+    let mut mask = u64::MAX << (start % 64);
+    for (i, word) in words.iter().enumerate().skip(start / 64) {
+        if (word ^ background) & mask != 0 {
+            return 64 * i + ((word ^ background) & mask).trailing_zeros() as usize;
+        }
+        mask = u64::MAX;
+    }
+    64 * words.len()
+}
+
+/// Inverts a run of bits.
+#[inline]
+pub fn flip(words: &mut [u64], run: Range<usize>) {
+    let mut x = run.start;
+    while x < run.end {
+        let count = (64 - x % 64).min(run.end - x);
+        words[x / 64] ^= low_bits(count) << (x % 64);
+        x += count;
+    }
+}
+
+/// The numbers of the bits that are set.
+pub fn ones(word: u64) -> impl Iterator<Item = usize> {
+    let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
+    remaining.take_while(|word| *word != 0).map(|word| word.trailing_zeros() as usize)
+}
+
+/// A word of 64 equal cells.
+pub fn word_of(alive: bool) -> u64 {
+    if alive { u64::MAX } else { 0 }
+}

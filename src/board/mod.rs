@@ -1,0 +1,164 @@
+//! An open board: what it is, and where its cells come from.
+
+mod ahead;
+mod cone;
+mod info;
+mod pattern;
+mod place;
+mod raster;
+
+pub(crate) use ahead::read_from;
+pub(crate) use cone::light_cone;
+pub(crate) use info::BoardInfo;
+pub(crate) use pattern::{Pattern, PatternInfo};
+pub(crate) use place::{Placement, grid_corner};
+
+use crate::error::{Error, Result};
+use crate::geometry::Region;
+use crate::rows::{RowSource, Summary, View};
+use crate::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
+use crate::storage::Storage;
+use raster::Rasterised;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(crate) struct Board {
+    pub info: BoardInfo,
+    pub cells: Cells,
+}
+
+#[derive(Clone)]
+pub(crate) enum Cells {
+    Dense(Arc<dyn RowSource>),
+    Sparse {
+        spans: Arc<dyn Spans>,
+        /// The board's top-left cell, in the spans' own coordinates. The board holds every span.
+        corner: [i64; 2],
+        /// The state of the cells that are in no span.
+        blank: bool,
+    },
+}
+
+impl Board {
+    /// A dense board's origin stays within this of (0, 0), far from overflow.
+    pub const FURTHEST: i64 = 3 << 61;
+
+    pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
+        Self { info, cells: Cells::Dense(rows) }
+    }
+
+    /// A pattern on the infinite plane.
+    pub fn of_tree(info: BoardInfo, tree: Tree) -> Result<Self> {
+        let info = info.covering(tree.bounds()?);
+        Ok(Self {
+            info,
+            cells: Cells::Sparse { spans: Arc::new(tree), corner: info.origin, blank: info.background },
+        })
+    }
+
+    pub fn is_one_shot(&self) -> bool {
+        matches!(&self.cells, Cells::Dense(rows) if rows.is_one_shot())
+    }
+
+    pub fn rows(&self, storage: &Storage) -> Result<Arc<dyn RowSource>> {
+        self.view(self.info.region(), storage)
+    }
+
+    /// The rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
+    pub fn view(&self, region: Region, storage: &Storage) -> Result<Arc<dyn RowSource>> {
+        region.size.check()?;
+        let (whole, boundary) = (Region::new(0, 0, self.info.size), self.info.boundary());
+        let mut region = region.relative_to(self.info.origin);
+        let rows = match &self.cells {
+            Cells::Dense(rows) => rows.clone(),
+            Cells::Sparse { spans, corner, blank } => {
+                // Only what can be seen is painted, since the whole may be vast.
+                let inside = region.intersection(whole);
+                let part =
+                    if inside == region || !(boundary.wraps_x || boundary.wraps_y) { inside } else { whole };
+                let part = if part.size.is_empty() { Region::default() } else { part };
+                region = region.relative_to(part.corner());
+                Arc::new(Rasterised {
+                    spans: spans.clone(),
+                    region: part.moved_by(*corner),
+                    blank: *blank,
+                    storage: storage.clone(),
+                })
+            }
+        };
+        Ok(View::of(rows, region, boundary))
+    }
+
+    /// The part that `info` covers, as a board of its own.
+    pub fn part(&self, info: BoardInfo, storage: &Storage) -> Result<Self> {
+        self.view(info.region(), storage).map(|rows| Self::dense(info, rows))
+    }
+
+    /// Lends the cells that differ from `blank` as spans, with the region of them that is the board.
+    fn with_spans<T>(
+        &self,
+        blank: bool,
+        storage: &Storage,
+        work: impl FnOnce(&dyn Spans, Region) -> Result<T>,
+    ) -> Result<T> {
+        match self.sparse(blank) {
+            Some((spans, region)) => work(spans, region),
+            None => {
+                work(&DenseSpans { source: &*self.rows(storage)?, blank }, Region::new(0, 0, self.info.size))
+            }
+        }
+    }
+
+    /// The spans and their region, if the board is held as the cells that differ from `blank`.
+    pub fn sparse(&self, blank: bool) -> Option<(&dyn Spans, Region)> {
+        match &self.cells {
+            Cells::Sparse { spans, corner: [x, y], blank: own } if *own == blank => {
+                Some((&**spans, Region::new(*x, *y, self.info.size)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Gives the spans of cells that differ from `blank`, each as long as it can be, measured from the
+    /// top-left cell.
+    pub fn each_span(&self, blank: bool, storage: &Storage, emit: Emit<'_>) -> Result<()> {
+        if self.info.size.width.max(self.info.size.height) > i64::MAX as u64 {
+            return Err(Error::refused("a pattern 2^63 or more cells across can only be kept as .mc"));
+        }
+        let mut last = (0, 0..0);
+        let mut flush =
+            |(y, span): (i64, std::ops::Range<i64>)| if span.is_empty() { Ok(()) } else { emit(y, span) };
+        self.with_spans(blank, storage, |spans, region| {
+            spans.each_within(region, &mut |y, span| {
+                storage.meter.check()?;
+                if (y, span.start) == (last.0, last.1.end) {
+                    last.1.end = span.end;
+                    return Ok(());
+                }
+                flush(std::mem::replace(&mut last, (y, span)))
+            })
+        })?;
+        flush(last)
+    }
+
+    /// Lends the cells that differ from `blank` as a tree in which the top-left cell is at `corner`.
+    pub fn with_tree<T>(
+        &self,
+        blank: bool,
+        corner: [i64; 2],
+        memory: u64,
+        storage: &Storage,
+        work: impl FnOnce(&Tree) -> Result<T>,
+    ) -> Result<T> {
+        self.with_spans(blank, storage, |spans, region| match spans.as_tree() {
+            Some(tree) if region.corner() == corner => work(tree),
+            _ => work(&TreeBuilder::new(memory).build(spans, region, corner)?),
+        })
+    }
+
+    /// The summary, if it can be had without making the board dense.
+    pub fn sparse_summary(&self) -> Option<Result<Summary>> {
+        let (spans, region) = self.sparse(false).filter(|_| !self.info.background)?;
+        Some(spans.as_tree().map_or_else(|| spans.summary(region), |tree| Ok(tree.summary(region))))
+    }
+}

@@ -1,0 +1,27 @@
+//! What a text format says: some spans of cells, and what the file knows about them.
+
+use crate::geometry::{Edges, Region, Size};
+use crate::rule::Rule;
+use crate::sparse::Spans;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct PatternInfo {
+    pub rule: Rule,
+    pub generation: u64,
+    /// The bounded grid that the file names or is.
+    pub grid: Option<(Size, Edges)>,
+    /// The size that the file gives the pattern, measured from its (0, 0).
+    pub size: Option<Size>,
+    /// Where the file puts the pattern's (0, 0), in Golly's coordinates.
+    pub position: Option<[i64; 2]>,
+    /// The state of the cells that are in no span.
+    pub blank: bool,
+}
+
+pub(crate) struct Pattern {
+    pub info: PatternInfo,
+    pub spans: Arc<dyn Spans>,
+    /// The bounding box of the spans.
+    pub bounds: Region,
+}

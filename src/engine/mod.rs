@@ -1,0 +1,5 @@
+//! Advancing a board.
+
+mod frame;
+
+pub(crate) use frame::Leg;

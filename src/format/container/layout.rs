@@ -1,0 +1,114 @@
+//! Files that are a header and then blocks of encoded rows: where each block lies, and what it holds.
+
+use crate::codec::RowCodec;
+use crate::crc::checksum;
+use crate::error::{Error, Result};
+use crate::geometry::{Size, rows_within};
+use crate::rows::Rows;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A block is decoded or encoded within the second-level cache. Smaller ones cost more system calls.
+const BLOCK_BYTES: u64 = 256 << 10;
+
+/// Even a narrow board should have enough blocks to share among threads. The fault tests make thousands of
+/// runs of several blocks each, so theirs are short.
+pub(super) const MOST_BLOCK_ROWS: u64 = if cfg!(test) { 64 } else { 4096 };
+
+/// A block's length and checksum, and an entry of the index, are each two words.
+pub(super) const PAIR: u64 = 16;
+
+#[derive(Clone)]
+pub(crate) struct Container {
+    pub size: Size,
+    pub codec: Arc<dyn RowCodec>,
+    pub block_rows: u64,
+    /// The length of the header.
+    pub start: u64,
+    /// In a `.board`, whose blocks have a length and a checksum, the generation that the checksums cover.
+    pub generation: Option<u64>,
+}
+
+impl Container {
+    pub fn usual_block_rows(size: Size, codec: &dyn RowCodec) -> u64 {
+        rows_within(BLOCK_BYTES, codec.most_bytes(size.width, 1).max(size.row_bytes())).min(MOST_BLOCK_ROWS)
+    }
+
+    /// Rows of a fixed length, with nothing between them.
+    pub fn bare(size: Size, codec: Arc<dyn RowCodec>, start: u64) -> Self {
+        Self { size, block_rows: Self::usual_block_rows(size, &*codec), codec, start, generation: None }
+    }
+
+    pub(super) fn blocks(&self) -> u64 {
+        self.size.height.div_ceil(self.block_rows)
+    }
+
+    pub(super) fn rows_of(&self, block: u64) -> Range<u64> {
+        block * self.block_rows..self.size.height.min((block + 1) * self.block_rows)
+    }
+
+    /// The bytes before each block's rows.
+    pub(super) fn framing(&self) -> u64 {
+        if self.generation.is_some() { PAIR } else { 0 }
+    }
+
+    pub(super) fn most_block_bytes(&self) -> u64 {
+        self.codec.most_bytes(self.size.width, self.block_rows).saturating_add(self.framing())
+    }
+
+    /// Where the block that starts at row `y` lies, or the file's length if `y` is the height. With a
+    /// codec whose blocks vary in length, only the index knows.
+    pub fn offset(&self, y: u64) -> Option<u64> {
+        let rows = self.codec.row_bytes(self.size.width)?.saturating_mul(y);
+        Some(rows.saturating_add(self.start + y.div_ceil(self.block_rows) * self.framing()))
+    }
+
+    /// The file's length, if that is known before it is written.
+    pub fn length(&self) -> Option<u64> {
+        self.offset(self.size.height)
+    }
+
+    /// The entries of the blocks from row `y` on, and their offset within the index.
+    pub fn index(&self, y: u64, offsets: impl IntoIterator<Item = u64>) -> (u64, Vec<u8>) {
+        let first = y.div_ceil(self.block_rows);
+        (
+            first * PAIR,
+            (first..)
+                .zip(offsets)
+                .flat_map(|(block, offset)| index_entry(block, offset))
+                .flat_map(u64::to_le_bytes)
+                .collect(),
+        )
+    }
+
+    /// The checksum of the block that starts at row `y`.
+    pub(super) fn block_checksum(&self, y: u64, rows: &[u8]) -> u64 {
+        checksum(&[y, self.generation.unwrap_or(0), rows.len() as u64], rows)
+    }
+
+    /// Appends the block that holds `rows`.
+    pub fn encode(&self, y: u64, rows: Rows<'_>, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let framing = self.framing() as usize;
+        bytes.resize(framing, 0);
+        self.codec.encode(rows, &mut bytes)?;
+        let (frame, encoded) = bytes.split_at_mut(framing);
+        let (length, height) = (encoded.len() as u64, rows.height() as u64);
+        let fixed = self.codec.row_bytes(self.size.width).map(|row| row * height);
+        if length > self.codec.most_bytes(self.size.width, height)
+            || fixed.is_some_and(|fixed| fixed != length)
+        {
+            let name = self.codec.name();
+            return Err(Error::data(format!(
+                "the codec `{name}` made {length} bytes of {height} rows, which is not what it declares"
+            )));
+        }
+        if framing > 0 {
+            frame.copy_from_slice(bytemuck::bytes_of(&[length, self.block_checksum(y, encoded)]));
+        }
+        Ok(bytes)
+    }
+}
+
+pub(super) fn index_entry(block: u64, offset: u64) -> [u64; 2] {
+    [offset, checksum(&[block, offset], &[])]
+}

@@ -1,0 +1,18 @@
+//! Formats in which each row is a codec's bytes, so that many threads can read and write them.
+
+mod create;
+mod header;
+mod layout;
+pub(crate) mod npy;
+pub(crate) mod pbm;
+mod read;
+mod sniff;
+mod write;
+
+pub(crate) use header::{Header, MadeBy};
+pub(crate) use layout::Container;
+pub(crate) use read::BlockSource;
+pub(crate) use sniff::sniff_container;
+pub(crate) use write::BlockSink;
+
+use npy::header;

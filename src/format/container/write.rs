@@ -1,0 +1,89 @@
+//! Writing a container.
+
+use super::layout::{Container, PAIR};
+use crate::error::{Error, Result, Within};
+use crate::rows::{RowSink, Rows};
+use crate::storage::{InFile, Storage, WriteBehind};
+use crate::sync::lock;
+use std::path::Path;
+use std::sync::Mutex;
+
+/// Writes a container.
+pub(crate) struct BlockSink {
+    container: Container,
+    out: WriteBehind,
+    /// Where the next block goes, and where the earlier ones went if the file needs an index.
+    offsets: Mutex<(u64, Vec<u64>)>,
+}
+
+impl BlockSink {
+    pub fn start(container: Container, header: Vec<u8>, out: WriteBehind) -> Result<Self> {
+        out.append(header)?;
+        Ok(Self { offsets: Mutex::new((container.start, Vec::new())), container, out })
+    }
+
+    /// Continues a file that is whole above row `y`.
+    pub fn resume(container: Container, storage: &Storage, path: &Path, y: u64) -> Result<Self> {
+        let file = InFile::open_unmetered(path)?;
+        let (mut end, mut index) = (container.offset(y).unwrap_or(container.start), Vec::new());
+        if container.length().is_none() {
+            while (index.len() as u64) < y.div_ceil(container.block_rows) && end <= file.length {
+                index.push(end);
+                let length: u64 =
+                    bytemuck::pod_read_unaligned(&file.read(end..end + 8).cannot("read", path)?);
+                end = length.saturating_add(end + PAIR);
+            }
+        }
+        if end > file.length {
+            return Err(Error::data(format!(
+                "{} has lost rows since its checkpoint; start again with --force",
+                path.display()
+            )));
+        }
+        Ok(Self {
+            container,
+            out: WriteBehind::file(storage, path, end, false)?,
+            offsets: Mutex::new((end, index)),
+        })
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.out.sync()
+    }
+
+    /// Ends some blocks that are only part of a file. It returns their length, and the offsets that they
+    /// would have if they came first.
+    #[cfg(feature = "mpi")]
+    pub fn end_part(&self) -> Result<(u64, Vec<u64>)> {
+        let (end, offsets) = std::mem::take(&mut *lock(&self.offsets));
+        self.out.end().map(|()| (end - self.container.start, offsets))
+    }
+
+    /// Writes the index and whatever is still queued, but does not sync.
+    pub fn end(&self) -> Result<()> {
+        let offsets = std::mem::take(&mut lock(&self.offsets).1);
+        self.out.append(self.container.index(0, offsets).1)?;
+        self.out.end()
+    }
+}
+
+impl RowSink for BlockSink {
+    fn block_rows(&self) -> u64 {
+        self.container.block_rows
+    }
+
+    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
+        self.container.encode(y, rows, self.out.buffer())
+    }
+
+    fn append(&self, bytes: Vec<u8>) -> Result<()> {
+        let (next, index) = &mut *lock(&self.offsets);
+        index.extend(self.container.length().is_none().then_some(*next));
+        *next += bytes.len() as u64;
+        self.out.append(bytes)
+    }
+
+    fn has_room(&self) -> bool {
+        self.out.has_room()
+    }
+}

@@ -1,0 +1,98 @@
+//! Where a result goes.
+
+use super::{Format, Kind};
+use crate::codec::{Bits, RowCodec};
+use crate::error::{Error, Result, Within};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A file or a pipe to write a board to.
+///
+/// ```
+/// use rowlife::{Input, Output, Run, Size, Soup, codec::Zstd};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("empty.board");
+/// let empty = Input::soup(Soup::new(Size::new(4000, 4000), 0.0, 0)?);
+/// Run::new(empty).output(Output::file(&path).codec(Zstd)).execute()?;
+/// assert!(path.metadata()?.len() < 10_000);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Output {
+    path: Option<PathBuf>,
+    format: Option<Format>,
+    codec: Option<Arc<dyn RowCodec>>,
+}
+
+impl Output {
+    /// A file, in the format that its extension names.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { path: Some(path.into()), format: None, codec: None }
+    }
+
+    /// Standard output, as a `.board` unless another format is given.
+    pub fn stdout() -> Self {
+        Self { path: None, format: None, codec: None }
+    }
+
+    /// Overrides the extension.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// The codec of a `.board`. The default is [`Bits`].
+    pub fn codec(self, codec: impl RowCodec + 'static) -> Self {
+        Self { codec: Some(Arc::new(codec)), ..self }
+    }
+
+    pub(crate) fn resolve(&self) -> Result<Target> {
+        let format = match (self.format, &self.path) {
+            (Some(format), _) => format,
+            (None, Some(path)) => Format::of_path(path)
+                .within(format_args!("cannot tell how to write {} without --to", path.display()))?,
+            (None, None) => Format::BOARD,
+        };
+        if let Some(name) = self.codec.as_ref().map(|codec| codec.name())
+            && !matches!((format.kind, name), (Kind::Board, _) | (Kind::Raw, "bytes") | (Kind::Bits, "bits"))
+        {
+            return Err(Error::usage(format!(
+                "a .{format} file cannot use the codec `{name}`; write a .board, or leave --codec out"
+            )));
+        }
+        let place = match &self.path {
+            Some(path) if path.is_dir() => {
+                return Err(Error::refused(format!("{} is a folder; name a file to write", path.display())));
+            }
+            Some(path) if path.is_file() || !path.exists() => Place::File(through_link(path)),
+            path => Place::Pipe(path.clone()),
+        };
+        Ok(Target { place, format, codec: self.codec.clone().unwrap_or_else(|| Arc::new(Bits)) })
+    }
+}
+
+/// The file that a link leads to, so that replacing it does not cut the link.
+pub(crate) fn through_link(path: &Path) -> PathBuf {
+    path.is_symlink().then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.into())
+}
+
+/// An output whose settings have been checked.
+#[derive(Clone)]
+pub(crate) struct Target {
+    pub place: Place,
+    pub format: Format,
+    pub codec: Arc<dyn RowCodec>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Place {
+    File(PathBuf),
+    /// A named pipe or a device, or else standard output.
+    Pipe(Option<PathBuf>),
+}
+
+impl Target {
+    pub fn file(&self) -> Option<&Path> {
+        if let Place::File(path) = &self.place { Some(path) } else { None }
+    }
+}

@@ -1,0 +1,77 @@
+//! Life 1.06, a list of coordinates, and Life 1.05, a list of small pictures. Neither is in order of
+//! rows, so their cells are held in memory.
+
+use super::plaintext;
+use super::reader::{Line, Text, after};
+use super::survey::emit_row;
+use crate::board::{Board, Pattern, PatternInfo};
+use crate::error::{Error, Result};
+use crate::geometry::Region;
+use crate::sparse::{Extent, SpanList, Spans};
+use crate::storage::Storage;
+use bytesize::ByteSize;
+use std::io::Write;
+use std::sync::Arc;
+
+/// The largest coordinate.
+const LIMIT: i64 = 1 << 61;
+
+pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
+    let (mut info, mut list) =
+        (PatternInfo { position: Some([0, 0]), ..PatternInfo::default() }, SpanList::default());
+    // In Life 1.05, where the next row of the picture goes.
+    let mut pen = None;
+    while let Some(line) = text.line()? {
+        let content = line.trimmed();
+        if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
+            pen = Some(if place.is_empty() { [0, 0] } else { pair(&line, place)? });
+        } else if let Some(rule) = after(content, "#R").filter(|rest| rest.starts_with([' ', '\t'])) {
+            info.read_rule(&line, rule)?;
+        } else if content.starts_with('#') || content.is_empty() && pen.is_none() {
+            continue;
+        } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o']) {
+            let [x, y] = pair(&line, content)?;
+            list.push(y, x..x + 1);
+        } else if !content.is_empty() {
+            let [x, y] = pen.get_or_insert([0, 0]);
+            emit_row(*y, *x, &plaintext::read_row(&line)?, &mut |y, span| {
+                list.push(y, span);
+                Ok(())
+            })?;
+            *y += 1;
+        }
+        if list.bytes() > memory / 2 {
+            return Err(Error::refused(format!(
+                "line {}: its cells need more than the {} allowed; raise --memory",
+                line.number,
+                ByteSize(memory)
+            )));
+        }
+    }
+    let (spans, mut extent) = (list.sorted(), Extent::default());
+    spans.each(Region::default(), &mut |y, span| {
+        extent.add(y, span);
+        Ok(())
+    })?;
+    Ok(Pattern { info: info.over_background(), spans: Arc::new(spans), bounds: extent.region() })
+}
+
+fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
+    match text.split([' ', '\t', ',']).filter(|part| !part.is_empty()).take(3).collect::<Vec<_>>()[..] {
+        [x, y] => Ok([line.number(x, LIMIT)?, line.number(y, LIMIT)?]),
+        _ => Err(line.error(text, "expected two numbers, x and y")),
+    }
+}
+
+pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
+    let (region, [left, top]) = (board.info.region(), board.info.origin);
+    if region.intersection(Region::spanning(-LIMIT..LIMIT, -LIMIT..LIMIT)) != region {
+        return Err(Error::refused(
+            "the pattern reaches beyond the limit of 2^61 cells for Life 1.06; keep it as .mc",
+        ));
+    }
+    writeln!(out, "#Life 1.06")?;
+    board.each_span(board.info.background, storage, &mut |y, mut span| {
+        Ok(span.try_for_each(|x| writeln!(out, "{} {}", left + x, top + y))?)
+    })
+}

@@ -1,0 +1,165 @@
+//! Macrocell: a quadtree, a node to a line. It is never expanded.
+
+use super::golly::Translation;
+use super::reader::{Line, Text, after, quote};
+use crate::bits;
+use crate::board::{Board, Pattern, PatternInfo};
+use crate::error::Result;
+use crate::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
+use crate::storage::Storage;
+use std::io::Write;
+use std::sync::Arc;
+
+/// The highest level. A pattern's cells must still lie within 2^63 of (0, 0).
+const DEEPEST: i64 = 120;
+
+/// What a line defines. Files from Golly's many-state algorithms build even their leaves from nodes.
+#[derive(Clone, Copy)]
+enum Definition {
+    Small(u64),
+    Node(NodeId),
+}
+
+pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
+    let mut info = PatternInfo { position: Some([0, 0]), ..PatternInfo::default() };
+    let mut builder = TreeBuilder::new(memory);
+    let mut squares: Vec<(u8, Definition)> = Vec::new();
+    while let Some(line) = text.full_line()? {
+        let content = line.trimmed();
+        if let Some(rule) = after(content, "#R ") {
+            info.read_rule(&line, rule)?;
+        } else if let Some(generation) = after(content, "#G ") {
+            info.read_generation(&line, generation)?;
+        } else if content.starts_with("#FRAME") {
+            return Err(line.error(content, "this is a timeline of many patterns; save one frame from Golly"));
+        } else if content.starts_with(['.', '*', '$']) {
+            squares.push((LEAF_LEVEL, Definition::Node(builder.add(Node::Leaf(read_leaf(&line)?))?)));
+        } else if !content.starts_with('#') && after(content, "[M2]").is_none() {
+            squares.push(read_node(&line, &squares, &mut builder)?);
+        }
+        if size_of_val(&*squares) as u64 > memory {
+            return Err(
+                line.error(content, "there are more nodes than fit the memory allowed; raise --memory")
+            );
+        }
+    }
+    let (level, root) = match squares.last() {
+        Some(&(level, Definition::Node(root))) => (level, root),
+        Some(&(level, Definition::Small(cells))) => {
+            (LEAF_LEVEL, builder.add(Node::Leaf(cells << (9 * (4 - (1 << level) / 2))))?)
+        }
+        None => (LEAF_LEVEL, EMPTY),
+    };
+    let tree = builder.finish(root, level)?;
+    Ok(Pattern { info: info.over_background(), bounds: tree.bounds()?, spans: Arc::new(tree) })
+}
+
+fn read_leaf(line: &Line) -> Result<u64> {
+    let (mut cells, mut x, mut y) = (0, 0, 0);
+    for cell in line.trimmed().matches(|_| true) {
+        match cell {
+            "$" => (x, y) = (0, y + 1),
+            "." | "*" if x < 8 && y < 8 => {
+                (cells, x) = (cells | u64::from(cell == "*") << (8 * y + x), x + 1)
+            }
+            "." | "*" => return Err(line.error(cell, "a leaf has only 8 rows of 8 cells")),
+            _ => {
+                return Err(
+                    line.error(cell, format_args!("expected `.`, `*` or `$`, but found {}", quote(cell)))
+                );
+            }
+        }
+    }
+    Ok(cells)
+}
+
+fn read_node(
+    line: &Line,
+    earlier: &[(u8, Definition)],
+    builder: &mut TreeBuilder,
+) -> Result<(u8, Definition)> {
+    let [level, nw, ne, sw, se] = line.trimmed().split_whitespace().take(6).collect::<Vec<_>>()[..] else {
+        return Err(line.error(line.trimmed(), "expected a leaf, or a level and four nodes"));
+    };
+    let level = u8::try_from(line.number(level, DEEPEST)?)
+        .ok()
+        .filter(|level| *level > 0)
+        .ok_or_else(|| line.error(level, "a level starts at 1"))?;
+    let (mut cells, mut quarters) = (0, [EMPTY; 4]);
+    for (i, part) in [nw, ne, sw, se].into_iter().enumerate() {
+        let number = line.number(part, i64::MAX)?;
+        let square = match usize::try_from(number).ok().and_then(|number| earlier.get(number.checked_sub(1)?))
+        {
+            _ if number == 0 => continue,
+            _ if level == 1 && number == 1 => Definition::Small(1),
+            _ if level == 1 => return Err(line.error(part, "the pattern has more than two states")),
+            Some(&(own, square)) if own + 1 == level => square,
+            Some((own, _)) => {
+                return Err(line.error(
+                    part,
+                    format_args!("node {number} has level {own}, but a level of {} is needed", level - 1),
+                ));
+            }
+            None => return Err(line.error(part, format_args!("node {number} has not been defined"))),
+        };
+        match square {
+            Definition::Small(small) => cells |= small << ((i % 2 + 8 * (i / 2)) << (level - 1)),
+            Definition::Node(id) => quarters[i] = id,
+        }
+    }
+    Ok((
+        level,
+        match level {
+            ..LEAF_LEVEL => Definition::Small(cells),
+            LEAF_LEVEL => Definition::Node(builder.add(Node::Leaf(cells))?),
+            _ => Definition::Node(builder.add(Node::Branch(level, quarters))?),
+        },
+    ))
+}
+
+pub(super) fn write(board: &Board, memory: u64, storage: &Storage, out: &mut impl Write) -> Result<()> {
+    let Translation { rule, corner, blank } = Translation::of(board)?;
+    writeln!(out, "[M2] (rowlife)\n#R {rule}")?;
+    if board.info.generation > 0 {
+        writeln!(out, "#G {}", board.info.generation)?;
+    }
+    board.with_tree(blank, corner, memory, storage, |tree| {
+        Writer { tree, lines: vec![0; tree.nodes.len()], count: 0, out }.node(tree.root).map(drop)
+    })
+}
+
+struct Writer<'a, W> {
+    tree: &'a Tree,
+    /// Each node's number in the file, or 0.
+    lines: Vec<NodeId>,
+    count: NodeId,
+    out: W,
+}
+
+impl<W: Write> Writer<'_, W> {
+    fn node(&mut self, id: NodeId) -> Result<NodeId> {
+        if id == EMPTY || self.lines[id as usize] != 0 {
+            return Ok(self.lines[id as usize]);
+        }
+        match self.tree.nodes[id as usize] {
+            Node::Leaf(cells) => {
+                let mut text = Vec::new();
+                for row in &cells.to_le_bytes()[..8 - cells.leading_zeros() as usize / 8] {
+                    let start = text.len();
+                    text.resize(start + 8 - row.leading_zeros() as usize, b'.');
+                    bits::ones(u64::from(*row)).for_each(|x| text[start + x] = b'*');
+                    text.push(b'$');
+                }
+                text.push(b'\n');
+                self.out.write_all(&text)?;
+            }
+            Node::Branch(level, [nw, ne, sw, se]) => {
+                let [nw, ne, sw, se] = [self.node(nw)?, self.node(ne)?, self.node(sw)?, self.node(se)?];
+                writeln!(self.out, "{level} {nw} {ne} {sw} {se}")?;
+            }
+        }
+        self.count += 1;
+        self.lines[id as usize] = self.count;
+        Ok(self.count)
+    }
+}

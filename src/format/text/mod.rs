@@ -1,0 +1,18 @@
+//! Formats that are parsed into spans of cells, and written from them.
+
+mod golly;
+mod grid;
+mod lif;
+mod macrocell;
+mod plain_pbm;
+mod plaintext;
+mod puzzle;
+mod reader;
+mod rle;
+mod sniff;
+mod survey;
+mod write;
+
+pub(crate) use reader::{TextFile, quote};
+pub(crate) use sniff::read_text;
+pub(crate) use write::write_text;

@@ -1,0 +1,115 @@
+//! Telling a text format from the start of a file.
+
+use super::grid::{self, is_title};
+use super::reader::{TextFile, after};
+use super::survey::Parser;
+use super::{lif, macrocell, plain_pbm, plaintext, puzzle, rle};
+use crate::board::Pattern;
+use crate::error::{Error, Result};
+use crate::format::Kind;
+
+/// Reads a text file. A format that the user gave is obeyed; an extension only settles doubts.
+pub(crate) fn read_text(
+    file: TextFile,
+    given: Option<Kind>,
+    extension: Option<Kind>,
+    memory: u64,
+) -> Result<Pattern> {
+    let (mut text, mut lines) = (file.open()?, Vec::new());
+    // Comments can be long, so only the other lines count towards the sample.
+    let mut sampled = 0;
+    text.skip_space()?;
+    while sampled < 600 && lines.len() < 100_000 && !text.available()?.is_empty() {
+        let ahead = text.available()?;
+        let is_long = ahead.len() > 4096 && !ahead[..4096].contains(&b'\n') && !ahead.starts_with(b"#C");
+        let line = if is_long {
+            String::from_utf8_lossy(&ahead[..4096]).into_owned()
+        } else {
+            text.line()?.map(|line| line.text).unwrap_or_default()
+        };
+        let line: String = line.trim().chars().take(4096).collect();
+        sampled += if is_long { 600 } else { usize::from(!is_comment(&line)) };
+        lines.push(line);
+    }
+    let Some(first) = lines.first() else { return Err(Error::data("it is empty")) };
+    let parser: Parser = match given.map_or_else(|| kind_of(&lines, extension), Ok)? {
+        Kind::Lif => return lif::read(&mut file.open()?, memory),
+        Kind::Macrocell => return macrocell::read(&mut file.open()?, memory),
+        Kind::Rle => rle::parse,
+        Kind::Plaintext => plaintext::parse,
+        Kind::Pbm if after(first, "P1").is_some() => plain_pbm::parse,
+        Kind::Pbm => {
+            return Err(Error::data(
+                "it is not a P1 or P4 bitmap; turn greys and colours to black and white first",
+            ));
+        }
+        _ if is_puzzle(&lines) => puzzle::parse,
+        _ => grid::parse,
+    };
+    Pattern::survey(file, parser)
+}
+
+fn is_comment(line: &str) -> bool {
+    line.starts_with('!') || line.starts_with('#') && line.contains(|c: char| !"#. \t,;".contains(c))
+}
+
+/// Whether about 512 cells come before a blank line and more cells. A near miss gets the puzzle's error.
+fn is_puzzle(lines: &[String]) -> bool {
+    let mut paragraphs = lines.split(String::is_empty).filter(|paragraph| !paragraph.is_empty());
+    let table = paragraphs.next().unwrap_or_default().concat();
+    (480..=544).contains(&table.len()) && table.starts_with(['#', '.']) && paragraphs.next().is_some()
+}
+
+/// Some of Golly's patterns are made by Lua or Python.
+fn is_script(lines: &[String]) -> bool {
+    lines.iter().any(|line| {
+        line.starts_with("import ")
+            || line.starts_with("from ") && line.contains(" import ")
+            || line.starts_with("local ")
+    })
+}
+
+/// Refuses by name the files that are often found among patterns, but are none that we read.
+fn refuse_strangers(lines: &[String]) -> Result<()> {
+    let first = lines[0].as_str();
+    let what = if first.starts_with("PK\x03\x04") {
+        "a ZIP archive; unpack the pattern from it"
+    } else if after(first, "#MCell").is_some() {
+        "an MCell file, which rowlife does not read; save it from Golly as RLE"
+    } else if is_script(lines) {
+        "a script, not a pattern; run it in Golly, and save the result"
+    } else if !is_comment(first) && first.contains(|c: char| c.is_control() && c != '\t') {
+        "in no format that rowlife knows; for a headerless file, give --from raw or --from bits, and --size"
+    } else {
+        return Ok(());
+    };
+    Err(Error::data(format!("it is {what}")))
+}
+
+fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
+    refuse_strangers(lines)?;
+    let first = lines[0].as_str();
+    let data: Vec<&str> =
+        lines.iter().map(String::as_str).filter(|line| !line.is_empty() && !is_comment(line)).collect();
+    let first_row = data.iter().find(|line| !is_title(line));
+    let is_made_of = |symbols: &str| first_row.is_some_and(|row| row.chars().all(|c| symbols.contains(c)));
+    let has_line = |start: &str| lines.iter().any(|line| after(line, start).is_some());
+    let is_runs = |line: &&str| line.contains(['$', '!']) && line.len() > 1 && rle::is_data(line);
+    let is_netpbm = |magic: &str| {
+        ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))
+    };
+    let life_extension =
+        extension.filter(|kind| matches!(kind, Kind::Rle | Kind::Plaintext | Kind::Lif | Kind::Macrocell));
+    let is_picture = first_row.is_none() || is_made_of(".Oo*");
+    Ok(match life_extension {
+        _ if after(first, "[M2]").is_some() => Kind::Macrocell,
+        _ if first.split([' ', '\t', '#']).next().is_some_and(is_netpbm) => Kind::Pbm,
+        _ if data.iter().any(|line| rle::is_header(line) || is_runs(line)) => Kind::Rle,
+        _ if after(first, "#Life 1.0").is_some() || is_picture && has_line("#P ") => Kind::Lif,
+        _ if is_picture && has_line("!") => Kind::Plaintext,
+        Some(_) if is_made_of(".Oo*") => Kind::Plaintext,
+        Some(Kind::Lif) if first_row.is_some_and(|row| row.split_whitespace().count() == 2) => Kind::Lif,
+        Some(kind) if !is_made_of("01#.,;\" \t") => kind,
+        _ => Kind::Grid(None),
+    })
+}

@@ -1,0 +1,50 @@
+//! Formats that are ordered by row, and so are parsed afresh rather than held in memory.
+
+use super::reader::{Text, TextFile};
+use crate::board::{Pattern, PatternInfo};
+use crate::error::{Result, Within};
+use crate::geometry::Region;
+use crate::sparse::{Emit, Extent, Spans};
+use std::sync::Arc;
+
+/// Reads a format that is ordered by row, giving each span as it is found.
+pub(super) type Parser = fn(&mut Text, Emit<'_>) -> Result<PatternInfo>;
+
+impl Pattern {
+    /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
+    pub fn survey(file: TextFile, parse: Parser) -> Result<Self> {
+        let mut extent = Extent::default();
+        let info = parse(&mut file.open()?, &mut |y, span| {
+            extent.add(y, span);
+            Ok(())
+        })?;
+        Ok(Self { info, spans: Arc::new(Parsed { file, parse }), bounds: extent.region() })
+    }
+}
+
+struct Parsed {
+    file: TextFile,
+    parse: Parser,
+}
+
+impl Spans for Parsed {
+    fn each(&self, _wanted: Region, emit: Emit<'_>) -> Result<()> {
+        // An error from `emit` is not about this file, and must not be given its name.
+        let mut theirs = None;
+        let mut emit = |y, span| emit(y, span).inspect_err(|error| theirs = Some(error.clone()));
+        let result = self.file.open().and_then(|mut text| (self.parse)(&mut text, &mut emit));
+        theirs.map_or(result.map(drop).within(&self.file.name), Err)
+    }
+}
+
+/// Gives the spans of live cells in a row that starts at column `left`.
+pub(crate) fn emit_row(y: i64, left: i64, cells: &[bool], emit: Emit<'_>) -> Result<()> {
+    let mut x = left;
+    for span in cells.chunk_by(|a, b| a == b) {
+        x += span.len() as i64;
+        if span[0] {
+            emit(y, x - span.len() as i64..x)?;
+        }
+    }
+    Ok(())
+}

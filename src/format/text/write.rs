@@ -1,0 +1,53 @@
+//! Writing the text formats.
+
+use super::{grid, lif, macrocell, rle};
+use crate::board::{Board, BoardInfo};
+use crate::error::{Error, Result};
+use crate::format::{Format, Kind};
+use crate::geometry::Edges;
+use crate::storage::{Storage, WriteBehind};
+use std::io::{BufWriter, Write};
+
+/// Writes a board in a format that is not a container.
+pub(crate) fn write_text(
+    format: Format,
+    board: &Board,
+    memory: u64,
+    storage: &Storage,
+    out: &WriteBehind,
+) -> Result<()> {
+    let out = &mut BufWriter::with_capacity(256 << 10, out);
+    match format.kind {
+        Kind::Rle => rle::write(board, storage, out)?,
+        Kind::Lif => lif::write(board, storage, out)?,
+        Kind::Macrocell => macrocell::write(board, memory, storage, out)?,
+        Kind::Plaintext => {
+            writeln!(out, "!Generation {}", board.info.generation)?;
+            grid::write(board, *b".O", board.info.background, None, storage, out)?;
+        }
+        _ if board.info.size.is_empty() => {
+            return Err(Error::refused(
+                "the universe is empty, and a grid cannot be; write .rle or .board instead",
+            ));
+        }
+        Kind::Grid(separator @ Some(_)) => grid::write(board, *b"01", false, separator, storage, out)?,
+        _ => grid::write(board, *b".#", false, None, storage, out)?,
+    }
+    Ok(out.flush()?)
+}
+
+impl Format {
+    /// The fewest bytes that a text format can take for a board with this many cells that are not blank.
+    pub(crate) fn least_text_bytes(self, info: &BoardInfo, population: u128) -> u128 {
+        let bytes = match self.kind {
+            Kind::Lif => population.saturating_mul(4),
+            Kind::Plaintext | Kind::Grid(None) => info.size.cells(),
+            Kind::Grid(Some(_)) => info.size.cells().saturating_mul(2),
+            // Long runs are possible, but a pattern of billions of cells is not made of them.
+            Kind::Rle if info.edges == Edges::Grow => population / 1024,
+            _ => 0,
+        };
+        // Deflate shrinks nothing by more than this.
+        if self.gzip { bytes / 1032 } else { bytes }
+    }
+}

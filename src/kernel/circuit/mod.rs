@@ -1,0 +1,64 @@
+//! What a rule must supply to be swept: bit-sliced logic on three rows.
+
+mod compiled_rule;
+#[cfg(target_arch = "x86_64")]
+mod jit;
+mod life;
+mod multiplexers;
+#[cfg(target_arch = "x86_64")]
+mod synthesis;
+mod totalistic;
+
+pub(crate) use compiled_rule::CompiledRule;
+
+use super::simd::Vector;
+
+pub(super) trait Circuit {
+    type Row<V: Vector>: Row<V>;
+
+    /// Whether two copies can share the registers.
+    const IS_SMALL: bool;
+
+    /// The next generation of `here`.
+    fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
+}
+
+/// What is worked out once for three cells of a row, and kept in registers for its three uses.
+pub(super) trait Row<V>: Copy {
+    fn new(left: V, centre: V, right: V) -> Self;
+}
+
+impl<V: Vector> Row<V> for [V; 3] {
+    #[inline(always)]
+    fn new(left: V, centre: V, right: V) -> Self {
+        [left, centre, right]
+    }
+}
+
+/// The cells, and their sum in binary.
+#[derive(Clone, Copy)]
+pub(super) struct Summed<V> {
+    pub left: V,
+    pub centre: V,
+    pub right: V,
+    pub ones: V,
+    pub twos: V,
+}
+
+impl<V: Vector> Row<V> for Summed<V> {
+    #[inline(always)]
+    fn new(left: V, centre: V, right: V) -> Self {
+        let (ones, twos) = V::add3(left, right, centre);
+        Self { left, centre, right, ones, twos }
+    }
+}
+
+impl<V: Vector> Summed<V> {
+    /// The sum of all nine cells, as digits worth 1, 2, 2 and 4.
+    #[inline(always)]
+    pub fn nine(above: Self, here: Self, below: Self) -> [V; 4] {
+        let (odd, carry) = V::add3(above.ones, here.ones, below.ones);
+        let (twos, fours) = V::add3(above.twos, here.twos, below.twos);
+        [odd, carry, twos, fours]
+    }
+}

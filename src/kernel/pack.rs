@@ -1,0 +1,52 @@
+//! Between a byte for each cell and a bit for each cell.
+
+use super::simd::{Kernel, SimdOp, Vector};
+
+impl Kernel {
+    /// Packs one row. Returns false if some byte is neither 0 nor 1.
+    pub(crate) fn pack(self, bytes: &[u8], words: &mut [u64]) -> bool {
+        self.run(Pack(bytes, words))
+    }
+
+    /// Appends one row of `width` cells.
+    pub(crate) fn unpack(self, words: &[u64], width: usize, bytes: &mut Vec<u8>) {
+        let start = bytes.len();
+        bytes.resize(start + 64 * words.len(), 0);
+        self.run(Unpack(words, &mut bytes[start..]));
+        bytes.truncate(start + width);
+    }
+}
+
+struct Pack<'a>(&'a [u8], &'a mut [u64]);
+
+impl SimdOp for Pack<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> bool {
+        let Self(bytes, words) = self;
+        let (whole, rest) = bytes.as_chunks();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut any_bad = false;
+        for (word, bytes) in words.iter_mut().zip(whole.iter().chain([&last])) {
+            let bad;
+            (*word, bad) = V::pack(bytes);
+            any_bad |= bad;
+        }
+        !any_bad
+    }
+}
+
+struct Unpack<'a>(&'a [u64], &'a mut [u8]);
+
+impl SimdOp for Unpack<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for (word, bytes) in self.0.iter().zip(self.1.as_chunks_mut().0) {
+            *bytes = V::unpack(*word);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The few operations that an instruction set must supply.
+
+use bytemuck::Pod;
+
+/// The low bit of each byte.
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+/// Bit `i` of byte `i`.
+pub(super) const OWN_BITS: u64 = 0x8040_2010_0804_0201;
+
+/// A register of 64-bit words.
+///
+/// The types that implement this are private to `kernel`, and only [`super::Kernel::run`] names them,
+/// after the processor has been asked. That is why the methods are safe to call. They must all be
+/// `inline(always)`, like everything between them and that entry point: an intrinsic that is not
+/// inlined into a function with its target feature becomes a call.
+pub(crate) trait Vector: Pod {
+    /// The number of 64-bit words.
+    const WORDS: usize;
+    /// Whether [`Vector::ternary`] is one instruction.
+    const HAS_TERNARY: bool = false;
+    /// Whether there are registers enough to sweep two columns abreast.
+    const MANY_REGISTERS: bool = false;
+
+    fn splat(word: u64) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    /// Shifts each word towards its high end.
+    fn shl(self, bits: u32) -> Self;
+    /// Shifts each word towards its low end.
+    fn shr(self, bits: u32) -> Self;
+    /// The product of the low 32 bits of each pair of words.
+    fn mul_low(self, other: Self) -> Self;
+    /// Moves word `i` to `i + 1`, and the last word to 0.
+    fn rotate_words_up(self) -> Self;
+    /// The inverse of [`Vector::rotate_words_up`].
+    fn rotate_words_down(self) -> Self;
+    /// Takes words from `self` and `other` in turn.
+    fn zip(self, other: Self) -> (Self, Self);
+    /// The inverse of [`Vector::zip`].
+    fn unzip(self, other: Self) -> (Self, Self);
+
+    /// One bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
+    #[inline(always)]
+    fn pack(bytes: &[u8; 64]) -> (u64, bool) {
+        let (mut word, mut all) = (0, 0);
+        for (i, eight) in bytemuck::cast::<_, [u64; 8]>(*bytes).into_iter().enumerate() {
+            // The product gathers each byte's low bit in the top byte.
+            word |= eight.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * i);
+            all |= eight;
+        }
+        (word, all & !LOW_BITS != 0)
+    }
+
+    /// The inverse of [`Vector::pack`].
+    #[inline(always)]
+    fn unpack(word: u64) -> [u8; 64] {
+        let spread = |byte: u8| (((u64::from(byte) * LOW_BITS) & OWN_BITS) + 0x7F * LOW_BITS) >> 7 & LOW_BITS;
+        bytemuck::cast(word.to_le_bytes().map(spread))
+    }
+
+    /// Hints that `address` will be read soon.
+    #[inline(always)]
+    fn prefetch(_address: *const Self) {}
+
+    /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
+    #[inline(always)]
+    fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+        // Shannon expansion. The table is constant, so the compiler folds away what it does not need.
+        binary(TABLE, b, c).xor(a.and(binary(TABLE ^ (TABLE >> 4), b, c)))
+    }
+
+    /// The bits of `yes` where `self` is set, and of `no` elsewhere.
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        if Self::HAS_TERNARY { Self::ternary::<0xCA>(self, yes, no) } else { no.xor(self.and(yes.xor(no))) }
+    }
+
+    /// `self ^ a & b`.
+    #[inline(always)]
+    fn xor_and(self, a: Self, b: Self) -> Self {
+        if Self::HAS_TERNARY { Self::ternary::<0x78>(self, a, b) } else { self.xor(a.and(b)) }
+    }
+
+    /// A full adder: the sum and the carry.
+    #[inline(always)]
+    fn add3(a: Self, b: Self, c: Self) -> (Self, Self) {
+        if Self::HAS_TERNARY {
+            (Self::ternary::<0x96>(a, b, c), Self::ternary::<0xE8>(a, b, c))
+        } else {
+            let odd = a.xor(b);
+            (odd.xor(c), a.and(b).or(odd.and(c)))
+        }
+    }
+
+    /// Reads the first [`Vector::WORDS`] words, at any alignment.
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&words[..Self::WORDS]))
+    }
+
+    /// Writes the first [`Vector::WORDS`] words, at any alignment.
+    #[inline(always)]
+    fn store(self, words: &mut [u64]) {
+        words[..Self::WORDS].copy_from_slice(self.words());
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+}
+
+/// Any function of two bits: bit `2a + b` of `table` is the result.
+#[inline(always)]
+pub(crate) fn binary<V: Vector>(table: i32, a: V, b: V) -> V {
+    let (table, negate) = if table & 1 == 0 { (table, 0) } else { (!table, u64::MAX) };
+    let value = match table & 0xE {
+        0x0 => V::splat(0),
+        0x2 => b.and_not(a),
+        0x4 => a.and_not(b),
+        0x6 => a.xor(b),
+        0x8 => a.and(b),
+        0xA => b,
+        0xC => a,
+        _ => a.or(b),
+    };
+    value.xor(V::splat(negate))
+}
+
+/// Work that is written once for every kind of vector.
+pub(crate) trait SimdOp {
+    type Output;
+    /// Does the work. Implementations are `inline(always)`.
+    fn run<V: Vector>(self) -> Self::Output;
+}
+
+/// Writes methods of [`Vector`] whose bodies are intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident $(<const $table:ident: i32>)? ($($arguments:tt)*) $(-> $output:ty)? $body:block)*) => {$(
+        #[inline(always)]
+        fn $name $(<const $table: i32>)? ($($arguments)*) $(-> $output)? {
+            // SAFETY: the processor has this instruction set; see `Vector`.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use intrinsics;

@@ -1,0 +1,130 @@
+//! A few rows of one strip, small enough to stay in the nearest caches for many generations.
+//!
+//! A row is `n` vectors, with column `j·n + i` in bit `j` of vector `i`. A cell's left and right
+//! neighbours are then the same bit of the vectors beside it, and only the two ends need a shift:
+//!
+//! ```text
+//! [ghost] [0] [1] … [n-1] [ghost]      left ghost  = vector n-1, rotated up one bit
+//!                                      right ghost = vector 0, rotated down one bit
+//! ```
+//!
+//! Rotation makes the row a ring. A [`Fence`] cuts the ring where the board has an edge.
+
+mod count;
+mod interleave;
+mod shape;
+mod sweep;
+
+pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
+pub(crate) use sweep::{Sweep, SweepArgs};
+
+use super::circuit::CompiledRule;
+use crate::bits::word_of;
+use count::{Area, Compare, Count};
+use interleave::Reorder;
+use std::ops::Range;
+
+/// `length` words of `buffer`, which start a cache line.
+pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
+    if buffer.len() < LINE_WORDS + length {
+        buffer.resize(LINE_WORDS + length, 0);
+    }
+    let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
+    &mut buffer[skip..][..length]
+}
+
+/// The cells being stepped.
+pub(crate) struct Tile<'a> {
+    shape: Shape,
+    rows: usize,
+    words: &'a mut [u64],
+    /// Where the first row starts. It falls by one vector with each step.
+    start: usize,
+}
+
+impl<'a> Tile<'a> {
+    /// Makes room in `buffer` for an even number of rows and for `steps` steps. The cells are rubbish
+    /// until they are loaded.
+    pub fn new(shape: Shape, rows: usize, steps: usize, buffer: &'a mut Vec<u64>) -> Self {
+        let start = steps * shape.kernel.words();
+        Self { shape, rows, words: aligned(buffer, start + rows * shape.row_words()), start }
+    }
+
+    /// The same cells in another buffer, with room for `steps` steps.
+    pub fn copy<'b>(&self, steps: usize, buffer: &'b mut Vec<u64>) -> Tile<'b> {
+        let copy = Tile::new(self.shape, self.rows, steps, buffer);
+        copy.words[copy.start..].copy_from_slice(self.whole_rows(0..self.rows));
+        copy
+    }
+
+    fn whole_rows(&self, rows: Range<usize>) -> &[u64] {
+        &self.words[self.start..][rows.start * self.shape.row_words()..rows.end * self.shape.row_words()]
+    }
+
+    /// Whether some rows and columns equal those of `other`, from its row `first`.
+    pub fn matches(&self, rows: Range<usize>, other: &Tile<'_>, first: usize, columns: &Selection) -> bool {
+        let (other, rows, stride) =
+            (other.whole_rows(first..first + rows.len()), self.whole_rows(rows), self.shape.stride());
+        let is_same = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
+            self.shape
+                .kernel
+                .run(Compare { area: Area { rows, stride, columns: columns.clone(), mask }, other })
+        };
+        columns.0.iter().all(is_same)
+    }
+
+    /// Where row `y` is, without its ghosts.
+    fn place(&self, y: usize) -> Range<usize> {
+        let start = self.start + y * self.shape.row_words() + self.shape.kernel.words();
+        start..start + self.shape.words()
+    }
+
+    /// Sets row `y` from cells in plain order.
+    pub fn load(&mut self, y: usize, plain: &[u64]) {
+        let place = self.place(y);
+        let from = &plain[..place.len()];
+        self.shape.kernel.run(Reorder::<true> { from, to: &mut self.words[place] });
+    }
+
+    /// Copies row `y` out in plain order.
+    pub fn store(&self, y: usize, plain: &mut [u64]) {
+        self.shape.kernel.run(Reorder::<false> { from: &self.words[self.place(y)], to: plain });
+    }
+
+    pub fn fill(&mut self, y: usize, alive: bool) {
+        let place = self.place(y);
+        self.words[place].fill(word_of(alive));
+    }
+
+    /// The live cells in some rows and columns.
+    pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
+        let (rows, stride) = (self.whole_rows(rows), self.shape.stride());
+        let count = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
+            self.shape.kernel.run(Count(Area { rows, stride, columns: columns.clone(), mask }))
+        };
+        columns.0.iter().map(count).sum()
+    }
+
+    /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
+    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells
+    /// among them in `counted`.
+    pub fn step(
+        &mut self,
+        rule: &CompiledRule,
+        fences: &[Fence],
+        outside: bool,
+        saved: &mut [u64],
+        counted: Option<&Selection>,
+    ) -> u64 {
+        let Shape { kernel, .. } = self.shape;
+        let stride = self.shape.stride();
+        let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
+        // The sweep can count whole sixteens of rows, under one mask.
+        let mask = counted
+            .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
+            .map(|columns| &columns.0[0].1[..]);
+        let alive = rule.sweep(SweepArgs { tile, stride, saved, fences, outside, mask });
+        self.start -= kernel.words();
+        counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
+    }
+}

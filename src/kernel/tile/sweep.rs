@@ -1,0 +1,188 @@
+//! One generation of one tile: the hot loop.
+//!
+//! ```text
+//! for each column of vectors, left to right (two abreast where registers allow):
+//!     above, here = the two rows that this stage saved
+//!     save the tile's last two rows in their place
+//!     for each row, top to bottom:
+//!         below = the row's left, centre and right vectors, and their sums
+//!         overwrite the left vector with next(above, here, below)
+//!         above, here = here, below
+//! ```
+//!
+//! Later columns never read the left vector, so the tile is updated in place and needs half the cache
+//! that a second copy would. The price is that it moves one vector down in memory each generation.
+
+use super::count::BitCounter;
+use super::shape::{Fence, LINE_WORDS};
+use crate::bits::word_of;
+use crate::kernel::circuit::{Circuit, Row};
+use crate::kernel::simd::{SimdOp, Vector};
+
+/// One generation's work.
+pub(crate) struct SweepArgs<'a> {
+    /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
+    pub tile: &'a mut [u64],
+    pub stride: usize,
+    /// Holds the two rows above the tile, and receives its last two.
+    pub saved: &'a mut [u64],
+    pub fences: &'a [Fence],
+    /// The state that the fences are held at.
+    pub outside: bool,
+    /// The new cells under this are counted, a column at a time while they are in the nearest cache.
+    pub mask: Option<&'a [u64]>,
+}
+
+/// Where a column gets its ghosts. Stores are the scarcest thing here, so where no fence is in the way the
+/// first column makes the ghosts as it goes, and stores only what the last column will need.
+const STORED: u8 = 0;
+const FIRST: u8 = 1;
+const FIRST_AND_LAST: u8 = 2;
+
+pub(crate) struct Sweep<'a, C>(pub &'a C, pub SweepArgs<'a>);
+
+impl<C: Circuit> SimdOp for Sweep<'_, C> {
+    /// The live cells under the mask.
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<V: Vector>(self) -> u64 {
+        if V::MANY_REGISTERS && C::IS_SMALL {
+            sweep::<V, C, 2>(self.0, self.1)
+        } else {
+            sweep::<V, C, 1>(self.0, self.1)
+        }
+    }
+}
+
+#[inline(always)]
+fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: SweepArgs<'_>) -> u64 {
+    let SweepArgs { tile, stride, saved, fences, outside, mask } = step;
+    let [tile, saved]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(tile), bytemuck::cast_slice_mut(saved)];
+    let rows = tile.len() / stride;
+    assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
+    assert!(rows >= 2 && rows.is_multiple_of(2));
+    let makes_ghosts = C::IS_SMALL && fences.is_empty();
+    if !makes_ghosts {
+        store_ghosts(tile, stride, fences, outside);
+    }
+    let (mut x, mut counter) = (0, BitCounter::new(mask.unwrap_or(&[0; LINE_WORDS])));
+    while x < stride - 2 {
+        // SAFETY: `x + A + 2 <= stride`, and the lengths were checked above.
+        unsafe {
+            let (top, saved) = (tile.as_mut_ptr().add(x), saved.as_mut_ptr().add(x));
+            if x > 0 || !makes_ghosts {
+                columns::<V, C, A, STORED>(circuit, top, saved, stride, rows);
+            } else if A + 2 == stride {
+                columns::<V, C, A, FIRST_AND_LAST>(circuit, top, saved, stride, rows);
+            } else {
+                columns::<V, C, A, FIRST>(circuit, top, saved, stride, rows);
+            }
+        }
+        if mask.is_some() {
+            for i in 0..A {
+                counter.add_column(tile, stride, x + i);
+            }
+        }
+        x += A;
+    }
+    let last_two = &tile[(rows - 2) * stride..];
+    for at in [stride - 2, stride - 1, 2 * stride - 2, 2 * stride - 1] {
+        saved[at] = last_two[at];
+    }
+    if mask.is_some() { counter.total() } else { 0 }
+}
+
+/// Sweeps down `A` columns.
+///
+/// # Safety
+/// `A + 2` vectors must be valid at each of `rows` multiples of `stride` from `top`, and at two from
+/// `saved`; `stride` of them, unless the ghosts are stored. `rows` must be even and not zero.
+#[inline(always)]
+unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
+    circuit: &C,
+    top: *mut V,
+    saved: *mut V,
+    stride: usize,
+    rows: usize,
+) {
+    // SAFETY: every access is within the vectors that the caller vouches for. A prefetch cannot fault.
+    unsafe {
+        let mut above = read::<V, C, A, GHOSTS>(saved, stride);
+        let mut here = read::<V, C, A, GHOSTS>(saved.add(stride), stride);
+        for y in 0..2 {
+            *saved.add(y * stride).cast::<[V; A]>() = *top.add((rows - 2 + y) * stride).cast();
+            for i in 0..A {
+                // The next stage's saved rows follow this one's.
+                V::prefetch(saved.wrapping_add((2 + y) * stride + i));
+            }
+        }
+        // Two rows a turn, so that the names rotate and the registers need not.
+        for y in 0..rows / 2 {
+            let (first, second) = (top.add(2 * y * stride), top.add((2 * y + 1) * stride));
+            let below = read::<V, C, A, GHOSTS>(first, stride);
+            for i in 0..A {
+                *first.add(i) = circuit.next(above[i], here[i], below[i]);
+            }
+            let further = read::<V, C, A, GHOSTS>(second, stride);
+            for i in 0..A {
+                *second.add(i) = circuit.next(here[i], below[i], further[i]);
+            }
+            (above, here) = (below, further);
+        }
+    }
+}
+
+/// # Safety
+/// `A + 2` vectors must be valid at `at`; `stride` of them, unless the ghosts are stored.
+#[inline(always)]
+unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
+    at: *mut V,
+    stride: usize,
+) -> [C::Row<V>; A] {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let left = if GHOSTS == STORED {
+            *at
+        } else {
+            left_ghost(*at.add(if GHOSTS == FIRST { stride - 2 } else { A }))
+        };
+        let right = if GHOSTS == FIRST_AND_LAST { right_ghost(*at.add(1)) } else { *at.add(A + 1) };
+        if GHOSTS == FIRST {
+            *at.add(stride - 1) = right_ghost(*at.add(1));
+        }
+        let mut rows: [C::Row<V>; A] =
+            [Row::new(left, *at.add(1), if A == 1 { right } else { *at.add(2) }); A];
+        if A == 2 {
+            rows[A - 1] = Row::new(*at.add(1), *at.add(2), right);
+        }
+        rows
+    }
+}
+
+#[inline(always)]
+fn left_ghost<V: Vector>(last: V) -> V {
+    last.shl(1).or(last.rotate_words_up().shr(63))
+}
+
+#[inline(always)]
+fn right_ghost<V: Vector>(first: V) -> V {
+    first.shr(1).or(first.rotate_words_down().shl(63))
+}
+
+#[inline(always)]
+fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, fences: &[Fence], outside: bool) {
+    let mut rest = &mut *tile;
+    while let Some((row, below)) = rest.split_at_mut_checked(stride) {
+        (row[0], row[stride - 1]) = (left_ghost(row[stride - 2]), right_ghost(row[1]));
+        rest = below;
+    }
+    let outside = V::splat(word_of(outside));
+    for fence in fences {
+        let (mask, mut at) = (V::load(&fence.mask), fence.vector);
+        while let Some(vector) = tile.get_mut(at) {
+            *vector = mask.select(outside, *vector);
+            at += stride;
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Reading a file at an offset, by any of the methods.
+
+use super::mapped::Guarded;
+use crate::error::{Error, Result, Within};
+use crate::storage::write::WriteBehind;
+use crate::storage::{IoMethod, Storage, explain_direct, system};
+use crate::sync::lock;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+/// Pages are dropped from the cache this far behind the reader, where nothing maps them any longer.
+const FORGET_LAG: u64 = 64 << 20;
+
+/// A regular file that is open for reading.
+pub(crate) struct InFile {
+    pub storage: Storage,
+    /// As it was when the file was opened.
+    pub length: u64,
+    file: File,
+    direct: Option<File>,
+    /// Buffers that chunks have given back, which saves faulting fresh memory in for each.
+    spare: Mutex<Vec<Vec<u8>>>,
+}
+
+impl InFile {
+    pub fn open(storage: &Storage, path: &Path) -> Result<Arc<Self>> {
+        let file = File::open(path).cannot("read", path)?;
+        let direct = (storage.method == IoMethod::Direct).then(|| system::open_direct(path, false));
+        Self::new(storage, file, direct.transpose().map_err(explain_direct).cannot("read", path)?)
+    }
+
+    /// Opens a file for a short look, which no run accounts for.
+    pub fn open_unmetered(path: &Path) -> Result<Arc<Self>> {
+        Self::open(&Storage { uncached_from: u64::MAX, ..Storage::default() }, path)
+    }
+
+    /// Takes a file that has no name, and so cannot be opened again for direct I/O.
+    pub fn unnamed(storage: &Storage, file: File) -> Result<Arc<Self>> {
+        Self::new(storage, file, None)
+    }
+
+    fn new(storage: &Storage, file: File, direct: Option<File>) -> Result<Arc<Self>> {
+        system::will_read_in_order(&file);
+        let length = file.metadata()?.len();
+        Ok(Arc::new(Self { storage: storage.clone(), length, file, direct, spare: Mutex::default() }))
+    }
+
+    /// A few bytes, such as a header or part of an index.
+    pub fn read(&self, bytes: Range<u64>) -> Result<Vec<u8>> {
+        let mut buffer = vec![0; (bytes.end - bytes.start) as usize];
+        fill(&self.file, bytes.start, &mut buffer, (bytes.end - bytes.start) as usize)?;
+        self.storage.note_read(buffer.len() as u64);
+        Ok(buffer)
+    }
+
+    /// Brings a large run of bytes into memory.
+    pub fn fetch(self: &Arc<Self>, bytes: Range<u64>) -> Result<Chunk> {
+        let length = (bytes.end - bytes.start) as usize;
+        let memory = if self.storage.method == IoMethod::Mmap {
+            // SAFETY: another process may change the file. Its bytes are only ever treated as untrusted
+            // data, and `Guarded` survives their loss.
+            let map = unsafe { memmap2::MmapOptions::new().offset(bytes.start).len(length).map(&self.file) };
+            let map = map.within("it cannot be mapped; try --io read")?;
+            system::populate(&map);
+            Memory::Mapped(Guarded::new(map))
+        } else {
+            let unit = if self.direct.is_some() { system::direct_alignment() as usize } else { 1 };
+            let lead = bytes.start as usize % unit;
+            let padded = (lead + length).next_multiple_of(unit);
+            let mut buffer = lock(&self.spare).pop().unwrap_or_default();
+            buffer.resize(buffer.len().max(padded + unit), 0);
+            let skip = buffer.as_ptr().align_offset(unit);
+            let file = self.direct.as_ref().unwrap_or(&self.file);
+            fill(file, bytes.start - lead as u64, &mut buffer[skip..][..padded], lead + length)?;
+            Memory::Owned(buffer, skip + lead..skip + lead + length)
+        };
+        self.forget_behind(&bytes);
+        self.storage.note_read(length as u64);
+        Ok(Chunk { memory, file: Some(self.clone()) })
+    }
+
+    fn forget_behind(&self, bytes: &Range<u64>) {
+        // In large steps that overlap, since the system keeps a large page that is only partly named.
+        const STEP: u64 = 16 << 20;
+        if self.length >= self.storage.uncached_from && bytes.start / STEP != bytes.end / STEP {
+            let behind = |offset: u64| (offset / STEP * STEP).saturating_sub(FORGET_LAG);
+            system::forget(&self.file, behind(bytes.start)..behind(bytes.end));
+        }
+    }
+
+    /// Appends the first `length` bytes to `out`, and syncs that.
+    pub fn copy(&self, length: u64, out: &WriteBehind) -> Result<()> {
+        const STEP: u64 = 1 << 20;
+        (0..length)
+            .step_by(STEP as usize)
+            .try_for_each(|at| out.append(self.read(at..length.min(at + STEP))?))?;
+        out.sync()
+    }
+
+    /// The whole file, from its start.
+    pub fn stream(self: &Arc<Self>) -> impl Read + Send + use<> {
+        FileStream { file: self.clone(), offset: 0 }
+    }
+}
+
+impl Drop for InFile {
+    fn drop(&mut self) {
+        if self.length >= self.storage.uncached_from {
+            system::forget(&self.file, 0..self.length);
+        }
+    }
+}
+
+/// Reads at least `needed` bytes. Direct I/O asks for more than that at the end of a file.
+fn fill(file: &File, offset: u64, buffer: &mut [u8], needed: usize) -> Result<()> {
+    let mut done = 0;
+    while done < needed {
+        match file.read_at(&mut buffer[done..], offset + done as u64) {
+            Ok(0) => return Err(shrank()),
+            Ok(count) => done += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(explain_direct(error).into()),
+        }
+    }
+    Ok(())
+}
+
+fn shrank() -> Error {
+    Error::data("the file shrank, or its disk failed, while it was being read")
+}
+
+struct FileStream {
+    file: Arc<InFile>,
+    offset: u64,
+}
+
+impl Read for FileStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = buffer.len().min((self.file.length - self.offset) as usize);
+        fill(&self.file.file, self.offset, &mut buffer[..count], count).map_err(io::Error::other)?;
+        self.file.forget_behind(&(self.offset..self.offset + count as u64));
+        self.offset += count as u64;
+        self.file.storage.note_read(count as u64);
+        Ok(count)
+    }
+}
+
+/// Bytes that have been fetched.
+pub(crate) struct Chunk {
+    memory: Memory,
+    file: Option<Arc<InFile>>,
+}
+
+enum Memory {
+    Mapped(Guarded),
+    Owned(Vec<u8>, Range<usize>),
+}
+
+impl From<Vec<u8>> for Chunk {
+    fn from(bytes: Vec<u8>) -> Self {
+        let all = 0..bytes.len();
+        Self { memory: Memory::Owned(bytes, all), file: None }
+    }
+}
+
+impl Chunk {
+    pub fn read<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        match (&self.memory, &self.file) {
+            (Memory::Owned(buffer, part), _) => read(&buffer[part.clone()]),
+            (Memory::Mapped(map), file) => {
+                let result = map.read(read);
+                // A page that is only partly cut reads as zeros, with no fault.
+                let is_cut =
+                    |file: &Arc<InFile>| file.file.metadata().is_ok_and(|now| now.len() < file.length);
+                result.filter(|_| !file.as_ref().is_some_and(is_cut)).ok_or_else(shrank)?
+            }
+        }
+    }
+}
+
+impl Drop for Chunk {
+    fn drop(&mut self) {
+        if let (Memory::Owned(buffer, _), Some(file)) = (&mut self.memory, &self.file) {
+            lock(&file.spare).push(std::mem::take(buffer));
+        }
+    }
+}
