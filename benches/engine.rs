@@ -34,7 +34,8 @@ fn life(criterion: &mut Criterion) {
         }
     }
 
-    let (size, folder) = (Size::new(4096, 4096), tempfile::tempdir().expect("a folder"));
+    let size = Size::new(4096, 4096);
+    let folder = tempfile::tempdir().expect("a folder");
     let path = folder.path().join("soup.rle");
     Run::new(soup(size).edges(Edges::Grow)).output(Output::file(&path)).execute().expect("a pattern file");
     let bgolly = |generations: u64| {

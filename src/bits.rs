@@ -32,12 +32,16 @@ pub fn copy(from: &[u64], start: usize, to: &mut [u64], at: usize, count: usize)
     };
     let head = count.min(at.wrapping_neg() % 64);
     part(start, at, head);
-    let (start, at, whole) = (start + head, at + head, (count - head) / 64);
+    let start = start + head;
+    let at = at + head;
+    let whole = (count - head) / 64;
     part(start + 64 * whole, at + 64 * whole, (count - head) % 64);
     if whole == 0 {
         return;
     }
-    let (from, to, shift) = (&from[start / 64..], &mut to[at / 64..][..whole], start % 64);
+    let from = &from[start / 64..];
+    let to = &mut to[at / 64..][..whole];
+    let shift = start % 64;
     if shift == 0 {
         to.copy_from_slice(&from[..whole]);
     } else {
@@ -50,7 +54,8 @@ pub fn copy(from: &[u64], start: usize, to: &mut [u64], at: usize, count: usize)
 /// Copies `count` bits to the start of `to`, from a ring of `width` bits. The rest of the last word may
 /// change.
 pub fn copy_ring(ring: &[u64], width: usize, start: usize, to: &mut [u64], count: usize) {
-    let (mut start, mut done) = (start % width, 0);
+    let mut start = start % width;
+    let mut done = 0;
     // After this many words the ring is back at the same bit of a word.
     let period = width >> width.trailing_zeros().min(6);
     while done < count.min(64 * period) {
@@ -58,7 +63,8 @@ pub fn copy_ring(ring: &[u64], width: usize, start: usize, to: &mut [u64], count
         copy(ring, start, to, done, run);
         (start, done) = (0, done + run);
     }
-    let (mut filled, words) = (period, count.div_ceil(64));
+    let mut filled = period;
+    let words = count.div_ceil(64);
     while filled < words {
         to.copy_within(..filled.min(words - filled), filled);
         filled *= 2;
@@ -71,7 +77,8 @@ pub fn extent(words: &[u64], width: usize, background: u64) -> Option<Range<usiz
         |i: usize| (words[i] ^ background) & if i + 1 == words.len() { tail_mask(width) } else { !0 };
     let first = (0..words.len()).find(|&i| differing(i) != 0)?;
     let last = (0..words.len()).rfind(|&i| differing(i) != 0)?;
-    let (below, above) = (differing(first).trailing_zeros(), differing(last).leading_zeros());
+    let below = differing(first).trailing_zeros();
+    let above = differing(last).leading_zeros();
     Some(64 * first + below as usize..64 * (last + 1) - above as usize)
 }
 

@@ -39,7 +39,9 @@ impl Remainder {
     }
 
     pub const fn times(self, other: Self) -> Self {
-        let (mut product, mut term, mut rest) = (0, self, other.0);
+        let mut product = 0;
+        let mut term = self;
+        let mut rest = other.0;
         while rest != 0 {
             product ^= term.0 * (rest >> 63);
             term = term.times_x();

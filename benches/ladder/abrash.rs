@@ -12,7 +12,8 @@ fn flip(board: &mut [u8], at: usize, stride: usize) {
 }
 
 pub fn run(cells: &[u8], width: usize, generations: u64) -> Vec<u8> {
-    let (stride, height) = (width + 2, cells.len() / width);
+    let stride = width + 2;
+    let height = cells.len() / width;
     let rows = || (1..=height).map(|y| y * stride + 1..y * stride + 1 + width);
     let mut board = vec![0; stride * (height + 2)];
     rows()

@@ -53,8 +53,8 @@ fn column(input: Input, size: Size, generations: u64, folder: &Path) -> rowlife:
     };
     save(input.clone().size(size).edges(Edges::Dead), "board.raw")?;
     save(input.edges(Edges::Grow), "plane.rle")?;
-    let (cells, bounded) =
-        (std::fs::read(folder.join("board.raw"))?, Input::file(folder.join("board.raw")).size(size));
+    let cells = std::fs::read(folder.join("board.raw"))?;
+    let bounded = Input::file(folder.join("board.raw")).size(size);
     Run::new(bounded)
         .generations(generations)
         .output(Output::file(folder.join("end.raw")))
@@ -88,8 +88,10 @@ fn column(input: Input, size: Size, generations: u64, folder: &Path) -> rowlife:
 
 fn main() -> rowlife::Result<()> {
     check_rungs();
-    let (folder, square) = (tempfile::tempdir()?, Size::new(1024, 1024));
-    let (folder, soup) = (folder.path(), Input::soup(Soup::new(square, 0.5, 0)?));
+    let folder = tempfile::tempdir()?;
+    let square = Size::new(1024, 1024);
+    let folder = folder.path();
+    let soup = Input::soup(Soup::new(square, 0.5, 0)?);
     std::fs::write(folder.join("acorn.rle"), "bo$3bo$2o2b3o!")?;
     Run::new(soup.clone()).generations(5000).output(Output::file(folder.join("ash.raw"))).execute()?;
     let listed =

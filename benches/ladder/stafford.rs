@@ -43,13 +43,13 @@ pub fn run(cells: &[u8], width: usize, generations: u64) -> Vec<u8> {
     let changes: Vec<u8> = (0..1 << 15)
         .map(|triplet| (next(triplet, 0) | next(triplet, 1) | next(triplet, 2)) ^ (triplet >> 12) as u8)
         .collect();
-    let (stride, height) = (width.div_ceil(3) + 2, cells.len() / width);
+    let stride = width.div_ceil(3) + 2;
+    let height = cells.len() / width;
     let places = || (1..=height).flat_map(|y| (0..width).map(move |x| (y * stride + 1 + x / 3, x % 3)));
     let length = stride * (height + 2);
-    let (mut board, mut inside) = (
-        Board { triplets: vec![0; length], stride, active: Vec::new(), is_active: vec![false; length] },
-        vec![0u8; length],
-    );
+    let mut board =
+        Board { triplets: vec![0; length], stride, active: Vec::new(), is_active: vec![false; length] };
+    let mut inside = vec![0u8; length];
     for ((at, cell), alive) in places().zip(cells) {
         inside[at] |= 1 << cell;
         if *alive == 1 {

@@ -10,8 +10,10 @@ fn soup(size: &str, more: &str) -> String {
 /// The rate and its share of the logic limit, which is measured before and after the runs.
 fn against_limit<const N: usize>(lab: &Lab, rounds: usize, label: &str, lines: [String; N]) -> [Timed; N] {
     let limits = || (0..5).map(|_| Kernel::best().logic_limit()).collect::<Vec<_>>();
-    let (before, results) = (limits(), lab.race(rounds, "", lines));
-    let (limit, rate) = (median([before, limits()].concat()), results[0].rate());
+    let before = limits();
+    let results = lab.race(rounds, "", lines);
+    let limit = median([before, limits()].concat());
+    let rate = results[0].rate();
     println!("{label}: {}, {:.0}% of the logic limit of {}", giga(rate), 100.0 * rate / limit, giga(limit));
     results
 }
@@ -73,8 +75,8 @@ pub fn threads(lab: &Lab) {
     for size in ["1Mx4096", "64Ki", "4096x1M"] {
         lab.run(&format!("rowlife new in.board --soup 0.5 --size {size} --force"));
         let line = format!("exec {} > /dev/null", run("in.board -n 256 -k 256 --threads 64 -o out.board"));
-        let (mut child, mut times) =
-            (lab.command(&line).spawn().expect("a shell"), std::collections::HashMap::new());
+        let mut child = lab.command(&line).spawn().expect("a shell");
+        let mut times = std::collections::HashMap::new();
         while child.try_wait().expect("a child").is_none() {
             for task in
                 std::fs::read_dir(format!("/proc/{}/task", child.id())).into_iter().flatten().flatten()
@@ -98,10 +100,8 @@ pub fn threads(lab: &Lab) {
                 .filter(move |(name, _)| name.trim() == wanted)
                 .map(|(_, time)| 100.0 * time / total)
         };
-        let (busy, [read, write]) = (
-            shares("rowlife").filter(|share| *share > 0.3).count(),
-            ["read", "write"].map(|name| shares(name).sum::<f64>()),
-        );
+        let busy = shares("rowlife").filter(|share| *share > 0.3).count();
+        let [read, write] = ["read", "write"].map(|name| shares(name).sum::<f64>());
         println!(
             "{size}: {busy} of 64 workers had a fifth of an even share or more; the reader took {read:.1}% \
              and the writer {write:.1}%"

@@ -68,7 +68,8 @@ impl Lab {
             lines.iter().map(|_| Timed { seconds: Vec::new(), report: Value::Null }).collect();
         for (i, line) in lines.iter().enumerate().cycle().take(rounds * lines.len()) {
             self.run(before);
-            let (start, text) = (Instant::now(), self.run(line));
+            let start = Instant::now();
+            let text = self.run(line);
             results[i].seconds.push(start.elapsed().as_secs_f64());
             results[i].report = serde_json::from_str(&text).unwrap_or_default();
         }

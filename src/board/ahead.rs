@@ -11,7 +11,8 @@ pub(crate) fn read_from<T: Send + Sync + 'static>(
     mut rows: RowsMut<'_>,
     read: impl Fn(&T, u64, RowsMut<'_>) -> Result<()>,
 ) -> Result<()> {
-    let (mut next, end) = (y, y + rows.height() as u64);
+    let mut next = y;
+    let end = y + rows.height() as u64;
     while next < end {
         let (item, count) = read_ahead.take(next..end)?;
         read(&item, next, rows.part((next - y) as usize..(next + count - y) as usize))?;

@@ -67,7 +67,8 @@ impl Board {
     /// The rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
     pub fn view(&self, region: Region, storage: &Storage) -> Result<Arc<dyn RowSource>> {
         region.size.check()?;
-        let (whole, boundary) = (Region::new(0, 0, self.info.size), self.info.boundary());
+        let whole = Region::new(0, 0, self.info.size);
+        let boundary = self.info.boundary();
         let mut region = region.relative_to(self.info.origin);
         let rows = match &self.cells {
             Cells::Dense(rows) => rows.clone(),

@@ -29,7 +29,8 @@ impl Placement {
         let own_edges = stated.grid.map(|(_, edges)| edges).or(self.size.map(|_| Edges::Dead));
         let edges = self.edges.or(own_edges).unwrap_or(Edges::Grow);
         let board = |region: Region, origin: [i64; 2], edges: Edges| {
-            let (rule, background) = (self.rule.unwrap_or(stated.rule), stated.blank && edges == Edges::Grow);
+            let rule = self.rule.unwrap_or(stated.rule);
+            let background = stated.blank && edges == Edges::Grow;
             let info = BoardInfo {
                 size: region.size,
                 generation: stated.generation,
@@ -166,7 +167,8 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
     if outside.is_empty() || cells.size.is_empty() {
         return Ok(());
     }
-    let (own, outside) = (cells.size, outside.join(" and "));
+    let own = cells.size;
+    let outside = outside.join(" and ");
     Err(Error::data(format!(
         "its {own} cells reach outside the {size} board, by {outside}; give a larger --size, or place it with --at"
     )))

@@ -54,7 +54,8 @@ impl RowSource for Rasterised {
     }
 
     fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
-        let (rasterised, Storage { queue_bytes, meter, .. }) = (self.clone(), &self.storage);
+        let rasterised = self.clone();
+        let Storage { queue_bytes, meter, .. } = &self.storage;
         Ok(Box::new(ReadAhead::start(*queue_bytes, meter, move |producer| rasterised.paint(rows, producer))?))
     }
 }

@@ -33,8 +33,10 @@ impl Bands {
     /// The rows of `owner`'s band that `rank` needs for a pass. A band thinner than k is needed whole, and
     /// so is part of the next.
     fn needs(self, rank: u64, owner: u64, k: u64) -> Vec<Range<u64>> {
-        let (band, height) = (self.of(rank), self.size.height);
-        let (start, end) = (band.start as i64 - k as i64, (band.end + k) as i64);
+        let band = self.of(rank);
+        let height = self.size.height;
+        let start = band.start as i64 - k as i64;
+        let end = (band.end + k) as i64;
         let cone = match self.wraps_y {
             _ if band.is_empty() || rank == owner => return Vec::new(),
             true if end - start >= height as i64 => [0..height, 0..0],
@@ -53,11 +55,15 @@ impl Bands {
         k: u64,
         waited: &mut f64,
     ) -> Result<(Pieces, u64)> {
-        let (me, width) = (link.rank(), self.size.width as usize);
-        let (top, mut outgoing, mut incoming) = (self.of(me).start, Vec::new(), Vec::new());
+        let me = link.rank();
+        let width = self.size.width as usize;
+        let top = self.of(me).start;
+        let mut outgoing = Vec::new();
+        let mut incoming = Vec::new();
         for other in 0..self.ranks {
             for (rows, own) in self.needs(other, me, k).into_iter().zip(own.iter().cycle()) {
-                let (local, mut halo) = (rows.start - top..rows.end - top, RowBuffer::default());
+                let local = rows.start - top..rows.end - top;
+                let mut halo = RowBuffer::default();
                 halo.fill(width, (rows.end - rows.start) as usize, |halo| {
                     own.open(local.clone())?.read(0, local.start, halo)
                 })?;
@@ -71,10 +77,8 @@ impl Bands {
                 ));
             }
         }
-        let (sent, start) = (
-            outgoing.iter().map(|(rank, halo)| (*rank, halo.rows().words())).collect::<Vec<_>>(),
-            std::time::Instant::now(),
-        );
+        let sent = outgoing.iter().map(|(rank, halo)| (*rank, halo.rows().words())).collect::<Vec<_>>();
+        let start = std::time::Instant::now();
         link.trade(&sent, incoming.iter_mut().map(|(rank, _, halo)| (*rank, halo.words_mut())).collect());
         *waited += start.elapsed().as_secs_f64();
         let halos = incoming.into_iter().map(|(_, top, halo)| (top, Arc::new(halo) as Arc<dyn RowSource>));

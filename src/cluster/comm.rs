@@ -39,7 +39,8 @@ impl Link {
     /// Gives every rank the value that rank 0 has.
     pub fn share<T: Serialize + DeserializeOwned>(&self, value: Option<&T>) -> Result<T> {
         let mut json = value.map_or(Ok(Vec::new()), serde_json::to_vec).map_err(std::io::Error::from)?;
-        let (root, mut length) = (self.world.process_at_rank(0), json.len() as u64);
+        let root = self.world.process_at_rank(0);
+        let mut length = json.len() as u64;
         root.broadcast_into(&mut length);
         json.resize(length as usize, 0);
         root.broadcast_into(&mut json[..]);

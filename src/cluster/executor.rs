@@ -56,7 +56,8 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
 }
 
 fn report(job: &Job<'_>, outcome: &Outcome, efforts: &[Effort]) -> Report {
-    let (meter, ranks) = (&job.storage.meter, efforts.len() as f64);
+    let meter = &job.storage.meter;
+    let ranks = efforts.len() as f64;
     for effort in efforts {
         meter.bytes_read.add(effort.bytes[0]);
         meter.bytes_written.add(effort.bytes[1]);
@@ -83,7 +84,8 @@ struct Conductor<'a> {
 
 impl Conductor<'_> {
     fn advance(&mut self, stats: &Stats<'_>, mut position: Position) -> Result<(Position, Outcome)> {
-        let (job, ranks) = (self.job, self.link.ranks());
+        let job = self.job;
+        let ranks = self.link.ranks();
         let is_saved = job.checkpoints() || job.has_checkpoint();
         match position.home {
             Home::Bands { ranks: then, .. } if then != ranks => {
@@ -110,7 +112,8 @@ impl Conductor<'_> {
             )?;
         }
         loop {
-            let (info, left) = (position.info, position.end - position.info.generation);
+            let info = position.info;
+            let left = position.end - position.info.generation;
             let k = self.choose_k(&info, job.until_snapshot(info.generation, left))?;
             let measures = stats.measures(&position.ledger, &info, k);
             let after = BoardInfo { generation: info.generation + k, ..info };
@@ -171,7 +174,8 @@ impl Conductor<'_> {
     }
 
     fn order(&mut self, position: &Position, k: u64, measures: Measures, to: Destination) -> Result<Tally> {
-        let (job, frame) = (self.job, position.info);
+        let job = self.job;
+        let frame = position.info;
         let from = if let Home::Bands { slot, .. } = position.home { Some(slot) } else { None };
         let order = self
             .link

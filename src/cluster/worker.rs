@@ -63,8 +63,8 @@ pub(super) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(run: &'a Run, link: &'a Link, anchor: Option<&Path>, scratch: Option<&Path>) -> Result<Self> {
-        let (files, target) =
-            (Files::new(anchor, scratch)?, run.output.as_ref().map(|output| output.resolve()).transpose()?);
+        let files = Files::new(anchor, scratch)?;
+        let target = run.output.as_ref().map(|output| output.resolve()).transpose()?;
         Ok(Self {
             run,
             link,
@@ -92,8 +92,8 @@ impl<'a> Player<'a> {
             self.storage.remove(&self.path(name)?)?;
         }
         let meter = &self.storage.meter;
-        let (bytes, words_stepped) =
-            ([meter.bytes_read.get(), meter.bytes_written.get()], meter.words_stepped.get());
+        let bytes = [meter.bytes_read.get(), meter.bytes_written.get()];
+        let words_stepped = meter.words_stepped.get();
         self.link.gather(&Effort {
             bytes,
             words_stepped,
@@ -108,7 +108,8 @@ impl<'a> Player<'a> {
 
     /// Runs this rank's band, and returns the tally of the whole board.
     pub fn play(&mut self, order: &Order, progress: &(dyn Fn(f64) + Sync)) -> Result<Tally> {
-        let (link, leg) = (self.link, Leg { k: order.k, frame: order.frame });
+        let link = self.link;
+        let leg = Leg { k: order.k, frame: order.frame };
         let bands = Bands { size: leg.size(), wraps_y: leg.frame.edges.wraps_y(), ranks: link.ranks() };
         let rows = bands.of(link.rank());
         let band = Size::new(leg.size().width, rows.end - rows.start);
@@ -121,7 +122,8 @@ impl<'a> Player<'a> {
 
         let (sink, top, shared) = match (&order.to, &self.target) {
             (Destination::Scratch { slot, .. }, _) if !band.is_empty() => {
-                let (info, path) = (BoardInfo { size: band, ..leg.after() }, self.path(slot)?);
+                let info = BoardInfo { size: band, ..leg.after() };
+                let path = self.path(slot)?;
                 let (container, header) = create(Format::BOARD, info, &self.run.scratch_codec, None, bands)?;
                 self.storage.remove(&path)?;
                 check_space(
@@ -160,13 +162,12 @@ impl<'a> Player<'a> {
             _ => (None, 0, None),
         };
         let shifted = sink.as_ref().map(|sink| Shifted { sink, top });
-        let (layout, mut tally) = (layout(sink.as_ref().map_or(1, RowSink::block_rows))?, Tally::default());
-        let (rule, edges, measures, meter) = (
-            &CompiledRule::new(&leg.frame.rule, self.run.kernel),
-            leg.frame.edges,
-            &order.measures,
-            &*self.storage.meter,
-        );
+        let layout = layout(sink.as_ref().map_or(1, RowSink::block_rows))?;
+        let mut tally = Tally::default();
+        let rule = &CompiledRule::new(&leg.frame.rule, self.run.kernel);
+        let edges = leg.frame.edges;
+        let measures = &order.measures;
+        let meter = &*self.storage.meter;
         let pass = Pass {
             source: &*source,
             sink: shifted.as_ref().map(|sink| sink as &dyn RowSink),
@@ -197,7 +198,8 @@ impl<'a> Player<'a> {
 
     /// The input holds every halo. After the first pass they come from the other ranks.
     fn source(&mut self, order: &Order, bands: Bands) -> Result<Arc<dyn RowSource>> {
-        let (run, rows) = (self.run, bands.of(self.link.rank()));
+        let run = self.run;
+        let rows = bands.of(self.link.rank());
         let open = |input: &Input, expected: BoardInfo| {
             let board = input.open(&self.storage, run.memory, &self.files.scratch)?.board;
             if board.info != expected {
@@ -222,8 +224,8 @@ impl<'a> Player<'a> {
         }
         let lengths = self.link.gather(&length)?;
         let before: u64 = lengths[..self.link.rank() as usize].iter().sum();
-        let (part, out) =
-            (self.path("part")?, WriteBehind::patch(&self.storage, path, container.start + before)?);
+        let part = self.path("part")?;
+        let out = WriteBehind::patch(&self.storage, path, container.start + before)?;
         InFile::open(&self.storage, &part)?.copy(length, &out).cannot("copy", &part)?;
         let (place, index) = container.index(top, offsets.into_iter().map(|offset| offset + before));
         self.storage.overwrite(path, container.start + lengths.iter().sum::<u64>() + place, &index)?;

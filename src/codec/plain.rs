@@ -27,7 +27,8 @@ impl RowCodec for Bits {
     }
 
     fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
-        let (width, length) = (rows.width(), rows.width().div_ceil(8));
+        let width = rows.width();
+        let length = rows.width().div_ceil(8);
         check_length(bytes, length * rows.height())?;
         for (y, (row, bytes)) in (first_row..).zip(rows.iter_mut().zip(bytes.chunks_exact(length))) {
             let last = row.len() - 1;
@@ -63,7 +64,8 @@ impl RowCodec for Bytes {
     }
 
     fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
-        let (kernel, width) = (Kernel::best(), rows.width());
+        let kernel = Kernel::best();
+        let width = rows.width();
         check_length(bytes, width * rows.height())?;
         for (y, (row, bytes)) in (first_row..).zip(rows.iter_mut().zip(bytes.chunks_exact(width))) {
             if !kernel.pack(bytes, row) {

@@ -103,7 +103,8 @@ pub(crate) struct Workload {
 impl Workload {
     /// For an input and an output of one bit a cell.
     pub fn new(run: &Run, info: &BoardInfo, generations: u64) -> Self {
-        let (size, codec) = (info.size, &run.scratch_codec);
+        let size = info.size;
+        let codec = &run.scratch_codec;
         let scratch_bits = codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0);
         Self {
             size,
@@ -152,9 +153,11 @@ impl Workload {
 
     /// Leaves the memory at 0, since it takes far longer to work out than the rest.
     pub fn estimate(&self, machine: &Machine, k: u64) -> Estimate {
-        let (passes, frame) = (self.generations.div_ceil(k.max(1)).max(1), self.frame(k));
-        let (width, height, depth) =
-            (frame.width as f64, frame.height as f64, k.min(self.generations) as f64);
+        let passes = self.generations.div_ceil(k.max(1)).max(1);
+        let frame = self.frame(k);
+        let width = frame.width as f64;
+        let height = frame.height as f64;
+        let depth = k.min(self.generations) as f64;
         // Where rows come from beyond the band, each stage works on two fewer of them than the last.
         let halo_rows = if self.edges.wraps_y() || self.ranks > 1 { depth } else { 0.0 };
         let per_generation = width * (height + halo_rows) / machine.updates_per_second;
@@ -209,7 +212,8 @@ impl Workload {
             return Ok(best);
         }
         self.layout(1)?;
-        let (mut fits, mut too_deep) = (1, best);
+        let mut fits = 1;
+        let mut too_deep = best;
         while fits + 1 < too_deep {
             let middle = fits.midpoint(too_deep);
             *if self.layout(middle).is_ok() { &mut fits } else { &mut too_deep } = middle;

@@ -20,7 +20,8 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> Option<String> {
         Edges::Wrap => is_golly,
         _ => false,
     };
-    let ([x, y], rule) = (info.origin, info.rule);
+    let [x, y] = info.origin;
+    let rule = info.rule;
     let keeps_origin = info.origin == [0, 0] || format.kind == Kind::Lif || is_golly && is_plane;
     let lost = [
         (!is_golly && rule != Rule::LIFE, format!("rule ({rule})")),

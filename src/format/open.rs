@@ -97,7 +97,8 @@ impl Opening<'_> {
             self.stream = gunzip(packed);
             head = peek(&mut self.stream, HEAD)?;
         }
-        let (named_kind, given) = (named.map(|format| format.kind), input.format.map(|format| format.kind));
+        let named_kind = named.map(|format| format.kind);
+        let given = input.format.map(|format| format.kind);
         let container =
             if is_bare { named_kind } else { sniff_container(&head, named_kind, given.is_some()) };
         if let Some(kind) = container {
@@ -135,8 +136,10 @@ impl Opening<'_> {
     }
 
     fn open_container(mut self, format: Format, head: &[u8]) -> Result<Opened> {
-        let (input, name) = (self.input, self.input.name());
-        let (mut header, mut is_fortran) = (None, false);
+        let input = self.input;
+        let name = self.input.name();
+        let mut header = None;
+        let mut is_fortran = false;
         if let Some(path) = input.path() {
             refuse_half_advanced(path)?;
         }

@@ -38,7 +38,8 @@ impl Universe {
         let before = self.leaves.len() + self.branches.len();
         // Results are worth keeping, unless that would soon mean collecting again.
         for (keeps_results, most) in [(true, 0.6), (false, 0.9)] {
-            let (leaves, branches) = (vec![false; self.leaves.span()], vec![false; self.branches.span()]);
+            let leaves = vec![false; self.leaves.span()];
+            let branches = vec![false; self.branches.span()];
             let mut marks = Marks { leaves, branches, keeps_results };
             self.mark(&mut marks, self.root, self.level);
             for (level, frame) in (0..).zip(&self.frames).skip(usize::from(LEAF) + 1) {

@@ -12,8 +12,10 @@ use rustc_hash::FxHashMap;
 impl Universe {
     pub fn new(tree: &Tree, rule: &Rule, kernel: Kernel, memory: u64) -> Result<Self> {
         let memory = memory as usize;
-        let (leaves, branches) = (Table::new(Self::capacity(memory))?, Table::new(Self::capacity(memory))?);
-        let (logic, level) = (CompiledRule::new(rule, kernel), tree.level.max(LEAF + 1));
+        let leaves = Table::new(Self::capacity(memory))?;
+        let branches = Table::new(Self::capacity(memory))?;
+        let logic = CompiledRule::new(rule, kernel);
+        let level = tree.level.max(LEAF + 1);
         let mut universe = Self {
             logic,
             memory,
@@ -33,7 +35,8 @@ impl Universe {
         };
         if tree.level <= LEAF {
             // It is centred on the corner that four leaves share.
-            let (mut leaves, offset) = ([[0; 16]; 4], 16 - (1 << tree.level) / 2);
+            let mut leaves = [[0; 16]; 4];
+            let offset = 16 - (1 << tree.level) / 2;
             let parts =
                 if tree.level == LEAF_LEVEL { [tree.root, 0, 0, 0] } else { tree.quarters(tree.root) };
             for (y, row) in (offset..).zip(rows(parts)) {

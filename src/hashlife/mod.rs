@@ -111,7 +111,8 @@ impl Universe {
                 self.pad()?;
             }
             self.pad()?;
-            let (before, length) = ((generations % (1 << power)) as f64, (1u64 << power) as f64);
+            let before = (generations % (1 << power)) as f64;
+            let length = (1u64 << power) as f64;
             self.root = self.result(self.root, self.level, &|share, work| {
                 watch((before + share * length) / generations as f64, work)
             })?;
@@ -174,7 +175,8 @@ impl Universe {
     /// The central half of a square, as far ahead as the step or the square's size allows.
     #[inline]
     fn result(&mut self, square: SquareId, level: u8, watch: Watch<'_>) -> Result<SquareId> {
-        let (known, power) = (self.branches.get(square), self.power.min(level - 2));
+        let known = self.branches.get(square);
+        let power = self.power.min(level - 2);
         if square == 0 || known.ahead == u16::from(power) + 1 {
             return Ok(known.result);
         }
@@ -212,7 +214,8 @@ impl Universe {
         power: u8,
         watch: Watch<'_>,
     ) -> Result<SquareId> {
-        let (frame, [a, b, c, d]) = (usize::from(level), corners.map(|id| self.quarters(id)));
+        let frame = usize::from(level);
+        let [a, b, c, d] = corners.map(|id| self.quarters(id));
         // All are looked up before any is followed, so that their cache misses overlap.
         let between = [
             [a[1], b[0], a[3], b[2]],

@@ -86,7 +86,8 @@ impl<E: Entry> Table<E> {
     /// The number of `entry`, which is added if it is new. Call [`Table::grow`] every few hundred times.
     #[inline]
     pub fn find(&mut self, entry: E) -> SquareId {
-        let (hash, slots) = (entry.hash(), bytemuck::cast_slice::<u8, [u32; 2]>(&self.slots));
+        let hash = entry.hash();
+        let slots = bytemuck::cast_slice::<u8, [u32; 2]>(&self.slots);
         let mut at = hash as usize & (slots.len() - 1);
         while let [known, id @ 1..=SquareId::MAX] = slots[at] {
             if known == hash && self.get(id).is(&entry) {

@@ -63,7 +63,8 @@ impl Random<'_> {
             let random = self.plane(pairs, plane);
             let mut unsettled = V::splat(0);
             for (i, level) in level.iter_mut().enumerate() {
-                let (random, alive) = (random[i / 2][i % 2], &mut alive[i / 2][i % 2]);
+                let random = random[i / 2][i % 2];
+                let alive = &mut alive[i / 2][i % 2];
                 *alive = alive.or(level.and(bit).and_not(random));
                 *level = level.and_not(random.xor(bit));
                 unsettled = unsettled.or(*level);

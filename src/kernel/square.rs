@@ -20,7 +20,8 @@ impl<C: Circuit> SquareStep<'_, C> {
             bytemuck::cast_slice_mut(&mut cells)[place(y)] = *row;
         }
         for _ in 0..self.generations {
-            let (first, last) = (cells[0], cells[N - 1]);
+            let first = cells[0];
+            let last = cells[N - 1];
             let mut above = summed::<V, C>(last.shl(32).or(last.rotate_words_up().shr(32)));
             let mut here = summed::<V, C>(first);
             for i in 0..N {

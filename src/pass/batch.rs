@@ -36,7 +36,8 @@ impl<'a> Batch<'a> {
     /// Stores whole rows, starting at row `first` of the batch.
     pub fn put(&self, first: usize, rows: Rows<'_>) {
         for (index, strip) in self.strips.iter().enumerate() {
-            let (words, own) = (strip.shape.words(), strip.own_words());
+            let words = strip.shape.words();
+            let own = strip.own_words();
             for (to, from) in
                 self.strip_mut(index).words[first * words..].chunks_exact_mut(words).zip(rows.iter())
             {
@@ -48,7 +49,8 @@ impl<'a> Batch<'a> {
     /// Fetches whole rows, starting at row `first` of the batch.
     pub fn get(&self, first: usize, mut rows: RowsMut<'_>) {
         for (strip, cells) in self.strips.iter().zip(&self.cells) {
-            let (words, own) = (strip.shape.words(), strip.own_words());
+            let words = strip.shape.words();
+            let own = strip.own_words();
             for (from, to) in
                 unpoison(cells.read()).words[first * words..].chunks_exact(words).zip(rows.iter_mut())
             {
@@ -67,7 +69,8 @@ impl<'a> Batch<'a> {
         let strip = &self.strips[index];
         let width = self.strips[self.strips.len() - 1].own.end;
         let mut x = (strip.own.start + width - strip.left_halo % width) % width;
-        let (mut pieces, mut at) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut at = 0;
         while at < strip.columns {
             let owner = self.strips.partition_point(|strip| strip.own.end <= x);
             let Strip { own, left_halo, shape, .. } = &self.strips[owner];

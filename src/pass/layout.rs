@@ -89,7 +89,8 @@ impl Layout {
     pub fn new(size: Size, wraps_x: bool, k: u64, block_rows: u64, resources: Resources) -> Result<Self> {
         let Resources { kernel, threads, memory } = resources;
         let refuse = |needed: u64| {
-            let (needed, memory) = (ByteSize(needed), ByteSize(memory));
+            let needed = ByteSize(needed);
+            let memory = ByteSize(memory);
             let way_out = if k > 1 { "lower -k or raise --memory" } else { "raise --memory" };
             let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
             let width = size.width;
@@ -206,8 +207,8 @@ fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<
         let is_ring = wraps_x && left_halo == 0;
         let margins = [own.start == left_halo, columns == last_column + 1]
             .map(|is_edge| if is_ring || is_edge && !wraps_x { 0 } else { 2 });
-        let (selection, reach) =
-            (shape.select(left_halo..own_end), shape.select(margins[0]..columns - margins[1]));
+        let selection = shape.select(left_halo..own_end);
+        let reach = shape.select(margins[0]..columns - margins[1]);
         Strip { shape, own, left_halo, columns, fences, selection, reach }
     };
     // A tile is a ring, so one that fits a wrapping board exactly needs no halo.

@@ -81,7 +81,8 @@ impl<'a> Pipeline<'a> {
             thread_buffers: &workspace.thread_buffers,
         };
         // Only the batches at the two ends differ, so a tall board's middle is not walked.
-        let (batches, ends) = (pipeline.batches(), 2 * (layout.k / layout.batch_rows) as usize + 4);
+        let batches = pipeline.batches();
+        let ends = 2 * (layout.k / layout.batch_rows) as usize + 4;
         let count = (batches.end - batches.start) as usize;
         let at_ends = batches.clone().take(ends).chain(batches.skip(ends.max(count.saturating_sub(ends))));
         let middle = count.saturating_sub(2 * ends) as f64 * (layout.k + 1) as f64;
@@ -104,7 +105,8 @@ impl<'a> Pipeline<'a> {
 
     /// A batch's rows at generation k, as far as they are wanted.
     fn leaving(&self, batch: i64) -> Range<i64> {
-        let (rows, k) = (self.entering(batch), self.pass.k());
+        let rows = self.entering(batch);
+        let k = self.pass.k();
         overlap(&(rows.start - k..rows.end - k), &(self.pass.rows.start as i64..self.pass.rows.end as i64))
     }
 
@@ -157,8 +159,8 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn perform(&self, task: Task, buffers: &mut ThreadBuffers) -> Result<()> {
-        let (slot, meter) =
-            (&self.slots[task.batch.rem_euclid(self.slots.len() as i64) as usize], self.pass.meter);
+        let slot = &self.slots[task.batch.rem_euclid(self.slots.len() as i64) as usize];
+        let meter = self.pass.meter;
         match task.step {
             Step::Read => meter.time(Phase::Decode, || {
                 let rows = self.part(task);
@@ -188,12 +190,14 @@ impl<'a> Pipeline<'a> {
     }
 
     fn read(&self, rows: &Range<i64>, buffer: &mut RowBuffer) -> Result<()> {
-        let (width, height) = (self.pass.source.size().width as usize, (rows.end - rows.start) as usize);
+        let width = self.pass.source.size().width as usize;
+        let height = (rows.end - rows.start) as usize;
         buffer.fill(width, height, |buffer| self.reader.read(0, rows.start, buffer))
     }
 
     fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut TileBuffers) {
-        let (pass, layout) = (self.pass, self.pass.layout);
+        let pass = self.pass;
+        let layout = self.pass.layout;
         let (window, quiet) = &mut *lock(&self.window[group * layout.strips.len() + task.part]);
         let mut stages =
             Stages { pass, strip: &layout.strips[task.part], stages: layout.stages(group), window };
@@ -208,14 +212,15 @@ impl<'a> Pipeline<'a> {
     fn write(&self, task: Task, slot: &Slot<'_>, buffer: &mut RowBuffer) -> Result<()> {
         let Pass { source, sink, layout, meter, .. } = self.pass;
         let rows = self.part(task);
-        let (y, size) = (rows.start as u64, source.size());
+        let y = rows.start as u64;
+        let size = source.size();
         if layout.k == 0 {
             meter.time(Phase::Decode, || self.read(&rows, buffer))?;
         }
         let bytes = meter.time(Phase::Encode, || {
             if layout.k > 0 {
-                let (first, side) =
-                    (rows.start - self.leaving(task.batch).start, &slot.sides[layout.groups() % 2]);
+                let first = rows.start - self.leaving(task.batch).start;
+                let side = &slot.sides[layout.groups() % 2];
                 buffer.fill(size.width as usize, (rows.end - rows.start) as usize, |to| {
                     side.get(first as usize, to)
                 });

@@ -63,8 +63,9 @@ impl Quiet {
         output: &mut StripBuffer<'_>,
         buffers: &mut TileBuffers,
     ) {
-        let (all, words, height) =
-            (group.stages.clone(), group.strip.shape.words(), (rows.end - rows.start) as usize);
+        let all = group.stages.clone();
+        let words = group.strip.shape.words();
+        let height = (rows.end - rows.start) as usize;
         let even = all.start..all.end - all.len() % 2;
         buffers.plain.resize(words, 0);
         buffers.counts.clear();
@@ -128,8 +129,11 @@ impl Quiet {
         is_known: bool,
         buffers: &mut TileBuffers,
     ) -> bool {
-        let (pass, words, generation) = (group.pass, group.strip.shape.words(), group.stages.start);
-        let (top, height) = (rows.start - generation as i64, (rows.end - rows.start) as usize);
+        let pass = group.pass;
+        let words = group.strip.shape.words();
+        let generation = group.stages.start;
+        let top = rows.start - generation as i64;
+        let height = (rows.end - rows.start) as usize;
         // The top and bottom edges are not part of the test, and an outside may change only once.
         let is_inside = pass.edges.wraps_y() || top >= 0 && top + height as i64 <= pass.height();
         if !is_inside
@@ -153,10 +157,8 @@ impl Quiet {
             return true;
         }
         let context = self.quiet_rows.min(4);
-        let (past, top) = (
-            Past { history: &self.history, words, first: rows.start - context as i64 },
-            top - context as i64,
-        );
+        let past = Past { history: &self.history, words, first: rows.start - context as i64 };
+        let top = top - context as i64;
         (0..height + context - 4).step_by(TEST_ROWS - 4).all(|first| {
             let part = first..(height + context).min(first + TEST_ROWS);
             repeats(group, &past, part.clone(), buffers, |tile, step, plain| {
@@ -186,7 +188,8 @@ fn repeats(
     buffers: &mut TileBuffers,
     mut visit: impl FnMut(&Tile<'_>, usize, &mut [u64]),
 ) -> bool {
-    let (pass, strip) = (group.pass, group.strip);
+    let pass = group.pass;
+    let strip = group.strip;
     let mut before = Tile::new(strip.shape, rows.len(), 0, &mut buffers.before);
     rows.clone().enumerate().for_each(|(y, row)| before.load(y, input.row(row, &mut buffers.plain)));
     let mut tile = before.copy(2, &mut buffers.tile);

@@ -135,7 +135,8 @@ impl Workers<'_, '_> {
         let mut schedule = lock(&self.schedule);
         while schedule.failure.is_none() && !schedule.active.is_empty() {
             let Some(task) = schedule.take(self.pipeline) else {
-                let (start, bottleneck) = (Instant::now(), schedule.bottleneck());
+                let start = Instant::now();
+                let bottleneck = schedule.bottleneck();
                 schedule.sleepers += 1;
                 schedule = unpoison(self.wake.wait(schedule));
                 schedule.sleepers -= 1;

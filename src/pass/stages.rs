@@ -50,15 +50,17 @@ impl Stages<'_> {
         mut output: Option<&mut [u64]>,
         buffers: &mut TileBuffers,
     ) {
-        let (pass, shape) = (self.pass, self.strip.shape);
+        let pass = self.pass;
+        let shape = self.strip.shape;
         let TileBuffers { tile, plain, counts, .. } = buffers;
         let is_counted = output.is_some() && !counts.is_empty();
         let mut stepped = 0;
 
         for top in rows.clone().step_by(shape.rows()) {
-            let (first, rows) = ((top - rows.start) as usize, top..rows.end.min(top + shape.rows() as i64));
-            let (height, busy) =
-                ((rows.end - top) as usize, overlap(&pass.busy_stages(rows.clone()), &stages));
+            let first = (top - rows.start) as usize;
+            let rows = top..rows.end.min(top + shape.rows() as i64);
+            let height = (rows.end - top) as usize;
+            let busy = overlap(&pass.busy_stages(rows.clone()), &stages);
             if busy.is_empty() {
                 continue;
             }
@@ -94,7 +96,8 @@ impl Stages<'_> {
     /// Takes a tile, which entered the pass as `rows`, through one stage, and may count its live cells.
     #[inline]
     fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
-        let (pass, words) = (self.pass, self.strip.shape.saved_words());
+        let pass = self.pass;
+        let words = self.strip.shape.saved_words();
         let outside = pass.outside.at(stage as u64);
         if !pass.edges.wraps_y() {
             for edge in [-1, pass.height()].map(|y| y + stage as i64) {
@@ -109,7 +112,8 @@ impl Stages<'_> {
 
     /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
     pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
-        let (pass, generation) = (self.pass, generation as i64);
+        let pass = self.pass;
+        let generation = generation as i64;
         let lead = if pass.measures.is_resumed { pass.k() - generation } else { 0 };
         overlap(
             &(pass.rows.start as i64 + lead..pass.rows.end as i64),
@@ -127,7 +131,8 @@ impl Stages<'_> {
         alive: Option<u64>,
         plain: &mut [u64],
     ) -> GenerationTally {
-        let (own, top) = (self.own_rows(generation, rows), rows.start - generation as i64);
+        let own = self.own_rows(generation, rows);
+        let top = rows.start - generation as i64;
         if own.is_empty() {
             return GenerationTally::default();
         }
@@ -148,7 +153,8 @@ impl Stages<'_> {
         alive: Option<u64>,
         plain: &mut [u64],
     ) -> GenerationTally {
-        let (pass, strip) = (self.pass, self.strip);
+        let pass = self.pass;
+        let strip = self.strip;
         let rows = (rows.start - top) as usize..(rows.end - top) as usize;
         let background = pass.edges == Edges::Grow && pass.outside.at(generation as u64);
         let mut counts = GenerationTally::default();

@@ -84,13 +84,15 @@ fn mix(word: u64) -> u64 {
 /// from `background`, so it depends neither on the strips nor on how much background surrounds them.
 pub(super) fn fingerprint(words: &mut [u64], width: usize, [x, y]: [i64; 2], background: u64) -> u64 {
     const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
-    let (last, tail) = (words.len() - 1, bits::tail_mask(width));
+    let last = words.len() - 1;
+    let tail = bits::tail_mask(width);
     words[last] = words[last] & tail | background & !tail;
     let start = mix(y as u64 ^ STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(STEP));
     Kernel::best().vectorise(
         #[inline(always)]
         || {
-            let (mut sum, mut key) = (0u64, start);
+            let mut sum = 0u64;
+            let mut key = start;
             for word in &*words {
                 let hash = if *word == background { 0 } else { mix(word.wrapping_add(key)) };
                 (sum, key) = (sum.wrapping_add(hash), key.wrapping_add(STEP));

@@ -66,10 +66,12 @@ impl Canvas {
     }
 
     pub fn picture(&self, background: bool) -> Picture {
-        let (Self { region, scale, width, .. }, (counted_dead, total)) = (self, *lock(&self.total));
+        let Self { region, scale, width, .. } = self;
+        let (counted_dead, total) = *lock(&self.total);
         let span = |pixel: usize, side: u64| (side - pixel as u64 * scale).min(*scale) as f64;
         let widths: Vec<f64> = (0..*width).map(|x| span(x, region.size.width)).collect();
-        let (is_inverse, mask) = (counted_dead != background, if background { 255 } else { 0 });
+        let is_inverse = counted_dead != background;
+        let mask = if background { 255 } else { 0 };
         let mut shades = Vec::with_capacity(width * self.lines.len());
         for (y, line) in self.lines.iter().enumerate() {
             let height = span(y, region.size.height);

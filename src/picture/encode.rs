@@ -28,7 +28,8 @@ impl Picture {
 
     /// A PNG file, in which each pixel is a square of side `zoom`.
     pub fn to_png(&self, zoom: usize) -> Result<Vec<u8>> {
-        let ([width, height], mut file) = (self.sides(zoom)?, Vec::new());
+        let [width, height] = self.sides(zoom)?;
+        let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width.into(), height.into());
         encoder.set_color(png::ColorType::Grayscale);
         encoder.set_compression(if zoom == 1 { png::Compression::Fast } else { png::Compression::Balanced });
@@ -88,7 +89,8 @@ fn failure(error: gif::EncodingError) -> Error {
 impl<W: Write> Animation<W> {
     /// Writes the first frame, with each pixel as a square of side `zoom`.
     pub fn start(out: W, first: &Picture, zoom: usize, delay: Duration) -> Result<Self> {
-        let (sides, greys) = (first.sides(zoom)?, (0..=255).flat_map(|grey| [grey; 3]).collect::<Vec<u8>>());
+        let sides = first.sides(zoom)?;
+        let greys = (0..=255).flat_map(|grey| [grey; 3]).collect::<Vec<u8>>();
         let mut encoder = gif::Encoder::new(out, sides[0], sides[1], &greys).map_err(failure)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
         let mut animation = Self {

@@ -138,8 +138,8 @@ impl Run {
         let soup = |size| Soup::new(size, 0.5, 0).map(|soup| Input::soup(soup).rule(info.rule));
 
         // Narrow boards are slower, so the sample is as wide as the real one, up to several strips.
-        let (width, edges) =
-            (info.size.width.clamp(1, 1 << 17), Edges::wrapping(info.edges.wraps_x(), false));
+        let width = info.size.width.clamp(1, 1 << 17);
+        let edges = Edges::wrapping(info.edges.wraps_x(), false);
         let typical = Machine::typical(self.kernel, &info.rule);
         let size = Size::new(width, (typical.updates_per_second / 4000.0) as u64 / width.max(2048) + 64);
         let time = |k: u64| -> Result<f64> {
@@ -153,7 +153,8 @@ impl Run {
             times.sort_by(f64::total_cmp);
             Ok(times[1] / size.cells() as f64)
         };
-        let (shallow, deep) = (time(2)?, time(258)?);
+        let shallow = time(2)?;
+        let deep = time(258)?;
         let per_generation = (deep - shallow).max(deep / 2.0) / 256.0;
 
         let bytes =

@@ -28,10 +28,12 @@ impl MemoryBoard {
 
     /// Reads all of `source`.
     pub fn load(source: &dyn RowSource) -> Result<Self> {
-        let (size, board) = (source.size(), Self::new(source.size()));
+        let size = source.size();
+        let board = Self::new(source.size());
         let reader = source.open(0..size.height)?;
         for (rows, block) in cut(0..size.height as i64, board.block_rows).zip(&board.blocks) {
-            let (y, height) = (rows.start as u64, (rows.end - rows.start) as usize);
+            let y = rows.start as u64;
+            let height = (rows.end - rows.start) as usize;
             unpoison(block.write()).fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
         }
         Ok(board)
@@ -52,7 +54,8 @@ impl RowReader for &MemoryBoard {
     fn read(&self, x: u64, y: u64, mut rows: RowsMut<'_>) -> Result<()> {
         let mut done = 0;
         for part in cut(y as i64..y as i64 + rows.height() as i64, self.block_rows) {
-            let (y, height) = (part.start as u64, (part.end - part.start) as usize);
+            let y = part.start as u64;
+            let height = (part.end - part.start) as usize;
             let block = unpoison(self.blocks[(y / self.block_rows) as usize].read());
             let first = (y % self.block_rows) as usize;
             rows.part(done..done + height).copy_from(block.rows().part(first..first + height), x);

@@ -79,9 +79,11 @@ pub(crate) fn for_each_block(
     let size = source.size();
     let unit =
         if source.block_rows() > 1 { source.block_rows() } else { rows_within(128 << 10, size.row_bytes()) };
-    let (reader, mut buffer) = (source.open(rows.clone())?, RowBuffer::default());
+    let reader = source.open(rows.clone())?;
+    let mut buffer = RowBuffer::default();
     for rows in cut(rows.start as i64..rows.end as i64, unit) {
-        let (y, height) = (rows.start as u64, (rows.end - rows.start) as usize);
+        let y = rows.start as u64;
+        let height = (rows.end - rows.start) as usize;
         buffer.fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
         visit(y, buffer.rows())?;
     }

@@ -57,16 +57,20 @@ impl RowReader for Soup {
             rows.fill(self.threshold == CERTAIN);
             return Ok(());
         }
-        let (kernel, width) = (Kernel::best(), rows.width());
+        let kernel = Kernel::best();
+        let width = rows.width();
         let mut spare = Vec::new();
         for (y, row) in (y..).zip(rows.iter_mut()) {
             let make = |x: u64, words: &mut [u64]| {
-                let (seed, threshold) = (self.seed, self.threshold as u32);
+                let seed = self.seed;
+                let threshold = self.threshold as u32;
                 Random { seed, threshold, y, first_pair: x / 128, words }.fill(kernel);
             };
-            let (mut x, mut done) = (x, 0);
+            let mut x = x;
+            let mut done = 0;
             while done < width {
-                let (skip, run) = (x as usize % 128, (width - done).min((self.size.width - x) as usize));
+                let skip = x as usize % 128;
+                let run = (width - done).min((self.size.width - x) as usize);
                 if skip == 0 && run == width {
                     make(x, row);
                 } else {

@@ -86,11 +86,12 @@ impl RowReader for ViewReader<'_> {
             rows.copy_from(whole.rows(), x);
             return Ok(());
         }
-        let (left, top) = (region.x + x as i64, region.y + y as i64);
+        let left = region.x + x as i64;
+        let top = region.y + y as i64;
         let columns = overlap(&(left..left + rows.width() as i64), &self.columns);
         let supplied = overlap(&(top..top + rows.height() as i64), &self.rows);
-        let (width, height) =
-            ((columns.end - columns.start) as usize, (supplied.end - supplied.start) as usize);
+        let width = (columns.end - columns.start) as usize;
+        let height = (supplied.end - supplied.start) as usize;
         if (width, height) != (rows.width(), rows.height()) {
             rows.fill(boundary.alive);
         }

@@ -24,7 +24,8 @@ pub struct Rule([u64; 8]);
 impl Rule {
     /// Conway's Life, B3/S23.
     pub const LIFE: Rule = {
-        let (mut table, mut cells) = ([0; 8], 0);
+        let mut table = [0; 8];
+        let mut cells = 0;
         while cells < 512 {
             let count = (cells & !CENTRE).count_ones();
             table[cells / 64] |= ((count == 3 || count == 2 && cells & CENTRE != 0) as u64) << (cells % 64);

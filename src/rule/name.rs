@@ -35,7 +35,8 @@ fn by_letters(rule: &Rule, centre: usize) -> String {
             let classes = classes(count).into_iter();
             classes.filter(|(_, cells)| rule.next(cells | centre) == on).map(|(letter, _)| letter).collect()
         };
-        let (has, lacks) = (letters(true), letters(false));
+        let has = letters(true);
+        let lacks = letters(false);
         half += &match (has.len(), lacks.len()) {
             (0, _) => String::new(),
             (_, 0) => digit.to_string(),

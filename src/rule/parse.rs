@@ -163,7 +163,8 @@ impl<'a> CountsParser<'a> {
 
     fn parse(mut self) -> Result<Rule> {
         let is_label = |c| matches!(c, 'b' | 's');
-        let (first_label, first) = (self.take(is_label), self.half()?);
+        let first_label = self.take(is_label);
+        let first = self.half()?;
         let slash = self.take(|c| matches!(c, '/' | '_'));
         let second_label = self.take(is_label);
         if second_label.is_some() && second_label == first_label {
@@ -191,12 +192,14 @@ impl<'a> CountsParser<'a> {
     fn half(&mut self) -> Result<Half> {
         let mut half = Half::default();
         while let Some(digit) = self.take(|c| c.is_ascii_digit()) {
-            let (count, most) = (digit as usize - '0' as usize, self.neighbourhood.count(511));
+            let count = digit as usize - '0' as usize;
+            let most = self.neighbourhood.count(511);
             if count > most {
                 return Err(point(self.text, self.at - 1, &format!("a cell has at most {most} neighbours")));
             }
             let all: String = classes(count).iter().map(|(letter, _)| letter).collect();
-            let (is_negated, mut listed) = (self.take(|c| c == '-').is_some(), String::new());
+            let is_negated = self.take(|c| c == '-').is_some();
+            let mut listed = String::new();
             while let Some(letter) = self.take(|c| c.is_alphabetic() && !matches!(c, 'b' | 's')) {
                 let cause = match all.trim() {
                     _ if self.neighbourhood != Neighbourhood::Moore => "letters cannot go with V or H".into(),

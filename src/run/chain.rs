@@ -88,7 +88,8 @@ impl<'a> Chain<'a> {
 
     /// Opens the board that the position names.
     fn find_board(&mut self) -> Result<()> {
-        let (job, info) = (self.job, self.position.info);
+        let job = self.job;
+        let info = self.position.info;
         match (&self.position.home, &self.overwritten) {
             (Home::Scratch(slot), _) => {
                 self.board = self.keeper.open(*slot, info.generation)?.part(info, &job.storage)?
@@ -135,7 +136,8 @@ impl<'a> Chain<'a> {
 
     /// Does with the last board what the run is for.
     fn deliver(&self) -> Result<Outcome> {
-        let (job, period) = (self.job, self.position.ledger.period);
+        let job = self.job;
+        let period = self.position.ledger.period;
         if let Some(look) = &job.run.look {
             job.show(look, &self.board)?;
             return Ok(Outcome { info: self.board.info, summary: Default::default(), period });
@@ -150,8 +152,10 @@ impl<'a> Chain<'a> {
 
     /// The next pass, if one is needed. One of no generations trims the board, or saves it from a pipe.
     fn next_leg(&mut self) -> Result<Option<Leg>> {
-        let (run, Position { info, end, is_trimmed, ledger, .. }) = (self.job.run, &self.position);
-        let (left, is_watched) = (end - info.generation, self.stats.is_watching(ledger));
+        let run = self.job.run;
+        let Position { info, end, is_trimmed, ledger, .. } = &self.position;
+        let left = end - info.generation;
+        let is_watched = self.stats.is_watching(ledger);
         let cone = light_cone(*info, run.region, left);
         let is_read_twice =
             if left > 0 { info.edges.wraps_y() || is_watched } else { !self.job.writes_container() };
@@ -193,7 +197,8 @@ impl<'a> Chain<'a> {
 
     /// Whether the last pass can write the output as it goes.
     fn is_direct(&self, leg: &Leg) -> bool {
-        let (job, Position { end, ledger, .. }) = (self.job, &self.position);
+        let job = self.job;
+        let Position { end, ledger, .. } = &self.position;
         let is_whole = leg.k > 0 && leg.frame.edges != Edges::Grow && job.run.region.is_none();
         let is_kept = job.snapshot_at(*end).is_some() || matches!(job.run.look, Some(Look::Keep(_)));
         is_whole && !is_kept && !self.stats.is_watching(ledger) && job.writes_container()
@@ -201,11 +206,14 @@ impl<'a> Chain<'a> {
 
     /// Runs one pass, and returns the outcome if that wrote the output.
     fn fly(&mut self, leg: &Leg) -> Result<Option<Outcome>> {
-        let (job, left) = (self.job, self.position.end - leg.frame.generation);
+        let job = self.job;
+        let left = self.position.end - leg.frame.generation;
         // The frame has its margin already.
         let work = Workload { edges: Edges::Dead, ..self.work(leg.frame, left) };
-        let (is_last, is_resident) = (leg.k == left && self.is_direct(leg), work.resident_bytes(leg.k) > 0);
-        let (cost, resources) = (CompiledRule::cost(&leg.frame.rule), work.pass_resources(leg.k));
+        let is_last = leg.k == left && self.is_direct(leg);
+        let is_resident = work.resident_bytes(leg.k) > 0;
+        let cost = CompiledRule::cost(&leg.frame.rule);
+        let resources = work.pass_resources(leg.k);
 
         // A pass that cannot run must fail before it has made any file.
         job.layout(leg, cost, 1, resources)?;
@@ -278,7 +286,9 @@ impl<'a> Chain<'a> {
 
     /// Opens what a pass wrote, trims it, and takes any snapshot that is due.
     fn land(&self, leg: &Leg, destination: Destination<'_>, bounds: Region) -> Result<(Board, Home)> {
-        let (job, after, slot) = (self.job, leg.after(), self.keeper.free_slot(&self.position));
+        let job = self.job;
+        let after = leg.after();
+        let slot = self.keeper.free_slot(&self.position);
         let (whole, home) = match destination {
             Destination::Memory(MemorySink(cells)) => (Board::dense(after, cells), Home::Memory),
             Destination::Journal(journal) => {
@@ -303,14 +313,17 @@ impl<'a> Chain<'a> {
         is_last: bool,
     ) -> Result<()> {
         let Self { job, stats, keeper, rule, workspace, position, board, .. } = self;
-        let (meter, edges, rows) = (&*job.storage.meter, leg.frame.edges, flight.row..leg.size().height);
+        let meter = &*job.storage.meter;
+        let edges = leg.frame.edges;
+        let rows = flight.row..leg.size().height;
         let summary = is_last && job.run.look.is_none() || edges == Edges::Grow;
         let measures = &Measures {
             summary,
             is_resumed: flight.row > 0,
             ..stats.measures(&position.ledger, &leg.frame, leg.k)
         };
-        let (source, sink) = (&*board.view(leg.frame.region(), &job.storage)?, destination.sink());
+        let source = &*board.view(leg.frame.region(), &job.storage)?;
+        let sink = destination.sink();
         let pass = Pass {
             source,
             sink,

@@ -72,7 +72,8 @@ impl Request {
 
     /// How `saved` differs from this, if it does.
     pub fn difference(&self, saved: &Self) -> Option<String> {
-        let (ours, theirs) = (self.start, saved.start);
+        let ours = self.start;
+        let theirs = saved.start;
         Some(if ours.rule != theirs.rule {
             format!("another rule, {}", theirs.rule)
         } else if ours.edges != theirs.edges {

@@ -50,11 +50,13 @@ fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
     let sound = |folder: &Path| Arc::new(FaultyDisk::new(folder, Fault::Kill, usize::MAX / 2));
     let undisturbed = prepare();
     let expected = on(&sound(undisturbed.path())).execute().unwrap();
-    let (finished, mut resumed_inside) = (contents(undisturbed.path()), 0);
+    let finished = contents(undisturbed.path());
+    let mut resumed_inside = 0;
 
     for fault in Fault::ALL {
         for call in 0.. {
-            let (folder, case) = (prepare(), format!("{fault:?} at call {call}"));
+            let folder = prepare();
+            let case = format!("{fault:?} at call {call}");
             let disk = Arc::new(FaultyDisk::new(folder.path(), fault, call));
             let result = on(&disk).execute();
             assert_eq!(result.is_err(), disk.has_failed(), "{case}: {result:?}");

@@ -96,8 +96,8 @@ pub(crate) fn partial(path: &Path) -> PathBuf {
 
 /// `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are equally long.
 pub(super) fn snapshot(output: &Path, generation: u64, last: u64) -> PathBuf {
-    let (name, extension) =
-        (output.file_name().unwrap_or_default().to_string_lossy(), Format::extension(output));
+    let name = output.file_name().unwrap_or_default().to_string_lossy();
+    let extension = Format::extension(output);
     let (stem, extension) = name.split_at(if name.len() > extension.len() + 1 && !extension.is_empty() {
         name.len() - extension.len() - 1
     } else {
@@ -113,7 +113,8 @@ pub(crate) fn check_space(folder: &Path, needed: u128, what: &str, way_out: &str
         Some(free) if needed > free.into() => {
             let needed =
                 u64::try_from(needed).map_or("more than 16 EiB".into(), |bytes| ByteSize(bytes).to_string());
-            let (folder, free) = (folder.display(), ByteSize(free));
+            let folder = folder.display();
+            let free = ByteSize(free);
             Err(Error::refused(format!(
                 "too little disk space: {what} would take {needed}, but `{folder}` has {free} free; {way_out}"
             )))

@@ -38,7 +38,8 @@ fn board_path<'a>(job: &'a Job<'_>) -> &'a Path {
 
 /// The layout of a board that a checkpoint was overwriting, if it is still that board.
 pub(super) fn recognise(job: &Job<'_>, header: Option<&Header>, saved: &Checkpoint) -> Result<Container> {
-    let (path, start) = (board_path(job), saved.request.start);
+    let path = board_path(job);
+    let start = saved.request.start;
     let container = match (header, &job.target) {
         (Some(header), _) => Some(header.container(job.run.input.codecs())?),
         (None, target) => target
@@ -64,7 +65,8 @@ pub(super) fn recognise(job: &Job<'_>, header: Option<&Header>, saved: &Checkpoi
 
 /// The board at the generation of `info`, whatever its header says.
 pub(super) fn open(job: &Job<'_>, container: &Container, info: BoardInfo) -> Result<Board> {
-    let (path, container) = (board_path(job), at_generation(container, info.generation));
+    let path = board_path(job);
+    let container = at_generation(container, info.generation);
     let file = InFile::open(&job.storage, path)?;
     Ok(Board::dense(
         info,
@@ -161,7 +163,8 @@ impl<'a> Journal<'a> {
 
     /// Copies over the board every segment whose old rows are no longer needed.
     fn apply(&self, flight: &mut Flight) -> Result<()> {
-        let (row, is_over) = (flight.row, flight.row == self.container.size.height);
+        let row = flight.row;
+        let is_over = flight.row == self.container.size.height;
         let is_free = |rows: &mut Range<u64>| {
             is_over || rows.end + self.k <= row && !(self.wraps_y && rows.start < self.k)
         };

@@ -119,7 +119,8 @@ impl Job<'_> {
         }
         let is_apart = !system::is_same_file(&self.files.scratch, folder_of(&path));
         let scratch = is_apart.then(|| std::path::absolute(&self.files.scratch)).transpose()?;
-        let (request, position) = (self.request.clone(), position.clone());
+        let request = self.request.clone();
+        let position = position.clone();
         Checkpoint { request, force: self.force, scratch, position, flight, outcome }
             .save(&self.storage, &path)
     }
@@ -160,8 +161,8 @@ impl Job<'_> {
     fn publish(&self, position: &Position, outcome: &Outcome) -> Result<()> {
         let output = self.target.as_ref().and_then(Target::file);
         for path in self.run.stats.as_deref().into_iter().chain(output) {
-            let (finished, is_overwritten) =
-                (partial(path), matches!(position.home, Home::InPlace(_)) && Some(path) == output);
+            let finished = partial(path);
+            let is_overwritten = matches!(position.home, Home::InPlace(_)) && Some(path) == output;
             if let (Home::InPlace(Some(header)), true) = (&position.home, is_overwritten) {
                 in_place::seal(self, path, header, outcome)?;
             }
@@ -233,10 +234,11 @@ impl Job<'_> {
 
     pub fn report(&self, outcome: &Outcome) -> Report {
         self.book(1);
-        let (mut account, meter) = (lock(&self.account), &self.storage.meter);
+        let mut account = lock(&self.account);
+        let meter = &self.storage.meter;
         let BoardInfo { size, generation, rule, edges, origin, background } = outcome.info;
-        let (seconds, stepped) =
-            (self.started.elapsed().as_secs_f64(), meter.words_stepped.get() as f64 * 64.0);
+        let seconds = self.started.elapsed().as_secs_f64();
+        let stepped = meter.words_stepped.get() as f64 * 64.0;
         let [read_wait, decode, compute, encode, write_wait] = account.seconds;
         account.notes.extend(self.target.as_ref().and_then(|target| losses(target.format, &outcome.info)));
         Report {

@@ -60,7 +60,8 @@ impl<'a> Keeper<'a> {
 
     /// Saves a position between passes, with its board if that is only in memory.
     pub fn save_board(&mut self, position: &mut Position, board: &Board) -> Result<()> {
-        let (job, slot) = (self.job, self.free_slot(position));
+        let job = self.job;
+        let slot = self.free_slot(position);
         if position.home == Home::Memory
             && let Some((container, header)) =
                 Container::create(Format::BOARD, position.info, &job.run.scratch_codec, None)?

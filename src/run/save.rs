@@ -49,8 +49,9 @@ impl Job<'_> {
             self.run.resources(),
         )?;
         let measures = Measures { summary: self.run.look.is_none(), ..Measures::default() };
-        let (rows, rule, meter) =
-            (0..info.size.height, &CompiledRule::new(&crate::Rule::LIFE, self.run.kernel), &storage.meter);
+        let rows = 0..info.size.height;
+        let rule = &CompiledRule::new(&crate::Rule::LIFE, self.run.kernel);
+        let meter = &storage.meter;
         let pass = Pass {
             source,
             sink,
@@ -126,7 +127,8 @@ impl Job<'_> {
         path: Option<&Path>,
         receipt: Option<MadeBy>,
     ) -> Result<Summary> {
-        let (storage, meter) = (&self.storage, &self.storage.meter);
+        let storage = &self.storage;
+        let meter = &self.storage.meter;
         if target.format.is_container() {
             board.info.size.check().within("this format stores every cell")?;
         }
@@ -153,7 +155,8 @@ impl Job<'_> {
 
     /// Where the snapshot of a generation is written and what it is then called, if one is due.
     pub fn snapshot_at(&self, generation: u64) -> Option<[PathBuf; 2]> {
-        let (first, output) = (self.request.start.generation, self.target.as_ref()?.file()?);
+        let first = self.request.start.generation;
+        let output = self.target.as_ref()?.file()?;
         let is_due = generation > first && generation.is_multiple_of(self.run.keep_every?);
         is_due.then(|| {
             [
@@ -216,9 +219,10 @@ impl Job<'_> {
 
     /// Refuses at once a run whose boards the disk cannot hold.
     pub fn check_disk(&self, size: Size, staged_passes: u64) -> Result<()> {
-        let (scratch, output) = (self.bytes(&self.scratch_target(), size), self.output_bytes(size));
-        let (mut needed, mut what) =
-            (scratch * u128::from(staged_passes.min(2)), "the boards between passes");
+        let scratch = self.bytes(&self.scratch_target(), size);
+        let output = self.output_bytes(size);
+        let mut needed = scratch * u128::from(staged_passes.min(2));
+        let mut what = "the boards between passes";
         if let Some(folder) = self.target.as_ref().and_then(Target::file).map(folder_of) {
             check_space(folder, output, "the output", "free some, or write elsewhere")?;
             if staged_passes > 0 && system::is_same_disk(folder, &self.files.scratch) {

@@ -74,7 +74,8 @@ pub(super) fn try_advance(
     position: &mut Position,
     board: &Board,
 ) -> Result<Option<Board>> {
-    let (run, info) = (job.run, board.info);
+    let run = job.run;
+    let info = board.info;
     if job.resumed_from.is_some() || !is_chosen(run, board, stats)? {
         return Ok(None);
     }
@@ -102,7 +103,9 @@ fn advance(
     board: &Board,
     most_seconds: f64,
 ) -> Result<Board> {
-    let (run, meter, mut info) = (job.run, &job.storage.meter, board.info);
+    let run = job.run;
+    let meter = &job.storage.meter;
+    let mut info = board.info;
     let plant = |tree: &_| Universe::new(tree, &info.rule, run.kernel, run.memory);
     let mut universe =
         meter.time(Phase::Decode, || board.with_tree(false, info.origin, run.memory, &job.storage, plant))?;

@@ -40,7 +40,8 @@ pub(crate) struct Begun {
 
 impl<'a> Start<'a> {
     pub fn new(run: &'a Run) -> Result<Self> {
-        let (started, storage) = (Instant::now(), run.storage());
+        let started = Instant::now();
+        let storage = run.storage();
         run.check()?;
         let mut target = run.output.as_ref().map(|output| output.resolve()).transpose()?;
         let overwritten = run.input.path().filter(|_| run.in_place).map(through_link);
@@ -237,7 +238,8 @@ fn completed(job: &Job<'_>) -> Result<Option<Outcome>> {
 }
 
 fn begin(job: &Job<'_>, opened: Opened, written: &[&Path], end: u64) -> Result<Work> {
-    let (run, info) = (job.run, opened.board.info);
+    let run = job.run;
+    let info = opened.board.info;
     let exists = |path: &Path| {
         Error::refused(format!("{} already exists; give --force to replace it", path.display()))
     };

@@ -96,7 +96,8 @@ impl<'a> Stats<'a> {
         let first = ledger.seen.map_or(frame.generation, |seen| seen + 1);
         let mut last_seen: FxHashMap<u64, u64> =
             ledger.recent.iter().rev().zip(1..).map(|(print, ago)| (*print, first - ago)).collect();
-        let (mut populations, mut repeats_at) = (Vec::new(), None);
+        let mut populations = Vec::new();
+        let mut repeats_at = None;
         for generation in first..=frame.generation + k {
             let counts = tally.at((generation - frame.generation) as usize);
             ledger.seen = Some(generation);

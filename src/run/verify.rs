@@ -30,15 +30,18 @@ impl Run {
     /// # Errors
     /// If the board cannot be opened at all, as when its header is damaged.
     pub fn verify(&self) -> Result<Vec<Damage>> {
-        let (input, storage) = (self.input.clone().even_if_short(), self.storage());
+        let input = self.input.clone().even_if_short();
+        let storage = self.storage();
         let board = input.open(&storage, self.memory, &std::env::temp_dir())?.board;
         if board.sparse(false).or(board.sparse(true)).is_some() {
             // Opening a pattern has parsed all of it.
             return Ok(Vec::new());
         }
-        let (rows, height) = (board.rows(&storage)?, board.info.size.height);
+        let rows = board.rows(&storage)?;
+        let height = board.info.size.height;
         crate::pass::Layout::new(board.info.size, false, 0, 1, self.resources())?;
-        let (mut found, mut next) = (Vec::<Damage>::new(), 0);
+        let mut found = Vec::<Damage>::new();
+        let mut next = 0;
         while next < height {
             let result = for_each_block(&*rows, next..height, |y, rows| {
                 next = y + rows.height() as u64;

@@ -135,8 +135,8 @@ impl Scene {
         } else {
             0.0
         };
-        let (machine, threads) =
-            (Machine::typical(self.run.kernel, &self.rule()), self.run.resources().threads as f64);
+        let machine = Machine::typical(self.run.kernel, &self.rule());
+        let threads = self.run.resources().threads as f64;
         let stepping = cone.cells() as f64
             * (steps as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second);
         1e-4 + read / machine.read_rate
@@ -194,8 +194,8 @@ impl Scene {
     }
 
     fn from(&self, stage: &Stage, generation: u64, region: Option<Region>, look: Look) -> Run {
-        let (input, generations) =
-            (Input::held(stage.board.clone(), stage.is_trimmed), generation - stage.board.info.generation);
+        let input = Input::held(stage.board.clone(), stage.is_trimmed);
+        let generations = generation - stage.board.info.generation;
         Run { input, generations, region, look: Some(look), ..self.run.clone() }
     }
 

@@ -17,12 +17,13 @@ impl Scene {
     /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
     /// size that the exact one would have.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
-        let (info, mut scene) = (self.start(), self.afresh());
+        let info = self.start();
+        let mut scene = self.afresh();
         let steps = generation
             .checked_sub(info.generation)
             .ok_or_else(|| Error::usage("a board cannot go back in time"))?;
-        let (is_plane, mut picture) =
-            (info.edges == Edges::Grow, Canvas::new(region, scale, self.run.memory)?.picture(false));
+        let is_plane = info.edges == Edges::Grow;
+        let mut picture = Canvas::new(region, scale, self.run.memory)?.picture(false);
         picture.background = is_plane && info.rule.background_after(info.background, steps);
         picture.shades.fill(if picture.background || info.edges == Edges::Alive { 255 } else { 0 });
 
@@ -38,13 +39,15 @@ impl Scene {
         // A band keeps every column of pixels. If too few can be had, small patches stand for large squares.
         let inside = under(&columns, &rows);
         let affordable = |size| seconds / scene.cost(generation, Region { size, ..inside }).max(1e-4);
-        let (band, patch) = (Size::new(inside.size.width, scale.min(8)), Size::new(PATCH, PATCH));
+        let band = Size::new(inside.size.width, scale.min(8));
+        let patch = Size::new(PATCH, PATCH);
         let is_banded = affordable(band) >= FEWEST_BANDS;
         let (size, [across, down]) =
             if is_banded { (band, [1.0, affordable(band)]) } else { (patch, [affordable(patch).sqrt(); 2]) };
         let parts = shares(&rows, down)
             .flat_map(|rows| shares(&columns, across).map(move |columns| (columns, rows.clone())));
-        let (parts, mut population) = (parts.collect::<Vec<_>>(), 0.0);
+        let parts = parts.collect::<Vec<_>>();
+        let mut population = 0.0;
         for (done, (columns, rows)) in (1..).zip(&parts) {
             let whole = under(columns, rows);
             let margin = |all: u64, part: u64| (all.saturating_sub(part) / 2) as i64;
@@ -88,7 +91,8 @@ fn pixels(wanted: Range<i64>, board: Range<i64>, wraps: bool, scale: u64) -> Ran
 
 /// Cuts a range into about `count` equal parts.
 fn shares(all: &Range<u64>, count: f64) -> impl Iterator<Item = Range<u64>> + use<> {
-    let (start, length) = (all.start, all.end - all.start);
+    let start = all.start;
+    let length = all.end - all.start;
     let count = (count as u64).max(1).min(length);
     (0..count).map(move |i| start + length * i / count..start + length * (i + 1) / count)
 }

@@ -71,10 +71,12 @@ impl TreeBuilder {
         let unsigned = |offset: i64, start: i64| (offset as u64).wrapping_add(start as u64) ^ 1 << 63;
         // At each level, the upper band of a pair, until the lower one comes or is passed.
         let mut waiting: Vec<Option<SquareRow>> = vec![None; 65];
-        let (mut band, mut leaves) = (0, FxHashMap::<u64, u64>::default());
+        let mut band = 0;
+        let mut leaves = FxHashMap::<u64, u64>::default();
         spans.each_within(region, &mut |y, span| {
-            let (y, mut x, end) =
-                (unsigned(y, corner[1] - 1), unsigned(span.start, corner[0]), unsigned(span.end, corner[0]));
+            let y = unsigned(y, corner[1] - 1);
+            let mut x = unsigned(span.start, corner[0]);
+            let end = unsigned(span.end, corner[0]);
             if y / 8 != band {
                 self.add_leaves(&mut waiting, band, &mut leaves)?;
                 band = y / 8;

@@ -23,7 +23,8 @@ pub(crate) trait Spans: Send + Sync {
 impl dyn Spans + '_ {
     /// Exactly the spans in `region`, measured from its top-left cell.
     pub fn each_within(&self, region: Region, emit: Emit<'_>) -> Result<()> {
-        let (columns, rows) = (region.columns(), region.rows());
+        let columns = region.columns();
+        let rows = region.rows();
         self.each(region, &mut |y, span| {
             let span = overlap(&span, &columns);
             if span.is_empty() || !rows.contains(&y) {
@@ -37,7 +38,9 @@ impl dyn Spans + '_ {
     pub fn summary(&self, region: Region) -> Result<Summary> {
         // A span of ones from bit a to bit b is (xᵃ + xᵇ) / (x + 1), so only its two ends are added.
         let stride = u128::from(region.size.row_bytes()) * 8;
-        let (mut ends, mut at, mut population) = (Remainder::default(), 0, 0);
+        let mut ends = Remainder::default();
+        let mut at = 0;
+        let mut population = 0;
         self.each_within(region, &mut |y, span| {
             population += u128::from(span.end.abs_diff(span.start));
             for x in [span.start, span.end] {

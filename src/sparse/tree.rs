@@ -82,7 +82,8 @@ impl Tree {
     /// The offset of the first or the last live column or row. Only the squares along that side are
     /// visited, and each of them once.
     fn outermost(&self, axis: usize, is_far: bool) -> i128 {
-        let (mut side, mut offset) = (vec![self.root], 0);
+        let mut side = vec![self.root];
+        let mut offset = 0;
         for level in (LEAF_LEVEL..self.level).rev() {
             let half = |far: bool| -> Vec<NodeId> {
                 let quarters = side.iter().flat_map(|id| self.quarters(*id).into_iter().enumerate());

@@ -83,7 +83,8 @@ impl FaultyDisk {
         if matches!(self.fault, Fault::Error | Fault::Kill) {
             return;
         }
-        let (state, now) = (lock(&self.state), names(&self.folder));
+        let state = lock(&self.state);
+        let now = names(&self.folder);
         let kept = if matches!(self.fault, Fault::ForgetAll | Fault::ForgetNames) {
             &state.synced_names
         } else {

@@ -24,7 +24,8 @@ impl Limiter {
     pub(super) fn pass(&self, bytes: u64, meter: &Meter) {
         let Some(rate) = self.bytes_per_second else { return };
         let due = {
-            let (mut paid_until, now) = (lock(&self.paid_until), Instant::now());
+            let mut paid_until = lock(&self.paid_until);
+            let now = Instant::now();
             let start = paid_until.map_or(now, |paid| paid.max(now - SLACK));
             *paid_until.insert(start + Duration::from_secs_f64(bytes as f64 / rate.max(1) as f64))
         };

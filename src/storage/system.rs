@@ -89,7 +89,8 @@ mod specific {
     pub fn write_back(file: &File, bytes: Range<u64>, wait: bool) -> io::Result<()> {
         let waiting =
             if wait { libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WAIT_AFTER } else { 0 };
-        let (start, length) = (bytes.start as i64, (bytes.end - bytes.start) as i64);
+        let start = bytes.start as i64;
+        let length = (bytes.end - bytes.start) as i64;
         // SAFETY: the call takes no pointer.
         if unsafe {
             libc::sync_file_range(file.as_raw_fd(), start, length, libc::SYNC_FILE_RANGE_WRITE | waiting)

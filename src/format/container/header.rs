@@ -92,7 +92,8 @@ impl Header {
 
     /// The layout of the blocks. A codec from outside this crate must be supplied.
     pub fn container(&self, supplied: &[Arc<dyn RowCodec>]) -> Result<Container> {
-        let (size, block_rows) = (self.info.size, self.block_rows);
+        let size = self.info.size;
+        let block_rows = self.block_rows;
         let own = supplied.iter().find(|codec| codec.name() == self.codec).cloned();
         let codec = own
             .map_or_else(|| codec::named(&self.codec), Ok)

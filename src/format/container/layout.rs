@@ -92,7 +92,8 @@ impl Container {
         bytes.resize(framing, 0);
         self.codec.encode(rows, &mut bytes)?;
         let (frame, encoded) = bytes.split_at_mut(framing);
-        let (length, height) = (encoded.len() as u64, rows.height() as u64);
+        let length = encoded.len() as u64;
+        let height = rows.height() as u64;
         let fixed = self.codec.row_bytes(self.size.width).map(|row| row * height);
         if length > self.codec.most_bytes(self.size.width, height)
             || fixed.is_some_and(|fixed| fixed != length)

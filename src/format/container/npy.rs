@@ -126,7 +126,8 @@ struct Numbers {
 impl Numbers {
     fn new(kind: &str, is_fortran: bool) -> Option<Self> {
         let (letter, bytes) = kind.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
-        let (letter, bytes) = (letter.chars().next()?, bytes.parse().ok()?);
+        let letter = letter.chars().next()?;
+        let bytes = bytes.parse().ok()?;
         let one = match (letter, bytes) {
             ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) => 1,
             ('f', 2) => 0x3C00,
@@ -161,7 +162,8 @@ impl RowCodec for Numbers {
     fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
         for row in rows.iter() {
             for value in (0..rows.width()).map(|x| self.one * (row[x / 64] >> (x % 64) & 1)) {
-                let (big, little) = (value.to_be_bytes(), value.to_le_bytes());
+                let big = value.to_be_bytes();
+                let little = value.to_le_bytes();
                 bytes.extend(if self.is_big_endian { &big[8 - self.bytes..] } else { &little[..self.bytes] });
             }
         }

@@ -16,7 +16,8 @@ pub(crate) fn header(size: Size) -> Result<Vec<u8>> {
 
 /// The size in a P1 or P4 header, and the header's length.
 pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
-    let (mut at, mut sides) = (2, [0; 2]);
+    let mut at = 2;
+    let mut sides = [0; 2];
     let count =
         |at: usize, wanted: fn(&u8) -> bool| bytes.iter().skip(at).take_while(|byte| wanted(byte)).count();
     let comment =

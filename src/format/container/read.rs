@@ -82,7 +82,8 @@ impl BlockSource {
 }
 
 fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
-    let (size, advice) = (container.size, if container.start == 0 { "; check --size" } else { "" });
+    let size = container.size;
+    let advice = if container.start == 0 { "; check --size" } else { "" };
     let mut fault = if length < expected { "it is cut short".into() } else { "it is too long".to_owned() };
     if let Some(first) =
         container.offset(container.block_rows).filter(|_| length < expected && container.generation.is_some())
@@ -129,7 +130,8 @@ impl RowSource for BlockSource {
         let fetcher = Fetcher { container: self.container.clone(), rows };
         let read_ahead = match &self.supply {
             BlockSupply::File(file, end) => {
-                let (file, end) = (file.clone(), *end);
+                let file = file.clone();
+                let end = *end;
                 ReadAhead::start(*queue_bytes, meter, move |producer| {
                     fetcher.fetch_file(&file, end, producer)
                 })
@@ -167,7 +169,8 @@ impl Fetcher {
         chunk: Arc<Chunk>,
         bytes: Range<usize>,
     ) -> Result<()> {
-        let (rows, weight) = (self.container.rows_of(block), self.container.most_block_bytes());
+        let rows = self.container.rows_of(block);
+        let weight = self.container.most_block_bytes();
         producer.put(
             overlap(&rows, &self.rows),
             weight,
@@ -231,14 +234,17 @@ impl Fetcher {
     }
 
     fn fetch_stream(&self, mut stream: Box<dyn Read + Send>, producer: &Producer<Block>) -> Result<()> {
-        let (container, wanted) = (&self.container, self.wanted());
-        let (mut at, mut index) = (container.start, Vec::new());
+        let container = &self.container;
+        let wanted = self.wanted();
+        let mut at = container.start;
+        let mut index = Vec::new();
         let mut take = |bytes: &mut Vec<u8>, count: u64| {
             bytes.reserve(count.min(FETCH_BYTES) as usize);
             stream.by_ref().take(count).read_to_end(bytes).map(|found| found as u64)
         };
         for block in 0..wanted.end {
-            let (rows, mut bytes) = (container.rows_of(block), Vec::new());
+            let rows = container.rows_of(block);
+            let mut bytes = Vec::new();
             let mut length = container.offset(rows.end).map_or(PAIR, |end| end - at);
             if take(&mut bytes, length)? == PAIR && container.length().is_none() {
                 length = bytemuck::pod_read_unaligned::<u64>(&bytes[..8]).saturating_add(PAIR);
@@ -306,7 +312,8 @@ impl Decoder<'_> {
     }
 
     fn buffered(&self, block: &Block, rows: Range<u64>) -> Result<RowBuffer> {
-        let (mut buffer, width) = (RowBuffer::default(), self.blocks.container.size.width as usize);
+        let mut buffer = RowBuffer::default();
+        let width = self.blocks.container.size.width as usize;
         buffer.fill(width, (rows.end - rows.start) as usize, |to| self.decode(block, rows.start, to))?;
         Ok(buffer)
     }

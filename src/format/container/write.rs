@@ -25,7 +25,8 @@ impl BlockSink {
     /// Continues a file that is whole above row `y`.
     pub fn resume(container: Container, storage: &Storage, path: &Path, y: u64) -> Result<Self> {
         let file = InFile::open_unmetered(path)?;
-        let (mut end, mut index) = (container.offset(y).unwrap_or(container.start), Vec::new());
+        let mut end = container.offset(y).unwrap_or(container.start);
+        let mut index = Vec::new();
         if container.length().is_none() {
             while (index.len() as u64) < y.div_ceil(container.block_rows) && end <= file.length {
                 index.push(end);

@@ -47,7 +47,10 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
 }
 
 pub(super) fn read(text: &mut Text, emit: Emit<'_>) -> Result<Size> {
-    let (mut size, mut alphabet, mut cells, mut last) = (Size::default(), Alphabet::default(), Vec::new(), 0);
+    let mut size = Size::default();
+    let mut alphabet = Alphabet::default();
+    let mut cells = Vec::new();
+    let mut last = 0;
     let mut title = None;
     while let Some(line) = text.full_line()? {
         let row = line.trimmed();

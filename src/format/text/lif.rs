@@ -17,8 +17,8 @@ use std::sync::Arc;
 const LIMIT: i64 = 1 << 61;
 
 pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let (mut info, mut list) =
-        (PatternInfo { position: Some([0, 0]), ..PatternInfo::default() }, SpanList::default());
+    let mut info = PatternInfo { position: Some([0, 0]), ..PatternInfo::default() };
+    let mut list = SpanList::default();
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
     while let Some(line) = text.line()? {
@@ -48,7 +48,8 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
             )));
         }
     }
-    let (spans, mut extent) = (list.sorted(), Extent::default());
+    let spans = list.sorted();
+    let mut extent = Extent::default();
     spans.each(Region::default(), &mut |y, span| {
         extent.add(y, span);
         Ok(())
@@ -64,7 +65,8 @@ fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
 }
 
 pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
-    let (region, [left, top]) = (board.info.region(), board.info.origin);
+    let region = board.info.region();
+    let [left, top] = board.info.origin;
     if region.intersection(Region::spanning(-LIMIT..LIMIT, -LIMIT..LIMIT)) != region {
         return Err(Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for Life 1.06; keep it as .mc",

@@ -55,7 +55,9 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
 }
 
 fn read_leaf(line: &Line) -> Result<u64> {
-    let (mut cells, mut x, mut y) = (0, 0, 0);
+    let mut cells = 0;
+    let mut x = 0;
+    let mut y = 0;
     for cell in line.trimmed().matches(|_| true) {
         match cell {
             "$" => (x, y) = (0, y + 1),
@@ -85,7 +87,8 @@ fn read_node(
         .ok()
         .filter(|level| *level > 0)
         .ok_or_else(|| line.error(level, "a level starts at 1"))?;
-    let (mut cells, mut quarters) = (0, [EMPTY; 4]);
+    let mut cells = 0;
+    let mut quarters = [EMPTY; 4];
     for (i, part) in [nw, ne, sw, se].into_iter().enumerate() {
         let number = line.number(part, i64::MAX)?;
         let square = match usize::try_from(number).ok().and_then(|number| earlier.get(number.checked_sub(1)?))

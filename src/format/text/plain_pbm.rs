@@ -12,7 +12,8 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     text.skip_space()?;
     let (size, length) = pbm::parse_header(text.available()?)?;
     (0..length).for_each(|_| text.consume(1));
-    let (mut cells, mut y) = (Vec::new(), 0);
+    let mut cells = Vec::new();
+    let mut y = 0;
     loop {
         match text.skip_space()? {
             Some(b'#') => drop(text.line()?),

@@ -9,7 +9,8 @@ use crate::geometry::Size;
 use crate::sparse::Emit;
 
 pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
-    let (mut size, mut y) = (Size::default(), 0);
+    let mut size = Size::default();
+    let mut y = 0;
     while let Some(line) = text.line()? {
         let row = line.trimmed();
         if row.starts_with('!') || size.height == 0 && (row.is_empty() || is_title(row)) {

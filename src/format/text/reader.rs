@@ -26,7 +26,7 @@ pub(crate) struct TextFile {
 }
 
 impl TextFile {
-    pub fn open(&self) -> Result<Text> {
+    pub(super) fn open(&self) -> Result<Text> {
         let mut stream: Stream = Box::new(self.file.stream());
         if is_gzip(&peek(&mut stream, 3)?) {
             stream = gunzip(stream);
@@ -184,7 +184,8 @@ impl Text {
         if self.available()?.is_empty() {
             return Ok(None);
         }
-        let (number, indent) = (self.line, self.passed + self.at as u64 - self.line_start);
+        let number = self.line;
+        let indent = self.passed + self.at as u64 - self.line_start;
         let mut bytes = vec![b' '; indent.min(CHUNK) as usize];
         while self.line == number && !self.available()?.is_empty() {
             let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;

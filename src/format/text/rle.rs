@@ -26,7 +26,8 @@ pub(super) fn is_data(line: &str) -> bool {
 }
 
 pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
-    let (mut info, mut title) = (PatternInfo::default(), None);
+    let mut info = PatternInfo::default();
+    let mut title = None;
     while text.skip_space()?.is_some() {
         let ahead = text.available()?;
         let start = String::from_utf8_lossy(&ahead[..ahead.len().min(200)]);
@@ -84,7 +85,8 @@ fn read_comment(line: &Line, info: &mut PatternInfo) -> Result<()> {
 }
 
 fn read_header(line: &Line, info: &mut PatternInfo) -> Result<()> {
-    let (mut rest, mut sides) = (line.trimmed(), [0, 0]);
+    let mut rest = line.trimmed();
+    let mut sides = [0, 0];
     while !rest.is_empty() {
         let (name, value) =
             rest.split_once('=').ok_or_else(|| line.error(rest, "expected `x = …, y = …, rule = …`"))?;
@@ -110,11 +112,15 @@ fn read_header(line: &Line, info: &mut PatternInfo) -> Result<()> {
 }
 
 fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
-    let (mut x, mut y, mut count) = (0, 0, None::<i64>);
+    let mut x = 0;
+    let mut y = 0;
+    let mut count = None::<i64>;
     // `B` and `O` are `b` and `o` in capitals, unless `.` or `A` shows that they are further states.
-    let (mut has_capitals, mut has_states) = (false, false);
+    let mut has_capitals = false;
+    let mut has_states = false;
     loop {
-        let (mut used, mut fault) = (0, None);
+        let mut used = 0;
+        let mut fault = None;
         let bytes = text.available()?;
         for &byte in bytes {
             let run = count.unwrap_or(1);
@@ -146,7 +152,8 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
             }
             used += 1;
         }
-        let (next, is_end) = (bytes.get(used).copied(), bytes.is_empty());
+        let next = bytes.get(used).copied();
+        let is_end = bytes.is_empty();
         text.consume(used);
         match next {
             _ if fault.is_some() => return Err(text.error(fault.unwrap_or_default())),
@@ -175,7 +182,8 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
 
 pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
     let Translation { rule, corner: [left, top], blank } = Translation::of(board)?;
-    let (size, generation) = (board.info.size, board.info.generation);
+    let size = board.info.size;
+    let generation = board.info.generation;
     if size.width.max(size.height).max(left.unsigned_abs()).max(top.unsigned_abs()) > LIMIT as u64 {
         return Err(crate::Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for RLE; keep it as .mc",
@@ -187,7 +195,9 @@ pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> R
         "#CXRLE Pos={left},{top}{generation}\nx = {}, y = {}, rule = {rule}",
         size.width, size.height
     )?;
-    let (mut x, mut y, mut column) = (0, 0, 0);
+    let mut x = 0;
+    let mut y = 0;
+    let mut column = 0;
     let mut put = |count: i64, tag: u8| {
         let mut digits = itoa::Buffer::new();
         let digits = if count == 1 { "" } else { digits.format(count) };

@@ -2,7 +2,7 @@
 
 use super::grid::{self, is_title};
 use super::reader::{TextFile, after};
-use super::survey::Parser;
+use super::survey::{Parser, survey};
 use super::{lif, macrocell, plain_pbm, plaintext, puzzle, rle};
 use crate::board::Pattern;
 use crate::error::{Error, Result};
@@ -15,7 +15,8 @@ pub(crate) fn read_text(
     extension: Option<Kind>,
     memory: u64,
 ) -> Result<Pattern> {
-    let (mut text, mut lines) = (file.open()?, Vec::new());
+    let mut text = file.open()?;
+    let mut lines = Vec::new();
     // Comments can be long, so only the other lines count towards the sample.
     let mut sampled = 0;
     text.skip_space()?;
@@ -46,7 +47,7 @@ pub(crate) fn read_text(
         _ if is_puzzle(&lines) => puzzle::parse,
         _ => grid::parse,
     };
-    Pattern::survey(file, parser)
+    survey(file, parser)
 }
 
 fn is_comment(line: &str) -> bool {

@@ -10,16 +10,14 @@ use std::sync::Arc;
 /// Reads a format that is ordered by row, giving each span as it is found.
 pub(super) type Parser = fn(&mut Text, Emit<'_>) -> Result<PatternInfo>;
 
-impl Pattern {
-    /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-    pub fn survey(file: TextFile, parse: Parser) -> Result<Self> {
-        let mut extent = Extent::default();
-        let info = parse(&mut file.open()?, &mut |y, span| {
-            extent.add(y, span);
-            Ok(())
-        })?;
-        Ok(Self { info, spans: Arc::new(Parsed { file, parse }), bounds: extent.region() })
-    }
+/// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
+pub(super) fn survey(file: TextFile, parse: Parser) -> Result<Pattern> {
+    let mut extent = Extent::default();
+    let info = parse(&mut file.open()?, &mut |y, span| {
+        extent.add(y, span);
+        Ok(())
+    })?;
+    Ok(Pattern { info, spans: Arc::new(Parsed { file, parse }), bounds: extent.region() })
 }
 
 struct Parsed {

@@ -84,10 +84,9 @@ pub(crate) struct JitCounts(Code);
 impl JitCounts {
     pub fn new(counts: &BirthSurvival) -> Option<Self> {
         let next = |bits: usize| {
-            let (centre, sum) = (
-                bits >> 4,
-                [1, 2, 2, 4].iter().enumerate().map(|(i, weight)| (bits >> i & 1) * weight).sum::<usize>(),
-            );
+            let centre = bits >> 4;
+            let sum =
+                [1, 2, 2, 4].iter().enumerate().map(|(i, weight)| (bits >> i & 1) * weight).sum::<usize>();
             counts[centre][sum.saturating_sub(centre).min(8)]
         };
         Code::new(&synthesise(5, 9, next)).map(Self)

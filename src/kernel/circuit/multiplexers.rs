@@ -108,13 +108,18 @@ impl Circuit for Isotropic {
     fn next<V: Vector>(&self, [nw, n, ne]: [V; 3], [w, c, e]: [V; 3], [sw, s, se]: [V; 3]) -> V {
         // Mirror until east is at least west, south at least north, and the column at least the row.
         let across = w.and_not(e);
-        let ((nw, ne), (sw, se), (w, e)) = (swap(across, nw, ne), swap(across, sw, se), (w.and(e), w.or(e)));
+        let (nw, ne) = swap(across, nw, ne);
+        let (sw, se) = swap(across, sw, se);
+        let (w, e) = (w.and(e), w.or(e));
         let down = n.and_not(s);
-        let ((nw, sw), (ne, se), (n, s)) = (swap(down, nw, sw), swap(down, ne, se), (n.and(s), n.or(s)));
+        let (nw, sw) = swap(down, nw, sw);
+        let (ne, se) = swap(down, ne, se);
+        let (n, s) = (n.and(s), n.or(s));
         let (ne, sw) = swap(w.and_not(n).or(e.and_not(s)), ne, sw);
         let (w, e, n, s) = (w.and(n), e.and(s), w.or(n), e.or(s));
 
-        let (by, functions) = ([nw, ne, sw], &functions(c, se));
+        let by = [nw, ne, sw];
+        let functions = &functions(c, se);
         let [none, one, opposite, adjacent, three, four] = &self.0;
         let column = n.select(
             opposite.choose(by, functions),

@@ -42,7 +42,9 @@ struct Gate {
 /// but those from there up to `registers`, which must be at least `inputs - 2` more.
 pub(super) fn synthesise(inputs: u8, registers: u8, function: impl Fn(usize) -> bool) -> Vec<Instruction> {
     let table: Vec<bool> = (0..1 << inputs).map(function).collect();
-    let (mut order, mut random, mut best) = ((0..inputs).collect::<Vec<_>>(), 1u64, Vec::new());
+    let mut order = (0..inputs).collect::<Vec<_>>();
+    let mut random = 1u64;
+    let mut best = Vec::new();
     let cost = |program: &[Instruction]| {
         program.len() + 2 * program.iter().filter(|step| matches!(step, Instruction::Gate { .. })).count()
     };
@@ -64,7 +66,8 @@ pub(super) fn synthesise(inputs: u8, registers: u8, function: impl Fn(usize) -> 
 
 /// The gates for one order of the inputs, the result last. Below layer `shared_from`, none is used twice.
 fn network(table: &[bool], order: &[u8], shared_from: usize) -> Vec<Gate> {
-    let (mut gates, mut known) = (Vec::new(), FxHashMap::default());
+    let mut gates = Vec::new();
+    let mut known = FxHashMap::default();
     let mut gate = |table: u8, inputs: [Signal; 3], is_shared: bool| -> Wire {
         let (table, is_negated) = if table & 1 == 0 { (table, false) } else { (!table, true) };
         let signal = match table {

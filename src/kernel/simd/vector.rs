@@ -45,7 +45,8 @@ pub(crate) trait Vector: Pod {
     /// One bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
     #[inline(always)]
     fn pack(bytes: &[u8; 64]) -> (u64, bool) {
-        let (mut word, mut all) = (0, 0);
+        let mut word = 0;
+        let mut all = 0;
         for (i, eight) in bytemuck::cast::<_, [u64; 8]>(*bytes).into_iter().enumerate() {
             // The product gathers each byte's low bit in the top byte.
             word |= eight.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * i);

@@ -39,7 +39,8 @@ unsafe fn add_eight<V: Vector>([ones, twos, fours, _]: &mut [V; 4], at: *const V
         *vector = unsafe { *at.add(i * step) };
     }
     let [a, b, c, d, e, f, g, h] = vectors;
-    let ((left, first), (right, second)) = (V::add3(a, b, c), V::add3(d, e, f));
+    let (left, first) = V::add3(a, b, c);
+    let (right, second) = V::add3(d, e, f);
     let (sum, third) = V::add3(left, right, g);
     let (pairs, carry) = V::add3(first, second, third);
     let fourth = add(ones, sum, h);
@@ -103,7 +104,8 @@ impl SimdOp for Count<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) -> u64 {
         let Area { rows, stride, columns, mask } = self.0;
-        let (mut counter, rows) = (BitCounter::new(mask), bytemuck::cast_slice::<u64, V>(rows));
+        let mut counter = BitCounter::new(mask);
+        let rows = bytemuck::cast_slice::<u64, V>(rows);
         let mut total = 0;
         for row in rows.chunks_exact(16 * stride).remainder().chunks_exact(stride) {
             for vector in &row[columns.clone()] {

@@ -25,7 +25,8 @@ fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
 fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
-        let (a, b) = (input[i], input[i + N / 2]);
+        let a = input[i];
+        let b = input[i + N / 2];
         (output[2 * i], output[2 * i + 1]) = if BITS == 64 { a.zip(b) } else { exchange(a, b, BITS) };
     }
     output
@@ -35,7 +36,8 @@ fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
 fn undo<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
-        let (a, b) = (input[2 * i], input[2 * i + 1]);
+        let a = input[2 * i];
+        let b = input[2 * i + 1];
         (output[i], output[i + N / 2]) = if BITS == 64 { a.unzip(b) } else { exchange(a, b, BITS) };
     }
     output
@@ -50,7 +52,8 @@ pub(super) struct Reorder<'a, const FORWARD: bool> {
 impl<const FORWARD: bool> Reorder<'_, FORWARD> {
     #[inline(always)]
     fn sized<V: Vector, const N: usize>(self) {
-        let (from, to) = (&self.from[..N * V::WORDS], &mut self.to[..N * V::WORDS]);
+        let from = &self.from[..N * V::WORDS];
+        let to = &mut self.to[..N * V::WORDS];
         let mut row = [V::splat(0); N];
         for (i, vector) in row.iter_mut().enumerate() {
             *vector = V::load(&from[i * V::WORDS..]);

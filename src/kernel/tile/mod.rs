@@ -63,8 +63,9 @@ impl<'a> Tile<'a> {
 
     /// Whether some rows and columns equal those of `other`, from its row `first`.
     pub fn matches(&self, rows: Range<usize>, other: &Tile<'_>, first: usize, columns: &Selection) -> bool {
-        let (other, rows, stride) =
-            (other.whole_rows(first..first + rows.len()), self.whole_rows(rows), self.shape.stride());
+        let other = other.whole_rows(first..first + rows.len());
+        let rows = self.whole_rows(rows);
+        let stride = self.shape.stride();
         let is_same = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
             self.shape
                 .kernel
@@ -98,7 +99,8 @@ impl<'a> Tile<'a> {
 
     /// The live cells in some rows and columns.
     pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
-        let (rows, stride) = (self.whole_rows(rows), self.shape.stride());
+        let rows = self.whole_rows(rows);
+        let stride = self.shape.stride();
         let count = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
             self.shape.kernel.run(Count(Area { rows, stride, columns: columns.clone(), mask }))
         };

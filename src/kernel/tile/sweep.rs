@@ -66,11 +66,13 @@ fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: SweepArgs<'_>
     if !makes_ghosts {
         store_ghosts(tile, stride, fences, outside);
     }
-    let (mut x, mut counter) = (0, BitCounter::new(mask.unwrap_or(&[0; LINE_WORDS])));
+    let mut x = 0;
+    let mut counter = BitCounter::new(mask.unwrap_or(&[0; LINE_WORDS]));
     while x < stride - 2 {
         // SAFETY: `x + A + 2 <= stride`, and the lengths were checked above.
         unsafe {
-            let (top, saved) = (tile.as_mut_ptr().add(x), saved.as_mut_ptr().add(x));
+            let top = tile.as_mut_ptr().add(x);
+            let saved = saved.as_mut_ptr().add(x);
             if x > 0 || !makes_ghosts {
                 columns::<V, C, A, STORED>(circuit, top, saved, stride, rows);
             } else if A + 2 == stride {
@@ -119,7 +121,8 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
         }
         // Two rows a turn, so that the names rotate and the registers need not.
         for y in 0..rows / 2 {
-            let (first, second) = (top.add(2 * y * stride), top.add((2 * y + 1) * stride));
+            let first = top.add(2 * y * stride);
+            let second = top.add((2 * y + 1) * stride);
             let below = read::<V, C, A, GHOSTS>(first, stride);
             for i in 0..A {
                 *first.add(i) = circuit.next(above[i], here[i], below[i]);
@@ -179,7 +182,8 @@ fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, fences: &[Fence], outs
     }
     let outside = V::splat(word_of(outside));
     for fence in fences {
-        let (mask, mut at) = (V::load(&fence.mask), fence.vector);
+        let mask = V::load(&fence.mask);
+        let mut at = fence.vector;
         while let Some(vector) = tile.get_mut(at) {
             *vector = mask.select(outside, *vector);
             at += stride;

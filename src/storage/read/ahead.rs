@@ -57,7 +57,9 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
             ending: None,
             is_abandoned: false,
         };
-        let (added, drained, meter) = (Condvar::new(), Condvar::new(), meter.clone());
+        let added = Condvar::new();
+        let drained = Condvar::new();
+        let meter = meter.clone();
         let shared = Arc::new(ReadChannel { queue: Mutex::new(queue), added, drained, capacity, meter });
         let producer = Producer(shared.clone());
         // The thread is never joined, since it may be stuck in a read of a pipe.
@@ -71,7 +73,8 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
     /// The item that covers the first of `units`, and how many of them it covers.
     pub fn take(&self, units: Range<u64>) -> Result<(Arc<T>, u64)> {
         let shared = &*self.0;
-        let (start, mut queue) = (Instant::now(), lock(&shared.queue));
+        let start = Instant::now();
+        let mut queue = lock(&shared.queue);
         while queue.made <= units.start && queue.ending.is_none() {
             shared.meter.check()?;
             queue.needed = queue.needed.max(units.start + 1);
@@ -87,7 +90,8 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
                 .and_then(Result::err)
                 .unwrap_or_else(|| Error::data("it ended early")));
         };
-        let (value, count) = (item.value.clone(), units.end.min(item.units.end) - units.start);
+        let value = item.value.clone();
+        let count = units.end.min(item.units.end) - units.start;
         item.untaken -= count;
         if item.untaken == 0 {
             queue.bytes -= queue.items.remove(index).map_or(0, |item| item.bytes);

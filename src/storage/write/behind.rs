@@ -98,7 +98,8 @@ impl WriteBehind {
     }
 
     fn start(storage: &Storage, outlet: Outlet, name: &Path, gzip: bool) -> Result<Self> {
-        let (queue, meter) = (Mutex::default(), storage.meter.clone());
+        let queue = Mutex::default();
+        let meter = storage.meter.clone();
         let shared = Arc::new(WriteChannel {
             queue,
             added: Condvar::new(),
@@ -106,7 +107,8 @@ impl WriteBehind {
             capacity: storage.queue_bytes,
             meter,
         });
-        let (theirs, name) = (shared.clone(), name.to_owned());
+        let theirs = shared.clone();
+        let name = name.to_owned();
         let thread = spawn("write", move || {
             let result = theirs.serve(outlet, gzip).cannot("write", &name);
             lock(&theirs.queue).failure = result.err();

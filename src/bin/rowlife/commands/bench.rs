@@ -134,7 +134,9 @@ impl Trial {
 
     fn fields(&self, logic_limit: f64) -> TrialFields<'_> {
         let [seconds_min, seconds_max] = [0, self.reports.len() - 1].map(|i| self.reports[i].seconds);
-        let (codec, io, repeats) = (self.codec.name(), self.io.to_string(), self.reports.len());
+        let codec = self.codec.name();
+        let io = self.io.to_string();
+        let repeats = self.reports.len();
         TrialFields {
             median: self.median().into(),
             codec,
@@ -159,7 +161,8 @@ impl BenchArgs {
         }
         let [csv, plot] = [&self.csv, &self.plot]
             .map(|path| path.as_deref().map(|path| SmallFile::reserve(path, self.force)).transpose());
-        let (csv, plot) = (csv?, plot?);
+        let csv = csv?;
+        let plot = plot?;
         let folder = std::fs::create_dir_all(&self.scratch)
             .and_then(|()| tempfile::Builder::new().prefix("rowlife-bench-").tempdir_in(&self.scratch));
         let folder = folder.map_err(|error| {
@@ -171,7 +174,8 @@ impl BenchArgs {
         let size = self.size.unwrap_or_else(|| self.affordable_size(&trials, &machine));
         self.time(&mut trials, size, folder.path())?;
         for trial in &mut trials {
-            let (read, written) = (trial.median().bytes_read as f64, trial.median().bytes_written as f64);
+            let read = trial.median().bytes_read as f64;
+            let written = trial.median().bytes_written as f64;
             let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
             trial.io_seconds = capped.max(read / machine.read_rate + written / machine.write_rate);
         }
@@ -271,8 +275,10 @@ impl BenchArgs {
 
     /// Repeats the whole list rather than each run, so that a slow spell does not fall on one k.
     fn time(&self, trials: &mut [Trial], size: Size, folder: &Path) -> Result<()> {
-        let (input, output) = (folder.join("in.board"), folder.join("out.board"));
-        let (mut stored, mut digest) = (String::new(), None);
+        let input = folder.join("in.board");
+        let output = folder.join("out.board");
+        let mut stored = String::new();
+        let mut digest = None;
         for repeat in 1..=self.repeat {
             if !self.reporting.quiet {
                 tell(format_args!("round {repeat} of {}", self.repeat));
@@ -325,10 +331,10 @@ fn as_table(trials: &[Trial], limit: impl Fn(&Trial) -> f64) -> String {
         "",
     ];
     let row = |trial: &Trial| {
-        let (report, fields) = (trial.median(), trial.fields(0.0));
-        let (moved, percent) = ((report.bytes_read + report.bytes_written) as f64, |share: f64| {
-            format!("{:.0}%", 100.0 * share)
-        });
+        let report = trial.median();
+        let fields = trial.fields(0.0);
+        let moved = (report.bytes_read + report.bytes_written) as f64;
+        let percent = |share: f64| format!("{:.0}%", 100.0 * share);
         let cells = [
             trial.k.to_string(),
             report.passes.to_string(),

@@ -32,7 +32,8 @@ pub struct Manual;
 
 impl Manual {
     pub fn execute(self) -> Result<()> {
-        let (mut command, mut page) = (crate::Cli::command().disable_help_subcommand(true), Vec::new());
+        let mut command = crate::Cli::command().disable_help_subcommand(true);
+        let mut page = Vec::new();
         command.build();
         let man = Man::new(command.clone());
         for section in [
@@ -44,7 +45,8 @@ impl Manual {
             section(&man, &mut page)?;
         }
         for subcommand in command.get_subcommands() {
-            let (man, mut part) = (Man::new(subcommand.clone()), Vec::new());
+            let man = Man::new(subcommand.clone());
+            let mut part = Vec::new();
             for section in [
                 Man::render_description_section,
                 Man::render_synopsis_section,

@@ -165,7 +165,8 @@ impl PlanArgs {
             ]));
             rows.push(cells.chain([seconds(estimate.seconds), bound.into(), lacking.into()]).collect());
         }
-        let (machine, allowed) = (plan.machine, memory(self.resources.memory));
+        let machine = plan.machine;
+        let allowed = memory(self.resources.memory);
         let verdict = |is_enough| if is_enough { "enough" } else { "NOT enough" };
         let advice = plan.recommended.map_or(
             format!("No k fits the {allowed} of memory allowed; raise --memory."),
@@ -205,7 +206,8 @@ type Form = (&'static str, &'static str, f64);
 /// The Python figures are for 64-bit CPython. A list is 56 bytes and a pointer for each item. A live cell
 /// is a tuple of 56 bytes, two integers of 32, and 40 of a set's table at its usual load.
 fn representations(size: Size, density: f64) -> [Form; 4] {
-    let (cells, height) = (size.cells() as f64, size.height as f64);
+    let cells = size.cells() as f64;
+    let height = size.height as f64;
     [
         ("python_lists", "Python lists", 8.0 * cells + 64.0 * height),
         ("live_cell_set", "a Python set of live cells, at density {}", 160.0 * cells * density),

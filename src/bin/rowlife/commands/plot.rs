@@ -43,8 +43,8 @@ impl PlotArgs {
                 self.output.display()
             )));
         }
-        let (file, is_log) =
-            (SmallFile::reserve(&self.output, self.force)?, [self.log || self.log_x, self.log || self.log_y]);
+        let file = SmallFile::reserve(&self.output, self.force)?;
+        let is_log = [self.log || self.log_x, self.log || self.log_y];
         let read = |path: &PathBuf| {
             let points = read_points(path, is_log)
                 .map_err(|cause| Error::data(format!("{}: {cause}", path.display())))?;
@@ -83,12 +83,13 @@ fn read_points(path: &Path, is_log: [bool; 2]) -> Result<Vec<[f64; 2]>, Box<dyn 
             .position(|title| title.eq_ignore_ascii_case(name))
             .ok_or(format!("line 1 has no column `{name}`; is it a file from --stats?"))
     };
-    let (columns, mut points) = ([column("generation")?, column("density")?], Vec::new());
+    let columns = [column("generation")?, column("density")?];
+    let mut points = Vec::new();
     for record in records {
         let record = record?;
         let number = |column: usize| {
-            let (field, line) =
-                (record.get(column).unwrap_or_default(), record.position().map_or(0, csv::Position::line));
+            let field = record.get(column).unwrap_or_default();
+            let line = record.position().map_or(0, csv::Position::line);
             let number = field
                 .replace(',', ".")
                 .parse::<f64>()

@@ -35,8 +35,8 @@ pub struct RenderArgs {
 
 impl RenderArgs {
     pub fn execute(self) -> Result<()> {
-        let (view, extension) =
-            (&self.view, self.output.extension().unwrap_or_default().to_ascii_lowercase());
+        let view = &self.view;
+        let extension = self.output.extension().unwrap_or_default().to_ascii_lowercase();
         let is_gif = match (extension.to_str(), self.frames) {
             (Some("gif"), _) => true,
             (_, frames) if is_pipe(&self.output) => frames.is_some(),
@@ -44,10 +44,8 @@ impl RenderArgs {
             (Some("png"), _) => return Err(Error::usage("a PNG has one frame; write a .gif for --frames")),
             _ => return Err(Error::usage(format!("{} should end in .png or .gif", self.output.display()))),
         };
-        let (file, frames) = (
-            SmallFile::reserve(&self.output, self.force)?,
-            if is_gif { self.frames.unwrap_or(50) } else { 1 },
-        );
+        let file = SmallFile::reserve(&self.output, self.force)?;
+        let frames = if is_gif { self.frames.unwrap_or(50) } else { 1 };
         let (run, _display) = ProgressDisplay::attach(view.run()?, view.quiet);
         let mut scene = Scene::open(run)?;
         let generations =

@@ -4,7 +4,7 @@ use crate::options::{
     InputOptions, MethodOptions, Optional, OutputOptions, ReportOptions, ResourceOptions, With, is_pipe,
     or_word, parse_duration,
 };
-use crate::print::{Detail, ProgressDisplay, complain};
+use crate::print::Detail;
 use rowlife::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -103,8 +103,8 @@ impl RunArgs {
 
     #[cfg(feature = "mpi")]
     fn execute_on_ranks(&self, run: Run) -> Result<()> {
-        let (run, display) = ProgressDisplay::attach(run, self.reporting.quiet);
-        let report = run.execute_on_ranks(|error| complain(error).into())?;
+        let (run, display) = crate::print::ProgressDisplay::attach(run, self.reporting.quiet);
+        let report = run.execute_on_ranks(|error| crate::print::complain(error).into())?;
         drop(display);
         report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
     }

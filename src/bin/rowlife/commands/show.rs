@@ -37,7 +37,8 @@ impl ShowArgs {
             ));
         }
         let (run, display) = ProgressDisplay::attach(self.view.run()?, self.view.quiet || self.play);
-        let (mut scene, mut seen) = (Scene::open(run)?, Region::default());
+        let mut scene = Scene::open(run)?;
+        let mut seen = Region::default();
         if !self.play {
             let text = self.frame(&mut scene, 0, &mut seen)?;
             drop(display);
@@ -45,7 +46,8 @@ impl ShowArgs {
         }
         let screen = is_terminal.then(Screen::enter).transpose()?;
         for frame in 0..self.frames.unwrap_or(u64::MAX) {
-            let (due, text) = (Instant::now() + self.view.delay(), self.frame(&mut scene, frame, &mut seen)?);
+            let due = Instant::now() + self.view.delay();
+            let text = self.frame(&mut scene, frame, &mut seen)?;
             screen.as_ref().map_or_else(|| print(&text), |screen| screen.draw(&text))?;
             while let Some(wait) =
                 due.checked_duration_since(Instant::now()).filter(|_| is_terminal && !STOP.load(Relaxed))

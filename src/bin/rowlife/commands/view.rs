@@ -46,7 +46,8 @@ impl ViewArgs {
         let port = listener.local_addr()?.port();
         let viewer = Arc::new(Viewer::new(self.resources, input, self.input.as_deref())?);
         for _ in 0..THREADS {
-            let (listener, viewer) = (listener.try_clone()?, viewer.clone());
+            let listener = listener.try_clone()?;
+            let viewer = viewer.clone();
             std::thread::Builder::new().spawn(move || {
                 // A connection that fails concerns only its own client.
                 listener

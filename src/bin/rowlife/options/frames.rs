@@ -64,7 +64,8 @@ impl FrameOptions {
         }
         // A quadtree is drawn at once if pixels are its own squares, whose corners are one row down.
         let snap = |scale: u64| {
-            let (x, y) = (region.x & !(scale as i64 - 1), ((region.y - 1) & !(scale as i64 - 1)) + 1);
+            let x = region.x & !(scale as i64 - 1);
+            let y = ((region.y - 1) & !(scale as i64 - 1)) + 1;
             let side = |cells: u64, extra: u64| cells.checked_add(extra)?.checked_next_multiple_of(scale);
             Some(Region::new(
                 x,

@@ -79,7 +79,8 @@ fn panel(area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>, trials: &[T
         ("other", 6),
     ];
     let tops = |trial: &Trial| {
-        let (report, mut sum) = (trial.median(), 0.0);
+        let report = trial.median();
+        let mut sum = 0.0;
         let time = report.timing;
         [0.0, time.compute, time.decode, time.encode, time.read_wait, time.write_wait, report.seconds].map(
             |part| {
@@ -123,7 +124,8 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
     let scale = |axis: usize, value: f64| if is_log[axis] { value.log10() } else { value };
     let [across, up] = [0, 1].map(|axis| {
         let values = || curves.iter().flat_map(|curve| &curve.points).map(|point| scale(axis, point[axis]));
-        let (least, most) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+        let least = values().fold(f64::MAX, f64::min);
+        let most = values().fold(f64::MIN, f64::max);
         let least = if axis == 1 && !is_log[axis] { 0.0 } else { least };
         let span = (most - least).max(1e-9 * most.abs()).max(if most == least { 1.0 } else { 0.0 });
         let margin = if axis == 1 { 0.04 * span } else { 0.0 };
@@ -156,10 +158,8 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
             .y_desc("density");
         mesh.x_label_formatter(&|x| label(0, *x)).y_label_formatter(&|y| label(1, *y)).draw()?;
         for (curve, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
-            let (points, style) = (
-                curve.points.iter().map(|[x, y]| (scale(0, *x), scale(1, *y))).collect::<Vec<_>>(),
-                colour.stroke_width(2),
-            );
+            let points = curve.points.iter().map(|[x, y]| (scale(0, *x), scale(1, *y))).collect::<Vec<_>>();
+            let style = colour.stroke_width(2);
             // Of the points in one column of pixels, only the ends and the extremes can be seen.
             let column =
                 |point: &(f64, f64)| (800.0 * (point.0 - across.start) / (across.end - across.start)) as i64;

@@ -21,12 +21,14 @@ impl ProgressDisplay {
         let style =
             ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
-        let (display, started, first) = (Self(bar.clone()), Instant::now(), OnceLock::new());
+        let display = Self(bar.clone());
+        let started = Instant::now();
+        let first = OnceLock::new();
         let due = Mutex::new(Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 }));
         let listener = move |progress: Progress| {
             // A resumed run does not start from nothing.
-            let (&(then, done_then), now) =
-                (first.get_or_init(|| (started.elapsed(), progress.fraction)), started.elapsed());
+            let &(then, done_then) = first.get_or_init(|| (started.elapsed(), progress.fraction));
+            let now = started.elapsed();
             let Some(mut due) = due.try_lock().ok().filter(|due| now >= **due) else { return };
             let mut line = format!("{:.0}%, generation {}", 100.0 * progress.fraction, progress.generation);
             if progress.cell_updates > 0.0 {

@@ -88,8 +88,8 @@ fn summary(report: &Report, detail: Detail) -> String {
     } else if detail == Detail::Run {
         let plural =
             |count: u64, one: &str, more: &str| format!("{count} {}", if count == 1 { one } else { more });
-        let (passes, threads) =
-            (plural(report.passes, "pass", "passes"), plural(report.threads as u64, "thread", "threads"));
+        let passes = plural(report.passes, "pass", "passes");
+        let threads = plural(report.threads as u64, "thread", "threads");
         let phases = [
             ("waiting to read", timing.read_wait),
             ("decoding", timing.decode),

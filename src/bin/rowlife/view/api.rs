@@ -57,10 +57,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Viewer {
     pub fn new(resources: ResourceOptions, input: Input, path: Option<&Path>) -> Result<Self> {
-        let (work, name) = (
-            Arc::<ViewerTask>::default(),
-            path.and_then(Path::file_name).map_or("soup".into(), |name| name.to_string_lossy()),
-        );
+        let work = Arc::<ViewerTask>::default();
+        let name = path.and_then(Path::file_name).map_or("soup".into(), |name| name.to_string_lossy());
         // Until the server is up, only a signal can cancel.
         for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
             signal_hook::flag::register(signal, work.cancel.clone())?;
@@ -139,8 +137,8 @@ impl Viewer {
         let count = |name, least: u64, most: u64| {
             number(request, name, least as i64, most as i64).map(|number| number as u64)
         };
-        let (scale, generation) =
-            (count("scale", 1, 1 << 48)?, count("generation", 0, LARGEST_NUMBER as u64)?);
+        let scale = count("scale", 1, 1 << 48)?;
+        let generation = count("generation", 0, LARGEST_NUMBER as u64)?;
         let region = Region::new(
             x?,
             y?,

@@ -43,7 +43,8 @@ impl Response {
 impl Request {
     fn read(stream: TcpStream) -> Result<Self, Response> {
         let malformed = |cause: &dyn ToString| Response::refusal("400 Bad Request", cause.to_string());
-        let (mut body, mut head) = (BufReader::new(stream), Vec::new());
+        let mut body = BufReader::new(stream);
+        let mut head = Vec::new();
         while !head.ends_with(b"\r\n\r\n") && !head.ends_with(b"\n\n") {
             let room = LONGEST_HEAD - head.len() as u64;
             if body.by_ref().take(room).read_until(b'\n', &mut head).map_err(|error| malformed(&error))? == 0
