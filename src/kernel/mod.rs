@@ -1,6 +1,5 @@
 //! One generation of one tile, written once over a small vector trait, and the choice of instruction
 //! set. Nothing here knows of files or threads.
-#![allow(unsafe_code)]
 
 mod circuit;
 mod limit;

@@ -50,3 +50,32 @@ impl SimdOp for Unpack<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kernel_packs_and_unpacks_a_cell_to_its_own_bit_and_notices_any_other_byte() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for kernel in Kernel::available() {
+            for width in [1, 63, 64, 65, 200] {
+                let cells: Vec<u8> = (0..width).map(|_| rng.u8(..2)).collect();
+                let mut words = vec![u64::MAX; cells.len().div_ceil(64)];
+                assert!(kernel.pack(&cells, &mut words));
+                let bits: Vec<u8> = (0..width).map(|x| (words[x / 64] >> (x % 64) & 1) as u8).collect();
+                assert_eq!(bits, cells, "{kernel}");
+
+                let mut unpacked = Vec::new();
+                kernel.unpack(&words, width, &mut unpacked);
+                assert_eq!(unpacked, cells, "{kernel}");
+
+                for x in 0..width {
+                    let mut spoilt = cells.clone();
+                    spoilt[x] |= 2 << (x % 7);
+                    assert!(!kernel.pack(&spoilt, &mut words), "{kernel} at {x}");
+                }
+            }
+        }
+    }
+}

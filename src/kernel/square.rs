@@ -1,19 +1,24 @@
 //! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
 
-use super::circuit::{Circuit, Row};
-use super::simd::{SimdOp, Vector};
+use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
+use super::simd::Vector;
 
-/// Each generation spoils one more cell in from every side.
-pub(super) struct SquareStep<'a, C> {
-    pub circuit: &'a C,
-    pub rows: &'a mut [u32; 32],
-    pub generations: u32,
+impl CompiledRule {
+    /// Advances 32 rows of 32 cells. Each generation spoils one more cell in from every side.
+    pub fn step_square(&self, rows: &mut [u32; 32], generations: u32) {
+        self.run(SquareStep { rows, generations });
+    }
 }
 
-impl<C: Circuit> SquareStep<'_, C> {
+struct SquareStep<'a> {
+    rows: &'a mut [u32; 32],
+    generations: u32,
+}
+
+impl SquareStep<'_> {
     /// Row `j·N + i` is half-word `j` of vector `i`, so only the two end vectors need moving.
     #[inline(always)]
-    fn sized<V: Vector, const N: usize>(self) {
+    fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
         let place = |row: usize| row % N * (32 / N) + row / N;
         let mut cells = [V::splat(0); N];
         for (y, row) in self.rows.iter().enumerate() {
@@ -31,7 +36,7 @@ impl<C: Circuit> SquareStep<'_, C> {
                     first.shr(32).or(first.rotate_words_down().shl(32))
                 };
                 let below = summed::<V, C>(below);
-                cells[i] = self.circuit.next(above, here, below);
+                cells[i] = circuit.next(above, here, below);
                 (above, here) = (here, below);
             }
         }
@@ -46,16 +51,16 @@ fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
     Row::new(rows.shl(1), rows, rows.shr(1))
 }
 
-impl<C: Circuit> SimdOp for SquareStep<'_, C> {
+impl CircuitOp for SquareStep<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<V: Vector>(self) {
+    fn run<V: Vector, C: Circuit>(self, circuit: &C) {
         match V::WORDS {
-            8 => self.sized::<V, 2>(),
-            4 => self.sized::<V, 4>(),
-            2 => self.sized::<V, 8>(),
-            _ => self.sized::<V, 16>(),
+            8 => self.sized::<V, C, 2>(circuit),
+            4 => self.sized::<V, C, 4>(circuit),
+            2 => self.sized::<V, C, 8>(circuit),
+            _ => self.sized::<V, C, 16>(circuit),
         }
     }
 }

@@ -1,5 +1,4 @@
 //! Bytes on disks and in pipes: read at an offset, append, replace durably. Nothing here knows of cells.
-#![allow(unsafe_code)]
 
 mod disk;
 #[cfg(test)]

@@ -1,4 +1,5 @@
 //! What differs between systems. Each call that only Linux has is a hint, or has a fallback here.
+#![allow(unsafe_code)]
 
 use std::fs::{File, Metadata};
 use std::io;

@@ -1,5 +1,6 @@
 //! A rule as AVX-512 machine code. A gate's table is part of its instruction, so only code that is made at
 //! run time can spend one instruction on each gate of any rule.
+#![allow(unsafe_code)]
 
 use super::synthesis::{Instruction, synthesise};
 use super::{Circuit, Summed};
@@ -9,15 +10,19 @@ use memmap2::{Mmap, MmapMut};
 use std::arch::asm;
 use std::arch::x86_64::__m512i;
 
-/// A subroutine that takes its inputs from the lowest registers, and leaves its result in the next.
-struct Code(Mmap);
+/// A subroutine that reads the lowest `INPUTS` registers, leaves its result in the next, and changes only
+/// those from there up to `REGISTERS`.
+struct Code<const INPUTS: u8, const REGISTERS: u8>(Mmap);
 
-impl Code {
-    /// Nothing, where the system forbids making executable memory.
-    fn new(program: &[Instruction]) -> Option<Self> {
+impl<const INPUTS: u8, const REGISTERS: u8> Code<INPUTS, REGISTERS> {
+    /// Compiles a function of the inputs' bits. It gives nothing where the system forbids executable memory.
+    fn new(function: impl Fn(usize) -> bool) -> Option<Self> {
         const RET: u8 = 0xC3;
+        let writable = INPUTS..REGISTERS;
+        let program = synthesise(writable.clone(), function);
+        assert!(program.iter().all(|instruction| writable.contains(&instruction.target())));
         let bytes: Vec<u8> = program.iter().flat_map(encode).chain([RET]).collect();
-        let mut memory = MmapMut::map_anon(bytes.len()).ok().filter(|_| !program.is_empty())?;
+        let mut memory = MmapMut::map_anon(bytes.len()).ok()?;
         memory.copy_from_slice(&bytes);
         memory.make_exec().ok().map(Self)
     }
@@ -45,12 +50,12 @@ fn encode(instruction: &Instruction) -> Vec<u8> {
 
 /// Writes a function that calls a [`Code`] with these inputs, result and other registers to spoil.
 macro_rules! caller {
-    ($name:ident, [$($index:literal: $input:tt),*], $result:tt, [$($spoilt:tt),*]) => {
+    ($name:ident, $code:ty, [$($index:literal: $input:tt),*], $result:tt, [$($spoilt:tt),*]) => {
         #[inline]
         #[target_feature(enable = "avx512f")]
-        fn $name(code: &Code, inputs: &[__m512i]) -> __m512i {
+        fn $name(code: &$code, inputs: &[__m512i]) -> __m512i {
             let result;
-            // SAFETY: the code was made for just these registers, and touches nothing else.
+            // SAFETY: the code's type names just these registers, and it touches nothing else.
             unsafe {
                 asm!(
                     "call {}",
@@ -67,11 +72,18 @@ macro_rules! caller {
 }
 
 #[rustfmt::skip]
-caller!(call_with_five, [0: "zmm0", 1: "zmm1", 2: "zmm2", 3: "zmm3", 4: "zmm4"], "zmm5", ["zmm6", "zmm7", "zmm8"]);
+caller!(
+    call_with_five,
+    Code<5, 9>,
+    [0: "zmm0", 1: "zmm1", 2: "zmm2", 3: "zmm3", 4: "zmm4"],
+    "zmm5",
+    ["zmm6", "zmm7", "zmm8"]
+);
 
 #[rustfmt::skip]
 caller!(
     call_with_nine,
+    Code<9, 32>,
     [0: "zmm0", 1: "zmm1", 2: "zmm2", 3: "zmm3", 4: "zmm4", 5: "zmm5", 6: "zmm6", 7: "zmm7", 8: "zmm8"],
     "zmm9",
     ["zmm10", "zmm11", "zmm12", "zmm13", "zmm14", "zmm15", "zmm16", "zmm17", "zmm18", "zmm19", "zmm20",
@@ -79,7 +91,7 @@ caller!(
 );
 
 /// A B/S rule, as a function of the centre and of the four digits that the nine cells add up to.
-pub(crate) struct JitCounts(Code);
+pub(crate) struct JitCounts(Code<5, 9>);
 
 impl JitCounts {
     pub fn new(counts: &BirthSurvival) -> Option<Self> {
@@ -89,7 +101,7 @@ impl JitCounts {
                 [1, 2, 2, 4].iter().enumerate().map(|(i, weight)| (bits >> i & 1) * weight).sum::<usize>();
             counts[centre][sum.saturating_sub(centre).min(8)]
         };
-        Code::new(&synthesise(5, 9, next)).map(Self)
+        Code::new(next).map(Self)
     }
 }
 
@@ -111,11 +123,11 @@ impl Circuit for JitCounts {
 }
 
 /// Any rule, as a function of the nine cells.
-pub(crate) struct JitTable(Code);
+pub(crate) struct JitTable(Code<9, 32>);
 
 impl JitTable {
     pub fn new(rule: &Rule) -> Option<Self> {
-        Code::new(&synthesise(9, 32, |bits| rule.next(bits.reverse_bits() >> (usize::BITS - 9)))).map(Self)
+        Code::new(|bits| rule.next(bits.reverse_bits() >> (usize::BITS - 9))).map(Self)
     }
 }
 
@@ -129,5 +141,21 @@ impl Circuit for JitTable {
         bytemuck::cast(unsafe {
             call_with_nine(&self.0, &bytemuck::cast::<_, [__m512i; 9]>([above, here, below]))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instructions_are_encoded_as_the_gnu_assembler_encodes_them() {
+        let copy = |to, from| encode(&Instruction::Copy { to, from });
+        let gate = |registers, table| encode(&Instruction::Gate { table, registers });
+        assert_eq!(copy(9, 0), [0x62, 0x71, 0xFD, 0x48, 0x6F, 0xC8]);
+        assert_eq!(copy(23, 30), [0x62, 0x81, 0xFD, 0x48, 0x6F, 0xFE]);
+        assert_eq!(gate([5, 1, 2], 0x96), [0x62, 0xF3, 0xF5, 0x48, 0x25, 0xEA, 0x96]);
+        assert_eq!(gate([31, 8, 16], 0x1B), [0x62, 0x23, 0xBD, 0x48, 0x25, 0xF8, 0x1B]);
+        assert_eq!(gate([16, 27, 15], 0xE8), [0x62, 0xC3, 0xA5, 0x40, 0x25, 0xC7, 0xE8]);
     }
 }

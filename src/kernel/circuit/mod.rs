@@ -1,5 +1,6 @@
 //! What a rule must supply to be swept: bit-sliced logic on three rows.
 
+mod check;
 mod compiled_rule;
 #[cfg(target_arch = "x86_64")]
 mod jit;
@@ -21,6 +22,13 @@ pub(super) trait Circuit {
 
     /// The next generation of `here`.
     fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
+}
+
+/// Work that is written once for every circuit and every kind of vector.
+pub(crate) trait CircuitOp {
+    type Output;
+    /// Does the work. Implementations are `inline(always)`.
+    fn run<V: Vector, C: Circuit>(self, circuit: &C) -> Self::Output;
 }
 
 /// What is worked out once for three cells of a row, and kept in registers for its three uses.

@@ -2,6 +2,7 @@
 //!
 //! There are only sixteen such functions, so all are made for each vector, and the rule decides once
 //! which of them stands at each leaf. No step depends on the value of a cell.
+#![allow(unsafe_code)]
 
 use super::Circuit;
 use crate::kernel::simd::{Vector, binary};
@@ -21,6 +22,7 @@ impl Leaves {
 
     #[inline(always)]
     fn choose<V: Vector>(&self, by: [V; 3], functions: &[V; 16]) -> V {
+        const { assert!(size_of::<V>() == 8 * V::WORDS) };
         // This depends on the rule alone, so it is always predicted.
         if self.0 == [0; 8] {
             return V::splat(0);

@@ -5,6 +5,7 @@
 //! gate can negate its inputs for nothing. Many orders are tried, and the shortest list is kept.
 
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// The orders that are tried. A millisecond finds most of what there is to find.
 const ORDERS: usize = 200;
@@ -20,6 +21,16 @@ pub(super) enum Instruction {
         table: u8,
         registers: [u8; 3],
     },
+}
+
+impl Instruction {
+    /// The register that it changes.
+    pub fn target(self) -> u8 {
+        match self {
+            Self::Copy { to, .. } => to,
+            Self::Gate { registers, .. } => registers[0],
+        }
+    }
 }
 
 /// A signal, and whether it is negated.
@@ -38,9 +49,10 @@ struct Gate {
     inputs: [Signal; 3],
 }
 
-/// A program that leaves `function` of registers `0..inputs` in register `inputs`, and changes no register
-/// but those from there up to `registers`, which must be at least `inputs - 2` more.
-pub(super) fn synthesise(inputs: u8, registers: u8, function: impl Fn(usize) -> bool) -> Vec<Instruction> {
+/// A program that changes only the `writable` registers, and leaves in the first of them `function` of all the
+/// registers below it. It may need two fewer writable registers than it has inputs.
+pub(super) fn synthesise(writable: Range<u8>, function: impl Fn(usize) -> bool) -> Vec<Instruction> {
+    let inputs = writable.start;
     let table: Vec<bool> = (0..1 << inputs).map(function).collect();
     let mut order = (0..inputs).collect::<Vec<_>>();
     let mut random = 1u64;
@@ -55,7 +67,7 @@ pub(super) fn synthesise(inputs: u8, registers: u8, function: impl Fn(usize) -> 
             tried.swap((random >> 33) as usize % order.len(), (random >> 48) as usize % order.len());
         }
         // Sharing less frees registers, and with no sharing they always suffice.
-        let allocate = |shared_from| Allocator::run(&network(&table, &tried, shared_from), inputs, registers);
+        let allocate = |shared_from| Allocator::run(&network(&table, &tried, shared_from), writable.clone());
         let program = (0..order.len()).find_map(allocate).unwrap_or_default();
         if best.is_empty() || !program.is_empty() && cost(&program) <= cost(&best) {
             (order, best) = (tried, program);
@@ -130,7 +142,8 @@ struct Allocator<'a> {
 
 impl<'a> Allocator<'a> {
     /// Nothing, if the registers are too few.
-    fn run(gates: &'a [Gate], inputs: u8, registers: u8) -> Option<Vec<Instruction>> {
+    fn run(gates: &'a [Gate], writable: Range<u8>) -> Option<Vec<Instruction>> {
+        let to = writable.start;
         let mut uses = vec![0; gates.len()];
         for signal in gates.iter().flat_map(|gate| gate.inputs) {
             if let Signal::Gate(gate) = signal {
@@ -141,11 +154,13 @@ impl<'a> Allocator<'a> {
             gates,
             uses,
             homes: vec![None; gates.len()],
-            free: (inputs..registers).rev().collect(),
+            free: writable.rev().collect(),
             program: Vec::new(),
         };
         let from = allocator.make(Signal::Gate(gates.len() - 1))?;
-        allocator.program.extend((from != inputs).then_some(Instruction::Copy { to: inputs, from }));
+        if from != to {
+            allocator.program.push(Instruction::Copy { to, from });
+        }
         Some(allocator.program)
     }
 
@@ -182,5 +197,41 @@ impl<'a> Allocator<'a> {
         self.program.push(Instruction::Gate { table, registers });
         self.homes[index] = Some(registers[0]);
         self.homes[index]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The registers after a program, where each holds one bit.
+    fn interpret(program: &[Instruction], mut bits: u32) -> u32 {
+        for instruction in program {
+            let bit = |register: u8| bits >> register & 1;
+            let value = match *instruction {
+                Instruction::Copy { from, .. } => bit(from),
+                Instruction::Gate { table, registers: [a, b, c] } => {
+                    u32::from(table) >> (4 * bit(a) + 2 * bit(b) + bit(c)) & 1
+                }
+            };
+            bits = bits & !(1 << instruction.target()) | value << instruction.target();
+        }
+        bits
+    }
+
+    #[test]
+    fn a_program_computes_its_function_whatever_its_other_registers_hold() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for writable in [5..9, 9..32] {
+            for density in [0.0, 0.02, 0.1, 0.5, 0.5, 0.5, 0.9, 1.0] {
+                let table: Vec<bool> = (0..1 << writable.start).map(|_| rng.f64() < density).collect();
+                let program = synthesise(writable.clone(), |inputs| table[inputs]);
+                assert!(program.iter().all(|instruction| writable.contains(&instruction.target())));
+                for (inputs, expected) in (0..).zip(&table) {
+                    let after = interpret(&program, rng.u32(..) << writable.start | inputs);
+                    assert_eq!(after >> writable.start & 1 == 1, *expected);
+                }
+            }
+        }
     }
 }

@@ -1,4 +1,5 @@
 //! 512-bit vectors with three-input logic.
+#![allow(unsafe_code)]
 
 use super::vector::{SimdOp, Vector, intrinsics};
 use std::arch::x86_64::*;
@@ -12,7 +13,7 @@ pub(super) fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,popcnt")]
-pub(crate) fn run<J: SimdOp>(op: J) -> J::Output {
+pub(super) fn run<O: SimdOp>(op: O) -> O::Output {
     op.run::<Avx512>()
 }
 

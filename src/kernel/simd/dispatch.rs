@@ -1,4 +1,5 @@
 //! Which instruction sets the processor has, and entering one.
+#![allow(unsafe_code)]
 
 #[cfg(target_arch = "aarch64")]
 use super::neon;
@@ -34,6 +35,8 @@ enum Isa {
 }
 
 impl Kernel {
+    pub(crate) const PORTABLE: Self = Self(Isa::Portable);
+
     /// The kernels that this processor can run, fastest first.
     pub fn available() -> Vec<Kernel> {
         Self::supported().collect()
@@ -41,7 +44,7 @@ impl Kernel {
 
     /// The fastest kernel that this processor can run.
     pub fn best() -> Kernel {
-        Self::supported().next().unwrap_or(Kernel(Isa::Portable))
+        Self::supported().next().unwrap_or(Self::PORTABLE)
     }
 
     fn supported() -> impl Iterator<Item = Kernel> {
@@ -94,9 +97,9 @@ impl Kernel {
         }
     }
 
-    /// The one place that enters an instruction set.
+    /// Does some work on this kernel's vectors. Only this file enters an instruction set.
     #[inline]
-    pub(in crate::kernel) fn run<J: SimdOp>(self, op: J) -> J::Output {
+    pub(in crate::kernel) fn run<O: SimdOp>(self, op: O) -> O::Output {
         match self.0 {
             // SAFETY: an `Isa` is only made by `supported`, which asks the processor.
             #[cfg(target_arch = "x86_64")]
@@ -109,6 +112,15 @@ impl Kernel {
             Isa::Neon => unsafe { neon::run(op) },
             Isa::Portable => portable::run(op),
         }
+    }
+
+    /// As [`Kernel::run`], for work that makes sense only with AVX-512, which this kernel must be.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(in crate::kernel) fn run_avx512<O: SimdOp>(self, op: O) -> O::Output {
+        assert!(self.is_avx512());
+        // SAFETY: as above.
+        unsafe { avx512::run(op) }
     }
 
     /// Lets the compiler vectorise plain loops with this instruction set. Mark `work`, and what it

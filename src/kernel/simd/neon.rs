@@ -1,4 +1,5 @@
 //! Arm's 128-bit vectors.
+#![allow(unsafe_code)]
 
 use super::vector::{OWN_BITS, SimdOp, Vector, intrinsics};
 use std::arch::aarch64::*;
@@ -8,7 +9,7 @@ pub(super) fn is_supported() -> bool {
 }
 
 #[target_feature(enable = "neon")]
-pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+pub(super) fn run<O: SimdOp>(op: O) -> O::Output {
     op.run::<Neon>()
 }
 

@@ -3,7 +3,7 @@
 use super::vector::{SimdOp, Vector};
 
 #[inline(never)]
-pub(super) fn run<J: SimdOp>(op: J) -> J::Output {
+pub(super) fn run<O: SimdOp>(op: O) -> O::Output {
     op.run::<Word>()
 }
 

@@ -9,8 +9,8 @@ pub(super) const OWN_BITS: u64 = 0x8040_2010_0804_0201;
 
 /// A register of 64-bit words.
 ///
-/// The types that implement this are private to `kernel`, and only [`super::Kernel::run`] names them,
-/// after the processor has been asked. That is why the methods are safe to call. They must all be
+/// The types that implement this are private to `kernel`, and only [`Kernel`](super::Kernel) hands them
+/// to an operation, after the processor has been asked. That is why the methods are safe to call. They must all be
 /// `inline(always)`, like everything between them and that entry point: an intrinsic that is not
 /// inlined into a function with its target feature becomes a call.
 pub(crate) trait Vector: Pod {

@@ -1,4 +1,5 @@
 //! Counting and comparing the cells of a tile.
+#![allow(unsafe_code)]
 
 use super::shape::LINE_WORDS;
 use crate::kernel::simd::{SimdOp, Vector};

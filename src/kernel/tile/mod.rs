@@ -16,13 +16,13 @@ mod shape;
 mod sweep;
 
 pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
-pub(crate) use sweep::{Sweep, SweepArgs};
 
 use super::circuit::CompiledRule;
 use crate::bits::word_of;
 use count::{Area, Compare, Count};
 use interleave::Reorder;
 use std::ops::Range;
+use sweep::Sweep;
 
 /// `length` words of `buffer`, which start a cache line.
 pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
@@ -125,7 +125,7 @@ impl<'a> Tile<'a> {
         let mask = counted
             .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
             .map(|columns| &columns.0[0].1[..]);
-        let alive = rule.sweep(SweepArgs { tile, stride, saved, fences, outside, mask });
+        let alive = rule.run(Sweep { tile, stride, saved, fences, outside, mask });
         self.start -= kernel.words();
         counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
     }

@@ -12,15 +12,16 @@
 //!
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
 //! that a second copy would. The price is that it moves one vector down in memory each generation.
+#![allow(unsafe_code)]
 
 use super::count::BitCounter;
 use super::shape::{Fence, LINE_WORDS};
 use crate::bits::word_of;
-use crate::kernel::circuit::{Circuit, Row};
-use crate::kernel::simd::{SimdOp, Vector};
+use crate::kernel::circuit::{Circuit, CircuitOp, Row};
+use crate::kernel::simd::Vector;
 
 /// One generation's work.
-pub(crate) struct SweepArgs<'a> {
+pub(super) struct Sweep<'a> {
     /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
     pub tile: &'a mut [u64],
     pub stride: usize,
@@ -39,25 +40,23 @@ const STORED: u8 = 0;
 const FIRST: u8 = 1;
 const FIRST_AND_LAST: u8 = 2;
 
-pub(crate) struct Sweep<'a, C>(pub &'a C, pub SweepArgs<'a>);
-
-impl<C: Circuit> SimdOp for Sweep<'_, C> {
+impl CircuitOp for Sweep<'_> {
     /// The live cells under the mask.
     type Output = u64;
 
     #[inline(always)]
-    fn run<V: Vector>(self) -> u64 {
+    fn run<V: Vector, C: Circuit>(self, circuit: &C) -> u64 {
         if V::MANY_REGISTERS && C::IS_SMALL {
-            sweep::<V, C, 2>(self.0, self.1)
+            sweep::<V, C, 2>(circuit, self)
         } else {
-            sweep::<V, C, 1>(self.0, self.1)
+            sweep::<V, C, 1>(circuit, self)
         }
     }
 }
 
 #[inline(always)]
-fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, step: SweepArgs<'_>) -> u64 {
-    let SweepArgs { tile, stride, saved, fences, outside, mask } = step;
+fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) -> u64 {
+    let Sweep { tile, stride, saved, fences, outside, mask } = args;
     let [tile, saved]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(tile), bytemuck::cast_slice_mut(saved)];
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);

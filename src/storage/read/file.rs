@@ -1,4 +1,5 @@
 //! Reading a file at an offset, by any of the methods.
+#![allow(unsafe_code)]
 
 use super::mapped::Guarded;
 use crate::error::{Error, Result, Within};

@@ -4,6 +4,7 @@
 //! a thread reads a map, a handler answers by putting zeros in the page's place and noting the fault, so
 //! the read finishes and its result is thrown away. Any other SIGBUS goes to the handler that was there
 //! before.
+#![allow(unsafe_code)]
 
 use crate::storage::system;
 use libc::{c_int, c_void, sigaction, siginfo_t};
