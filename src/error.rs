@@ -117,3 +117,15 @@ impl<T, E: Into<Error>> Within<T> for Result<T, E> {
         self.map_err(|error| error.into().within(place))
     }
 }
+
+/// A usage error for the first of some conditions that holds, with its message.
+pub(crate) fn first_fault<const N: usize>(faults: [(bool, &str); N]) -> Result<()> {
+    match faults.into_iter().find(|(holds, _)| *holds) {
+        Some((_, message)) => Err(Error::usage(message)),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn is_interruption<T>(result: &Result<T>) -> bool {
+    result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
+}

@@ -22,6 +22,8 @@ mod error;
 
 mod sync;
 
+mod pages;
+
 mod meter;
 
 mod bits;
@@ -56,6 +58,8 @@ mod cost;
 
 mod engine;
 
+mod recovery;
+
 mod run;
 
 mod plan;
@@ -66,15 +70,17 @@ mod scene;
 mod cluster;
 
 pub use cost::{Estimate, Machine};
+pub use engine::{Engine, Progress};
 pub use error::{Error, ErrorKind, Result};
 pub use format::{Format, Input, Output};
 pub use geometry::{Edges, Region, Size, parse_count};
 pub use kernel::Kernel;
 pub use picture::{Animation, Picture};
 pub use plan::{Plan, Planner};
+pub use recovery::Resumed;
 pub use rows::{Digest, Rows, RowsMut, Soup};
 pub use rule::Rule;
-pub use run::{Damage, Engine, Progress, Report, Resumed, Run, Timing};
+pub use run::{Damage, Report, Run, Timing};
 pub use scene::Scene;
 pub use storage::IoMethod;
 

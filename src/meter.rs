@@ -1,9 +1,11 @@
 //! What the threads of a run share: where its time and bytes went, and whether to stop.
 
 use crate::error::{Error, Result};
-use std::sync::Arc;
+use crate::sync::lock;
+use serde::{Deserialize, Serialize};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// How often a thread that is waiting for I/O looks whether it should stop.
@@ -17,11 +19,17 @@ pub(crate) enum Phase {
     Compute,
     Encode,
     WriteWait,
+    HaloWait,
 }
+
+const PHASES: usize = Phase::HaloWait as usize + 1;
 
 #[derive(Default)]
 pub(crate) struct Meter {
-    nanoseconds: [AtomicI64; 5],
+    /// The time in each phase, summed over the threads that are at work now.
+    nanoseconds: [AtomicI64; PHASES],
+    /// The time in each phase before those started, as that of an average thread.
+    seconds: Mutex<[f64; PHASES]>,
     pub bytes_read: Counter,
     pub bytes_written: Counter,
     /// Cell updates made, in units of 64, halos and padding included.
@@ -59,10 +67,54 @@ impl Meter {
         self.nanoseconds[Phase::Decode as usize].fetch_sub(time.as_nanos() as i64, Relaxed);
     }
 
-    /// Moves the time in each phase so far to `seconds`, as that of an average one of this many threads.
-    pub fn book(&self, seconds: &mut [f64; 5], threads: usize) {
-        for (sum, time) in seconds.iter_mut().zip(&self.nanoseconds) {
+    /// Does work that is shared by some threads, so that their times are averaged rather than added.
+    pub fn on_threads<T>(&self, threads: usize, work: impl FnOnce() -> T) -> T {
+        self.collect_times(1);
+        let result = work();
+        self.collect_times(threads);
+        result
+    }
+
+    fn collect_times(&self, threads: usize) {
+        for (sum, time) in lock(&self.seconds).iter_mut().zip(&self.nanoseconds) {
             *sum += time.swap(0, Relaxed).max(0) as f64 / 1e9 / threads as f64;
+        }
+    }
+
+    /// The totals so far.
+    pub fn usage(&self) -> Usage {
+        self.collect_times(1);
+        Usage {
+            bytes_read: self.bytes_read.get(),
+            bytes_written: self.bytes_written.get(),
+            words_stepped: self.words_stepped.get(),
+            seconds: *lock(&self.seconds),
+        }
+    }
+}
+
+/// A reading of a [`Meter`].
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub bytes_read: u64,
+    pub bytes_written: u64,
+    pub words_stepped: u64,
+    seconds: [f64; PHASES],
+}
+
+impl Usage {
+    pub fn seconds(&self, phase: Phase) -> f64 {
+        self.seconds[phase as usize]
+    }
+
+    /// Adds the usage of one of some ranks that worked side by side, whose times are averaged.
+    #[cfg(feature = "mpi")]
+    pub fn add_rank(&mut self, rank: &Usage, ranks: usize) {
+        self.bytes_read += rank.bytes_read;
+        self.bytes_written += rank.bytes_written;
+        self.words_stepped += rank.words_stepped;
+        for (sum, time) in self.seconds.iter_mut().zip(rank.seconds) {
+            *sum += time / ranks as f64;
         }
     }
 }
@@ -75,7 +127,7 @@ impl Counter {
         self.0.fetch_add(amount, Relaxed);
     }
 
-    pub fn get(&self) -> u64 {
+    fn get(&self) -> u64 {
         self.0.load(Relaxed)
     }
 }

@@ -2,22 +2,26 @@
 
 mod ahead;
 mod cone;
+mod context;
+mod copy;
 mod info;
 mod pattern;
 mod place;
 mod raster;
+mod stored;
 
 pub(crate) use ahead::read_from;
 pub(crate) use cone::light_cone;
+pub(crate) use context::Context;
+pub(crate) use copy::OnProgress;
 pub(crate) use info::BoardInfo;
 pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
 
 use crate::error::{Error, Result};
-use crate::geometry::Region;
-use crate::rows::{RowSource, Summary, View};
+use crate::geometry::{Edges, Region};
+use crate::rows::{RowBuffer, RowSource, Summary, View};
 use crate::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
-use crate::storage::Storage;
 use raster::Rasterised;
 use std::sync::Arc;
 
@@ -47,6 +51,11 @@ impl Board {
         Self { info, cells: Cells::Dense(rows) }
     }
 
+    /// A board whose cells will never be read, as when it has none.
+    pub fn without_cells(info: BoardInfo) -> Self {
+        Self::dense(info, Arc::new(RowBuffer::default()))
+    }
+
     /// A pattern on the infinite plane.
     pub fn of_tree(info: BoardInfo, tree: Tree) -> Result<Self> {
         let info = info.covering(tree.bounds()?);
@@ -60,12 +69,12 @@ impl Board {
         matches!(&self.cells, Cells::Dense(rows) if rows.is_one_shot())
     }
 
-    pub fn rows(&self, storage: &Storage) -> Result<Arc<dyn RowSource>> {
-        self.view(self.info.region(), storage)
+    pub fn rows(&self, context: &Context) -> Result<Arc<dyn RowSource>> {
+        self.view(self.info.region(), context)
     }
 
     /// The rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
-    pub fn view(&self, region: Region, storage: &Storage) -> Result<Arc<dyn RowSource>> {
+    pub fn view(&self, region: Region, context: &Context) -> Result<Arc<dyn RowSource>> {
         region.size.check()?;
         let whole = Region::new(0, 0, self.info.size);
         let boundary = self.info.boundary();
@@ -83,7 +92,7 @@ impl Board {
                     spans: spans.clone(),
                     region: part.moved_by(*corner),
                     blank: *blank,
-                    storage: storage.clone(),
+                    storage: context.storage.clone(),
                 })
             }
         };
@@ -91,22 +100,28 @@ impl Board {
     }
 
     /// The part that `info` covers, as a board of its own.
-    pub fn part(&self, info: BoardInfo, storage: &Storage) -> Result<Self> {
-        self.view(info.region(), storage).map(|rows| Self::dense(info, rows))
+    pub fn part(&self, info: BoardInfo, context: &Context) -> Result<Self> {
+        self.view(info.region(), context).map(|rows| Self::dense(info, rows))
+    }
+
+    /// Any region, as a bounded board of its own.
+    pub fn cropped(&self, region: Region, context: &Context) -> Result<Self> {
+        self.part(BoardInfo { edges: Edges::Dead, background: false, ..self.info.covering(region) }, context)
     }
 
     /// Lends the cells that differ from `blank` as spans, with the region of them that is the board.
     fn with_spans<T>(
         &self,
         blank: bool,
-        storage: &Storage,
+        context: &Context,
         work: impl FnOnce(&dyn Spans, Region) -> Result<T>,
     ) -> Result<T> {
         match self.sparse(blank) {
             Some((spans, region)) => work(spans, region),
-            None => {
-                work(&DenseSpans { source: &*self.rows(storage)?, blank }, Region::new(0, 0, self.info.size))
-            }
+            None => work(
+                &DenseSpans { source: &*self.rows(context)?, blank, kernel: context.resources.kernel },
+                Region::new(0, 0, self.info.size),
+            ),
         }
     }
 
@@ -122,16 +137,16 @@ impl Board {
 
     /// Gives the spans of cells that differ from `blank`, each as long as it can be, measured from the
     /// top-left cell.
-    pub fn each_span(&self, blank: bool, storage: &Storage, emit: Emit<'_>) -> Result<()> {
+    pub fn each_span(&self, blank: bool, context: &Context, emit: Emit<'_>) -> Result<()> {
         if self.info.size.width.max(self.info.size.height) > i64::MAX as u64 {
             return Err(Error::refused("a pattern 2^63 or more cells across can only be kept as .mc"));
         }
         let mut last = (0, 0..0);
         let mut flush =
             |(y, span): (i64, std::ops::Range<i64>)| if span.is_empty() { Ok(()) } else { emit(y, span) };
-        self.with_spans(blank, storage, |spans, region| {
+        self.with_spans(blank, context, |spans, region| {
             spans.each_within(region, &mut |y, span| {
-                storage.meter.check()?;
+                context.meter().check()?;
                 if (y, span.start) == (last.0, last.1.end) {
                     last.1.end = span.end;
                     return Ok(());
@@ -147,13 +162,12 @@ impl Board {
         &self,
         blank: bool,
         corner: [i64; 2],
-        memory: u64,
-        storage: &Storage,
+        context: &Context,
         work: impl FnOnce(&Tree) -> Result<T>,
     ) -> Result<T> {
-        self.with_spans(blank, storage, |spans, region| match spans.as_tree() {
+        self.with_spans(blank, context, |spans, region| match spans.as_tree() {
             Some(tree) if region.corner() == corner => work(tree),
-            _ => work(&TreeBuilder::new(memory).build(spans, region, corner)?),
+            _ => work(&TreeBuilder::new(context.resources.memory).build(spans, region, corner)?),
         })
     }
 

@@ -1,5 +1,6 @@
 //! Putting what a file holds on the board that was asked for.
 
+use super::context::Context;
 use super::info::BoardInfo;
 use super::pattern::Pattern;
 use super::{Board, Cells};
@@ -7,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::geometry::{Edges, Region, Size};
 use crate::rows::{Boundary, MemoryBoard, RowSource, View};
 use crate::rule::Rule;
-use crate::storage::Storage;
 use std::sync::Arc;
 
 /// What the user may say about a board, over what its file says.
@@ -21,7 +21,17 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    pub fn pattern(&self, pattern: Pattern, memory: u64, storage: &Storage) -> Result<Board> {
+    pub fn check(&self) -> Result<()> {
+        let is_far = self.at.is_some_and(|at| at.iter().any(|at| at.unsigned_abs() > 1 << 61));
+        if is_far || self.size.is_some_and(Size::is_empty) {
+            return Err(Error::usage(
+                "a board needs at least one cell, and a position must be within 2^61 of (0, 0)",
+            ));
+        }
+        self.size.map(Size::check).transpose().map(drop)
+    }
+
+    pub fn pattern(&self, pattern: Pattern, context: &Context) -> Result<Board> {
         let Pattern { info: stated, spans, bounds } = pattern;
         let declared = stated.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size));
         // The pattern's own rectangle, margins included.
@@ -45,7 +55,7 @@ impl Placement {
             }
         };
         if self.tile {
-            return self.tiled(board(frame, [0, 0], Edges::Dead), edges, memory, storage);
+            return self.tiled(board(frame, [0, 0], Edges::Dead), edges, context);
         }
         let size = self.size.or(stated.grid.map(|(size, _)| size));
         // Where the pattern's (0, 0) goes: from a board's top-left cell, or on the infinite plane.
@@ -87,7 +97,7 @@ impl Placement {
         Ok(placed)
     }
 
-    pub fn dense(&self, mut board: Board, memory: u64, storage: &Storage) -> Result<Board> {
+    pub fn dense(&self, mut board: Board, context: &Context) -> Result<Board> {
         let own = board.info;
         let size =
             self.size.filter(|size| *size != own.size || own.edges == Edges::Grow || self.at.is_some());
@@ -98,9 +108,9 @@ impl Placement {
         });
         board.info.rule = self.rule.unwrap_or(own.rule);
         if self.tile {
-            return self.tiled(board, edges, memory, storage);
+            return self.tiled(board, edges, context);
         }
-        let mut rows = board.rows(storage)?;
+        let mut rows = board.rows(context)?;
         if let Some(size) = size {
             let [x, y] = self.at.unwrap_or(centring(own.size, size));
             check_fit(Region::new(x, y, own.size), size)?;
@@ -124,18 +134,19 @@ impl Placement {
         ))
     }
 
-    fn tiled(&self, tile: Board, edges: Edges, memory: u64, storage: &Storage) -> Result<Board> {
+    fn tiled(&self, tile: Board, edges: Edges, context: &Context) -> Result<Board> {
         let size = self.size.ok_or_else(|| Error::usage("--tile needs --size, for the board to fill"))?;
         if tile.info.size.is_empty() {
             return Err(Error::data("there is nothing to tile: the pattern is empty and has no size"));
         }
-        if tile.info.size.packed_bytes() > memory {
+        if tile.info.size.packed_bytes() > context.resources.memory {
             return Err(Error::refused(format!(
                 "a tile of {} does not fit the memory allowed; raise --memory",
                 tile.info.size
             )));
         }
-        let rows: Arc<dyn RowSource> = Arc::new(MemoryBoard::load(&*tile.rows(storage)?)?);
+        let rows: Arc<dyn RowSource> =
+            Arc::new(MemoryBoard::load(&*tile.rows(context)?, context.resources.kernel)?);
         let region = Region::new(0, 0, size);
         let rows = View::of(
             rows,

@@ -1,9 +1,11 @@
 //! Who owns which rows, and putting a band together with its halos.
 
-use super::comm::Link;
+use super::comm::Comm;
+use crate::board::Context;
 use crate::error::{Error, Result};
 use crate::geometry::{Size, overlap, rows_within};
-use crate::rows::{RowBuffer, RowReader, RowSink, RowSource, Rows, RowsMut};
+use crate::meter::Phase;
+use crate::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -30,6 +32,11 @@ impl Bands {
         edge(rank)..edge(rank + 1)
     }
 
+    pub fn size_of(self, rank: u64) -> Size {
+        let rows = self.of(rank);
+        Size::new(self.size.width, rows.end - rows.start)
+    }
+
     /// The rows of `owner`'s band that `rank` needs for a pass. A band thinner than k is needed whole, and
     /// so is part of the next.
     fn needs(self, rank: u64, owner: u64, k: u64) -> Vec<Range<u64>> {
@@ -50,12 +57,12 @@ impl Bands {
     /// Trades halos. It returns the board as far as this rank needs it, and the number of halos sent.
     pub fn exchange(
         self,
-        link: &Link,
+        comm: &Comm,
         own: Option<Arc<dyn RowSource>>,
         k: u64,
-        waited: &mut f64,
-    ) -> Result<(Pieces, u64)> {
-        let me = link.rank();
+        context: &Context,
+    ) -> Result<(PartialBoard, u64)> {
+        let me = comm.rank();
         let width = self.size.width as usize;
         let top = self.of(me).start;
         let mut outgoing = Vec::new();
@@ -64,7 +71,7 @@ impl Bands {
             for (rows, own) in self.needs(other, me, k).into_iter().zip(own.iter().cycle()) {
                 let local = rows.start - top..rows.end - top;
                 let mut halo = RowBuffer::default();
-                halo.fill(width, (rows.end - rows.start) as usize, |halo| {
+                halo.fill(context.resources.kernel, width, (rows.end - rows.start) as usize, |halo| {
                     own.open(local.clone())?.read(0, local.start, halo)
                 })?;
                 outgoing.push((other, halo));
@@ -78,27 +85,26 @@ impl Bands {
             }
         }
         let sent = outgoing.iter().map(|(rank, halo)| (*rank, halo.rows().words())).collect::<Vec<_>>();
-        let start = std::time::Instant::now();
-        link.trade(&sent, incoming.iter_mut().map(|(rank, _, halo)| (*rank, halo.words_mut())).collect());
-        *waited += start.elapsed().as_secs_f64();
+        let buffers = incoming.iter_mut().map(|(rank, _, halo)| (*rank, halo.words_mut())).collect();
+        context.meter().time(Phase::HaloWait, || comm.trade(&sent, buffers));
         let halos = incoming.into_iter().map(|(_, top, halo)| (top, Arc::new(halo) as Arc<dyn RowSource>));
         Ok((
-            Pieces { size: self.size, pieces: halos.chain(own.map(|own| (top, own))).collect() },
+            PartialBoard { size: self.size, pieces: halos.chain(own.map(|own| (top, own))).collect() },
             sent.len() as u64,
         ))
     }
 }
 
 /// A board of which only some bands are here, each with its first row.
-pub(super) struct Pieces {
+pub(super) struct PartialBoard {
     size: Size,
     pieces: Vec<(u64, Arc<dyn RowSource>)>,
 }
 
 /// For each piece: its first row, the rows that are wanted of it, and its reader.
-struct Readers<'a>(Vec<(u64, Range<u64>, Box<dyn RowReader + 'a>)>);
+struct PieceReaders<'a>(Vec<(u64, Range<u64>, Box<dyn RowReader + 'a>)>);
 
-impl RowSource for Pieces {
+impl RowSource for PartialBoard {
     fn size(&self) -> Size {
         self.size
     }
@@ -118,11 +124,11 @@ impl RowSource for Pieces {
                 rows.end - 1
             )));
         }
-        Ok(Box::new(Readers(readers)))
+        Ok(Box::new(PieceReaders(readers)))
     }
 }
 
-impl RowReader for Readers<'_> {
+impl RowReader for PieceReaders<'_> {
     fn read(&self, x: u64, y: u64, mut rows: RowsMut<'_>) -> Result<()> {
         for (top, held, reader) in &self.0 {
             let part = overlap(held, &(y..y + rows.height() as u64));
@@ -139,29 +145,5 @@ impl RowReader for Readers<'_> {
 
     fn is_ready(&self, y: u64) -> bool {
         self.0.iter().all(|(top, held, reader)| !held.contains(&y) || reader.is_ready(y - top))
-    }
-}
-
-/// A sink whose first row is the board's row `top`.
-pub(super) struct Shifted<'a> {
-    pub sink: &'a dyn RowSink,
-    pub top: u64,
-}
-
-impl RowSink for Shifted<'_> {
-    fn block_rows(&self) -> u64 {
-        self.sink.block_rows()
-    }
-
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
-        self.sink.encode(y - self.top, rows)
-    }
-
-    fn append(&self, bytes: Vec<u8>) -> Result<()> {
-        self.sink.append(bytes)
-    }
-
-    fn has_room(&self) -> bool {
-        self.sink.has_room()
     }
 }

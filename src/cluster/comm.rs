@@ -11,12 +11,12 @@ use serde::de::DeserializeOwned;
 /// The words in one message. MPI's counts have 32 bits, so a halo of any size goes in parts.
 const MESSAGE_WORDS: usize = 1 << 20;
 
-pub(super) struct Link {
+pub(super) struct Comm {
     world: SimpleCommunicator,
     _universe: Universe,
 }
 
-impl Link {
+impl Comm {
     pub fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
         let (universe, _) =
@@ -50,7 +50,8 @@ impl Link {
     /// Every rank's small value, in order, on every rank.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>> {
         let mut json = serde_json::to_vec(value).map_err(std::io::Error::from)?;
-        let mut longest = 0;
+        // MPI takes the type from the buffers, and does not check that they agree.
+        let mut longest = 0u64;
         self.world.all_reduce_into(&(json.len() as u64), &mut longest, SystemOperation::max());
         json.resize(longest as usize, b' ');
         let mut all = vec![0u8; json.len() * self.ranks() as usize];

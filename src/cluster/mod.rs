@@ -1,22 +1,26 @@
 //! Bands over MPI. Each rank keeps a band of rows in its own scratch folder, and runs the ordinary pass.
 //!
-//! Rank 0 also conducts: it owns the checks, the checkpoint and the statistics, and tells every rank, itself
-//! included, what pass comes next.
+//! Rank 0 also leads. It owns the checks, the checkpoint and the statistics, and runs the ordinary driver, whose
+//! executor tells every rank, itself included, what pass comes next.
 //!
-//! - [`conductor`] is that loop.
-//! - [`player`] is one rank's part of a pass.
+//! - [`leader`] is rank 0's run, and [`executor`] is that executor.
+//! - [`worker`] is one rank's part of a pass, whose rows go to a [`band_output`].
 //! - [`bands`] shares out the rows, and trades halos.
-//! - [`link`] is all the MPI.
+//! - [`messages`] are what the ranks say to each other, and [`comm`] is all the MPI.
 
+mod band_output;
 mod bands;
 mod comm;
 mod executor;
+mod leader;
+mod messages;
 mod worker;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Within};
 use crate::run::{Report, Run};
-use comm::Link;
-use worker::Player;
+use comm::Comm;
+use leader::lead;
+use worker::Worker;
 
 impl Run {
     /// Carries out the run as one rank of an MPI job, every rank of which must call this with the same
@@ -39,15 +43,12 @@ impl Run {
     /// # Errors
     /// If MPI has been started before.
     pub fn execute_on_ranks(&self, on_failure: impl FnOnce(&Error) -> i32) -> Result<Option<Report>> {
-        let link = Link::start()?;
-        let result = if link.rank() == 0 {
-            executor::conduct(self, &link).map(Some)
+        let comm = Comm::start()?;
+        let result = if comm.rank() == 0 {
+            lead(self, &comm).map(Some)
         } else {
-            let run = Run { on_progress: None, ..self.clone() };
-            Player::follow(&run, &link)
-                .map(|()| None)
-                .map_err(|error| error.within(format_args!("rank {}", link.rank())))
+            Worker::follow(self, &comm).map(|()| None).within(format_args!("rank {}", comm.rank()))
         };
-        result.map_err(|error| link.abort(on_failure(&error)))
+        result.map_err(|error| comm.abort(on_failure(&error)))
     }
 }

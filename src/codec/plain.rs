@@ -3,7 +3,6 @@
 use super::row_codec::RowCodec;
 use crate::bits;
 use crate::error::{Error, Result};
-use crate::kernel::Kernel;
 use crate::rows::{Rows, RowsMut};
 
 /// One bit for each cell, lowest bit first, with each row padded to whole bytes by zeros.
@@ -57,14 +56,14 @@ impl RowCodec for Bytes {
     }
 
     fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        let kernel = Kernel::best();
+        let kernel = rows.kernel();
         bytes.reserve(rows.width() * rows.height() + 64);
         rows.iter().for_each(|row| kernel.unpack(row, rows.width(), bytes));
         Ok(())
     }
 
     fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
-        let kernel = Kernel::best();
+        let kernel = rows.kernel();
         let width = rows.width();
         check_length(bytes, width * rows.height())?;
         for (y, (row, bytes)) in (first_row..).zip(rows.iter_mut().zip(bytes.chunks_exact(width))) {

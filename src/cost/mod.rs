@@ -1,6 +1,10 @@
 //! Predicting what a run costs, and so choosing k. `notes/choosing-k.md` explains the model.
 
+mod choose;
+mod machine;
 mod model;
 
-pub use model::{Estimate, Machine};
-pub(crate) use model::{Workload, even_k};
+pub(crate) use choose::even_k;
+pub use machine::Machine;
+pub use model::Estimate;
+pub(crate) use model::{BitsPerCell, Workload};

@@ -1,20 +1,15 @@
-//! The cost model, which predicts a run's time and so chooses k. `notes/choosing-k.md` explains it.
+//! The model of a run's time, memory and disk.
 
+use super::machine::Machine;
 use crate::board::BoardInfo;
+use crate::codec::{Bits, RowCodec};
 use crate::error::Result;
 use crate::format::Container;
 use crate::geometry::{Edges, Size};
-use crate::kernel::{CompiledRule, Kernel};
-use crate::pass::{Layout, Resources};
-use crate::rule::Rule;
-use crate::run::Run;
+use crate::pass::Resources;
 
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
-
-/// The deepest pass whose work is lost if the run is stopped or proves stable inside it. A deeper one
-/// would gain less than one part in a hundred.
-const DEEPEST_AT_RISK: u64 = 1024;
 
 /// The time that a pass takes to start and stop.
 const PASS_SECONDS: f64 = 60e-6;
@@ -24,33 +19,6 @@ const SYSTEM_SECONDS: f64 = 3e-10;
 
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
-
-/// The rates that predictions rest on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Machine {
-    /// Cell updates a second, on one thread, deep inside a pass.
-    pub updates_per_second: f64,
-    /// Cells a second that one thread takes into and out of a pass: decoding, transposing and encoding.
-    pub cells_per_second: f64,
-    /// Bytes a second from the disk.
-    pub read_rate: f64,
-    /// Bytes a second to the disk, synced.
-    pub write_rate: f64,
-}
-
-impl Machine {
-    /// Typical rates, for choosing k without stopping to measure. The choice is not sensitive to them.
-    pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
-        let life = kernel.typical_rate();
-        Self {
-            updates_per_second: life / CompiledRule::cost(rule),
-            cells_per_second: (life / 12.0).max(5e9),
-            read_rate: 1e9,
-            write_rate: 5e8,
-        }
-    }
-}
 
 /// What a run would take with one k.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,50 +51,43 @@ pub struct Estimate {
 /// A run, as far as its cost goes.
 #[derive(Clone, Copy)]
 pub(crate) struct Workload {
-    pub size: Size,
-    pub edges: Edges,
+    pub board: BoardInfo,
     pub generations: u64,
     pub resources: Resources,
-    /// The bits that a cell takes in the input, between passes and in the output; 0 where no file is used.
-    pub bits: [f64; 3],
+    pub bits: BitsPerCell,
     /// Whether the board may stay in memory between passes.
     pub may_reside: bool,
+    /// Whether the run will stop at the first repeat.
     pub is_watched: bool,
-    /// The rows that the sink takes at once.
-    pub block_rows: u64,
+    /// Bytes a second, read and written together.
     pub io_limit: Option<u64>,
     pub ranks: u64,
     /// Bytes a second between two ranks.
     pub network: f64,
 }
 
-impl Workload {
-    /// For an input and an output of one bit a cell.
-    pub fn new(run: &Run, info: &BoardInfo, generations: u64) -> Self {
-        let size = info.size;
-        let codec = &run.scratch_codec;
-        let scratch_bits = codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0);
-        Self {
-            size,
-            edges: info.edges,
-            generations,
-            resources: run.resources(),
-            bits: [1.0, scratch_bits, 1.0],
-            may_reside: run.k.is_none() && !run.in_place,
-            is_watched: run.longest_period.is_some(),
-            block_rows: Container::usual_block_rows(size, &crate::codec::Bits),
-            io_limit: run.io_limit,
-            ranks: 1,
-            network: 1e9,
-        }
-    }
+/// The bits that a cell takes in each file, or 0 where there is no file.
+#[derive(Clone, Copy)]
+pub(crate) struct BitsPerCell {
+    pub input: f64,
+    pub scratch: f64,
+    pub output: f64,
+}
 
+impl BitsPerCell {
+    /// A compressed board is taken not to shrink.
+    pub fn of(codec: &dyn RowCodec) -> f64 {
+        codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
+    }
+}
+
+impl Workload {
     /// The rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
-        let margin = if self.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
+        let margin = if self.board.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
         Size::new(
-            self.size.width.saturating_add(margin),
-            self.size.height.div_ceil(self.ranks).saturating_add(margin),
+            self.board.size.width.saturating_add(margin),
+            self.board.size.height.div_ceil(self.ranks).saturating_add(margin),
         )
     }
 
@@ -139,7 +100,7 @@ impl Workload {
     /// The memory that is not the pass's own: a resident board, or the halos that ranks send and receive.
     pub fn held_bytes(&self, k: u64) -> u64 {
         let halos =
-            if self.ranks > 1 { self.size.row_bytes().saturating_mul(k).saturating_mul(4) } else { 0 };
+            if self.ranks > 1 { self.board.size.row_bytes().saturating_mul(k).saturating_mul(4) } else { 0 };
         self.resident_bytes(k).saturating_add(halos)
     }
 
@@ -147,90 +108,97 @@ impl Workload {
         Resources { memory: self.resources.memory.saturating_sub(self.held_bytes(k)), ..self.resources }
     }
 
-    pub fn layout(&self, k: u64) -> Result<Layout> {
-        Layout::new(self.frame(k), self.edges.wraps_x(), k, self.block_rows, self.pass_resources(k))
+    /// The bytes that a pass needs for itself.
+    ///
+    /// # Errors
+    /// If it cannot have them.
+    pub fn pass_memory(&self, k: u64) -> Result<u64> {
+        let block_rows = Container::usual_block_rows(self.board.size, &Bits);
+        let frame = BoardInfo { size: self.frame(k), ..self.board };
+        Ok(frame.pass(k, self.pass_resources(k)).footprint(block_rows)?.memory)
     }
 
     /// Leaves the memory at 0, since it takes far longer to work out than the rest.
     pub fn estimate(&self, machine: &Machine, k: u64) -> Estimate {
         let passes = self.generations.div_ceil(k.max(1)).max(1);
         let frame = self.frame(k);
-        let width = frame.width as f64;
-        let height = frame.height as f64;
-        let depth = k.min(self.generations) as f64;
+        let ranks = self.ranks as f64;
         // Where rows come from beyond the band, each stage works on two fewer of them than the last.
-        let halo_rows = if self.edges.wraps_y() || self.ranks > 1 { depth } else { 0.0 };
-        let per_generation = width * (height + halo_rows) / machine.updates_per_second;
-        let per_pass = width * (height + halo_rows) / machine.cells_per_second;
-        let threads = self.resources.threads as f64;
-        let stepping = (per_generation * self.generations as f64 + per_pass * passes as f64) / threads;
+        let halo_rows =
+            if self.board.edges.wraps_y() || self.ranks > 1 { k.min(self.generations) } else { 0 };
+        let cells_stepped = frame.width as f64 * (frame.height as f64 + halo_rows as f64);
+        let traffic = self.traffic(k, halo_rows, passes);
 
-        let [input, scratch, output] = self.bits.map(|bits| bits / 8.0 * width * height);
-        let scratch = if self.resident_bytes(k) > 0 { 0.0 } else { scratch };
-        let reread = if self.ranks == 1 { 1.0 + 2.0 * halo_rows / height } else { 1.0 };
-        let io = |read: f64, written: f64| {
-            let capped = self.io_limit.map_or(0.0, |limit| (read * reread + written) / limit as f64);
-            capped.max(read * reread / machine.read_rate + written / machine.write_rate)
-        };
-        let between = passes.saturating_sub(2) as f64;
-        let kinds = if passes == 1 {
-            vec![(1.0, io(input, output))]
-        } else {
-            vec![(1.0, io(input, scratch)), (between, io(scratch, scratch)), (1.0, io(scratch, output))]
-        };
-        let staged = (passes - 1) as f64;
-        let moved = (input + scratch * staged) * reread + scratch * staged + output;
-        let compute_seconds = stepping + moved * SYSTEM_SECONDS / threads + PASS_SECONDS * passes as f64;
+        let per_cell =
+            self.generations as f64 / machine.updates_per_second + passes as f64 / machine.cells_per_second;
+        let shared_seconds = cells_stepped * per_cell + traffic.bytes() * SYSTEM_SECONDS;
+        let compute_seconds =
+            shared_seconds / self.resources.threads.most() as f64 + PASS_SECONDS * passes as f64;
         let compute = compute_seconds / passes as f64;
-        let halo_bytes = if self.ranks > 1 { width / 4.0 * self.generations as f64 } else { 0.0 };
+        let overlapped = |io: f64| io.max(compute) + UNHIDDEN * io.min(compute);
+        let io = |read: f64, written: f64| machine.io_seconds(read, written, self.io_limit);
+        let halo_bytes =
+            if self.ranks > 1 { frame.width as f64 / 4.0 * self.generations as f64 } else { 0.0 };
         let network_seconds = halo_bytes / self.network;
         Estimate {
             k,
             passes,
             memory: 0,
-            disk: (scratch * staged.min(2.0)).max(scratch * staged.min(1.0) + output) * self.ranks as f64,
-            io_bytes: moved * self.ranks as f64,
+            disk: traffic.disk() * ranks,
+            io_bytes: traffic.bytes() * ranks,
             halo_bytes,
-            redundancy: width * (height + halo_rows) * self.ranks as f64 / self.size.cells().max(1) as f64,
+            redundancy: cells_stepped * ranks / self.board.size.cells().max(1) as f64,
             compute_seconds,
-            io_seconds: kinds.iter().map(|(count, io)| count * io).sum(),
+            io_seconds: traffic.sum(io),
             network_seconds,
-            seconds: network_seconds
-                + kinds
-                    .iter()
-                    .map(|(count, io)| count * (io.max(compute) + UNHIDDEN * io.min(compute)))
-                    .sum::<f64>(),
+            seconds: network_seconds + traffic.sum(|read, written| overlapped(io(read, written))),
         }
     }
 
-    /// The fastest k that fits the memory, and that divides the generations into passes of even length.
-    pub fn best_k(&self, machine: &Machine) -> Result<u64> {
-        let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
-        let deepest = self.generations.clamp(1, if is_at_risk { DEEPEST_AT_RISK } else { u64::MAX });
-        let best = self.best_up_to(machine, deepest);
-        if self.layout(best).is_ok() {
-            return Ok(best);
+    fn traffic(&self, k: u64, halo_rows: u64, passes: u64) -> Traffic {
+        let frame = self.frame(k);
+        let bytes = |bits: f64| bits / 8.0 * frame.cells() as f64;
+        Traffic {
+            passes,
+            input: bytes(self.bits.input),
+            scratch: if self.resident_bytes(k) > 0 { 0.0 } else { bytes(self.bits.scratch) },
+            output: bytes(self.bits.output),
+            reread: if self.ranks == 1 { 1.0 + 2.0 * halo_rows as f64 / frame.height as f64 } else { 1.0 },
         }
-        self.layout(1)?;
-        let mut fits = 1;
-        let mut too_deep = best;
-        while fits + 1 < too_deep {
-            let middle = fits.midpoint(too_deep);
-            *if self.layout(middle).is_ok() { &mut fits } else { &mut too_deep } = middle;
-        }
-        Ok(self.best_up_to(machine, fits))
-    }
-
-    fn best_up_to(&self, machine: &Machine, deepest: u64) -> u64 {
-        let depths = std::iter::successors(Some(deepest), |k| (*k > 1).then(|| k - k.div_ceil(4)));
-        let even = depths.map(|k| even_k(self.generations, k));
-        even.map(|k| self.estimate(machine, k))
-            .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
-            .map_or(1, |best| best.k)
     }
 }
 
-/// The least k that takes no more passes than `deepest` does.
-pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
-    generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
+/// The boards that one rank reads and writes, in bytes.
+struct Traffic {
+    passes: u64,
+    input: f64,
+    scratch: f64,
+    output: f64,
+    /// The rows that are read for each that is stored. On a torus a pass reads those at each end twice.
+    reread: f64,
+}
+
+impl Traffic {
+    /// Adds up, over the passes, a function of the bytes that each reads and writes.
+    fn sum(&self, cost: impl Fn(f64, f64) -> f64) -> f64 {
+        let pass = |from: f64, to: f64| cost(from * self.reread, to);
+        if self.passes == 1 {
+            return pass(self.input, self.output);
+        }
+        let between = (self.passes - 2) as f64 * pass(self.scratch, self.scratch);
+        pass(self.input, self.scratch) + between + pass(self.scratch, self.output)
+    }
+
+    fn bytes(&self) -> f64 {
+        self.sum(|read, written| read + written)
+    }
+
+    /// The most that is on the disk at once, beside the input.
+    fn disk(&self) -> f64 {
+        match self.passes {
+            1 => self.output,
+            2 => self.scratch + self.output,
+            _ => self.scratch + self.scratch.max(self.output),
+        }
+    }
 }

@@ -1,5 +1,34 @@
-//! Advancing a board.
+//! Advancing a board, or a region of it, by either engine. Nothing here knows of checkpoints or outputs.
+//!
+//! An [`Advance`] holds a [`Goal`], and those who are told of the work. From a [`Position`], [`choice`] picks
+//! one of two ways to reach it:
+//!
+//! - [`driver`] is the one loop over passes. It shapes each as a [`PlannedPass`], and an [`Executor`] runs
+//!   that on this machine or on many.
+//! - [`leaps`] uses HashLife.
+//!
+//! Both give their populations to [`statistics`], and their progress to a [`WorkLog`].
 
-mod frame;
+mod advance;
+mod choice;
+mod driver;
+mod executor;
+mod goal;
+mod leaps;
+mod planned_pass;
+mod position;
+mod statistics;
+mod work_log;
 
-pub(crate) use frame::Leg;
+pub(crate) use advance::Advance;
+pub use choice::Engine;
+pub(crate) use choice::{Choice, choose_engine};
+pub(crate) use driver::drive;
+pub(crate) use executor::{Executor, Snapshot};
+pub(crate) use goal::Goal;
+pub(crate) use leaps::leap;
+pub(crate) use planned_pass::PlannedPass;
+pub(crate) use position::{Outcome, Position, StatsState};
+pub(crate) use statistics::{Population, Statistics};
+pub use work_log::Progress;
+pub(crate) use work_log::{Listener, WorkLog};

@@ -1,14 +1,11 @@
 //! Where a board comes from.
 
 use super::Format;
-use crate::board::{Board, BoardInfo, Placement};
+use crate::board::{BoardInfo, Placement};
 use crate::codec::RowCodec;
-use crate::crc::checksum;
-use crate::error::{Result, Within};
 use crate::geometry::{Edges, Size};
 use crate::rows::Soup;
 use crate::rule::Rule;
-use crate::storage::InFile;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,21 +23,19 @@ use std::sync::Arc;
 #[derive(Clone)]
 #[must_use]
 pub struct Input {
-    pub(super) source: Source,
+    pub(crate) source: Source,
     pub(super) format: Option<Format>,
     pub(super) codecs: Vec<Arc<dyn RowCodec>>,
-    pub(super) placement: Placement,
+    pub(crate) placement: Placement,
     /// Whether a file that is cut short may be opened, to fail only at the rows that it lacks.
     pub(super) may_be_short: bool,
 }
 
 #[derive(Clone)]
-pub(super) enum Source {
+pub(crate) enum Source {
     File(PathBuf),
     Stdin,
     Soup(Soup),
-    /// A board that is open already, and whether it is trimmed.
-    Held(Board, bool),
 }
 
 impl Input {
@@ -112,10 +107,6 @@ impl Input {
         self
     }
 
-    pub(crate) fn held(board: Board, is_trimmed: bool) -> Self {
-        Self::new(Source::Held(board, is_trimmed))
-    }
-
     #[cfg(feature = "mpi")]
     pub(crate) fn is_pipe(&self) -> bool {
         matches!(self.source, Source::Stdin)
@@ -144,7 +135,6 @@ impl Input {
             Source::File(path) => path.display().to_string(),
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
-            Source::Held(..) => "the board".into(),
         }
     }
 
@@ -152,28 +142,5 @@ impl Input {
     pub(crate) fn overriding(&self, info: BoardInfo) -> BoardInfo {
         let Placement { rule, edges, .. } = self.placement;
         BoardInfo { rule: rule.unwrap_or(info.rule), edges: edges.unwrap_or(info.edges), ..info }
-    }
-
-    /// Text that differs between any two inputs, unless this is a pipe. A large file is known by samples
-    /// and by when it last changed, since reading it all would cost a pass.
-    pub(crate) fn identity(&self) -> Result<Option<String>> {
-        const WHOLE: u64 = 256 << 10;
-        let Placement { size, at, tile, .. } = self.placement;
-        let placed = format!("{:?} {at:?} {tile}", size.map(|size| [size.width, size.height]));
-        let path = match &self.source {
-            Source::Soup(soup) => return Ok(Some(format!("{} {placed}", soup.identity()))),
-            Source::File(path) if path.is_file() => path,
-            _ => return Ok(None),
-        };
-        let file = InFile::open_unmetered(path)?;
-        let (step, sample) = if file.length <= WHOLE { (WHOLE, WHOLE) } else { (file.length / 16, 2048) };
-        let mut sum = 0;
-        for start in (0..file.length).step_by(step as usize) {
-            sum = checksum(&[sum], &file.read(start..file.length.min(start + sample)).cannot("read", path)?);
-        }
-        let changed = path.metadata()?.modified().ok().filter(|_| step > sample);
-        let changed =
-            changed.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default();
-        Ok(Some(format!("file {} {sum:016x} {} {placed}", file.length, changed.as_nanos())))
     }
 }

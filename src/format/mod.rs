@@ -9,19 +9,24 @@ mod open;
 mod output;
 mod stream;
 mod text;
+mod write;
 
+#[cfg(feature = "mpi")]
+pub(crate) use container::NewContainer;
 pub(crate) use container::{BlockSink, BlockSource, Container, Header, MadeBy};
 pub use input::Input;
+pub(crate) use input::Source;
 pub(crate) use losses::losses;
 pub(crate) use open::{Opened, half_advanced_marker};
 pub use output::Output;
-pub(crate) use output::{Place, Target, through_link};
-pub(crate) use text::write_text;
+pub(crate) use output::{OutputPath, ResolvedOutput, through_link};
 
+use crate::codec::RowCodec;
 use crate::error::{Error, Result};
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 /// A file format, named by its extension: `board`, `raw`, `bits`, `rle`, `cells`, `lif`, `mc`, `npy`,
 /// `pbm`, `txt`, `csv` or `tsv`, and any of those with `.gz` after it.
@@ -50,6 +55,14 @@ pub(crate) enum Kind {
     Pbm,
     /// With the byte that separates cells when it is written.
     Grid(Option<u8>),
+}
+
+/// How a board becomes bytes.
+#[derive(Clone)]
+pub(crate) struct Encoding {
+    pub format: Format,
+    /// It matters only in a `.board`.
+    pub codec: Arc<dyn RowCodec>,
 }
 
 /// The first of a kind's names is the one that it prints as.

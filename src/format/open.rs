@@ -5,12 +5,12 @@ use super::input::{Input, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::{TextFile, read_text};
 use super::{Format, Kind};
-use crate::board::{Board, BoardInfo, Placement};
+use crate::board::{Board, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Edges, Size};
 use crate::rows::RowSource;
-use crate::storage::{InFile, Pipe, Storage, system, with_suffix};
+use crate::storage::{InFile, Pipe, system, with_suffix};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,30 +31,14 @@ pub(crate) struct Opened {
 
 impl Input {
     /// Opens the board. `scratch` is where text from a pipe may be kept, since it is read twice.
-    pub(crate) fn open(&self, storage: &Storage, memory: u64, scratch: &Path) -> Result<Opened> {
-        let Placement { size, at, .. } = self.placement;
-        if size.is_some_and(Size::is_empty)
-            || at.is_some_and(|at| at.iter().any(|at| at.unsigned_abs() > 1 << 61))
-        {
-            return Err(Error::usage(
-                "a board needs at least one cell, and a position must be within 2^61 of (0, 0)",
-            ));
-        }
-        size.map(Size::check).transpose()?;
+    pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
+        self.placement.check()?;
+        let storage = &context.storage;
         let (file, stream): (_, Stream) = match &self.source {
             Source::Soup(soup) => {
                 let info = BoardInfo { size: soup.size(), ..BoardInfo::default() };
-                let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), memory, storage)?;
+                let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), context)?;
                 return Ok(Opened { board, is_trimmed: false, format: None, container: None, header: None });
-            }
-            Source::Held(board, is_trimmed) => {
-                return Ok(Opened {
-                    board: board.clone(),
-                    is_trimmed: *is_trimmed,
-                    format: None,
-                    container: None,
-                    header: None,
-                });
             }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {
@@ -67,17 +51,24 @@ impl Input {
                 (None, Box::new(Pipe::new(std::fs::File::open(path).cannot("read", path)?, storage)?))
             }
         };
-        Opening { input: self, storage, memory, file, stream }.open(scratch).within(self.name())
+        Opening { input: self, context, file, stream }.open(scratch).within(self.name())
     }
 }
 
 struct Opening<'a> {
     input: &'a Input,
-    storage: &'a Storage,
-    memory: u64,
+    context: &'a Context,
     /// The input, if it can be read at any offset.
     file: Option<Arc<InFile>>,
     stream: Stream,
+}
+
+/// What the start of a container says.
+struct Described {
+    container: Container,
+    header: Option<Header>,
+    /// Whether the stored rows are the board's columns.
+    is_transposed: bool,
 }
 
 impl Opening<'_> {
@@ -105,8 +96,8 @@ impl Opening<'_> {
             return self.open_container(Format { kind, gzip }, &head);
         }
         let file = TextFile { name: input.name(), file: text_file.map_or_else(|| self.spool(scratch), Ok)? };
-        let pattern = read_text(file, given, named_kind, self.memory)?;
-        let board = input.placement.pattern(pattern, self.memory, self.storage)?;
+        let pattern = read_text(file, given, named_kind, self.context.resources.memory)?;
+        let board = input.placement.pattern(pattern, self.context)?;
         Ok(Opened { board, is_trimmed: !input.placement.tile, format: named, container: None, header: None })
     }
 
@@ -124,7 +115,7 @@ impl Opening<'_> {
         let mut file = tempfile::tempfile_in(scratch).cannot("write in", scratch)?;
         let mut left = system::free_space(scratch).map_or(u64::MAX, |free| free / 2);
         while let copied @ 1.. = io::copy(&mut self.stream.by_ref().take(1 << 20), &mut file)? {
-            self.storage.meter.check()?;
+            self.context.meter().check()?;
             left = left.checked_sub(copied).ok_or_else(|| {
                 Error::refused(format!(
                     "its text would fill more than half of {}; give another --scratch",
@@ -132,81 +123,83 @@ impl Opening<'_> {
                 ))
             })?;
         }
-        InFile::unnamed(self.storage, file)
+        InFile::unnamed(&self.context.storage, file)
     }
 
-    fn open_container(mut self, format: Format, head: &[u8]) -> Result<Opened> {
-        let input = self.input;
-        let name = self.input.name();
-        let mut header = None;
-        let mut is_fortran = false;
+    fn open_container(self, format: Format, head: &[u8]) -> Result<Opened> {
+        let Self { input, context, .. } = self;
         if let Some(path) = input.path() {
             refuse_half_advanced(path)?;
         }
-        let container = match format.kind {
-            Kind::Board => header.insert(Header::parse(head)?).container(&input.codecs)?,
-            Kind::Npy => {
-                let array = npy::parse_header(head)?;
-                is_fortran = array.is_fortran;
-                Container::bare(array.size, array.codec, array.start as u64)
-            }
-            Kind::Pbm => pbm::parse_header(head)
-                .map(|(size, start)| Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64))?,
-            kind => self.bare(kind).ok_or_else(|| {
-                Error::usage(format!("a .{format} file has no header; give its --size WIDTHxHEIGHT"))
-            })?,
+        let Described { container, header, is_transposed } = self.describe(format, head)?;
+        let blocks = self.blocks(format, &container, head)?;
+        let mut info = match &header {
+            Some(header) => header.info,
+            None => BoardInfo { size: container.size, ..BoardInfo::default() },
         };
-        if header.as_ref().is_some_and(|header| header.half_advanced) {
-            return Err(Error::data(
-                "it is half-advanced by a run with --in-place, whose checkpoint is not beside it; bring \
-                 back that run's files, and repeat it with --resume",
-            ));
-        }
-        let blocks = match self.file {
-            Some(file) if input.may_be_short && container.length() > Some(file.length) => {
-                BlockSource::as_it_is(&name, container.clone(), file.clone(), file.length)
-            }
-            Some(file) => {
-                // Some programs end a bitmap with a line end.
-                let is_padded = format.kind == Kind::Pbm
-                    && head[container.start as usize - 1] != b'\r'
-                    && container.length() == file.length.checked_sub(1)
-                    && file.read(file.length - 1..file.length)? == b"\n";
-                BlockSource::of_file(
-                    &name,
-                    container.clone(),
-                    file.clone(),
-                    file.length - u64::from(is_padded),
-                )?
-            }
-            None => {
-                io::copy(&mut self.stream.by_ref().take(container.start), &mut io::sink())?;
-                BlockSource::of_stream(&name, container.clone(), self.stream, self.storage)
-            }
-        };
-        let mut info = header
-            .as_ref()
-            .map_or(BoardInfo { size: container.size, ..BoardInfo::default() }, |header| header.info);
-        let board = if is_fortran {
+        let rows: Arc<dyn RowSource> = if is_transposed {
             info.size = Size::new(info.size.height, info.size.width);
             // The reader gives its errors the file's name, which the caller is about to do too.
-            Board::dense(
-                info,
-                Arc::new(npy::transpose(&blocks, self.memory).map_err(|error| error.without(&name))?),
+            Arc::new(
+                npy::transpose(&blocks, context.resources).map_err(|error| error.without(&input.name()))?,
             )
         } else {
-            Board::dense(info, Arc::new(blocks))
+            Arc::new(blocks)
         };
-        let board = input.placement.dense(board, self.memory, self.storage)?;
-        let is_unmoved = board.info.region() == info.region() && !input.placement.tile;
-        let is_trimmed = info.edges == Edges::Grow && board.info.size == info.size && !input.placement.tile;
-        Ok(Opened {
-            board,
-            is_trimmed,
-            format: Some(format),
-            container: (is_unmoved && !is_fortran && !format.gzip).then_some(container),
-            header,
-        })
+        let board = input.placement.dense(Board::dense(info, rows), context)?;
+        let is_tiled = input.placement.tile;
+        let is_trimmed = info.edges == Edges::Grow && board.info.size == info.size && !is_tiled;
+        let is_as_stored =
+            board.info.region() == info.region() && !is_tiled && !is_transposed && !format.gzip;
+        let container = is_as_stored.then_some(container);
+        Ok(Opened { board, is_trimmed, format: Some(format), container, header })
+    }
+
+    fn describe(&self, format: Format, head: &[u8]) -> Result<Described> {
+        let plain = |container| Described { container, header: None, is_transposed: false };
+        match format.kind {
+            Kind::Board => {
+                let header = Header::parse(head)?;
+                let container = header.container(&self.input.codecs)?;
+                if header.half_advanced {
+                    return Err(Error::data(
+                        "it is half-advanced by a run with --in-place, whose checkpoint is not beside it; bring \
+                         back that run's files, and repeat it with --resume",
+                    ));
+                }
+                Ok(Described { header: Some(header), ..plain(container) })
+            }
+            Kind::Npy => {
+                let array = npy::parse_header(head)?;
+                let container = Container::bare(array.size, array.codec, array.start as u64);
+                Ok(Described { is_transposed: array.is_fortran, ..plain(container) })
+            }
+            Kind::Pbm => {
+                let (size, start) = pbm::parse_header(head)?;
+                Ok(plain(Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64)))
+            }
+            kind => self.bare(kind).map(plain).ok_or_else(|| {
+                Error::usage(format!("a .{format} file has no header; give its --size WIDTHxHEIGHT"))
+            }),
+        }
+    }
+
+    fn blocks(mut self, format: Format, container: &Container, head: &[u8]) -> Result<BlockSource> {
+        let name = self.input.name();
+        let Some(file) = self.file else {
+            io::copy(&mut self.stream.by_ref().take(container.start), &mut io::sink())?;
+            return Ok(BlockSource::of_stream(&name, container.clone(), self.stream, &self.context.storage));
+        };
+        let length = file.length;
+        if self.input.may_be_short && container.length() > Some(length) {
+            return Ok(BlockSource::as_it_is(&name, container.clone(), file, length));
+        }
+        // Some programs end a bitmap with a line end.
+        let is_padded = format.kind == Kind::Pbm
+            && head[container.start as usize - 1] != b'\r'
+            && container.length() == length.checked_sub(1)
+            && file.read(length - 1..length)? == b"\n";
+        BlockSource::of_file(&name, container.clone(), file, if is_padded { length - 1 } else { length })
     }
 }
 

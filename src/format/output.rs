@@ -1,6 +1,6 @@
 //! Where a result goes.
 
-use super::{Format, Kind};
+use super::{Encoding, Format, Kind};
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result, Within};
 use std::path::{Path, PathBuf};
@@ -46,7 +46,7 @@ impl Output {
         Self { codec: Some(Arc::new(codec)), ..self }
     }
 
-    pub(crate) fn resolve(&self) -> Result<Target> {
+    pub(crate) fn resolve(&self) -> Result<ResolvedOutput> {
         let format = match (self.format, &self.path) {
             (Some(format), _) => format,
             (None, Some(path)) => Format::of_path(path)
@@ -60,14 +60,16 @@ impl Output {
                 "a .{format} file cannot use the codec `{name}`; write a .board, or leave --codec out"
             )));
         }
-        let place = match &self.path {
+        let path = match &self.path {
             Some(path) if path.is_dir() => {
                 return Err(Error::refused(format!("{} is a folder; name a file to write", path.display())));
             }
-            Some(path) if path.is_file() || !path.exists() => Place::File(through_link(path)),
-            path => Place::Pipe(path.clone()),
+            Some(path) if path.is_file() || !path.exists() => OutputPath::File(through_link(path)),
+            Some(path) => OutputPath::Pipe(path.clone()),
+            None => OutputPath::Stdout,
         };
-        Ok(Target { place, format, codec: self.codec.clone().unwrap_or_else(|| Arc::new(Bits)) })
+        let codec = self.codec.clone().unwrap_or_else(|| Arc::new(Bits));
+        Ok(ResolvedOutput { path, encoding: Encoding { format, codec } })
     }
 }
 
@@ -78,21 +80,21 @@ pub(crate) fn through_link(path: &Path) -> PathBuf {
 
 /// An output whose settings have been checked.
 #[derive(Clone)]
-pub(crate) struct Target {
-    pub place: Place,
-    pub format: Format,
-    pub codec: Arc<dyn RowCodec>,
+pub(crate) struct ResolvedOutput {
+    pub path: OutputPath,
+    pub encoding: Encoding,
 }
 
 #[derive(Clone)]
-pub(crate) enum Place {
+pub(crate) enum OutputPath {
     File(PathBuf),
-    /// A named pipe or a device, or else standard output.
-    Pipe(Option<PathBuf>),
+    /// A named pipe or a device.
+    Pipe(PathBuf),
+    Stdout,
 }
 
-impl Target {
+impl ResolvedOutput {
     pub fn file(&self) -> Option<&Path> {
-        if let Place::File(path) = &self.place { Some(path) } else { None }
+        if let OutputPath::File(path) = &self.path { Some(path) } else { None }
     }
 }

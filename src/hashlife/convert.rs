@@ -14,10 +14,10 @@ impl Universe {
         let memory = memory as usize;
         let leaves = Table::new(Self::capacity(memory))?;
         let branches = Table::new(Self::capacity(memory))?;
-        let logic = CompiledRule::new(rule, kernel);
+
         let level = tree.level.max(LEAF + 1);
         let mut universe = Self {
-            logic,
+            rule: CompiledRule::new(rule, kernel),
             memory,
             leaves,
             branches,
@@ -26,6 +26,7 @@ impl Universe {
             power: 0,
             frames: Vec::new(),
             results_made: 0,
+            most_results: u64::MAX,
         };
         let rows = |quarters: [NodeId; 4]| -> [u16; 16] {
             let cells = quarters.map(|id| tree.cells(id).to_le_bytes());

@@ -14,7 +14,7 @@ mod convert;
 mod table;
 
 use crate::bits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::kernel::CompiledRule;
 use bytemuck::{Pod, Zeroable};
 use table::{Entry, SquareId, Table, mix};
@@ -81,13 +81,32 @@ struct Frame {
 /// The time that a result typically takes.
 const RESULT_SECONDS: f64 = 1e-7;
 
-/// Is told the share of a step that is done, and all the work so far in typical seconds, which are the same on
-/// every machine. It may end the step with an error.
-pub(crate) type Watch<'a> = &'a dyn Fn(f64, f64) -> Result<()>;
+/// Is told the share of a step that is done. An error from it ends the step.
+pub(crate) type OnShare<'a> = &'a dyn Fn(f64) -> Result<()>;
+
+/// How a step ended.
+#[derive(PartialEq)]
+pub(crate) enum Leap {
+    Arrived,
+    /// The universe has done all the work that it was allowed, and is of no further use.
+    OverBudget,
+}
+
+/// Why a result was left unfinished.
+enum Halt {
+    OverBudget,
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
 
 /// A pattern on a dead background, under a rule without B0.
 pub(crate) struct Universe {
-    logic: CompiledRule,
+    rule: CompiledRule,
     memory: usize,
     leaves: Table<Leaf>,
     branches: Table<Branch>,
@@ -99,11 +118,17 @@ pub(crate) struct Universe {
     /// By level.
     frames: Vec<Frame>,
     results_made: u64,
+    most_results: u64,
 }
 
 impl Universe {
+    /// Limits all its work to some typical seconds, which are the same on every machine.
+    pub fn set_budget(&mut self, seconds: f64) {
+        self.most_results = (seconds / RESULT_SECONDS) as u64;
+    }
+
     /// Advances by any number of generations, a power of two at a time.
-    pub fn advance(&mut self, generations: u64, watch: Watch<'_>) -> Result<()> {
+    pub fn advance(&mut self, generations: u64, on_share: OnShare<'_>) -> Result<Leap> {
         for power in bits::ones(generations) {
             self.power = power as u8;
             // Light must not get from the pattern to the edge of the root's result.
@@ -113,12 +138,16 @@ impl Universe {
             self.pad()?;
             let before = (generations % (1 << power)) as f64;
             let length = (1u64 << power) as f64;
-            self.root = self.result(self.root, self.level, &|share, work| {
-                watch((before + share * length) / generations as f64, work)
-            })?;
+            let on_part = |share| on_share((before + share * length) / generations as f64);
+            self.root = match self.result(self.root, self.level, &on_part) {
+                Ok(root) => root,
+                Err(Halt::OverBudget) => return Ok(Leap::OverBudget),
+                Err(Halt::Failed(error)) => return Err(error),
+            };
             self.level -= 1;
         }
-        watch(1.0, 0.0)
+        on_share(1.0)?;
+        Ok(Leap::Arrived)
     }
 
     /// Whether all the cells are in the root's central half.
@@ -167,23 +196,29 @@ impl Universe {
             (0..16).for_each(|y| half[y] = u32::from(pair[0][y]) | u32::from(pair[1][y]) << 16);
         }
         if generations > 0 {
-            self.logic.step_square(&mut rows, generations);
+            self.rule.step_square(&mut rows, generations);
         }
         self.leaf(std::array::from_fn(|y| (rows[8 + y] >> 8) as u16))
     }
 
     /// The central half of a square, as far ahead as the step or the square's size allows.
     #[inline]
-    fn result(&mut self, square: SquareId, level: u8, watch: Watch<'_>) -> Result<SquareId> {
+    fn result(&mut self, square: SquareId, level: u8, on_share: OnShare<'_>) -> Result<SquareId, Halt> {
         let known = self.branches.get(square);
         let power = self.power.min(level - 2);
         if square == 0 || known.ahead == u16::from(power) + 1 {
             return Ok(known.result);
         }
-        self.work_out(square, level, power, watch)
+        self.work_out(square, level, power, on_share)
     }
 
-    fn work_out(&mut self, square: SquareId, level: u8, power: u8, watch: Watch<'_>) -> Result<SquareId> {
+    fn work_out(
+        &mut self,
+        square: SquareId,
+        level: u8,
+        power: u8,
+        on_share: OnShare<'_>,
+    ) -> Result<SquareId, Halt> {
         let frame = usize::from(level);
         (self.frames[frame].square, self.frames[frame].done) = (square, 0);
         self.results_made += 1;
@@ -192,14 +227,17 @@ impl Universe {
             if self.results_made.is_multiple_of(CHORES_EVERY << 10) {
                 let open = &self.frames[frame..=usize::from(self.level)];
                 let share = open.iter().fold(0.0, |share, frame| (share + f64::from(frame.done)) / 13.0);
-                watch(share, self.results_made as f64 * RESULT_SECONDS)?;
+                on_share(share)?;
+                if self.results_made > self.most_results {
+                    return Err(Halt::OverBudget);
+                }
             }
         }
         let corners = self.quarters(square);
         let result = if level == LEAF + 1 {
             self.step_leaves(corners, 1 << power)
         } else {
-            self.combine(corners, level, power, watch)?
+            self.combine(corners, level, power, on_share)?
         };
         let branch = self.branches.get_mut(square);
         (branch.result, branch.ahead) = (result, u16::from(power) + 1);
@@ -212,8 +250,8 @@ impl Universe {
         corners: [SquareId; 4],
         level: u8,
         power: u8,
-        watch: Watch<'_>,
-    ) -> Result<SquareId> {
+        on_share: OnShare<'_>,
+    ) -> Result<SquareId, Halt> {
         let frame = usize::from(level);
         let [a, b, c, d] = corners.map(|id| self.quarters(id));
         // All are looked up before any is followed, so that their cache misses overlap.
@@ -228,7 +266,7 @@ impl Universe {
         let nine = [corners[0], n, corners[1], w, middle, e, corners[2], s, corners[3]];
         self.frames[frame].nine = nine;
         for (i, square) in nine.into_iter().enumerate() {
-            self.frames[frame].results[i] = self.result(square, level - 1, watch)?;
+            self.frames[frame].results[i] = self.result(square, level - 1, on_share)?;
             self.frames[frame].done += 1;
         }
 
@@ -238,7 +276,7 @@ impl Universe {
             let four = four.map(|quarters| self.join(level - 1, quarters));
             self.frames[frame].nine[..4].copy_from_slice(&four);
             for (i, square) in four.into_iter().enumerate() {
-                self.frames[frame].results[9 + i] = self.result(square, level - 1, watch)?;
+                self.frames[frame].results[9 + i] = self.result(square, level - 1, on_share)?;
                 self.frames[frame].done += 1;
             }
             std::array::from_fn(|i| self.frames[frame].results[9 + i])

@@ -1,6 +1,7 @@
 //! A set that numbers its members, so that equal squares are one number.
 
 use crate::error::{Result, Within};
+use crate::pages::map_pages;
 use bytemuck::Pod;
 use memmap2::{MmapMut, MmapOptions};
 use std::marker::PhantomData;
@@ -32,16 +33,9 @@ pub(super) struct Table<E> {
     kind: PhantomData<E>,
 }
 
-/// Zeroed memory that costs nothing until it is touched. Nearly every access misses the caches, so huge
-/// pages save much.
 fn pages(bytes: usize) -> Result<MmapMut> {
-    let map = MmapOptions::new()
-        .len(bytes)
-        .no_reserve_swap()
-        .map_anon()
-        .within("cannot get memory for the quadtree; lower --memory")?;
-    crate::storage::system::prefer_huge_pages(&map);
-    Ok(map)
+    map_pages(MmapOptions::new().len(bytes).no_reserve_swap())
+        .within("cannot get memory for the quadtree; lower --memory")
 }
 
 impl<E: Entry> Table<E> {

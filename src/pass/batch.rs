@@ -2,8 +2,8 @@
 //! threads can write them at the same time. Each row is as wide as the strip's tile, but only the strip's
 //! own columns of it mean anything.
 
-use super::layout::Strip;
 use super::stages::StripRows;
+use super::strips::Strip;
 use crate::bits;
 use crate::rows::{Rows, RowsMut};
 use crate::sync::unpoison;

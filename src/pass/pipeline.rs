@@ -1,25 +1,27 @@
 //! What happens to each batch: it is read, advanced through each group, written and reported.
 
 use super::batch::Batch;
-use super::layout::PART_BYTES;
+use super::in_order::InOrder;
 use super::quiet::Quiet;
-use super::schedule::{InOrder, Step, Task};
+use super::resources::PART_BYTES;
+use super::spec::Pass;
 use super::stages::{Stages, TileBuffers};
 use super::tally::Tally;
-use super::{FinishedBatch, Pass};
+use super::task::{Step, Task};
 use crate::error::{Result, Within};
 use crate::geometry::{Edges, cut, overlap, rows_within};
 use crate::meter::Phase;
+use crate::pages::map_pages;
 use crate::rows::{RowBuffer, Summary, WrappedReader, open_wrapped};
 use crate::sync::lock;
 use bytesize::ByteSize;
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapOptions};
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// Memory that passes use in turn, so that short ones do not spend their time on page faults.
+/// The window, the batches and each thread's buffers.
 #[derive(Default)]
-pub(crate) struct Workspace {
+pub(super) struct PassMemory {
     arena: Option<MmapMut>,
     thread_buffers: Mutex<Vec<ThreadBuffers>>,
 }
@@ -37,7 +39,18 @@ struct Slot<'a> {
     tally: Mutex<Tally>,
 }
 
-type OnBatch<'a> = &'a mut (dyn FnMut(FinishedBatch<'_>) -> Result<()> + Send);
+/// A batch that has left the pass.
+pub(crate) struct FinishedBatch<'a> {
+    /// The sink has every row above this one.
+    pub next_row: u64,
+    pub is_last: bool,
+    /// The share of the pass's work that is done.
+    pub fraction: f64,
+    /// What was counted in this batch.
+    pub tally: &'a Tally,
+}
+
+pub(super) type OnBatch<'a> = &'a mut (dyn FnMut(FinishedBatch<'_>) -> Result<()> + Send);
 
 /// A pass in motion. Batch 0 is the first that gives output; those before it fill the window.
 pub(super) struct Pipeline<'a> {
@@ -56,9 +69,9 @@ pub(super) struct Pipeline<'a> {
 }
 
 impl<'a> Pipeline<'a> {
-    pub fn new(pass: &'a Pass<'a>, workspace: &'a mut Workspace, report: OnBatch<'a>) -> Result<Self> {
+    pub fn new(pass: &'a Pass<'a>, memory: &'a mut PassMemory, report: OnBatch<'a>) -> Result<Self> {
         let layout = pass.layout;
-        let mut rest = arena(&mut workspace.arena, layout.arena_words() as usize * 8)?;
+        let mut rest = arena(&mut memory.arena, layout.arena_words() as usize * 8)?;
         let mut take = |words: usize| rest.split_off_mut(..words).expect("the arena was sized for this");
         let all_strips = (0..layout.groups()).flat_map(|_| &layout.strips);
         let window = all_strips
@@ -68,17 +81,17 @@ impl<'a> Pipeline<'a> {
         let slots =
             (0..layout.slots).map(|_| Slot { sides: [side(), side()], tally: Mutex::default() }).collect();
         let input =
-            if pass.edges.wraps_y() { pass.cone() } else { overlap(&pass.cone(), &(0..pass.height())) };
+            if pass.spec.edges.wraps_y() { pass.cone() } else { overlap(&pass.cone(), &(0..pass.height())) };
         let mut pipeline = Self {
             pass,
             reader: pass.meter.time(Phase::Decode, || open_wrapped(pass.source, input.clone()))?,
             input,
             window,
             slots,
-            appending: InOrder::new(pass.rows.start),
+            appending: InOrder::new(pass.spec.rows.start),
             report: Mutex::new((report, 0.0)),
             total_work: 0.0,
-            thread_buffers: &workspace.thread_buffers,
+            thread_buffers: &memory.thread_buffers,
         };
         // Only the batches at the two ends differ, so a tall board's middle is not walked.
         let batches = pipeline.batches();
@@ -91,7 +104,8 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn batches(&self) -> Range<i64> {
-        let Pass { rows, layout, .. } = self.pass;
+        let rows = &self.pass.spec.rows;
+        let layout = self.pass.layout;
         let first = (self.pass.cone().start - self.entering(0).start).div_euclid(layout.batch_rows as i64);
         first..(rows.end - rows.start).div_ceil(layout.batch_rows) as i64
     }
@@ -99,7 +113,7 @@ impl<'a> Pipeline<'a> {
     /// A batch's rows at generation 0.
     fn entering(&self, batch: i64) -> Range<i64> {
         let height = self.pass.layout.batch_rows as i64;
-        let top = self.pass.rows.start as i64 + self.pass.k() + batch * height;
+        let top = self.pass.rows().start + self.pass.k() + batch * height;
         top..top + height
     }
 
@@ -107,7 +121,7 @@ impl<'a> Pipeline<'a> {
     fn leaving(&self, batch: i64) -> Range<i64> {
         let rows = self.entering(batch);
         let k = self.pass.k();
-        overlap(&(rows.start - k..rows.end - k), &(self.pass.rows.start as i64..self.pass.rows.end as i64))
+        overlap(&(rows.start - k..rows.end - k), &self.pass.rows())
     }
 
     fn work(&self, batch: i64) -> f64 {
@@ -177,11 +191,12 @@ impl<'a> Pipeline<'a> {
             Step::Report => {
                 let tally = std::mem::take(&mut *lock(&slot.tally));
                 let next_row = (self.entering(task.batch).end - self.pass.k()).max(0) as u64;
-                let next_row = next_row.clamp(self.pass.rows.start, self.pass.rows.end);
+                let next_row = next_row.clamp(self.pass.spec.rows.start, self.pass.spec.rows.end);
                 let (report, done) = &mut *lock(&self.report);
                 *done += self.work(task.batch);
                 report(FinishedBatch {
                     next_row,
+                    is_last: next_row == self.pass.spec.rows.end,
                     fraction: (*done / self.total_work).min(1.0),
                     tally: &tally,
                 })
@@ -192,7 +207,9 @@ impl<'a> Pipeline<'a> {
     fn read(&self, rows: &Range<i64>, buffer: &mut RowBuffer) -> Result<()> {
         let width = self.pass.source.size().width as usize;
         let height = (rows.end - rows.start) as usize;
-        buffer.fill(width, height, |buffer| self.reader.read(0, rows.start, buffer))
+        buffer.fill(self.pass.spec.resources.kernel, width, height, |buffer| {
+            self.reader.read(0, rows.start, buffer)
+        })
     }
 
     fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut TileBuffers) {
@@ -201,7 +218,7 @@ impl<'a> Pipeline<'a> {
         let (window, quiet) = &mut *lock(&self.window[group * layout.strips.len() + task.part]);
         let mut stages =
             Stages { pass, strip: &layout.strips[task.part], stages: layout.stages(group), window };
-        let input = slot.sides[group % 2].with_halo(task.part, pass.edges.wraps_x());
+        let input = slot.sides[group % 2].with_halo(task.part, pass.spec.edges.wraps_x());
         let mut output = slot.sides[(group + 1) % 2].strip_mut(task.part);
         quiet.advance(&mut stages, self.entering(task.batch), &input, &mut output, buffers);
         if !buffers.counts.is_empty() {
@@ -221,12 +238,16 @@ impl<'a> Pipeline<'a> {
             if layout.k > 0 {
                 let first = rows.start - self.leaving(task.batch).start;
                 let side = &slot.sides[layout.groups() % 2];
-                buffer.fill(size.width as usize, (rows.end - rows.start) as usize, |to| {
-                    side.get(first as usize, to)
-                });
+                buffer.fill(
+                    self.pass.spec.resources.kernel,
+                    size.width as usize,
+                    (rows.end - rows.start) as usize,
+                    |to| side.get(first as usize, to),
+                );
             }
-            if self.pass.measures.summary {
-                let background = (self.pass.edges == Edges::Grow).then(|| self.pass.outside.at(layout.k));
+            if self.pass.spec.measures.summary {
+                let background =
+                    (self.pass.spec.edges == Edges::Grow).then(|| self.pass.outside(layout.k as usize));
                 let summary = Summary::of(buffer.rows(), y, size.height, background);
                 lock(&slot.tally).summary.merge(&summary);
             }
@@ -245,10 +266,7 @@ fn arena(arena: &mut Option<MmapMut>, bytes: usize) -> Result<&mut [u64]> {
     if arena.as_ref().is_none_or(|arena| arena.len() < bytes) {
         *arena = None;
         let place = format_args!("cannot get {} of memory for the window", ByteSize(bytes as u64));
-        let map = MmapMut::map_anon(bytes.max(8)).within(place)?;
-        // Only a hint: huge pages save page faults and address translations.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+        let map = map_pages(MmapOptions::new().len(bytes.max(8))).within(place)?;
         *arena = Some(map);
     }
     Ok(arena.as_deref_mut().map(bytemuck::cast_slice_mut).unwrap_or_default())

@@ -70,7 +70,7 @@ impl Quiet {
         buffers.plain.resize(words, 0);
         buffers.counts.clear();
         buffers.counts.resize(
-            if group.pass.measures.sees_stages() { all.len() + 1 } else { 0 },
+            if group.pass.spec.measures.sees_stages() { all.len() + 1 } else { 0 },
             GenerationTally::default(),
         );
 
@@ -135,11 +135,8 @@ impl Quiet {
         let top = rows.start - generation as i64;
         let height = (rows.end - rows.start) as usize;
         // The top and bottom edges are not part of the test, and an outside may change only once.
-        let is_inside = pass.edges.wraps_y() || top >= 0 && top + height as i64 <= pass.height();
-        if !is_inside
-            || height < GLANCE
-            || pass.outside.at(generation as u64) != pass.outside.at(generation as u64 + 2)
-        {
+        let is_inside = pass.spec.edges.wraps_y() || top >= 0 && top + height as i64 <= pass.height();
+        if !is_inside || height < GLANCE || pass.outside(generation) != pass.outside(generation + 2) {
             return false;
         }
         if self.quiet_rows == 0 && !repeats(group, input, 0..GLANCE, buffers, |_, _, _| {}) {
@@ -170,7 +167,7 @@ impl Quiet {
                     usize::MAX
                 }) {
                     let row = (y - top) as usize;
-                    let alive = (!pass.measures.populations.is_empty())
+                    let alive = (!pass.spec.measures.populations.is_empty())
                         .then(|| tile.count(row..row + 1, &group.strip.selection));
                     let counts = group.count(tile, top, y..y + 1, generation + step, alive, plain);
                     self.counts[y.rem_euclid(capacity as i64) as usize][step] = counts;
@@ -195,7 +192,7 @@ fn repeats(
     let mut tile = before.copy(2, &mut buffers.tile);
     for step in 0..2 {
         visit(&tile, step, &mut buffers.plain);
-        let outside = pass.outside.at((group.stages.start + step) as u64);
+        let outside = pass.outside(group.stages.start + step);
         tile.step(
             pass.rule,
             &strip.fences,

@@ -7,6 +7,7 @@
 
 use super::layout::Layout;
 use super::pipeline::Pipeline;
+use super::task::{Step, Task};
 use crate::error::{Error, ErrorKind, Result};
 use crate::meter::{Meter, Phase};
 use crate::sync::{lock, unpoison};
@@ -14,25 +15,6 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Condvar, Mutex};
 use std::time::Instant;
-
-/// The steps of a batch, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Step {
-    /// A task for each few rows.
-    Read,
-    /// Through a group of stages: a task for each strip.
-    Advance(usize),
-    /// A task for each few rows.
-    Write,
-    Report,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Task {
-    pub batch: i64,
-    pub step: Step,
-    pub part: usize,
-}
 
 /// A batch in flight.
 struct ActiveBatch {
@@ -196,32 +178,4 @@ pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Re
         workers.work();
     });
     unpoison(workers.schedule.into_inner()).failure.map_or(Ok(()), Err)
-}
-
-/// Lets threads through in the order of their rows.
-pub(super) struct InOrder {
-    /// The row whose turn it is, until the pass fails.
-    next: Mutex<Option<u64>>,
-    turned: Condvar,
-}
-
-impl InOrder {
-    pub fn new(first: u64) -> Self {
-        Self { next: Mutex::new(Some(first)), turned: Condvar::new() }
-    }
-
-    /// Does `work` once it has been done for all the rows above `rows`.
-    pub fn in_turn(&self, rows: Range<u64>, work: impl FnOnce() -> Result<()>) -> Result<()> {
-        let waiting = |next: &mut Option<u64>| next.is_some_and(|next| next != rows.start);
-        let mut next = unpoison(self.turned.wait_while(lock(&self.next), waiting));
-        let result = if next.is_some() { work() } else { Err(Error::interrupted()) };
-        *next = result.is_ok().then_some(rows.end);
-        self.turned.notify_all();
-        result
-    }
-
-    fn close(&self) {
-        *lock(&self.next) = None;
-        self.turned.notify_all();
-    }
 }

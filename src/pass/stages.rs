@@ -1,7 +1,7 @@
 //! The stepping loop: one strip of one batch, through one group of stages.
 
-use super::Pass;
-use super::layout::Strip;
+use super::spec::Pass;
+use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
 use crate::bits::word_of;
 use crate::geometry::{Edges, overlap};
@@ -73,7 +73,7 @@ impl Stages<'_> {
             }
             for stage in busy.clone() {
                 let is_whole = is_counted
-                    && pass.measures.counts(stage + 1)
+                    && pass.spec.measures.counts(stage + 1)
                     && self.own_rows(stage + 1, &rows).count() == height;
                 let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
@@ -98,8 +98,8 @@ impl Stages<'_> {
     fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
         let pass = self.pass;
         let words = self.strip.shape.saved_words();
-        let outside = pass.outside.at(stage as u64);
-        if !pass.edges.wraps_y() {
+        let outside = pass.outside(stage);
+        if !pass.spec.edges.wraps_y() {
             for edge in [-1, pass.height()].map(|y| y + stage as i64) {
                 if rows.contains(&edge) {
                     tile.fill((edge - rows.start) as usize, outside);
@@ -114,9 +114,9 @@ impl Stages<'_> {
     pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
         let pass = self.pass;
         let generation = generation as i64;
-        let lead = if pass.measures.is_resumed { pass.k() - generation } else { 0 };
+        let lead = if pass.spec.measures.is_resumed { pass.k() - generation } else { 0 };
         overlap(
-            &(pass.rows.start as i64 + lead..pass.rows.end as i64),
+            &(pass.rows().start + lead..pass.rows().end),
             &(rows.start - generation..rows.end - generation),
         )
     }
@@ -138,7 +138,7 @@ impl Stages<'_> {
         }
         let count =
             || tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection);
-        let alive = alive.or_else(|| self.pass.measures.counts(generation).then(count));
+        let alive = alive.or_else(|| self.pass.spec.measures.counts(generation).then(count));
         self.count(tile, top, own, generation, alive, plain)
     }
 
@@ -156,18 +156,23 @@ impl Stages<'_> {
         let pass = self.pass;
         let strip = self.strip;
         let rows = (rows.start - top) as usize..(rows.end - top) as usize;
-        let background = pass.edges == Edges::Grow && pass.outside.at(generation as u64);
+        let background = pass.spec.edges == Edges::Grow && pass.outside(generation);
         let mut counts = GenerationTally::default();
         if let Some(alive) = alive {
             let cells = (rows.len() * strip.own.len()) as u64;
             counts.population = if background { cells - alive } else { alive };
         }
-        if let Some([left, origin]) = pass.measures.fingerprints {
+        if let Some([left, origin]) = pass.spec.measures.fingerprints {
             for y in rows {
                 tile.store(y, plain);
                 let place = [left + strip.own.start as i64, origin + top + y as i64];
-                let hash =
-                    fingerprint(&mut plain[strip.own_words()], strip.own.len(), place, word_of(background));
+                let hash = fingerprint(
+                    &mut plain[strip.own_words()],
+                    strip.own.len(),
+                    place,
+                    word_of(background),
+                    pass.spec.resources.kernel,
+                );
                 counts.fingerprint = counts.fingerprint.wrapping_add(hash);
             }
         }

@@ -21,6 +21,10 @@ pub(crate) struct Measures {
 }
 
 impl Measures {
+    pub fn summary() -> Self {
+        Self { summary: true, ..Self::default() }
+    }
+
     pub fn counts(&self, generation: usize) -> bool {
         self.populations.get(generation) == Some(&true)
     }
@@ -82,13 +86,19 @@ fn mix(word: u64) -> u64 {
 
 /// The fingerprint of `width` cells that start at (`x`, `y`). It is a sum over the words that differ
 /// from `background`, so it depends neither on the strips nor on how much background surrounds them.
-pub(super) fn fingerprint(words: &mut [u64], width: usize, [x, y]: [i64; 2], background: u64) -> u64 {
+pub(super) fn fingerprint(
+    words: &mut [u64],
+    width: usize,
+    [x, y]: [i64; 2],
+    background: u64,
+    kernel: Kernel,
+) -> u64 {
     const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
     let last = words.len() - 1;
     let tail = bits::tail_mask(width);
     words[last] = words[last] & tail | background & !tail;
     let start = mix(y as u64 ^ STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(STEP));
-    Kernel::best().vectorise(
+    kernel.vectorise(
         #[inline(always)]
         || {
             let mut sum = 0u64;

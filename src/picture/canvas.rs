@@ -2,10 +2,11 @@
 
 use super::{Picture, shade};
 use crate::bits;
+use crate::board::{Board, Cells, Context, OnProgress};
 use crate::error::{Error, Result};
-use crate::geometry::{Region, cut, rows_within};
-use crate::kernel::Kernel;
+use crate::geometry::{Edges, Region, cut, rows_within};
 use crate::meter::Meter;
+use crate::pass::Measures;
 use crate::rows::{RowSink, Rows};
 use crate::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::sync::lock;
@@ -44,8 +45,24 @@ impl Canvas {
         lock(&self.total).1 += count;
     }
 
+    /// Counts the cells of a board, and of whatever lies beyond its edges.
+    pub fn add_board(&self, board: &Board, context: &Context, on_progress: OnProgress<'_>) -> Result<()> {
+        let whole = board.info.region();
+        let shows_no_edge = board.info.edges == Edges::Grow || self.region.union(whole) == whole;
+        if let Cells::Sparse { spans, corner, blank } = &board.cells
+            && shows_no_edge
+        {
+            let region = self.region.relative_to(board.info.origin).moved_by(*corner);
+            return self.add_spans(&**spans, region, *blank, context.meter());
+        }
+        board
+            .cropped(self.region, context)?
+            .copy(Some(self), Measures::default(), context, on_progress)
+            .map(drop)
+    }
+
     /// Counts the cells of a pattern that differ from `blank`. `region` is the canvas's, in its coordinates.
-    pub fn add_spans(&self, spans: &dyn Spans, region: Region, blank: bool, meter: &Meter) -> Result<()> {
+    fn add_spans(&self, spans: &dyn Spans, region: Region, blank: bool, meter: &Meter) -> Result<()> {
         lock(&self.total).0 = blank;
         if let Some(tree) = spans.as_tree() {
             let [x, y] = tree.corner();
@@ -106,7 +123,7 @@ impl RowSink for Canvas {
     fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
         for part in cut(y as i64..y as i64 + rows.height() as i64, self.scale) {
             let rows = rows.part((part.start as u64 - y) as usize..(part.end as u64 - y) as usize);
-            let counts = Kernel::best().vectorise(
+            let counts = rows.kernel().vectorise(
                 #[inline(always)]
                 || count(rows, self.scale as usize),
             );

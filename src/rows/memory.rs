@@ -4,6 +4,7 @@ use super::packed::{RowBuffer, Rows, RowsMut};
 use super::{RowReader, RowSink, RowSource};
 use crate::error::Result;
 use crate::geometry::{Size, cut, rows_within};
+use crate::kernel::Kernel;
 use crate::sync::unpoison;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
@@ -27,14 +28,15 @@ impl MemoryBoard {
     }
 
     /// Reads all of `source`.
-    pub fn load(source: &dyn RowSource) -> Result<Self> {
+    pub fn load(source: &dyn RowSource, kernel: Kernel) -> Result<Self> {
         let size = source.size();
         let board = Self::new(source.size());
         let reader = source.open(0..size.height)?;
         for (rows, block) in cut(0..size.height as i64, board.block_rows).zip(&board.blocks) {
             let y = rows.start as u64;
             let height = (rows.end - rows.start) as usize;
-            unpoison(block.write()).fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
+            unpoison(block.write())
+                .fill(kernel, size.width as usize, height, |rows| reader.read(0, y, rows))?;
         }
         Ok(board)
     }
@@ -92,7 +94,7 @@ impl RowSink for MemorySink {
 
     fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
         let mut block = unpoison(self.0.blocks[(y / self.0.block_rows) as usize].write());
-        block.fill(rows.width(), rows.height(), |mut block| block.copy_from(rows, 0));
+        block.fill(rows.kernel(), rows.width(), rows.height(), |mut block| block.copy_from(rows, 0));
         Ok(Vec::new())
     }
 

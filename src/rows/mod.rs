@@ -18,6 +18,7 @@ pub(crate) use wrapped::{WrappedReader, open_wrapped};
 
 use crate::error::Result;
 use crate::geometry::{Size, cut, rows_within};
+use crate::kernel::Kernel;
 use std::ops::Range;
 
 /// A board whose rows can be read.
@@ -74,6 +75,7 @@ pub(crate) trait RowSink: Sync {
 pub(crate) fn for_each_block(
     source: &dyn RowSource,
     rows: Range<u64>,
+    kernel: Kernel,
     mut visit: impl FnMut(u64, Rows<'_>) -> Result<()>,
 ) -> Result<()> {
     let size = source.size();
@@ -84,7 +86,7 @@ pub(crate) fn for_each_block(
     for rows in cut(rows.start as i64..rows.end as i64, unit) {
         let y = rows.start as u64;
         let height = (rows.end - rows.start) as usize;
-        buffer.fill(size.width as usize, height, |rows| reader.read(0, y, rows))?;
+        buffer.fill(kernel, size.width as usize, height, |rows| reader.read(0, y, rows))?;
         visit(y, buffer.rows())?;
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! A few rows in memory, a bit for each cell.
 
 use crate::bits::{self, word_of};
+use crate::kernel::Kernel;
 use std::ops::Range;
 
 /// Consecutive rows. Each is `width.div_ceil(64)` words, with column `x` in bit `x % 64` of word
@@ -9,6 +10,7 @@ use std::ops::Range;
 pub struct Rows<'a> {
     width: usize,
     words: &'a [u64],
+    kernel: Kernel,
 }
 
 impl<'a> Rows<'a> {
@@ -27,13 +29,18 @@ impl<'a> Rows<'a> {
         self.words.chunks_exact(stride(self.width))
     }
 
+    /// The instruction set that the run chose, for any vector work on these rows.
+    pub(crate) fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
     pub(crate) fn words(&self) -> &'a [u64] {
         self.words
     }
 
     pub(crate) fn part(&self, rows: Range<usize>) -> Rows<'a> {
         let stride = stride(self.width);
-        Rows { width: self.width, words: &self.words[rows.start * stride..rows.end * stride] }
+        Rows { words: &self.words[rows.start * stride..rows.end * stride], ..*self }
     }
 }
 
@@ -43,6 +50,7 @@ impl<'a> Rows<'a> {
 pub struct RowsMut<'a> {
     width: usize,
     words: &'a mut [u64],
+    kernel: Kernel,
 }
 
 impl RowsMut<'_> {
@@ -61,13 +69,18 @@ impl RowsMut<'_> {
         self.words.chunks_exact_mut(stride(self.width))
     }
 
+    /// The instruction set that the run chose, for any vector work on these rows.
+    pub(crate) fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
     pub(crate) fn part(&mut self, rows: Range<usize>) -> RowsMut<'_> {
         let stride = stride(self.width);
-        RowsMut { width: self.width, words: &mut self.words[rows.start * stride..rows.end * stride] }
+        RowsMut { words: &mut self.words[rows.start * stride..rows.end * stride], ..*self }
     }
 
     pub(crate) fn all(&mut self) -> RowsMut<'_> {
-        RowsMut { width: self.width, words: self.words }
+        RowsMut { words: self.words, ..*self }
     }
 
     pub(crate) fn fill(&mut self, alive: bool) {
@@ -92,22 +105,37 @@ fn stride(width: usize) -> usize {
 }
 
 /// Memory for rows, which can be used again for others.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct RowBuffer {
     width: usize,
     height: usize,
     words: Vec<u64>,
+    kernel: Kernel,
+}
+
+impl Default for RowBuffer {
+    fn default() -> Self {
+        Self { width: 0, height: 0, words: Vec::new(), kernel: Kernel::PORTABLE }
+    }
 }
 
 impl RowBuffer {
     /// Takes a new shape, and has `fill` write the cells.
-    pub fn fill<T>(&mut self, width: usize, height: usize, fill: impl FnOnce(RowsMut<'_>) -> T) -> T {
+    pub fn fill<T>(
+        &mut self,
+        kernel: Kernel,
+        width: usize,
+        height: usize,
+        fill: impl FnOnce(RowsMut<'_>) -> T,
+    ) -> T {
         let length = height * stride(width);
         if self.words.len() < length {
             self.words = vec![0; length];
         }
-        (self.width, self.height) = (width, height);
-        let mut rows = RowsMut { width, words: &mut self.words[..length] };
+        self.width = width;
+        self.height = height;
+        self.kernel = kernel;
+        let mut rows = RowsMut { width, words: &mut self.words[..length], kernel };
         let result = fill(rows.all());
         if !width.is_multiple_of(64) {
             rows.iter_mut().for_each(|row| row[row.len() - 1] &= bits::tail_mask(width));
@@ -118,7 +146,7 @@ impl RowBuffer {
     /// Rows whose cells are all the same.
     pub fn uniform(width: usize, height: usize, alive: bool) -> Self {
         let mut buffer = Self::default();
-        buffer.fill(width, height, |mut rows| rows.fill(alive));
+        buffer.fill(Kernel::PORTABLE, width, height, |mut rows| rows.fill(alive));
         buffer
     }
 
@@ -133,6 +161,10 @@ impl RowBuffer {
     }
 
     pub fn rows(&self) -> Rows<'_> {
-        Rows { width: self.width, words: &self.words[..self.height * stride(self.width)] }
+        Rows {
+            width: self.width,
+            words: &self.words[..self.height * stride(self.width)],
+            kernel: self.kernel,
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::{RowReader, RowSource};
 use crate::bits;
 use crate::error::{Error, Result};
 use crate::geometry::Size;
-use crate::kernel::{Kernel, Random};
+use crate::kernel::Random;
 use std::ops::Range;
 
 /// A random board. Each cell is a pure function of the seed, the density and its position, so any part
@@ -57,7 +57,7 @@ impl RowReader for Soup {
             rows.fill(self.threshold == CERTAIN);
             return Ok(());
         }
-        let kernel = Kernel::best();
+        let kernel = rows.kernel();
         let width = rows.width();
         let mut spare = Vec::new();
         for (y, row) in (y..).zip(rows.iter_mut()) {

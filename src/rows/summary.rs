@@ -4,7 +4,6 @@ use super::packed::Rows;
 use crate::bits::{self, word_of};
 use crate::crc::Remainder;
 use crate::geometry::{Region, Size};
-use crate::kernel::Kernel;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -35,7 +34,8 @@ pub(crate) struct Summary {
     pub population: u128,
     /// Their bounding box, if it was asked for.
     pub bounds: Region,
-    remainder: Remainder,
+    /// Their share of the digest.
+    pub remainder: Remainder,
 }
 
 impl Summary {
@@ -46,7 +46,7 @@ impl Summary {
     /// Describes `rows`, which start at row `y` of a board of `height`. A background, given only on the
     /// infinite plane, asks for the bounding box too.
     pub fn of(rows: Rows<'_>, y: u64, height: u64, background: Option<bool>) -> Self {
-        let alive: u64 = Kernel::best().vectorise(
+        let alive: u64 = rows.kernel().vectorise(
             #[inline(always)]
             || rows.words().iter().map(|word| u64::from(word.count_ones())).sum(),
         );

@@ -82,7 +82,9 @@ impl RowReader for ViewReader<'_> {
         let View { inner, region, boundary } = self.view;
         if x + rows.width() as u64 > region.size.width {
             let mut whole = RowBuffer::default();
-            whole.fill(region.size.width as usize, rows.height(), |whole| self.read(0, y, whole))?;
+            whole.fill(rows.kernel(), region.size.width as usize, rows.height(), |whole| {
+                self.read(0, y, whole)
+            })?;
             rows.copy_from(whole.rows(), x);
             return Ok(());
         }
@@ -106,7 +108,8 @@ impl RowReader for ViewReader<'_> {
         }
         // A reader expects each of its rows to be taken, even where none of the columns is wanted.
         let mut narrow = RowBuffer::default();
-        narrow.fill(width.max(1), height, |narrow| self.inner.read(x, supplied.start, narrow))?;
+        narrow
+            .fill(rows.kernel(), width.max(1), height, |narrow| self.inner.read(x, supplied.start, narrow))?;
         for (to, from) in rows.iter_mut().zip(narrow.rows().iter()) {
             bits::copy(from, 0, to, (columns.start - left) as usize, width);
         }

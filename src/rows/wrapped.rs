@@ -3,9 +3,10 @@
 use super::memory::MemoryBoard;
 use super::packed::RowsMut;
 use super::{RowReader, RowSource};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::cut;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// Reads rows of a board that repeats downward without end.
 pub(crate) struct WrappedReader<'a> {
@@ -17,7 +18,8 @@ pub(crate) struct WrappedReader<'a> {
 enum LapSupply<'a> {
     /// A reader for each time round.
     Readers(Vec<Box<dyn RowReader + 'a>>),
-    Memory(MemoryBoard),
+    /// The whole board, which is loaded when it is first read.
+    Memory(&'a dyn RowSource, OnceLock<Result<MemoryBoard>>),
 }
 
 /// Opens `rows` of `source`, which may start above it and end below it.
@@ -27,7 +29,7 @@ pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<W
     // Rereading costs whole blocks, and a board of a few blocks is better read once.
     let is_small = source.block_rows() > 1 && height <= 4 * source.block_rows();
     let laps = if laps().nth(if is_small { 1 } else { 3 }).is_some() {
-        LapSupply::Memory(MemoryBoard::load(source)?)
+        LapSupply::Memory(source, OnceLock::new())
     } else {
         let open = |lap: Range<i64>| {
             let start = lap.start.rem_euclid(height as i64) as u64;
@@ -39,28 +41,33 @@ pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<W
 }
 
 impl WrappedReader<'_> {
-    fn with<T>(&self, y: i64, action: impl FnOnce(&dyn RowReader, u64) -> T) -> T {
-        let row = y.rem_euclid(self.height) as u64;
-        match &self.laps {
-            LapSupply::Memory(board) => action(&board, row),
-            LapSupply::Readers(readers) => {
-                let lap = y.div_euclid(self.height) - self.rows.start.div_euclid(self.height);
-                action(&*readers[lap as usize], row)
-            }
-        }
-    }
-
     /// As [`RowReader::read`].
     pub fn read(&self, x: u64, y: i64, mut rows: RowsMut<'_>) -> Result<()> {
         for lap in cut(y..y + rows.height() as i64, self.height as u64) {
             let part = rows.part((lap.start - y) as usize..(lap.end - y) as usize);
-            self.with(lap.start, |reader, y| reader.read(x, y, part))?;
+            let row = lap.start.rem_euclid(self.height) as u64;
+            match &self.laps {
+                LapSupply::Readers(readers) => readers[self.lap_of(lap.start)].read(x, row, part)?,
+                LapSupply::Memory(source, board) => {
+                    let board = board.get_or_init(|| MemoryBoard::load(*source, part.kernel()));
+                    board.as_ref().map_err(Error::clone)?.read(x, row, part)?;
+                }
+            }
         }
         Ok(())
     }
 
     /// As [`RowReader::is_ready`].
     pub fn is_ready(&self, y: i64) -> bool {
-        !self.rows.contains(&y) || self.with(y, |reader, y| reader.is_ready(y))
+        match &self.laps {
+            LapSupply::Readers(readers) if self.rows.contains(&y) => {
+                readers[self.lap_of(y)].is_ready(y.rem_euclid(self.height) as u64)
+            }
+            _ => true,
+        }
+    }
+
+    fn lap_of(&self, y: i64) -> usize {
+        (y.div_euclid(self.height) - self.rows.start.div_euclid(self.height)) as usize
     }
 }

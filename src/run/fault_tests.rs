@@ -1,6 +1,6 @@
 //! Every kind of fault, at every call that changes the disk, in turn.
 
-use super::Run;
+use super::builder::Run;
 use crate::codec::Zstd;
 use crate::format::{Input, Output};
 use crate::geometry::{Edges, Size};
@@ -43,9 +43,10 @@ fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
         before.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
         folder
     };
-    let on = |disk: &Arc<FaultyDisk>| Run {
-        disk: disk.clone(),
-        ..describe(disk.folder()).threads(1).checkpoint_every(Some(Duration::ZERO))
+    let on = |disk: &Arc<FaultyDisk>| {
+        let mut run = describe(disk.folder()).threads(1).checkpoint_every(Some(Duration::ZERO));
+        run.settings.disk = disk.clone();
+        run
     };
     let sound = |folder: &Path| Arc::new(FaultyDisk::new(folder, Fault::Kill, usize::MAX / 2));
     let undisturbed = prepare();

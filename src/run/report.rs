@@ -1,8 +1,10 @@
 //! What a run tells its caller.
 
-use super::Engine;
+use crate::engine::Engine;
 use crate::geometry::{Edges, Size};
 use crate::kernel::Kernel;
+use crate::meter::{Phase, Usage};
+use crate::recovery::Resumed;
 use crate::rows::Digest;
 use crate::rule::Rule;
 
@@ -84,24 +86,15 @@ pub struct Timing {
     pub halo_wait: f64,
 }
 
-/// The place of a checkpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Resumed {
-    /// The generation that the unfinished pass started from.
-    pub generation: u64,
-    /// The rows of that pass that were already done.
-    pub row: u64,
-}
-
-/// How far a run has got.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The generation that the whole board has reached.
-    pub generation: u64,
-    /// The share of the work that is done, from 0 to 1, counting that of runs that were resumed.
-    pub fraction: f64,
-    /// Cells times generations, done by this run.
-    pub cell_updates: f64,
+impl Timing {
+    pub(super) fn of(usage: &Usage) -> Self {
+        Self {
+            read_wait: usage.seconds(Phase::ReadWait),
+            decode: usage.seconds(Phase::Decode),
+            compute: usage.seconds(Phase::Compute),
+            encode: usage.seconds(Phase::Encode),
+            write_wait: usage.seconds(Phase::WriteWait),
+            halo_wait: usage.seconds(Phase::HaloWait),
+        }
+    }
 }

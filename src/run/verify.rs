@@ -1,6 +1,6 @@
 //! Checking every block of a board.
 
-use super::Run;
+use super::builder::Run;
 use crate::error::{ErrorKind, Result};
 use crate::rows::for_each_block;
 use std::ops::Range;
@@ -31,21 +31,21 @@ impl Run {
     /// If the board cannot be opened at all, as when its header is damaged.
     pub fn verify(&self) -> Result<Vec<Damage>> {
         let input = self.input.clone().even_if_short();
-        let storage = self.storage();
-        let board = input.open(&storage, self.memory, &std::env::temp_dir())?.board;
+        let context = self.settings.context();
+        let board = input.open(&context, &std::env::temp_dir())?.board;
         if board.sparse(false).or(board.sparse(true)).is_some() {
             // Opening a pattern has parsed all of it.
             return Ok(Vec::new());
         }
-        let rows = board.rows(&storage)?;
+        let rows = board.rows(&context)?;
         let height = board.info.size.height;
-        crate::pass::Layout::new(board.info.size, false, 0, 1, self.resources())?;
+        board.info.pass(0, context.resources).check()?;
         let mut found = Vec::<Damage>::new();
         let mut next = 0;
         while next < height {
-            let result = for_each_block(&*rows, next..height, |y, rows| {
+            let result = for_each_block(&*rows, next..height, context.resources.kernel, |y, rows| {
                 next = y + rows.height() as u64;
-                storage.meter.check()
+                context.meter().check()
             });
             let Err(error) = result else { break };
             if !matches!(error.kind(), ErrorKind::Data | ErrorKind::Io) {

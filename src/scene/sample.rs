@@ -1,10 +1,10 @@
 //! Estimating a picture that would take too long to work out.
 
 use super::Scene;
+use crate::engine::Progress;
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, Region, Size, overlap};
 use crate::picture::{Canvas, Picture};
-use crate::run::Progress;
 use std::ops::Range;
 
 /// The side of a sample that is taken where whole bands would cost too much.
@@ -17,13 +17,13 @@ impl Scene {
     /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
     /// size that the exact one would have.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
-        let info = self.start();
+        let info = self.first.info();
         let mut scene = self.afresh();
         let steps = generation
             .checked_sub(info.generation)
             .ok_or_else(|| Error::usage("a board cannot go back in time"))?;
         let is_plane = info.edges == Edges::Grow;
-        let mut picture = Canvas::new(region, scale, self.run.memory)?.picture(false);
+        let mut picture = Canvas::new(region, scale, self.settings.resources.memory)?.picture(false);
         picture.background = is_plane && info.rule.background_after(info.background, steps);
         picture.shades.fill(if picture.background || info.edges == Edges::Alive { 255 } else { 0 });
 
@@ -73,7 +73,7 @@ impl Scene {
                 fraction: f64::from(done) / parts.len() as f64,
                 cell_updates: 0.0,
             };
-            self.run.on_progress.iter().for_each(|listener| listener(progress));
+            self.settings.on_progress.iter().for_each(|listener| listener(progress));
         }
         Ok(Picture { population: population as u128, is_sampled: true, ..picture })
     }

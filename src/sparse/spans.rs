@@ -6,6 +6,7 @@ use crate::bits::{self, word_of};
 use crate::crc::Remainder;
 use crate::error::Result;
 use crate::geometry::{Region, Size, overlap};
+use crate::kernel::Kernel;
 use crate::rows::{RowSource, Summary, for_each_block};
 use std::ops::Range;
 
@@ -110,12 +111,13 @@ impl Extent {
 pub(crate) struct DenseSpans<'a> {
     pub source: &'a dyn RowSource,
     pub blank: bool,
+    pub kernel: Kernel,
 }
 
 impl Spans for DenseSpans<'_> {
     fn each(&self, _wanted: Region, emit: Emit<'_>) -> Result<()> {
         let Size { width, height } = self.source.size();
-        for_each_block(self.source, 0..height, |top, rows| {
+        for_each_block(self.source, 0..height, self.kernel, |top, rows| {
             for (y, row) in (top as i64..).zip(rows.iter()) {
                 let find = |from, value: bool| bits::find(row, from, word_of(!value)).min(width as usize);
                 let mut start = find(0, !self.blank);

@@ -6,6 +6,7 @@ mod faulty;
 mod limiter;
 mod lock;
 mod read;
+mod space;
 pub(crate) mod system;
 mod write;
 
@@ -15,6 +16,7 @@ pub(crate) use faulty::{Fault, FaultyDisk};
 pub(crate) use limiter::Limiter;
 pub(crate) use lock::Lock;
 pub(crate) use read::{Chunk, InFile, Pipe, Producer, ReadAhead};
+pub(crate) use space::{check_output_space, check_space};
 pub(crate) use write::WriteBehind;
 
 use crate::error::{Error, Result, Within};
@@ -86,6 +88,11 @@ impl Default for Storage {
 }
 
 impl Storage {
+    /// The same disk, for work that is not counted, limited or cancelled.
+    pub fn unmetered(&self) -> Self {
+        Self { disk: self.disk.clone(), ..Self::default() }
+    }
+
     /// Accounts for bytes that were read, and waits if they came too fast.
     pub fn note_read(&self, bytes: u64) {
         self.meter.bytes_read.add(bytes);
@@ -110,10 +117,14 @@ impl Storage {
 
     /// Replaces a small file, whole or not at all.
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        let partial = with_suffix(path, ".partial");
-        self.remove(&partial)?;
-        self.overwrite(&partial, 0, bytes)?;
-        self.publish(&partial, path)
+        self.remove(&partial(path))?;
+        self.replace_through(&partial(path), path, bytes)
+    }
+
+    /// The same, by way of an empty file of the caller's in the same folder.
+    fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.overwrite(partial, 0, bytes)?;
+        self.publish(partial, path)
     }
 
     /// Writes and syncs a few bytes, in a file that is made if need be.
@@ -155,4 +166,9 @@ fn explain_direct(error: io::Error) -> io::Error {
         )),
         _ => error,
     }
+}
+
+/// Where a file is written before it is whole.
+pub(crate) fn partial(path: &Path) -> PathBuf {
+    with_suffix(path, ".partial")
 }

@@ -1,7 +1,7 @@
 //! What differs between systems. Each call that only Linux has is a hint, or has a fallback here.
 #![allow(unsafe_code)]
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
@@ -71,8 +71,8 @@ mod specific {
 
     const LABEL: &str = "user.rowlife";
 
-    pub fn open_direct(path: &Path, write: bool) -> io::Result<File> {
-        File::options().read(true).write(write).custom_flags(libc::O_DIRECT).open(path)
+    pub fn open_direct(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+        options.custom_flags(libc::O_DIRECT).open(path)
     }
 
     pub fn will_read_in_order(file: &File) {
@@ -86,25 +86,28 @@ mod specific {
         }
     }
 
-    /// Starts writing dirty pages out, and may wait for them.
-    pub fn write_back(file: &File, bytes: Range<u64>, wait: bool) -> io::Result<()> {
-        let waiting =
-            if wait { libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WAIT_AFTER } else { 0 };
-        let start = bytes.start as i64;
-        let length = (bytes.end - bytes.start) as i64;
+    /// Starts writing dirty pages out.
+    pub fn start_write_back(file: &File, bytes: Range<u64>) -> io::Result<()> {
+        sync_range(file, bytes, libc::SYNC_FILE_RANGE_WRITE)
+    }
+
+    /// Waits until dirty pages have been written out, though perhaps only to the disk's own cache.
+    pub fn finish_write_back(file: &File, bytes: Range<u64>) -> io::Result<()> {
+        let waiting = libc::SYNC_FILE_RANGE_WAIT_BEFORE | libc::SYNC_FILE_RANGE_WAIT_AFTER;
+        sync_range(file, bytes, libc::SYNC_FILE_RANGE_WRITE | waiting)
+    }
+
+    fn sync_range(file: &File, bytes: Range<u64>, flags: libc::c_uint) -> io::Result<()> {
+        let length = bytes.end - bytes.start;
         // SAFETY: the call takes no pointer.
-        if unsafe {
-            libc::sync_file_range(file.as_raw_fd(), start, length, libc::SYNC_FILE_RANGE_WRITE | waiting)
-        } == 0
-        {
+        if unsafe { libc::sync_file_range(file.as_raw_fd(), bytes.start as i64, length as i64, flags) } == 0 {
             return Ok(());
         }
         // A failed write is reported only once, so a later sync would miss it.
         let error = io::Error::last_os_error();
-        if matches!(error.raw_os_error(), Some(libc::EIO | libc::ENOSPC | libc::EDQUOT)) {
-            Err(error)
-        } else {
-            Ok(())
+        match error.raw_os_error() {
+            Some(libc::EIO | libc::ENOSPC | libc::EDQUOT) => Err(error),
+            _ => Ok(()),
         }
     }
 
@@ -112,11 +115,6 @@ mod specific {
     pub fn populate(map: &memmap2::Mmap) {
         let _ = map.advise(memmap2::Advice::Sequential);
         let _ = map.advise(memmap2::Advice::PopulateRead);
-    }
-
-    /// Asks for pages that save faults and address translations.
-    pub fn prefer_huge_pages(map: &memmap2::MmapMut) {
-        let _ = map.advise(memmap2::Advice::HugePage);
     }
 
     /// Attaches a short note to a file, where its file system has extended attributes.
@@ -135,7 +133,7 @@ mod specific {
 mod specific {
     use super::*;
 
-    pub fn open_direct(_path: &Path, _write: bool) -> io::Result<File> {
+    pub fn open_direct(_path: &Path, _options: &mut OpenOptions) -> io::Result<File> {
         Err(io::Error::other("direct I/O needs Linux; use --io read or --io mmap"))
     }
 
@@ -143,15 +141,17 @@ mod specific {
 
     pub fn forget(_file: &File, _bytes: Range<u64>) {}
 
-    pub fn write_back(_file: &File, _bytes: Range<u64>, _wait: bool) -> io::Result<()> {
+    pub fn start_write_back(_file: &File, _bytes: Range<u64>) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn finish_write_back(_file: &File, _bytes: Range<u64>) -> io::Result<()> {
         Ok(())
     }
 
     pub fn populate(map: &memmap2::Mmap) {
         let _ = map.advise(memmap2::Advice::WillNeed);
     }
-
-    pub fn prefer_huge_pages(_map: &memmap2::MmapMut) {}
 
     pub fn set_label(_path: &Path, _label: &[u8]) {}
 

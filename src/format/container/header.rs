@@ -1,6 +1,6 @@
 //! The first 4096 bytes of a `.board` file. `notes/board-format.md` specifies them.
 
-use super::layout::Container;
+use super::layout::{Container, Framing};
 use crate::board::{Board, BoardInfo};
 use crate::codec::{self, RowCodec};
 use crate::crc::checksum;
@@ -19,21 +19,25 @@ const LARGEST_BLOCK: u64 = 16 << 20;
 pub(crate) struct Header {
     #[serde(flatten)]
     pub info: BoardInfo,
+    #[serde(rename = "codec")]
     pub codec: String,
+    #[serde(rename = "block_rows")]
     pub block_rows: u64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "made_by", default, skip_serializing_if = "Option::is_none")]
     pub made_by: Option<MadeBy>,
     /// Set while an in-place run has rows of two generations in the file.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(rename = "half_advanced", default, skip_serializing_if = "std::ops::Not::not")]
     pub half_advanced: bool,
 }
 
 /// Which run made a board, so that the same run can see that it is done.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MadeBy {
-    pub job: String,
+    /// A hash of all that decides its results.
+    #[serde(rename = "job")]
+    pub run: String,
     /// The period at which the board was found to repeat.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "period", default, skip_serializing_if = "Option::is_none")]
     pub period: Option<u64>,
 }
 
@@ -109,7 +113,7 @@ impl Header {
             codec,
             block_rows,
             start: Self::LENGTH as u64,
-            generation: Some(self.info.generation),
+            framing: Framing::Checksum { generation: self.info.generation },
         })
     }
 }

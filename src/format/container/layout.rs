@@ -25,8 +25,17 @@ pub(crate) struct Container {
     pub block_rows: u64,
     /// The length of the header.
     pub start: u64,
-    /// In a `.board`, whose blocks have a length and a checksum, the generation that the checksums cover.
-    pub generation: Option<u64>,
+    pub framing: Framing,
+}
+
+/// What comes before each block's rows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Framing {
+    Nothing,
+    /// Their length, and a checksum that also covers their place and this generation.
+    Checksum {
+        generation: u64,
+    },
 }
 
 impl Container {
@@ -36,7 +45,13 @@ impl Container {
 
     /// Rows of a fixed length, with nothing between them.
     pub fn bare(size: Size, codec: Arc<dyn RowCodec>, start: u64) -> Self {
-        Self { size, block_rows: Self::usual_block_rows(size, &*codec), codec, start, generation: None }
+        Self {
+            size,
+            block_rows: Self::usual_block_rows(size, &*codec),
+            codec,
+            start,
+            framing: Framing::Nothing,
+        }
     }
 
     pub(super) fn blocks(&self) -> u64 {
@@ -48,19 +63,19 @@ impl Container {
     }
 
     /// The bytes before each block's rows.
-    pub(super) fn framing(&self) -> u64 {
-        if self.generation.is_some() { PAIR } else { 0 }
+    pub(super) fn frame_bytes(&self) -> u64 {
+        if self.framing == Framing::Nothing { 0 } else { PAIR }
     }
 
     pub(super) fn most_block_bytes(&self) -> u64 {
-        self.codec.most_bytes(self.size.width, self.block_rows).saturating_add(self.framing())
+        self.codec.most_bytes(self.size.width, self.block_rows).saturating_add(self.frame_bytes())
     }
 
     /// Where the block that starts at row `y` lies, or the file's length if `y` is the height. With a
     /// codec whose blocks vary in length, only the index knows.
     pub fn offset(&self, y: u64) -> Option<u64> {
         let rows = self.codec.row_bytes(self.size.width)?.saturating_mul(y);
-        Some(rows.saturating_add(self.start + y.div_ceil(self.block_rows) * self.framing()))
+        Some(rows.saturating_add(self.start + y.div_ceil(self.block_rows) * self.frame_bytes()))
     }
 
     /// The file's length, if that is known before it is written.
@@ -81,17 +96,19 @@ impl Container {
         )
     }
 
-    /// The checksum of the block that starts at row `y`.
-    pub(super) fn block_checksum(&self, y: u64, rows: &[u8]) -> u64 {
-        checksum(&[y, self.generation.unwrap_or(0), rows.len() as u64], rows)
+    /// The length and the checksum of the block that starts at row `y`, if blocks have them.
+    pub(super) fn frame(&self, y: u64, rows: &[u8]) -> Option<[u64; 2]> {
+        let Framing::Checksum { generation } = self.framing else { return None };
+        let length = rows.len() as u64;
+        Some([length, checksum(&[y, generation, length], rows)])
     }
 
     /// Appends the block that holds `rows`.
     pub fn encode(&self, y: u64, rows: Rows<'_>, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
-        let framing = self.framing() as usize;
-        bytes.resize(framing, 0);
+        let frame_bytes = self.frame_bytes() as usize;
+        bytes.resize(frame_bytes, 0);
         self.codec.encode(rows, &mut bytes)?;
-        let (frame, encoded) = bytes.split_at_mut(framing);
+        let (frame, encoded) = bytes.split_at_mut(frame_bytes);
         let length = encoded.len() as u64;
         let height = rows.height() as u64;
         let fixed = self.codec.row_bytes(self.size.width).map(|row| row * height);
@@ -103,8 +120,8 @@ impl Container {
                 "the codec `{name}` made {length} bytes of {height} rows, which is not what it declares"
             )));
         }
-        if framing > 0 {
-            frame.copy_from_slice(bytemuck::bytes_of(&[length, self.block_checksum(y, encoded)]));
+        if let Some(words) = self.frame(y, encoded) {
+            frame.copy_from_slice(bytemuck::bytes_of(&words));
         }
         Ok(bytes)
     }

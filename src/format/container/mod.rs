@@ -9,6 +9,8 @@ mod read;
 mod sniff;
 mod write;
 
+#[cfg(feature = "mpi")]
+pub(crate) use create::NewContainer;
 pub(crate) use header::{Header, MadeBy};
 pub(crate) use layout::Container;
 pub(crate) use read::BlockSource;

@@ -5,6 +5,7 @@ use crate::codec::{Bytes, RowCodec};
 use crate::error::{Error, Result};
 use crate::format::text::quote;
 use crate::geometry::Size;
+use crate::pass::Resources;
 use crate::rows::{RowBuffer, RowSource, Rows, RowsMut, for_each_block};
 use bytesize::ByteSize;
 use std::sync::Arc;
@@ -93,16 +94,16 @@ pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
 }
 
 /// Turns the stored rows of a Fortran array into the board's columns.
-pub(crate) fn transpose(stored: &dyn RowSource, memory: u64) -> Result<RowBuffer> {
+pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<RowBuffer> {
     let size = Size::new(stored.size().height, stored.size().width);
-    if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > memory {
+    if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > resources.memory {
         let needed = ByteSize(size.packed_bytes().max(stored.size().width.saturating_mul(8)));
         return Err(Error::refused(format!(
             "an array in Fortran order is held whole, which needs {needed}; raise --memory, or save it in C order"
         )));
     }
     let mut board = RowBuffer::uniform(size.width as usize, size.height as usize, false);
-    for_each_block(stored, 0..size.width, |first, columns| {
+    for_each_block(stored, 0..size.width, resources.kernel, |first, columns| {
         for (x, column) in (first as usize..).zip(columns.iter()) {
             for (i, word) in column.iter().enumerate() {
                 bits::ones(*word).for_each(|bit| board.flip(64 * i + bit, x..x + 1));

@@ -1,9 +1,10 @@
 //! Reading a container. One thread fetches its bytes, and the threads that want rows check and decode them.
 
-use super::layout::{Container, PAIR, index_entry};
+use super::layout::{Container, Framing, PAIR, index_entry};
 use crate::board::read_from;
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Size, overlap};
+use crate::kernel::Kernel;
 use crate::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use crate::storage::{Chunk, InFile, Producer, ReadAhead, Storage};
 use crate::sync::lock;
@@ -85,8 +86,9 @@ fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
     let size = container.size;
     let advice = if container.start == 0 { "; check --size" } else { "" };
     let mut fault = if length < expected { "it is cut short".into() } else { "it is too long".to_owned() };
-    if let Some(first) =
-        container.offset(container.block_rows).filter(|_| length < expected && container.generation.is_some())
+    if let Some(first) = container
+        .offset(container.block_rows)
+        .filter(|_| length < expected && container.framing != Framing::Nothing)
     {
         let whole = length.saturating_sub(container.start) / (first - container.start);
         fault += &format!(", and {} are missing", name_rows(&(whole * container.block_rows..size.height)));
@@ -218,7 +220,7 @@ impl Fetcher {
         };
         let mut offsets: Vec<u64> = found.into_iter().map_while(|offset| offset).collect();
         let is_sane = |pair: &&[u64]| {
-            (container.framing().max(1)..=container.most_block_bytes())
+            (container.frame_bytes().max(1)..=container.most_block_bytes())
                 .contains(&pair[1].saturating_sub(pair[0]))
         };
         offsets.truncate(1 + offsets.windows(2).take_while(is_sane).count());
@@ -290,14 +292,12 @@ impl Decoder<'_> {
     fn decode(&self, block: &Block, y: u64, rows: RowsMut<'_>) -> Result<()> {
         let container = &self.blocks.container;
         block.chunk.read(|chunk| {
-            let (frame, bytes) = chunk[block.bytes.clone()].split_at(container.framing() as usize);
-            let check = || {
-                let sound = || [bytes.len() as u64, container.block_checksum(block.rows.start, bytes)];
-                if frame.is_empty() || frame == bytemuck::bytes_of(&sound()) {
-                    Ok(())
-                } else {
+            let (frame, bytes) = chunk[block.bytes.clone()].split_at(container.frame_bytes() as usize);
+            let check = || match container.frame(block.rows.start, bytes) {
+                Some(sound) if frame != bytemuck::bytes_of(&sound) => {
                     Err(damaged(&block.rows, "their checksum does not match"))
                 }
+                _ => Ok(()),
             };
             block.checked.get_or_init(check).clone()?;
             match container.codec.row_bytes(container.size.width) {
@@ -311,10 +311,11 @@ impl Decoder<'_> {
         })
     }
 
-    fn buffered(&self, block: &Block, rows: Range<u64>) -> Result<RowBuffer> {
+    fn buffered(&self, block: &Block, rows: Range<u64>, kernel: Kernel) -> Result<RowBuffer> {
         let mut buffer = RowBuffer::default();
         let width = self.blocks.container.size.width as usize;
-        buffer.fill(width, (rows.end - rows.start) as usize, |to| self.decode(block, rows.start, to))?;
+        buffer
+            .fill(kernel, width, (rows.end - rows.start) as usize, |to| self.decode(block, rows.start, to))?;
         Ok(buffer)
     }
 }
@@ -325,12 +326,13 @@ impl RowReader for Decoder<'_> {
         let read = |block: &Block, y: u64, rows: RowsMut<'_>| {
             let part = y..y + rows.height() as u64;
             if container.length().is_none() && part != block.rows {
-                let whole = block.decoded.get_or_init(|| self.buffered(block, block.rows.clone()));
+                let whole =
+                    block.decoded.get_or_init(|| self.buffered(block, block.rows.clone(), rows.kernel()));
                 whole.as_ref().map_err(Error::clone)?.rows().read(x, y - block.rows.start, rows)
             } else if x == 0 && rows.width() as u64 == container.size.width {
                 self.decode(block, y, rows)
             } else {
-                self.buffered(block, part)?.rows().read(x, 0, rows)
+                self.buffered(block, part, rows.kernel())?.rows().read(x, 0, rows)
             }
         };
         read_from(&self.read_ahead, y, rows, read).within(&self.blocks.name)

@@ -1,5 +1,6 @@
 //! Writing a container.
 
+use super::create::NewContainer;
 use super::layout::{Container, PAIR};
 use crate::error::{Error, Result, Within};
 use crate::rows::{RowSink, Rows};
@@ -17,7 +18,8 @@ pub(crate) struct BlockSink {
 }
 
 impl BlockSink {
-    pub fn start(container: Container, header: Vec<u8>, out: WriteBehind) -> Result<Self> {
+    pub fn start(new: NewContainer, out: WriteBehind) -> Result<Self> {
+        let NewContainer { layout: container, header } = new;
         out.append(header)?;
         Ok(Self { offsets: Mutex::new((container.start, Vec::new())), container, out })
     }
@@ -43,7 +45,7 @@ impl BlockSink {
         }
         Ok(Self {
             container,
-            out: WriteBehind::file(storage, path, end, false)?,
+            out: WriteBehind::resume(storage, path, end)?,
             offsets: Mutex::new((end, index)),
         })
     }
@@ -79,7 +81,9 @@ impl RowSink for BlockSink {
 
     fn append(&self, bytes: Vec<u8>) -> Result<()> {
         let (next, index) = &mut *lock(&self.offsets);
-        index.extend(self.container.length().is_none().then_some(*next));
+        if self.container.length().is_none() {
+            index.push(*next);
+        }
         *next += bytes.len() as u64;
         self.out.append(bytes)
     }

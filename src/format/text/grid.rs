@@ -2,12 +2,11 @@
 
 use super::reader::{Line, Text, quote};
 use super::survey::emit_row;
-use crate::board::{Board, PatternInfo};
+use crate::board::{Board, Context, PatternInfo};
 use crate::error::Result;
 use crate::geometry::{Edges, Size};
 use crate::rows::for_each_block;
 use crate::sparse::Emit;
-use crate::storage::Storage;
 use std::io::Write;
 
 const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];
@@ -142,12 +141,12 @@ pub(super) fn write(
     symbols: [u8; 2],
     blank: bool,
     separator: Option<u8>,
-    storage: &Storage,
+    context: &Context,
     out: &mut impl Write,
 ) -> Result<()> {
     let mut line = Vec::new();
-    for_each_block(&*board.rows(storage)?, 0..board.info.size.height, |_, rows| {
-        storage.meter.check()?;
+    for_each_block(&*board.rows(context)?, 0..board.info.size.height, context.resources.kernel, |_, rows| {
+        context.meter().check()?;
         for row in rows.iter() {
             line.clear();
             for x in 0..rows.width() {

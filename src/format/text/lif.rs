@@ -4,11 +4,10 @@
 use super::plaintext;
 use super::reader::{Line, Text, after};
 use super::survey::emit_row;
-use crate::board::{Board, Pattern, PatternInfo};
+use crate::board::{Board, Context, Pattern, PatternInfo};
 use crate::error::{Error, Result};
 use crate::geometry::Region;
 use crate::sparse::{Extent, SpanList, Spans};
-use crate::storage::Storage;
 use bytesize::ByteSize;
 use std::io::Write;
 use std::sync::Arc;
@@ -64,7 +63,7 @@ fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
     }
 }
 
-pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
     let region = board.info.region();
     let [left, top] = board.info.origin;
     if region.intersection(Region::spanning(-LIMIT..LIMIT, -LIMIT..LIMIT)) != region {
@@ -73,7 +72,7 @@ pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> R
         ));
     }
     writeln!(out, "#Life 1.06")?;
-    board.each_span(board.info.background, storage, &mut |y, mut span| {
+    board.each_span(board.info.background, context, &mut |y, mut span| {
         Ok(span.try_for_each(|x| writeln!(out, "{} {}", left + x, top + y))?)
     })
 }

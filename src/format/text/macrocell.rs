@@ -3,10 +3,9 @@
 use super::golly::Translation;
 use super::reader::{Line, Text, after, quote};
 use crate::bits;
-use crate::board::{Board, Pattern, PatternInfo};
+use crate::board::{Board, Context, Pattern, PatternInfo};
 use crate::error::Result;
 use crate::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
-use crate::storage::Storage;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -120,13 +119,13 @@ fn read_node(
     ))
 }
 
-pub(super) fn write(board: &Board, memory: u64, storage: &Storage, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
     let Translation { rule, corner, blank } = Translation::of(board)?;
     writeln!(out, "[M2] (rowlife)\n#R {rule}")?;
     if board.info.generation > 0 {
         writeln!(out, "#G {}", board.info.generation)?;
     }
-    board.with_tree(blank, corner, memory, storage, |tree| {
+    board.with_tree(blank, corner, context, |tree| {
         Writer { tree, lines: vec![0; tree.nodes.len()], count: 0, out }.node(tree.root).map(drop)
     })
 }

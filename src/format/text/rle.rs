@@ -3,11 +3,10 @@
 use super::golly::Translation;
 use super::grid::is_title;
 use super::reader::{Line, Text, after, quote};
-use crate::board::{Board, PatternInfo};
+use crate::board::{Board, Context, PatternInfo};
 use crate::error::Result;
 use crate::geometry::Size;
 use crate::sparse::Emit;
-use crate::storage::Storage;
 use std::io::Write;
 
 /// The largest count, and the furthest that runs may reach from the first cell.
@@ -180,7 +179,7 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
     }
 }
 
-pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
     let Translation { rule, corner: [left, top], blank } = Translation::of(board)?;
     let size = board.info.size;
     let generation = board.info.generation;
@@ -212,7 +211,7 @@ pub(super) fn write(board: &Board, storage: &Storage, out: &mut impl Write) -> R
         out.write_all(digits.as_bytes())?;
         out.write_all(&[tag])
     };
-    board.each_span(blank, storage, &mut |row, run| {
+    board.each_span(blank, context, &mut |row, run| {
         put(row - y, b'$')?;
         put(run.start - if row == y { x } else { 0 }, b'b')?;
         (x, y) = (run.end, row);

@@ -1,37 +1,31 @@
 //! Writing the text formats.
 
 use super::{grid, lif, macrocell, rle};
-use crate::board::{Board, BoardInfo};
+use crate::board::{Board, BoardInfo, Context};
 use crate::error::{Error, Result};
 use crate::format::{Format, Kind};
 use crate::geometry::Edges;
-use crate::storage::{Storage, WriteBehind};
+use crate::storage::WriteBehind;
 use std::io::{BufWriter, Write};
 
 /// Writes a board in a format that is not a container.
-pub(crate) fn write_text(
-    format: Format,
-    board: &Board,
-    memory: u64,
-    storage: &Storage,
-    out: &WriteBehind,
-) -> Result<()> {
+pub(crate) fn write_text(format: Format, board: &Board, context: &Context, out: &WriteBehind) -> Result<()> {
     let out = &mut BufWriter::with_capacity(256 << 10, out);
     match format.kind {
-        Kind::Rle => rle::write(board, storage, out)?,
-        Kind::Lif => lif::write(board, storage, out)?,
-        Kind::Macrocell => macrocell::write(board, memory, storage, out)?,
+        Kind::Rle => rle::write(board, context, out)?,
+        Kind::Lif => lif::write(board, context, out)?,
+        Kind::Macrocell => macrocell::write(board, context, out)?,
         Kind::Plaintext => {
             writeln!(out, "!Generation {}", board.info.generation)?;
-            grid::write(board, *b".O", board.info.background, None, storage, out)?;
+            grid::write(board, *b".O", board.info.background, None, context, out)?;
         }
         _ if board.info.size.is_empty() => {
             return Err(Error::refused(
                 "the universe is empty, and a grid cannot be; write .rle or .board instead",
             ));
         }
-        Kind::Grid(separator @ Some(_)) => grid::write(board, *b"01", false, separator, storage, out)?,
-        _ => grid::write(board, *b".#", false, None, storage, out)?,
+        Kind::Grid(separator @ Some(_)) => grid::write(board, *b"01", false, separator, context, out)?,
+        _ => grid::write(board, *b".#", false, None, context, out)?,
     }
     Ok(out.flush()?)
 }
@@ -39,15 +33,13 @@ pub(crate) fn write_text(
 impl Format {
     /// The fewest bytes that a text format can take for a board with this many cells that are not blank.
     pub(crate) fn least_text_bytes(self, info: &BoardInfo, population: u128) -> u128 {
-        let bytes = match self.kind {
+        match self.kind {
             Kind::Lif => population.saturating_mul(4),
             Kind::Plaintext | Kind::Grid(None) => info.size.cells(),
             Kind::Grid(Some(_)) => info.size.cells().saturating_mul(2),
             // Long runs are possible, but a pattern of billions of cells is not made of them.
             Kind::Rle if info.edges == Edges::Grow => population / 1024,
             _ => 0,
-        };
-        // Deflate shrinks nothing by more than this.
-        if self.gzip { bytes / 1032 } else { bytes }
+        }
     }
 }

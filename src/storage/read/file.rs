@@ -30,7 +30,8 @@ pub(crate) struct InFile {
 impl InFile {
     pub fn open(storage: &Storage, path: &Path) -> Result<Arc<Self>> {
         let file = File::open(path).cannot("read", path)?;
-        let direct = (storage.method == IoMethod::Direct).then(|| system::open_direct(path, false));
+        let direct = (storage.method == IoMethod::Direct)
+            .then(|| system::open_direct(path, File::options().read(true)));
         Self::new(storage, file, direct.transpose().map_err(explain_direct).cannot("read", path)?)
     }
 

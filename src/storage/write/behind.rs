@@ -5,6 +5,7 @@ use crate::error::{Error, Result, Within};
 use crate::meter::{Meter, POLL_INTERVAL};
 use crate::storage::Storage;
 use crate::sync::{lock, spawn, unpoison};
+use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::collections::VecDeque;
 use std::fs::File;
@@ -41,10 +42,18 @@ struct WriteQueue {
 }
 
 enum WriteCommand {
+    StartGzip,
     Write(Vec<u8>),
     Sync,
     /// Writes what is held back. Nothing may follow but a sync.
     End,
+}
+
+/// Whether cancelling the run ends a wait.
+#[derive(Clone, Copy, PartialEq)]
+enum Cancel {
+    Allowed,
+    Ignored,
 }
 
 enum Outlet {
@@ -71,20 +80,25 @@ impl Write for Outlet {
 }
 
 impl WriteBehind {
-    /// Continues a file from `offset`, and drops whatever lay beyond. A new file starts at 0.
-    pub fn file(storage: &Storage, path: &Path, offset: u64, gzip: bool) -> Result<Self> {
-        let file = OutFile::open(storage, path, offset, false).cannot("write", path)?;
-        Self::start(storage, Outlet::File(file), path, gzip)
+    /// Starts a file, or empties one.
+    pub fn create(storage: &Storage, path: &Path) -> Result<Self> {
+        Self::resume(storage, path, 0)
+    }
+
+    /// Continues a file from `offset`, and drops whatever lay beyond.
+    pub fn resume(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
+        let file = OutFile::open(storage, path, offset).and_then(OutFile::cut).cannot("write", path)?;
+        Self::start(storage, Outlet::File(file), path)
     }
 
     /// Writes over part of a file.
     pub fn patch(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
-        let file = OutFile::open(storage, path, offset, true).cannot("write", path)?;
-        Self::start(storage, Outlet::File(file), path, false)
+        let file = OutFile::open(storage, path, offset).cannot("write", path)?;
+        Self::start(storage, Outlet::File(file), path)
     }
 
     /// Writes to a pipe or a device, or to standard output if there is no path.
-    pub fn pipe(storage: &Storage, path: Option<&Path>, gzip: bool) -> Result<Self> {
+    pub fn pipe(storage: &Storage, path: Option<&Path>) -> Result<Self> {
         let name = path.unwrap_or(Path::new("standard output"));
         let pipe = match path {
             Some(path) => File::options().write(true).open(path),
@@ -92,12 +106,12 @@ impl WriteBehind {
             None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
         };
         let outlet = Outlet::Pipe(pipe.cannot("write", name)?, storage.clone());
-        let mut appender = Self::start(storage, outlet, name, gzip)?;
-        appender.thread = None;
-        Ok(appender)
+        let mut writer = Self::start(storage, outlet, name)?;
+        writer.thread = None;
+        Ok(writer)
     }
 
-    fn start(storage: &Storage, outlet: Outlet, name: &Path, gzip: bool) -> Result<Self> {
+    fn start(storage: &Storage, outlet: Outlet, name: &Path) -> Result<Self> {
         let queue = Mutex::default();
         let meter = storage.meter.clone();
         let shared = Arc::new(WriteChannel {
@@ -110,11 +124,16 @@ impl WriteBehind {
         let theirs = shared.clone();
         let name = name.to_owned();
         let thread = spawn("write", move || {
-            let result = theirs.serve(outlet, gzip).cannot("write", &name);
+            let result = theirs.serve(outlet).cannot("write", &name);
             lock(&theirs.queue).failure = result.err();
             theirs.drained.notify_all();
         })?;
         Ok(Self { shared, thread: Some(thread) })
+    }
+
+    /// Compresses all that follows.
+    pub fn start_gzip(&self) {
+        self.push(lock(&self.shared.queue), WriteCommand::StartGzip);
     }
 
     /// An empty buffer, which may have room already.
@@ -127,7 +146,7 @@ impl WriteBehind {
     }
 
     pub fn append(&self, bytes: Vec<u8>) -> Result<()> {
-        let mut queue = self.wait(true, |queue| queue.bytes < self.shared.capacity)?;
+        let mut queue = self.wait(Cancel::Allowed, |queue| queue.bytes < self.shared.capacity)?;
         queue.bytes += bytes.len() as u64;
         self.push(queue, WriteCommand::Write(bytes));
         Ok(())
@@ -136,13 +155,15 @@ impl WriteBehind {
     /// Waits until all that was appended would outlast a power cut, even if the run is cancelled.
     pub fn sync(&self) -> Result<()> {
         self.push(lock(&self.shared.queue), WriteCommand::Sync);
-        self.wait(self.thread.is_none(), |queue| queue.unfinished == 0).map(drop)
+        // A pipe has nothing to sync, and may never drain.
+        let cancel = if self.thread.is_none() { Cancel::Allowed } else { Cancel::Ignored };
+        self.wait(cancel, |queue| queue.unfinished == 0).map(drop)
     }
 
     /// Waits until all is written, though not synced. Nothing may be appended afterwards.
     pub fn end(&self) -> Result<()> {
         self.push(lock(&self.shared.queue), WriteCommand::End);
-        self.wait(true, |queue| queue.unfinished == 0).map(drop)
+        self.wait(Cancel::Allowed, |queue| queue.unfinished == 0).map(drop)
     }
 
     fn push(&self, mut queue: MutexGuard<'_, WriteQueue>, command: WriteCommand) {
@@ -153,7 +174,7 @@ impl WriteBehind {
 
     fn wait(
         &self,
-        may_cancel: bool,
+        cancel: Cancel,
         is_done: impl Fn(&WriteQueue) -> bool,
     ) -> Result<MutexGuard<'_, WriteQueue>> {
         let mut queue = lock(&self.shared.queue);
@@ -161,7 +182,7 @@ impl WriteBehind {
             match &queue.failure {
                 Some(failure) => return Err(failure.clone()),
                 None if is_done(&queue) => return Ok(queue),
-                None if may_cancel => self.shared.meter.check()?,
+                None if cancel == Cancel::Allowed => self.shared.meter.check()?,
                 None => {}
             }
             queue = unpoison(self.shared.drained.wait_timeout(queue, POLL_INTERVAL)).0;
@@ -180,8 +201,8 @@ impl Drop for WriteBehind {
 }
 
 impl WriteChannel {
-    fn serve(&self, mut outlet: Outlet, gzip: bool) -> io::Result<()> {
-        let mut gzip = gzip.then(|| GzEncoder::new(Vec::new(), flate2::Compression::default()));
+    fn serve(&self, mut outlet: Outlet) -> io::Result<()> {
+        let mut gzip = None;
         loop {
             let is_idle = |queue: &mut WriteQueue| queue.commands.is_empty() && !queue.is_abandoned;
             let mut queue = unpoison(self.added.wait_while(lock(&self.queue), is_idle));
@@ -190,6 +211,9 @@ impl WriteChannel {
             };
             drop(queue);
             match (&command, &mut gzip, &mut outlet) {
+                (WriteCommand::StartGzip, gzip, _) => {
+                    *gzip = Some(GzEncoder::new(Vec::new(), Compression::default()))
+                }
                 (WriteCommand::Write(bytes), None, outlet) => outlet.write_all(bytes)?,
                 (WriteCommand::Write(bytes), Some(gzip), outlet) => {
                     gzip.write_all(bytes)?;
@@ -202,20 +226,24 @@ impl WriteChannel {
                 (WriteCommand::Sync, _, Outlet::File(file)) => file.sync()?,
                 (WriteCommand::Sync, _, Outlet::Pipe(..)) => {}
             }
-            let mut queue = lock(&self.queue);
-            queue.unfinished -= 1;
-            if let WriteCommand::Write(mut bytes) = command {
-                queue.bytes -= bytes.len() as u64;
-                bytes.clear();
-                if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity
-                {
-                    queue.spare.push(bytes);
-                }
+            self.finish(command);
+        }
+    }
+
+    /// Takes a command off the books, and keeps its buffer for another.
+    fn finish(&self, command: WriteCommand) {
+        let mut queue = lock(&self.queue);
+        queue.unfinished -= 1;
+        if let WriteCommand::Write(mut bytes) = command {
+            queue.bytes -= bytes.len() as u64;
+            bytes.clear();
+            if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity {
+                queue.spare.push(bytes);
             }
-            // Waking a thread for each buffer would cost more than it gains.
-            if queue.bytes <= self.capacity / 2 {
-                self.drained.notify_all();
-            }
+        }
+        // Waking a thread for each buffer would cost more than it gains.
+        if queue.bytes <= self.capacity / 2 {
+            self.drained.notify_all();
         }
     }
 }

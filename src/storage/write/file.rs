@@ -30,19 +30,24 @@ struct Direct {
 }
 
 impl OutFile {
-    /// Opens or makes a file, and cuts it at `offset` unless its later bytes are to be kept.
-    pub fn open(storage: &Storage, path: &Path, offset: u64, keeps_rest: bool) -> io::Result<Self> {
+    /// Opens or makes a file, to write from `offset` on.
+    pub fn open(storage: &Storage, path: &Path, offset: u64) -> io::Result<Self> {
         let file = storage.disk.open(path)?;
-        if !keeps_rest && file.metadata()?.len() != offset {
-            storage.disk.set_len(&file, offset)?;
-        }
         let mut direct = None;
         if storage.method == IoMethod::Direct {
-            let file = system::open_direct(path, true).map_err(explain_direct)?;
+            let file = system::open_direct(path, File::options().write(true)).map_err(explain_direct)?;
             direct = Some(Direct { file, memory: memmap2::MmapMut::map_anon(STEP as usize)?, filled: 0 });
         }
         let behind = offset / STEP * STEP;
         Ok(Self { storage: storage.clone(), file, offset, started: behind, finished: behind, direct })
+    }
+
+    /// Drops the bytes that lie after the place of the next write.
+    pub fn cut(self) -> io::Result<Self> {
+        if self.file.metadata()?.len() != self.offset {
+            self.storage.disk.set_len(&self.file, self.offset)?;
+        }
+        Ok(self)
     }
 
     pub fn sync(&mut self) -> io::Result<()> {
@@ -57,12 +62,12 @@ impl OutFile {
     fn write_behind(&mut self) -> io::Result<()> {
         let whole = self.offset / STEP * STEP;
         if whole > self.started {
-            system::write_back(&self.file, self.started..whole, false)?;
+            system::start_write_back(&self.file, self.started..whole)?;
             self.started = whole;
         }
         if self.started - self.finished > MOST_DIRTY {
             let done = self.finished..self.started - MOST_DIRTY;
-            system::write_back(&self.file, done.clone(), true)?;
+            system::finish_write_back(&self.file, done.clone())?;
             if self.offset >= self.storage.uncached_from {
                 // The first time, this also drops what was written before the file proved to be large.
                 system::forget(

@@ -1,34 +1,30 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
 use crate::crc::checksum;
-use crate::error::{Error, Result, Within};
+use crate::error::{Result, Within};
 use crate::format::{Format, half_advanced_marker};
 use crate::storage::{Storage, folder_of, system, with_suffix};
-use bytesize::ByteSize;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use tempfile::TempDir;
 
-pub(crate) struct Files {
+pub(crate) struct WorkingFiles {
     /// The output, or else the statistics. A run with neither cannot be resumed.
-    pub anchor: Option<PathBuf>,
+    pub main_output: Option<PathBuf>,
     /// Where boards go between passes.
     pub scratch: PathBuf,
-    /// For a run with no anchor, made when it is first needed.
+    /// For a run with no main output, made when it is first needed.
     private: OnceLock<TempDir>,
 }
 
-impl Files {
-    pub fn new(anchor: Option<&Path>, scratch: Option<&Path>) -> Result<Self> {
-        if let Some(folder) = scratch.filter(|folder| !folder.is_dir()) {
-            std::fs::create_dir_all(folder).cannot("make the scratch folder", folder)?;
-        }
-        let scratch = scratch.or(anchor.map(folder_of)).map_or_else(std::env::temp_dir, Path::to_owned);
-        Ok(Self { anchor: anchor.map(Path::to_owned), scratch, private: OnceLock::new() })
+impl WorkingFiles {
+    pub fn new(main_output: Option<&Path>, scratch: Option<&Path>) -> Result<Self> {
+        let scratch = scratch_folder(scratch, main_output)?;
+        Ok(Self { main_output: main_output.map(Path::to_owned), scratch, private: OnceLock::new() })
     }
 
     pub fn checkpoint(&self) -> Option<PathBuf> {
-        self.anchor.as_ref().map(|anchor| with_suffix(anchor, ".checkpoint"))
+        self.main_output.as_ref().map(|main_output| with_suffix(main_output, ".checkpoint"))
     }
 
     /// A file in the scratch folder.
@@ -45,12 +41,12 @@ impl Files {
 
     /// Outputs in different folders may have one name and share a scratch folder.
     fn prefix(&self) -> Option<String> {
-        let anchor = self.anchor.as_ref()?;
-        let name = anchor.file_name().unwrap_or_default().to_string_lossy();
-        if system::is_same_file(folder_of(anchor), &self.scratch) {
+        let main_output = self.main_output.as_ref()?;
+        let name = main_output.file_name().unwrap_or_default().to_string_lossy();
+        if system::is_same_file(folder_of(main_output), &self.scratch) {
             return Some(format!("{name}.scratch-"));
         }
-        let folder = folder_of(anchor).canonicalize().unwrap_or_default();
+        let folder = folder_of(main_output).canonicalize().unwrap_or_default();
         Some(format!("{name}.{:08x}.scratch-", checksum(&[], folder.as_os_str().as_encoded_bytes()) as u32))
     }
 
@@ -61,13 +57,13 @@ impl Files {
 
     /// The working files that exist or may, with the checkpoint first: the others are no use without it.
     fn leftovers(&self) -> Vec<PathBuf> {
-        let (Some(anchor), Some(prefix)) = (&self.anchor, self.prefix()) else { return Vec::new() };
+        let (Some(main_output), Some(prefix)) = (&self.main_output, self.prefix()) else { return Vec::new() };
         let beside =
             [".checkpoint", ".checkpoint.partial", ".half-advanced.partial", ".partial", ".snapshot.partial"];
         let entries = std::fs::read_dir(&self.scratch).into_iter().flatten().flatten();
         let scratch = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
         beside
-            .map(|suffix| with_suffix(anchor, suffix))
+            .map(|suffix| with_suffix(main_output, suffix))
             .into_iter()
             .chain(scratch.map(|entry| entry.path()))
             .collect()
@@ -82,20 +78,23 @@ impl Files {
         self.leftovers().iter().try_for_each(|path| storage.remove(path))
     }
 
-    /// Declares the anchor whole again after a run in place.
+    /// Declares the main output whole again after a run in place.
     pub fn unmark(&self, storage: &Storage) -> Result<()> {
-        let marker = self.anchor.as_deref().map(half_advanced_marker).filter(|marker| marker.exists());
+        let marker = self.main_output.as_deref().map(half_advanced_marker).filter(|marker| marker.exists());
         marker.map_or(Ok(()), |marker| storage.remove(&marker).and_then(|()| storage.sync_name(&marker)))
     }
 }
 
-/// Where a file is written before it is whole.
-pub(crate) fn partial(path: &Path) -> PathBuf {
-    with_suffix(path, ".partial")
+/// The folder that the user chose, which is made if need be, or else the output's, or else the system's.
+pub(crate) fn scratch_folder(chosen: Option<&Path>, output: Option<&Path>) -> Result<PathBuf> {
+    if let Some(folder) = chosen.filter(|folder| !folder.is_dir()) {
+        std::fs::create_dir_all(folder).cannot("make the scratch folder", folder)?;
+    }
+    Ok(chosen.or(output.map(folder_of)).map_or_else(std::env::temp_dir, Path::to_owned))
 }
 
 /// `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are equally long.
-pub(super) fn snapshot(output: &Path, generation: u64, last: u64) -> PathBuf {
+pub(super) fn snapshot_name(output: &Path, generation: u64, last: u64) -> PathBuf {
     let name = output.file_name().unwrap_or_default().to_string_lossy();
     let extension = Format::extension(output);
     let (stem, extension) = name.split_at(if name.len() > extension.len() + 1 && !extension.is_empty() {
@@ -105,20 +104,4 @@ pub(super) fn snapshot(output: &Path, generation: u64, last: u64) -> PathBuf {
     });
     let digits = last.to_string().len().max(6);
     output.with_file_name(format!("{stem}.{generation:0digits$}{extension}"))
-}
-
-/// Refuses to start what the disk cannot hold.
-pub(crate) fn check_space(folder: &Path, needed: u128, what: &str, way_out: &str) -> Result<()> {
-    match system::free_space(folder) {
-        Some(free) if needed > free.into() => {
-            let needed =
-                u64::try_from(needed).map_or("more than 16 EiB".into(), |bytes| ByteSize(bytes).to_string());
-            let folder = folder.display();
-            let free = ByteSize(free);
-            Err(Error::refused(format!(
-                "too little disk space: {what} would take {needed}, but `{folder}` has {free} free; {way_out}"
-            )))
-        }
-        _ => Ok(()),
-    }
 }

@@ -1,0 +1,62 @@
+//! Rank 0's run.
+
+use super::comm::Comm;
+use super::executor::RankExecutor;
+use super::messages::PassRequest;
+use super::worker::Worker;
+use crate::engine::Engine;
+use crate::error::{Error, Result, first_fault};
+use crate::format::Format;
+use crate::geometry::Edges;
+use crate::recovery::WorkingFiles;
+use crate::run::{Execution, Report, Run};
+
+pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
+    refuse_what_needs_one_process(run)?;
+    let (mut execution, remaining) = Execution::start(run)?;
+    if execution.first.edges == Edges::Grow {
+        return Err(Error::usage(
+            "--mpi needs a bounded board, and the edges are grow; give --size or --edges",
+        ));
+    }
+    let WorkingFiles { main_output, scratch, .. } = execution.recovery.files();
+    comm.share(Some(main_output))?;
+    let mut worker = Worker::new(run, comm, WorkingFiles::new(main_output.as_deref(), Some(scratch))?)?;
+
+    let outcome = execution.complete(remaining, |advance, recovery, position| {
+        RankExecutor { advance, recovery, comm, worker: &mut worker }.advance_to_output(position)
+    })?;
+    comm.share(Some(&None::<PassRequest>))?;
+    let ranks = worker.leave()?;
+
+    let mut usage = execution.context.meter().usage();
+    for rank in &ranks {
+        usage.add_rank(&rank.usage, ranks.len());
+    }
+    Ok(Report {
+        ranks: ranks.len() as u64,
+        halo_messages: ranks.iter().map(|rank| rank.halos_sent).sum(),
+        peak_memory: ranks.iter().map(|rank| rank.peak_memory).max().unwrap_or(0),
+        ..execution.report(&outcome, usage)
+    })
+}
+
+fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
+    let output = run.files.resolved_output()?;
+    let is_pipe = output.as_ref().is_some_and(|output| output.file().is_none());
+    let format = output.map_or(Format::BOARD, |output| output.encoding.format);
+    first_fault([
+        (run.input.is_pipe(), "--mpi cannot read a pipe, which only one rank would see"),
+        (is_pipe, "--mpi cannot write a pipe, which would take every row through one rank"),
+        (
+            format.gzip || !format.is_container(),
+            "--mpi cannot write text or gzip; write a .board and convert that",
+        ),
+        (run.files.in_place, "--mpi cannot run --in-place; its bands are in scratch folders, so give -o"),
+        (run.goal.region.is_some(), "--mpi cannot take a --region; a light cone needs only one process"),
+        (
+            run.settings.engine == Some(Engine::HashLife),
+            "--mpi cannot use hashlife, which runs in one process",
+        ),
+    ])
+}

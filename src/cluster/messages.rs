@@ -1,0 +1,42 @@
+//! What the ranks say to each other.
+
+use crate::board::BoardInfo;
+use crate::format::MadeBy;
+use crate::meter::Usage;
+use crate::pass::Measures;
+use crate::recovery::Slot;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+/// One pass, as rank 0 describes it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct PassRequest {
+    pub board: BoardInfo,
+    pub k: u64,
+    pub measures: Measures,
+    /// The scratch boards to read, or else the input.
+    pub from: Option<Slot>,
+    pub to: Destination,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Destination {
+    Nowhere,
+    Scratch {
+        slot: Slot,
+        is_synced: bool,
+    },
+    /// A file that all the ranks share, in the output's format.
+    Shared {
+        path: PathBuf,
+        made_by: Option<MadeBy>,
+    },
+}
+
+/// What one rank has done.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RankTotals {
+    pub usage: Usage,
+    pub halos_sent: u64,
+    pub peak_memory: u64,
+}

@@ -1,0 +1,46 @@
+//! Choosing k.
+
+use super::machine::Machine;
+use super::model::Workload;
+use crate::error::Result;
+
+/// The deepest pass whose work is lost if the run is stopped or proves stable inside it. A deeper one
+/// would gain less than one part in a hundred.
+const DEEPEST_AT_RISK: u64 = 1024;
+
+impl Workload {
+    /// The fastest k that fits the memory, and that divides the generations into passes of even length.
+    pub fn best_k(&self, machine: &Machine) -> Result<u64> {
+        let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
+        let deepest = self.generations.clamp(1, if is_at_risk { DEEPEST_AT_RISK } else { u64::MAX });
+        let best = self.best_up_to(machine, deepest);
+        if self.pass_memory(best).is_ok() {
+            return Ok(best);
+        }
+        self.pass_memory(1)?;
+        let mut fits = 1;
+        let mut too_deep = best;
+        while fits + 1 < too_deep {
+            let middle = fits.midpoint(too_deep);
+            if self.pass_memory(middle).is_ok() {
+                fits = middle;
+            } else {
+                too_deep = middle;
+            }
+        }
+        Ok(self.best_up_to(machine, fits))
+    }
+
+    fn best_up_to(&self, machine: &Machine, deepest: u64) -> u64 {
+        let depths = std::iter::successors(Some(deepest), |k| (*k > 1).then(|| k - k.div_ceil(4)));
+        let even = depths.map(|k| even_k(self.generations, k));
+        even.map(|k| self.estimate(machine, k))
+            .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
+            .map_or(1, |best| best.k)
+    }
+}
+
+/// The least k that takes no more passes than `deepest` does.
+pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
+    generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
+}

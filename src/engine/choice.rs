@@ -1,0 +1,117 @@
+//! Which engine to use.
+
+use super::advance::Advance;
+use super::goal::Goal;
+use crate::board::{Board, BoardInfo, Cells};
+use crate::cost::Machine;
+use crate::error::{Error, Result};
+use crate::geometry::Edges;
+use crate::kernel::Kernel;
+use std::fmt;
+use std::str::FromStr;
+
+/// HashLife always gets this many seconds.
+const LEAST_TRIAL: f64 = 0.05;
+
+/// Streaming is no way out of a trial of HashLife if it would take more seconds than these.
+const LONGEST_FALLBACK: f64 = 86400.0;
+
+/// The method that steps the cells. Both give the same ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// Passes over rows, for dense boards of any size.
+    Stream,
+    /// A quadtree with memoised steps, for sparse or regular patterns on the infinite plane.
+    HashLife,
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Stream { "stream" } else { "hashlife" })
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let found = [Self::Stream, Self::HashLife]
+            .into_iter()
+            .find(|engine| engine.to_string().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| Error::usage(format!("unknown engine `{text}`; use auto, stream or hashlife")))
+    }
+}
+
+pub(crate) enum Choice {
+    Stream,
+    /// With a budget in typical seconds, if streaming is to take over after that.
+    HashLife {
+        budget: Option<f64>,
+    },
+}
+
+/// The engine for a board that has not been advanced yet, given the one that the user asked for.
+///
+/// # Errors
+/// If that one cannot do the work.
+pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Advance<'_>) -> Result<Choice> {
+    match (asked, hashlife_obstacle(&board.info, advance)) {
+        (Some(Engine::HashLife), Some(obstacle)) => {
+            Err(Error::usage(format!("hashlife {obstacle}; use --engine stream")))
+        }
+        (Some(Engine::HashLife), None) => Ok(Choice::HashLife { budget: None }),
+        (None, None) if suits_hashlife(board, advance.goal)? => {
+            Ok(Choice::HashLife { budget: trial_budget(&board.info, advance.goal) })
+        }
+        _ => Ok(Choice::Stream),
+    }
+}
+
+/// Why HashLife cannot do the work, if it cannot.
+fn hashlife_obstacle(info: &BoardInfo, advance: &Advance<'_>) -> Option<String> {
+    Some(if info.edges != Edges::Grow {
+        format!("runs only on the infinite plane, not with {} edges", info.edges)
+    } else if info.rule.has_b0() {
+        format!("cannot run a B0 rule, which {} is", info.rule)
+    } else if info.background {
+        "cannot run on a live background".into()
+    } else if advance.goal.longest_period.is_some() {
+        "leaps over generations, so it cannot watch for --until-stable".into()
+    } else if advance.k.is_some() {
+        "makes no passes, so it has no use for -k".into()
+    } else {
+        return None;
+    })
+}
+
+fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
+    let Cells::Sparse { spans, .. } = &board.cells else { return Ok(false) };
+    let size = board.info.size;
+    // Short steps give it nothing to leap over, which matters unless the box is too large to stream.
+    let has_short_steps = goal.is_counted && goal.count_every < 16;
+    if goal.generations == 0 || has_short_steps && size.cells() < 1 << 30 {
+        return Ok(false);
+    }
+    // A small pattern is soon mostly empty space, and so is any that runs for long enough.
+    let is_long = goal.generations > size.width.max(size.height).saturating_mul(4).max(1 << 14);
+    if size.cells() < 1 << 12 || is_long {
+        return Ok(true);
+    }
+    // Ash has a density of 3%, and a tree of it has a node for every hundred cells or so.
+    Ok(match spans.as_tree() {
+        Some(tree) => size.cells() > 512 * tree.nodes.len() as u128,
+        None => {
+            board.sparse_summary().transpose()?.is_some_and(|summary| summary.population < size.cells() / 50)
+        }
+    })
+}
+
+/// Nobody can tell from a small pattern whether it will turn to chaos, which HashLife is worst at. So it gets
+/// only the time that streaming would take at most, unless it will have written something by then.
+fn trial_budget(info: &BoardInfo, goal: &Goal) -> Option<f64> {
+    let updates = info.region().padded(goal.generations / 2).size.cells() as f64 * goal.generations as f64;
+    let streaming = updates / Machine::typical(Kernel::best(), &info.rule).updates_per_second;
+    let writes_on_the_way = goal.is_counted || goal.snapshot_every.is_some();
+    (!writes_on_the_way && streaming < LONGEST_FALLBACK).then(|| streaming.max(LEAST_TRIAL))
+}

@@ -1,0 +1,79 @@
+//! What is asked of an engine.
+
+use crate::board::{Board, Context};
+use crate::error::{Result, first_fault};
+use crate::geometry::Region;
+
+/// Each checkpoint holds a fingerprint for every generation of this.
+const LONGEST_PERIOD: u64 = 1 << 20;
+
+/// How far to advance a board, and what to look at on the way.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub generations: u64,
+    /// Only this part of the last board need be right.
+    pub region: Option<Region>,
+    /// The boards at the multiples of this are wanted too.
+    pub snapshot_every: Option<u64>,
+    /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
+    pub is_counted: bool,
+    pub count_every: u64,
+    /// Stop when the whole board first repeats, with a period of at most this.
+    pub longest_period: Option<u64>,
+}
+
+impl Goal {
+    /// Only the whole of the last board.
+    pub fn after(generations: u64) -> Self {
+        Self {
+            generations,
+            region: None,
+            snapshot_every: None,
+            is_counted: false,
+            count_every: 1,
+            longest_period: None,
+        }
+    }
+
+    /// Refuses what is wrong whatever the board is.
+    pub fn check(&self) -> Result<()> {
+        let is_far = |region: Region| region.x.unsigned_abs().max(region.y.unsigned_abs()) > 1 << 62;
+        let needs_whole_board = self.is_counted || self.longest_period.is_some();
+        first_fault([
+            (self.snapshot_every == Some(0), "--keep-every must be at least 1"),
+            (self.count_every == 0, "--stats-every must be at least 1"),
+            (
+                self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),
+                "--max-period must be from 1 to 2^20",
+            ),
+            (
+                self.region.is_some_and(|region| region.size.is_empty() || is_far(region)),
+                "--region needs at least one cell, within 2^62 of (0, 0)",
+            ),
+            (
+                self.region.is_some() && needs_whole_board,
+                "--stats and --until-stable need the whole board, so they cannot go with --region",
+            ),
+        ])
+    }
+
+    /// Whether a board that has been advanced to this generation is to be saved.
+    pub fn is_snapshot(&self, generation: u64) -> bool {
+        self.snapshot_every.is_some_and(|every| generation.is_multiple_of(every))
+    }
+
+    /// The generations from this one to the next snapshot.
+    pub(super) fn until_snapshot(&self, generation: u64) -> u64 {
+        self.snapshot_every.map_or(u64::MAX, |every| every - generation % every)
+    }
+
+    /// The generations from this one to the next that is counted.
+    pub(super) fn until_count(&self, generation: u64) -> u64 {
+        if self.is_counted { self.count_every - generation % self.count_every } else { u64::MAX }
+    }
+
+    /// The part of a board that was asked for.
+    pub fn wanted_part(&self, board: &Board, context: &Context) -> Result<Board> {
+        self.region.map_or_else(|| Ok(board.clone()), |region| board.cropped(region, context))
+    }
+}

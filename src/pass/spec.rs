@@ -1,0 +1,116 @@
+//! The description of a pass.
+
+use super::layout::Layout;
+use super::resources::Resources;
+use super::tally::Measures;
+use crate::error::Result;
+use crate::geometry::{Edges, Size};
+use crate::kernel::CompiledRule;
+use crate::meter::Meter;
+use crate::rows::{RowSink, RowSource};
+use crate::rule::Rule;
+use std::ops::Range;
+
+/// Taking a cell into and out of a pass costs about as much as this many generations of Life.
+const ENTRY_GENERATIONS: f64 = 16.0;
+
+/// What one pass does, and what it may use.
+#[derive(Clone)]
+pub(crate) struct PassSpec {
+    /// That of the source.
+    pub size: Size,
+    /// The rows to produce. They start where a block of the sink does.
+    pub rows: Range<u64>,
+    /// It may be 0, to copy the rows unchanged.
+    pub k: u64,
+    pub rule: Rule,
+    pub edges: Edges,
+    /// On the infinite plane, whether the cells outside the source start alive.
+    pub background: bool,
+    pub measures: Measures,
+    pub resources: Resources,
+}
+
+/// What a caller may need to know of how a pass will run.
+pub(crate) struct Footprint {
+    /// An estimate of all the bytes that it needs.
+    pub memory: u64,
+    /// It reports its progress after each run of this many rows.
+    pub batch_rows: u64,
+}
+
+impl PassSpec {
+    /// For a sink that takes `block_rows` rows at a time.
+    ///
+    /// # Errors
+    /// If the pass cannot fit its memory.
+    pub fn footprint(&self, block_rows: u64) -> Result<Footprint> {
+        let Layout { memory, batch_rows, .. } = self.layout(block_rows)?;
+        Ok(Footprint { memory, batch_rows })
+    }
+
+    /// Refuses a pass that could not run with any sink, so that it fails before it has made a file.
+    pub fn check(&self) -> Result<()> {
+        self.layout(1).map(drop)
+    }
+
+    pub(super) fn layout(&self, block_rows: u64) -> Result<Layout> {
+        let size = Size::new(self.size.width, self.rows.end - self.rows.start);
+        let generations = self.k as f64 * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
+        let threads = self.resources.threads.for_work(size.cells() as f64 * generations);
+        Layout::new(size, self.edges.wraps_x(), self.k, block_rows, Resources { threads, ..self.resources })
+    }
+}
+
+/// A pass that has been laid out, as its tasks see it.
+pub(super) struct Pass<'a> {
+    pub spec: &'a PassSpec,
+    pub layout: &'a Layout,
+    pub rule: &'a CompiledRule,
+    pub source: &'a dyn RowSource,
+    pub sink: Option<&'a dyn RowSink>,
+    pub meter: &'a Meter,
+}
+
+impl Pass<'_> {
+    pub fn k(&self) -> i64 {
+        self.spec.k as i64
+    }
+
+    pub fn height(&self) -> i64 {
+        self.spec.size.height as i64
+    }
+
+    /// The rows to produce.
+    pub fn rows(&self) -> Range<i64> {
+        self.spec.rows.start as i64..self.spec.rows.end as i64
+    }
+
+    /// Whether the cells past an edge that does not wrap are alive, at a generation of the pass.
+    #[inline]
+    pub fn outside(&self, generation: usize) -> bool {
+        match self.spec.edges {
+            Edges::Grow => self.spec.rule.background_after(self.spec.background, generation as u64),
+            edges => edges == Edges::Alive,
+        }
+    }
+
+    /// The rows of generation 0 that the output depends on. Beyond an edge, one row stands for all.
+    pub fn cone(&self) -> Range<i64> {
+        let cone = self.rows().start - self.k()..self.rows().end + self.k();
+        if self.spec.edges.wraps_y() { cone } else { cone.start.max(-1)..cone.end.min(self.height() + 1) }
+    }
+
+    /// The stages that have something to do as `rows` of generation 0 enter the chain. Stage j then
+    /// receives those rows less j, and needs the ones within k - j of the output.
+    pub fn busy_stages(&self, rows: Range<i64>) -> Range<usize> {
+        if rows.start >= self.rows().end + self.k() {
+            return 0..0;
+        }
+        let mut stages = 0..self.k().min((rows.end - self.rows().start + self.k() + 1) / 2);
+        if !self.spec.edges.wraps_y() {
+            stages = (rows.start - self.height()).max(0)..stages.end.min(rows.end + 1);
+        }
+        stages.start as usize..stages.end.max(stages.start) as usize
+    }
+}

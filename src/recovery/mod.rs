@@ -1,0 +1,77 @@
+//! What is durable, and when. Nothing here steps a cell.
+//!
+//! # Invariants
+//!
+//! 1. A file has its final name only when it is whole and synced. Until then its name ends in `.partial`.
+//! 2. A checkpoint names only bytes that were synced before it was written, and is replaced whole or not at all.
+//! 3. Nothing that the checkpoint names is changed or removed until another checkpoint has replaced it.
+//! 4. No checkpoint is written after a failure, since a sync that has failed cannot be trusted again.
+//! 5. A board that is being overwritten carries a mark, from before its first row changes until it is whole.
+//! 6. Publishing can be repeated. If it takes more than one rename, a checkpoint first says that nothing else is
+//!    left to do.
+//!
+//! # States
+//!
+//! [`Recovery`] holds the state: where the board is now, and what the checkpoint says. It makes every move, and
+//! [`start()`] takes up a run in whichever state it was left.
+//!
+//! ```text
+//!                  between_passes, suspend               record_batch, suspend_pass
+//! no checkpoint ───────────────────────────► BetweenPasses ─────────────────────────► InPass
+//!   │       │                                  │        ◄─────────────────────────     │  ▲
+//!   │       │                                  │          between_passes, suspend      │  │
+//!   │       └──────────────────────────────────┼───────────────────────────────────────┼──┘
+//!   │ finish                                   ▼ finish                                │
+//!   ├─────────────────────────────────────► Finished ◄─────────────────────────────────┘
+//!   │                                          │ publish
+//!   └─ finish, with one file to name ──────────┴─────────► published, with no checkpoint
+//! ```
+//!
+//! | State | What would outlast a power cut |
+//! |---|---|
+//! | No checkpoint | The input. Any working files are rubbish. |
+//! | `BetweenPasses` | A board at some position, and the statistics up to it |
+//! | `InPass` | The same, and the top rows of the next board: a scratch board, the partial output or a journal |
+//! | `Finished` | Every output, each under its partial name or its final one |
+//!
+//! # Parts
+//!
+//! - [`claim`] locks the outputs and finds the checkpoint, and [`request`] says whether that is this run's.
+//!   With no checkpoint, the [`existing`] outputs may be complete, or in the way.
+//! - [`state`] is what a checkpoint holds, [`schema`] and [`stored`] are its format, and [`checkpointer`] writes it.
+//! - [`files`] names the working files: the [`scratch`] boards, the [`stats_file`], and the [`journal`] of a
+//!   board that is advanced [`in_place`]. A pass writes to a [`pass_output`].
+//! - [`publisher`] gives finished files their names.
+
+mod checkpointer;
+mod claim;
+mod existing;
+mod files;
+mod in_place;
+mod journal;
+mod machine;
+mod options;
+mod pass_output;
+mod publisher;
+mod request;
+mod schema;
+mod scratch;
+mod start;
+mod state;
+mod stats_file;
+mod stored;
+
+#[cfg(feature = "mpi")]
+pub(crate) use files::WorkingFiles;
+pub(crate) use files::scratch_folder;
+pub(crate) use machine::Recovery;
+pub(crate) use options::{FileOptions, ScratchOptions};
+pub(crate) use pass_output::{PassOutput, Place};
+#[cfg(feature = "mpi")]
+pub(crate) use scratch::ScratchBoards;
+pub use start::Resumed;
+pub(crate) use start::{Remaining, Start, start};
+pub(crate) use state::BoardLocation;
+#[cfg(feature = "mpi")]
+pub(crate) use state::Slot;
+pub(crate) use stats_file::StatsFile;

@@ -1,0 +1,80 @@
+//! What the user has said about a run's files.
+
+use crate::codec::RowCodec;
+use crate::engine::Goal;
+use crate::error::{Result, first_fault};
+use crate::format::{Encoding, Format, Input, Output, ResolvedOutput};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+#[derive(Clone)]
+pub(crate) struct FileOptions {
+    pub output: Option<Output>,
+    /// Whether the result replaces the input.
+    pub in_place: bool,
+    pub stats: Option<PathBuf>,
+    /// Whether existing outputs, and the checkpoint of another run, may be replaced.
+    pub force: bool,
+    pub resume: bool,
+    pub checkpoint_every: Option<Duration>,
+    /// What errors offer to someone who finds the run unfinished.
+    pub resume_command: Option<String>,
+}
+
+impl Default for FileOptions {
+    fn default() -> Self {
+        Self {
+            output: None,
+            in_place: false,
+            stats: None,
+            force: false,
+            resume: false,
+            checkpoint_every: Some(Duration::from_secs(60)),
+            resume_command: None,
+        }
+    }
+}
+
+impl FileOptions {
+    /// Refuses options that contradict each other, the input or the goal.
+    pub fn check(&self, input: &Input, goal: &Goal) -> Result<()> {
+        let has_file = input.path().is_some_and(|path| path.is_file() || !path.exists());
+        first_fault([
+            (
+                self.in_place && self.output.is_some(),
+                "--in-place writes over the input, so it cannot go with -o",
+            ),
+            (
+                self.in_place && goal.region.is_some(),
+                "--in-place would lose the cells outside --region; write them to another file with -o",
+            ),
+            (
+                self.in_place && goal.longest_period.is_some(),
+                "--until-stable goes back to where a cycle began, which --in-place has overwritten; use -o",
+            ),
+            (self.in_place && !has_file, "--in-place needs a file to write over"),
+            (
+                goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
+                "--keep-every names its snapshots after the output; give -o",
+            ),
+        ])
+    }
+
+    pub fn resolved_output(&self) -> Result<Option<ResolvedOutput>> {
+        self.output.as_ref().map(Output::resolve).transpose()
+    }
+}
+
+/// Where and how boards are kept between passes.
+#[derive(Clone)]
+pub(crate) struct ScratchOptions {
+    pub folder: Option<PathBuf>,
+    pub codec: Arc<dyn RowCodec>,
+}
+
+impl ScratchOptions {
+    pub fn encoding(&self) -> Encoding {
+        Encoding { format: Format::BOARD, codec: self.codec.clone() }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a checkpoint holds.
+
+use super::request::Request;
+use crate::engine::{Outcome, Position};
+use crate::format::Header;
+use crate::pass::Tally;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// A run, and how far it had got.
+pub(super) struct Checkpoint {
+    pub request: Request,
+    /// Whether the run was allowed to replace its outputs.
+    pub force: bool,
+    /// The scratch folder, unless it is the checkpoint's own, which may then be moved.
+    pub scratch: Option<PathBuf>,
+    pub saved: Saved,
+}
+
+/// The state of a run, as it was made durable.
+#[derive(Clone)]
+pub(super) struct Saved {
+    pub position: Position,
+    pub location: BoardLocation,
+    /// The length of the statistics file.
+    pub stats_bytes: u64,
+    pub status: Status,
+}
+
+#[derive(Clone)]
+pub(super) enum Status {
+    BetweenPasses,
+    /// Part of the pass from the saved position is done.
+    InPass(PartialPass),
+    /// Only the publishing of the files is left.
+    Finished(Outcome),
+}
+
+/// Where a board's cells are.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum BoardLocation {
+    Input,
+    /// The input, which is being overwritten, with the header that it had if it had one.
+    InPlace(Option<Header>),
+    Scratch(Slot),
+    /// In bands, one in a scratch board of each rank.
+    Bands {
+        slot: Slot,
+        ranks: u64,
+    },
+    /// Nowhere that outlasts the process.
+    Memory,
+}
+
+/// One of the two scratch boards, which passes read and write in turn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Slot {
+    First = 0,
+    Second = 1,
+}
+
+impl Slot {
+    pub fn other(self) -> Self {
+        if self == Self::First { Self::Second } else { Self::First }
+    }
+}
+
+/// A pass that has finished its rows above `row`.
+#[derive(Clone, Default)]
+pub(crate) struct PartialPass {
+    pub k: u64,
+    pub row: u64,
+    pub tally: Tally,
+    /// The codec of the scratch board that it writes, if it writes one.
+    pub(super) scratch_codec: Option<String>,
+    /// In place, the finished rows that may be only in the journal.
+    pub(super) segments: Vec<Range<u64>>,
+}
+
+/// What an output with no header of ours keeps of its run, as an extended attribute.
+pub(super) struct MadeByAttribute {
+    /// The hash of the request.
+    pub run: String,
+    /// It is true only while the file still has this stamp.
+    pub stamp: Stamp,
+    pub outcome: Outcome,
+}
+
+/// A file's length, and when it last changed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stamp {
+    pub length: u64,
+    pub modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        Some(Self { length: file.len(), modified: file.modified().ok()? })
+    }
+}

@@ -1,0 +1,77 @@
+//! Checkpoints and attributes as they are stored. `notes/checkpoint-format.md` specifies them.
+
+use super::schema::{StoredAttribute, StoredCheckpoint};
+use super::state::{Checkpoint, MadeByAttribute};
+use crate::crc::checksum;
+use crate::error::{Error, Result, Within};
+use std::path::Path;
+use std::{fs, io};
+
+const MAGIC: &str = "rowlife checkpoint";
+const VERSION: &str = "1";
+
+impl Checkpoint {
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let json = serde_json::to_string(&StoredCheckpoint::from(self)).map_err(io::Error::from)?;
+        Ok(format!("{MAGIC} {VERSION} {}\n{json}\n", sum_of(&json)).into_bytes())
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = fs::read(path).cannot("read", path)?;
+        Self::parse(&String::from_utf8_lossy(&bytes)).map_err(|cause| {
+            Error::data(format!("{}: {cause}; to start again, give --force without --resume", path.display()))
+        })
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let (head, json) = text.trim_end().split_once('\n').unwrap_or_default();
+        match head.strip_prefix(MAGIC).and_then(|rest| rest.trim().split_once(' ')) {
+            Some((VERSION, sum)) if sum == sum_of(json) => {}
+            Some((VERSION, _)) | None => return Err("the checkpoint is damaged".into()),
+            Some((version, _)) => {
+                return Err(format!(
+                    "the checkpoint has version {version}, and this rowlife reads version {VERSION}"
+                ));
+            }
+        }
+        let stored = serde_json::from_str::<StoredCheckpoint>(json).map_err(|error| error.to_string());
+        stored.and_then(Self::try_from).map_err(|cause| format!("the checkpoint is malformed: {cause}"))
+    }
+}
+
+fn sum_of(json: &str) -> String {
+    format!("{:016x}", checksum(&[], json.as_bytes()))
+}
+
+impl MadeByAttribute {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(&StoredAttribute::from(self)).unwrap_or_default()
+    }
+
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        serde_json::from_slice::<StoredAttribute>(bytes).ok().map(Self::from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_first_release_stored_is_written_back_byte_for_byte() {
+        let runs = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/stored/v1-runs");
+        let files = fs::read_dir(runs).unwrap().flat_map(|run| fs::read_dir(run.unwrap().path()).unwrap());
+        let mut checked = 0;
+        for path in files.map(|file| file.unwrap().path()) {
+            let stored = fs::read(&path).unwrap();
+            let again = match path.extension().and_then(|extension| extension.to_str()) {
+                Some("checkpoint") => Checkpoint::read(&path).unwrap().to_bytes().unwrap(),
+                Some("attribute") => MadeByAttribute::parse(&stored).unwrap().to_bytes(),
+                _ => continue,
+            };
+            assert_eq!(String::from_utf8(again), String::from_utf8(stored));
+            checked += 1;
+        }
+        assert_eq!(checked, 10);
+    }
+}

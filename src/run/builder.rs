@@ -1,0 +1,223 @@
+//! The description of a run.
+
+use super::settings::Settings;
+use crate::codec::RowCodec;
+use crate::engine::{Engine, Goal, Listener, Population, Progress};
+use crate::error::Result;
+use crate::format::{Input, Output};
+use crate::geometry::Region;
+use crate::kernel::Kernel;
+use crate::pass::Threads;
+use crate::recovery::FileOptions;
+use crate::storage::IoMethod;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+/// A description of a run, which [`execute`](Self::execute) carries out. With no generations it converts
+/// its input, and with no output it only reports.
+///
+/// The cells never depend on k, threads, kernel, codec, I/O method, engine or interruptions.
+///
+/// ```
+/// use rowlife::{Input, Output, Run, Size, Soup};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("soup.board");
+/// let soup = Input::soup(Soup::new(Size::new(500, 500), 0.5, 7)?);
+/// Run::new(soup.clone()).generations(60).k(16).output(Output::file(&path)).execute()?;
+/// let in_two_runs = Run::new(Input::file(&path)).generations(40).execute()?;
+/// assert_eq!(in_two_runs.digest, Run::new(soup).generations(100).execute()?.digest);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Run {
+    pub(crate) input: Input,
+    pub(crate) goal: Goal,
+    pub(crate) files: FileOptions,
+    pub(crate) on_population: Listener<Population>,
+    pub(crate) settings: Settings,
+}
+
+impl Run {
+    /// A run of no generations, with no output.
+    pub fn new(input: Input) -> Self {
+        Self {
+            input,
+            goal: Goal::after(0),
+            files: FileOptions::default(),
+            on_population: None,
+            settings: Settings::default(),
+        }
+    }
+
+    /// How far to go, from the input's own generation.
+    pub fn generations(mut self, generations: u64) -> Self {
+        self.goal.generations = generations;
+        self
+    }
+
+    /// Where the result goes.
+    pub fn output(mut self, output: Output) -> Self {
+        self.files.output = Some(output);
+        self
+    }
+
+    /// Replaces the input file with the result. A bounded board in a plain codec needs no second copy.
+    pub fn in_place(mut self, in_place: bool) -> Self {
+        self.files.in_place = in_place;
+        self
+    }
+
+    /// Makes the result just this region, at the cost of its light cone alone. Its coordinates are those
+    /// of the board's origin, and it may reach past the edges.
+    pub fn region(mut self, region: Region) -> Self {
+        self.goal.region = Some(region);
+        self
+    }
+
+    /// Allows existing outputs, and the checkpoint of another run, to be replaced.
+    pub fn force(mut self, force: bool) -> Self {
+        self.files.force = force;
+        self
+    }
+
+    /// The generations in each pass. Every pass then reads and writes storage. By default a cost model
+    /// chooses, and a small board stays in memory.
+    pub fn k(mut self, k: u64) -> Self {
+        self.settings.k = Some(k);
+        self
+    }
+
+    /// By default the engine is chosen from the input and the request.
+    pub fn engine(mut self, engine: Engine) -> Self {
+        self.settings.engine = Some(engine);
+        self
+    }
+
+    /// The threads that compute. By default there is one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.resources.threads = Threads::Exactly(threads);
+        self
+    }
+
+    /// The bytes of memory that the run may use. The default is 1 GiB.
+    pub fn memory(mut self, memory: u64) -> Self {
+        self.settings.resources.memory = memory;
+        self
+    }
+
+    /// The instruction set that steps the cells. The default is the fastest.
+    pub fn kernel(mut self, kernel: Kernel) -> Self {
+        self.settings.resources.kernel = kernel;
+        self
+    }
+
+    /// How boards are read and written.
+    pub fn io(mut self, io: IoMethod) -> Self {
+        self.settings.io = io;
+        self
+    }
+
+    /// Caps the bytes read and written, together, each second.
+    pub fn io_limit(mut self, bytes_per_second: u64) -> Self {
+        self.settings.io_limit = Some(bytes_per_second);
+        self
+    }
+
+    /// Syncs each board and drops it from the page cache after use, so that a small board is timed as one
+    /// larger than memory would be.
+    pub fn cold_cache(mut self, is_cold: bool) -> Self {
+        self.settings.is_cold = is_cold;
+        self
+    }
+
+    /// The folder for boards between passes. By default they go beside the output, or failing that in the
+    /// system's temporary folder.
+    pub fn scratch(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.settings.scratch.folder = Some(folder.into());
+        self
+    }
+
+    /// The codec of boards between passes. The default is [`Bits`].
+    pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
+        self.settings.scratch.codec = Arc::new(codec);
+        self
+    }
+
+    /// How often a run that writes a file saves its progress. The default is a minute. With `None` it
+    /// never does, even when it is cancelled.
+    pub fn checkpoint_every(mut self, interval: Option<Duration>) -> Self {
+        self.files.checkpoint_every = interval;
+        self
+    }
+
+    /// Continues from a checkpoint if there is one, and only reports if the output is already complete.
+    pub fn resume(mut self, resume: bool) -> Self {
+        self.files.resume = resume;
+        self
+    }
+
+    /// The command that errors offer to someone who finds this run unfinished.
+    pub fn resume_command(mut self, command: impl Into<String>) -> Self {
+        self.files.resume_command = Some(command.into());
+        self
+    }
+
+    /// Saves a snapshot at each multiple of this many generations, named like the output with the
+    /// generation before its extension.
+    pub fn keep_every(mut self, generations: u64) -> Self {
+        self.goal.snapshot_every = Some(generations);
+        self
+    }
+
+    /// Writes `generation,population,density` to a CSV file.
+    pub fn stats(mut self, path: impl Into<PathBuf>) -> Self {
+        self.files.stats = Some(path.into());
+        self.goal.is_counted = true;
+        self
+    }
+
+    /// Counts only the first generation, the last, and the multiples of this.
+    pub fn stats_every(mut self, generations: u64) -> Self {
+        self.goal.count_every = generations;
+        self
+    }
+
+    /// Stops when the whole board first repeats, with a period of at most `longest_period`.
+    pub fn until_stable(mut self, longest_period: u64) -> Self {
+        self.goal.longest_period = Some(longest_period);
+        self
+    }
+
+    /// Stops the run soon after `flag` is set, with [`ErrorKind::Interrupted`](crate::ErrorKind).
+    pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.settings.cancel = flag;
+        self
+    }
+
+    /// Calls `listener` often, from any of the run's threads. It should be quick.
+    pub fn on_progress(mut self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.settings.on_progress = Some(Arc::new(listener));
+        self
+    }
+
+    /// Calls `listener` with each counted generation and its population, in order, as passes end.
+    pub fn on_population(mut self, listener: impl Fn(u64, u128) + Send + Sync + 'static) -> Self {
+        self.on_population =
+            Some(Arc::new(move |Population { generation, cells }| listener(generation, cells)));
+        self.goal.is_counted = true;
+        self
+    }
+
+    /// Refuses what is wrong whatever the input holds.
+    pub(crate) fn check(&self) -> Result<()> {
+        if let Some(region) = self.goal.region {
+            region.size.check()?;
+        }
+        self.settings.check()?;
+        self.goal.check()?;
+        self.files.check(&self.input, &self.goal)
+    }
+}

@@ -1,0 +1,138 @@
+//! A run, from its start to its report.
+
+use super::advance::advance_to_output;
+use super::builder::Run;
+use super::populations::PopulationWriter;
+use super::report::{Report, Timing};
+use crate::board::{BoardInfo, Context};
+use crate::engine::{Advance, Engine, Outcome, Population, Position, Statistics, WorkLog};
+use crate::error::Result;
+use crate::format::losses;
+use crate::meter::{Phase, Usage};
+use crate::recovery::{Recovery, Remaining, Resumed, Start, start};
+use crate::storage::system;
+use std::time::Instant;
+
+impl Run {
+    /// Carries out the run. Its output appears whole or not at all.
+    ///
+    /// # Errors
+    /// If a setting or the input is bad, storage fails, or the run is cancelled. What a checkpoint needs
+    /// is kept, and every other working file is removed.
+    pub fn execute(&self) -> Result<Report> {
+        let (mut execution, remaining) = Execution::start(self)?;
+        let outcome = execution.complete(remaining, |advance, recovery, position| {
+            advance_to_output(self, advance, recovery, position)
+        })?;
+        Ok(execution.report(&outcome, execution.context.meter().usage()))
+    }
+}
+
+/// A run that has started.
+pub(crate) struct Execution<'a> {
+    run: &'a Run,
+    started: Instant,
+    pub context: Context,
+    pub recovery: Recovery,
+    /// The input, as it was before any run began on it.
+    pub first: BoardInfo,
+    resumed_from: Option<Resumed>,
+    log: WorkLog,
+    notes: Vec<String>,
+}
+
+impl<'a> Execution<'a> {
+    pub fn start(run: &'a Run) -> Result<(Self, Remaining)> {
+        let started = Instant::now();
+        run.check()?;
+        let context = run.settings.context();
+        let Start { recovery, first, resumed_from, remaining } =
+            start(&run.input, &run.goal, &run.files, &run.settings.scratch, &context)?;
+        let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
+        Ok((Self { run, started, context, recovery, first, resumed_from, log, notes: Vec::new() }, remaining))
+    }
+
+    /// Does whatever remains, and tidies up if that fails.
+    ///
+    /// `advance` takes the board to the end of a position, and leaves the output written and synced, but not yet
+    /// under its name.
+    pub fn complete(
+        &mut self,
+        remaining: Remaining,
+        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut Position) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let result = match remaining {
+            Remaining::Nothing(outcome) => {
+                self.notes.push("the run was already complete".into());
+                self.recovery.clear().map(|()| outcome)
+            }
+            Remaining::Publishing(outcome) => self.recovery.publish(&outcome).map(|()| outcome),
+            Remaining::Advancing(position) => self.advance_and_publish(position, advance),
+        };
+        result.map_err(|error| self.recovery.abandon(error, self.resumed_from.is_some()))
+    }
+
+    fn advance_and_publish(
+        &mut self,
+        mut position: Position,
+        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut Position) -> Result<Outcome>,
+    ) -> Result<Outcome> {
+        let Self { run, context, recovery, first, log, .. } = self;
+        let writer = PopulationWriter {
+            file: recovery.open_stats()?,
+            first_size: first.size,
+            listener: run.on_population.clone(),
+        };
+        let on_populations = &|populations: &[Population]| writer.write(populations);
+        let statistics = Statistics { goal: &run.goal, first_generation: first.generation, on_populations };
+        let task = Advance { goal: &run.goal, k: run.settings.k, context, statistics, log };
+
+        let outcome = advance(&task, recovery, &mut position)?;
+        let last = Population { generation: outcome.info.generation, cells: outcome.summary.population };
+        task.statistics.record(&mut position.stats, &[last])?;
+        context.meter().time(Phase::WriteWait, || recovery.finish(&position, &outcome))?;
+        Ok(outcome)
+    }
+
+    pub fn report(&self, outcome: &Outcome, usage: Usage) -> Report {
+        let BoardInfo { size, generation, rule, edges, origin, background } = outcome.info;
+        let settings = &self.run.settings;
+        let totals = self.log.totals();
+        let seconds = self.started.elapsed().as_secs_f64();
+        let cells_stepped = usage.words_stepped as f64 * 64.0;
+        let output = self.recovery.publisher.output.as_ref();
+        let lost = output.and_then(|output| losses(output.encoding.format, &outcome.info));
+        Report {
+            size,
+            generation,
+            rule,
+            edges,
+            origin,
+            background,
+            population: outcome.summary.population,
+            digest: outcome.summary.digest(size),
+            stable_at: outcome.period.map(|period| generation - period),
+            period: outcome.period,
+            engine: if totals.used_hashlife { Engine::HashLife } else { Engine::Stream },
+            k: settings.k.unwrap_or(totals.deepest_k),
+            passes: totals.passes,
+            threads: if totals.used_hashlife { 1 } else { settings.resources.threads.most() },
+            kernel: settings.resources.kernel,
+            bytes_read: usage.bytes_read,
+            bytes_written: usage.bytes_written,
+            seconds,
+            cell_updates_per_second: totals.cell_updates / seconds,
+            timing: Timing::of(&usage),
+            ranks: 1,
+            halo_messages: 0,
+            halo_fraction: if cells_stepped > totals.cell_updates {
+                1.0 - totals.cell_updates / cells_stepped
+            } else {
+                0.0
+            },
+            peak_memory: system::peak_memory(),
+            resumed_from: self.resumed_from,
+            notes: self.notes.iter().cloned().chain(lost).collect(),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Running passes on this machine.
+
+use super::settings::Settings;
+use crate::board::{Board, BoardInfo};
+use crate::cost::Workload;
+use crate::engine::{Advance, Executor, PlannedPass, Position, Snapshot};
+use crate::error::{Result, is_interruption};
+use crate::geometry::Edges;
+use crate::meter::Phase;
+use crate::pass::{PassSpec, Tally, Workspace, run_pass};
+use crate::recovery::{BoardLocation, PassOutput, Place, Recovery};
+use crate::rows::RowSink;
+
+/// What becomes of the rows of the last pass.
+#[derive(Clone, Copy)]
+pub(super) enum LastPass<'a> {
+    /// They are stored as those of any other pass are.
+    Stored,
+    /// They are summarised, and go to the run's output if it has one.
+    ToOutput,
+    Into(&'a dyn RowSink),
+}
+
+pub(super) struct LocalExecutor<'a> {
+    advance: &'a Advance<'a>,
+    pub recovery: &'a mut Recovery,
+    /// The costs of the whole run.
+    workload: Workload,
+    last_pass: LastPass<'a>,
+    /// Whether every board is synced, and not only the output.
+    syncs_all: bool,
+    workspace: Workspace,
+    /// What the latest pass wrote, until it is accepted.
+    held_aside: Option<(PassOutput, BoardInfo)>,
+}
+
+impl<'a> LocalExecutor<'a> {
+    pub fn new(
+        advance: &'a Advance<'a>,
+        recovery: &'a mut Recovery,
+        settings: &Settings,
+        workload: Workload,
+        last_pass: LastPass<'a>,
+    ) -> Self {
+        Self {
+            advance,
+            recovery,
+            workload,
+            last_pass,
+            syncs_all: settings.is_cold,
+            workspace: Workspace::default(),
+            held_aside: None,
+        }
+    }
+
+    /// Gets the board ready for its next pass.
+    pub fn prepare(&mut self, at: &Position) -> Result<()> {
+        self.recovery.open_board(at)?;
+        if !matches!(self.recovery.location(), BoardLocation::InPlace(_)) {
+            return Ok(());
+        }
+        if !self.recovery.has_checkpoint() {
+            // A fault that was found half way through would leave neither generation whole.
+            self.workload.pass_memory(self.advance.k.unwrap_or(1).min(at.generations_left()))?;
+            self.recovery.board().summarise(self.advance.context, &|_| {})?;
+        }
+        self.recovery.begin_overwriting(at)
+    }
+
+    pub fn write_snapshot(&self, board: &Board) -> Result<()> {
+        let Advance { goal, context, .. } = self.advance;
+        let board = goal.wanted_part(board, context)?;
+        self.recovery.publisher.snapshot(board.info.generation, &context.storage, |to| {
+            to.encoding.write(&board, None, &to.path, context, &|_| {}).map(drop)
+        })
+    }
+
+    /// Decides where a pass's rows go and what it may use. One that cannot run is refused before it makes a file.
+    fn specify(&self, pass: &PlannedPass) -> Result<(PassSpec, Place)> {
+        // The frame has its margin already, and must not be given another.
+        let workload = self.workload(BoardInfo { edges: Edges::Dead, ..pass.frame }, pass.k);
+        let place = match workload.resident_bytes(pass.k) {
+            _ if pass.is_last() => Place::Output,
+            0 => Place::Scratch,
+            _ => Place::Memory,
+        };
+        let mut spec = PassSpec {
+            measures: pass.measures.clone(),
+            ..pass.frame.pass(pass.k, workload.pass_resources(pass.k))
+        };
+        spec.measures.summary |= pass.is_last() && matches!(self.last_pass, LastPass::ToOutput);
+        spec.check()?;
+
+        let is_first = *self.recovery.location() == BoardLocation::Input && !self.recovery.has_checkpoint();
+        if is_first && pass.k > 0 && self.advance.goal.region.is_none() {
+            let on_disk = if place == Place::Scratch { pass.stored_passes } else { 0 };
+            self.recovery.scratch.check_space(
+                pass.frame,
+                on_disk,
+                self.recovery.publisher.output.as_ref(),
+            )?;
+        }
+        Ok((spec, place))
+    }
+}
+
+impl Executor for LocalExecutor<'_> {
+    fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
+        let mut workload = Workload { board, generations, ..self.workload };
+        if *self.recovery.location() != BoardLocation::Input {
+            workload.bits.input = 1.0;
+        }
+        workload
+    }
+
+    fn unfinished_k(&self, from: &Position) -> Option<u64> {
+        self.recovery.unfinished_pass(from).map(|pass| pass.k)
+    }
+
+    fn is_one_shot(&self) -> bool {
+        self.recovery.board().is_one_shot()
+    }
+
+    fn takes_rows(&self) -> bool {
+        !matches!(self.last_pass, LastPass::Stored)
+    }
+
+    fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
+        // Rows that were never accepted must be let go of before their place is used again.
+        self.held_aside = None;
+        if pass.frame.size.is_empty() {
+            self.held_aside = Some((PassOutput::memory(pass.frame.size), pass.after()));
+            return Ok(Tally::default());
+        }
+        let Advance { context, log, .. } = self.advance;
+        let meter = context.meter();
+        let (mut spec, place) = self.specify(pass)?;
+        let mut partial = self.recovery.begin_pass(from, pass.k, place)?;
+        let first_row = partial.row;
+        spec.rows.start = first_row;
+        spec.measures.is_resumed = first_row > 0;
+
+        let source = self.recovery.board().view(pass.frame.region(), context)?;
+        let output = self.recovery.open_output(from, &spec, pass.after(), place, &mut partial)?;
+        let sink = match self.last_pass {
+            LastPass::Into(sink) if pass.is_last() => Some(sink),
+            _ => output.sink(),
+        };
+        let recovery = &mut *self.recovery;
+        let result = run_pass(&spec, &*source, sink, &mut self.workspace, meter, &mut |batch| {
+            log.pass_has_done(pass, first_row, batch.fraction);
+            meter.time(Phase::WriteWait, || recovery.record_batch(from, &output, &mut partial, &batch))
+        });
+        let result = result.and_then(|()| meter.time(Phase::WriteWait, || output.end()));
+        if is_interruption(&result) {
+            recovery.suspend_pass(from, &output, &partial)?;
+        }
+        result?;
+        if pass.is_last() || self.syncs_all {
+            meter.time(Phase::WriteWait, || output.sync())?;
+        }
+        log.pass_has_ended(pass, first_row);
+        self.held_aside = Some((output, pass.after()));
+        Ok(partial.tally)
+    }
+
+    fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
+        let (output, after) = self.held_aside.take().expect("a pass has been run");
+        let (whole, location) = self.recovery.open_result(output, after)?;
+        let board = whole.part(kept, self.advance.context)?;
+        if snapshot == Snapshot::Due {
+            self.write_snapshot(&board)?;
+        }
+        self.recovery.move_to(location, board);
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! How a run is worked out. None of this changes its cells.
+
+use crate::board::{BoardInfo, Context};
+use crate::codec::Bits;
+use crate::cost::{BitsPerCell, Workload};
+use crate::engine::{Engine, Goal, Listener, Progress};
+use crate::error::{Result, first_fault};
+use crate::kernel::Kernel;
+use crate::meter::Meter;
+use crate::pass::{Resources, Threads};
+use crate::recovery::ScratchOptions;
+use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
+
+const MOST_THREADS: usize = 4096;
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub k: Option<u64>,
+    pub engine: Option<Engine>,
+    pub resources: Resources,
+    pub io: IoMethod,
+    /// Bytes a second, read and written together.
+    pub io_limit: Option<u64>,
+    /// Whether every board is synced, and dropped from the page cache after use.
+    pub is_cold: bool,
+    pub scratch: ScratchOptions,
+    pub cancel: Arc<AtomicBool>,
+    pub on_progress: Listener<Progress>,
+    pub disk: Arc<dyn Disk>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        // Asking reads several files.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        Self {
+            k: None,
+            engine: None,
+            resources: Resources { kernel: Kernel::best(), threads: Threads::UpTo(*CORES), memory: 1 << 30 },
+            io: IoMethod::default(),
+            io_limit: None,
+            is_cold: false,
+            scratch: ScratchOptions { folder: None, codec: Arc::new(Bits) },
+            cancel: Arc::default(),
+            on_progress: None,
+            disk: Arc::new(RealDisk),
+        }
+    }
+}
+
+impl Settings {
+    pub fn check(&self) -> Result<()> {
+        first_fault([
+            (self.k == Some(0), "-k must be at least 1"),
+            (
+                !(1..=MOST_THREADS).contains(&self.resources.threads.most()),
+                "--threads must be from 1 to 4096",
+            ),
+            (self.io_limit == Some(0), "--io-limit must be above 0"),
+        ])
+    }
+
+    /// The means for one piece of work, with a meter of its own.
+    pub fn context(&self) -> Context {
+        let storage = Storage {
+            disk: self.disk.clone(),
+            method: self.io,
+            limiter: Arc::new(Limiter::new(self.io_limit)),
+            meter: Arc::new(Meter::new(self.cancel.clone())),
+            uncached_from: if self.is_cold { 0 } else { Storage::default().uncached_from },
+            queue_bytes: self.resources.queue_bytes(),
+        };
+        Context { resources: self.resources, storage }
+    }
+
+    /// The work of reaching a goal on one machine, from a file of one bit a cell to another.
+    pub fn workload(&self, board: BoardInfo, goal: &Goal) -> Workload {
+        Workload {
+            board,
+            generations: goal.generations,
+            resources: self.resources,
+            bits: BitsPerCell { input: 1.0, scratch: BitsPerCell::of(&*self.scratch.codec), output: 1.0 },
+            may_reside: self.k.is_none(),
+            is_watched: goal.longest_period.is_some(),
+            io_limit: self.io_limit,
+            ranks: 1,
+            network: 1e9,
+        }
+    }
+}
