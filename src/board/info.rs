@@ -1,7 +1,7 @@
 //! What is known of a board without reading its cells.
 
 use super::stored::StoredBoardInfo;
-use crate::geometry::{Edges, Region, Size};
+use crate::geometry::{Edges, Point, Region, Size};
 use crate::pass::{Measures, PassSpec, Resources};
 use crate::rows::Boundary;
 use crate::rule::Rule;
@@ -16,14 +16,14 @@ pub(crate) struct BoardInfo {
     pub rule: Rule,
     pub edges: Edges,
     /// The place of the top-left cell.
-    pub origin: [i64; 2],
+    pub origin: Point,
     /// On the infinite plane, whether the cells outside the board are alive. Otherwise false.
     pub background: bool,
 }
 
 impl BoardInfo {
     pub fn region(&self) -> Region {
-        Region::new(self.origin[0], self.origin[1], self.size)
+        Region::at(self.origin, self.size)
     }
 
     pub fn covering(self, region: Region) -> Self {
@@ -52,14 +52,14 @@ impl BoardInfo {
 
 impl From<StoredBoardInfo> for BoardInfo {
     fn from(stored: StoredBoardInfo) -> Self {
-        let StoredBoardInfo { width, height, generation, rule, edges, origin, background } = stored;
-        Self { size: Size::new(width, height), generation, rule, edges, origin, background }
+        let StoredBoardInfo { width, height, generation, rule, edges, origin: [x, y], background } = stored;
+        Self { size: Size::new(width, height), generation, rule, edges, origin: Point::new(x, y), background }
     }
 }
 
 impl From<BoardInfo> for StoredBoardInfo {
     fn from(info: BoardInfo) -> Self {
         let BoardInfo { size: Size { width, height }, generation, rule, edges, origin, background } = info;
-        Self { width, height, generation, rule, edges, origin, background }
+        Self { width, height, generation, rule, edges, origin: [origin.x, origin.y], background }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
 
 use crate::error::{Error, Result};
-use crate::geometry::{Edges, Region};
+use crate::geometry::{Edges, Point, Region};
 use crate::rows::{RowBuffer, RowSource, Summary, View};
 use crate::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
 use raster::Rasterised;
@@ -37,16 +37,13 @@ pub(crate) enum Cells {
     Sparse {
         spans: Arc<dyn Spans>,
         /// The board's top-left cell, in the spans' own coordinates. The board holds every span.
-        corner: [i64; 2],
+        corner: Point,
         /// The state of the cells that are in no span.
         blank: bool,
     },
 }
 
 impl Board {
-    /// A dense board's origin stays within this of (0, 0), far from overflow.
-    pub const FURTHEST: i64 = 3 << 61;
-
     pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
         Self { info, cells: Cells::Dense(rows) }
     }
@@ -128,8 +125,8 @@ impl Board {
     /// The spans and their region, if the board is held as the cells that differ from `blank`.
     pub fn sparse(&self, blank: bool) -> Option<(&dyn Spans, Region)> {
         match &self.cells {
-            Cells::Sparse { spans, corner: [x, y], blank: own } if *own == blank => {
-                Some((&**spans, Region::new(*x, *y, self.info.size)))
+            Cells::Sparse { spans, corner, blank: own } if *own == blank => {
+                Some((&**spans, Region::at(*corner, self.info.size)))
             }
             _ => None,
         }
@@ -161,7 +158,7 @@ impl Board {
     pub fn with_tree<T>(
         &self,
         blank: bool,
-        corner: [i64; 2],
+        corner: Point,
         context: &Context,
         work: impl FnOnce(&Tree) -> Result<T>,
     ) -> Result<T> {

@@ -1,6 +1,6 @@
 //! What a text format says: some spans of cells, and what the file knows about them.
 
-use crate::geometry::{Edges, Region, Size};
+use crate::geometry::{Edges, Point, Region, Size};
 use crate::rule::Rule;
 use crate::sparse::Spans;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub(crate) struct PatternInfo {
     /// The size that the file gives the pattern, measured from its (0, 0).
     pub size: Option<Size>,
     /// Where the file puts the pattern's (0, 0), in Golly's coordinates.
-    pub position: Option<[i64; 2]>,
+    pub position: Option<Point>,
     /// The state of the cells that are in no span.
     pub blank: bool,
 }
@@ -24,4 +24,16 @@ pub(crate) struct Pattern {
     pub spans: Arc<dyn Spans>,
     /// The bounding box of the spans.
     pub bounds: Region,
+}
+
+impl Pattern {
+    /// The rectangle that its header gives it.
+    pub(super) fn declared(&self) -> Option<Region> {
+        self.info.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size))
+    }
+
+    /// Its own rectangle, margins included.
+    pub(super) fn frame(&self) -> Region {
+        self.declared().unwrap_or_default().union(self.bounds)
+    }
 }

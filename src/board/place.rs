@@ -5,7 +5,7 @@ use super::info::BoardInfo;
 use super::pattern::Pattern;
 use super::{Board, Cells};
 use crate::error::{Error, Result};
-use crate::geometry::{Edges, Region, Size};
+use crate::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, Size};
 use crate::rows::{Boundary, MemoryBoard, RowSource, View};
 use crate::rule::Rule;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Placement {
     pub size: Option<Size>,
-    pub at: Option<[i64; 2]>,
+    pub at: Option<Point>,
     pub tile: bool,
     pub rule: Option<Rule>,
     pub edges: Option<Edges>,
@@ -22,7 +22,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     pub fn check(&self) -> Result<()> {
-        let is_far = self.at.is_some_and(|at| at.iter().any(|at| at.unsigned_abs() > 1 << 61));
+        let is_far = self.at.is_some_and(|at| !at.is_within(FURTHEST_PLACEMENT));
         if is_far || self.size.is_some_and(Size::is_empty) {
             return Err(Error::usage(
                 "a board needs at least one cell, and a position must be within 2^61 of (0, 0)",
@@ -32,69 +32,60 @@ impl Placement {
     }
 
     pub fn pattern(&self, pattern: Pattern, context: &Context) -> Result<Board> {
-        let Pattern { info: stated, spans, bounds } = pattern;
-        let declared = stated.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size));
-        // The pattern's own rectangle, margins included.
-        let frame = declared.unwrap_or_default().union(bounds);
+        let Pattern { info: stated, bounds, .. } = pattern;
         let own_edges = stated.grid.map(|(_, edges)| edges).or(self.size.map(|_| Edges::Dead));
         let edges = self.edges.or(own_edges).unwrap_or(Edges::Grow);
-        let board = |region: Region, origin: [i64; 2], edges: Edges| {
-            let rule = self.rule.unwrap_or(stated.rule);
-            let background = stated.blank && edges == Edges::Grow;
-            let info = BoardInfo {
+        let board = |region: Region, origin: Point, edges: Edges| Board {
+            info: BoardInfo {
                 size: region.size,
                 generation: stated.generation,
-                rule,
+                rule: self.rule.unwrap_or(stated.rule),
                 edges,
                 origin,
-                background,
-            };
-            Board {
-                info,
-                cells: Cells::Sparse { spans: spans.clone(), corner: region.corner(), blank: stated.blank },
-            }
+                background: stated.blank && edges == Edges::Grow,
+            },
+            cells: Cells::Sparse {
+                spans: pattern.spans.clone(),
+                corner: region.corner(),
+                blank: stated.blank,
+            },
         };
         if self.tile {
-            return self.tiled(board(frame, [0, 0], Edges::Dead), edges, context);
+            return self.tiled(board(pattern.frame(), Point::ZERO, Edges::Dead), edges, context);
         }
         let size = self.size.or(stated.grid.map(|(size, _)| size));
-        // Where the pattern's (0, 0) goes: from a board's top-left cell, or on the infinite plane.
-        let [x, y] = match (self.at, stated.position, size) {
-            (Some([x, y]), ..) => [x.saturating_sub(frame.x), y.saturating_sub(frame.y)],
-            (None, position, None) => position.unwrap_or_default(),
-            (None, Some(position), Some(size)) => {
-                Region::default().moved_by(position).relative_to(grid_corner(size)).corner()
+        let offset = self.offset(&pattern, size);
+        if let Some(size) = size {
+            check_fit(bounds.moved_by(offset), size)?;
+        }
+        match size {
+            _ if edges == Edges::Grow && bounds.size.is_empty() => Ok(board(bounds, Point::ZERO, edges)),
+            _ if edges == Edges::Grow => Ok(board(bounds, bounds.corner().plus(offset), edges)),
+            Some(size) => Ok(board(Region::new(0, 0, size).relative_to(offset), Point::ZERO, edges)),
+            None if self.at.is_some() || pattern.frame().size.is_empty() => {
+                Err(Error::usage(format!("give --size for a board with {edges} edges")))
             }
+            None => Ok(board(pattern.frame(), Point::ZERO, edges)),
+        }
+    }
+
+    /// Where a pattern's (0, 0) goes: from the top-left cell of a board of `size`, or on the infinite plane.
+    fn offset(&self, pattern: &Pattern, size: Option<Size>) -> Point {
+        match (self.at, pattern.info.position, size) {
+            (Some(at), ..) => at.minus(pattern.frame().corner()),
+            (None, position, None) => position.unwrap_or_default(),
+            (None, Some(position), Some(size)) => position.minus(grid_corner(size)),
             (None, None, Some(size)) => {
                 let fits =
                     |region: &Region| region.size.width <= size.width && region.size.height <= size.height;
                 // Golly centres by the header, and puts a pattern that has none in the corner.
-                let centred = if self.size.is_some() {
-                    Some(frame).filter(fits).or(Some(bounds))
-                } else {
-                    declared.filter(fits)
+                let centred = match self.size {
+                    Some(_) => Some(pattern.frame()).filter(fits).or(Some(pattern.bounds)),
+                    None => pattern.declared().filter(fits),
                 };
-                centred.map_or([0, 0], |region| {
-                    Region::default()
-                        .moved_by(centring(region.size, size))
-                        .relative_to(region.corner())
-                        .corner()
-                })
+                centred.map_or(Point::ZERO, |region| centring(region.size, size).minus(region.corner()))
             }
-        };
-        if let Some(size) = size {
-            check_fit(bounds.moved_by([x, y]), size)?;
         }
-        let placed = match size {
-            _ if edges == Edges::Grow && bounds.size.is_empty() => board(bounds, [0, 0], edges),
-            _ if edges == Edges::Grow => board(bounds, bounds.moved_by([x, y]).corner(), edges),
-            Some(size) => board(Region::new(0, 0, size).relative_to([x, y]), [0, 0], edges),
-            None if self.at.is_some() || frame.size.is_empty() => {
-                return Err(Error::usage(format!("give --size for a board with {edges} edges")));
-            }
-            None => board(frame, [0, 0], edges),
-        };
-        Ok(placed)
     }
 
     pub fn dense(&self, mut board: Board, context: &Context) -> Result<Board> {
@@ -112,11 +103,11 @@ impl Placement {
         }
         let mut rows = board.rows(context)?;
         if let Some(size) = size {
-            let [x, y] = self.at.unwrap_or(centring(own.size, size));
-            check_fit(Region::new(x, y, own.size), size)?;
+            let corner = self.at.unwrap_or(centring(own.size, size));
+            check_fit(Region::at(corner, own.size), size)?;
             rows = View::of(
                 rows,
-                Region::new(0, 0, size).relative_to([x, y]),
+                Region::new(0, 0, size).relative_to(corner),
                 Boundary::uniform(own.background),
             );
             board.info = board.info.covering(Region::new(0, 0, size));
@@ -158,8 +149,8 @@ impl Placement {
 }
 
 /// Where Golly puts the top-left cell of `inner` within `outer`. It rounds each half down.
-fn centring(inner: Size, outer: Size) -> [i64; 2] {
-    Region::default().moved_by(grid_corner(inner)).relative_to(grid_corner(outer)).corner()
+fn centring(inner: Size, outer: Size) -> Point {
+    grid_corner(inner).minus(grid_corner(outer))
 }
 
 fn check_fit(cells: Region, size: Size) -> Result<()> {
@@ -186,6 +177,6 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
 }
 
 /// A bounded grid's top-left cell.
-pub(crate) fn grid_corner(size: Size) -> [i64; 2] {
-    [size.width, size.height].map(|side| -((side / 2) as i64))
+pub(crate) fn grid_corner(size: Size) -> Point {
+    Point::new(-((size.width / 2) as i64), -((size.height / 2) as i64))
 }

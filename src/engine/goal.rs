@@ -2,7 +2,7 @@
 
 use crate::board::{Board, Context};
 use crate::error::{Result, first_fault};
-use crate::geometry::Region;
+use crate::geometry::{FURTHEST_REGION, Region};
 
 /// Each checkpoint holds a fingerprint for every generation of this.
 const LONGEST_PERIOD: u64 = 1 << 20;
@@ -37,7 +37,7 @@ impl Goal {
 
     /// Refuses what is wrong whatever the board is.
     pub fn check(&self) -> Result<()> {
-        let is_far = |region: Region| region.x.unsigned_abs().max(region.y.unsigned_abs()) > 1 << 62;
+        let is_far = |region: Region| !region.corner().is_within(FURTHEST_REGION);
         let needs_whole_board = self.is_counted || self.longest_period.is_some();
         first_fault([
             (self.snapshot_every == Some(0), "--keep-every must be at least 1"),

@@ -1,8 +1,8 @@
 //! The shape of one pass: which cells go in, and which of those that come out are kept.
 
-use crate::board::{Board, BoardInfo};
+use crate::board::BoardInfo;
 use crate::error::{Error, Result};
-use crate::geometry::{Edges, Region};
+use crate::geometry::{Edges, FURTHEST_ORIGIN, Region};
 use crate::pass::Measures;
 
 /// One pass, as the driver gives it to an executor.
@@ -47,8 +47,7 @@ pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
     // Whole words keep their columns, which fingerprints need and copying likes.
     let grown = board.region().padded(k);
     let frame = Region::spanning(grown.x & !63..grown.columns().end, grown.rows());
-    let is_near = |at: i64| at.unsigned_abs() < Board::FURTHEST as u64;
-    if frame.size.check().is_err() || !frame.corner().into_iter().all(is_near) {
+    if frame.size.check().is_err() || !frame.corner().is_within(FURTHEST_ORIGIN) {
         return Err(Error::refused(format!(
             "a pattern of {} is too large or too far out to stream; use --engine hashlife",
             frame.size

@@ -5,7 +5,7 @@ use super::planned_pass::PlannedPass;
 use super::position::{Position, StatsState};
 use crate::board::BoardInfo;
 use crate::error::Result;
-use crate::geometry::Edges;
+use crate::geometry::{Edges, Point};
 use crate::pass::{Measures, Tally};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -50,7 +50,7 @@ impl Statistics<'_> {
         }
         if self.is_watching(state) {
             // Only the plane moves, so a bounded board need not start at a multiple of 64.
-            measures.fingerprints = Some(if frame.edges == Edges::Grow { frame.origin } else { [0, 0] });
+            measures.fingerprints = Some(if frame.edges == Edges::Grow { frame.origin } else { Point::ZERO });
         }
         measures
     }

@@ -3,7 +3,7 @@
 use super::Format;
 use crate::board::{BoardInfo, Placement};
 use crate::codec::RowCodec;
-use crate::geometry::{Edges, Size};
+use crate::geometry::{Edges, Point, Size};
 use crate::rows::Soup;
 use crate::rule::Rule;
 use std::path::{Path, PathBuf};
@@ -85,7 +85,7 @@ impl Input {
 
     /// Puts the input's top-left cell here, rather than in the centre.
     pub fn at(mut self, x: i64, y: i64) -> Self {
-        self.placement.at = Some([x, y]);
+        self.placement.at = Some(Point::new(x, y));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Format, Kind};
 use crate::board::BoardInfo;
-use crate::geometry::Edges;
+use crate::geometry::{Edges, Point};
 use crate::rule::Rule;
 
 /// A sentence on what would be different if the board were read back from this format, if anything would.
@@ -20,9 +20,9 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> Option<String> {
         Edges::Wrap => is_golly,
         _ => false,
     };
-    let [x, y] = info.origin;
+    let Point { x, y } = info.origin;
     let rule = info.rule;
-    let keeps_origin = info.origin == [0, 0] || format.kind == Kind::Lif || is_golly && is_plane;
+    let keeps_origin = info.origin == Point::ZERO || format.kind == Kind::Lif || is_golly && is_plane;
     let lost = [
         (!is_golly && rule != Rule::LIFE, format!("rule ({rule})")),
         (!is_golly && info.generation != 0, format!("generation ({})", info.generation)),

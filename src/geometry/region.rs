@@ -1,6 +1,8 @@
 //! A rectangle of cells, and how people write it.
 
+use super::limits::FURTHEST_REGION;
 use super::number::parse_count;
+use super::point::Point;
 use super::range::overlap;
 use super::size::Size;
 use crate::error::{Error, Result};
@@ -51,18 +53,22 @@ impl Region {
         Self::spanning(overlap(&self.columns(), &other.columns()), overlap(&self.rows(), &other.rows()))
     }
 
-    pub(crate) fn corner(self) -> [i64; 2] {
-        [self.x, self.y]
+    pub(crate) fn at(corner: Point, size: Size) -> Self {
+        Self::new(corner.x, corner.y, size)
+    }
+
+    pub(crate) fn corner(self) -> Point {
+        Point::new(self.x, self.y)
     }
 
     /// In coordinates whose (0, 0) is at `origin`.
-    pub(crate) fn relative_to(self, [x, y]: [i64; 2]) -> Self {
-        Self::new(self.x.saturating_sub(x), self.y.saturating_sub(y), self.size)
+    pub(crate) fn relative_to(self, origin: Point) -> Self {
+        Self::at(self.corner().minus(origin), self.size)
     }
 
     /// The inverse of [`Region::relative_to`].
-    pub(crate) fn moved_by(self, [x, y]: [i64; 2]) -> Self {
-        Self::new(self.x.saturating_add(x), self.y.saturating_add(y), self.size)
+    pub(crate) fn moved_by(self, offset: Point) -> Self {
+        Self::at(self.corner().plus(offset), self.size)
     }
 
     /// The smallest region that holds both. An empty region holds nothing, wherever it is.
@@ -89,7 +95,8 @@ impl FromStr for Region {
     fn from_str(text: &str) -> Result<Self> {
         let coordinate = |text: &str| {
             let (sign, digits) = text.trim().strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-            let distance = i64::try_from(parse_count(digits)?).ok().filter(|distance| *distance <= 1 << 62);
+            let distance =
+                i64::try_from(parse_count(digits)?).ok().filter(|distance| *distance <= FURTHEST_REGION);
             Ok::<_, Error>(
                 sign * distance
                     .ok_or_else(|| Error::usage(format!("`{text}` is beyond the limit of 2^62")))?,

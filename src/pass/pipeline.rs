@@ -34,7 +34,7 @@ pub(super) struct ThreadBuffers {
 }
 
 /// A batch in flight. Each group reads one side and writes the other.
-struct Slot<'a> {
+struct BatchMemory<'a> {
     sides: [Batch<'a>; 2],
     tally: Mutex<Tally>,
 }
@@ -60,7 +60,7 @@ pub(super) struct Pipeline<'a> {
     input: Range<i64>,
     /// By group, then by strip.
     window: Vec<Mutex<(&'a mut [u64], Quiet)>>,
-    slots: Vec<Slot<'a>>,
+    slots: Vec<BatchMemory<'a>>,
     pub appending: InOrder,
     /// The caller's function, and the work done so far.
     report: Mutex<(OnBatch<'a>, f64)>,
@@ -78,8 +78,9 @@ impl<'a> Pipeline<'a> {
             .map(|strip| Mutex::new((take(layout.window_words(strip)), Quiet::default())))
             .collect();
         let mut side = || Batch::new(&layout.strips, |strip| take(layout.batch_words(strip)));
-        let slots =
-            (0..layout.slots).map(|_| Slot { sides: [side(), side()], tally: Mutex::default() }).collect();
+        let slots = (0..layout.slots)
+            .map(|_| BatchMemory { sides: [side(), side()], tally: Mutex::default() })
+            .collect();
         let input =
             if pass.spec.edges.wraps_y() { pass.cone() } else { overlap(&pass.cone(), &(0..pass.height())) };
         let mut pipeline = Self {
@@ -212,7 +213,7 @@ impl<'a> Pipeline<'a> {
         })
     }
 
-    fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut TileBuffers) {
+    fn advance(&self, task: Task, group: usize, slot: &BatchMemory<'_>, buffers: &mut TileBuffers) {
         let pass = self.pass;
         let layout = self.pass.layout;
         let (window, quiet) = &mut *lock(&self.window[group * layout.strips.len() + task.part]);
@@ -226,7 +227,7 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn write(&self, task: Task, slot: &Slot<'_>, buffer: &mut RowBuffer) -> Result<()> {
+    fn write(&self, task: Task, slot: &BatchMemory<'_>, buffer: &mut RowBuffer) -> Result<()> {
         let Pass { source, sink, layout, meter, .. } = self.pass;
         let rows = self.part(task);
         let y = rows.start as u64;

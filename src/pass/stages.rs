@@ -4,7 +4,7 @@ use super::spec::Pass;
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
 use crate::bits::word_of;
-use crate::geometry::{Edges, overlap};
+use crate::geometry::{Edges, Point, overlap};
 use crate::kernel::Tile;
 use std::ops::Range;
 
@@ -162,10 +162,10 @@ impl Stages<'_> {
             let cells = (rows.len() * strip.own.len()) as u64;
             counts.population = if background { cells - alive } else { alive };
         }
-        if let Some([left, origin]) = pass.spec.measures.fingerprints {
+        if let Some(corner) = pass.spec.measures.fingerprints {
             for y in rows {
                 tile.store(y, plain);
-                let place = [left + strip.own.start as i64, origin + top + y as i64];
+                let place = corner.plus(Point::new(strip.own.start as i64, top + y as i64));
                 let hash = fingerprint(
                     &mut plain[strip.own_words()],
                     strip.own.len(),

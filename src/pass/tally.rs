@@ -1,6 +1,7 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
 use crate::bits;
+use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rows::Summary;
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ pub(crate) struct Measures {
     pub populations: Vec<bool>,
     /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
     /// multiple of 64.
-    pub fingerprints: Option<[i64; 2]>,
+    pub fingerprints: Option<Point>,
     /// Whether an earlier pass stopped at this one's first row. Its stages had then counted further
     /// than its output had got, each one row further than the next.
     pub is_resumed: bool,
@@ -89,7 +90,7 @@ fn mix(word: u64) -> u64 {
 pub(super) fn fingerprint(
     words: &mut [u64],
     width: usize,
-    [x, y]: [i64; 2],
+    Point { x, y }: Point,
     background: u64,
     kernel: Kernel,
 ) -> u64 {

@@ -7,7 +7,7 @@ use crate::crc::checksum;
 use crate::engine::Goal;
 use crate::error::{Result, Within};
 use crate::format::{Encoding, Input, Source};
-use crate::geometry::{Region, Size};
+use crate::geometry::{Point, Region, Size};
 use crate::storage::InFile;
 use std::path::Path;
 
@@ -94,7 +94,7 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     };
     let Placement { size, at, tile, .. } = input.placement;
     let size = size.map_or("None".into(), |Size { width, height }| format!("Some([{width}, {height}])"));
-    let at = at.map_or("None".into(), |[x, y]| format!("Some([{x}, {y}])"));
+    let at = at.map_or("None".into(), |Point { x, y }| format!("Some([{x}, {y}])"));
     Ok(Some(format!("{cells} {size} {at} {tile}")))
 }
 

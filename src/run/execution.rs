@@ -107,7 +107,7 @@ impl<'a> Execution<'a> {
             generation,
             rule,
             edges,
-            origin,
+            origin: [origin.x, origin.y],
             background,
             population: outcome.summary.population,
             digest: outcome.summary.digest(size),

@@ -4,7 +4,7 @@ use super::spans::Spans;
 use super::tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::bits::low_bits;
 use crate::error::{Error, Result};
-use crate::geometry::Region;
+use crate::geometry::{Point, Region};
 use bytesize::ByteSize;
 use rustc_hash::FxHashMap;
 
@@ -67,16 +67,16 @@ impl TreeBuilder {
     }
 
     /// The tree of the spans in `region`, moved so that its top-left cell is at `corner`.
-    pub fn build(mut self, spans: &dyn Spans, region: Region, corner: [i64; 2]) -> Result<Tree> {
+    pub fn build(mut self, spans: &dyn Spans, region: Region, corner: Point) -> Result<Tree> {
         let unsigned = |offset: i64, start: i64| (offset as u64).wrapping_add(start as u64) ^ 1 << 63;
         // At each level, the upper band of a pair, until the lower one comes or is passed.
         let mut waiting: Vec<Option<SquareRow>> = vec![None; 65];
         let mut band = 0;
         let mut leaves = FxHashMap::<u64, u64>::default();
         spans.each_within(region, &mut |y, span| {
-            let y = unsigned(y, corner[1] - 1);
-            let mut x = unsigned(span.start, corner[0]);
-            let end = unsigned(span.end, corner[0]);
+            let y = unsigned(y, corner.y - 1);
+            let mut x = unsigned(span.start, corner.x);
+            let end = unsigned(span.end, corner.x);
             if y / 8 != band {
                 self.add_leaves(&mut waiting, band, &mut leaves)?;
                 band = y / 8;

@@ -4,7 +4,7 @@ use super::Emit;
 use crate::bits;
 use crate::crc::Remainder;
 use crate::error::{Error, Result};
-use crate::geometry::Region;
+use crate::geometry::{FURTHEST_CELL, Region};
 use crate::rows::Summary;
 use std::ops::Range;
 
@@ -30,9 +30,6 @@ pub(crate) struct Tree {
     pub root: NodeId,
     pub level: u8,
 }
-
-/// No cell of a pattern is further than this from (0, 0), so that differences fit 64 bits.
-pub(crate) const FURTHEST: i64 = i64::MAX - 1024;
 
 /// The most squares across one band of rows, when a tree is taken apart.
 const WIDEST_BAND: usize = 1 << 24;
@@ -70,8 +67,9 @@ impl Tree {
         }
         let span = |axis: usize| {
             let ends = [false, true].map(|is_far| self.corner()[axis] + self.outermost(axis, is_far));
-            let [start, last] =
-                ends.map(|end| i64::try_from(end).ok().filter(|end| (-FURTHEST..=FURTHEST).contains(end)));
+            let [start, last] = ends.map(|end| {
+                i64::try_from(end).ok().filter(|end| (-FURTHEST_CELL..=FURTHEST_CELL).contains(end))
+            });
             Some(start?..last? + 1)
         };
         let too_far =

@@ -1,11 +1,11 @@
 //! The first 4096 bytes of a `.board` file. `notes/board-format.md` specifies them.
 
 use super::layout::{Container, Framing};
-use crate::board::{Board, BoardInfo};
+use crate::board::BoardInfo;
 use crate::codec::{self, RowCodec};
 use crate::crc::checksum;
 use crate::error::{Error, Result};
-use crate::geometry::Edges;
+use crate::geometry::{Edges, FURTHEST_ORIGIN};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -85,7 +85,7 @@ impl Header {
         let is_bounded = edges != Edges::Grow;
         if size.is_empty() && (is_bounded || size.width != size.height)
             || is_bounded && background
-            || origin.iter().any(|at| at.unsigned_abs() > Board::FURTHEST as u64)
+            || !origin.is_within(FURTHEST_ORIGIN)
         {
             return Err(Error::data(
                 "its header is malformed: the size, origin, background and edges cannot go together",

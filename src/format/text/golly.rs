@@ -3,7 +3,7 @@
 use super::reader::{Line, quote};
 use crate::board::{Board, BoardInfo, PatternInfo, grid_corner};
 use crate::error::{Error, Result};
-use crate::geometry::{Edges, Size};
+use crate::geometry::{Edges, Point, Size};
 use crate::rule::Rule;
 
 impl PatternInfo {
@@ -73,7 +73,7 @@ fn background(rule: Rule, generation: u64) -> bool {
 pub(super) struct Translation {
     /// With its grid.
     pub rule: String,
-    pub corner: [i64; 2],
+    pub corner: Point,
     /// The state of the cells that are left out.
     pub blank: bool,
 }

@@ -6,33 +6,30 @@ use super::reader::{Line, Text, after};
 use super::survey::emit_row;
 use crate::board::{Board, Context, Pattern, PatternInfo};
 use crate::error::{Error, Result};
-use crate::geometry::Region;
+use crate::geometry::{FURTHEST_PLACEMENT, Point, Region};
 use crate::sparse::{Extent, SpanList, Spans};
 use bytesize::ByteSize;
 use std::io::Write;
 use std::sync::Arc;
 
-/// The largest coordinate.
-const LIMIT: i64 = 1 << 61;
-
 pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let mut info = PatternInfo { position: Some([0, 0]), ..PatternInfo::default() };
+    let mut info = PatternInfo { position: Some(Point::ZERO), ..PatternInfo::default() };
     let mut list = SpanList::default();
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
     while let Some(line) = text.line()? {
         let content = line.trimmed();
         if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
-            pen = Some(if place.is_empty() { [0, 0] } else { pair(&line, place)? });
+            pen = Some(if place.is_empty() { Point::ZERO } else { pair(&line, place)? });
         } else if let Some(rule) = after(content, "#R").filter(|rest| rest.starts_with([' ', '\t'])) {
             info.read_rule(&line, rule)?;
         } else if content.starts_with('#') || content.is_empty() && pen.is_none() {
             continue;
         } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o']) {
-            let [x, y] = pair(&line, content)?;
+            let Point { x, y } = pair(&line, content)?;
             list.push(y, x..x + 1);
         } else if !content.is_empty() {
-            let [x, y] = pen.get_or_insert([0, 0]);
+            let Point { x, y } = pen.get_or_insert(Point::ZERO);
             emit_row(*y, *x, &plaintext::read_row(&line)?, &mut |y, span| {
                 list.push(y, span);
                 Ok(())
@@ -56,17 +53,21 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
     Ok(Pattern { info: info.over_background(), spans: Arc::new(spans), bounds: extent.region() })
 }
 
-fn pair(line: &Line, text: &str) -> Result<[i64; 2]> {
+fn pair(line: &Line, text: &str) -> Result<Point> {
     match text.split([' ', '\t', ',']).filter(|part| !part.is_empty()).take(3).collect::<Vec<_>>()[..] {
-        [x, y] => Ok([line.number(x, LIMIT)?, line.number(y, LIMIT)?]),
+        [x, y] => Ok(Point::new(line.number(x, FURTHEST_PLACEMENT)?, line.number(y, FURTHEST_PLACEMENT)?)),
         _ => Err(line.error(text, "expected two numbers, x and y")),
     }
 }
 
 pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
     let region = board.info.region();
-    let [left, top] = board.info.origin;
-    if region.intersection(Region::spanning(-LIMIT..LIMIT, -LIMIT..LIMIT)) != region {
+    let Point { x: left, y: top } = board.info.origin;
+    if region.intersection(Region::spanning(
+        -FURTHEST_PLACEMENT..FURTHEST_PLACEMENT,
+        -FURTHEST_PLACEMENT..FURTHEST_PLACEMENT,
+    )) != region
+    {
         return Err(Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for Life 1.06; keep it as .mc",
         ));

@@ -5,6 +5,7 @@ use super::reader::{Line, Text, after, quote};
 use crate::bits;
 use crate::board::{Board, Context, Pattern, PatternInfo};
 use crate::error::Result;
+use crate::geometry::Point;
 use crate::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
 use std::io::Write;
 use std::sync::Arc;
@@ -20,7 +21,7 @@ enum Definition {
 }
 
 pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let mut info = PatternInfo { position: Some([0, 0]), ..PatternInfo::default() };
+    let mut info = PatternInfo { position: Some(Point::ZERO), ..PatternInfo::default() };
     let mut builder = TreeBuilder::new(memory);
     let mut squares: Vec<(u8, Definition)> = Vec::new();
     while let Some(line) = text.full_line()? {

@@ -5,12 +5,9 @@ use super::grid::is_title;
 use super::reader::{Line, Text, after, quote};
 use crate::board::{Board, Context, PatternInfo};
 use crate::error::Result;
-use crate::geometry::Size;
+use crate::geometry::{FURTHEST_PLACEMENT, Point, Size};
 use crate::sparse::Emit;
 use std::io::Write;
-
-/// The largest count, and the furthest that runs may reach from the first cell.
-const LIMIT: i64 = 1 << 61;
 
 /// Whether a line is `x = …`.
 pub(super) fn is_header(line: &str) -> bool {
@@ -67,7 +64,10 @@ fn read_comment(line: &Line, info: &mut PatternInfo) -> Result<()> {
         if let Some(position) = value("pos") {
             let (x, y) = position.split_once(',').ok_or_else(|| line.error(position, "expected Pos=X,Y"))?;
             let y = y.split_whitespace().next().unwrap_or(y);
-            info.position = Some([line.number(x.trim(), LIMIT)?, line.number(y, LIMIT)?]);
+            info.position = Some(Point::new(
+                line.number(x.trim(), FURTHEST_PLACEMENT)?,
+                line.number(y, FURTHEST_PLACEMENT)?,
+            ));
         }
         if let Some(generation) = value("gen") {
             info.read_generation(line, generation.split_whitespace().next().unwrap_or(generation))?;
@@ -92,8 +92,8 @@ fn read_header(line: &Line, info: &mut PatternInfo) -> Result<()> {
         let value = value.trim_start();
         let (number, after) = value.split_at(value.find([',', ' ', '\t']).unwrap_or(value.len()));
         match &*name.trim().to_ascii_lowercase() {
-            "x" => sides[0] = line.number(number, LIMIT)?,
-            "y" => sides[1] = line.number(number, LIMIT)?,
+            "x" => sides[0] = line.number(number, FURTHEST_PLACEMENT)?,
+            "y" => sides[1] = line.number(number, FURTHEST_PLACEMENT)?,
             "rule" => {
                 info.read_rule(line, value.trim_end_matches(','))?;
                 break;
@@ -132,10 +132,10 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
                     has_capitals |= matches!(byte, b'B' | b'O');
                     has_states |= matches!(byte, b'.' | b'A');
                     let from = if byte == b'$' { y } else { x };
-                    if run == 0 || run > LIMIT - from || has_capitals && has_states {
+                    if run == 0 || run > FURTHEST_PLACEMENT - from || has_capitals && has_states {
                         fault = Some(match run {
                             0 => "a count cannot be 0",
-                            _ if run > LIMIT - from => {
+                            _ if run > FURTHEST_PLACEMENT - from => {
                                 "this count takes the pattern beyond the limit of 2^61 cells a side"
                             }
                             _ => "the pattern has more than two states",
@@ -180,10 +180,12 @@ fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
 }
 
 pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
-    let Translation { rule, corner: [left, top], blank } = Translation::of(board)?;
+    let Translation { rule, corner: Point { x: left, y: top }, blank } = Translation::of(board)?;
     let size = board.info.size;
     let generation = board.info.generation;
-    if size.width.max(size.height).max(left.unsigned_abs()).max(top.unsigned_abs()) > LIMIT as u64 {
+    if size.width.max(size.height).max(left.unsigned_abs()).max(top.unsigned_abs())
+        > FURTHEST_PLACEMENT as u64
+    {
         return Err(crate::Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for RLE; keep it as .mc",
         ));
