@@ -84,6 +84,14 @@ pub use run::{Damage, Report, Run, Timing};
 pub use scene::Scene;
 pub use storage::IoMethod;
 
+/// What the command shares with the library. It is no part of the API, and may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::format::decode_text;
+    pub use crate::storage::AtomicFile;
+    pub use crate::sync::lock;
+}
+
 /// The README's example is run with the others.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Locks a mutex. One that is poisoned is taken too, since the panic is already ending the run.
-pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     unpoison(mutex.lock())
 }
 

@@ -20,6 +20,7 @@ pub(crate) use losses::losses;
 pub(crate) use open::{Opened, half_advanced_marker};
 pub use output::Output;
 pub(crate) use output::{OutputPath, ResolvedOutput, through_link};
+pub use text::decode_text;
 
 use crate::codec::RowCodec;
 use crate::error::{Error, Result};

@@ -12,57 +12,50 @@ use rustc_hash::FxHashMap;
 impl Universe {
     pub fn new(tree: &Tree, rule: &Rule, kernel: Kernel, memory: u64) -> Result<Self> {
         let memory = memory as usize;
-        let leaves = Table::new(Self::capacity(memory))?;
-        let branches = Table::new(Self::capacity(memory))?;
-
-        let level = tree.level.max(LEAF + 1);
         let mut universe = Self {
             rule: CompiledRule::new(rule, kernel),
             memory,
-            leaves,
-            branches,
+            leaves: Table::new(Self::capacity(memory))?,
+            branches: Table::new(Self::capacity(memory))?,
             root: 0,
-            level,
+            level: tree.level.max(LEAF + 1),
             power: 0,
             frames: Vec::new(),
             results_made: 0,
             most_results: u64::MAX,
         };
-        let rows = |quarters: [NodeId; 4]| -> [u16; 16] {
-            let cells = quarters.map(|id| tree.cells(id).to_le_bytes());
-            std::array::from_fn(|y| {
-                u16::from_le_bytes([cells[y / 8 * 2][y % 8], cells[y / 8 * 2 + 1][y % 8]])
-            })
-        };
-        if tree.level <= LEAF {
-            // It is centred on the corner that four leaves share.
-            let mut leaves = [[0; 16]; 4];
-            let offset = 16 - (1 << tree.level) / 2;
-            let parts =
-                if tree.level == LEAF_LEVEL { [tree.root, 0, 0, 0] } else { tree.quarters(tree.root) };
-            for (y, row) in (offset..).zip(rows(parts)) {
-                bits::ones(row.into())
-                    .map(|x| offset + x)
-                    .for_each(|x| leaves[y / 16 * 2 + x / 16][y % 16] |= 1 << (x % 16));
+        universe.root = if tree.level <= LEAF { universe.load_small(tree) } else { universe.load(tree)? };
+        Ok(universe)
+    }
+
+    /// Centres a tree that is no larger than a leaf on the corner that four leaves share.
+    fn load_small(&mut self, tree: &Tree) -> SquareId {
+        let mut leaves = [[0; 16]; 4];
+        let offset = 16 - (1 << tree.level) / 2;
+        let parts = if tree.level == LEAF_LEVEL { [tree.root, 0, 0, 0] } else { tree.quarters(tree.root) };
+        for (y, row) in (offset..).zip(leaf_rows(tree, parts)) {
+            for x in bits::ones(row.into()).map(|x| offset + x) {
+                leaves[y / 16 * 2 + x / 16][y % 16] |= 1 << (x % 16);
             }
-            let quarters = leaves.map(|rows| universe.leaf(rows));
-            universe.root = universe.join(level, quarters);
-            return Ok(universe);
         }
+        let quarters = leaves.map(|rows| self.leaf(rows));
+        self.join(self.level, quarters)
+    }
+
+    fn load(&mut self, tree: &Tree) -> Result<SquareId> {
         let mut ids: Vec<SquareId> = Vec::with_capacity(tree.nodes.len());
         for node in &tree.nodes {
-            if universe.is_full() {
-                return Err(universe.too_large());
+            if self.is_full() {
+                return Err(self.too_large());
             }
-            universe.make_room()?;
+            self.make_room()?;
             ids.push(match *node {
                 Node::Leaf(_) => 0,
-                Node::Branch(LEAF, quarters) => universe.leaf(rows(quarters)),
-                Node::Branch(level, quarters) => universe.join(level, quarters.map(|id| ids[id as usize])),
+                Node::Branch(LEAF, quarters) => self.leaf(leaf_rows(tree, quarters)),
+                Node::Branch(level, quarters) => self.join(level, quarters.map(|id| ids[id as usize])),
             });
         }
-        universe.root = ids[tree.root as usize];
-        Ok(universe)
+        Ok(ids[tree.root as usize])
     }
 
     /// A value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
@@ -124,4 +117,10 @@ impl Universe {
 enum FoldedSquare<T> {
     Leaf([u16; 16]),
     Branch(u8, [T; 4]),
+}
+
+/// Four of a tree's leaves, as one of ours.
+fn leaf_rows(tree: &Tree, quarters: [NodeId; 4]) -> [u16; 16] {
+    let cells = quarters.map(|id| tree.cells(id).to_le_bytes());
+    std::array::from_fn(|y| u16::from_le_bytes([cells[y / 8 * 2][y % 8], cells[y / 8 * 2 + 1][y % 8]]))
 }

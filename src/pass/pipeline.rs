@@ -156,7 +156,8 @@ impl<'a> Pipeline<'a> {
             // With no stages, writing reads straight from the source.
             Step::Read if layout.k == 0 => 0,
             Step::Read | Step::Write => self.parts(batch, step).count(),
-            Step::Advance(_) => usize::from(is_busy) * layout.strips.len(),
+            Step::Advance(_) if is_busy => layout.strips.len(),
+            Step::Advance(_) => 0,
             Step::Report => 1,
         };
         let steps =

@@ -63,61 +63,58 @@ impl Quiet {
         output: &mut StripBuffer<'_>,
         buffers: &mut TileBuffers,
     ) {
-        let all = group.stages.clone();
-        let words = group.strip.shape.words();
+        buffers.prepare(group);
+        let even = even_stages(group);
         let height = (rows.end - rows.start) as usize;
-        let even = all.start..all.end - all.len() % 2;
-        buffers.plain.resize(words, 0);
-        buffers.counts.clear();
-        buffers.counts.resize(
-            if group.pass.spec.measures.sees_stages() { all.len() + 1 } else { 0 },
-            GenerationTally::default(),
-        );
 
         // What the group before found quiet needs no second test, unless its cells are to be counted.
-        let is_unchanged = all.start > 0 && input.is_unchanged();
-        let is_known = std::mem::replace(&mut self.was_unchanged, is_unchanged)
-            && is_unchanged
-            && buffers.counts.is_empty();
-        let is_quiet = group.pass.layout.skips
-            && !even.is_empty()
-            && self.record(group, &rows, input, is_known, buffers);
+        let is_unchanged = group.stages.start > 0 && input.is_unchanged();
+        let is_known = self.was_unchanged && is_unchanged && buffers.counts.is_empty();
+        self.was_unchanged = is_unchanged;
+        let can_skip = group.pass.layout.skips && !even.is_empty();
+        let is_quiet = can_skip && self.record(group, &rows, input, is_known, buffers);
         self.quiet_rows = if is_quiet { self.quiet_rows + height } else { 0 };
-        let past = |ago: usize| Past { history: &self.history, words, first: rows.start - ago as i64 };
-        let was_asleep =
-            std::mem::replace(&mut self.is_asleep, self.quiet_rows >= 2 * even.len() + height && is_quiet);
-        output.are_unchanged = self.is_asleep;
-        let output = &mut *output.words;
-        if !self.is_asleep {
-            if was_asleep {
-                group.advance(
-                    rows.start - 2 * even.len() as i64..rows.start,
-                    even.clone(),
-                    &past(2 * even.len()),
-                    None,
-                    buffers,
-                );
-            }
-            return group.advance(rows, all, input, Some(output), buffers);
-        }
 
-        for (step, total) in
-            buffers.counts.iter_mut().enumerate().take(even.len() + 1).skip(usize::from(all.start > 0))
-        {
-            for y in group.own_rows(all.start + step, &rows) {
+        let was_asleep = self.is_asleep;
+        self.is_asleep = is_quiet && self.quiet_rows >= 2 * even.len() + height;
+        output.are_unchanged = self.is_asleep;
+        if self.is_asleep {
+            return self.hand_on(group, rows, output.words, buffers);
+        }
+        if was_asleep {
+            let first = rows.start - 2 * even.len() as i64;
+            group.advance(first..rows.start, even, &self.past(group, first), None, buffers);
+        }
+        group.advance(rows, group.stages.clone(), input, Some(output.words), buffers);
+    }
+
+    /// Gives the output and the counts of a batch from the history.
+    fn hand_on(
+        &self,
+        group: &mut Stages<'_>,
+        rows: Range<i64>,
+        output: &mut [u64],
+        buffers: &mut TileBuffers,
+    ) {
+        let even = even_stages(group);
+        // A group's first generation is counted by the group before.
+        let first_step = if even.start == 0 { 0 } else { 1 };
+        for (step, total) in buffers.counts.iter_mut().enumerate().take(even.len() + 1).skip(first_step) {
+            for y in group.own_rows(even.start + step, &rows) {
                 total.add(self.counts[y.rem_euclid(self.counts.len() as i64) as usize][step % 2]);
             }
         }
-        let delayed = past(even.len());
-        if even == all {
-            output
-                .chunks_exact_mut(words)
-                .take(height)
-                .enumerate()
-                .for_each(|(y, row)| delayed.copy_row(y, row));
-        } else {
-            group.advance(rows, even.end..all.end, &delayed, Some(output), buffers);
+        let delayed = self.past(group, rows.start - even.len() as i64);
+        if even != group.stages {
+            return group.advance(rows, even.end..group.stages.end, &delayed, Some(output), buffers);
         }
+        for (y, row) in output.chunks_exact_mut(delayed.words).take(rows.count()).enumerate() {
+            delayed.copy_row(y, row);
+        }
+    }
+
+    fn past(&self, group: &Stages<'_>, first: i64) -> Past<'_> {
+        Past { history: &self.history, words: group.strip.shape.words(), first }
     }
 
     /// Says whether a batch is quiet, and if it may be, adds it to the history.
@@ -146,35 +143,46 @@ impl Quiet {
         self.history.resize(capacity * words, 0);
         self.counts.resize(if buffers.counts.is_empty() { 0 } else { capacity }, Default::default());
         for y in 0..height {
-            let place = Past { history: &self.history, words, first: rows.start }.place(y);
+            let place = self.past(group, rows.start).place(y);
             input.copy_row(y, &mut self.history[place]);
         }
+        is_known || self.test_history(group, rows, buffers)
+    }
 
-        if is_known {
-            return true;
-        }
+    /// Whether the batch that was last added to the history is quiet. If so, its rows have been counted.
+    fn test_history(&mut self, group: &Stages<'_>, rows: &Range<i64>, buffers: &mut TileBuffers) -> bool {
+        let generation = group.stages.start;
         let context = self.quiet_rows.min(4);
-        let past = Past { history: &self.history, words, first: rows.start - context as i64 };
-        let top = top - context as i64;
-        (0..height + context - 4).step_by(TEST_ROWS - 4).all(|first| {
-            let part = first..(height + context).min(first + TEST_ROWS);
+        let height = rows.clone().count() + context;
+        let past = Past {
+            history: &self.history,
+            words: group.strip.shape.words(),
+            first: rows.start - context as i64,
+        };
+        let counts_cells = !group.pass.spec.measures.populations.is_empty();
+        (0..height - 4).step_by(TEST_ROWS - 4).all(|first| {
+            let part = first..height.min(first + TEST_ROWS);
             repeats(group, &past, part.clone(), buffers, |tile, step, plain| {
+                if self.counts.is_empty() {
+                    return;
+                }
                 // After a step, the tile starts a row higher, and its first two rows are rubbish.
-                let top = top + first as i64 - step as i64;
-                for y in (top + 2 * step as i64..top + part.len() as i64).take(if self.counts.is_empty() {
-                    0
-                } else {
-                    usize::MAX
-                }) {
-                    let row = (y - top) as usize;
-                    let alive = (!pass.spec.measures.populations.is_empty())
-                        .then(|| tile.count(row..row + 1, &group.strip.selection));
-                    let counts = group.count(tile, top, y..y + 1, generation + step, alive, plain);
-                    self.counts[y.rem_euclid(capacity as i64) as usize][step] = counts;
+                let top = past.first - generation as i64 + first as i64 - step as i64;
+                for row in 2 * step..part.len() {
+                    let y = top + row as i64;
+                    let alive = counts_cells.then(|| tile.count(row..row + 1, &group.strip.selection));
+                    let place = y.rem_euclid(self.counts.len() as i64) as usize;
+                    self.counts[place][step] =
+                        group.count(tile, top, y..y + 1, generation + step, alive, plain);
                 }
             })
         })
     }
+}
+
+/// A group's stages, without the last if their number is odd.
+fn even_stages(group: &Stages<'_>) -> Range<usize> {
+    group.stages.start..group.stages.end - group.stages.len() % 2
 }
 
 /// Whether two generations restore some rows, but for two at each end. `visit` sees the tile before each.

@@ -60,8 +60,10 @@ impl Schedule {
     fn take(&mut self, pipeline: &Pipeline<'_>) -> Option<Task> {
         let rank = |task: Task| match task.step {
             Step::Report => 0,
-            Step::Write => 1 + 3 * usize::from(pipeline.would_wait(task)),
-            Step::Read => 2 + 3 * usize::from(pipeline.would_wait(task)),
+            Step::Write if pipeline.would_wait(task) => 4,
+            Step::Read if pipeline.would_wait(task) => 5,
+            Step::Write => 1,
+            Step::Read => 2,
             Step::Advance(_) => 3,
         };
         let active = &self.active;

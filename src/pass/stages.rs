@@ -20,6 +20,17 @@ pub(super) struct TileBuffers {
     pub counts: Vec<GenerationTally>,
 }
 
+impl TileBuffers {
+    /// Makes room for a task, and sets its counts to zero.
+    pub fn prepare(&mut self, group: &Stages<'_>) {
+        self.plain.resize(group.strip.shape.words(), 0);
+        self.counts.clear();
+        if group.pass.spec.measures.sees_stages() {
+            self.counts.resize(group.stages.len() + 1, GenerationTally::default());
+        }
+    }
+}
+
 /// Rows of a strip with their halo, in plain order.
 pub(super) trait StripRows {
     /// Row `y`, as wide as `spare`, which it may be assembled in.
@@ -77,17 +88,15 @@ impl Stages<'_> {
                     && self.own_rows(stage + 1, &rows).count() == height;
                 let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
-                    counts[stage + 1 - self.stages.start].add(self.count_own(
-                        &tile,
-                        stage + 1,
-                        &rows,
-                        is_whole.then_some(alive),
-                        plain,
-                    ));
+                    let counted = self.count_own(&tile, stage + 1, &rows, is_whole.then_some(alive), plain);
+                    counts[stage + 1 - self.stages.start].add(counted);
                 }
             }
-            let output = output.iter_mut().flat_map(|output| output.chunks_exact_mut(shape.words()));
-            output.skip(first).take(height).enumerate().for_each(|(y, row)| tile.store(y, row));
+            if let Some(output) = &mut output {
+                for (y, row) in output.chunks_exact_mut(shape.words()).skip(first).take(height).enumerate() {
+                    tile.store(y, row);
+                }
+            }
             stepped += busy.len() * height * shape.words();
         }
         pass.meter.words_stepped.add(stepped as u64);

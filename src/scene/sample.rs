@@ -17,66 +17,100 @@ impl Scene {
     /// An estimate of a picture, from as many evenly spread samples as take about `seconds`. It has the
     /// size that the exact one would have.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
-        let info = self.first.info();
-        let mut scene = self.afresh();
-        let steps = generation
-            .checked_sub(info.generation)
-            .ok_or_else(|| Error::usage("a board cannot go back in time"))?;
-        let is_plane = info.edges == Edges::Grow;
+        let first = self.first.info();
+        let steps = generation.checked_sub(first.generation);
+        let steps = steps.ok_or_else(|| Error::usage("a board cannot go back in time"))?;
         let mut picture = Canvas::new(region, scale, self.settings.resources.memory)?.picture(false);
-        picture.background = is_plane && info.rule.background_after(info.background, steps);
-        picture.shades.fill(if picture.background || info.edges == Edges::Alive { 255 } else { 0 });
+        picture.background = first.after(steps).background;
+        picture.shades.fill(if picture.background || first.edges == Edges::Alive { 255 } else { 0 });
 
         // Only the pixels that the board can reach are sampled.
-        let reach = info.region().padded(if is_plane { steps } else { 0 });
-        let columns = pixels(region.columns(), reach.columns(), info.edges.wraps_x(), scale);
-        let rows = pixels(region.rows(), reach.rows(), info.edges.wraps_y(), scale);
-        let under = |columns: &Range<u64>, rows: &Range<u64>| {
-            let cells = |pixels: &Range<u64>| (pixels.start * scale) as i64..(pixels.end * scale) as i64;
-            Region::spanning(cells(columns), cells(rows)).moved_by(region.corner()).intersection(region)
+        let reach = first.region().padded(if first.edges == Edges::Grow { steps } else { 0 });
+        let all = Pixels {
+            columns: pixels(region.columns(), reach.columns(), first.edges.wraps_x(), scale),
+            rows: pixels(region.rows(), reach.rows(), first.edges.wraps_y(), scale),
         };
-
-        // A band keeps every column of pixels. If too few can be had, small patches stand for large squares.
-        let inside = under(&columns, &rows);
+        let mut scene = self.afresh();
+        let inside = all.cells(&picture);
         let affordable = |size| seconds / scene.cost(generation, Region { size, ..inside }).max(1e-4);
-        let band = Size::new(inside.size.width, scale.min(8));
-        let patch = Size::new(PATCH, PATCH);
-        let is_banded = affordable(band) >= FEWEST_BANDS;
-        let (size, [across, down]) =
-            if is_banded { (band, [1.0, affordable(band)]) } else { (patch, [affordable(patch).sqrt(); 2]) };
-        let parts = shares(&rows, down)
-            .flat_map(|rows| shares(&columns, across).map(move |columns| (columns, rows.clone())));
-        let parts = parts.collect::<Vec<_>>();
+        let Sampling { size, scale, parts } = Sampling::choose(&all, inside.size.width, scale, affordable);
+
         let mut population = 0.0;
-        for (done, (columns, rows)) in (1..).zip(&parts) {
-            let whole = under(columns, rows);
-            let margin = |all: u64, part: u64| (all.saturating_sub(part) / 2) as i64;
-            let middle = Region::new(
-                margin(whole.size.width, size.width),
-                margin(whole.size.height, size.height),
-                size,
-            );
-            let taken = middle.moved_by(whole.corner()).intersection(whole);
-            let part = scene.picture(generation, taken, if is_banded { scale } else { PATCH }, 0)?;
-            population += part.population as f64 * whole.size.cells() as f64 / taken.size.cells() as f64;
-            for line in
-                picture.shades.chunks_mut(picture.width).take(rows.end as usize).skip(rows.start as usize)
-            {
-                let shades = &mut line[columns.start as usize..columns.end as usize];
-                shades
-                    .iter_mut()
-                    .zip(part.shades.iter().cycle())
-                    .for_each(|(shade, sampled)| *shade = *sampled);
+        for (done, part) in parts.iter().enumerate() {
+            let whole = part.cells(&picture);
+            let taken = middle(whole, size);
+            let sample = scene.picture(generation, taken, scale, 0)?;
+            population += sample.population as f64 * whole.size.cells() as f64 / taken.size.cells() as f64;
+            part.fill(&mut picture, &sample.shades);
+            if let Some(listener) = &self.settings.on_progress {
+                let fraction = (done + 1) as f64 / parts.len() as f64;
+                listener(Progress { generation: first.generation, fraction, cell_updates: 0.0 });
             }
-            let progress = Progress {
-                generation: info.generation,
-                fraction: f64::from(done) / parts.len() as f64,
-                cell_updates: 0.0,
-            };
-            self.settings.on_progress.iter().for_each(|listener| listener(progress));
         }
         Ok(Picture { population: population as u128, is_sampled: true, ..picture })
     }
+}
+
+/// The parts of a picture, and the sample that stands for each.
+struct Sampling {
+    size: Size,
+    /// The side of a sample's pixels, in cells.
+    scale: u64,
+    parts: Vec<Pixels>,
+}
+
+impl Sampling {
+    /// A band keeps every column of pixels. If too few can be had, small patches stand for large squares.
+    fn choose(all: &Pixels, width: u64, scale: u64, affordable: impl Fn(Size) -> f64) -> Self {
+        let band = Size::new(width, scale.min(8));
+        if affordable(band) >= FEWEST_BANDS {
+            return Self { size: band, scale, parts: all.split(1.0, affordable(band)) };
+        }
+        let patch = Size::new(PATCH, PATCH);
+        let count = affordable(patch).sqrt();
+        Self { size: patch, scale: PATCH, parts: all.split(count, count) }
+    }
+}
+
+/// A rectangle of a picture.
+struct Pixels {
+    columns: Range<u64>,
+    rows: Range<u64>,
+}
+
+impl Pixels {
+    /// The cells under it.
+    fn cells(&self, picture: &Picture) -> Region {
+        let cells =
+            |pixels: &Range<u64>| (pixels.start * picture.scale) as i64..(pixels.end * picture.scale) as i64;
+        let region = Region::spanning(cells(&self.columns), cells(&self.rows));
+        region.moved_by(picture.region.corner()).intersection(picture.region)
+    }
+
+    /// About so many parts across and down.
+    fn split(&self, across: f64, down: f64) -> Vec<Self> {
+        let line = |rows: Range<u64>| {
+            shares(&self.columns, across).map(move |columns| Self { columns, rows: rows.clone() })
+        };
+        shares(&self.rows, down).flat_map(line).collect()
+    }
+
+    /// Repeats some shades along each of its rows.
+    fn fill(&self, picture: &mut Picture, shades: &[u8]) {
+        for y in self.rows.clone() {
+            let line = &mut picture.shades[y as usize * picture.width..];
+            let line = &mut line[self.columns.start as usize..self.columns.end as usize];
+            line.iter_mut().zip(shades.iter().cycle()).for_each(|(shade, sampled)| *shade = *sampled);
+        }
+    }
+}
+
+/// The central part of a region, of at most some size.
+fn middle(whole: Region, size: Size) -> Region {
+    let margin = |all: u64, part: u64| (all.saturating_sub(part) / 2) as i64;
+    let part =
+        Region::new(margin(whole.size.width, size.width), margin(whole.size.height, size.height), size);
+    part.moved_by(whole.corner()).intersection(whole)
 }
 
 /// Along one axis, the pixels of `wanted` that are over the board.

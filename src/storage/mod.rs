@@ -17,6 +17,7 @@ pub(crate) use limiter::Limiter;
 pub(crate) use lock::Lock;
 pub(crate) use read::{Chunk, InFile, Pipe, Producer, ReadAhead};
 pub(crate) use space::{check_output_space, check_space};
+pub use write::AtomicFile;
 pub(crate) use write::WriteBehind;
 
 use crate::error::{Error, Result, Within};

@@ -29,68 +29,79 @@ pub(crate) struct Array {
 }
 
 pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
-    let (start, length) = match *bytes
-        .strip_prefix(MAGIC)
-        .ok_or_else(|| Error::data("it does not begin as a .npy file does"))?
-    {
-        [1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
-        [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d])),
-        [major @ (0 | 4..), minor, ..] => {
-            return Err(Error::data(format!(
-                "it has .npy version {major}.{minor}; versions 1 to 3 can be read"
-            )));
-        }
-        _ => (0, u32::MAX),
-    };
-    let text = bytes[start..]
-        .get(..length as usize)
-        .ok_or_else(|| Error::data("its header is cut short, or longer than the limit of 64 KiB"))?;
-    let text: String = String::from_utf8_lossy(text).replace('"', "'").split_whitespace().collect();
-    let malformed = |name: &str| Error::data(format!("its header has no usable `{name}`"));
-    let field = |name: &str| {
-        text.split_once(&format!("'{name}':")).map(|(_, value)| value).ok_or_else(|| malformed(name))
-    };
-
-    let order = field("fortran_order")?;
-    let is_fortran = order.starts_with("True");
-    if !is_fortran && !order.starts_with("False") {
-        return Err(malformed("fortran_order"));
-    }
-    let shape = field("shape")?
-        .strip_prefix('(')
-        .and_then(|shape| shape.split_once(')'))
-        .ok_or_else(|| malformed("shape"))?
-        .0;
-    let sides = shape
-        .split_terminator(',')
-        .map(|side| side.trim_end_matches('L').parse().map_err(|_| malformed("shape")));
-    let size = match sides.collect::<Result<Vec<u64>>>()?[..] {
-        [height, width] if is_fortran => Size::new(height, width),
-        [height, width] => Size::new(width, height),
-        ref sides => {
-            return Err(Error::data(format!(
-                "its shape ({shape}) has {} dimensions, but a board has two",
-                sides.len()
-            )));
-        }
-    };
-    if size.is_empty() {
-        return Err(Error::data(format!("its shape ({shape}) has no cells")));
-    }
-    let kind =
-        field("descr")?.strip_prefix('\'').and_then(|kind| kind.split('\'').next()).unwrap_or("a structure");
+    let (fields, start) = Fields::read(bytes)?;
+    let is_fortran = fields.is_fortran()?;
+    let (rows, columns) = fields.shape()?;
+    let size = if is_fortran { Size::new(rows, columns) } else { Size::new(columns, rows) };
+    let kind = fields.get("descr")?.strip_prefix('\'').and_then(|kind| kind.split('\'').next());
+    let kind = kind.unwrap_or("a structure");
     let numbers = Numbers::new(kind, is_fortran).ok_or_else(|| {
         Error::data(format!(
             "its type is {}; a board needs booleans, integers or floats of up to 64 bits",
             quote(kind)
         ))
     })?;
-    let codec: Arc<dyn RowCodec> = if numbers.bytes == 1 && numbers.letter != 'i' && !is_fortran {
-        Arc::new(Bytes)
-    } else {
-        Arc::new(numbers)
-    };
-    Ok(Array { size: size.check()?, is_fortran, codec, start: start + length as usize })
+    let is_plain = numbers.bytes == 1 && numbers.letter != 'i' && !is_fortran;
+    let codec: Arc<dyn RowCodec> = if is_plain { Arc::new(Bytes) } else { Arc::new(numbers) };
+    Ok(Array { size: size.check()?, is_fortran, codec, start })
+}
+
+/// The Python dictionary in a header, with single quotes and no white space.
+struct Fields(String);
+
+impl Fields {
+    /// With the offset at which the header ends.
+    fn read(bytes: &[u8]) -> Result<(Self, usize)> {
+        let rest =
+            bytes.strip_prefix(MAGIC).ok_or_else(|| Error::data("it does not begin as a .npy file does"))?;
+        let (start, length) = match *rest {
+            [1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
+            [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d])),
+            [major @ (0 | 4..), minor, ..] => {
+                return Err(Error::data(format!(
+                    "it has .npy version {major}.{minor}; versions 1 to 3 can be read"
+                )));
+            }
+            _ => (0, u32::MAX),
+        };
+        let end = start + length as usize;
+        let text = bytes.get(start..end);
+        let text =
+            text.ok_or_else(|| Error::data("its header is cut short, or longer than the limit of 64 KiB"))?;
+        Ok((Self(String::from_utf8_lossy(text).replace('"', "'").split_whitespace().collect()), end))
+    }
+
+    /// The text from the start of a field's value on.
+    fn get(&self, name: &str) -> Result<&str> {
+        self.0.split_once(&format!("'{name}':")).map(|(_, value)| value).ok_or_else(|| unusable(name))
+    }
+
+    fn is_fortran(&self) -> Result<bool> {
+        match self.get("fortran_order")? {
+            order if order.starts_with("True") => Ok(true),
+            order if order.starts_with("False") => Ok(false),
+            _ => Err(unusable("fortran_order")),
+        }
+    }
+
+    /// The rows and the columns.
+    fn shape(&self) -> Result<(u64, u64)> {
+        let tuple = self.get("shape")?.strip_prefix('(').and_then(|shape| shape.split_once(')'));
+        let (shape, _) = tuple.ok_or_else(|| unusable("shape"))?;
+        let parse = |side: &str| side.trim_end_matches('L').parse().map_err(|_| unusable("shape"));
+        match shape.split_terminator(',').map(parse).collect::<Result<Vec<u64>>>()?[..] {
+            [0, _] | [_, 0] => Err(Error::data(format!("its shape ({shape}) has no cells"))),
+            [rows, columns] => Ok((rows, columns)),
+            ref sides => Err(Error::data(format!(
+                "its shape ({shape}) has {} dimensions, but a board has two",
+                sides.len()
+            ))),
+        }
+    }
+}
+
+fn unusable(field: &str) -> Error {
+    Error::data(format!("its header has no usable `{field}`"))
 }
 
 /// Turns the stored rows of a Fortran array into the board's columns.

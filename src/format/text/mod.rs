@@ -1,5 +1,6 @@
 //! Formats that are parsed into spans of cells, and written from them.
 
+mod decode;
 mod golly;
 mod grid;
 mod lif;
@@ -13,6 +14,7 @@ mod sniff;
 mod survey;
 mod write;
 
+pub use decode::decode_text;
 pub(crate) use reader::{TextFile, quote};
 pub(crate) use sniff::read_text;
 pub(crate) use write::write_text;

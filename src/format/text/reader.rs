@@ -1,11 +1,10 @@
-//! Text as people save it: any line ends, a byte-order mark, UTF-16, gzip. Parsers see UTF-8 and `\n`.
+//! Reading text with its line and column. Whatever the file has, parsers see UTF-8 and `\n`.
 
+use super::decode::decode_text;
 use crate::error::{Error, Result};
-use crate::format::stream::{Stream, gunzip, is_gzip, peek};
+use crate::format::stream::Stream;
 use crate::meter::Meter;
 use crate::storage::InFile;
-use encoding_rs::{UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -27,11 +26,16 @@ pub(crate) struct TextFile {
 
 impl TextFile {
     pub(super) fn open(&self) -> Result<Text> {
-        let mut stream: Stream = Box::new(self.file.stream());
-        if is_gzip(&peek(&mut stream, 3)?) {
-            stream = gunzip(stream);
-        }
-        Text::new(stream, self.file.storage.meter.clone())
+        Ok(Text {
+            stream: decode_text(self.file.stream())?,
+            meter: self.file.storage.meter.clone(),
+            buffer: Vec::new(),
+            at: 0,
+            previous: 0,
+            passed: 0,
+            line_start: 0,
+            line: 1,
+        })
     }
 }
 
@@ -91,17 +95,6 @@ fn at(line: u64, column: u64, cause: impl Display) -> Error {
 }
 
 impl Text {
-    pub fn new(mut stream: Stream, meter: Arc<Meter>) -> Result<Self> {
-        let unmarked = match peek(&mut stream, 4)?[..] {
-            [b'\t'..=b'~', 0, 1..=255, 0] => Some(UTF_16LE),
-            [0, b'\t'..=b'~', 0, 1..=255] => Some(UTF_16BE),
-            _ => None,
-        };
-        let stream =
-            Box::new(DecodeReaderBytesBuilder::new().encoding(unmarked).strip_bom(true).build(stream));
-        Ok(Self { stream, meter, buffer: Vec::new(), at: 0, previous: 0, passed: 0, line_start: 0, line: 1 })
-    }
-
     /// The bytes that are ready, of which there are none only at the end.
     pub fn available(&mut self) -> Result<&[u8]> {
         while self.at == self.buffer.len() {

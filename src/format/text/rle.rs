@@ -111,70 +111,89 @@ fn read_header(line: &Line, info: &mut PatternInfo) -> Result<()> {
 }
 
 fn read_runs(text: &mut Text, emit: Emit<'_>) -> Result<()> {
-    let mut x = 0;
-    let mut y = 0;
-    let mut count = None::<i64>;
-    // `B` and `O` are `b` and `o` in capitals, unless `.` or `A` shows that they are further states.
-    let mut has_capitals = false;
-    let mut has_states = false;
+    let mut pen = Pen::default();
     loop {
-        let mut used = 0;
-        let mut fault = None;
         let bytes = text.available()?;
-        for &byte in bytes {
-            let run = count.unwrap_or(1);
-            match byte {
-                b'0'..=b'9' => {
-                    count = Some(count.unwrap_or(0).saturating_mul(10).saturating_add(i64::from(byte - b'0')))
-                }
-                b' ' | b'\t' => {}
-                b'b' | b'o' | b'$' | b'B' | b'O' | b'.' | b'A' | b'x' | b'y' | b'z' => {
-                    has_capitals |= matches!(byte, b'B' | b'O');
-                    has_states |= matches!(byte, b'.' | b'A');
-                    let from = if byte == b'$' { y } else { x };
-                    if run == 0 || run > FURTHEST_PLACEMENT - from || has_capitals && has_states {
-                        fault = Some(match run {
-                            0 => "a count cannot be 0",
-                            _ if run > FURTHEST_PLACEMENT - from => {
-                                "this count takes the pattern beyond the limit of 2^61 cells a side"
-                            }
-                            _ => "the pattern has more than two states",
-                        });
-                        break;
-                    }
-                    if !matches!(byte, b'b' | b'B' | b'.' | b'$') {
-                        emit(y, x..x + run)?;
-                    }
-                    (x, y, count) = if byte == b'$' { (0, y + run, None) } else { (x + run, y, None) };
-                }
-                _ => break,
-            }
-            used += 1;
-        }
-        let next = bytes.get(used).copied();
         let is_end = bytes.is_empty();
+        let (used, fault) = pen.draw(bytes, emit)?;
+        let next = bytes.get(used).copied();
         text.consume(used);
+        if let Some(fault) = fault {
+            return Err(text.error(fault));
+        }
         match next {
-            _ if fault.is_some() => return Err(text.error(fault.unwrap_or_default())),
             None if !is_end => {}
             Some(b'\n' | 0x0C) => text.consume(1),
             Some(b'#') => drop(text.line()?),
-            None | Some(b'!') if count.is_some() => {
+            None | Some(b'!') if pen.count.is_some() => {
                 return Err(text.error("a count has no cell after it; the file may be cut short"));
             }
             None | Some(b'!') => return text.finish(),
             Some(b'C'..=b'X') => {
-                return Err(text.error(format_args!(
-                    "{} is a cell of a pattern with more than two states",
-                    text.quote_next()
-                )));
+                let found = text.quote_next();
+                return Err(
+                    text.error(format_args!("{found} is a cell of a pattern with more than two states"))
+                );
             }
             Some(_) => {
-                return Err(text.error(format_args!(
-                    "expected a count, `b`, `o`, `$` or `!`, but found {}",
-                    text.quote_next()
-                )));
+                let found = text.quote_next();
+                return Err(
+                    text.error(format_args!("expected a count, `b`, `o`, `$` or `!`, but found {found}"))
+                );
             }
+        }
+    }
+}
+
+/// Where the next run starts, and what has been read so far.
+#[derive(Default)]
+struct Pen {
+    x: i64,
+    y: i64,
+    count: Option<i64>,
+    /// `B` and `O` are `b` and `o` in capitals, unless `.` or `A` shows that they are further states.
+    has_capitals: bool,
+    has_states: bool,
+}
+
+impl Pen {
+    /// Reads runs up to the first byte that is no part of one. It returns the bytes used, and any fault in the next.
+    fn draw(&mut self, bytes: &[u8], emit: Emit<'_>) -> Result<(usize, Option<&'static str>)> {
+        for (used, &byte) in bytes.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => {
+                    let digit = i64::from(byte - b'0');
+                    self.count = Some(self.count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
+                }
+                b' ' | b'\t' => {}
+                b'b' | b'o' | b'$' | b'B' | b'O' | b'.' | b'A' | b'x' | b'y' | b'z' => {
+                    let run = self.count.take().unwrap_or(1);
+                    if let Some(fault) = self.check(run, byte) {
+                        return Ok((used, Some(fault)));
+                    }
+                    if !matches!(byte, b'b' | b'B' | b'.' | b'$') {
+                        emit(self.y, self.x..self.x + run)?;
+                    }
+                    (self.x, self.y) = if byte == b'$' { (0, self.y + run) } else { (self.x + run, self.y) };
+                }
+                _ => return Ok((used, None)),
+            }
+        }
+        Ok((bytes.len(), None))
+    }
+
+    fn check(&mut self, run: i64, tag: u8) -> Option<&'static str> {
+        self.has_capitals |= matches!(tag, b'B' | b'O');
+        self.has_states |= matches!(tag, b'.' | b'A');
+        let from = if tag == b'$' { self.y } else { self.x };
+        if run == 0 {
+            Some("a count cannot be 0")
+        } else if run > FURTHEST_PLACEMENT - from {
+            Some("this count takes the pattern beyond the limit of 2^61 cells a side")
+        } else if self.has_capitals && self.has_states {
+            Some("the pattern has more than two states")
+        } else {
+            None
         }
     }
 }

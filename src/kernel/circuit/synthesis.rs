@@ -78,57 +78,77 @@ pub(super) fn synthesise(writable: Range<u8>, function: impl Fn(usize) -> bool) 
 
 /// The gates for one order of the inputs, the result last. Below layer `shared_from`, none is used twice.
 fn network(table: &[bool], order: &[u8], shared_from: usize) -> Vec<Gate> {
-    let mut gates = Vec::new();
-    let mut known = FxHashMap::default();
-    let mut gate = |table: u8, inputs: [Signal; 3], is_shared: bool| -> Wire {
-        let (table, is_negated) = if table & 1 == 0 { (table, false) } else { (!table, true) };
-        let signal = match table {
-            0 => Signal::Zero,
-            0xF0 => inputs[0],
-            0xCC => inputs[1],
-            0xAA => inputs[2],
-            _ => Signal::Gate(
-                *known
-                    .entry((Gate { table, inputs }, if is_shared { 0 } else { gates.len() }))
-                    .or_insert_with(|| {
-                        gates.push(Gate { table, inputs });
-                        gates.len() - 1
-                    }),
-            ),
-        };
-        (signal, is_negated)
-    };
+    let mut network =
+        Network { gates: Vec::new(), known: FxHashMap::default(), is_sharing: shared_from == 0 };
     let places = order.iter().fold(vec![0], |places: Vec<usize>, input| {
         places.iter().copied().chain(places.iter().map(|place| place | 1 << input)).collect()
     });
     let leaf = |places: &[usize]| (0..8).map(|i| u8::from(table[places[i]]) << i).sum();
     let lowest = [order[2], order[1], order[0]].map(Signal::Input);
-    let mut wires: Vec<Wire> =
-        places.chunks(8).map(|places| gate(leaf(places), lowest, shared_from == 0)).collect();
+    let mut wires: Vec<Wire> = places.chunks(8).map(|places| network.gate(leaf(places), lowest)).collect();
     for (layer, input) in (1..).zip(&order[3..]) {
-        let bits = |(signal, is_negated): Wire, own: u8| {
-            let own = if signal == Signal::Zero { 0 } else { own };
-            if is_negated { !own } else { own }
-        };
-        let mut choose = |no: Wire, yes: Wire| {
-            let table = bits(no, 0xF0) & !0xAA | bits(yes, if yes.0 == no.0 { 0xF0 } else { 0xCC }) & 0xAA;
-            gate(
-                table,
-                [no.0, if yes.0 == no.0 { Signal::Zero } else { yes.0 }, Signal::Input(*input)],
-                layer >= shared_from,
-            )
-        };
-        wires = wires.chunks(2).map(|pair| choose(pair[0], pair[1])).collect();
+        network.is_sharing = layer >= shared_from;
+        wires = wires.chunks(2).map(|pair| network.choose(*input, pair[0], pair[1])).collect();
     }
-    let (result, is_negated) = wires[0];
-    match (result, gates.last_mut()) {
-        (Signal::Gate(_), Some(last)) => last.table ^= if is_negated { 0xFF } else { 0 },
-        _ => gates.push(Gate {
-            table: if result == Signal::Zero { 0 } else { 0xF0 } ^ if is_negated { 0xFF } else { 0 },
-            inputs: [result; 3],
-        }),
+    network.finish(wires[0])
+}
+
+/// The tables of the gates that give their first, second and third input.
+const FIRST: u8 = 0xF0;
+const SECOND: u8 = 0xCC;
+const THIRD: u8 = 0xAA;
+
+struct Network {
+    gates: Vec<Gate>,
+    known: FxHashMap<Gate, usize>,
+    /// Whether a gate that has been made before is used again.
+    is_sharing: bool,
+}
+
+impl Network {
+    fn gate(&mut self, table: u8, inputs: [Signal; 3]) -> Wire {
+        let is_negated = table & 1 == 1;
+        let gate = Gate { table: if is_negated { !table } else { table }, inputs };
+        let signal = match gate.table {
+            0 => Signal::Zero,
+            FIRST => inputs[0],
+            SECOND => inputs[1],
+            THIRD => inputs[2],
+            _ => {
+                let next = self.gates.len();
+                let index = if self.is_sharing { *self.known.entry(gate).or_insert(next) } else { next };
+                if index == next {
+                    self.gates.push(gate);
+                }
+                Signal::Gate(index)
+            }
+        };
+        (signal, is_negated)
     }
-    gates
+
+    /// `yes` where an input is set, and `no` elsewhere.
+    fn choose(&mut self, input: u8, no: Wire, yes: Wire) -> Wire {
+        let is_one_signal = yes.0 == no.0;
+        let table =
+            table_of(no, FIRST) & !THIRD | table_of(yes, if is_one_signal { FIRST } else { SECOND }) & THIRD;
+        self.gate(table, [no.0, if is_one_signal { Signal::Zero } else { yes.0 }, Signal::Input(input)])
+    }
+
+    /// Makes the last gate give `result`.
+    fn finish(mut self, result: Wire) -> Vec<Gate> {
+        match (result, self.gates.last_mut()) {
+            ((Signal::Gate(_), true), Some(last)) => last.table = !last.table,
+            ((Signal::Gate(_), false), _) => {}
+            _ => self.gates.push(Gate { table: table_of(result, FIRST), inputs: [result.0; 3] }),
+        }
+        self.gates
+    }
+}
+
+/// The table that gives a wire, when its signal is the input that `input` gives.
+fn table_of((signal, is_negated): Wire, input: u8) -> u8 {
+    let table = if signal == Signal::Zero { 0 } else { input };
+    if is_negated { !table } else { table }
 }
 
 struct Allocator<'a> {

@@ -1,6 +1,8 @@
 //! Writing files and pipes.
 
+mod atomic;
 mod behind;
 mod file;
 
+pub use atomic::AtomicFile;
 pub(crate) use behind::WriteBehind;

@@ -1,7 +1,7 @@
 //! `rowlife bench`
 
 use crate::options::{ReportOptions, With, is_pipe, parse_bytes, parse_rate};
-use crate::print::{RunFields, SmallFile, bytes, chart, json, metric, print, seconds, table, tell};
+use crate::print::{RunFields, SmallOutput, bytes, chart, json, metric, print, seconds, table, tell};
 use crate::signals::STOP;
 use rowlife::codec::{self, RowCodec};
 use rowlife::{
@@ -160,7 +160,7 @@ impl BenchArgs {
             ));
         }
         let [csv, plot] = [&self.csv, &self.plot]
-            .map(|path| path.as_deref().map(|path| SmallFile::reserve(path, self.force)).transpose());
+            .map(|path| path.as_deref().map(|path| SmallOutput::reserve(path, self.force)).transpose());
         let csv = csv?;
         let plot = plot?;
         let folder = std::fs::create_dir_all(&self.scratch)

@@ -1,8 +1,10 @@
 //! `rowlife plot`
 
 use crate::options::is_pipe;
-use crate::print::{Curve, SmallFile, chart};
+use crate::print::{Curve, SmallOutput, chart};
+use rowlife::internal::decode_text;
 use rowlife::{Error, Result};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -43,7 +45,7 @@ impl PlotArgs {
                 self.output.display()
             )));
         }
-        let file = SmallFile::reserve(&self.output, self.force)?;
+        let file = SmallOutput::reserve(&self.output, self.force)?;
         let is_log = [self.log || self.log_x, self.log || self.log_y];
         let read = |path: &PathBuf| {
             let points = read_points(path, is_log)
@@ -60,10 +62,10 @@ impl PlotArgs {
 
 /// The generations and densities that the axes can show. The file may have been through a spreadsheet.
 fn read_points(path: &Path, is_log: [bool; 2]) -> Result<Vec<[f64; 2]>, Box<dyn std::error::Error>> {
-    let file: Box<dyn Read> =
-        if is_pipe(path) { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+    let mut file =
+        if is_pipe(path) { decode_text(std::io::stdin())? } else { decode_text(File::open(path)?)? };
     let mut bytes = Vec::new();
-    encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
+    file.read_to_end(&mut bytes)?;
     let text = String::from_utf8_lossy(&bytes);
     let separator =
         text.bytes().find(|byte| b",;\t".contains(byte) && !text.trim_start().is_empty()).unwrap_or(b',');

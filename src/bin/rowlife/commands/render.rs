@@ -1,7 +1,7 @@
 //! `rowlife render`
 
 use crate::options::{FrameOptions, is_pipe};
-use crate::print::{ProgressDisplay, SmallFile};
+use crate::print::{ProgressDisplay, SmallOutput};
 use rowlife::{Animation, Error, Region, Result, Scene};
 use std::path::PathBuf;
 
@@ -44,7 +44,7 @@ impl RenderArgs {
             (Some("png"), _) => return Err(Error::usage("a PNG has one frame; write a .gif for --frames")),
             _ => return Err(Error::usage(format!("{} should end in .png or .gif", self.output.display()))),
         };
-        let file = SmallFile::reserve(&self.output, self.force)?;
+        let file = SmallOutput::reserve(&self.output, self.force)?;
         let frames = if is_gif { self.frames.unwrap_or(50) } else { 1 };
         let (run, _display) = ProgressDisplay::attach(view.run()?, view.quiet);
         let mut scene = Scene::open(run)?;

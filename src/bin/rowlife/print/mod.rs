@@ -9,7 +9,7 @@ mod streams;
 mod units;
 
 pub use chart::Curve;
-pub use file::SmallFile;
+pub use file::SmallOutput;
 pub use json::{RunFields, json};
 pub use progress::ProgressDisplay;
 pub use report::Detail;

@@ -4,13 +4,15 @@ use super::http::{Request, Response};
 use crate::options::ResourceOptions;
 use crate::print::seconds;
 use crate::signals::STOP;
+use rowlife::internal::{decode_text, lock};
 use rowlife::{Error, ErrorKind, Input, Region, Result, Scene, Size};
 use serde_json::{Value, json};
+use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 const LARGEST_UPLOAD: u64 = 64 << 20;
@@ -49,10 +51,6 @@ struct ViewerTask {
     cancel: Arc<AtomicBool>,
     thousandths: AtomicU64,
     deadline: Mutex<Option<Instant>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Viewer {
@@ -222,12 +220,11 @@ fn open(
 /// What the author of a pattern wrote at its top.
 fn comments(path: &Path) -> Vec<String> {
     let mut head = Vec::new();
-    if let Some(file) = path.is_file().then(|| std::fs::File::open(path).ok()).flatten() {
-        let _ = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .strip_bom(true)
-            .build(file)
-            .take(16 << 10)
-            .read_to_end(&mut head);
+    if path.is_file() {
+        // A file that cannot be read has no comments.
+        let _ = File::open(path)
+            .and_then(decode_text)
+            .and_then(|text| text.take(16 << 10).read_to_end(&mut head));
     }
     let text = String::from_utf8_lossy(if head.contains(&0) { &[] } else { &head });
     let comment = |line: &str| {
