@@ -87,6 +87,7 @@ pub use storage::IoMethod;
 /// What the command shares with the library. It is no part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::cost::io_seconds;
     pub use crate::format::decode_text;
     pub use crate::storage::AtomicFile;
     pub use crate::sync::lock;

@@ -28,10 +28,10 @@ impl Machine {
             write_rate: 5e8,
         }
     }
+}
 
-    /// The time that moving some bytes takes, under any cap on their rate.
-    pub(crate) fn io_seconds(&self, read: f64, written: f64, limit: Option<u64>) -> f64 {
-        let capped = limit.map_or(0.0, |limit| (read + written) / limit as f64);
-        capped.max(read / self.read_rate + written / self.write_rate)
-    }
+/// The time that moving some bytes takes, under any cap on their rate.
+pub fn io_seconds(machine: &Machine, read: f64, written: f64, limit: Option<u64>) -> f64 {
+    let capped = limit.map_or(0.0, |limit| (read + written) / limit as f64);
+    capped.max(read / machine.read_rate + written / machine.write_rate)
 }

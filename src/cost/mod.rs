@@ -5,6 +5,6 @@ mod machine;
 mod model;
 
 pub(crate) use choose::even_k;
-pub use machine::Machine;
+pub use machine::{Machine, io_seconds};
 pub use model::Estimate;
 pub(crate) use model::{BitsPerCell, Workload};

@@ -1,6 +1,6 @@
 //! The model of a run's time, memory and disk.
 
-use super::machine::Machine;
+use super::machine::{Machine, io_seconds};
 use crate::board::BoardInfo;
 use crate::codec::{Bits, RowCodec};
 use crate::error::Result;
@@ -136,7 +136,7 @@ impl Workload {
             shared_seconds / self.resources.threads.most() as f64 + PASS_SECONDS * passes as f64;
         let compute = compute_seconds / passes as f64;
         let overlapped = |io: f64| io.max(compute) + UNHIDDEN * io.min(compute);
-        let io = |read: f64, written: f64| machine.io_seconds(read, written, self.io_limit);
+        let io = |read: f64, written: f64| io_seconds(machine, read, written, self.io_limit);
         let halo_bytes =
             if self.ranks > 1 { frame.width as f64 / 4.0 * self.generations as f64 } else { 0.0 };
         let network_seconds = halo_bytes / self.network;

@@ -6,14 +6,11 @@ mod print;
 mod signals;
 mod view;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use commands::{bench, convert, docs, info, new, plan, plot, render, run, show, verify};
 use print::complain;
 use rowlife::Result;
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-use signals::STOP;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 /// Conway's Life, and any two-state 3×3 rule, on boards far larger than memory.
 #[derive(Parser)]
@@ -49,11 +46,7 @@ enum Command {
 }
 
 fn dispatch(command: Command) -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, STOP.clone())?;
-    }
-    // With any handler, passing a limit on file sizes is an error rather than sudden death.
-    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    signals::install()?;
     match command {
         Command::New(args) => args.execute(),
         Command::Run(args) => args.execute(),
@@ -66,8 +59,8 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Render(args) => args.execute(),
         Command::View(args) => args.execute(),
         Command::Plot(args) => args.execute(),
-        Command::Completions(args) => args.execute(),
-        Command::Manual(args) => args.execute(),
+        Command::Completions(args) => args.execute(Cli::command()),
+        Command::Manual(args) => args.execute(Cli::command()),
     }
 }
 

@@ -8,6 +8,9 @@ use crate::board::Pattern;
 use crate::error::{Error, Result};
 use crate::format::Kind;
 
+/// The lines that are looked at: enough for a puzzle's table with one entry to a line.
+const SAMPLE_LINES: usize = 600;
+
 /// Reads a text file. A format that the user gave is obeyed; an extension only settles doubts.
 pub(crate) fn read_text(
     file: TextFile,
@@ -20,7 +23,7 @@ pub(crate) fn read_text(
     // Comments can be long, so only the other lines count towards the sample.
     let mut sampled = 0;
     text.skip_space()?;
-    while sampled < 600 && lines.len() < 100_000 && !text.available()?.is_empty() {
+    while sampled < SAMPLE_LINES && lines.len() < 100_000 && !text.available()?.is_empty() {
         let ahead = text.available()?;
         let is_long = ahead.len() > 4096 && !ahead[..4096].contains(&b'\n') && !ahead.starts_with(b"#C");
         let line = if is_long {
@@ -29,7 +32,11 @@ pub(crate) fn read_text(
             text.line()?.map(|line| line.text).unwrap_or_default()
         };
         let line: String = line.trim().chars().take(4096).collect();
-        sampled += if is_long { 600 } else { usize::from(!is_comment(&line)) };
+        if is_long {
+            sampled = SAMPLE_LINES;
+        } else if !is_comment(&line) {
+            sampled += 1;
+        }
         lines.push(line);
     }
     let Some(first) = lines.first() else { return Err(Error::data("it is empty")) };

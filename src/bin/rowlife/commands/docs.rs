@@ -1,6 +1,5 @@
 //! `rowlife completions` and `rowlife manual`
 
-use clap::CommandFactory;
 use clap_mangen::Man;
 use rowlife::Result;
 use std::io::Write;
@@ -15,9 +14,9 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self) -> Result<()> {
+    pub fn execute(self, mut command: clap::Command) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut crate::Cli::command(), "rowlife", &mut script);
+        clap_complete::generate(self.shell, &mut command, "rowlife", &mut script);
         Ok(std::io::stdout().write_all(&script)?)
     }
 }
@@ -31,8 +30,8 @@ impl Completions {
 pub struct Manual;
 
 impl Manual {
-    pub fn execute(self) -> Result<()> {
-        let mut command = crate::Cli::command().disable_help_subcommand(true);
+    pub fn execute(self, command: clap::Command) -> Result<()> {
+        let mut command = command.disable_help_subcommand(true);
         let mut page = Vec::new();
         command.build();
         let man = Man::new(command.clone());

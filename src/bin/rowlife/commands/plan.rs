@@ -1,7 +1,7 @@
 //! `rowlife plan`
 
 use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, parse_rate};
-use crate::print::{bytes, grouped, memory, metric, print, seconds, table};
+use crate::print::{bytes, counted, grouped, memory, metric, print, seconds, table};
 use rowlife::codec::{self, RowCodec};
 use rowlife::{Error, Estimate, Output, Plan, Planner, Result, Size, parse_count};
 use serde_json::{Value, json};
@@ -131,15 +131,30 @@ impl PlanArgs {
 
     fn as_text(&self, plan: &Plan, forms: &[Form], density: f64) -> String {
         let mut sizes = vec![["held as", "one board", "old plus new"].map(String::from).to_vec()];
-        sizes.extend(forms.iter().map(|(_, name, one)| {
-            vec![name.replace("{}", &density.to_string()), bytes(*one), bytes(2.0 * one)]
-        }));
-        let cluster = |cells: [String; 2]| cells.into_iter().filter(|_| self.ranks > 1);
-        let titles = ["k", "passes", "memory", "disk", "total I/O"]
-            .map(String::from)
-            .into_iter()
-            .chain(cluster(["halos sent".into(), "redundant".into()]));
-        let mut rows = vec![titles.chain(["predicted time", "bound by", ""].map(String::from)).collect()];
+        for (_, name, one) in forms {
+            sizes.push(vec![name.replace("{}", &density.to_string()), bytes(*one), bytes(2.0 * one)]);
+        }
+        format!(
+            "A board of {} has {} cells.\n\n{}\n\nMeasured here: {} on each thread; the disk reads {} and \
+             writes {}.\n\n{}\n\n{}",
+            plan.size,
+            grouped(plan.size.cells()),
+            table(&sizes, 1),
+            metric(plan.machine.updates_per_second, " updates/s"),
+            metric(plan.machine.read_rate, "B/s"),
+            metric(plan.machine.write_rate, "B/s"),
+            self.table_of_k(plan),
+            self.advice(plan),
+        )
+    }
+
+    fn table_of_k(&self, plan: &Plan) -> String {
+        let mut titles = vec!["k", "passes", "memory", "disk", "total I/O"];
+        if self.ranks > 1 {
+            titles.extend(["halos sent", "redundant"]);
+        }
+        titles.extend(["predicted time", "bound by", ""]);
+        let mut rows = vec![titles.into_iter().map(String::from).collect()];
         // The rest of the processor's time goes on moving boards about, and so belongs to I/O.
         let stepping =
             plan.estimates.iter().map(|estimate| estimate.compute_seconds).fold(f64::MAX, f64::min);
@@ -152,50 +167,41 @@ impl PlanArgs {
                 (true, false) => "too little disk",
                 (false, _) => "too little memory",
             };
-            let cells = [
+            let mut row = vec![
                 estimate.k.to_string(),
                 grouped(estimate.passes),
                 memory(estimate.memory),
                 bytes(estimate.disk),
                 bytes(estimate.io_bytes),
             ];
-            let cells = cells.into_iter().chain(cluster([
-                bytes(estimate.halo_bytes),
-                format!("{:.1}%", 100.0 * (estimate.redundancy - 1.0)),
-            ]));
-            rows.push(cells.chain([seconds(estimate.seconds), bound.into(), lacking.into()]).collect());
+            if self.ranks > 1 {
+                row.extend([
+                    bytes(estimate.halo_bytes),
+                    format!("{:.1}%", 100.0 * (estimate.redundancy - 1.0)),
+                ]);
+            }
+            row.extend([seconds(estimate.seconds), bound.into(), lacking.into()]);
+            rows.push(row);
         }
-        let machine = plan.machine;
+        table(&rows, 0)
+    }
+
+    fn advice(&self, plan: &Plan) -> String {
         let allowed = memory(self.resources.memory);
-        let verdict = |is_enough| if is_enough { "enough" } else { "NOT enough" };
-        let advice = plan.recommended.map_or(
-            format!("No k fits the {allowed} of memory allowed; raise --memory."),
-            |best| {
-                let free = plan.free_disk.map_or("an unknown amount".into(), |free| bytes(free as f64));
-                format!(
-                    "Recommended: -k {}, which takes {} in {} pass{}.\nMemory: it needs {} of the {allowed} \
-                 allowed: enough.\nDisk: it needs {} beside the input{}, and {free} is free: {}.",
-                    best.k,
-                    seconds(best.seconds),
-                    best.passes,
-                    if best.passes == 1 { "" } else { "es" },
-                    memory(best.memory),
-                    bytes(best.disk / self.ranks as f64),
-                    if self.ranks > 1 { " for each rank" } else { "" },
-                    verdict(self.fits_disk(plan, &best)),
-                )
-            },
-        );
+        let Some(best) = plan.recommended else {
+            return format!("No k fits the {allowed} of memory allowed; raise --memory.");
+        };
+        let free = plan.free_disk.map_or("an unknown amount".into(), |free| bytes(free as f64));
         format!(
-            "A board of {} has {} cells.\n\n{}\n\nMeasured here: {} on each thread; the disk reads {} and \
-             writes {}.\n\n{}\n\n{advice}",
-            plan.size,
-            grouped(plan.size.cells()),
-            table(&sizes, 1),
-            metric(machine.updates_per_second, " updates/s"),
-            metric(machine.read_rate, "B/s"),
-            metric(machine.write_rate, "B/s"),
-            table(&rows, 0),
+            "Recommended: -k {}, which takes {} in {}.\nMemory: it needs {} of the {allowed} allowed: enough.\n\
+             Disk: it needs {} beside the input{}, and {free} is free: {}.",
+            best.k,
+            seconds(best.seconds),
+            counted(best.passes, "pass", "passes"),
+            memory(best.memory),
+            bytes(best.disk / self.ranks as f64),
+            if self.ranks > 1 { " for each rank" } else { "" },
+            if self.fits_disk(plan, &best) { "enough" } else { "NOT enough" },
         )
     }
 }

@@ -104,7 +104,9 @@ fn read_points(path: &Path, is_log: [bool; 2]) -> Result<Vec<[f64; 2]>, Box<dyn 
             ))
         };
         let point = [number(columns[0])?, number(columns[1])?];
-        points.extend((0..2).all(|axis| point[axis] > 0.0 || !is_log[axis]).then_some(point));
+        if (0..2).all(|axis| point[axis] > 0.0 || !is_log[axis]) {
+            points.push(point);
+        }
     }
     if points.is_empty() { Err("it has no points that these axes can show".into()) } else { Ok(points) }
 }

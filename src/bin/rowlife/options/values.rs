@@ -1,7 +1,7 @@
 //! Quantities, as people type them.
 
 use bytesize::ByteSize;
-use rowlife::{Error, Region, Result};
+use rowlife::{Error, Result, parse_count};
 use std::time::Duration;
 
 pub fn parse_bytes(text: &str) -> Result<u64> {
@@ -25,10 +25,12 @@ pub fn parse_duration(text: &str) -> Result<Duration> {
 }
 
 pub fn parse_point(text: &str) -> Result<[i64; 2]> {
-    let region = format!("{text},1").parse::<Region>().ok().filter(|_| text.matches(',').count() == 1);
-    region
-        .map(|region| [region.x, region.y])
-        .ok_or_else(|| Error::usage(format!("`{text}` is not a place; write X,Y, as in 100,-50")))
+    let coordinate = |text: &str| match text.trim().strip_prefix('-') {
+        Some(digits) => 0i64.checked_sub_unsigned(parse_count(digits).ok()?),
+        None => parse_count(text).ok()?.try_into().ok(),
+    };
+    let point = text.split_once(',').and_then(|(x, y)| Some([coordinate(x)?, coordinate(y)?]));
+    point.ok_or_else(|| Error::usage(format!("`{text}` is not a place; write X,Y, as in 100,-50")))
 }
 
 /// A value, or a word that stands for none.

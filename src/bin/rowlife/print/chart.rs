@@ -1,11 +1,10 @@
 //! The two charts, as SVG.
 
 use super::units::seconds;
-use crate::commands::bench::Trial;
 use plotters::coord::combinators::BindKeyPoints;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use rowlife::Result;
+use rowlife::{Result, Timing};
 
 const FONT: &str = "sans-serif";
 const GRID: RGBColor = RGBColor(228, 228, 228);
@@ -36,30 +35,60 @@ fn draw(
         .map_err(|error| std::io::Error::other(format!("cannot draw the chart: {error}")).into())
 }
 
-/// A stack of phases for each k, and a panel for each other setting.
-pub fn phases(title: &str, trials: &[Trial]) -> Result<String> {
-    let panels: Vec<_> = trials.chunk_by(|a, b| a.settings() == b.settings()).collect();
+/// Runs that differ only in k.
+pub struct Panel {
+    pub caption: String,
+    pub bars: Vec<Bar>,
+}
+
+/// One run.
+pub struct Bar {
+    pub k: u64,
+    pub timing: Timing,
+    pub seconds: f64,
+}
+
+/// Each with the number of its colour. They go from the bottom up, so that the waiting sits on top of the work.
+const PHASES: [(&str, usize); 6] = [
+    ("computing", 0),
+    ("decoding", 4),
+    ("encoding", 2),
+    ("waiting to read", 3),
+    ("waiting to write", 1),
+    ("other", 6),
+];
+
+impl Bar {
+    /// The height of the bar below one of the phases.
+    fn below(&self, phase: usize) -> f64 {
+        let Timing { compute, decode, encode, read_wait, write_wait, .. } = self.timing;
+        let parts = [compute, decode, encode, read_wait, write_wait, self.seconds];
+        self.seconds.min(parts[..phase].iter().fold(0.0, |sum, part| sum + part))
+    }
+}
+
+/// Where the time of some runs goes.
+pub fn phases(title: &str, panels: &[Panel]) -> Result<String> {
     draw((860, 50 + 400 * panels.len() as u32), |page| {
         let page = page.margin(12, 0, 0, 0).titled(&format!("{title}: where the time goes"), (FONT, 24))?;
         page.split_evenly((panels.len(), 1))
             .iter()
             .zip(panels)
-            .try_for_each(|(area, trials)| panel(area, trials))
+            .try_for_each(|(area, panel)| draw_panel(area, panel))
     })
 }
 
-fn panel(area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>, trials: &[Trial]) -> Drawn {
-    let [codec, io, kernel, threads] = trials[0].settings();
-    let longest = trials.iter().map(|trial| trial.median().seconds).fold(1e-9, f64::max);
-    let places =
-        (-0.6..trials.len() as f64 - 0.4).with_key_points((0..trials.len()).map(|i| i as f64).collect());
+fn draw_panel(area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>, panel: &Panel) -> Drawn {
+    let Panel { caption, bars } = panel;
+    let longest = bars.iter().map(|bar| bar.seconds).fold(1e-9, f64::max);
+    let places = (-0.6..bars.len() as f64 - 0.4).with_key_points((0..bars.len()).map(|i| i as f64).collect());
     let mut chart = ChartBuilder::on(area)
-        .caption(format!("codec {codec}, I/O by {io}, kernel {kernel}, threads {threads}"), (FONT, 16))
+        .caption(caption, (FONT, 16))
         .margin(14)
         .x_label_area_size(50)
         .y_label_area_size(66)
         .build_cartesian_2d(Ticks(places), 0.0..1.1 * longest)?;
-    let k = |place: &f64| trials[*place as usize].median().k.to_string();
+    let k = |place: &f64| bars[*place as usize].k.to_string();
     let mut mesh = chart.configure_mesh();
     mesh.disable_x_mesh()
         .max_light_lines(0)
@@ -69,48 +98,22 @@ fn panel(area: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>, trials: &[T
         .y_label_formatter(&|time| plain(*time));
     mesh.x_label_formatter(&k).x_desc("k, the generations in each pass").y_desc("seconds").draw()?;
 
-    // From the bottom up, so that the waiting sits on top of the work.
-    let phases = [
-        ("computing", 0),
-        ("decoding", 4),
-        ("encoding", 2),
-        ("waiting to read", 3),
-        ("waiting to write", 1),
-        ("other", 6),
-    ];
-    let tops = |trial: &Trial| {
-        let report = trial.median();
-        let mut sum = 0.0;
-        let time = report.timing;
-        [0.0, time.compute, time.decode, time.encode, time.read_wait, time.write_wait, report.seconds].map(
-            |part| {
-                sum = report.seconds.min(sum + part);
-                sum
-            },
-        )
-    };
-    for (phase, (name, colour)) in phases.into_iter().enumerate().rev() {
+    let placed = || (0..).map(f64::from).zip(bars);
+    for (phase, (name, colour)) in PHASES.into_iter().enumerate().rev() {
         let style = COLOURS[colour].filled();
-        let bar = |(i, trial)| {
-            Rectangle::new(
-                [(i as f64 - 0.35, tops(trial)[phase]), (i as f64 + 0.35, tops(trial)[phase + 1])],
-                style,
-            )
+        let part = |(x, bar): (f64, &Bar)| {
+            Rectangle::new([(x - 0.35, bar.below(phase)), (x + 0.35, bar.below(phase + 1))], style)
         };
         chart
-            .draw_series(trials.iter().enumerate().map(bar))?
+            .draw_series(placed().map(part))?
             .label(name)
             .legend(move |(x, y)| Rectangle::new([(x, y - 6), (x + 14, y + 6)], style));
     }
     let above = TextStyle::from((FONT, 15)).pos(Pos::new(HPos::Center, VPos::Bottom));
-    let total = |(i, trial): (usize, &Trial)| {
-        Text::new(
-            seconds(trial.median().seconds),
-            (i as f64, trial.median().seconds + 0.02 * longest),
-            above.clone(),
-        )
+    let total = |(x, bar): (f64, &Bar)| {
+        Text::new(seconds(bar.seconds), (x, bar.seconds + 0.02 * longest), above.clone())
     };
-    chart.draw_series(trials.iter().enumerate().map(total))?;
+    chart.draw_series(placed().map(total))?;
     legend(&mut chart)
 }
 

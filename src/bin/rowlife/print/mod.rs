@@ -8,10 +8,10 @@ mod report;
 mod streams;
 mod units;
 
-pub use chart::Curve;
+pub use chart::{Bar, Curve, Panel};
 pub use file::SmallOutput;
 pub use json::{RunFields, json};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
 pub use streams::{complain, print, tell};
-pub use units::{bytes, grouped, memory, metric, seconds, table};
+pub use units::{bytes, counted, grouped, memory, metric, seconds, table};

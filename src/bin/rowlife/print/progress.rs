@@ -57,6 +57,8 @@ impl ProgressDisplay {
 
 impl Drop for ProgressDisplay {
     fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = &self.0 {
+            bar.finish_and_clear();
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::json::{BoardFields, RunFields, json};
 use super::progress::ProgressDisplay;
 use super::streams::{print, tell};
-use super::units::{bytes, memory, metric, seconds, table};
+use super::units::{bytes, counted, memory, metric, seconds, table};
 use crate::options::{ReportOptions, is_pipe};
 use rowlife::{Edges, Engine, Report, Result, Run};
 use std::path::Path;
@@ -26,7 +26,9 @@ impl ReportOptions {
 
     /// Prints to standard output, unless the board has gone there.
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
-        report.notes.iter().filter(|_| !self.quiet).for_each(|note| tell(format_args!("note: {note}")));
+        if !self.quiet {
+            report.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+        }
         let text = match (self.json, detail) {
             (true, Detail::Board) => json(&BoardFields::from(report))?,
             (true, Detail::Run) => json(&RunFields::from(report))?,
@@ -42,101 +44,78 @@ impl ReportOptions {
     }
 }
 
+/// A line of a summary: its heading and its text.
+type SummaryLine = (&'static str, String);
+
 fn summary(report: &Report, detail: Detail) -> String {
-    let Report { size, origin: [x, y], timing, .. } = report;
-    let count = report.population.to_string();
-    let mut lines = vec![
-        (
-            "size",
-            if report.edges == Edges::Grow || report.origin != [0, 0] {
-                format!("{size} at {x},{y}")
-            } else {
-                size.to_string()
-            },
-        ),
+    let mut lines = board_lines(report);
+    if let (Some(at), Some(period)) = (report.stable_at, report.period) {
+        lines.push(("stable", format!("from generation {at}, with period {period}")));
+    }
+    if let Some(from) = report.resumed_from {
+        lines.push(("resumed", format!("from generation {}, row {}", from.generation, from.row)));
+    }
+    match (detail, report.engine) {
+        (Detail::Board, _) => {}
+        (Detail::Run, Engine::HashLife) => {
+            let time = seconds(report.seconds);
+            lines
+                .push(("time", format!("{time} with hashlife, in {} of memory", memory(report.peak_memory))));
+        }
+        (Detail::Run, _) => lines.extend(pass_lines(report)),
+    }
+    table(&lines.into_iter().map(|(heading, text)| vec![heading.into(), text]).collect::<Vec<_>>(), 2)
+}
+
+fn board_lines(report: &Report) -> Vec<SummaryLine> {
+    let Report { size, origin: [x, y], population, .. } = report;
+    let is_plane = report.edges == Edges::Grow;
+    let place =
+        if is_plane || report.origin != [0, 0] { format!("{size} at {x},{y}") } else { size.to_string() };
+    let population = if report.background {
+        format!("{population} dead cells on a live background: infinitely many cells are alive")
+    } else if is_plane {
+        population.to_string()
+    } else {
+        format!("{population} (density {:.6})", *population as f64 / size.cells() as f64)
+    };
+    vec![
+        ("size", place),
         ("generation", report.generation.to_string()),
         ("rule", report.rule.to_string()),
         ("edges", report.edges.to_string()),
-        (
-            "population",
-            match (report.background, report.edges) {
-                (true, _) => {
-                    format!("{count} dead cells on a live background: infinitely many cells are alive")
-                }
-                (_, Edges::Grow) => count,
-                _ => format!("{count} (density {:.6})", report.population as f64 / size.cells() as f64),
-            },
-        ),
+        ("population", population),
         ("digest", report.digest.to_string()),
+    ]
+}
+
+fn pass_lines(report: &Report) -> Vec<SummaryLine> {
+    let Report { k, kernel, timing, ranks, halo_messages, .. } = report;
+    let passes = counted(report.passes, "pass", "passes");
+    let threads = counted(report.threads as u64, "thread", "threads");
+    let halo = 100.0 * report.halo_fraction;
+    let rate = metric(report.cell_updates_per_second, " cell updates/s").replace("  ", " ");
+    let phases = [
+        ("waiting to read", timing.read_wait),
+        ("decoding", timing.decode),
+        ("computing", timing.compute),
+        ("encoding", timing.encode),
+        ("waiting to write", timing.write_wait),
     ];
-    lines.extend(
-        report
-            .stable_at
-            .zip(report.period)
-            .map(|(at, period)| ("stable", format!("from generation {at}, with period {period}"))),
-    );
-    lines.extend(
-        report
-            .resumed_from
-            .map(|from| ("resumed", format!("from generation {}, row {}", from.generation, from.row))),
-    );
-    if detail == Detail::Run && report.engine == Engine::HashLife {
+    let [read, written] = [report.bytes_read, report.bytes_written].map(|count| bytes(count as f64));
+    let mut lines = vec![
+        ("work", format!("{passes} of k = {k}, on {threads} with {kernel}; {halo:.1}% of it was halo")),
+        ("time", format!("{}, at {rate}", seconds(report.seconds))),
+        ("", phases.map(|(phase, time)| format!("{phase} {}", seconds(time))).join(", ")),
+        ("i/o", format!("{read} read, {written} written")),
+        ("memory", format!("{} at the peak", memory(report.peak_memory))),
+    ];
+    if *ranks > 1 {
+        let waited = seconds(timing.halo_wait);
         lines.push((
-            "time",
-            format!("{} with hashlife, in {} of memory", seconds(report.seconds), memory(report.peak_memory)),
+            "ranks",
+            format!("{ranks}, which sent {halo_messages} halos and waited {waited} for them"),
         ));
-    } else if detail == Detail::Run {
-        let plural =
-            |count: u64, one: &str, more: &str| format!("{count} {}", if count == 1 { one } else { more });
-        let passes = plural(report.passes, "pass", "passes");
-        let threads = plural(report.threads as u64, "thread", "threads");
-        let phases = [
-            ("waiting to read", timing.read_wait),
-            ("decoding", timing.decode),
-            ("computing", timing.compute),
-            ("encoding", timing.encode),
-            ("waiting to write", timing.write_wait),
-        ];
-        lines.extend([
-            (
-                "work",
-                format!(
-                    "{passes} of k = {}, on {threads} with {}; {:.1}% of it was halo",
-                    report.k,
-                    report.kernel,
-                    100.0 * report.halo_fraction
-                ),
-            ),
-            (
-                "time",
-                format!(
-                    "{}, at {}",
-                    seconds(report.seconds),
-                    metric(report.cell_updates_per_second, " cell updates/s").replace("  ", " ")
-                ),
-            ),
-            ("", phases.map(|(phase, time)| format!("{phase} {}", seconds(time))).join(", ")),
-            (
-                "i/o",
-                format!(
-                    "{} read, {} written",
-                    bytes(report.bytes_read as f64),
-                    bytes(report.bytes_written as f64)
-                ),
-            ),
-            ("memory", format!("{} at the peak", memory(report.peak_memory))),
-        ]);
-        if report.ranks > 1 {
-            lines.push((
-                "ranks",
-                format!(
-                    "{}, which sent {} halos and waited {} for them",
-                    report.ranks,
-                    report.halo_messages,
-                    seconds(timing.halo_wait)
-                ),
-            ));
-        }
     }
-    table(&lines.into_iter().map(|(name, value)| vec![name.into(), value]).collect::<Vec<_>>(), 2)
+    lines
 }

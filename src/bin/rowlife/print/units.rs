@@ -51,3 +51,7 @@ pub fn table(rows: &[Vec<String>], left: usize) -> String {
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
+
+pub fn counted(count: u64, one: &str, more: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { more })
+}

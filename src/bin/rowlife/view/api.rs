@@ -3,7 +3,7 @@
 use super::http::{Request, Response};
 use crate::options::ResourceOptions;
 use crate::print::seconds;
-use crate::signals::STOP;
+use crate::signals::{STOP, stop_on_signal};
 use rowlife::internal::{decode_text, lock};
 use rowlife::{Error, ErrorKind, Input, Region, Result, Scene, Size};
 use serde_json::{Value, json};
@@ -58,9 +58,7 @@ impl Viewer {
         let work = Arc::<ViewerTask>::default();
         let name = path.and_then(Path::file_name).map_or("soup".into(), |name| name.to_string_lossy());
         // Until the server is up, only a signal can cancel.
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            signal_hook::flag::register(signal, work.cancel.clone())?;
-        }
+        stop_on_signal(&work.cancel)?;
         let (scene, about) = open(&resources, &work, input, path, &name)?;
         Ok(Self { resources, scene: Mutex::new(scene), about: Mutex::new(about), work })
     }

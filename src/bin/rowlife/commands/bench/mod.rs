@@ -1,18 +1,21 @@
 //! `rowlife bench`
 
+mod results;
+mod trial;
+
 use crate::options::{ReportOptions, With, is_pipe, parse_bytes, parse_rate};
-use crate::print::{RunFields, SmallOutput, bytes, chart, json, metric, print, seconds, table, tell};
+use crate::print::{SmallOutput, print, tell};
 use crate::signals::STOP;
+use results::Results;
 use rowlife::codec::{self, RowCodec};
+use rowlife::internal::io_seconds;
 use rowlife::{
-    Edges, Error, Input, IoMethod, Kernel, Machine, Output, Planner, Report, Result, Rule, Run, Size, Soup,
+    Edges, Error, Input, IoMethod, Kernel, Machine, Output, Planner, Result, Rule, Run, Size, Soup,
     parse_count,
 };
-use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-const COLD: &str = "Every board is synced to the disk and dropped from the page cache before it is read.";
+use trial::Trial;
 
 /// The time that the runs may take if no size is given, by the measured disk rates.
 const BUDGET_SECONDS: f64 = 20.0;
@@ -83,86 +86,33 @@ pub struct BenchArgs {
     reporting: ReportOptions,
 }
 
-/// One way of running, and its repeats from fastest to slowest.
-pub struct Trial {
-    codec: Arc<dyn RowCodec>,
-    io: IoMethod,
-    kernel: Kernel,
-    threads: Option<usize>,
-    k: u64,
-    reports: Vec<Report>,
-    /// The time that its bytes alone would take, at the measured rates.
-    io_seconds: f64,
-}
-
-#[derive(Serialize)]
-struct TrialFields<'a> {
-    #[serde(flatten)]
-    median: RunFields,
-    codec: &'a str,
-    io: String,
-    bound: &'static str,
-    repeats: usize,
-    seconds_min: f64,
-    seconds_max: f64,
-    logic_limit: f64,
-}
-
-impl Trial {
-    pub fn median(&self) -> &Report {
-        &self.reports[self.reports.len() / 2]
-    }
-
-    /// Everything that sets it apart, except k.
-    pub fn settings(&self) -> [String; 4] {
-        [
-            self.codec.name().into(),
-            self.io.to_string(),
-            self.kernel.to_string(),
-            self.median().threads.to_string(),
-        ]
-    }
-
-    fn bound(&self) -> &'static str {
-        let time = self.median().timing;
-        if self.io_seconds.max(time.read_wait + time.write_wait) > time.decode + time.compute + time.encode {
-            "I/O-bound"
-        } else {
-            "compute-bound"
-        }
-    }
-
-    fn fields(&self, logic_limit: f64) -> TrialFields<'_> {
-        let [seconds_min, seconds_max] = [0, self.reports.len() - 1].map(|i| self.reports[i].seconds);
-        let codec = self.codec.name();
-        let io = self.io.to_string();
-        let repeats = self.reports.len();
-        TrialFields {
-            median: self.median().into(),
-            codec,
-            io,
-            bound: self.bound(),
-            repeats,
-            seconds_min,
-            seconds_max,
-            logic_limit,
-        }
-    }
-}
-
 impl BenchArgs {
     pub fn execute(self) -> Result<()> {
-        let to_stdout =
+        let piped =
             [&self.csv, &self.plot].iter().filter(|path| path.as_deref().is_some_and(is_pipe)).count();
-        if to_stdout + usize::from(self.reporting.json) > 1 {
+        if piped > 1 || piped > 0 && self.reporting.json {
             return Err(Error::usage(
                 "only one of --json, --csv and --plot can go to standard output; name a file for the others",
             ));
         }
-        let [csv, plot] = [&self.csv, &self.plot]
-            .map(|path| path.as_deref().map(|path| SmallOutput::reserve(path, self.force)).transpose());
-        let csv = csv?;
-        let plot = plot?;
+        let reserve = |path: &PathBuf| SmallOutput::reserve(path, self.force);
+        let csv = self.csv.as_ref().map(reserve).transpose()?;
+        let plot = self.plot.as_ref().map(reserve).transpose()?;
+
+        let results = self.measure()?;
+        if let Some(csv) = csv {
+            csv.write(&results.as_csv()?)?;
+        }
+        if let Some(plot) = plot {
+            plot.write(results.as_chart()?.as_bytes())?;
+        }
+        if piped > 0 {
+            return Ok(());
+        }
+        print(if self.reporting.json { results.as_json()? } else { results.as_text() })
+    }
+
+    fn measure(&self) -> Result<Results> {
         let folder = std::fs::create_dir_all(&self.scratch)
             .and_then(|()| tempfile::Builder::new().prefix("rowlife-bench-").tempdir_in(&self.scratch));
         let folder = folder.map_err(|error| {
@@ -173,51 +123,8 @@ impl BenchArgs {
         let mut trials = self.trials();
         let size = self.size.unwrap_or_else(|| self.affordable_size(&trials, &machine));
         self.time(&mut trials, size, folder.path())?;
-        for trial in &mut trials {
-            let read = trial.median().bytes_read as f64;
-            let written = trial.median().bytes_written as f64;
-            let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
-            trial.io_seconds = capped.max(read / machine.read_rate + written / machine.write_rate);
-        }
-
-        let limits: Vec<_> = Kernel::available()
-            .into_iter()
-            .filter(|kernel| trials.iter().any(|trial| trial.kernel == *kernel))
-            .map(|kernel| (kernel, kernel.logic_limit()))
-            .collect();
-        let limit = |trial: &Trial| {
-            limits.iter().find(|(kernel, _)| *kernel == trial.kernel).map_or(0.0, |(_, limit)| *limit)
-        };
-        let runs: Vec<_> = trials.iter().map(|trial| trial.fields(limit(trial))).collect();
         let title = format!("A {size} soup through {} generations", self.generations);
-        csv.map(|file| file.write(&as_csv(&runs)?)).transpose()?;
-        plot.map(|file| file.write(chart::phases(&title, &trials)?.as_bytes())).transpose()?;
-        if self.reporting.json {
-            let disk = format!(
-                r#""disk_read_bytes_per_second":{:.0},"disk_write_bytes_per_second":{:.0}"#,
-                machine.read_rate, machine.write_rate
-            );
-            return print(format_args!(r#"{{"runs":{},{disk},"cache":"{COLD}"}}"#, json(&runs)?));
-        }
-        if to_stdout > 0 {
-            return Ok(());
-        }
-        let limits: Vec<_> = limits
-            .iter()
-            .map(|(kernel, limit)| format!("{} with {kernel}", metric(*limit, " updates/s")))
-            .collect();
-        print(format_args!(
-            "{title}, from a file to a file; the median of {} runs.\n{COLD}\nDisk rate: {} read, {} \
-             written{}. Logic limit of one core: {}.\n\n{}\n\nAll digests agree: {}",
-            self.repeat,
-            metric(machine.read_rate, "B/s"),
-            metric(machine.write_rate, "B/s"),
-            self.io_limit
-                .map_or(String::new(), |limit| format!(", capped at {}", metric(limit as f64, "B/s"))),
-            limits.join(", "),
-            as_table(&trials, limit),
-            trials[0].median().digest,
-        ))
+        Ok(Results::new(title, trials, machine, self.io_limit))
     }
 
     fn soup(&self, size: Size) -> Result<Input> {
@@ -252,7 +159,6 @@ impl BenchArgs {
                     threads,
                     k,
                     reports: Vec::new(),
-                    io_seconds: 0.0,
                 }));
             }
         }
@@ -260,8 +166,7 @@ impl BenchArgs {
     }
 
     fn affordable_size(&self, trials: &[Trial], machine: &Machine) -> Size {
-        let per_byte = (1.0 / machine.read_rate + 1.0 / machine.write_rate)
-            .max(self.io_limit.map_or(0.0, |limit| 2.0 / limit as f64));
+        let per_byte = io_seconds(machine, 1.0, 1.0, self.io_limit);
         let per_cell = |trial: &Trial| {
             let per_pass =
                 per_byte * trial.codec.most_bytes(64, 1) as f64 / 64.0 + 1.0 / machine.cells_per_second;
@@ -311,62 +216,4 @@ impl BenchArgs {
         }
         Ok(())
     }
-}
-
-fn as_table(trials: &[Trial], limit: impl Fn(&Trial) -> f64) -> String {
-    let titles = [
-        "codec",
-        "io",
-        "kernel",
-        "threads",
-        "k",
-        "passes",
-        "time",
-        "spread",
-        "updates/s",
-        "of limit",
-        "I/O",
-        "I/O rate",
-        "waiting",
-        "",
-    ];
-    let row = |trial: &Trial| {
-        let report = trial.median();
-        let fields = trial.fields(0.0);
-        let moved = (report.bytes_read + report.bytes_written) as f64;
-        let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-        let cells = [
-            trial.k.to_string(),
-            report.passes.to_string(),
-            seconds(report.seconds),
-            format!("±{}", percent((fields.seconds_max - fields.seconds_min) / 2.0 / report.seconds)),
-            metric(report.cell_updates_per_second, ""),
-            percent(report.cell_updates_per_second / limit(trial) / report.threads as f64),
-            bytes(moved),
-            metric(moved / report.seconds, "B/s"),
-            percent((report.timing.read_wait + report.timing.write_wait) / report.seconds),
-            trial.bound().into(),
-        ];
-        trial.settings().into_iter().chain(cells).collect()
-    };
-    table(
-        &std::iter::once(titles.map(String::from).to_vec()).chain(trials.iter().map(row)).collect::<Vec<_>>(),
-        3,
-    )
-}
-
-fn as_csv(runs: &[TrialFields<'_>]) -> Result<Vec<u8>> {
-    #[rustfmt::skip]
-    const COLUMNS: [&str; 24] = [
-        "k", "codec", "io", "kernel", "threads", "width", "height", "generation", "passes", "seconds",
-        "seconds_min", "seconds_max", "cell_updates_per_second", "bytes_read", "bytes_written",
-        "read_wait_seconds", "decode_seconds", "compute_seconds", "encode_seconds", "write_wait_seconds",
-        "halo_fraction", "logic_limit", "bound", "digest",
-    ];
-    let mut lines = COLUMNS.join(",") + "\n";
-    for run in runs {
-        let fields = serde_json::to_value(run).map_err(std::io::Error::from)?;
-        lines += &(COLUMNS.map(|name| fields[name].to_string().replace('"', "")).join(",") + "\n");
-    }
-    Ok(lines.into_bytes())
 }
