@@ -116,3 +116,42 @@ pub fn ones(word: u64) -> impl Iterator<Item = usize> {
 pub fn word_of(alive: bool) -> u64 {
     if alive { u64::MAX } else { 0 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bit(words: &[u64], x: usize) -> u64 {
+        words[x / 64] >> (x % 64) & 1
+    }
+
+    #[test]
+    fn a_copy_moves_just_its_own_bits_between_any_two_places() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for _ in 0..5000 {
+            let [from, before] = [0; 2].map(|_| [0; 5].map(|_| rng.u64(..)));
+            let count = rng.usize(..=320);
+            let [start, at] = [0; 2].map(|_| rng.usize(..=320 - count));
+            let mut to = before;
+            copy(&from, start, &mut to, at, count);
+            for x in 0..320 {
+                let expected =
+                    if (at..at + count).contains(&x) { bit(&from, x - at + start) } else { bit(&before, x) };
+                assert_eq!(bit(&to, x), expected, "{count} bits from {start} to {at}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_ring_of_any_width_is_copied_round_and_round() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for width in 1..=200usize {
+            let ring: Vec<u64> = (0..width.div_ceil(64)).map(|_| rng.u64(..)).collect();
+            let start = rng.usize(..500);
+            let count = rng.usize(1..=1280);
+            let mut to = [0; 20];
+            copy_ring(&ring, width, start, &mut to, count);
+            assert!((0..count).all(|x| bit(&to, x) == bit(&ring, (start + x) % width)), "{width}");
+        }
+    }
+}

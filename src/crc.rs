@@ -86,3 +86,30 @@ pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
     crc.update(bytes);
     crc.finalize()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_checksum_has_its_published_check_value() {
+        assert_eq!(checksum(&[], b"123456789"), 0xAE8B_1486_0A79_9888);
+    }
+
+    #[test]
+    fn the_remainders_of_parts_add_up_to_that_of_the_whole() {
+        let words: Vec<u64> = (1..100u64).map(|i| i.wrapping_mul(0x9E37_79B9_7F4A_7C15)).collect();
+        for cut in 0..words.len() {
+            let (first, second) = words.split_at(cut);
+            let first = Remainder::after(0, first).followed_by(64 * second.len() as u128);
+            assert_eq!(first.plus(Remainder::after(0, second)), Remainder::after(0, &words));
+        }
+    }
+
+    #[test]
+    fn a_shift_can_be_undone() {
+        for bits in [1, 31, 32, 1 << 40, (1 << 100) + 5] {
+            assert_eq!(Remainder::shift(bits).times(Remainder::shift(bits).inverse()), Remainder::ONE);
+        }
+    }
+}

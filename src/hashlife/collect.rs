@@ -86,3 +86,32 @@ impl Universe {
         branch.quarters.into_iter().chain(result).for_each(|id| self.mark(marks, id, level - 1));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sparse::{SpanList, TreeBuilder};
+    use crate::{Kernel, Region, Rule, Size};
+
+    /// An acorn, 5000 generations on.
+    fn grown(memory: u64) -> Universe {
+        let mut acorn = SpanList::default();
+        for (y, span) in [(0, 1..2), (1, 3..4), (2, 0..2), (2, 4..7)] {
+            acorn.push(y, span);
+        }
+        let region = Region::new(0, 0, Size::new(7, 3));
+        let tree = TreeBuilder::new(memory).build(&acorn.sorted(), region, region.corner()).unwrap();
+        let mut universe = Universe::new(&tree, &Rule::LIFE, Kernel::best(), memory).unwrap();
+        universe.advance(5000, &|_| Ok(())).unwrap();
+        universe
+    }
+
+    #[test]
+    fn squares_are_freed_when_memory_is_short_and_the_cells_stay_right() {
+        let bytes = |universe: &Universe| universe.leaves.bytes() + universe.branches.bytes();
+        let roomy = grown(1 << 30);
+        let tight = grown(600 << 10);
+        assert!(bytes(&roomy) > 2 * (600 << 10) && bytes(&tight) < 600 << 10);
+        assert_eq!(tight.population().unwrap(), 804);
+    }
+}

@@ -55,6 +55,16 @@ struct Schedule {
 }
 
 impl Schedule {
+    fn new(pipeline: &Pipeline<'_>, layout: &Layout) -> Self {
+        let mut waiting = pipeline.batches();
+        let active = waiting
+            .by_ref()
+            .take(layout.slots)
+            .map(|batch| ActiveBatch::new(pipeline, batch, None))
+            .collect();
+        Self { active, waiting, sleepers: 0, failure: None }
+    }
+
     /// Hands out the most useful task that can start. Storage is kept busy first, then the oldest batch
     /// is advanced, and only when there is nothing else does a thread wait for storage.
     fn take(&mut self, pipeline: &Pipeline<'_>) -> Option<Task> {
@@ -164,10 +174,7 @@ impl Drop for WakeOnExit<'_, '_> {
 
 /// Runs every task of a pass, on the calling thread and as many more as the layout has.
 pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Result<()> {
-    let mut waiting = pipeline.batches();
-    let active =
-        waiting.by_ref().take(layout.slots).map(|batch| ActiveBatch::new(pipeline, batch, None)).collect();
-    let schedule = Mutex::new(Schedule { active, waiting, sleepers: 0, failure: None });
+    let schedule = Mutex::new(Schedule::new(pipeline, layout));
     let workers = Workers { pipeline, meter, schedule, wake: Condvar::new() };
     std::thread::scope(|scope| {
         for _ in 1..layout.threads {
@@ -180,4 +187,65 @@ pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Re
         workers.work();
     });
     unpoison(workers.schedule.into_inner()).failure.map_or(Ok(()), Err)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::CompiledRule;
+    use crate::pass::pipeline::PassMemory;
+    use crate::pass::spec::Pass;
+    use crate::pass::{PassSpec, Resources, Threads};
+    use crate::{Edges, Kernel, Rule, Size, Soup};
+
+    /// The threads that are busy on average, if every task takes as long as any other.
+    fn busy_threads(size: Size, resources: Resources) -> f64 {
+        let rule = Rule::LIFE;
+        let measures = Default::default();
+        let spec = PassSpec {
+            size,
+            rows: 0..size.height,
+            k: 256,
+            rule,
+            edges: Edges::Dead,
+            background: false,
+            measures,
+            resources,
+        };
+        let layout = spec.layout(2).unwrap();
+        let rule = CompiledRule::new(&rule, resources.kernel);
+        let soup = Soup::new(size, 0.0, 0).unwrap();
+        let pass = Pass {
+            spec: &spec,
+            layout: &layout,
+            rule: &rule,
+            source: &soup,
+            sink: None,
+            meter: &Meter::default(),
+        };
+        let mut memory = PassMemory::default();
+        let on_batch = &mut |_: crate::pass::pipeline::FinishedBatch<'_>| Ok(());
+        let pipeline = Pipeline::new(&pass, &mut memory, on_batch).unwrap();
+
+        let mut schedule = Schedule::new(&pipeline, &layout);
+        let mut busy = Vec::new();
+        while !schedule.active.is_empty() {
+            let tasks: Vec<Task> =
+                std::iter::from_fn(|| schedule.take(&pipeline)).take(layout.threads).collect();
+            busy.push(tasks.len());
+            tasks.into_iter().for_each(|task| schedule.finish(&pipeline, task));
+        }
+        busy.iter().sum::<usize>() as f64 / busy.len() as f64
+    }
+
+    #[test]
+    fn most_of_sixty_four_threads_have_a_task_on_wide_square_and_tall_boards() {
+        for kernel in Kernel::available() {
+            for size in [Size::new(1_000_000, 8192), Size::new(65536, 65536), Size::new(4096, 1_000_000)] {
+                let busy =
+                    busy_threads(size, Resources { kernel, threads: Threads::Exactly(64), memory: 1 << 30 });
+                assert!(busy > 48.0, "{size} with {kernel}: {busy} threads");
+            }
+        }
+    }
 }

@@ -40,6 +40,7 @@ impl FileOptions {
     /// Refuses options that contradict each other, the input or the goal.
     pub fn check(&self, input: &Input, goal: &Goal) -> Result<()> {
         let has_file = input.path().is_some_and(|path| path.is_file() || !path.exists());
+        let is_piped = self.resolved_output()?.is_some_and(|output| output.file().is_none());
         first_fault([
             (
                 self.in_place && self.output.is_some(),
@@ -57,6 +58,10 @@ impl FileOptions {
             (
                 goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
                 "--keep-every names its snapshots after the output; give -o",
+            ),
+            (
+                goal.snapshot_every.is_some() && is_piped,
+                "--keep-every names its snapshots after the output, so that cannot be a pipe",
             ),
         ])
     }

@@ -58,11 +58,6 @@ pub(crate) fn start(
     let mut output = options.resolved_output()?;
     let overwritten = input.path().filter(|_| options.in_place).map(through_link);
     let output_file = overwritten.as_deref().or_else(|| output.as_ref()?.file());
-    if goal.snapshot_every.is_some() && output_file.is_none() {
-        return Err(Error::usage(
-            "--keep-every names its snapshots after the output, so that cannot be a pipe",
-        ));
-    }
     let claim = Claim::take(input, output_file, options, scratch, &context.storage)?;
     let origin = Origin::find(input, &claim, options, context)?;
     let first = origin.board.info;

@@ -91,3 +91,59 @@ impl Settings {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::codec::RowCodec;
+    use crate::{Edges, Input, Output, Region, Rows, RowsMut, Run, Size, Soup};
+    use std::sync::Mutex;
+
+    /// Notes the kernel that its rows come with, which is the one that packs them and makes a soup of them.
+    #[derive(Default)]
+    struct Spy(Mutex<Vec<Kernel>>);
+
+    impl RowCodec for Spy {
+        fn name(&self) -> &str {
+            "spy"
+        }
+
+        fn row_bytes(&self, width: u64) -> Option<u64> {
+            Bits.row_bytes(width)
+        }
+
+        fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+            self.0.lock().unwrap().push(rows.kernel());
+            Bits.encode(rows, bytes)
+        }
+
+        fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
+            self.0.lock().unwrap().push(rows.kernel());
+            Bits.decode(first_row, bytes, rows)
+        }
+    }
+
+    #[test]
+    fn the_chosen_kernel_reaches_every_row_that_is_read_or_written() {
+        for kernel in Kernel::available() {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("a.board");
+            let spy = Arc::new(Spy::default());
+            let soup = Input::soup(Soup::new(Size::new(70, 300), 0.5, 0).unwrap()).edges(Edges::Wrap);
+            let stored = Input::file(&path).codec(spy.clone());
+            let runs = [
+                Run::new(soup).generations(3).output(Output::file(&path).codec(spy.clone())),
+                Run::new(stored.clone()).generations(400).k(400),
+                Run::new(stored.clone()).region(Region::new(60, -5, Size::new(20, 20))),
+                Run::new(stored.clone()).output(Output::file(folder.path().join("a.rle"))),
+                Run::new(stored.size(Size::new(100, 400)).tile()),
+            ];
+            for run in runs {
+                run.kernel(kernel).execute().unwrap();
+                let mut seen = std::mem::take(&mut *spy.0.lock().unwrap());
+                seen.dedup();
+                assert_eq!(seen, [kernel]);
+            }
+        }
+    }
+}

@@ -15,12 +15,16 @@ fn start(folder: &Folder, arguments: &str) -> Child {
         .unwrap()
 }
 
-fn wait_for(folder: &Folder, name: &str) {
-    let has_appeared = (0..6000).any(|_| {
+fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
+    let has_happened = (0..6000).any(|_| {
         std::thread::sleep(Duration::from_millis(5));
-        folder.path(name).exists()
+        has_happened()
     });
-    assert!(has_appeared, "{name} never appeared");
+    assert!(has_happened, "{what} never appeared");
+}
+
+fn wait_for(folder: &Folder, name: &str) {
+    wait_until(name, || folder.path(name).exists());
 }
 
 /// Makes the input, and returns the digest and the statistics of an undisturbed run.
@@ -55,9 +59,15 @@ fn a_run_that_is_killed_at_random_moments_ends_as_if_undisturbed() {
         let ((digest, statistics), (destination, result)) =
             (prepare(folder), pick(rng, &[("-o out.board", "out.board"), ("--in-place", "in.board")]));
         let arguments = format!("in.board {destination} {SLOW} --checkpoint-every 20ms --resume");
-        for _ in 0..4 {
+        for kill in 0..4 {
             let mut child = start(folder, &arguments);
-            std::thread::sleep(Duration::from_millis(rng.u64(..500)));
+            if kill == 0 {
+                let checkpoint = folder.path(&format!("{result}.checkpoint"));
+                let has_rows =
+                    || std::fs::read_to_string(&checkpoint).is_ok_and(|text| text.contains(r#""row":"#));
+                wait_until("a checkpoint inside a pass", has_rows);
+            }
+            std::thread::sleep(Duration::from_millis(rng.u64(..200)));
             child.kill().and_then(|()| child.wait()).unwrap();
             assert!(
                 folder
@@ -68,7 +78,8 @@ fn a_run_that_is_killed_at_random_moments_ends_as_if_undisturbed() {
                     <= 2
             );
         }
-        folder.run(&format!("rowlife run {arguments}"));
+        let from = &folder.json(&format!("rowlife run {arguments}"))["resumed_from"];
+        assert!(from["generation"].as_u64().unwrap() + from["row"].as_u64().unwrap() > 0);
         assert_eq!(
             (&folder.json(&format!("rowlife info {result}"))["digest"], folder.text("pop.csv")),
             (&digest, statistics)

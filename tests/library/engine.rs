@@ -1,7 +1,8 @@
 use crate::support::reference::{Grid, Table};
 use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick, random_grid, random_table};
 use fastrand::Rng;
-use rowlife::{Input, IoMethod, Kernel, Output, Run, Size, Soup, codec};
+use rowlife::{Input, IoMethod, Kernel, Output, Report, Run, Size, Soup, codec};
+use std::cell::Cell;
 
 /// A run with everything that must not matter chosen at random.
 pub fn any_way(rng: &mut Rng, input: Input) -> Run {
@@ -81,8 +82,14 @@ fn deep_passes_exchange_their_halos() {
     }
 }
 
+/// The cells that were stepped for each that was wanted, or 1 if that is more.
+fn stepped(report: &Report) -> f64 {
+    1.0 / (1.0 - report.halo_fraction)
+}
+
 #[test]
 fn quiet_rows_are_skipped_without_changing_a_cell_or_a_count() {
+    let have_skipped = Cell::new(0);
     for_seeds(12, |rng, folder| {
         // Blocks and blinkers, or a strobing background, with a few gliders and soups to wake them.
         let (table, is_tiled) = pick(
@@ -105,22 +112,37 @@ fn quiet_rows_are_skipped_without_changing_a_cell_or_a_count() {
             .take(generations + 1)
             .collect();
         // Only a board in memory has batches short enough for this one to fall asleep.
-        let run = any_way(rng, folder.input(&grid, &table))
-            .threads(1)
-            .generations(generations as u64)
-            .keep_every(generations as u64);
-        folder.check(run.stats(folder.path("pop.csv")), &history[generations]);
+        let way = rng.fork();
+        let in_memory = |input| {
+            any_way(&mut way.clone(), input)
+                .threads(1)
+                .generations(generations as u64)
+                .keep_every(generations as u64)
+        };
+        let run = in_memory(folder.input(&grid, &table));
+        let report = folder.check(run.stats(folder.path("pop.csv")), &history[generations]);
         assert_eq!(
             crate::long_runs::populations(folder),
             history.iter().map(Grid::population).collect::<Vec<_>>()
         );
+
+        // Cells that are skipped count against the share that is halo, which is otherwise the same for any cells.
+        let (start, other) = (&history[0], Folder::new());
+        let chaos = random_grid(rng, start.width, start.height, edges);
+        let busy = in_memory(other.input(&Grid { origin: start.origin, ..chaos }, &table))
+            .output(Output::file(other.path("out.raw")));
+        if stepped(&report) < 0.9 * stepped(&busy.execute().unwrap()) {
+            have_skipped.update(|runs| runs + 1);
+        }
     });
+    assert!(have_skipped.get() >= 4, "only {have_skipped:?} runs skipped");
 }
 
 #[test]
 fn skipping_agrees_with_stepping_across_strips_and_groups() {
+    let have_skipped = Cell::new(0);
     for_seeds(5, |rng, folder| {
-        // Soups far apart send gliders into quiet strips. A pass of k = 15 is too shallow to skip.
+        // Soups far apart send gliders into quiet strips. A pass of one generation cannot skip.
         let soup = |x: u64, y: u64, rng: &mut Rng| {
             (0..200).map(|_| format!("{} {}\n", x + rng.u64(..20), y + rng.u64(..20))).collect::<String>()
         };
@@ -134,7 +156,7 @@ fn skipping_agrees_with_stepping_across_strips_and_groups() {
             .force(true)
             .checkpoint_every(None);
         let run = if rng.bool() { run.stats(folder.path("pop.csv")) } else { run };
-        let stepped = run.clone().k(15).execute().unwrap();
+        let stepped = run.clone().k(1).execute().unwrap();
         let counts = std::fs::read(folder.path("pop.csv")).ok();
         let skipped = run
             .k(200)
@@ -143,7 +165,11 @@ fn skipping_agrees_with_stepping_across_strips_and_groups() {
             .execute()
             .unwrap();
         assert_eq!((skipped.digest, std::fs::read(folder.path("pop.csv")).ok()), (stepped.digest, counts));
+        if skipped.halo_fraction == 0.0 {
+            have_skipped.update(|runs| runs + 1);
+        }
     });
+    assert!(have_skipped.get() >= 2, "only {have_skipped:?} runs stepped fewer cells than they advanced");
 }
 
 #[test]
@@ -152,20 +178,68 @@ fn every_pairing_of_codecs_and_methods_gives_the_same_cells() {
     let grid = random_grid(&mut rng, 1001, 600, "wrap");
     let expected = grid.after(&life, 4);
     let board = |name: &str, codec: &str| Output::file(folder.path(name)).codec(codec::named(codec).unwrap());
-    for (from, io) in [("bits", IoMethod::Mmap), ("bytes", IoMethod::Direct), ("zstd", IoMethod::Read)] {
+    for from in ["bits", "bytes", "zstd"] {
         Run::new(folder.input(&grid, &life)).output(board("in.board", from)).force(true).execute().unwrap();
         for to in ["bits", "bytes", "zstd"] {
-            let run = Run::new(Input::file(folder.path("in.board")))
-                .generations(4)
-                .k(3)
-                .output(board("out.board", to))
-                .force(true);
-            if let Err(error) = run.clone().io(io).execute() {
-                assert!(error.to_string().contains("direct I/O"), "{error}");
-                run.execute().unwrap();
+            for io in [IoMethod::Mmap, IoMethod::Read, IoMethod::Direct] {
+                let run = Run::new(Input::file(folder.path("in.board"))).generations(4).k(3).io(io);
+                let result = run.output(board("out.board", to)).force(true).execute();
+                if io == IoMethod::Direct && !allows_direct_io(&folder) {
+                    assert!(result.unwrap_err().to_string().contains("direct I/O"));
+                    continue;
+                }
+                result.unwrap();
+                folder.check(Run::new(Input::file(folder.path("out.board"))), &expected);
             }
-            folder.check(Run::new(Input::file(folder.path("out.board"))), &expected);
         }
+    }
+}
+
+fn allows_direct_io(folder: &Folder) -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::fs::open(
+        folder.write("probe", ""),
+        rustix::fs::OFlags::DIRECT,
+        rustix::fs::Mode::empty(),
+    )
+    .is_ok();
+    #[cfg(not(target_os = "linux"))]
+    return false;
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn direct_io_opens_the_input_and_the_output_past_the_cache() {
+    let folder = Folder::new();
+    let input = Input::file(folder.write("in.bits", [0x5A; 8192])).size(Size::new(256, 256));
+    let seen = std::sync::Arc::new(std::sync::Mutex::new(std::collections::BTreeSet::new()));
+    let (listener, here) = (seen.clone(), folder.path("").canonicalize().unwrap());
+    let note_direct_files = move |_| {
+        for file in std::fs::read_dir("/proc/self/fd").unwrap().flatten() {
+            let about = std::fs::read_to_string(format!("/proc/self/fdinfo/{}", file.file_name().display()));
+            let flags = about
+                .unwrap_or_default()
+                .lines()
+                .find_map(|line| u32::from_str_radix(line.strip_prefix("flags:")?.trim(), 8).ok());
+            let path = std::fs::read_link(file.path()).unwrap_or_default();
+            if let (Ok(name), Some(1..)) =
+                (path.strip_prefix(&here), flags.map(|flags| flags & rustix::fs::OFlags::DIRECT.bits()))
+            {
+                listener.lock().unwrap().insert(name.display().to_string());
+            }
+        }
+    };
+    let run =
+        Run::new(input).generations(1).io(IoMethod::Direct).output(Output::file(folder.path("out.board")));
+    let result = run.on_progress(note_direct_files).execute();
+    if allows_direct_io(&folder) {
+        assert_eq!(
+            Vec::from_iter(seen.lock().unwrap().clone()),
+            ["in.bits", "out.board.partial"],
+            "{result:?}"
+        );
+    } else {
+        assert!(result.unwrap_err().to_string().contains("direct I/O"));
     }
 }
 
@@ -201,10 +275,11 @@ fn a_soup_is_philox_as_the_format_note_says() {
             (0..32).map(|p| (plane(p)[x as usize % 128 / 32] >> (x % 32) & 1) << (31 - p)).sum();
         u8::from(f64::from(number) < (density * 2f64.powi(32)).round())
     };
-    folder.check(
-        Run::new(Input::soup(Soup::new(Size::new(4200, 3), density, seed).unwrap())),
-        &Grid::new(4200, 3, "dead", cell),
-    );
+    let expected = Grid::new(4200, 3, "dead", cell);
+    for kernel in Kernel::available() {
+        let soup = Input::soup(Soup::new(Size::new(4200, 3), density, seed).unwrap());
+        folder.check(Run::new(soup).kernel(kernel), &expected);
+    }
 }
 
 #[test]

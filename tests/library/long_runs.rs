@@ -98,6 +98,28 @@ fn a_run_stops_at_the_first_repeat_whatever_k_is() {
 }
 
 #[test]
+fn a_repeat_is_found_across_strips() {
+    // Rows of five become traffic lights after six generations, and those far apart are put across every seam.
+    let (folder, life) = (Folder::new(), Table::life());
+    for edges in ["dead", "wrap", "grow"] {
+        let grid = Grid::new(33_000, 13, edges, |x, y| u8::from(y == 6 && (5..10).contains(&(x % 15))));
+        let history = history(&grid, &life, 8);
+        assert!(history[6] == history[8] && history[5] != history[7]);
+        for kernel in rowlife::Kernel::available() {
+            let run = Run::new(folder.input(&grid, &life)).generations(50).until_stable(64).kernel(kernel);
+            assert_eq!(folder.check(run, &history[8]).stable_at, Some(6));
+        }
+    }
+    // A glider near the end of the last strip is all that keeps this board from repeating.
+    let glider = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+    let grid = Grid::new(33_000, 13, "dead", |x, y| glider.contains(&(x - 32_980, y)).into());
+    assert_eq!(
+        Run::new(folder.input(&grid, &life)).generations(30).until_stable(64).execute().unwrap().period,
+        None
+    );
+}
+
+#[test]
 fn an_interrupted_run_resumes_with_other_resources() {
     for_seeds(10, |rng, folder| {
         let (input, codec) =

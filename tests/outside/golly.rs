@@ -21,11 +21,23 @@ fn population(folder: &Folder, path: &str) -> Option<u64> {
         .ok()
 }
 
-/// The cells, without their place, which the RLE from `bgolly` does not keep.
-fn cells(folder: &Folder, path: &str) -> String {
-    folder.run(&format!(
-        "sed -e '/^#/d' -e 's/:[PT].*//' {path} | rowlife convert - - --to rle -q | tail -n +3"
-    ))
+/// The live cells of an RLE file, without their place, which the RLE from `bgolly` does not keep.
+fn cells(folder: &Folder, path: &str) -> Vec<[i64; 2]> {
+    let text = folder.text(path);
+    let runs: String = text.lines().filter(|line| !line.starts_with(['#', 'x'])).collect();
+    let (mut cells, mut x, mut y) = (Vec::new(), 0, 0);
+    for run in runs.split_inclusive(|c: char| !c.is_ascii_digit()) {
+        let (count, tag) = run.split_at(run.len() - 1);
+        let count = count.parse().unwrap_or(1);
+        match tag {
+            "o" => cells.extend((x..x + count).map(|x| [x, y])),
+            "b" | "$" | "!" => {}
+            _ => panic!("{path} has `{tag}`"),
+        }
+        (x, y) = if tag == "$" { (0, y + count) } else { (x + count, y) };
+    }
+    let [left, top] = [0, 1].map(|axis| cells.iter().map(|cell| cell[axis]).min().unwrap_or(0));
+    cells.into_iter().map(|[x, y]| [x - left, y - top]).collect()
 }
 
 #[test]

@@ -148,3 +148,30 @@ impl<T> Drop for Producer<T> {
         self.0.added.notify_all();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+
+    #[test]
+    fn items_are_made_only_a_little_ahead_and_a_failure_comes_after_them() {
+        let made = Arc::new(AtomicU64::new(0));
+        let counter = made.clone();
+        let items = ReadAhead::start(4, &Arc::default(), move |producer| {
+            for item in 0..100 {
+                counter.store(item + 1, SeqCst);
+                producer.put(10 * item..10 * item + 10, 1, item)?;
+            }
+            Err(Error::data("no more"))
+        });
+        let items = items.unwrap();
+        for item in 0..100 {
+            // An item is kept until all its units have been taken, in whatever order.
+            assert_eq!(items.take(10 * item + 7..2000).unwrap(), (Arc::new(item), 3));
+            assert!(made.load(SeqCst) <= item + 4);
+            assert_eq!(items.take(10 * item..10 * item + 7).unwrap(), (Arc::new(item), 7));
+        }
+        assert_eq!(items.take(1000..1001).unwrap_err().to_string(), "no more");
+    }
+}

@@ -78,3 +78,20 @@ extern "C" fn on_fault(_signal: c_int, info: *mut siginfo_t, _context: *mut c_vo
         sigaction(libc::SIGBUS, before, std::ptr::null_mut());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_that_has_been_cut_from_its_file_is_noticed_when_it_is_read() {
+        let file = tempfile::tempfile().unwrap();
+        file.set_len(1 << 20).unwrap();
+        // SAFETY: no other process has the file, and `Guarded` survives its shrinking.
+        let map = Guarded::new(unsafe { Mmap::map(&file) }.unwrap());
+        let last_byte = |bytes: &[u8]| std::hint::black_box(bytes)[(1 << 20) - 1];
+        assert_eq!(map.read(last_byte), Some(0));
+        file.set_len(1).unwrap();
+        assert_eq!(map.read(last_byte), None);
+    }
+}
