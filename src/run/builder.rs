@@ -140,7 +140,7 @@ impl Run {
         self
     }
 
-    /// The codec of boards between passes. The default is [`Bits`].
+    /// The codec of boards between passes. The default is [`Bits`](crate::codec::Bits).
     pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
         self.settings.scratch.codec = Arc::new(codec);
         self
