@@ -87,6 +87,13 @@ pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
     crc.finalize()
 }
 
+/// The checksum of some bytes that come after others, whose checksum was `sum`.
+pub(crate) fn extend_checksum(sum: u64, bytes: &[u8]) -> u64 {
+    let mut crc = crc_fast::Digest::new_with_init_state(Crc64Nvme, !sum);
+    crc.update(bytes);
+    crc.finalize()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,6 +101,7 @@ mod tests {
     #[test]
     fn the_checksum_has_its_published_check_value() {
         assert_eq!(checksum(&[], b"123456789"), 0xAE8B_1486_0A79_9888);
+        assert_eq!(extend_checksum(extend_checksum(0, b"1234"), b"56789"), 0xAE8B_1486_0A79_9888);
     }
 
     #[test]

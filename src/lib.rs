@@ -20,6 +20,8 @@ compile_error!("rowlife needs a 64-bit little-endian Unix system");
 // Each module uses only those above it.
 mod error;
 
+mod words;
+
 mod sync;
 
 mod pages;
@@ -89,8 +91,9 @@ pub use storage::IoMethod;
 pub mod internal {
     pub use crate::cost::io_seconds;
     pub use crate::format::decode_text;
-    pub use crate::storage::AtomicFile;
+    pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;
+    pub use crate::words::{printable, shell_word};
 }
 
 /// The README's example is run with the others.

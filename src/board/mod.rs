@@ -116,7 +116,12 @@ impl Board {
         match self.sparse(blank) {
             Some((spans, region)) => work(spans, region),
             None => work(
-                &DenseSpans { source: &*self.rows(context)?, blank, kernel: context.resources.kernel },
+                &DenseSpans {
+                    source: &*self.rows(context)?,
+                    blank,
+                    kernel: context.resources.kernel,
+                    meter: context.meter(),
+                },
                 Region::new(0, 0, self.info.size),
             ),
         }
@@ -164,7 +169,12 @@ impl Board {
     ) -> Result<T> {
         self.with_spans(blank, context, |spans, region| match spans.as_tree() {
             Some(tree) if region.corner() == corner => work(tree),
-            _ => work(&TreeBuilder::new(context.resources.memory).build(spans, region, corner)?),
+            _ => work(&TreeBuilder::new(context.resources.memory).build(
+                spans,
+                region,
+                corner,
+                context.meter(),
+            )?),
         })
     }
 

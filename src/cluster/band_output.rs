@@ -5,6 +5,7 @@ use crate::error::{Error, Result, Within};
 use crate::format::{BlockSink, Container, NewContainer};
 use crate::rows::{RowSink, Rows};
 use crate::storage::{InFile, Storage, WriteBehind, check_space, folder_of};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub(super) struct BandOutput {
@@ -40,10 +41,10 @@ impl BandOutput {
         Ok(Self { sink, first_row: top, file: BandFile::Own { path, is_synced } })
     }
 
-    /// Starts the band from row `top` of a file that rank 0 has made.
+    /// Starts some rows of a file that rank 0 has made.
     pub fn shared(
         container: Container,
-        top: u64,
+        rows: Range<u64>,
         path: &Path,
         staging: PathBuf,
         storage: &Storage,
@@ -54,11 +55,16 @@ impl BandOutput {
                 path.display()
             )));
         }
-        let (out, file) = match container.offset(top) {
-            Some(offset) => (WriteBehind::patch(storage, path, offset)?, BandFile::Shared),
+        let (out, file) = match container.offset(rows.start).zip(container.offset(rows.end)) {
+            Some((start, end)) => (WriteBehind::patch(storage, path, start..end)?, BandFile::Shared),
             None => (
                 WriteBehind::create(storage, &staging)?,
-                BandFile::Staged { staging, shared: path.into(), container: container.clone(), top },
+                BandFile::Staged {
+                    staging,
+                    shared: path.into(),
+                    container: container.clone(),
+                    top: rows.start,
+                },
             ),
         };
         let sink = BlockSink::start(NewContainer { layout: container, header: Vec::new() }, out)?;
@@ -77,7 +83,8 @@ impl BandOutput {
                 let (length, offsets) = self.sink.end_part()?;
                 let lengths = comm.gather(&length)?;
                 let before: u64 = lengths[..comm.rank() as usize].iter().sum();
-                let out = WriteBehind::patch(storage, &shared, container.start + before)?;
+                let start = container.start + before;
+                let out = WriteBehind::patch(storage, &shared, start..start + length)?;
                 InFile::open(storage, &staging)?.copy(length, &out).cannot("copy", &staging)?;
 
                 let index_start = container.start + lengths.iter().sum::<u64>();

@@ -115,8 +115,8 @@ impl Executor for RankExecutor<'_, '_> {
 /// Makes an empty file for all the ranks to write.
 fn create_shared(output: &ResolvedOutput, made_by: Option<MadeBy>, storage: &Storage) -> Result<Destination> {
     let Some(path) = output.file() else { return Ok(Destination::Nowhere) };
-    storage.remove(path)?;
-    storage.overwrite(path, 0, &[])?;
+    storage.create(path)?;
+    storage.make_durable(path)?;
     Ok(Destination::Shared { path: path.into(), made_by })
 }
 

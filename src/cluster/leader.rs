@@ -2,7 +2,7 @@
 
 use super::comm::Comm;
 use super::executor::RankExecutor;
-use super::messages::PassRequest;
+use super::messages::{Introduction, PassRequest};
 use super::worker::Worker;
 use crate::engine::Engine;
 use crate::error::{Error, Result, first_fault};
@@ -20,8 +20,13 @@ pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
         ));
     }
     let WorkingFiles { main_output, scratch, .. } = execution.recovery.files();
-    comm.share(Some(main_output))?;
-    let mut worker = Worker::new(run, comm, WorkingFiles::new(main_output.as_deref(), Some(scratch))?)?;
+    let made_by = execution.recovery.scratch.made_by.clone();
+    comm.share(Some(&Introduction {
+        main_output: main_output.clone().map(Into::into),
+        made_by: made_by.clone(),
+    }))?;
+    let mut worker =
+        Worker::new(run, comm, WorkingFiles::new(main_output.as_deref(), Some(scratch))?, made_by)?;
 
     let outcome = execution.complete(remaining, |advance, recovery, position| {
         RankExecutor { advance, recovery, comm, worker: &mut worker }.advance_to_output(position)

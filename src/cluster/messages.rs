@@ -6,7 +6,14 @@ use crate::meter::Usage;
 use crate::pass::Measures;
 use crate::recovery::Slot;
 use serde::{Deserialize, Serialize};
-use std::path::PathBuf;
+use std::ffi::OsString;
+
+/// What rank 0 says first. Paths are sent as bytes, since they need not be UTF-8.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Introduction {
+    pub main_output: Option<OsString>,
+    pub made_by: Option<MadeBy>,
+}
 
 /// One pass, as rank 0 describes it.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +35,7 @@ pub(super) enum Destination {
     },
     /// A file that all the ranks share, in the output's format.
     Shared {
-        path: PathBuf,
+        path: OsString,
         made_by: Option<MadeBy>,
     },
 }

@@ -3,23 +3,26 @@
 use super::band_output::BandOutput;
 use super::bands::Bands;
 use super::comm::Comm;
-use super::messages::{Destination, PassRequest, RankTotals};
+use super::messages::{Destination, Introduction, PassRequest, RankTotals};
 use crate::board::{Board, BoardInfo, Context, OnProgress};
 use crate::cost::Workload;
 use crate::error::{Error, Result};
+use crate::format::MadeBy;
 use crate::meter::Phase;
 use crate::pass::{GenerationTally, PassSpec, Tally, Workspace, run_pass};
 use crate::recovery::{ScratchBoards, Slot, WorkingFiles};
 use crate::rows::{RowSink, RowSource};
 use crate::run::Run;
 use crate::storage::system;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Worker<'a> {
     run: &'a Run,
     comm: &'a Comm,
     context: Context,
+    /// It is opened once, so that a pass that is made again reads the same file.
+    input: Option<Board>,
     scratch: ScratchBoards,
     /// Where its part of a compressed output waits.
     staging: PathBuf,
@@ -28,14 +31,18 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(run: &'a Run, comm: &'a Comm, files: WorkingFiles) -> Result<Self> {
+    pub fn new(run: &'a Run, comm: &'a Comm, files: WorkingFiles, made_by: Option<MadeBy>) -> Result<Self> {
         let prefix = format!("rank-{}-", comm.rank());
+        let staging = files.working(&format!("{prefix}part"))?;
+        let mut scratch = ScratchBoards::new(Arc::new(files), prefix, &run.settings.scratch);
+        scratch.made_by = made_by;
         Ok(Self {
             run,
             comm,
             context: run.settings.context(),
-            staging: files.working(&format!("{prefix}part"))?,
-            scratch: ScratchBoards::new(Arc::new(files), prefix, &run.settings.scratch),
+            input: None,
+            staging,
+            scratch,
             workspace: Workspace::default(),
             halos_sent: 0,
         })
@@ -43,9 +50,10 @@ impl<'a> Worker<'a> {
 
     /// The whole life of every rank but the first.
     pub fn follow(run: &'a Run, comm: &'a Comm) -> Result<()> {
-        let main_output: Option<PathBuf> = comm.share(None)?;
+        let Introduction { main_output, made_by } = comm.share(None)?;
+        let main_output = main_output.map(PathBuf::from);
         let files = WorkingFiles::new(main_output.as_deref(), run.settings.scratch.folder.as_deref())?;
-        let mut worker = Self::new(run, comm, files)?;
+        let mut worker = Self::new(run, comm, files, made_by)?;
         while let Some(request) = comm.share(None)? {
             worker.run_band(&request, &|_| {})?;
         }
@@ -108,11 +116,11 @@ impl<'a> Worker<'a> {
         };
         let Some(slot) = request.from else {
             let input = &self.run.input;
-            return rows_of(
-                input.open(&self.context, self.scratch.folder())?.board,
-                request.board,
-                input.name(),
-            );
+            let board = match self.input.take() {
+                Some(board) => board,
+                None => input.open(&self.context, self.scratch.folder())?.board,
+            };
+            return rows_of(self.input.insert(board).clone(), request.board, input.name());
         };
         let band = BoardInfo { size: bands.size_of(self.comm.rank()), ..request.board };
         let mut own = None;
@@ -133,15 +141,20 @@ impl<'a> Worker<'a> {
         match (&request.to, self.run.files.resolved_output()?) {
             (&Destination::Scratch { slot, is_synced }, _) if !bands.of(rank).is_empty() => {
                 let band = BoardInfo { size: bands.size_of(rank), ..after };
-                let new = self.scratch.encoding.container_with_blocks(band, None, bands.unit())?;
+                let new = self.scratch.encoding.container_with_blocks(
+                    band,
+                    self.scratch.made_by.clone(),
+                    bands.unit(),
+                )?;
                 BandOutput::own(new, top, self.scratch.path(slot)?, is_synced, storage).map(Some)
             }
             (Destination::Shared { path, made_by }, Some(output)) => {
+                let path = Path::new(path);
                 let new = output.encoding.container_with_blocks(after, made_by.clone(), bands.unit())?;
                 if rank == 0 {
                     storage.overwrite(path, 0, &new.header)?;
                 }
-                BandOutput::shared(new.layout, top, path, self.staging.clone(), storage).map(Some)
+                BandOutput::shared(new.layout, bands.of(rank), path, self.staging.clone(), storage).map(Some)
             }
             _ => Ok(None),
         }

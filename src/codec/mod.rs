@@ -7,6 +7,7 @@ mod zstd;
 pub use self::zstd::Zstd;
 pub use plain::{Bits, Bytes};
 pub use row_codec::RowCodec;
+pub(crate) use row_codec::{Nature, Sealed};
 
 use crate::error::{Error, Result};
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! The two codecs whose rows have a fixed length.
 
-use super::row_codec::RowCodec;
+use super::row_codec::{Nature, RowCodec, Sealed};
 use crate::bits;
 use crate::error::{Error, Result};
 use crate::rows::{Rows, RowsMut};
@@ -12,6 +12,10 @@ pub struct Bits;
 impl RowCodec for Bits {
     fn name(&self) -> &str {
         "bits"
+    }
+
+    fn nature(&self, _: Sealed) -> Nature {
+        Nature::Plain
     }
 
     fn row_bytes(&self, width: u64) -> Option<u64> {
@@ -49,6 +53,10 @@ pub struct Bytes;
 impl RowCodec for Bytes {
     fn name(&self) -> &str {
         "bytes"
+    }
+
+    fn nature(&self, _: Sealed) -> Nature {
+        Nature::Plain
     }
 
     fn row_bytes(&self, width: u64) -> Option<u64> {

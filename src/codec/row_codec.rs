@@ -63,6 +63,23 @@ pub trait RowCodec: Send + Sync {
     /// Fills `rows` from what [`encode`](Self::encode) made of them. `first_row` is their place in the
     /// board, for error messages.
     fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()>;
+
+    /// Only this crate can override this, or call it.
+    #[doc(hidden)]
+    fn nature(&self, _: Sealed) -> Nature {
+        Nature::Unknown
+    }
+}
+
+/// It cannot be named outside this crate.
+pub struct Sealed;
+
+/// What the crate may assume of a codec.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nature {
+    Unknown,
+    /// It trusts no byte to stay as it was, so it may decode from a memory map.
+    Plain,
 }
 
 impl<C: RowCodec + ?Sized> RowCodec for Arc<C> {
@@ -84,5 +101,9 @@ impl<C: RowCodec + ?Sized> RowCodec for Arc<C> {
 
     fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
         (**self).decode(first_row, bytes, rows)
+    }
+
+    fn nature(&self, sealed: Sealed) -> Nature {
+        (**self).nature(sealed)
     }
 }

@@ -3,6 +3,7 @@
 //! Formats are of two kinds, [`container`] and [`text`]. [`Input`] and [`Output`] hide the difference.
 
 mod container;
+pub(crate) mod half_advanced;
 mod input;
 mod losses;
 mod open;
@@ -17,9 +18,10 @@ pub(crate) use container::{BlockSink, BlockSource, Container, Header, MadeBy};
 pub use input::Input;
 pub(crate) use input::Source;
 pub(crate) use losses::losses;
-pub(crate) use open::{Opened, half_advanced_marker};
+pub(crate) use open::Opened;
 pub use output::Output;
-pub(crate) use output::{OutputPath, ResolvedOutput, through_link};
+pub(crate) use output::{OutputPath, ResolvedOutput};
+pub(crate) use text::Comments;
 pub use text::decode_text;
 
 use crate::codec::RowCodec;
@@ -64,6 +66,8 @@ pub(crate) struct Encoding {
     pub format: Format,
     /// It matters only in a `.board`.
     pub codec: Arc<dyn RowCodec>,
+    /// Those of the input, for a format that has comments.
+    pub comments: Arc<Comments>,
 }
 
 /// The first of a kind's names is the one that it prints as.

@@ -3,16 +3,16 @@
 use super::container::{BlockSource, Container, Header, npy, pbm, sniff_container};
 use super::input::{Input, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
-use super::text::{TextFile, read_text};
-use super::{Format, Kind};
+use super::text::{Comments, TextFile, read_text};
+use super::{Format, Kind, half_advanced};
 use crate::board::{Board, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Edges, Size};
 use crate::rows::RowSource;
-use crate::storage::{InFile, Pipe, system, with_suffix};
+use crate::storage::{InFile, Pipe, system};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 /// Enough of a file to hold any header.
@@ -27,6 +27,7 @@ pub(crate) struct Opened {
     /// How the file is laid out, if the board is just its rows.
     pub container: Option<Container>,
     pub header: Option<Header>,
+    pub comments: Arc<Comments>,
 }
 
 impl Input {
@@ -38,7 +39,14 @@ impl Input {
             Source::Soup(soup) => {
                 let info = BoardInfo { size: soup.size(), ..BoardInfo::default() };
                 let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), context)?;
-                return Ok(Opened { board, is_trimmed: false, format: None, container: None, header: None });
+                return Ok(Opened {
+                    board,
+                    is_trimmed: false,
+                    format: None,
+                    container: None,
+                    header: None,
+                    comments: Arc::default(),
+                });
             }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {
@@ -47,9 +55,7 @@ impl Input {
             Source::File(path) if path.is_dir() => {
                 return Err(Error::refused(format!("{} is a folder, not a board", path.display())));
             }
-            Source::File(path) => {
-                (None, Box::new(Pipe::new(std::fs::File::open(path).cannot("read", path)?, storage)?))
-            }
+            Source::File(path) => (None, Box::new(Pipe::open_to_read(path, storage).cannot("read", path)?)),
         };
         Opening { input: self, context, file, stream }.open(scratch).within(self.name())
     }
@@ -95,10 +101,18 @@ impl Opening<'_> {
         if let Some(kind) = container {
             return self.open_container(Format { kind, gzip }, &head);
         }
-        let file = TextFile { name: input.name(), file: text_file.map_or_else(|| self.spool(scratch), Ok)? };
-        let pattern = read_text(file, given, named_kind, self.context.resources.memory)?;
+        let file = text_file.map_or_else(|| self.spool(scratch), Ok)?;
+        let file = TextFile { name: input.name(), file, memory: self.context.resources.memory };
+        let (pattern, comments) = read_text(file, given, named_kind)?;
         let board = input.placement.pattern(pattern, self.context)?;
-        Ok(Opened { board, is_trimmed: !input.placement.tile, format: named, container: None, header: None })
+        Ok(Opened {
+            board,
+            is_trimmed: !input.placement.tile,
+            format: named,
+            container: None,
+            header: None,
+            comments: Arc::new(comments),
+        })
     }
 
     fn bare(&self, kind: Kind) -> Option<Container> {
@@ -129,7 +143,7 @@ impl Opening<'_> {
     fn open_container(self, format: Format, head: &[u8]) -> Result<Opened> {
         let Self { input, context, .. } = self;
         if let Some(path) = input.path() {
-            refuse_half_advanced(path)?;
+            half_advanced::refuse(path)?;
         }
         let Described { container, header, is_transposed } = self.describe(format, head)?;
         let blocks = self.blocks(format, &container, head)?;
@@ -152,7 +166,7 @@ impl Opening<'_> {
         let is_as_stored =
             board.info.region() == info.region() && !is_tiled && !is_transposed && !format.gzip;
         let container = is_as_stored.then_some(container);
-        Ok(Opened { board, is_trimmed, format: Some(format), container, header })
+        Ok(Opened { board, is_trimmed, format: Some(format), container, header, comments: Arc::default() })
     }
 
     fn describe(&self, format: Format, head: &[u8]) -> Result<Described> {
@@ -200,20 +214,5 @@ impl Opening<'_> {
             && container.length() == length.checked_sub(1)
             && file.read(length - 1..length)? == b"\n";
         BlockSource::of_file(&name, container.clone(), file, if is_padded { length - 1 } else { length })
-    }
-}
-
-/// The file that exists while a run with `--in-place` is unfinished. It holds the command that goes on.
-pub(crate) fn half_advanced_marker(board: &Path) -> PathBuf {
-    with_suffix(board, ".half-advanced")
-}
-
-fn refuse_half_advanced(board: &Path) -> Result<()> {
-    match std::fs::read_to_string(half_advanced_marker(board)) {
-        Ok(command) => Err(Error::refused(format!(
-            "it is half-advanced by a run with --in-place; finish that first:\n    {}",
-            command.trim()
-        ))),
-        Err(_) => Ok(()),
     }
 }

@@ -3,6 +3,7 @@
 use super::{Encoding, Format, Kind};
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result, Within};
+use crate::storage::through_link;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -69,13 +70,8 @@ impl Output {
             None => OutputPath::Stdout,
         };
         let codec = self.codec.clone().unwrap_or_else(|| Arc::new(Bits));
-        Ok(ResolvedOutput { path, encoding: Encoding { format, codec } })
+        Ok(ResolvedOutput { path, encoding: Encoding { format, codec, comments: Arc::default() } })
     }
-}
-
-/// The file that a link leads to, so that replacing it does not cut the link.
-pub(crate) fn through_link(path: &Path) -> PathBuf {
-    path.is_symlink().then(|| path.canonicalize().ok()).flatten().unwrap_or_else(|| path.into())
 }
 
 /// An output whose settings have been checked.

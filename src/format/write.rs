@@ -56,7 +56,7 @@ impl Encoding {
         let summary = board.summarise(context, on_progress)?;
         let least_bytes = self.format.least_text_bytes(&board.info, summary.population);
         let out = self.start_writing(to, least_bytes, &context.storage)?;
-        meter.time(Phase::Encode, || write_text(self.format, board, context, &out))?;
+        meter.time(Phase::Encode, || write_text(self, board, context, &out))?;
         meter.time(Phase::WriteWait, || out.end().and_then(|()| out.sync()))?;
         Ok(summary)
     }
@@ -65,6 +65,7 @@ impl Encoding {
     fn start_writing(&self, to: &OutputPath, least_bytes: u128, storage: &Storage) -> Result<WriteBehind> {
         let out = match to {
             OutputPath::File(path) => {
+                // One that is there already has taken some of the space.
                 storage.remove(path)?;
                 check_output_space(
                     path,

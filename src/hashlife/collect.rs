@@ -100,7 +100,9 @@ mod tests {
             acorn.push(y, span);
         }
         let region = Region::new(0, 0, Size::new(7, 3));
-        let tree = TreeBuilder::new(memory).build(&acorn.sorted(), region, region.corner()).unwrap();
+        let tree = TreeBuilder::new(memory)
+            .build(&acorn.sorted(), region, region.corner(), &Default::default())
+            .unwrap();
         let mut universe = Universe::new(&tree, &Rule::LIFE, Kernel::best(), memory).unwrap();
         universe.advance(5000, &|_| Ok(())).unwrap();
         universe

@@ -4,8 +4,8 @@ use super::files::WorkingFiles;
 use super::options::FileOptions;
 use super::request::Request;
 use super::state::{Checkpoint, Saved};
-use crate::error::{Result, Within};
-use crate::storage::{Storage, folder_of, system};
+use crate::error::{Error, Result, Within};
+use crate::storage::Storage;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -29,11 +29,16 @@ impl Checkpointer {
         force: bool,
     ) -> Result<Option<Self>> {
         let Some(path) = files.checkpoint() else { return Ok(None) };
-        let is_apart = !system::is_same_file(&files.scratch, folder_of(&path));
-        let scratch = if is_apart { Some(std::path::absolute(&files.scratch)?) } else { None };
+        let scratch = files.scratch_apart()?;
         let interval = options.checkpoint_every;
         // A journal is no use without a checkpoint.
         let is_enabled = interval.is_some() || options.in_place;
+        if let Some(folder) = scratch.as_ref().filter(|folder| folder.to_str().is_none()) {
+            return Err(Error::refused(format!(
+                "a checkpoint cannot name {}, which is not UTF-8; give another --scratch",
+                folder.display()
+            )));
+        }
         Ok(Some(Self { path, request, force, scratch, interval, is_enabled, last_written: Instant::now() }))
     }
 

@@ -1,77 +1,127 @@
-//! Taking charge of a run's files: refusing names that clash, locking the outputs, and finding the checkpoint.
+//! Taking charge of a run's files, and at the end removing those that it worked with.
 
-use super::files::WorkingFiles;
+use super::files::{WorkingFiles, beside};
+use super::names::Named;
 use super::options::{FileOptions, ScratchOptions};
 use super::request::Request;
 use super::state::Checkpoint;
-use crate::error::{Error, Result};
-use crate::format::{Input, half_advanced_marker};
-use crate::storage::{Lock, Storage, folder_of, partial, system};
-use std::path::Path;
+use crate::error::{Error, Result, Within};
+use crate::format::half_advanced;
+use crate::storage::{Lock, Storage, folder_of, in_the_way};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+/// The right to a run's outputs, and to the names of its working files.
 pub(super) struct Claim {
-    pub files: WorkingFiles,
-    pub locks: Vec<Lock>,
-    /// The checkpoint to go on from.
-    pub checkpoint: Option<Checkpoint>,
-    /// Whether the input is marked by a run in place.
-    pub is_half_advanced: bool,
+    pub files: Arc<WorkingFiles>,
+    /// One for each output, the main one first.
+    locks: Vec<Lock>,
+    /// The working files beside them.
+    beside: Vec<PathBuf>,
+    /// The scratch folder of an earlier run that is not being resumed.
+    old_scratch: Option<WorkingFiles>,
 }
 
 impl Claim {
-    /// `output` is the file that the result goes to, which for a run in place is the input.
-    pub fn take(
-        input: &Input,
-        output: Option<&Path>,
-        options: &FileOptions,
-        scratch: &ScratchOptions,
-        storage: &Storage,
-    ) -> Result<Self> {
-        check_names(input, output, options)?;
-        let written: Vec<&Path> = output.into_iter().chain(options.stats.as_deref()).collect();
-        let locks = written.iter().map(|path| Lock::take(path)).collect::<Result<_>>()?;
-        let files = WorkingFiles::new(written.first().copied(), scratch.folder.as_deref())?;
-        if let Some(input) = input.path().filter(|input| files.claims(input)) {
-            return Err(Error::refused(format!(
-                "{} has the name of one of this run's working files; rename it",
-                input.display()
-            )));
-        }
-        let is_half_advanced =
-            options.in_place && output.is_some_and(|path| half_advanced_marker(path).exists());
-        let mut claim = Self { files, locks, checkpoint: None, is_half_advanced };
-        claim.find_checkpoint(options, storage)?;
-        Ok(claim)
+    /// For work that writes only scratch boards, in a folder of its own.
+    pub fn transient(scratch: &ScratchOptions) -> Result<Self> {
+        let files = Arc::new(WorkingFiles::new(None, scratch.folder.as_deref())?);
+        Ok(Self { files, locks: Vec::new(), beside: Vec::new(), old_scratch: None })
     }
 
-    /// A checkpoint that is not wanted is removed, but only by force.
-    fn find_checkpoint(&mut self, options: &FileOptions, storage: &Storage) -> Result<()> {
-        let Some(path) = self.files.checkpoint().filter(|path| path.exists()) else { return Ok(()) };
-        if options.resume {
-            let checkpoint = Checkpoint::read(&path)?;
-            self.files.scratch = checkpoint.scratch.clone().unwrap_or_else(|| folder_of(&path).into());
-            self.checkpoint = Some(checkpoint);
-            return Ok(());
+    /// Locks the outputs, and finds the checkpoint to go on from. Nothing is changed or removed yet.
+    pub fn take(
+        named: &Named,
+        options: &FileOptions,
+        scratch: &ScratchOptions,
+    ) -> Result<(Self, Option<Checkpoint>)> {
+        named.check()?;
+        let outputs = named.outputs();
+        let Some(&main_output) = outputs.first() else { return Ok((Self::transient(scratch)?, None)) };
+        let locks: Vec<Lock> = outputs.iter().map(|path| Lock::take(path)).collect::<Result<_>>()?;
+        let mut files = WorkingFiles::new(Some(main_output), scratch.folder.as_deref())?;
+        let beside = beside(&outputs);
+
+        // With no sign of an earlier run, a file that has a working file's name is the user's.
+        let was_left = locks.iter().any(|lock| lock.was_left) || Checkpoint::is_one(&beside[0]);
+        let marker = Some(half_advanced::marker(main_output)).filter(|_| !options.in_place);
+        let mut taken = beside.iter().cloned().chain(files.in_scratch()).chain(marker);
+        if !was_left && let Some(path) = taken.find(|path| path.symlink_metadata().is_ok()) {
+            return Err(in_the_way(&path));
         }
-        if self.is_half_advanced {
-            // Opening the input will say how to finish it.
-            return Ok(());
+
+        let checkpoint = find_checkpoint(main_output, &beside[0], options)?;
+        let mut old_scratch = None;
+        if let Some(checkpoint) = &checkpoint {
+            files.scratch = checkpoint.scratch.clone().unwrap_or_else(|| folder_of(main_output).into());
+        } else if was_left {
+            let apart = locks[0].old_scratch.clone().or_else(|| Checkpoint::read(&beside[0]).ok()?.scratch);
+            let old =
+                WorkingFiles::new(Some(main_output), apart.as_deref().filter(|folder| folder.is_dir()))?;
+            named.check_scratch(&old)?;
+            old_scratch = Some(old);
         }
-        if !options.force {
-            let way_out = "give --resume to continue it, or --force to start again";
-            return Err(Error::refused(format!("an unfinished run has left {}; {way_out}", path.display())));
+        named.check_scratch(&files)?;
+        Ok((Self { files: Arc::new(files), locks, beside, old_scratch }, checkpoint))
+    }
+
+    /// Makes sure that the folders can be written and synced, and leaves a sign that working files will follow.
+    pub fn begin_work(&self, storage: &Storage) -> Result<()> {
+        let scratch = self.files.scratch_apart()?;
+        if let Some(folder) = scratch.as_ref().filter(|folder| folder.is_dir()) {
+            tempfile::tempfile_in(folder).cannot("write in", folder)?;
         }
-        let old_scratch =
-            Checkpoint::read(&path).ok().and_then(|old| old.scratch).filter(|folder| folder.is_dir());
-        WorkingFiles::new(self.files.main_output.as_deref(), old_scratch.as_deref())?.clear(storage)
+        self.sync_folders(storage)?;
+        self.locks.iter().try_for_each(|lock| lock.begin_work(scratch.as_deref()))
+    }
+
+    fn sync_folders(&self, storage: &Storage) -> Result<()> {
+        let mut folders: Vec<&Path> = self.locks.iter().map(|lock| folder_of(&lock.path)).collect();
+        if !self.locks.is_empty() && self.files.scratch.is_dir() {
+            folders.push(&self.files.scratch);
+        }
+        folders.dedup();
+        folders.into_iter().try_for_each(|folder| storage.sync_folder(folder))
+    }
+
+    /// Removes every working file. The checkpoint goes first, since it needs the others.
+    pub fn clear(&self, storage: &Storage) -> Result<()> {
+        if let Some(checkpoint) = self.files.checkpoint().filter(|path| path.exists()) {
+            storage.remove(&checkpoint)?;
+            storage.sync_name(&checkpoint)?;
+        }
+        let scratch = self.old_scratch.iter().chain([&*self.files]).flat_map(WorkingFiles::in_scratch);
+        self.beside.iter().cloned().chain(scratch).try_for_each(|path| storage.remove(&path))
+    }
+
+    /// The same, for good, after which the locks may go too.
+    pub fn end_work(&self, storage: &Storage) -> Result<()> {
+        self.clear(storage)?;
+        self.sync_folders(storage)?;
+        if !self.is_half_advanced() {
+            self.locks.iter().for_each(Lock::end_work);
+        }
+        Ok(())
+    }
+
+    /// Whether the main output is marked by a run in place.
+    pub fn is_half_advanced(&self) -> bool {
+        self.files.main_output.as_ref().is_some_and(|path| half_advanced::marker(path).exists())
+    }
+
+    /// What the user should know of the locks.
+    pub fn note(&self) -> Option<String> {
+        let lock = self.locks.iter().find(|lock| !lock.is_enforced)?;
+        Some(format!(
+            "the file system of {} has no locks, so a second run on the same output would not be refused",
+            lock.path.display()
+        ))
     }
 
     /// Refuses a checkpoint that another run made.
-    pub fn check_request(&self, request: &Request) -> Result<()> {
-        let difference =
-            self.checkpoint.as_ref().and_then(|checkpoint| request.difference(&checkpoint.request));
-        let Some(difference) = difference else { return Ok(()) };
-        let way_out = if self.is_half_advanced {
+    pub fn check_request(&self, request: &Request, checkpoint: &Checkpoint) -> Result<()> {
+        let Some(difference) = request.difference(&checkpoint.request) else { return Ok(()) };
+        let way_out = if self.is_half_advanced() {
             "finish that run first"
         } else {
             "to start again, give --force without --resume"
@@ -84,31 +134,25 @@ impl Claim {
     }
 }
 
-/// Refuses to write one file twice, or over the input.
-fn check_names(input: &Input, output: Option<&Path>, options: &FileOptions) -> Result<()> {
-    let stats = options.stats.as_deref();
-    if output.zip(stats).is_some_and(|(output, stats)| is_same(output, stats)) {
-        return Err(Error::usage("the statistics and the board cannot go to the same file"));
-    }
-    if let Some(stats) = stats.filter(|path| path.exists() && !path.is_file()) {
-        return Err(Error::usage(format!(
-            "--stats needs an ordinary file, which {} is not",
-            stats.display()
-        )));
-    }
-    let Some(input) = input.path() else { return Ok(()) };
-    let mut new_files = output.filter(|_| !options.in_place).into_iter().chain(stats);
-    if new_files.any(|path| is_same(input, path) || is_same(input, &partial(path))) {
+/// A checkpoint that is not to be resumed is passed over, but only by force.
+fn find_checkpoint(main_output: &Path, path: &Path, options: &FileOptions) -> Result<Option<Checkpoint>> {
+    let marker = half_advanced::marker(main_output);
+    let is_half_advanced = options.in_place && marker.exists();
+    if !path.exists() && is_half_advanced {
         return Err(Error::refused(format!(
-            "the output is the same file as the input, {}; choose another name, or use --in-place",
-            input.display()
+            "{} is half-advanced, and its checkpoint {} has gone; bring that back, or restore the board from a backup and remove {}",
+            main_output.display(),
+            path.display(),
+            marker.display()
         )));
     }
-    Ok(())
-}
-
-/// Whether two paths name one file, which need not exist yet.
-fn is_same(a: &Path, b: &Path) -> bool {
-    system::is_same_file(a, b)
-        || a.file_name() == b.file_name() && system::is_same_file(folder_of(a), folder_of(b))
+    if path.exists() && options.resume {
+        return Checkpoint::read(path).map(Some);
+    }
+    // Opening a half-advanced input will say how to finish it.
+    if path.exists() && !options.force && !is_half_advanced {
+        let way_out = "give --resume to continue it, or --force to start again";
+        return Err(Error::refused(format!("an unfinished run has left {}; {way_out}", path.display())));
+    }
+    Ok(None)
 }

@@ -1,35 +1,33 @@
 //! Outputs that exist before a run starts: they are its own, or they are in its way.
 
-use super::files::{WorkingFiles, snapshot_name};
+use super::files::WorkingFiles;
 use super::options::FileOptions;
-use super::publisher::Publisher;
-use super::state::{MadeByAttribute, Stamp};
+use super::publisher::{Publisher, not_a_file};
+use super::state::MadeByAttribute;
 use crate::board::Context;
-use crate::engine::{Goal, Outcome};
-use crate::error::{ErrorKind, Result};
+use crate::engine::Outcome;
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::{Input, Kind, MadeBy, Opened};
-use crate::storage::system;
+use crate::storage::InFile;
 use std::path::{Path, PathBuf};
 
 /// The most snapshots whose names are looked at before a run. Later ones are refused when they are made.
 const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
 
-/// The result of this very run, if its files hold that already.
-pub(super) fn completed(
+/// The result of this very run, if its main output holds that already.
+pub(super) fn own_result(
     publisher: &Publisher,
     files: &WorkingFiles,
     context: &Context,
 ) -> Result<Option<Outcome>> {
     let (Some(path), Some(run)) = (&files.main_output, &publisher.run) else { return Ok(None) };
-    if !path.exists() || publisher.stats.as_ref().is_some_and(|stats| !stats.exists()) {
+    if !path.exists() {
         return Ok(None);
     }
     let Some(output) = publisher.output.as_ref().filter(|output| output.encoding.format.kind == Kind::Board)
     else {
-        let attribute = system::label(path).and_then(|bytes| MadeByAttribute::parse(&bytes));
-        let is_ours =
-            |attribute: &MadeByAttribute| attribute.run == *run && Some(attribute.stamp) == Stamp::of(path);
-        return Ok(attribute.filter(is_ours).map(|attribute| attribute.outcome));
+        let attribute = MadeByAttribute::of(path).filter(|attribute| attribute.holds(run, path));
+        return Ok(attribute.map(|attribute| attribute.outcome));
     };
     let board = Input::file(path).codec(output.encoding.codec.clone());
     match read_if_made_by(run, &board, files, context) {
@@ -51,25 +49,50 @@ fn read_if_made_by(
     Ok(Some(Outcome { info: board.info, summary: board.summarise(context, &|_| {})?, period }))
 }
 
-/// A file that the run would have to replace, and may not.
+/// Another of the files of a finished run that is missing, or is not as the run left it.
+pub(super) fn first_lacking(publisher: &Publisher, outcome: &Outcome) -> Option<PathBuf> {
+    let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.run) {
+        (Some(attribute), Some(run)) => attribute.holds(run, stats),
+        _ => ends_with(stats, outcome).unwrap_or(false),
+    };
+    let stats = publisher.stats.clone().filter(|stats| !is_ours(stats));
+    stats.or_else(|| first_missing_snapshot(publisher, outcome))
+}
+
+pub(super) fn first_missing_snapshot(publisher: &Publisher, outcome: &Outcome) -> Option<PathBuf> {
+    publisher.snapshots(outcome.info.generation).find(|path| !path.is_file())
+}
+
+/// Whether the last line of some statistics is that of an outcome.
+fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
+    const LONGEST_LINE: u64 = 1024;
+    let file = InFile::open_unmetered(stats)?;
+    let tail = file.read(file.length.saturating_sub(LONGEST_LINE)..file.length)?;
+    let start = format!("{},{},", outcome.info.generation, outcome.summary.population);
+    Ok(String::from_utf8_lossy(&tail).lines().last().is_some_and(|line| line.starts_with(&start)))
+}
+
+/// Refuses to start a run that would have to replace a file, and may not.
 ///
 /// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
 /// instead, when that is published.
-pub(super) fn first_in_the_way(publisher: &Publisher, goal: &Goal, options: &FileOptions) -> Option<PathBuf> {
-    if publisher.force {
-        return None;
-    }
+pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -> Result<()> {
     let is_board = publisher.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board);
-    let output = publisher.output_file().filter(|_| !options.in_place && (is_board || !options.resume));
-    let mut names: Vec<PathBuf> = output.into_iter().map(Path::to_owned).collect();
-    if !options.resume {
-        names.extend(publisher.stats.clone());
-        if let (Some(every), Some(output)) = (goal.snapshot_every, publisher.output_file()) {
-            let last = publisher.last_generation;
-            let numbers =
-                (publisher.first_generation / every + 1..=last / every).take(MOST_SNAPSHOTS_CHECKED);
-            names.extend(numbers.map(|number| snapshot_name(output, number * every, last)));
+    let is_foreign = !options.in_place && !publisher.is_repeat && (is_board || !options.resume);
+    let output = publisher.output_file().filter(|_| is_foreign);
+    let stats = publisher.stats.as_deref().filter(|_| !options.resume);
+    let refuse = |path: &Path| {
+        Err(Error::refused(format!("{} already exists; give --force to replace it", path.display())))
+    };
+    if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
+        return refuse(path);
+    }
+    for path in publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED) {
+        match path.symlink_metadata() {
+            Ok(old) if !old.is_file() => return Err(not_a_file(&path)),
+            Ok(_) if !publisher.force && !options.resume => return refuse(&path),
+            _ => {}
         }
     }
-    names.into_iter().find(|path| path.exists())
+    Ok(())
 }

@@ -1,9 +1,11 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
 use crate::crc::checksum;
-use crate::error::{Result, Within};
-use crate::format::{Format, half_advanced_marker};
-use crate::storage::{Storage, folder_of, system, with_suffix};
+use crate::error::{Error, Result, Within};
+use crate::format::{Format, half_advanced};
+use crate::storage::{Lock, Storage, folder_of, partial, system, with_suffix};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use tempfile::TempDir;
@@ -24,7 +26,7 @@ impl WorkingFiles {
     }
 
     pub fn checkpoint(&self) -> Option<PathBuf> {
-        self.main_output.as_ref().map(|main_output| with_suffix(main_output, ".checkpoint"))
+        self.main_output.as_deref().map(checkpoint_of)
     }
 
     /// A file in the scratch folder.
@@ -50,39 +52,82 @@ impl WorkingFiles {
         Some(format!("{name}.{:08x}.scratch-", checksum(&[], folder.as_os_str().as_encoded_bytes()) as u32))
     }
 
-    /// Whether `path` has a name that this run will write over or remove.
-    pub fn claims(&self, path: &Path) -> bool {
-        self.leftovers().iter().any(|ours| system::is_same_file(ours, path))
-    }
-
-    /// The working files that exist or may, with the checkpoint first: the others are no use without it.
-    fn leftovers(&self) -> Vec<PathBuf> {
-        let (Some(main_output), Some(prefix)) = (&self.main_output, self.prefix()) else { return Vec::new() };
-        let beside =
-            [".checkpoint", ".checkpoint.partial", ".half-advanced.partial", ".partial", ".snapshot.partial"];
-        let entries = std::fs::read_dir(&self.scratch).into_iter().flatten().flatten();
-        let scratch = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix));
-        beside
-            .map(|suffix| with_suffix(main_output, suffix))
-            .into_iter()
-            .chain(scratch.map(|entry| entry.path()))
-            .collect()
-    }
-
-    /// Removes every working file.
-    pub fn clear(&self, storage: &Storage) -> Result<()> {
-        if let Some(checkpoint) = self.checkpoint().filter(|path| path.exists()) {
-            storage.remove(&checkpoint)?;
-            storage.sync_name(&checkpoint)?;
+    /// The scratch folder, unless it is the main output's.
+    pub(super) fn scratch_apart(&self) -> Result<Option<PathBuf>> {
+        let is_beside = |output: &PathBuf| system::is_same_file(&self.scratch, folder_of(output));
+        if self.main_output.as_ref().is_none_or(is_beside) {
+            return Ok(None);
         }
-        self.leftovers().iter().try_for_each(|path| storage.remove(path))
+        Ok(Some(std::path::absolute(&self.scratch)?))
     }
 
-    /// Declares the main output whole again after a run in place.
-    pub fn unmark(&self, storage: &Storage) -> Result<()> {
-        let marker = self.main_output.as_deref().map(half_advanced_marker).filter(|marker| marker.exists());
-        marker.map_or(Ok(()), |marker| storage.remove(&marker).and_then(|()| storage.sync_name(&marker)))
+    /// Whether a file, which need not exist, has the name of a scratch board or of part of a journal.
+    pub(super) fn is_scratch(&self, path: &Path) -> bool {
+        self.prefix().is_some_and(|prefix| is_scratch_name(&prefix, path))
+            && system::is_same_file(folder_of(path), &self.scratch)
     }
+
+    /// Those of the files in the scratch folder that are this run's by their names.
+    pub(super) fn in_scratch(&self) -> Vec<PathBuf> {
+        let Some(prefix) = self.prefix() else { return Vec::new() };
+        let entries = std::fs::read_dir(&self.scratch).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| is_scratch_name(&prefix, path)).collect()
+    }
+}
+
+fn is_scratch_name(prefix: &str, path: &Path) -> bool {
+    let Some(rest) = path.file_name().and_then(|name| name.to_str()?.strip_prefix(prefix)) else {
+        return false;
+    };
+    let is_number = |text: &str| text.parse::<u64>().is_ok_and(|number| number.to_string() == text);
+    match rest.split('-').collect::<Vec<_>>()[..] {
+        ["0" | "1"] => true,
+        ["journal", generation, row] => is_number(generation) && is_number(row),
+        ["rank", rank, "0" | "1" | "part"] => is_number(rank),
+        _ => false,
+    }
+}
+
+/// The working files beside a run's outputs that go when it ends, with the checkpoint first.
+pub(super) fn beside(outputs: &[&Path]) -> Vec<PathBuf> {
+    let Some(main_output) = outputs.first() else { return Vec::new() };
+    let checkpoint = checkpoint_of(main_output);
+    let of_main = [
+        checkpoint.clone(),
+        partial(&checkpoint),
+        partial(&half_advanced::marker(main_output)),
+        partial_snapshot(main_output),
+    ];
+    of_main.into_iter().chain(outputs.iter().map(|output| partial(output))).collect()
+}
+
+/// Those, and the ones that go in other ways.
+pub(super) fn all_beside(outputs: &[&Path]) -> Vec<PathBuf> {
+    let mut names = beside(outputs);
+    names.extend(outputs.first().map(|main_output| half_advanced::marker(main_output)));
+    names.extend(outputs.iter().map(|output| Lock::name(output)));
+    names
+}
+
+pub(super) fn checkpoint_of(main_output: &Path) -> PathBuf {
+    with_suffix(main_output, ".checkpoint")
+}
+
+pub(super) fn partial_snapshot(output: &Path) -> PathBuf {
+    with_suffix(output, ".snapshot.partial")
+}
+
+/// Takes charge of a file that a checkpoint names.
+pub(super) fn adopt_saved(path: &Path, storage: &Storage) -> Result<()> {
+    storage.confirm(path)?;
+    if !path.exists() {
+        return Err(Error::data(format!("{} has gone since the checkpoint", path.display())));
+    }
+    storage.adopt(path)
+}
+
+pub(super) fn not_as_saved(path: &Path) -> Error {
+    Error::data(format!("{} is not the file that the checkpoint names", path.display()))
 }
 
 /// The folder that the user chose, which is made if need be, or else the output's, or else the system's.
@@ -95,13 +140,23 @@ pub(crate) fn scratch_folder(chosen: Option<&Path>, output: Option<&Path>) -> Re
 
 /// `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are equally long.
 pub(super) fn snapshot_name(output: &Path, generation: u64, last: u64) -> PathBuf {
-    let name = output.file_name().unwrap_or_default().to_string_lossy();
-    let extension = Format::extension(output);
-    let (stem, extension) = name.split_at(if name.len() > extension.len() + 1 && !extension.is_empty() {
-        name.len() - extension.len() - 1
-    } else {
-        name.len()
-    });
+    let (stem, extension) = split_name(output);
     let digits = last.to_string().len().max(6);
-    output.with_file_name(format!("{stem}.{generation:0digits$}{extension}"))
+    let name = [stem, format!(".{generation:0digits$}").as_bytes(), extension].concat();
+    output.with_file_name(OsStr::from_bytes(&name))
+}
+
+/// The generation in a name that is like those of an output's snapshots.
+pub(super) fn snapshot_number(output: &Path, path: &Path) -> Option<u64> {
+    let (stem, extension) = split_name(output);
+    let number = path.file_name()?.as_bytes().strip_prefix(stem)?.strip_suffix(extension)?;
+    str::from_utf8(number).ok()?.strip_prefix('.')?.parse().ok()
+}
+
+/// A file's name before its extension, and from the dot of that on.
+fn split_name(path: &Path) -> (&[u8], &[u8]) {
+    let name = path.file_name().unwrap_or_default().as_bytes();
+    let extension = format!(".{}", Format::extension(path));
+    let stem = name.strip_suffix(extension.as_bytes()).filter(|stem| !stem.is_empty() && extension != ".");
+    name.split_at(stem.unwrap_or(name).len())
 }

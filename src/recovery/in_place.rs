@@ -1,16 +1,29 @@
 //! A board that is advanced where it lies.
 
-use super::state::{Checkpoint, Status};
-use crate::board::{Board, BoardInfo};
-use crate::error::Result;
-use crate::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced_marker};
+use crate::board::{Board, BoardInfo, Context};
+use crate::crc::Remainder;
+use crate::error::{Error, Result, Within};
+use crate::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
 use crate::storage::{InFile, Storage};
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
 /// Whether a format's layout can be worked out again without the file's header, which may be torn.
 pub(super) fn can_overwrite(format: Format) -> bool {
     matches!(format.kind, Kind::Board | Kind::Raw | Kind::Bits)
+}
+
+/// Refuses a file that the user has protected, or could not change.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
+    if path.metadata().cannot("read", path)?.permissions().readonly() {
+        return Err(Error::refused(format!(
+            "{} is write-protected; allow writing, or use -o",
+            path.display()
+        )));
+    }
+    std::fs::File::options().write(true).open(path).map(drop).cannot("write", path)
 }
 
 /// The file of a run in place. What its header says now counts for nothing.
@@ -33,30 +46,52 @@ impl InPlaceBoard<'_> {
     }
 
     pub fn open(&self, info: BoardInfo, storage: &Storage) -> Result<Board> {
-        let rows = open_blocks(self.path, self.container(info)?, storage)?;
+        let file = InFile::open(storage, self.path)?;
+        let length = file.length;
+        let name = self.path.display().to_string();
+        let rows = BlockSource::of_file(&name, self.container(info)?, file, length).within(&name)?;
         Ok(Board::dense(info, Arc::new(rows)))
     }
 
-    /// Whether the file is still the one that a checkpoint was overwriting.
-    pub fn is_that_of(&self, checkpoint: &Checkpoint) -> Result<bool> {
-        let file = InFile::open_unmetered(self.path)?;
-        let start = checkpoint.request.start;
-        if self.container(start)?.length() != Some(file.length) {
-            return Ok(false);
+    /// Reads some rows, which should hold the generation of `info`, and returns their share of the digest.
+    pub fn remainder(&self, info: BoardInfo, rows: Range<u64>, context: &Context) -> Result<Remainder> {
+        let container = self.container(info)?;
+        if self.path.metadata().ok().map(|file| file.len()) != container.length() {
+            return Err(self.changed());
         }
-        let Some(first) = self.header else { return Ok(true) };
-        // A header that cannot be read was torn as it was being marked.
-        let Ok(now) = Header::parse(&file.read(0..Header::LENGTH as u64)?) else { return Ok(true) };
-        let saved = &checkpoint.saved;
-        let has_begun =
-            matches!(saved.status, Status::InPass(_)) || saved.position.info.generation > start.generation;
-        Ok(now.half_advanced || !has_begun && now == *first)
+        let offset = container.offset(rows.start).unwrap_or_default();
+        Ok(container.scan(self.path, offset, rows, context)?.summary.remainder)
+    }
+
+    /// Reads the whole board, and fails unless it is as the run left it.
+    pub fn check(&self, info: BoardInfo, expected: Remainder, context: &Context) -> Result<()> {
+        if self.remainder(info, 0..info.size.height, context)? == expected {
+            Ok(())
+        } else {
+            Err(self.changed())
+        }
+    }
+
+    pub fn changed(&self) -> Error {
+        Error::data(format!("{} does not hold the rows that this run left in it", self.path.display()))
+    }
+
+    /// Refuses a board that could not be marked under each of its names.
+    pub fn prepare_mark(&self) -> Result<()> {
+        let has_other_names = self.path.metadata().cannot("read", self.path)?.nlink() > 1;
+        if !half_advanced::prepare(self.path) && has_other_names && self.header.is_none() {
+            return Err(Error::refused(format!(
+                "{} has hard links, through which it could be read half-advanced; remove them, or use -o",
+                self.path.display()
+            )));
+        }
+        Ok(())
     }
 
     /// Warns every other reader off, and tells them the command that finishes the run.
     pub fn mark(&self, command: &str, storage: &Storage) -> Result<()> {
-        storage.replace(&half_advanced_marker(self.path), format!("{command}\n").as_bytes())?;
-        let Some(header) = self.header else { return Ok(()) };
+        half_advanced::mark(self.path, command, storage)?;
+        let Some(header) = self.header else { return storage.make_durable(self.path) };
         storage.overwrite(self.path, 0, &Header { half_advanced: true, ..header.clone() }.to_bytes()?)
     }
 
@@ -65,10 +100,4 @@ impl InPlaceBoard<'_> {
         let Some(header) = self.header else { return Ok(()) };
         storage.overwrite(self.path, 0, &Header { info, made_by, ..header.clone() }.to_bytes()?)
     }
-}
-
-pub(super) fn open_blocks(path: &Path, container: Container, storage: &Storage) -> Result<BlockSource> {
-    let file = InFile::open(storage, path)?;
-    let length = file.length;
-    BlockSource::of_file(&path.display().to_string(), container, file, length)
 }

@@ -11,18 +11,19 @@
 //! ```
 
 use super::files::WorkingFiles;
-use super::in_place::{InPlaceBoard, open_blocks};
+use super::in_place::InPlaceBoard;
 use super::state::PartialPass;
 use crate::board::{BoardInfo, Context};
-use crate::error::{Result, Within};
+use crate::crc::Remainder;
+use crate::error::{Error, Result, Within};
 use crate::format::Container;
 use crate::pass::PassSpec;
-use crate::rows::{RowSink, Rows, for_each_block};
+use crate::rows::{RowSink, Rows, Summary};
 use crate::storage::{InFile, WriteBehind, with_suffix};
 use crate::sync::lock;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 /// Each segment costs a few syncs, and two or three exist at once.
@@ -30,15 +31,7 @@ const MOST_SEGMENT_BYTES: u64 = 64 << 20;
 
 /// The sink of a pass in place.
 pub(crate) struct Journal {
-    context: Context,
-    board: PathBuf,
-    /// The start of each segment's name.
-    prefix: PathBuf,
-    /// The board's layout after the pass.
-    container: Container,
-    k: u64,
-    /// Whether the first k old rows are needed again at the end.
-    wraps_y: bool,
+    pub(super) segments: Segments,
     segment_rows: u64,
     writing: Mutex<Writing>,
 }
@@ -50,26 +43,14 @@ struct Writing {
 }
 
 impl Journal {
-    /// For a pass after which the board is as `after` says.
-    pub(super) fn new(
-        board: &InPlaceBoard<'_>,
-        pass: &PassSpec,
-        after: BoardInfo,
-        files: &WorkingFiles,
-        context: &Context,
-    ) -> Result<Self> {
-        let container = board.container(after)?;
-        let most_rows = MOST_SEGMENT_BYTES / container.codec.most_bytes(after.size.width, 1);
-        let rows = (after.size.height / 32).min(most_rows).max(pass.k / 8).max(4 * container.block_rows);
+    pub(super) fn new(segments: Segments, pass: &PassSpec) -> Result<Self> {
+        let Container { size, block_rows, ref codec, .. } = segments.container;
+        let most_rows = MOST_SEGMENT_BYTES / codec.most_bytes(size.width, 1);
+        let rows = (size.height / 32).min(most_rows).max(pass.k / 8).max(4 * block_rows);
         Ok(Self {
-            context: context.clone(),
-            board: board.path.into(),
-            prefix: files.working(&format!("journal-{}-", after.generation))?,
-            k: pass.k,
-            wraps_y: pass.edges.wraps_y(),
             // A checkpoint can be made only where a batch ends.
-            segment_rows: rows.next_multiple_of(pass.footprint(container.block_rows)?.batch_rows),
-            container,
+            segment_rows: rows.next_multiple_of(pass.footprint(block_rows)?.batch_rows),
+            segments,
             writing: Mutex::new(Writing { next_row: pass.rows.start, open: VecDeque::new() }),
         })
     }
@@ -79,61 +60,149 @@ impl Journal {
         let segment = lock(&self.writing).open.pop_front_if(|(rows, _)| rows.end == row);
         let Some((rows, out)) = segment else { return Ok(None) };
         out.sync()?;
-        self.context.storage.sync_name(&self.prefix)?;
+        self.segments.context.storage.sync_name(&self.segments.prefix)?;
         Ok(Some(rows))
+    }
+}
+
+/// The finished segments of one pass.
+pub(super) struct Segments {
+    context: Context,
+    board: PathBuf,
+    /// The start of each one's name.
+    prefix: PathBuf,
+    /// The board before the pass.
+    before: BoardInfo,
+    /// Its layout after the pass.
+    container: Container,
+    k: u64,
+}
+
+impl Segments {
+    pub fn new(
+        board: &InPlaceBoard<'_>,
+        before: BoardInfo,
+        k: u64,
+        files: &WorkingFiles,
+        context: &Context,
+    ) -> Result<Self> {
+        let after = before.after(k);
+        Ok(Self {
+            context: context.clone(),
+            board: board.path.into(),
+            prefix: files.working(&format!("journal-{}-", after.generation))?,
+            before,
+            container: board.container(after)?,
+            k,
+        })
+    }
+
+    /// Whether a pass that has got to `row` has no more need of some old rows.
+    fn is_free(&self, rows: &Range<u64>, row: u64) -> bool {
+        let is_needed_at_end = self.before.edges.wraps_y() && rows.start < self.k;
+        row == self.before.size.height || rows.end + self.k <= row && !is_needed_at_end
+    }
+
+    /// Reads the old rows that are about to be overwritten, and takes their share from that of all the `old_rows`.
+    /// By the end of the pass none may be left, or else someone has changed the board.
+    pub fn give_up_old_rows(
+        &self,
+        board: &InPlaceBoard<'_>,
+        pass: &PartialPass,
+        mut old_rows: Remainder,
+    ) -> Result<Remainder> {
+        // A checkpoint is about to be saved, even if the run has been cancelled.
+        let context = Context { storage: self.context.storage.unmetered(), ..self.context };
+        for rows in pass.segments.iter().filter(|rows| self.is_free(rows, pass.row)) {
+            old_rows = old_rows.plus(board.remainder(self.before, rows.clone(), &context)?);
+        }
+        if pass.row == self.before.size.height && old_rows != Remainder::default() {
+            return Err(board.changed());
+        }
+        Ok(old_rows)
     }
 
     /// Copies over the board, and removes, every segment of a saved pass whose old rows are no longer needed.
-    pub(super) fn apply(&self, pass: &mut PartialPass) -> Result<()> {
+    pub fn apply(&self, pass: &mut PartialPass) -> Result<()> {
         let row = pass.row;
-        let is_free = |rows: &mut Range<u64>| {
-            let is_needed_at_end = self.wraps_y && rows.start < self.k;
-            row == self.container.size.height || rows.end + self.k <= row && !is_needed_at_end
-        };
-        pass.segments.extract_if(.., is_free).try_for_each(|rows| self.apply_segment(rows))
+        pass.segments.extract_if(.., |rows| self.is_free(rows, row)).try_for_each(|rows| self.apply_one(rows))
     }
 
-    fn apply_segment(&self, rows: Range<u64>) -> Result<()> {
+    fn apply_one(&self, rows: Range<u64>) -> Result<()> {
         let storage = &self.context.storage;
-        let path = self.segment(&rows);
-        // A segment is removed only after its rows are safe in the board, which can be checked.
+        let path = self.path(&rows);
+        storage.confirm(&path)?;
+        // An earlier run has copied it, as `survey` has seen.
         if !path.exists() {
-            return self.check_applied(rows).within(format_args!("{} has gone", path.display()));
+            return Ok(());
         }
         let [start, end] = [rows.start, rows.end].map(|y| self.container.offset(y).unwrap_or_default());
-        let out = WriteBehind::patch(storage, &self.board, start)?;
-        InFile::open(storage, &path)?.copy(end - start, &out).cannot("copy", &path)?;
+        let segment = InFile::open(storage, &path)?;
+        segment
+            .copy(end - start, &WriteBehind::patch(storage, &self.board, start..end)?)
+            .cannot("copy", &path)?;
         storage.remove(&path)
     }
 
-    fn check_applied(&self, rows: Range<u64>) -> Result<()> {
-        let blocks = open_blocks(&self.board, self.container.clone(), &self.context.storage.unmetered())?;
-        for_each_block(&blocks, rows, self.context.resources.kernel, |_, _| Ok(()))
+    /// Reads all that an unfinished pass has left. It returns the summary of the new rows, and the share of the
+    /// digest of the old ones that are still needed.
+    pub fn survey(&self, board: &InPlaceBoard<'_>, pass: &PartialPass) -> Result<(Summary, Remainder)> {
+        let mut old = board.remainder(self.before, pass.row..self.before.size.height, &self.context)?;
+        let mut new = Summary::default();
+        let mut next = 0;
+        for rows in &pass.segments {
+            new.merge(&self.scan_board(next..rows.start)?);
+            next = rows.end;
+            let path = self.path(rows);
+            let is_free = self.is_free(rows, pass.row);
+            let gone = format!("{} has gone", path.display());
+            if path.exists() {
+                self.context.storage.adopt(&path)?;
+                new.merge(&self.scan(&path, 0, rows.clone())?);
+            } else if is_free {
+                new.merge(&self.scan_board(rows.clone()).within(gone)?);
+            } else {
+                return Err(Error::data(gone));
+            }
+            if !is_free {
+                old = old.plus(board.remainder(self.before, rows.clone(), &self.context)?);
+            }
+        }
+        new.merge(&self.scan_board(next..pass.row)?);
+        Ok((new, old))
     }
 
-    fn segment(&self, rows: &Range<u64>) -> PathBuf {
+    fn scan_board(&self, rows: Range<u64>) -> Result<Summary> {
+        self.scan(&self.board, self.container.offset(rows.start).unwrap_or_default(), rows)
+    }
+
+    fn scan(&self, path: &Path, offset: u64, rows: Range<u64>) -> Result<Summary> {
+        Ok(self.container.scan(path, offset, rows, &self.context)?.summary)
+    }
+
+    fn path(&self, rows: &Range<u64>) -> PathBuf {
         with_suffix(&self.prefix, &rows.start.to_string())
     }
 }
 
 impl RowSink for Journal {
     fn block_rows(&self) -> u64 {
-        self.container.block_rows
+        self.segments.container.block_rows
     }
 
     fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
-        self.container.encode(y, rows, Vec::new())
+        self.segments.container.encode(y, rows, Vec::new())
     }
 
     fn append(&self, bytes: Vec<u8>) -> Result<()> {
         let mut writing = lock(&self.writing);
         let row = writing.next_row;
         if writing.open.back().is_none_or(|(rows, _)| rows.end == row) {
-            let rows = row..self.container.size.height.min(row + self.segment_rows);
-            let out = WriteBehind::create(&self.context.storage, &self.segment(&rows))?;
+            let rows = row..self.segments.container.size.height.min(row + self.segment_rows);
+            let out = WriteBehind::create(&self.segments.context.storage, &self.segments.path(&rows))?;
             writing.open.push_back((rows, out));
         }
-        writing.next_row += self.container.block_rows;
+        writing.next_row += self.segments.container.block_rows;
         writing.open.back().map_or(Ok(()), |(_, out)| out.append(bytes))
     }
 }

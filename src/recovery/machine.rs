@@ -1,23 +1,25 @@
-//! The state of a run's files, and every move from one state to the next.
+//! The state of a run's files, and the moves that it makes before and during its passes.
 
 use super::checkpointer::Checkpointer;
-use super::files::WorkingFiles;
+use super::claim::Claim;
 use super::in_place::InPlaceBoard;
-use super::journal::Journal;
+use super::journal::{Journal, Segments};
+use super::names::check_length;
 use super::options::ScratchOptions;
 use super::pass_output::{PassOutput, Place};
 use super::publisher::Publisher;
 use super::scratch::ScratchBoards;
-use super::state::{BoardLocation, PartialPass, Saved, Slot, Status};
+use super::state::{BoardLocation, Evidence, PartialPass, Saved, Slot, Status};
 use super::stats_file::StatsFile;
-use crate::board::{Board, BoardInfo, Context, OnProgress};
-use crate::engine::{Outcome, Position};
-use crate::error::{Error, ErrorKind, Result};
-use crate::format::{OutputPath, ResolvedOutput};
+use crate::board::{Board, BoardInfo, Context};
+use crate::engine::Position;
+use crate::error::{Error, Result};
+use crate::format::{OutputPath, ResolvedOutput, half_advanced};
 use crate::meter::Phase;
 use crate::pass::{FinishedBatch, PassSpec};
-use crate::rows::{MemorySink, Summary};
-use crate::storage::{Lock, partial};
+use crate::rows::MemorySink;
+use crate::storage::partial;
+use crate::words::shell_word;
 use std::sync::Arc;
 
 /// Where a run's board is, and what its checkpoint says.
@@ -27,44 +29,41 @@ pub(crate) struct Recovery {
     pub(super) board: Board,
     /// What the checkpoint says, if there is one.
     pub(super) saved: Option<Saved>,
+    /// What the next one will say of the files.
+    pub(super) evidence: Evidence,
+    /// What the user should be told.
+    pub notes: Vec<String>,
 
     pub(super) context: Context,
-    pub(super) files: Arc<WorkingFiles>,
+    pub(super) claim: Claim,
     pub(super) checkpointer: Option<Checkpointer>,
     pub(super) stats: Option<Arc<StatsFile>>,
     pub(super) resume_command: Option<String>,
     pub scratch: ScratchBoards,
     pub publisher: Publisher,
-    pub(super) _locks: Vec<Lock>,
 }
 
 /// Before the first pass.
 impl Recovery {
     /// For work that writes only scratch boards, and cannot be resumed.
     pub fn transient(board: Board, scratch: &ScratchOptions, context: &Context) -> Result<Self> {
-        let files = WorkingFiles::new(None, scratch.folder.as_deref())?;
-        Ok(Self::new(board, files, scratch, context))
+        Ok(Self::new(board, Claim::transient(scratch)?, scratch, context))
     }
 
-    pub(super) fn new(
-        board: Board,
-        files: WorkingFiles,
-        scratch: &ScratchOptions,
-        context: &Context,
-    ) -> Self {
-        let files = Arc::new(files);
+    pub(super) fn new(board: Board, claim: Claim, scratch: &ScratchOptions, context: &Context) -> Self {
         Self {
             location: BoardLocation::Input,
             board,
             saved: None,
+            evidence: Evidence::default(),
+            notes: claim.note().into_iter().collect(),
             context: context.clone(),
-            scratch: ScratchBoards::new(files.clone(), String::new(), scratch),
-            files,
+            scratch: ScratchBoards::new(claim.files.clone(), String::new(), scratch),
+            claim,
             checkpointer: None,
             stats: None,
             resume_command: None,
             publisher: Publisher::default(),
-            _locks: Vec::new(),
         }
     }
 
@@ -77,8 +76,8 @@ impl Recovery {
     }
 
     #[cfg(feature = "mpi")]
-    pub fn files(&self) -> &WorkingFiles {
-        &self.files
+    pub fn files(&self) -> &super::files::WorkingFiles {
+        &self.claim.files
     }
 
     pub fn has_checkpoint(&self) -> bool {
@@ -88,8 +87,7 @@ impl Recovery {
     /// Starts the statistics file, or cuts it back to the checkpoint.
     pub fn open_stats(&mut self) -> Result<Option<Arc<StatsFile>>> {
         if let Some(path) = &self.publisher.stats {
-            let length = self.saved.as_ref().map_or(0, |saved| saved.stats_bytes);
-            self.stats = Some(Arc::new(StatsFile::open(path, length, &self.context.storage)?));
+            self.stats = Some(Arc::new(StatsFile::open(path, self.saved.as_ref(), &self.context.storage)?));
         }
         Ok(self.stats.clone())
     }
@@ -114,15 +112,27 @@ impl Recovery {
 
     /// Saves a checkpoint and marks the board, so that its rows may change.
     pub fn begin_overwriting(&mut self, at: &Position) -> Result<()> {
+        let Some(board) = self.in_place_board() else { return Ok(()) };
+        check_length(&partial(&half_advanced::marker(board.path)))?;
+        check_length(&self.claim.files.working(&format!("journal-{}-{}", at.end, at.info.size.height))?)?;
+        if self.saved.is_none() {
+            // Damage that was found half way through would leave neither generation whole.
+            self.evidence.old_rows = Some(self.board.summarise(&self.context, &|_| {})?.remainder);
+        }
+        self.in_place_board().map_or(Ok(()), |board| board.prepare_mark())?;
         if self.saved.is_none() {
             self.save(at, Status::BetweenPasses)?;
         }
-        let Some(board) = self.in_place_board() else { return Ok(()) };
-        let command = self.resume_command.clone().unwrap_or_else(|| {
+        self.in_place_board()
+            .map_or(Ok(()), |board| board.mark(&self.command_for(&board, at), &self.context.storage))
+    }
+
+    /// The command that finishes a run in place.
+    fn command_for(&self, board: &InPlaceBoard<'_>, at: &Position) -> String {
+        self.resume_command.clone().unwrap_or_else(|| {
             let generations = at.end - self.publisher.first_generation;
-            format!("rowlife run {} -n {generations} --in-place --resume", board.path.display())
-        });
-        board.mark(&command, &self.context.storage)
+            format!("rowlife run {} -n {generations} --in-place --resume", shell_word(board.path.as_os_str()))
+        })
     }
 
     pub(super) fn in_place_board(&self) -> Option<InPlaceBoard<'_>> {
@@ -165,7 +175,7 @@ impl Recovery {
 
     /// Takes up the unfinished pass, if its rows are where they are now wanted, or else starts one.
     pub fn begin_pass(&mut self, from: &Position, k: u64, place: Place) -> Result<PartialPass> {
-        let is_stored = place != Place::Output && self.in_place_board().is_none();
+        let is_stored = place != Place::Output && !self.is_in_place();
         let scratch_codec = is_stored.then(|| self.scratch.encoding.codec.name().to_owned());
         if let Some(pass) = self.unfinished_pass(from).filter(|pass| pass.scratch_codec == scratch_codec) {
             return Ok(pass.clone());
@@ -184,11 +194,10 @@ impl Recovery {
         pass: &mut PartialPass,
     ) -> Result<PassOutput> {
         if let Some(board) = self.in_place_board() {
-            let journal = Journal::new(&board, spec, after, &self.files, &self.context)?;
-            journal.apply(pass)?;
-            return Ok(PassOutput::Journal(journal));
+            let segments = Segments::new(&board, from.info, spec.k, &self.claim.files, &self.context)?;
+            segments.apply(pass)?;
+            return Journal::new(segments, spec).map(PassOutput::Journal);
         }
-        let storage = &self.context.storage;
         match place {
             Place::Output => {
                 let Some(output) = self.publisher.partial_output() else { return Ok(PassOutput::Nowhere) };
@@ -196,15 +205,15 @@ impl Recovery {
                     &output,
                     after,
                     self.publisher.made_by(from.stats.period),
-                    pass.row,
-                    storage,
+                    pass,
+                    &self.context,
                 )
             }
             Place::Memory if pass.row == 0 => Ok(PassOutput::memory(after.size)),
             Place::Memory | Place::Scratch => {
                 let path = OutputPath::File(self.scratch.path(self.free_slot())?);
                 let scratch = ResolvedOutput { path, encoding: self.scratch.encoding.clone() };
-                PassOutput::container(&scratch, after, None, pass.row, storage)
+                PassOutput::container(&scratch, after, self.scratch.made_by.clone(), pass, &self.context)
             }
         }
     }
@@ -222,8 +231,11 @@ impl Recovery {
         if let PassOutput::Journal(journal) = output {
             let Some(rows) = journal.close_segment(pass.row)? else { return Ok(()) };
             pass.segments.push(rows);
+            if let Some((board, old_rows)) = self.in_place_board().zip(self.evidence.old_rows) {
+                self.evidence.old_rows = Some(journal.segments.give_up_old_rows(&board, pass, old_rows)?);
+            }
             self.save(from, Status::InPass(pass.clone()))?;
-            return journal.apply(pass);
+            return journal.segments.apply(pass);
         }
         if self.checkpointer.as_ref().is_some_and(Checkpointer::is_due) && !batch.is_last {
             self.suspend_pass(from, output, pass)?;
@@ -240,6 +252,18 @@ impl Recovery {
         }
         output.make_durable(&self.context.storage)?;
         self.save(from, Status::InPass(pass.clone()))
+    }
+
+    /// Notes that a pass has written all its rows. In place, they are the old ones of the next.
+    pub fn end_pass(&mut self, pass: &PartialPass) {
+        if self.is_in_place() {
+            self.evidence.old_rows = Some(pass.tally.summary.remainder);
+        }
+    }
+
+    /// Whether the board is being overwritten, in which case every pass must summarise its rows.
+    pub fn is_in_place(&self) -> bool {
+        matches!(self.location, BoardLocation::InPlace(_))
     }
 
     /// Opens the board that a pass has written, and says where it is.
@@ -262,7 +286,7 @@ impl Recovery {
 
     /// Saves what there is to save of a run that has been cancelled. One in place has done so already.
     pub fn suspend(&mut self, at: &Position) -> Result<()> {
-        if self.wants_checkpoints() && self.saved_at(at).is_none() && self.in_place_board().is_none() {
+        if self.wants_checkpoints() && self.saved_at(at).is_none() && !self.is_in_place() {
             self.save_between_passes(at)?;
         }
         Ok(())
@@ -298,7 +322,7 @@ impl Recovery {
     }
 
     /// Makes the board and the statistics durable, and then names them in the checkpoint.
-    fn save(&mut self, position: &Position, status: Status) -> Result<()> {
+    pub(super) fn save(&mut self, position: &Position, status: Status) -> Result<()> {
         let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
         let storage = &self.context.storage;
         if let BoardLocation::Scratch(slot) = self.location
@@ -306,91 +330,21 @@ impl Recovery {
         {
             storage.make_durable(&self.scratch.path(slot)?)?;
         }
+        let mut stats_bytes = 0;
         if let Some(stats) = &self.stats {
             stats.make_durable(storage)?;
+            stats_bytes = stats.written().length;
+            self.evidence.stats_sum = Some(stats.written().sum);
         }
-        let stats_bytes = self.stats.as_ref().map_or(0, |stats| stats.length());
-        let saved =
-            Saved { position: position.clone(), location: self.location.clone(), stats_bytes, status };
+        let saved = Saved {
+            position: position.clone(),
+            location: self.location.clone(),
+            stats_bytes,
+            status,
+            evidence: self.evidence.clone(),
+        };
         checkpointer.write(saved.clone(), storage)?;
         self.saved = Some(saved);
         Ok(())
-    }
-}
-
-/// After the last pass.
-impl Recovery {
-    /// Writes and syncs the output from a finished board, unless the board is the output.
-    pub fn write_output(
-        &self,
-        board: &Board,
-        period: Option<u64>,
-        on_progress: OnProgress<'_>,
-    ) -> Result<Summary> {
-        match self.publisher.partial_output() {
-            Some(ResolvedOutput { path, encoding }) if self.in_place_board().is_none() => {
-                encoding.write(board, self.publisher.made_by(period), &path, &self.context, on_progress)
-            }
-            _ => board.summarise(&self.context, on_progress),
-        }
-    }
-
-    /// Ends a run whose output is written and synced.
-    pub fn finish(&mut self, at: &Position, outcome: &Outcome) -> Result<()> {
-        if let Some(stats) = &self.stats {
-            stats.sync()?;
-        }
-        let Publisher { output, stats, in_place, .. } = &self.publisher;
-        let is_one_rename = !in_place && (output.is_none() || stats.is_none());
-        if self.checkpointer.is_some() && (self.has_checkpoint() || !is_one_rename) {
-            if let Some(path) = &self.files.main_output {
-                self.context.storage.sync_name(path)?;
-            }
-            self.save(at, Status::Finished(outcome.clone()))?;
-        }
-        self.publish(outcome)
-    }
-
-    /// Gives the finished files their names, and removes the working files. It can be repeated.
-    pub fn publish(&self, outcome: &Outcome) -> Result<()> {
-        let Self { publisher, context: Context { storage, .. }, .. } = self;
-        if let Some(stats) = &publisher.stats {
-            publisher.publish(stats, outcome, storage)?;
-        }
-        if let Some(board) = self.in_place_board() {
-            board.seal(outcome.info, publisher.made_by(None), storage)?;
-            publisher.label(board.path, outcome);
-        } else if let Some(output) = publisher.output_file() {
-            publisher.publish(output, outcome, storage)?;
-        }
-        self.clear()
-    }
-
-    /// Removes all trace of a run whose files are published.
-    pub fn clear(&self) -> Result<()> {
-        self.files.unmark(&self.context.storage)?;
-        self.discard()
-    }
-
-    /// Tidies up after a failure, and says how to go on if there is a way.
-    pub fn abandon(&self, error: Error, was_resumed: bool) -> Error {
-        let is_futile = error.kind() == ErrorKind::Data && !self.publisher.in_place && !was_resumed;
-        if is_futile || !self.files.checkpoint().is_some_and(|path| path.exists()) {
-            // The first failure is the one to report.
-            let _ = self.discard();
-            return error;
-        }
-        match &self.resume_command {
-            Some(command) => {
-                error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}"))
-            }
-            None => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),
-        }
-    }
-
-    fn discard(&self) -> Result<()> {
-        let storage = &self.context.storage;
-        self.files.clear(storage)?;
-        self.publisher.stats.as_deref().map_or(Ok(()), |stats| storage.remove(&partial(stats)))
     }
 }

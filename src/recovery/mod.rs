@@ -9,6 +9,11 @@
 //! 5. A board that is being overwritten carries a mark, from before its first row changes until it is whole.
 //! 6. Publishing can be repeated. If it takes more than one rename, a checkpoint first says that nothing else is
 //!    left to do.
+//! 7. A file that a checkpoint names is checked against it before it is used or changed. A board in place is also
+//!    checked in each pass, and at the end.
+//! 8. A checkpoint that holds work is removed only when its run is published, or by `--force`.
+//! 9. Every name is worked out before the work. No file has two roles, and one with a working file's name is
+//!    removed only if a lock or a checkpoint shows that a run left it.
 //!
 //! # States
 //!
@@ -36,8 +41,10 @@
 //!
 //! # Parts
 //!
-//! - [`claim`] locks the outputs and finds the checkpoint, and [`request`] says whether that is this run's.
-//!   With no checkpoint, the [`existing`] outputs may be complete, or in the way.
+//! - [`start`](mod@start) checks the [`names`], and takes a [`claim`] on them. It opens the input as its [`origin`], and
+//!   [`request`] says whether a checkpoint is this run's. Then [`resume`] takes that up. With no checkpoint, the
+//!   [`existing`] outputs may be complete, or in the way.
+//! - [`machine`] has the moves during the passes, and [`finish`] those at the end.
 //! - [`state`] is what a checkpoint holds, [`schema`] and [`stored`] are its format, and [`checkpointer`] writes it.
 //! - [`files`] names the working files: the [`scratch`] boards, the [`stats_file`], and the [`journal`] of a
 //!   board that is advanced [`in_place`]. A pass writes to a [`pass_output`].
@@ -47,13 +54,17 @@ mod checkpointer;
 mod claim;
 mod existing;
 mod files;
+mod finish;
 mod in_place;
 mod journal;
 mod machine;
+mod names;
 mod options;
+mod origin;
 mod pass_output;
 mod publisher;
 mod request;
+mod resume;
 mod schema;
 mod scratch;
 mod start;

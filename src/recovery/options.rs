@@ -80,6 +80,6 @@ pub(crate) struct ScratchOptions {
 
 impl ScratchOptions {
     pub fn encoding(&self) -> Encoding {
-        Encoding { format: Format::BOARD, codec: self.codec.clone() }
+        Encoding { format: Format::BOARD, codec: self.codec.clone(), comments: Arc::default() }
     }
 }

@@ -1,12 +1,14 @@
 //! Where a pass puts its rows.
 
+use super::files::{adopt_saved, not_as_saved};
 use super::journal::Journal;
-use crate::board::BoardInfo;
-use crate::error::Result;
+use super::state::PartialPass;
+use crate::board::{BoardInfo, Context};
+use crate::error::{Result, Within};
 use crate::format::{BlockSink, MadeBy, ResolvedOutput};
 use crate::geometry::Size;
 use crate::rows::{MemoryBoard, MemorySink, RowSink};
-use crate::storage::Storage;
+use crate::storage::{InFile, Storage};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -35,24 +37,37 @@ impl PassOutput {
         Self::Memory(MemorySink(Arc::new(MemoryBoard::new(size))))
     }
 
-    /// Starts a container, or continues one that is whole above `row`.
+    /// Starts a container, or continues one that has the rows which a pass has finished.
     pub(super) fn container(
         to: &ResolvedOutput,
         info: BoardInfo,
         made_by: Option<MadeBy>,
-        row: u64,
-        storage: &Storage,
+        pass: &PartialPass,
+        context: &Context,
     ) -> Result<Self> {
         let encoding = &to.encoding;
+        let storage = &context.storage;
         let Some(path) = to.file().filter(|_| !encoding.format.gzip) else {
             return encoding.create(info, made_by, &to.path, storage).map(Self::Stream);
         };
-        let sink = if row == 0 {
-            encoding.create(info, made_by, &to.path, storage)?
-        } else {
-            BlockSink::resume(encoding.container(info, None)?.layout, storage, path, row)?
-        };
-        Ok(Self::File(sink, path.into()))
+        if pass.row == 0 {
+            return Ok(Self::File(encoding.create(info, made_by, &to.path, storage)?, path.into()));
+        }
+        // The first release did not say in a scratch board which run it belongs to.
+        let headers = [encoding.container(info, made_by)?, encoding.container(info, None)?];
+        let layout = headers[0].layout.clone();
+        adopt_saved(path, storage)?;
+        let file = InFile::open_unmetered(path)?;
+        let header = file.read(0..layout.start.min(file.length)).cannot("read", path)?;
+        if headers.iter().all(|expected| expected.header != header) {
+            return Err(not_as_saved(path));
+        }
+        let scanned = layout.scan(path, layout.start, 0..pass.row, context)?;
+        let is_summarised = pass.scratch_codec.is_none();
+        if is_summarised && scanned.summary.remainder != pass.tally.summary.remainder {
+            return Err(not_as_saved(path));
+        }
+        Ok(Self::File(BlockSink::resume(layout, storage, path, scanned)?, path.into()))
     }
 
     pub fn sink(&self) -> Option<&dyn RowSink> {

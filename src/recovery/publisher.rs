@@ -1,12 +1,11 @@
 //! Giving finished files their names.
 
-use super::files::snapshot_name;
-use super::state::{MadeByAttribute, Stamp};
-use crate::crc::checksum;
+use super::files::{partial_snapshot, snapshot_name, snapshot_number};
+use super::state::MadeByAttribute;
 use crate::engine::Outcome;
 use crate::error::{Error, Result, Within};
 use crate::format::{MadeBy, OutputPath, ResolvedOutput};
-use crate::storage::{InFile, Storage, partial, system, with_suffix};
+use crate::storage::{InFile, Stamp, Storage, is_same_path, partial};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -15,10 +14,13 @@ use std::path::{Path, PathBuf};
 pub(crate) struct Publisher {
     pub output: Option<ResolvedOutput>,
     pub(super) stats: Option<PathBuf>,
+    pub(super) snapshot_every: Option<u64>,
     /// Whether any of them may replace a file.
     pub(super) force: bool,
     /// Whether the output replaces the input.
     pub(super) in_place: bool,
+    /// Whether the main output exists as this run's own result, and so may be replaced.
+    pub(super) is_repeat: bool,
     /// The hash of the request, if a later run could work it out again.
     pub(super) run: Option<String>,
     /// The generations that the run goes from and to, unless it stops early.
@@ -34,6 +36,30 @@ impl Publisher {
 
     pub(super) fn output_file(&self) -> Option<&Path> {
         self.output.as_ref()?.file()
+    }
+
+    /// The files that appear at the end, in that order. The main output is the last.
+    pub(super) fn files(&self) -> Vec<&Path> {
+        self.stats.as_deref().into_iter().chain(self.output_file()).collect()
+    }
+
+    /// The names of the snapshots up to a generation.
+    pub(super) fn snapshots(&self, until: u64) -> impl Iterator<Item = PathBuf> {
+        self.snapshot_every.zip(self.output_file()).into_iter().flat_map(move |(every, output)| {
+            (self.first_generation / every..until / every)
+                .map(move |number| snapshot_name(output, (number + 1) * every, self.last_generation))
+        })
+    }
+
+    /// Whether a snapshot would be given this name.
+    pub(super) fn is_snapshot(&self, path: &Path) -> bool {
+        let Some((every, output)) = self.snapshot_every.zip(self.output_file()) else { return false };
+        snapshot_number(output, path).is_some_and(|generation| {
+            let is_made = generation > self.first_generation
+                && generation <= self.last_generation
+                && generation.is_multiple_of(every);
+            is_made && is_same_path(path, &snapshot_name(output, generation, self.last_generation))
+        })
     }
 
     /// Where the output is written.
@@ -55,43 +81,35 @@ impl Publisher {
         let Some(ResolvedOutput { path: OutputPath::File(output), encoding }) = &self.output else {
             return Ok(());
         };
-        let finished = with_suffix(output, ".snapshot.partial");
+        let finished = partial_snapshot(output);
         write(&ResolvedOutput { path: OutputPath::File(finished.clone()), encoding: encoding.clone() })?;
         self.rename(&finished, &snapshot_name(output, generation, self.last_generation), storage)
     }
 
-    /// Gives a finished file its name, unless it has that already.
+    /// Gives a finished file its name.
     pub(super) fn publish(&self, path: &Path, outcome: &Outcome, storage: &Storage) -> Result<()> {
-        let finished = partial(path);
-        if finished.exists() {
-            self.label(&finished, outcome);
-            self.rename(&finished, path, storage)
-        } else if path.exists() {
-            Ok(())
-        } else {
-            Err(Error::data(format!(
-                "{} has gone since the checkpoint; start again with --force",
-                finished.display()
-            )))
-        }
+        storage.confirm(&partial(path))?;
+        self.label(&partial(path), outcome);
+        self.rename(&partial(path), path, storage)
     }
 
     /// Tells a file what run made it, where the file system can keep that.
     pub(super) fn label(&self, path: &Path, outcome: &Outcome) {
         if let (Some(run), Some(stamp)) = (self.run.clone(), Stamp::of(path)) {
-            system::set_label(path, &MadeByAttribute { run, stamp, outcome: outcome.clone() }.to_bytes());
+            MadeByAttribute { run, stamp, outcome: outcome.clone() }.attach(path);
         }
     }
 
     /// A file that is in the way, and that the user has not allowed to be replaced, must hold the same bytes.
     fn rename(&self, finished: &Path, path: &Path, storage: &Storage) -> Result<()> {
-        if let Ok(old) = path.metadata() {
-            let may_replace = self.force || self.in_place && Some(path) == self.output_file();
+        if let Ok(old) = path.symlink_metadata() {
+            if !old.is_file() {
+                return Err(not_a_file(path));
+            }
+            let may_replace =
+                self.force || (self.in_place || self.is_repeat) && Some(&path) == self.files().last();
             if !may_replace && content(finished)? != content(path)? {
-                return Err(Error::refused(format!(
-                    "{} exists and is not this run's result; give --force to replace it",
-                    path.display()
-                )));
+                return Err(not_ours(path));
             }
             // A file system that has no permissions may refuse.
             let _ = fs::set_permissions(finished, old.permissions());
@@ -100,13 +118,22 @@ impl Publisher {
     }
 }
 
+pub(super) fn not_ours(path: &Path) -> Error {
+    Error::refused(format!(
+        "{} exists and is not this run's result; give --force to replace it",
+        path.display()
+    ))
+}
+
+pub(super) fn not_a_file(path: &Path) -> Error {
+    Error::refused(format!(
+        "{} is a link or a folder, which this run would have to replace; move it",
+        path.display()
+    ))
+}
+
 /// A checksum of a whole file.
 fn content(path: &Path) -> Result<u64> {
-    const STEP: u64 = 1 << 20;
     let file = InFile::open_unmetered(path)?;
-    let mut sum = 0;
-    for start in (0..file.length).step_by(STEP as usize) {
-        sum = checksum(&[sum], &file.read(start..file.length.min(start + STEP)).cannot("read", path)?);
-    }
-    Ok(sum)
+    file.checksum(file.length).cannot("read", path)
 }

@@ -40,7 +40,7 @@ impl Request {
         let mut options = Vec::new();
         if files.in_place {
             options.push("--in-place".into());
-        } else if let Some(Encoding { format, codec }) = output {
+        } else if let Some(Encoding { format, codec, .. }) = output {
             options.push(format!("--to {format} --codec {}", codec.name()));
         }
         if let Some(Region { x, y, size: Size { width, height } }) = goal.region {

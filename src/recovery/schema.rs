@@ -3,7 +3,7 @@
 //! stored as in a board's header, and [`Region`] is public, so their names are fixed too.
 
 use super::request::Request;
-use super::state::{BoardLocation, Checkpoint, MadeByAttribute, PartialPass, Saved, Slot, Stamp, Status};
+use super::state::{BoardLocation, Checkpoint, Evidence, MadeByAttribute, PartialPass, Saved, Slot, Status};
 use crate::board::BoardInfo;
 use crate::crc::Remainder;
 use crate::engine::{Outcome, Position, StatsState};
@@ -11,6 +11,7 @@ use crate::format::Header;
 use crate::geometry::Region;
 use crate::pass::{GenerationTally, Tally};
 use crate::rows::Summary;
+use crate::storage::Stamp;
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -31,6 +32,12 @@ pub(super) struct StoredCheckpoint {
     partial_pass: Option<StoredPartialPass>,
     #[serde(rename = "outcome")]
     outcome: Option<StoredOutcome>,
+    #[serde(rename = "stats_sum", default, skip_serializing_if = "Option::is_none")]
+    stats_sum: Option<u64>,
+    #[serde(rename = "old_rows", default, skip_serializing_if = "Option::is_none")]
+    old_rows: Option<u64>,
+    #[serde(rename = "stamps", default, skip_serializing_if = "Vec::is_empty")]
+    stamps: Vec<(u64, SystemTime)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,7 +162,7 @@ struct StoredOutcome {
 impl From<&Checkpoint> for StoredCheckpoint {
     fn from(checkpoint: &Checkpoint) -> Self {
         let Request { input, start, generations, options } = checkpoint.request.clone();
-        let Saved { position, location, stats_bytes, status } = checkpoint.saved.clone();
+        let Saved { position, location, stats_bytes, status, evidence } = checkpoint.saved.clone();
         let Position { info, is_trimmed, end, stats } = position;
         let StatsState { measured, recorded, recent, period } = stats;
         let stats = StoredStats { measured, recorded, bytes: stats_bytes, recent, period };
@@ -171,6 +178,9 @@ impl From<&Checkpoint> for StoredCheckpoint {
             position: StoredPosition { info, is_trimmed, location: location.into(), end, stats },
             partial_pass,
             outcome,
+            stats_sum: evidence.stats_sum,
+            old_rows: evidence.old_rows.map(|remainder| remainder.0),
+            stamps: evidence.stamps.iter().map(|stamp| (stamp.length, stamp.modified)).collect(),
         }
     }
 }
@@ -189,11 +199,16 @@ impl TryFrom<StoredCheckpoint> for Checkpoint {
             (None, Some(partial)) => Status::InPass(partial.into()),
             (None, None) => Status::BetweenPasses,
         };
+        let evidence = Evidence {
+            stats_sum: stored.stats_sum,
+            old_rows: stored.old_rows.map(Remainder),
+            stamps: stored.stamps.into_iter().map(|(length, modified)| Stamp { length, modified }).collect(),
+        };
         Ok(Self {
             request: Request { input, start, generations, options },
             force: stored.force,
             scratch: stored.scratch,
-            saved: Saved { position, location: location.try_into()?, stats_bytes, status },
+            saved: Saved { position, location: location.try_into()?, stats_bytes, status, evidence },
         })
     }
 }

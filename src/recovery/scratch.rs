@@ -1,11 +1,11 @@
 //! The two boards that passes read and write in turn.
 
-use super::files::WorkingFiles;
+use super::files::{WorkingFiles, adopt_saved, not_as_saved};
 use super::options::ScratchOptions;
 use super::state::Slot;
 use crate::board::{Board, BoardInfo, Context};
-use crate::error::{Error, Result};
-use crate::format::{Encoding, Format, Input, OutputPath, ResolvedOutput};
+use crate::error::Result;
+use crate::format::{Encoding, Format, Input, MadeBy, Opened, OutputPath, ResolvedOutput};
 use crate::pass::Measures;
 use crate::storage::{check_output_space, check_space, folder_of, system};
 use std::path::{Path, PathBuf};
@@ -16,11 +16,13 @@ pub(crate) struct ScratchBoards {
     /// What comes before the slot's number in each name.
     prefix: String,
     pub encoding: Encoding,
+    /// What each board records of its run, so that another run's is not taken for it.
+    pub made_by: Option<MadeBy>,
 }
 
 impl ScratchBoards {
     pub fn new(files: Arc<WorkingFiles>, prefix: String, options: &ScratchOptions) -> Self {
-        Self { files, prefix, encoding: options.encoding() }
+        Self { files, prefix, encoding: options.encoding(), made_by: None }
     }
 
     pub fn folder(&self) -> &Path {
@@ -32,13 +34,13 @@ impl ScratchBoards {
     }
 
     pub fn open(&self, slot: Slot, generation: u64, context: &Context) -> Result<Board> {
-        let input = Input::file(self.path(slot)?).format(Format::BOARD).codec(self.encoding.codec.clone());
-        let board = input.open(context, self.folder())?.board;
-        if board.info.generation != generation {
-            return Err(Error::data(format!(
-                "{} is not the board that the checkpoint names; start again with --force",
-                input.name()
-            )));
+        let path = self.path(slot)?;
+        adopt_saved(&path, &context.storage)?;
+        let input = Input::file(&path).format(Format::BOARD).codec(self.encoding.codec.clone());
+        let Opened { board, header, .. } = input.open(context, self.folder())?;
+        let made_by = header.and_then(|header| header.made_by);
+        if board.info.generation != generation || made_by.is_some() && made_by != self.made_by {
+            return Err(not_as_saved(&path));
         }
         Ok(board)
     }
@@ -46,8 +48,12 @@ impl ScratchBoards {
     /// Writes a board that is in memory, but does not sync it. This works when the run has been cancelled.
     pub(super) fn store(&self, slot: Slot, board: &Board, context: &Context) -> Result<()> {
         let context = Context { storage: context.storage.unmetered(), ..*context };
-        let sink =
-            self.encoding.create(board.info, None, &OutputPath::File(self.path(slot)?), &context.storage)?;
+        let sink = self.encoding.create(
+            board.info,
+            self.made_by.clone(),
+            &OutputPath::File(self.path(slot)?),
+            &context.storage,
+        )?;
         board.copy(Some(&sink), Measures::default(), &context, &|_| {})?;
         sink.end()
     }

@@ -2,24 +2,21 @@
 
 use super::checkpointer::Checkpointer;
 use super::claim::Claim;
-use super::existing::{completed, first_in_the_way};
-use super::in_place::can_overwrite;
+use super::existing::{check_way_is_clear, first_lacking, own_result};
+use super::in_place::check_writable;
 use super::machine::Recovery;
+use super::names::{Named, check_lengths};
 use super::options::{FileOptions, ScratchOptions};
-use super::publisher::Publisher;
-use super::request::{Request, identify};
-use super::state::{BoardLocation, Checkpoint, Saved, Status};
-use crate::board::{Board, BoardInfo, Context};
-use crate::codec::Bits;
+use super::origin::Origin;
+use super::publisher::{Publisher, not_ours};
+use super::request::Request;
+use super::state::{Checkpoint, Saved, Status};
+use crate::board::{BoardInfo, Context};
 use crate::engine::{Goal, Outcome, Position};
 use crate::error::{Error, Result};
-use crate::format::{
-    Encoding, Format, Header, Input, Opened, OutputPath, ResolvedOutput, half_advanced_marker, through_link,
-};
-use crate::geometry::Edges;
-use crate::meter::Phase;
-use std::path::PathBuf;
-use std::sync::Arc;
+use crate::format::Input;
+use crate::storage::through_link;
+use std::path::Path;
 
 /// The place of a checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,157 +53,117 @@ pub(crate) fn start(
     context: &Context,
 ) -> Result<Start> {
     let mut output = options.resolved_output()?;
-    let overwritten = input.path().filter(|_| options.in_place).map(through_link);
-    let output_file = overwritten.as_deref().or_else(|| output.as_ref()?.file());
-    let claim = Claim::take(input, output_file, options, scratch, &context.storage)?;
-    let origin = Origin::find(input, &claim, options, context)?;
+    let mut named = Named {
+        input: input.path().map(through_link),
+        output: output.as_ref().and_then(|output| output.file()).map(Path::to_owned),
+        stats: options.stats.as_deref().map(through_link),
+    };
+    if options.in_place {
+        named.output = named.input.take();
+        named.output.as_deref().map_or(Ok(()), check_writable)?;
+    }
+    let (claim, checkpoint) = Claim::take(&named, options, scratch)?;
+    let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
     let first = origin.board.info;
     let position = Position::first(first, origin.is_trimmed, goal.generations)?;
-    if let Some(path) = overwritten {
+    if let Some(path) = named.output.clone().filter(|_| options.in_place) {
         output = Some(origin.as_output(path, input)?);
+    }
+    if let Some(output) = &mut output {
+        output.encoding.comments = origin.comments;
     }
 
     let is_resumable =
         origin.identity.is_some() && output.as_ref().is_none_or(|output| output.file().is_some());
     let encoding = output.as_ref().map(|output| &output.encoding);
     let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding);
-    claim.check_request(&request)?;
-
-    let Claim { files, locks, checkpoint, .. } = claim;
-    let force = options.force || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.force);
-    let publisher = Publisher {
+    let mut recovery = Recovery::new(origin.board, claim, scratch, context);
+    recovery.location = origin.location;
+    recovery.resume_command = options.resume_command.clone();
+    recovery.publisher = Publisher {
         output,
-        stats: options.stats.clone(),
-        force,
+        stats: named.stats.clone(),
+        snapshot_every: goal.snapshot_every,
+        force: options.force || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.force),
         in_place: options.in_place,
+        is_repeat: false,
         run: is_resumable.then(|| request.hash()),
         first_generation: first.generation,
         last_generation: position.end,
     };
-    let mut recovery = Recovery {
-        location: origin.location,
-        checkpointer: if is_resumable { Checkpointer::new(request, &files, options, force)? } else { None },
-        resume_command: options.resume_command.clone(),
-        publisher,
-        _locks: locks,
-        ..Recovery::new(origin.board, files, scratch, context)
-    };
+    prepare(&mut recovery, request, checkpoint.as_ref(), &named, options)?;
     let (resumed_from, remaining) = match checkpoint {
-        Some(checkpoint) => resume(&mut recovery, checkpoint)?,
-        None => begin(&recovery, position, goal, options)?,
+        Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
+        None => begin(&mut recovery, position, options)?,
     };
     Ok(Start { recovery, first, resumed_from, remaining })
 }
 
-/// A run's input, as it was before the run began.
-struct Origin {
-    /// It has no cells if they have been overwritten.
-    board: Board,
-    is_trimmed: bool,
-    /// What a checkpoint knows it by, if there may be one.
-    identity: Option<String>,
-    format: Option<Format>,
-    header: Option<Header>,
-    /// Where a new run has its board.
-    location: BoardLocation,
+/// Gets ready to save checkpoints, and refuses what could fail only later.
+fn prepare(
+    recovery: &mut Recovery,
+    request: Request,
+    checkpoint: Option<&Checkpoint>,
+    named: &Named,
+    options: &FileOptions,
+) -> Result<()> {
+    let Recovery { claim, publisher, checkpointer, scratch, .. } = recovery;
+    checkpoint.map_or(Ok(()), |checkpoint| claim.check_request(&request, checkpoint))?;
+    named.check_snapshots(publisher)?;
+    if publisher.run.is_some() {
+        *checkpointer = Checkpointer::new(request, &claim.files, options, publisher.force)?;
+    }
+    scratch.made_by = publisher.made_by(None);
+    check_lengths(publisher, checkpointer.as_ref())
 }
 
-impl Origin {
-    fn find(input: &Input, claim: &Claim, options: &FileOptions, context: &Context) -> Result<Self> {
-        if let Some(checkpoint) = &claim.checkpoint
-            && options.in_place
-            && (claim.is_half_advanced || matches!(checkpoint.saved.status, Status::Finished(_)))
-        {
-            return Ok(Self::recalled(input, checkpoint));
-        }
-        let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
-        let Opened { board, is_trimmed, format, container, header } = opened;
-        let may_checkpoint = options.checkpoint_every.is_some() || options.resume || options.in_place;
-        let identity =
-            if may_checkpoint && claim.files.main_output.is_some() { identify(input)? } else { None };
-        let is_overwritten = options.in_place
-            && board.info.edges != Edges::Grow
-            && format.is_some_and(can_overwrite)
-            && container.is_some_and(|container| container.length().is_some());
-        let location =
-            if is_overwritten { BoardLocation::InPlace(header.clone()) } else { BoardLocation::Input };
-        Ok(Self { board, is_trimmed, identity, format, header, location })
-    }
-
-    /// What a checkpoint knows of an input that may be half or wholly replaced by now.
-    fn recalled(input: &Input, checkpoint: &Checkpoint) -> Self {
-        let location = checkpoint.saved.location.clone();
-        let header = if let BoardLocation::InPlace(header) = &location { header.clone() } else { None };
-        let format = input.named_format().filter(|_| header.is_none()).unwrap_or(Format::BOARD);
-        Self {
-            board: Board::without_cells(input.overriding(checkpoint.request.start)),
-            is_trimmed: false,
-            identity: Some(checkpoint.request.input.clone()),
-            format: Some(format),
-            header,
-            location,
-        }
-    }
-
-    /// A run in place writes what it read, in the same format and codec.
-    fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
-        let unknown =
-            || Error::usage(format!("cannot tell how to write {} back; give --from", path.display()));
-        let format = self.format.ok_or_else(unknown)?;
-        let codec = match &self.header {
-            Some(header) => header.container(input.codecs())?.codec,
-            None => Arc::new(Bits),
-        };
-        Ok(ResolvedOutput { path: OutputPath::File(path), encoding: Encoding { format, codec } })
-    }
-}
-
-fn resume(recovery: &mut Recovery, checkpoint: Checkpoint) -> Result<(Option<Resumed>, Remaining)> {
-    let Saved { position, location, status, .. } = checkpoint.saved.clone();
-    recovery.location = location;
-    recovery.saved = Some(checkpoint.saved.clone());
-    let row = match status {
+fn resume(recovery: &mut Recovery, saved: Saved) -> Result<(Option<Resumed>, Remaining)> {
+    let position = saved.position.clone();
+    let from = |generation, row| Some(Resumed { generation, row });
+    let remaining = match &saved.status {
         Status::Finished(outcome) => {
-            return Ok((
-                Some(Resumed { generation: outcome.info.generation, row: 0 }),
-                Remaining::Publishing(outcome),
-            ));
+            (from(outcome.info.generation, 0), Remaining::Publishing(outcome.clone()))
         }
-        Status::InPass(pass) => pass.row,
-        Status::BetweenPasses => 0,
+        Status::InPass(pass) => (from(position.info.generation, pass.row), Remaining::Advancing(position)),
+        Status::BetweenPasses => (from(position.info.generation, 0), Remaining::Advancing(position)),
     };
-    if let Some(board) = recovery.in_place_board()
-        && !board.is_that_of(&checkpoint)?
-    {
-        return Err(Error::refused(format!(
-            "{} is not the input that the checkpoint was made from; if it is whole, remove {} and {}",
-            board.path.display(),
-            recovery.files.checkpoint().unwrap_or_default().display(),
-            half_advanced_marker(board.path).display()
-        )));
-    }
-    Ok((Some(Resumed { generation: position.info.generation, row }), Remaining::Advancing(position)))
+    recovery.take_up(saved).map_err(|error| recovery.with_way_out(error))?;
+    recovery.claim.begin_work(&recovery.context.storage)?;
+    Ok(remaining)
 }
 
 /// Starts a run that has no checkpoint, unless it is being resumed and is complete.
 fn begin(
-    recovery: &Recovery,
+    recovery: &mut Recovery,
     position: Position,
-    goal: &Goal,
     options: &FileOptions,
 ) -> Result<(Option<Resumed>, Remaining)> {
-    let Recovery { publisher, files, context, .. } = recovery;
+    let Recovery { publisher, claim, context, .. } = recovery;
     if options.resume
-        && let Some(outcome) = completed(publisher, files, context)?
+        && let Some(outcome) = own_result(publisher, &claim.files, context)?
     {
-        return Ok((
-            Some(Resumed { generation: outcome.info.generation, row: 0 }),
-            Remaining::Nothing(outcome),
-        ));
+        match first_lacking(publisher, &outcome) {
+            None => {
+                return Ok((
+                    Some(Resumed { generation: outcome.info.generation, row: 0 }),
+                    Remaining::Nothing(outcome),
+                ));
+            }
+            Some(path) if options.in_place => {
+                return Err(Error::refused(format!(
+                    "this run has finished, but {} is missing or changed, and cannot be made again now that the input is overwritten",
+                    path.display()
+                )));
+            }
+            Some(path) if path.exists() && !publisher.force => return Err(not_ours(&path)),
+            Some(_) => publisher.is_repeat = true,
+        }
     }
-    if let Some(path) = first_in_the_way(publisher, goal, options) {
-        return Err(Error::refused(format!("{} already exists; give --force to replace it", path.display())));
+    check_way_is_clear(publisher, options)?;
+    claim.clear(&context.storage)?;
+    claim.begin_work(&context.storage)?;
+    if let Some(board) = recovery.in_place_board() {
+        recovery.context.storage.adopt(board.path)?;
     }
-    files.clear(&context.storage)?;
     Ok((None, Remaining::Advancing(position)))
 }

@@ -1,13 +1,14 @@
 //! What a checkpoint holds.
 
 use super::request::Request;
+use crate::crc::Remainder;
 use crate::engine::{Outcome, Position};
 use crate::format::Header;
 use crate::pass::Tally;
+use crate::storage::Stamp;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::path::PathBuf;
 
 /// A run, and how far it had got.
 pub(super) struct Checkpoint {
@@ -27,6 +28,25 @@ pub(super) struct Saved {
     /// The length of the statistics file.
     pub stats_bytes: u64,
     pub status: Status,
+    pub evidence: Evidence,
+}
+
+impl Saved {
+    /// Whether a run that went on from this would have less to do than a new one.
+    pub fn holds_work(&self) -> bool {
+        self.location != BoardLocation::Input || !matches!(self.status, Status::BetweenPasses)
+    }
+}
+
+/// What shows that the files which a checkpoint names are still the same. The first release stored none of it.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Evidence {
+    /// The checksum of the statistics.
+    pub stats_sum: Option<u64>,
+    /// In place, the share of the digest of the old rows that are not yet free to be overwritten.
+    pub old_rows: Option<Remainder>,
+    /// Of a finished run, those of its new files, in the order in which they are published.
+    pub stamps: Vec<Stamp>,
 }
 
 #[derive(Clone)]
@@ -86,18 +106,4 @@ pub(super) struct MadeByAttribute {
     /// It is true only while the file still has this stamp.
     pub stamp: Stamp,
     pub outcome: Outcome,
-}
-
-/// A file's length, and when it last changed.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Stamp {
-    pub length: u64,
-    pub modified: SystemTime,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        let file = path.metadata().ok()?;
-        Some(Self { length: file.len(), modified: file.modified().ok()? })
-    }
 }

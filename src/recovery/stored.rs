@@ -4,16 +4,27 @@ use super::schema::{StoredAttribute, StoredCheckpoint};
 use super::state::{Checkpoint, MadeByAttribute};
 use crate::crc::checksum;
 use crate::error::{Error, Result, Within};
+use crate::storage::{Stamp, system};
+use std::io::Read;
 use std::path::Path;
 use std::{fs, io};
 
 const MAGIC: &str = "rowlife checkpoint";
 const VERSION: &str = "1";
+const ATTRIBUTE: &str = "user.rowlife";
 
 impl Checkpoint {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let json = serde_json::to_string(&StoredCheckpoint::from(self)).map_err(io::Error::from)?;
         Ok(format!("{MAGIC} {VERSION} {}\n{json}\n", sum_of(&json)).into_bytes())
+    }
+
+    /// Whether a file starts as a checkpoint of any version does.
+    pub fn is_one(path: &Path) -> bool {
+        let mut head = [0; MAGIC.len()];
+        path.is_file()
+            && fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+            && head == MAGIC.as_bytes()
     }
 
     pub fn read(path: &Path) -> Result<Self> {
@@ -44,11 +55,25 @@ fn sum_of(json: &str) -> String {
 }
 
 impl MadeByAttribute {
-    pub fn to_bytes(&self) -> Vec<u8> {
+    /// A file system that has no extended attributes keeps nothing.
+    pub fn attach(&self, path: &Path) {
+        system::set_attribute(path, ATTRIBUTE, &self.to_bytes());
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::parse(&system::attribute(path, ATTRIBUTE)?)
+    }
+
+    /// Whether a file that has this is still as `run` left it.
+    pub fn holds(&self, run: &str, path: &Path) -> bool {
+        self.run == run && Some(self.stamp) == Stamp::of(path)
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
         serde_json::to_vec(&StoredAttribute::from(self)).unwrap_or_default()
     }
 
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
+    fn parse(bytes: &[u8]) -> Option<Self> {
         serde_json::from_slice::<StoredAttribute>(bytes).ok().map(Self::from)
     }
 }

@@ -38,7 +38,6 @@ pub(crate) struct Execution<'a> {
     pub first: BoardInfo,
     resumed_from: Option<Resumed>,
     log: WorkLog,
-    notes: Vec<String>,
 }
 
 impl<'a> Execution<'a> {
@@ -49,7 +48,7 @@ impl<'a> Execution<'a> {
         let Start { recovery, first, resumed_from, remaining } =
             start(&run.input, &run.goal, &run.files, &run.settings.scratch, &context)?;
         let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
-        Ok((Self { run, started, context, recovery, first, resumed_from, log, notes: Vec::new() }, remaining))
+        Ok((Self { run, started, context, recovery, first, resumed_from, log }, remaining))
     }
 
     /// Does whatever remains, and tidies up if that fails.
@@ -63,13 +62,13 @@ impl<'a> Execution<'a> {
     ) -> Result<Outcome> {
         let result = match remaining {
             Remaining::Nothing(outcome) => {
-                self.notes.push("the run was already complete".into());
+                self.recovery.notes.push("the run was already complete".into());
                 self.recovery.clear().map(|()| outcome)
             }
-            Remaining::Publishing(outcome) => self.recovery.publish(&outcome).map(|()| outcome),
+            Remaining::Publishing(outcome) => self.recovery.publish_the_rest(&outcome).map(|()| outcome),
             Remaining::Advancing(position) => self.advance_and_publish(position, advance),
         };
-        result.map_err(|error| self.recovery.abandon(error, self.resumed_from.is_some()))
+        result.map_err(|error| self.recovery.abandon(error))
     }
 
     fn advance_and_publish(
@@ -101,6 +100,7 @@ impl<'a> Execution<'a> {
         let seconds = self.started.elapsed().as_secs_f64();
         let cells_stepped = usage.words_stepped as f64 * 64.0;
         let output = self.recovery.publisher.output.as_ref();
+        let unlabelled = self.recovery.repeat_warning();
         let lost = output.and_then(|output| losses(output.encoding.format, &outcome.info));
         Report {
             size,
@@ -132,7 +132,7 @@ impl<'a> Execution<'a> {
             },
             peak_memory: system::peak_memory(),
             resumed_from: self.resumed_from,
-            notes: self.notes.iter().cloned().chain(lost).collect(),
+            notes: self.recovery.notes.iter().cloned().chain(unlabelled).chain(lost).collect(),
         }
     }
 }

@@ -56,13 +56,12 @@ impl<'a> LocalExecutor<'a> {
     /// Gets the board ready for its next pass.
     pub fn prepare(&mut self, at: &Position) -> Result<()> {
         self.recovery.open_board(at)?;
-        if !matches!(self.recovery.location(), BoardLocation::InPlace(_)) {
+        if !self.recovery.is_in_place() {
             return Ok(());
         }
         if !self.recovery.has_checkpoint() {
-            // A fault that was found half way through would leave neither generation whole.
+            // A pass that is too large is refused before the board is marked.
             self.workload.pass_memory(self.advance.k.unwrap_or(1).min(at.generations_left()))?;
-            self.recovery.board().summarise(self.advance.context, &|_| {})?;
         }
         self.recovery.begin_overwriting(at)
     }
@@ -89,6 +88,7 @@ impl<'a> LocalExecutor<'a> {
             ..pass.frame.pass(pass.k, workload.pass_resources(pass.k))
         };
         spec.measures.summary |= pass.is_last() && matches!(self.last_pass, LastPass::ToOutput);
+        spec.measures.summary |= self.recovery.is_in_place();
         spec.check()?;
 
         let is_first = *self.recovery.location() == BoardLocation::Input && !self.recovery.has_checkpoint();
@@ -159,6 +159,7 @@ impl Executor for LocalExecutor<'_> {
         if pass.is_last() || self.syncs_all {
             meter.time(Phase::WriteWait, || output.sync())?;
         }
+        recovery.end_pass(&partial);
         log.pass_has_ended(pass, first_row);
         self.held_aside = Some((output, pass.after()));
         Ok(partial.tally)

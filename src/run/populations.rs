@@ -21,7 +21,7 @@ impl PopulationWriter {
         }
         let Some(file) = &self.file else { return Ok(()) };
         let mut text = Vec::new();
-        if file.length() == 0 {
+        if file.is_empty() {
             writeln!(text, "generation,population,density")?;
         }
         let area = self.first_size.cells().max(1) as f64;

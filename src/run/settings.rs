@@ -67,6 +67,7 @@ impl Settings {
     pub fn context(&self) -> Context {
         let storage = Storage {
             disk: self.disk.clone(),
+            own: Arc::default(),
             method: self.io,
             limiter: Arc::new(Limiter::new(self.io_limit)),
             meter: Arc::new(Meter::new(self.cancel.clone())),

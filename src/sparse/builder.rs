@@ -5,16 +5,19 @@ use super::tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::bits::low_bits;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Region};
+use crate::meter::Meter;
 use bytesize::ByteSize;
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
-/// A node, and its entry in the map.
+/// A node, its entry in a table that is growing, and what is worked out for it when the tree is read or written.
 const NODE_BYTES: u64 = 72;
 
 /// Gathers nodes, and keeps one of each.
 pub(crate) struct TreeBuilder {
     nodes: Vec<Node>,
-    known: FxHashMap<Node, NodeId>,
+    known: HashTable<NodeId>,
     memory: u64,
 }
 
@@ -24,7 +27,7 @@ type SquareRow = (u64, Vec<(u64, NodeId)>);
 
 impl TreeBuilder {
     pub fn new(memory: u64) -> Self {
-        Self { nodes: vec![Node::Leaf(0)], known: FxHashMap::default(), memory }
+        Self { nodes: vec![Node::Leaf(0)], known: HashTable::new(), memory }
     }
 
     pub fn add(&mut self, node: Node) -> Result<NodeId> {
@@ -32,10 +35,17 @@ impl TreeBuilder {
             return Ok(EMPTY);
         }
         self.make_room(1)?;
-        Ok(*self.known.entry(node).or_insert_with(|| {
+        let hash = |node: &Node| FxBuildHasher.hash_one(node);
+        let entry = self.known.entry(
+            hash(&node),
+            |id| self.nodes[*id as usize] == node,
+            |id| hash(&self.nodes[*id as usize]),
+        );
+        let id = entry.or_insert_with(|| {
             self.nodes.push(node);
             self.nodes.len() as NodeId - 1
-        }))
+        });
+        Ok(*id.get())
     }
 
     fn make_room(&self, more: u64) -> Result<()> {
@@ -67,13 +77,14 @@ impl TreeBuilder {
     }
 
     /// The tree of the spans in `region`, moved so that its top-left cell is at `corner`.
-    pub fn build(mut self, spans: &dyn Spans, region: Region, corner: Point) -> Result<Tree> {
+    pub fn build(mut self, spans: &dyn Spans, region: Region, corner: Point, meter: &Meter) -> Result<Tree> {
         let unsigned = |offset: i64, start: i64| (offset as u64).wrapping_add(start as u64) ^ 1 << 63;
         // At each level, the upper band of a pair, until the lower one comes or is passed.
         let mut waiting: Vec<Option<SquareRow>> = vec![None; 65];
         let mut band = 0;
         let mut leaves = FxHashMap::<u64, u64>::default();
         spans.each_within(region, &mut |y, span| {
+            meter.check()?;
             let y = unsigned(y, corner.y - 1);
             let mut x = unsigned(span.start, corner.x);
             let end = unsigned(span.end, corner.x);
@@ -81,7 +92,8 @@ impl TreeBuilder {
                 self.add_leaves(&mut waiting, band, &mut leaves)?;
                 band = y / 8;
             }
-            self.make_room(leaves.len() as u64 + (end - x) / 8)?;
+            // A leaf that is being gathered takes as much again as a node.
+            self.make_room(2 * (leaves.len() as u64 + (end - x) / 8))?;
             while x < end {
                 let count = (8 - x % 8).min(end - x);
                 *leaves.entry(x / 8).or_default() |= low_bits(count as usize) << (8 * (y % 8) + x % 8);

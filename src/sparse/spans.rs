@@ -7,6 +7,7 @@ use crate::crc::Remainder;
 use crate::error::Result;
 use crate::geometry::{Region, Size, overlap};
 use crate::kernel::Kernel;
+use crate::meter::Meter;
 use crate::rows::{RowSource, Summary, for_each_block};
 use std::ops::Range;
 
@@ -112,12 +113,14 @@ pub(crate) struct DenseSpans<'a> {
     pub source: &'a dyn RowSource,
     pub blank: bool,
     pub kernel: Kernel,
+    pub meter: &'a Meter,
 }
 
 impl Spans for DenseSpans<'_> {
     fn each(&self, _wanted: Region, emit: Emit<'_>) -> Result<()> {
         let Size { width, height } = self.source.size();
         for_each_block(self.source, 0..height, self.kernel, |top, rows| {
+            self.meter.check()?;
             for (y, row) in (top as i64..).zip(rows.iter()) {
                 let find = |from, value: bool| bits::find(row, from, word_of(!value)).min(width as usize);
                 let mut start = find(0, !self.blank);

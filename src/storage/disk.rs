@@ -1,13 +1,23 @@
-//! Every call that changes what is stored, behind one trait, so that tests can make each of them fail.
+//! Every call that reads or changes what is stored, behind one trait, so that tests can make each of them fail.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
+use std::io;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
+/// How a file is opened for writing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OpenMode {
+    /// It is made, and must not exist.
+    New,
+    Existing,
+    /// It exists, and each write goes straight to the disk.
+    Synchronous,
+}
+
 pub(crate) trait Disk: Send + Sync {
-    /// Opens a file for writing, and makes it if need be.
-    fn open(&self, path: &Path) -> io::Result<File>;
+    fn open(&self, path: &Path, mode: OpenMode) -> io::Result<File>;
+    fn read_at(&self, file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()>;
     fn set_len(&self, file: &File, length: u64) -> io::Result<()>;
     fn sync(&self, file: &File) -> io::Result<()>;
@@ -19,8 +29,18 @@ pub(crate) trait Disk: Send + Sync {
 pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
-    fn open(&self, path: &Path) -> io::Result<File> {
-        File::options().read(true).write(true).create(true).truncate(false).open(path)
+    fn open(&self, path: &Path, mode: OpenMode) -> io::Result<File> {
+        let flags = if mode == OpenMode::Synchronous { libc::O_DSYNC } else { 0 };
+        File::options()
+            .read(true)
+            .write(true)
+            .create_new(mode == OpenMode::New)
+            .custom_flags(flags)
+            .open(path)
+    }
+
+    fn read_at(&self, file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        file.read_at(buffer, offset)
     }
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
@@ -32,7 +52,11 @@ impl Disk for RealDisk {
     }
 
     fn sync(&self, file: &File) -> io::Result<()> {
-        file.sync_all()
+        match file.sync_all() {
+            // On macOS that is `F_FULLFSYNC`, which SMB and some other file systems refuse.
+            Err(error) if is_unsupported(&error) => Ok(rustix::fs::fsync(file)?),
+            result => result,
+        }
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -44,10 +68,16 @@ impl Disk for RealDisk {
     }
 
     fn sync_folder(&self, folder: &Path) -> io::Result<()> {
-        match File::open(folder)?.sync_all() {
+        match self.sync(&File::open(folder)?) {
             // Some network file systems cannot sync a folder, and have no need to.
-            Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => Ok(()),
+            Err(error) if is_unsupported(&error) => Ok(()),
             result => result,
         }
     }
+}
+
+/// Whether a call was turned down, rather than tried in vain.
+fn is_unsupported(error: &io::Error) -> bool {
+    let refusals = [libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
+    error.raw_os_error().is_some_and(|code| refusals.contains(&code))
 }

@@ -1,6 +1,6 @@
 //! A disk for tests, which fails at a chosen call, and can then lose whatever was not synced.
 
-use super::disk::{Disk, RealDisk};
+use super::disk::{Disk, OpenMode, RealDisk};
 use crate::sync::lock;
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -13,6 +13,8 @@ use std::sync::Mutex;
 pub enum Fault {
     /// One call fails, as on a full disk, and the program carries on.
     Error,
+    /// One read fails.
+    ReadError,
     /// A write is torn and the program dies, but the system keeps everything.
     Kill,
     /// The power goes, and with it all unsynced data and names.
@@ -26,8 +28,15 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub const ALL: [Self; 6] =
-        [Self::Error, Self::Kill, Self::ForgetAll, Self::ForgetData, Self::ForgetNames, Self::ForgetSome];
+    pub const ALL: [Self; 7] = [
+        Self::Error,
+        Self::ReadError,
+        Self::Kill,
+        Self::ForgetAll,
+        Self::ForgetData,
+        Self::ForgetNames,
+        Self::ForgetSome,
+    ];
 }
 
 /// Watches one folder.
@@ -35,6 +44,8 @@ pub struct FaultyDisk {
     folder: PathBuf,
     fault: Fault,
     fails_at: usize,
+    /// Is given the number of each call, just before it.
+    before_call: Box<dyn Fn(usize) + Send + Sync>,
     state: Mutex<DiskState>,
 }
 
@@ -67,7 +78,16 @@ impl FaultyDisk {
             |(path, inode): (&PathBuf, &u64)| (*inode, (File::open(path).unwrap(), fs::read(path).unwrap()));
         let state =
             Mutex::new(DiskState { calls: 0, files: synced_names.iter().map(hold).collect(), synced_names });
-        Self { folder: folder.into(), fault, fails_at, state }
+        Self { folder: folder.into(), fault, fails_at, before_call: Box::new(|_| {}), state }
+    }
+
+    /// One that never fails.
+    pub fn sound(folder: &Path) -> Self {
+        Self::new(folder, Fault::Kill, usize::MAX / 2)
+    }
+
+    pub fn before_each_call(self, listener: impl Fn(usize) + Send + Sync + 'static) -> Self {
+        Self { before_call: Box::new(listener), ..self }
     }
 
     pub fn folder(&self) -> &Path {
@@ -80,7 +100,7 @@ impl FaultyDisk {
 
     /// Leaves the folder as it would be found afterwards.
     pub fn restart(&self) {
-        if matches!(self.fault, Fault::Error | Fault::Kill) {
+        if matches!(self.fault, Fault::Error | Fault::ReadError | Fault::Kill) {
             return;
         }
         let state = lock(&self.state);
@@ -112,18 +132,24 @@ impl FaultyDisk {
         for (path, bytes) in
             survivors.into_iter().filter(|(path, bytes)| fs::read(path).ok().as_ref() != Some(bytes))
         {
+            let modified = state.files[&kept[path]].0.metadata().unwrap().modified().unwrap();
             fs::write(path, bytes).unwrap();
+            File::open(path).unwrap().set_modified(modified).unwrap();
         }
     }
 
     /// `action` is told whether this is the call that fails, in which case it may do part of its work.
     fn call<T>(&self, action: impl FnOnce(&mut DiskState, bool) -> io::Result<T>) -> io::Result<T> {
         let mut state = lock(&self.state);
+        if self.fault == Fault::ReadError {
+            return action(&mut state, false);
+        }
         state.calls += 1;
         if state.calls > self.fails_at + 1 && self.fault != Fault::Error {
             return Err(io::Error::other("the machine is down"));
         }
         let fails = state.calls == self.fails_at + 1;
+        (self.before_call)(state.calls - 1);
         action(&mut state, fails)
     }
 
@@ -133,9 +159,21 @@ impl FaultyDisk {
 }
 
 impl Disk for FaultyDisk {
-    fn open(&self, path: &Path) -> io::Result<File> {
+    fn read_at(&self, file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.fault == Fault::ReadError {
+            let mut state = lock(&self.state);
+            state.calls += 1;
+            if state.calls == self.fails_at + 1 {
+                return Err(io::Error::from_raw_os_error(libc::EIO));
+            }
+        }
+        RealDisk.read_at(file, offset, buffer)
+    }
+
+    fn open(&self, path: &Path, mode: OpenMode) -> io::Result<File> {
         self.whole(|state| {
-            let file = RealDisk.open(path)?;
+            // Nothing is really synced.
+            let file = RealDisk.open(path, if mode == OpenMode::New { mode } else { OpenMode::Existing })?;
             state.files.entry(file.metadata()?.ino()).or_insert((file.try_clone()?, Vec::new()));
             Ok(file)
         })

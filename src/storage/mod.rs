@@ -1,28 +1,44 @@
 //! Bytes on disks and in pipes: read at an offset, append, replace durably. Nothing here knows of cells.
+//!
+//! # Invariants
+//!
+//! 1. Bytes are given out only if their file has not changed since it was opened ([`InFile`]).
+//! 2. A file that a run is writing is opened again, synced, renamed or removed only while its name still leads to
+//!    it ([`OwnFiles`]). Only [`Storage::create`] makes a file, so one that has been deleted never comes back empty.
+//! 3. A page that another machine may write too is written synchronously ([`WriteBehind::patch`]).
+//! 4. No wait for a pipe outlasts the run's being cancelled.
 
 mod disk;
 #[cfg(test)]
 mod faulty;
+mod identity;
 mod limiter;
 mod lock;
+mod names;
+mod pipe;
 mod read;
 mod space;
 pub(crate) mod system;
 mod write;
 
-pub(crate) use disk::{Disk, RealDisk};
+pub(crate) use disk::{Disk, OpenMode, RealDisk};
 #[cfg(test)]
 pub(crate) use faulty::{Fault, FaultyDisk};
+pub(crate) use identity::{OwnFiles, Stamp};
 pub(crate) use limiter::Limiter;
-pub(crate) use lock::Lock;
-pub(crate) use read::{Chunk, InFile, Pipe, Producer, ReadAhead};
+pub(crate) use lock::{Lock, in_the_way};
+pub(crate) use names::{folder_of, is_same_path, partial, through_link, with_suffix};
+pub(crate) use pipe::Pipe;
+pub use pipe::write_unless_cancelled;
+pub(crate) use read::{Chunk, Fetching, InFile, Producer, ReadAhead};
 pub(crate) use space::{check_output_space, check_space};
 pub use write::AtomicFile;
 pub(crate) use write::WriteBehind;
 
 use crate::error::{Error, Result, Within};
 use crate::meter::Meter;
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -65,6 +81,7 @@ impl FromStr for IoMethod {
 #[derive(Clone)]
 pub(crate) struct Storage {
     pub disk: Arc<dyn Disk>,
+    pub own: Arc<OwnFiles>,
     pub method: IoMethod,
     pub limiter: Arc<Limiter>,
     pub meter: Arc<Meter>,
@@ -78,6 +95,7 @@ impl Default for Storage {
     fn default() -> Self {
         Self {
             disk: Arc::new(RealDisk),
+            own: Arc::default(),
             method: IoMethod::default(),
             limiter: Arc::default(),
             meter: Arc::default(),
@@ -91,7 +109,7 @@ impl Default for Storage {
 impl Storage {
     /// The same disk, for work that is not counted, limited or cancelled.
     pub fn unmetered(&self) -> Self {
-        Self { disk: self.disk.clone(), ..Self::default() }
+        Self { disk: self.disk.clone(), own: self.own.clone(), ..Self::default() }
     }
 
     /// Accounts for bytes that were read, and waits if they came too fast.
@@ -105,20 +123,52 @@ impl Storage {
         self.limiter.pass(bytes, &self.meter);
     }
 
+    /// Makes an empty file, in place of any that an earlier run left.
+    pub fn create(&self, path: &Path) -> Result<()> {
+        self.remove(path)?;
+        self.own.add(path, self.disk.open(path, OpenMode::New).cannot("write", path)?);
+        Ok(())
+    }
+
+    /// Takes charge of a file that exists.
+    pub fn adopt(&self, path: &Path) -> Result<()> {
+        self.own.add(path, self.open(path, OpenMode::Existing)?);
+        Ok(())
+    }
+
+    /// Fails if a file that this run made or adopted has been deleted or replaced.
+    pub fn confirm(&self, path: &Path) -> Result<()> {
+        self.own.confirm(path)
+    }
+
+    fn open(&self, path: &Path, mode: OpenMode) -> Result<File> {
+        let file = self.disk.open(path, mode);
+        self.confirm(path)?;
+        file.cannot("write", path)
+    }
+
     /// Gives a synced file its final name, for good.
     pub fn publish(&self, from: &Path, to: &Path) -> Result<()> {
+        self.confirm(from)?;
         self.disk.rename(from, to).cannot("replace", to)?;
+        if let Some(file) = self.own.take(from) {
+            identity::confirm_name(to, &file)?;
+        }
         self.sync_name(to)
     }
 
     /// Makes sure that a file's name, or its absence, outlasts a power cut.
     pub fn sync_name(&self, path: &Path) -> Result<()> {
-        self.disk.sync_folder(folder_of(path)).cannot("sync", folder_of(path))
+        self.sync_folder(folder_of(path))
+    }
+
+    pub fn sync_folder(&self, folder: &Path) -> Result<()> {
+        self.disk.sync_folder(folder).cannot("sync", folder)
     }
 
     /// Replaces a small file, whole or not at all.
     pub fn replace(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.remove(&partial(path))?;
+        self.create(&partial(path))?;
         self.replace_through(&partial(path), path, bytes)
     }
 
@@ -128,35 +178,30 @@ impl Storage {
         self.publish(partial, path)
     }
 
-    /// Writes and syncs a few bytes, in a file that is made if need be.
+    /// Writes and syncs a few bytes.
     pub fn overwrite(&self, path: &Path, offset: u64, bytes: &[u8]) -> Result<()> {
-        let file = self.disk.open(path).cannot("write", path)?;
-        self.disk.write_at(&file, offset, bytes).and_then(|()| self.disk.sync(&file)).cannot("write", path)
+        let file = self.open(path, OpenMode::Synchronous)?;
+        self.disk
+            .write_at(&file, offset, bytes)
+            .and_then(|()| self.disk.sync(&file))
+            .cannot("write", path)?;
+        self.confirm(path)
     }
 
     /// Syncs a file that was written earlier, and its name.
     pub fn make_durable(&self, path: &Path) -> Result<()> {
-        self.disk.open(path).and_then(|file| self.disk.sync(&file)).cannot("sync", path)?;
+        self.disk.sync(&self.open(path, OpenMode::Existing)?).cannot("sync", path)?;
         self.sync_name(path)
     }
 
-    /// Removes a file, if it exists.
+    /// Removes a file, unless it has gone or someone has put another in its place.
     pub fn remove(&self, path: &Path) -> Result<()> {
-        if path.symlink_metadata().is_err() {
+        let is_replaced = self.own.take(path).is_some_and(|file| !identity::has_name(path, &file));
+        if is_replaced || path.symlink_metadata().is_err() {
             return Ok(());
         }
         self.disk.remove(path).cannot("remove", path)
     }
-}
-
-pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 /// Explains the error with which a file system turns down direct I/O.
@@ -167,9 +212,4 @@ fn explain_direct(error: io::Error) -> io::Error {
         )),
         _ => error,
     }
-}
-
-/// Where a file is written before it is whole.
-pub(crate) fn partial(path: &Path) -> PathBuf {
-    with_suffix(path, ".partial")
 }

@@ -69,8 +69,6 @@ mod specific {
     use std::os::fd::AsRawFd;
     use std::os::unix::fs::OpenOptionsExt;
 
-    const LABEL: &str = "user.rowlife";
-
     pub fn open_direct(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
         options.custom_flags(libc::O_DIRECT).open(path)
     }
@@ -117,15 +115,19 @@ mod specific {
         let _ = map.advise(memmap2::Advice::PopulateRead);
     }
 
-    /// Attaches a short note to a file, where its file system has extended attributes.
-    pub fn set_label(path: &Path, label: &[u8]) {
-        let _ = rustix::fs::setxattr(path, LABEL, label, XattrFlags::empty());
+    /// Attaches a short note to a file, and says whether its file system has kept it.
+    pub fn set_attribute(path: &Path, name: &str, value: &[u8]) -> bool {
+        rustix::fs::setxattr(path, name, value, XattrFlags::empty()).is_ok()
     }
 
-    pub fn label(path: &Path) -> Option<Vec<u8>> {
-        let mut label = [0; 4096];
-        let length = rustix::fs::getxattr(path, LABEL, &mut label[..]).ok()?;
-        Some(label[..length].to_vec())
+    pub fn remove_attribute(path: &Path, name: &str) {
+        let _ = rustix::fs::removexattr(path, name);
+    }
+
+    pub fn attribute(path: &Path, name: &str) -> Option<Vec<u8>> {
+        let mut value = [0; 4096];
+        let length = rustix::fs::getxattr(path, name, &mut value[..]).ok()?;
+        Some(value[..length].to_vec())
     }
 }
 
@@ -153,9 +155,13 @@ mod specific {
         let _ = map.advise(memmap2::Advice::WillNeed);
     }
 
-    pub fn set_label(_path: &Path, _label: &[u8]) {}
+    pub fn set_attribute(_path: &Path, _name: &str, _value: &[u8]) -> bool {
+        false
+    }
 
-    pub fn label(_path: &Path) -> Option<Vec<u8>> {
+    pub fn remove_attribute(_path: &Path, _name: &str) {}
+
+    pub fn attribute(_path: &Path, _name: &str) -> Option<Vec<u8>> {
         None
     }
 }

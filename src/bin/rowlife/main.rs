@@ -8,7 +8,7 @@ mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{bench, convert, docs, info, new, plan, plot, render, run, show, verify};
-use print::complain;
+use print::{complain, tell};
 use rowlife::Result;
 use std::process::ExitCode;
 
@@ -65,5 +65,13 @@ fn dispatch(command: Command) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    dispatch(Cli::parse().command).map_or_else(|error| complain(&error).into(), |()| ExitCode::SUCCESS)
+    match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command).map_or_else(|error| complain(&error).into(), |()| ExitCode::SUCCESS),
+        // The message may quote the user's words.
+        Err(error) if error.use_stderr() => {
+            tell(error.to_string().trim_end());
+            ExitCode::from(2)
+        }
+        Err(help) => help.exit(),
+    }
 }

@@ -103,6 +103,17 @@ impl Container {
         Some([length, checksum(&[y, generation, length], rows)])
     }
 
+    /// Checks the block that holds `rows` against its checksum, if it has one.
+    pub(super) fn check(&self, rows: &Range<u64>, block: &[u8]) -> Result<()> {
+        let (frame, bytes) = block.split_at(self.frame_bytes() as usize);
+        match self.frame(rows.start, bytes) {
+            Some(sound) if frame != bytemuck::bytes_of(&sound) => {
+                Err(damaged(rows, "their checksum does not match"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Appends the block that holds `rows`.
     pub fn encode(&self, y: u64, rows: Rows<'_>, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
         let frame_bytes = self.frame_bytes() as usize;
@@ -129,4 +140,12 @@ impl Container {
 
 pub(super) fn index_entry(block: u64, offset: u64) -> [u64; 2] {
     [offset, checksum(&[block, offset], &[])]
+}
+
+pub(super) fn name_rows(rows: &Range<u64>) -> String {
+    format!("rows {} to {}", rows.start, rows.end - 1)
+}
+
+pub(super) fn damaged(rows: &Range<u64>, cause: &str) -> Error {
+    Error::data(format!("{} are damaged: {cause}", name_rows(rows)))
 }

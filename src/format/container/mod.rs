@@ -6,6 +6,7 @@ mod layout;
 pub(crate) mod npy;
 pub(crate) mod pbm;
 mod read;
+mod scan;
 mod sniff;
 mod write;
 

@@ -1,12 +1,13 @@
 //! Reading a container. One thread fetches its bytes, and the threads that want rows check and decode them.
 
-use super::layout::{Container, Framing, PAIR, index_entry};
+use super::layout::{Container, Framing, PAIR, damaged, index_entry, name_rows};
 use crate::board::read_from;
+use crate::codec::{Nature, Sealed};
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Size, overlap};
 use crate::kernel::Kernel;
 use crate::rows::{RowBuffer, RowReader, RowSource, RowsMut};
-use crate::storage::{Chunk, InFile, Producer, ReadAhead, Storage};
+use crate::storage::{Chunk, Fetching, InFile, Producer, ReadAhead, Storage};
 use crate::sync::lock;
 use std::io::Read;
 use std::ops::Range;
@@ -96,14 +97,6 @@ fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
     Error::data(format!("{fault}: a board of {size} takes {expected} bytes, but it has {length}{advice}"))
 }
 
-fn name_rows(rows: &Range<u64>) -> String {
-    format!("rows {} to {}", rows.start, rows.end - 1)
-}
-
-fn damaged(rows: &Range<u64>, cause: &str) -> Error {
-    Error::data(format!("{} are damaged: {cause}", name_rows(rows)))
-}
-
 impl RowSource for BlockSource {
     fn size(&self) -> Size {
         self.container.size
@@ -184,10 +177,12 @@ impl Fetcher {
         let wanted = self.wanted();
         let together =
             (FETCH_BYTES.min(file.storage.queue_bytes / 4) / self.container.most_block_bytes()).max(1);
+        let is_plain = self.container.codec.nature(Sealed) == Nature::Plain;
+        let fetching = if is_plain { Fetching::MayMap } else { Fetching::Copy };
         let mut first = wanted.start;
         while first < wanted.end {
             let offsets = self.offsets(file, end, first..wanted.end.min(first + together))?;
-            let chunk = Arc::new(file.fetch(offsets[0]..offsets[offsets.len() - 1])?);
+            let chunk = Arc::new(file.fetch(offsets[0]..offsets[offsets.len() - 1], fetching)?);
             for pair in offsets.windows(2) {
                 self.deliver(
                     producer,
@@ -292,14 +287,9 @@ impl Decoder<'_> {
     fn decode(&self, block: &Block, y: u64, rows: RowsMut<'_>) -> Result<()> {
         let container = &self.blocks.container;
         block.chunk.read(|chunk| {
-            let (frame, bytes) = chunk[block.bytes.clone()].split_at(container.frame_bytes() as usize);
-            let check = || match container.frame(block.rows.start, bytes) {
-                Some(sound) if frame != bytemuck::bytes_of(&sound) => {
-                    Err(damaged(&block.rows, "their checksum does not match"))
-                }
-                _ => Ok(()),
-            };
-            block.checked.get_or_init(check).clone()?;
+            let framed = &chunk[block.bytes.clone()];
+            block.checked.get_or_init(|| container.check(&block.rows, framed)).clone()?;
+            let bytes = &framed[container.frame_bytes() as usize..];
             match container.codec.row_bytes(container.size.width) {
                 Some(row) => container.codec.decode(
                     y,

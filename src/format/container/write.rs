@@ -1,10 +1,11 @@
 //! Writing a container.
 
 use super::create::NewContainer;
-use super::layout::{Container, PAIR};
-use crate::error::{Error, Result, Within};
+use super::layout::Container;
+use super::scan::Scanned;
+use crate::error::Result;
 use crate::rows::{RowSink, Rows};
-use crate::storage::{InFile, Storage, WriteBehind};
+use crate::storage::{Storage, WriteBehind};
 use crate::sync::lock;
 use std::path::Path;
 use std::sync::Mutex;
@@ -24,25 +25,9 @@ impl BlockSink {
         Ok(Self { offsets: Mutex::new((container.start, Vec::new())), container, out })
     }
 
-    /// Continues a file that is whole above row `y`.
-    pub fn resume(container: Container, storage: &Storage, path: &Path, y: u64) -> Result<Self> {
-        let file = InFile::open_unmetered(path)?;
-        let mut end = container.offset(y).unwrap_or(container.start);
-        let mut index = Vec::new();
-        if container.length().is_none() {
-            while (index.len() as u64) < y.div_ceil(container.block_rows) && end <= file.length {
-                index.push(end);
-                let length: u64 =
-                    bytemuck::pod_read_unaligned(&file.read(end..end + 8).cannot("read", path)?);
-                end = length.saturating_add(end + PAIR);
-            }
-        }
-        if end > file.length {
-            return Err(Error::data(format!(
-                "{} has lost rows since its checkpoint; start again with --force",
-                path.display()
-            )));
-        }
+    /// Continues a file after the blocks that were scanned.
+    pub fn resume(container: Container, storage: &Storage, path: &Path, scanned: Scanned) -> Result<Self> {
+        let Scanned { end, index, .. } = scanned;
         Ok(Self {
             container,
             out: WriteBehind::resume(storage, path, end)?,

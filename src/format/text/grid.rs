@@ -144,17 +144,21 @@ pub(super) fn write(
     context: &Context,
     out: &mut impl Write,
 ) -> Result<()> {
-    let mut line = Vec::new();
+    /// The cells that are turned into text at a time.
+    const PIECE: usize = 32 << 10;
+    let mut piece = Vec::new();
     for_each_block(&*board.rows(context)?, 0..board.info.size.height, context.resources.kernel, |_, rows| {
-        context.meter().check()?;
         for row in rows.iter() {
-            line.clear();
-            for x in 0..rows.width() {
-                line.extend(separator.filter(|_| x > 0));
-                line.push(symbols[(row[x / 64] >> (x % 64) & 1) as usize ^ usize::from(blank)]);
+            for left in (0..rows.width()).step_by(PIECE) {
+                context.meter().check()?;
+                piece.clear();
+                for x in left..rows.width().min(left + PIECE) {
+                    piece.extend(separator.filter(|_| x > 0));
+                    piece.push(symbols[(row[x / 64] >> (x % 64) & 1) as usize ^ usize::from(blank)]);
+                }
+                out.write_all(&piece)?;
             }
-            line.push(b'\n');
-            out.write_all(&line)?;
+            out.write_all(b"\n")?;
         }
         Ok(())
     })

@@ -1,5 +1,6 @@
 //! Macrocell: a quadtree, a node to a line. It is never expanded.
 
+use super::comments::Comments;
 use super::golly::Translation;
 use super::reader::{Line, Text, after, quote};
 use crate::bits;
@@ -120,12 +121,18 @@ fn read_node(
     ))
 }
 
-pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(
+    board: &Board,
+    comments: &Comments,
+    context: &Context,
+    out: &mut impl Write,
+) -> Result<()> {
     let Translation { rule, corner, blank } = Translation::of(board)?;
     writeln!(out, "[M2] (rowlife)\n#R {rule}")?;
     if board.info.generation > 0 {
         writeln!(out, "#G {}", board.info.generation)?;
     }
+    comments.write_hashed(out)?;
     board.with_tree(blank, corner, context, |tree| {
         Writer { tree, lines: vec![0; tree.nodes.len()], count: 0, out }.node(tree.root).map(drop)
     })

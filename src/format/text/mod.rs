@@ -1,5 +1,6 @@
 //! Formats that are parsed into spans of cells, and written from them.
 
+mod comments;
 mod decode;
 mod golly;
 mod grid;
@@ -14,6 +15,7 @@ mod sniff;
 mod survey;
 mod write;
 
+pub(crate) use comments::Comments;
 pub use decode::decode_text;
 pub(crate) use reader::{TextFile, quote};
 pub(crate) use sniff::read_text;

@@ -1,16 +1,19 @@
 //! Reading text with its line and column. Whatever the file has, parsers see UTF-8 and `\n`.
 
+use super::comments::Comments;
 use super::decode::decode_text;
 use crate::error::{Error, Result};
 use crate::format::stream::Stream;
 use crate::meter::Meter;
 use crate::storage::InFile;
+use bytesize::ByteSize;
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-/// The longest line of a format that is read line by line. RLE's cells may be on a line of any length.
-const LONGEST_LINE: usize = 1 << 28;
+/// A format that is read line by line may have lines of this share of the memory: a line is held as bytes, as text
+/// and as cells. RLE's cells may be on a line of any length.
+const LINES_IN_MEMORY: u64 = 4;
 
 /// The most text that a file may hold or unpack to.
 const MOST_BYTES: u64 = 1 << 40;
@@ -22,6 +25,8 @@ const CHUNK: u64 = 64 << 10;
 pub(crate) struct TextFile {
     pub name: String,
     pub file: Arc<InFile>,
+    /// The bytes that reading it may take.
+    pub memory: u64,
 }
 
 impl TextFile {
@@ -35,6 +40,8 @@ impl TextFile {
             passed: 0,
             line_start: 0,
             line: 1,
+            longest_line: (self.memory / LINES_IN_MEMORY).max(CHUNK),
+            comments: Comments::default(),
         })
     }
 }
@@ -51,6 +58,9 @@ pub(super) struct Text {
     line_start: u64,
     /// The current line, from 1.
     line: u64,
+    longest_line: u64,
+    /// Those among the lines that have been read.
+    pub comments: Comments,
 }
 
 /// One line, without its end.
@@ -182,12 +192,14 @@ impl Text {
         let mut bytes = vec![b' '; indent.min(CHUNK) as usize];
         while self.line == number && !self.available()?.is_empty() {
             let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;
-            if bytes.len() > LONGEST_LINE {
-                return Err(self.error("the line is longer than the limit of 256 MiB"));
+            if bytes.len() as u64 > self.longest_line {
+                let limit = ByteSize(self.longest_line);
+                return Err(self.error(format_args!("the line is longer than the limit of {limit}, a quarter of the memory allowed; raise --memory")));
             }
             self.consume(count);
         }
         bytes.pop_if(|byte| *byte == b'\n');
+        self.comments.offer(&bytes);
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok(Some(Line { number, text }))

@@ -1,5 +1,6 @@
 //! Run-length encoding, Golly's usual format.
 
+use super::comments::Comments;
 use super::golly::Translation;
 use super::grid::is_title;
 use super::reader::{Line, Text, after, quote};
@@ -198,7 +199,12 @@ impl Pen {
     }
 }
 
-pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
+pub(super) fn write(
+    board: &Board,
+    comments: &Comments,
+    context: &Context,
+    out: &mut impl Write,
+) -> Result<()> {
     let Translation { rule, corner: Point { x: left, y: top }, blank } = Translation::of(board)?;
     let size = board.info.size;
     let generation = board.info.generation;
@@ -210,11 +216,10 @@ pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> R
         ));
     }
     let generation = if generation == 0 { String::new() } else { format!(" Gen={generation}") };
-    writeln!(
-        out,
-        "#CXRLE Pos={left},{top}{generation}\nx = {}, y = {}, rule = {rule}",
-        size.width, size.height
-    )?;
+    // Golly looks for this only at the very top.
+    writeln!(out, "#CXRLE Pos={left},{top}{generation}")?;
+    comments.write_hashed(out)?;
+    writeln!(out, "x = {}, y = {}, rule = {rule}", size.width, size.height)?;
     let mut x = 0;
     let mut y = 0;
     let mut column = 0;

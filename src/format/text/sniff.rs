@@ -1,8 +1,9 @@
 //! Telling a text format from the start of a file.
 
+use super::comments::Comments;
 use super::grid::{self, is_title};
-use super::reader::{TextFile, after};
-use super::survey::{Parser, survey};
+use super::reader::{Text, TextFile, after};
+use super::survey::survey;
 use super::{lif, macrocell, plain_pbm, plaintext, puzzle, rle};
 use crate::board::Pattern;
 use crate::error::{Error, Result};
@@ -16,45 +17,54 @@ pub(crate) fn read_text(
     file: TextFile,
     given: Option<Kind>,
     extension: Option<Kind>,
-    memory: u64,
-) -> Result<Pattern> {
+) -> Result<(Pattern, Comments)> {
+    let lines = sample(&mut file.open()?)?;
+    let Some(first) = lines.first() else { return Err(Error::data("it is empty")) };
+    let kind = given.map_or_else(|| kind_of(&lines, extension), Ok)?;
     let mut text = file.open()?;
+    let pattern = match kind {
+        Kind::Lif => lif::read(&mut text, file.memory),
+        Kind::Macrocell => macrocell::read(&mut text, file.memory),
+        Kind::Rle => survey(file, &mut text, rle::parse),
+        Kind::Plaintext => survey(file, &mut text, plaintext::parse),
+        Kind::Pbm if after(first, "P1").is_some() => survey(file, &mut text, plain_pbm::parse),
+        Kind::Pbm => {
+            Err(Error::data("it is not a P1 or P4 bitmap; turn greys and colours to black and white first"))
+        }
+        _ if is_puzzle(&lines) => survey(file, &mut text, puzzle::parse),
+        _ => survey(file, &mut text, grid::parse),
+    };
+    // In a grid, `#` is a cell.
+    let has_comments = matches!(kind, Kind::Lif | Kind::Macrocell | Kind::Rle | Kind::Plaintext);
+    Ok((pattern?, if has_comments { text.comments } else { Comments::default() }))
+}
+
+/// The starts of the first lines.
+fn sample(text: &mut Text) -> Result<Vec<String>> {
     let mut lines = Vec::new();
-    // Comments can be long, so only the other lines count towards the sample.
+    // Comments can be many, so only the other lines count towards the sample.
     let mut sampled = 0;
+    let mut comments = 0;
     text.skip_space()?;
-    while sampled < SAMPLE_LINES && lines.len() < 100_000 && !text.available()?.is_empty() {
+    while sampled < SAMPLE_LINES && comments < 100_000 && !text.available()?.is_empty() {
         let ahead = text.available()?;
-        let is_long = ahead.len() > 4096 && !ahead[..4096].contains(&b'\n') && !ahead.starts_with(b"#C");
-        let line = if is_long {
-            String::from_utf8_lossy(&ahead[..4096]).into_owned()
-        } else {
-            text.line()?.map(|line| line.text).unwrap_or_default()
-        };
+        if ahead.len() > 4096 && !ahead[..4096].contains(&b'\n') && !ahead.starts_with(b"#C") {
+            lines.push(String::from_utf8_lossy(&ahead[..4096]).trim().into());
+            break;
+        }
+        let line = text.line()?.map(|line| line.text).unwrap_or_default();
         let line: String = line.trim().chars().take(4096).collect();
-        if is_long {
-            sampled = SAMPLE_LINES;
-        } else if !is_comment(&line) {
+        let is_comment = is_comment(&line);
+        if is_comment {
+            comments += 1;
+        } else {
             sampled += 1;
         }
-        lines.push(line);
-    }
-    let Some(first) = lines.first() else { return Err(Error::data("it is empty")) };
-    let parser: Parser = match given.map_or_else(|| kind_of(&lines, extension), Ok)? {
-        Kind::Lif => return lif::read(&mut file.open()?, memory),
-        Kind::Macrocell => return macrocell::read(&mut file.open()?, memory),
-        Kind::Rle => rle::parse,
-        Kind::Plaintext => plaintext::parse,
-        Kind::Pbm if after(first, "P1").is_some() => plain_pbm::parse,
-        Kind::Pbm => {
-            return Err(Error::data(
-                "it is not a P1 or P4 bitmap; turn greys and colours to black and white first",
-            ));
+        if !is_comment || comments <= SAMPLE_LINES {
+            lines.push(line);
         }
-        _ if is_puzzle(&lines) => puzzle::parse,
-        _ => grid::parse,
-    };
-    survey(file, parser)
+    }
+    Ok(lines)
 }
 
 fn is_comment(line: &str) -> bool {

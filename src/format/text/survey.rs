@@ -11,9 +11,9 @@ use std::sync::Arc;
 pub(super) type Parser = fn(&mut Text, Emit<'_>) -> Result<PatternInfo>;
 
 /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-pub(super) fn survey(file: TextFile, parse: Parser) -> Result<Pattern> {
+pub(super) fn survey(file: TextFile, text: &mut Text, parse: Parser) -> Result<Pattern> {
     let mut extent = Extent::default();
-    let info = parse(&mut file.open()?, &mut |y, span| {
+    let info = parse(text, &mut |y, span| {
         extent.add(y, span);
         Ok(())
     })?;

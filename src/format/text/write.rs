@@ -3,19 +3,26 @@
 use super::{grid, lif, macrocell, rle};
 use crate::board::{Board, BoardInfo, Context};
 use crate::error::{Error, Result};
-use crate::format::{Format, Kind};
+use crate::format::{Encoding, Format, Kind};
 use crate::geometry::Edges;
 use crate::storage::WriteBehind;
 use std::io::{BufWriter, Write};
 
 /// Writes a board in a format that is not a container.
-pub(crate) fn write_text(format: Format, board: &Board, context: &Context, out: &WriteBehind) -> Result<()> {
+pub(crate) fn write_text(
+    encoding: &Encoding,
+    board: &Board,
+    context: &Context,
+    out: &WriteBehind,
+) -> Result<()> {
     let out = &mut BufWriter::with_capacity(256 << 10, out);
-    match format.kind {
-        Kind::Rle => rle::write(board, context, out)?,
+    let comments = &encoding.comments;
+    match encoding.format.kind {
+        Kind::Rle => rle::write(board, comments, context, out)?,
         Kind::Lif => lif::write(board, context, out)?,
-        Kind::Macrocell => macrocell::write(board, context, out)?,
+        Kind::Macrocell => macrocell::write(board, comments, context, out)?,
         Kind::Plaintext => {
+            comments.write_plain(out)?;
             writeln!(out, "!Generation {}", board.info.generation)?;
             grid::write(board, *b".O", board.info.background, None, context, out)?;
         }

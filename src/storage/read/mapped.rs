@@ -6,16 +6,17 @@
 //! before.
 #![allow(unsafe_code)]
 
+use super::sigbus::{Handler, pass_on};
 use crate::storage::system;
-use libc::{c_int, c_void, sigaction, siginfo_t};
+use libc::{c_int, c_void, siginfo_t};
 use memmap2::Mmap;
 use std::cell::Cell;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, compiler_fence};
 
 pub(super) struct Guarded {
     map: Mmap,
+    page_size: usize,
     has_faulted: AtomicBool,
 }
 
@@ -24,20 +25,14 @@ thread_local! {
     static READING: Cell<*const Guarded> = const { Cell::new(std::ptr::null()) };
 }
 
-/// The handler that ours replaced, and the size of a page.
-static INSTALLED: OnceLock<(sigaction, usize)> = OnceLock::new();
-
 impl Guarded {
+    /// Maps are guarded while the result is kept.
+    pub fn install_handler() -> Handler {
+        Handler::install(on_fault)
+    }
+
     pub fn new(map: Mmap) -> Self {
-        // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that SA_SIGINFO means.
-        INSTALLED.get_or_init(|| unsafe {
-            let [mut ours, mut before]: [sigaction; 2] = std::mem::zeroed();
-            ours.sa_sigaction = on_fault as *const () as usize;
-            ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-            sigaction(libc::SIGBUS, &raw const ours, &raw mut before);
-            (before, system::page_size() as usize)
-        });
-        Self { map, has_faulted: AtomicBool::new(false) }
+        Self { map, page_size: system::page_size() as usize, has_faulted: AtomicBool::new(false) }
     }
 
     /// What `read` makes of the bytes, or nothing if some of them have gone.
@@ -57,10 +52,10 @@ impl Guarded {
     }
 }
 
-extern "C" fn on_fault(_signal: c_int, info: *mut siginfo_t, _context: *mut c_void) {
-    let Some((before, page)) = INSTALLED.get() else { return };
+extern "C" fn on_fault(_signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes a valid `info`, and `READING` points to a map only while this thread
-    // borrows it. The page that is replaced lies in that map. Both calls are bare system calls.
+    // borrows it. The page that is replaced lies in that map. `mmap` is a bare system call, which leaves
+    // `errno` alone when it succeeds.
     unsafe {
         let address = (*info).si_addr() as usize;
         if let Some(guarded) = READING.get().as_ref()
@@ -68,14 +63,14 @@ extern "C" fn on_fault(_signal: c_int, info: *mut siginfo_t, _context: *mut c_vo
         {
             guarded.has_faulted.store(true, SeqCst);
             let flags = libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON;
-            if libc::mmap((address - address % page) as *mut c_void, *page, libc::PROT_READ, flags, -1, 0)
+            let page = address - address % guarded.page_size;
+            if libc::mmap(page as *mut c_void, guarded.page_size, libc::PROT_READ, flags, -1, 0)
                 != libc::MAP_FAILED
             {
                 return;
             }
         }
-        // The instruction will fault again, and meet the earlier handler.
-        sigaction(libc::SIGBUS, before, std::ptr::null_mut());
+        pass_on(on_fault, info, context);
     }
 }
 
@@ -85,6 +80,7 @@ mod tests {
 
     #[test]
     fn a_page_that_has_been_cut_from_its_file_is_noticed_when_it_is_read() {
+        let _handler = Guarded::install_handler();
         let file = tempfile::tempfile().unwrap();
         file.set_len(1 << 20).unwrap();
         // SAFETY: no other process has the file, and `Guarded` survives its shrinking.

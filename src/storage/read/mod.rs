@@ -1,10 +1,9 @@
-//! Reading files and pipes.
+//! Reading files.
 
 mod ahead;
 mod file;
 mod mapped;
-mod pipe;
+mod sigbus;
 
 pub(crate) use ahead::{Producer, ReadAhead};
-pub(crate) use file::{Chunk, InFile};
-pub(crate) use pipe::Pipe;
+pub(crate) use file::{Chunk, Fetching, InFile};

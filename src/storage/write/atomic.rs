@@ -1,34 +1,54 @@
 //! A small file that appears whole or not at all.
 
 use crate::error::{Error, Result, Within};
-use crate::storage::{Storage, folder_of};
+use crate::storage::{Storage, folder_of, is_same_path, through_link};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use tempfile::TempPath;
 
-/// A file whose place has been reserved. If it is dropped unwritten, it leaves nothing behind.
+/// A file that may be written. Until it is, nothing of it is on the disk.
 pub struct AtomicFile {
     path: PathBuf,
-    partial: TempPath,
+    force: bool,
 }
 
 impl AtomicFile {
-    /// Fails now, before the work, if the file could not be written afterwards.
-    pub fn reserve(path: &Path, force: bool) -> Result<Self> {
-        if path.exists() && !(force && path.is_file()) {
-            return Err(Error::refused("it already exists; give --force to replace a file"))
-                .cannot("write", path);
+    /// Fails now, before the work, if the file could not be written afterwards, or is one of the command's `others`.
+    pub fn reserve(path: &Path, force: bool, others: &[&Path]) -> Result<Self> {
+        let file = Self { path: through_link(path), force };
+        if let Some(other) = others.iter().find(|other| is_same_path(&through_link(other), &file.path)) {
+            let cause = format!("it is the same file as {}; choose another name", other.display());
+            return Err(Error::refused(cause)).cannot("write", path);
         }
-        let everyone = fs::Permissions::from_mode(0o666);
-        let partial = tempfile::Builder::new().permissions(everyone).tempfile_in(folder_of(path));
-        // The full error would name the temporary file.
-        let partial = partial.map_err(|error| io::Error::from(error.kind())).cannot("write", path)?;
-        Ok(Self { path: path.into(), partial: partial.into_temp_path() })
+        file.start()?;
+        Storage::default().sync_name(&file.path)?;
+        Ok(file)
     }
 
     /// Writes, syncs and names the file.
     pub fn write(self, bytes: &[u8]) -> Result<()> {
-        Storage::default().replace_through(&self.partial, &self.path, bytes)
+        Storage::default().replace_through(&self.start()?, &self.path, bytes)
+    }
+
+    /// Makes the file under a temporary name.
+    fn start(&self) -> Result<TempPath> {
+        let mode = match self.path.symlink_metadata() {
+            Ok(old) if self.force && old.is_file() => old.permissions().mode() | 0o600,
+            Ok(_) => {
+                let cause = "it already exists; give --force to replace a file";
+                return Err(Error::refused(cause)).cannot("write", &self.path);
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => 0o666,
+            Err(error) => return Err(error).cannot("write", &self.path),
+        };
+        let partial = tempfile::Builder::new()
+            .permissions(fs::Permissions::from_mode(mode))
+            .tempfile_in(folder_of(&self.path));
+        // The full error would name the temporary file.
+        Ok(partial
+            .map_err(|error| io::Error::from(error.kind()))
+            .cannot("write", &self.path)?
+            .into_temp_path())
     }
 }

@@ -3,14 +3,13 @@
 use super::file::OutFile;
 use crate::error::{Error, Result, Within};
 use crate::meter::{Meter, POLL_INTERVAL};
-use crate::storage::Storage;
+use crate::storage::{Pipe, Storage};
 use crate::sync::{lock, spawn, unpoison};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::JoinHandle;
@@ -58,23 +57,21 @@ enum Cancel {
 
 enum Outlet {
     File(OutFile),
-    Pipe(File, Storage),
+    Pipe(Pipe),
 }
 
 impl Write for Outlet {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::File(file) => file.write(bytes),
-            Self::Pipe(pipe, storage) => {
-                pipe.write(bytes).inspect(|count| storage.note_written(*count as u64))
-            }
+            Self::Pipe(pipe) => pipe.write(bytes),
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         match self {
             Self::File(file) => file.flush(),
-            Self::Pipe(pipe, _) => pipe.flush(),
+            Self::Pipe(pipe) => pipe.flush(),
         }
     }
 }
@@ -82,30 +79,30 @@ impl Write for Outlet {
 impl WriteBehind {
     /// Starts a file, or empties one.
     pub fn create(storage: &Storage, path: &Path) -> Result<Self> {
-        Self::resume(storage, path, 0)
+        storage.create(path)?;
+        Self::start(storage, Outlet::File(OutFile::open(storage, path, 0)?), path)
     }
 
-    /// Continues a file from `offset`, and drops whatever lay beyond.
+    /// Continues an adopted file from `offset`, and drops whatever lay beyond.
     pub fn resume(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
-        let file = OutFile::open(storage, path, offset).and_then(OutFile::cut).cannot("write", path)?;
+        let file = OutFile::open(storage, path, offset)?.cut().cannot("write", path)?;
         Self::start(storage, Outlet::File(file), path)
     }
 
-    /// Writes over part of a file.
-    pub fn patch(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
-        let file = OutFile::open(storage, path, offset).cannot("write", path)?;
-        Self::start(storage, Outlet::File(file), path)
+    /// Writes over some bytes of a file, whose other bytes may be written by other machines meanwhile.
+    pub fn patch(storage: &Storage, path: &Path, bytes: Range<u64>) -> Result<Self> {
+        Self::start(storage, Outlet::File(OutFile::open_part(storage, path, bytes)?), path)
     }
 
     /// Writes to a pipe or a device, or to standard output if there is no path.
     pub fn pipe(storage: &Storage, path: Option<&Path>) -> Result<Self> {
         let name = path.unwrap_or(Path::new("standard output"));
         let pipe = match path {
-            Some(path) => File::options().write(true).open(path),
+            Some(path) => Pipe::open_to_write(path, storage),
             // Through `Stdout`, every block would be searched for line ends.
-            None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+            None => Pipe::new(io::stdout(), storage),
         };
-        let outlet = Outlet::Pipe(pipe.cannot("write", name)?, storage.clone());
+        let outlet = Outlet::Pipe(pipe.cannot("write", name)?);
         let mut writer = Self::start(storage, outlet, name)?;
         writer.thread = None;
         Ok(writer)

@@ -1,9 +1,11 @@
 //! Writing a file from some offset on, without letting dirty pages pile up.
 
-use crate::storage::{IoMethod, Storage, explain_direct, system};
+use crate::error::{Result, Within};
+use crate::storage::{IoMethod, OpenMode, Storage, explain_direct, system};
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 /// Writing out is started in steps of this many bytes, and direct writes are this long.
 const STEP: u64 = 4 << 20;
@@ -11,7 +13,11 @@ const STEP: u64 = 4 << 20;
 /// The most bytes that may be on their way to the disk. It bounds the time that a sync can take.
 const MOST_DIRTY: u64 = 32 * STEP;
 
+/// The largest page of any machine that may share a file.
+const LARGEST_PAGE: u64 = 64 << 10;
+
 pub(super) struct OutFile {
+    path: PathBuf,
     storage: Storage,
     file: File,
     /// Where the next write goes.
@@ -20,6 +26,15 @@ pub(super) struct OutFile {
     started: u64,
     finished: u64,
     direct: Option<Direct>,
+    part: Option<Part>,
+}
+
+/// On NFS, Linux may widen a buffered write to its whole page, and so undo what another machine wrote there. It
+/// leaves a synchronous write as it is.
+struct Part {
+    /// The pages that hold only our bytes.
+    own_pages: Range<u64>,
+    synchronous: File,
 }
 
 /// Bytes that wait to make up an aligned write.
@@ -30,16 +45,41 @@ struct Direct {
 }
 
 impl OutFile {
-    /// Opens or makes a file, to write from `offset` on.
-    pub fn open(storage: &Storage, path: &Path, offset: u64) -> io::Result<Self> {
-        let file = storage.disk.open(path)?;
+    /// Opens a file, to write from `offset` on.
+    pub fn open(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
+        let file = storage.open(path, OpenMode::Existing)?;
         let mut direct = None;
         if storage.method == IoMethod::Direct {
-            let file = system::open_direct(path, File::options().write(true)).map_err(explain_direct)?;
+            let file = system::open_direct(path, File::options().write(true))
+                .map_err(explain_direct)
+                .cannot("write", path)?;
             direct = Some(Direct { file, memory: memmap2::MmapMut::map_anon(STEP as usize)?, filled: 0 });
         }
         let behind = offset / STEP * STEP;
-        Ok(Self { storage: storage.clone(), file, offset, started: behind, finished: behind, direct })
+        Ok(Self {
+            path: path.into(),
+            storage: storage.clone(),
+            file,
+            offset,
+            started: behind,
+            finished: behind,
+            direct,
+            part: None,
+        })
+    }
+
+    /// Opens a file, to write just some of its bytes.
+    pub fn open_part(storage: &Storage, path: &Path, bytes: Range<u64>) -> Result<Self> {
+        let own_pages = bytes.start.next_multiple_of(LARGEST_PAGE)..bytes.end / LARGEST_PAGE * LARGEST_PAGE;
+        let part = Part { own_pages, synchronous: storage.open(path, OpenMode::Synchronous)? };
+        Ok(Self { part: Some(part), ..Self::open(storage, path, bytes.start)? })
+    }
+
+    fn write_buffered(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let shares_a_page =
+            |part: &&Part| offset < part.own_pages.start || offset + bytes.len() as u64 > part.own_pages.end;
+        let file = self.part.as_ref().filter(shares_a_page).map_or(&self.file, |part| &part.synchronous);
+        self.storage.disk.write_at(file, offset, bytes)
     }
 
     /// Drops the bytes that lie after the place of the next write.
@@ -53,6 +93,7 @@ impl OutFile {
     pub fn sync(&mut self) -> io::Result<()> {
         self.flush()?;
         self.storage.disk.sync(&self.file)?;
+        self.storage.confirm(&self.path).map_err(io::Error::other)?;
         if self.offset >= self.storage.uncached_from {
             system::forget(&self.file, 0..self.offset);
         }
@@ -96,7 +137,7 @@ impl Write for OutFile {
             Some(_) => bytes = &bytes[..bytes.len().min(to_boundary)],
             None => {}
         }
-        self.storage.disk.write_at(&self.file, self.offset, bytes)?;
+        self.write_buffered(self.offset, bytes)?;
         self.offset += bytes.len() as u64;
         self.write_behind()?;
         self.storage.note_written(bytes.len() as u64);
@@ -104,13 +145,38 @@ impl Write for OutFile {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        let Some(direct) = self.direct.as_mut().filter(|direct| direct.filled > 0) else { return Ok(()) };
-        let bytes = &direct.memory[..std::mem::take(&mut direct.filled)];
+        let filled = self.direct.as_mut().map_or(0, |direct| std::mem::take(&mut direct.filled));
+        let Some(direct) = self.direct.as_ref().filter(|_| filled > 0) else { return Ok(()) };
+        let bytes = &direct.memory[..filled];
         let (whole, rest) = bytes.split_at(bytes.len() - bytes.len() % system::direct_alignment() as usize);
         self.storage.disk.write_at(&direct.file, self.offset, whole).map_err(explain_direct)?;
-        self.storage.disk.write_at(&self.file, self.offset + whole.len() as u64, rest)?;
+        self.write_buffered(self.offset + whole.len() as u64, rest)?;
         self.offset += bytes.len() as u64;
         self.storage.note_written(bytes.len() as u64);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_writes_that_share_a_page_with_other_parts_are_synchronous() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut out = OutFile::open_part(&Storage::default(), file.path(), 1000..301_000).unwrap();
+        let part = out.part.as_mut().unwrap();
+        assert_ne!(rustix::fs::fcntl_getfl(&part.synchronous).unwrap().bits() & libc::O_DSYNC as u32, 0);
+
+        // Those writes are sent elsewhere, so that they can be told apart.
+        let synchronous = tempfile::NamedTempFile::new().unwrap();
+        part.synchronous = synchronous.reopen().unwrap();
+        (0..30).for_each(|_| out.write_all(&[1; 10_000]).unwrap());
+        let buffered = std::fs::read(file.path()).unwrap();
+        assert_eq!((buffered.iter().position(|byte| *byte == 1), buffered.len()), (Some(71_000), 261_000));
+        assert_eq!(
+            std::fs::read(synchronous.path()).unwrap().iter().filter(|byte| **byte == 1).count(),
+            110_000
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! `rowlife completions` and `rowlife manual`
 
+use crate::print::write_out;
 use clap_mangen::Man;
 use rowlife::Result;
 use std::io::Write;
@@ -17,7 +18,7 @@ impl Completions {
     pub fn execute(self, mut command: clap::Command) -> Result<()> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "rowlife", &mut script);
-        Ok(std::io::stdout().write_all(&script)?)
+        write_out(&script)
     }
 }
 
@@ -64,6 +65,6 @@ impl Manual {
             page,
             ".SH \"EXIT STATUS\"\n0 on success, 1 on a failure, 2 for wrong usage, 130 when interrupted."
         )?;
-        Ok(std::io::stdout().write_all(&page)?)
+        write_out(&page)
     }
 }

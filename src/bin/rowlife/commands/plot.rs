@@ -2,11 +2,19 @@
 
 use crate::options::is_pipe;
 use crate::print::{Curve, SmallOutput, chart};
+use csv::ByteRecord;
 use rowlife::internal::decode_text;
 use rowlife::{Error, Result};
+use std::borrow::Cow;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
+
+/// A curve is thinned whenever it has this many points.
+const MOST_POINTS: usize = 1 << 17;
+
+/// Thinning keeps four points in each of this many columns, far more than a chart has pixels.
+const COLUMNS: f64 = 8192.0;
 
 /// Draw density against generation, from the files that --stats writes
 #[derive(clap::Args)]
@@ -45,7 +53,8 @@ impl PlotArgs {
                 self.output.display()
             )));
         }
-        let file = SmallOutput::reserve(&self.output, self.force)?;
+        let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
+        let file = SmallOutput::reserve(&self.output, self.force, &inputs)?;
         let is_log = [self.log || self.log_x, self.log || self.log_y];
         let read = |path: &PathBuf| {
             let points = read_points(path, is_log)
@@ -60,53 +69,73 @@ impl PlotArgs {
     }
 }
 
+type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
+
 /// The generations and densities that the axes can show. The file may have been through a spreadsheet.
-fn read_points(path: &Path, is_log: [bool; 2]) -> Result<Vec<[f64; 2]>, Box<dyn std::error::Error>> {
+fn read_points(path: &Path, is_log: [bool; 2]) -> Parsed<Vec<[f64; 2]>> {
     let mut file =
         if is_pipe(path) { decode_text(std::io::stdin())? } else { decode_text(File::open(path)?)? };
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let separator =
-        text.bytes().find(|byte| b",;\t".contains(byte) && !text.trim_start().is_empty()).unwrap_or(b',');
+    let mut head = Vec::new();
+    file.by_ref().take(1 << 16).read_to_end(&mut head)?;
+    let separator = head.iter().copied().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
-        .trim(csv::Trim::All)
         .flexible(true)
         .has_headers(false)
-        .from_reader(text.as_bytes());
-    let mut records = reader
-        .records()
-        .filter(|record| !record.as_ref().is_ok_and(|record| record.iter().all(str::is_empty)));
-    let titles = records.next().transpose()?.unwrap_or_default();
+        .from_reader(Cursor::new(head).chain(file));
+    let mut record = ByteRecord::new();
+    read_record(&mut reader, &mut record)?;
+    let fields = record.len();
     let column = |name| {
-        titles
-            .iter()
-            .position(|title| title.eq_ignore_ascii_case(name))
+        (0..fields)
+            .find(|column| field(&record, *column).trim().eq_ignore_ascii_case(name))
             .ok_or(format!("line 1 has no column `{name}`; is it a file from --stats?"))
     };
     let columns = [column("generation")?, column("density")?];
     let mut points = Vec::new();
-    for record in records {
-        let record = record?;
-        let number = |column: usize| {
-            let field = record.get(column).unwrap_or_default();
-            let line = record.position().map_or(0, csv::Position::line);
-            let number = field
-                .replace(',', ".")
-                .parse::<f64>()
-                .ok()
-                .filter(|number| number.is_finite() && *number >= 0.0 && record.len() == titles.len());
-            number.ok_or(format!(
-                "line {line}, column {}: expected {} fields with a number here, but found `{field}`",
-                column + 1,
-                titles.len()
-            ))
-        };
-        let point = [number(columns[0])?, number(columns[1])?];
+    while read_record(&mut reader, &mut record)? {
+        let point = [number(&record, columns[0], fields)?, number(&record, columns[1], fields)?];
         if (0..2).all(|axis| point[axis] > 0.0 || !is_log[axis]) {
             points.push(point);
         }
+        if points.len() == MOST_POINTS {
+            points = thinned(points, is_log[0]);
+        }
     }
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
     if points.is_empty() { Err("it has no points that these axes can show".into()) } else { Ok(points) }
+}
+
+/// Reads the next record that is not blank, and says whether there was one.
+fn read_record(reader: &mut csv::Reader<impl Read>, record: &mut ByteRecord) -> Parsed<bool> {
+    while reader.read_byte_record(record)? {
+        if (0..record.len()).any(|column| !field(record, column).trim().is_empty()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn field(record: &ByteRecord, column: usize) -> Cow<'_, str> {
+    String::from_utf8_lossy(record.get(column).unwrap_or_default())
+}
+
+fn number(record: &ByteRecord, column: usize, fields: usize) -> Result<f64, String> {
+    let text = field(record, column);
+    let text = text.trim();
+    let number = text.parse::<f64>().or_else(|_| text.replace(',', ".").parse()).ok();
+    number.filter(|number| number.is_finite() && *number >= 0.0 && record.len() == fields).ok_or_else(|| {
+        let line = record.position().map_or(0, csv::Position::line);
+        format!(
+            "line {line}, column {}: expected {fields} fields with a number here, but found `{text}`",
+            column + 1
+        )
+    })
+}
+
+fn thinned(mut points: Vec<[f64; 2]>, is_log: bool) -> Vec<[f64; 2]> {
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let scale = |x: f64| if is_log { x.log10() } else { x };
+    let [first, last] = [points[0], points[points.len() - 1]].map(|[x, _]| scale(x));
+    chart::visible(&points, |x| (COLUMNS * (scale(x) - first) / (last - first)) as i64)
 }

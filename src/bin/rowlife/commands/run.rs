@@ -5,6 +5,7 @@ use crate::options::{
     or_word, parse_duration,
 };
 use crate::print::Detail;
+use rowlife::internal::shell_word;
 use rowlife::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -87,7 +88,7 @@ impl RunArgs {
             self.method.apply(self.writing.apply(run, output.as_deref())?).with(self.region, Run::region);
         let run = run
             .resume(long.resume)
-            .resume_command(resume_command(long.resume))
+            .resume_command(resume_command(long.resume, self.mpi))
             .checkpoint_every(long.checkpoint_every.0)
             .in_place(long.in_place)
             .with(long.keep_every, Run::keep_every)
@@ -104,7 +105,9 @@ impl RunArgs {
     #[cfg(feature = "mpi")]
     fn execute_on_ranks(&self, run: Run) -> Result<()> {
         let (run, display) = crate::print::ProgressDisplay::attach(run, self.reporting.quiet);
-        let report = run.execute_on_ranks(|error| crate::print::complain(error).into())?;
+        let report = crate::signals::with_files(|| {
+            run.execute_on_ranks(|error| crate::print::complain(error).into())
+        })?;
         drop(display);
         report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
     }
@@ -119,11 +122,21 @@ impl RunArgs {
 }
 
 /// This very command line, with `--resume`.
-fn resume_command(has_resume: bool) -> String {
-    let mut words: Vec<String> =
-        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+fn resume_command(has_resume: bool, is_mpi: bool) -> String {
+    let mut words: Vec<String> = std::env::args_os().map(|word| shell_word(&word)).collect();
     if !has_resume {
         words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), "--resume".into());
     }
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    if is_mpi {
+        words.insert(0, launcher());
+    }
+    words.join(" ")
+}
+
+/// What starts as many ranks as there are now. Open MPI, MPICH and Slurm each give that number.
+fn launcher() -> String {
+    let ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok()?.parse::<u64>().ok());
+    format!("mpirun -np {} --bind-to none", ranks.unwrap_or(1))
 }

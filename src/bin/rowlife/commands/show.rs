@@ -1,10 +1,10 @@
 //! `rowlife show`
 
 use crate::options::FrameOptions;
-use crate::print::{ProgressDisplay, print};
+use crate::print::{ProgressDisplay, print, write_out};
 use crate::signals::STOP;
 use rowlife::{Error, Picture, Region, Result, Scene, parse_count};
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -103,21 +103,16 @@ struct Screen;
 
 impl Screen {
     fn enter() -> Result<Self> {
-        Self::write("\x1b[?1049h\x1b[?25l").map(|()| Self)
+        write_out(b"\x1b[?1049h\x1b[?25l").map(|()| Self)
     }
 
     fn draw(&self, text: &str) -> Result<()> {
-        Self::write(&format!("\x1b[H\x1b[2K{}\x1b[J", text.replace('\n', "\n\x1b[2K")))
-    }
-
-    fn write(text: &str) -> Result<()> {
-        let mut out = std::io::stdout().lock();
-        Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
+        write_out(format!("\x1b[H\x1b[2K{}\x1b[J", text.replace('\n', "\n\x1b[2K")).as_bytes())
     }
 }
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        let _ = Self::write("\x1b[?25h\x1b[?1049l");
+        let _ = write_out(b"\x1b[?25h\x1b[?1049l");
     }
 }

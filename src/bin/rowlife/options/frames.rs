@@ -10,7 +10,7 @@ use std::time::Duration;
 pub struct FrameOptions {
     /// A board or pattern file, or - for standard input
     #[arg(value_name = "IN")]
-    input: Option<PathBuf>,
+    pub input: Option<PathBuf>,
     /// Generations to advance first
     #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = parse_count)]
     generations: u64,

@@ -4,6 +4,7 @@ use super::units::seconds;
 use plotters::coord::combinators::BindKeyPoints;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use rowlife::internal::printable;
 use rowlife::{Result, Timing};
 
 const FONT: &str = "sans-serif";
@@ -147,7 +148,7 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
     };
     draw((860, 520), |page| {
         let mut chart = ChartBuilder::on(page)
-            .caption(title, (FONT, 24))
+            .caption(printable(title), (FONT, 24))
             .margin(16)
             .margin_right(40)
             .x_label_area_size(50)
@@ -161,34 +162,35 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
             .y_desc("density");
         mesh.x_label_formatter(&|x| label(0, *x)).y_label_formatter(&|y| label(1, *y)).draw()?;
         for (curve, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
-            let points = curve.points.iter().map(|[x, y]| (scale(0, *x), scale(1, *y))).collect::<Vec<_>>();
+            let points = curve.points.iter().map(|[x, y]| [scale(0, *x), scale(1, *y)]).collect::<Vec<_>>();
             let style = colour.stroke_width(2);
-            // Of the points in one column of pixels, only the ends and the extremes can be seen.
-            let column =
-                |point: &(f64, f64)| (800.0 * (point.0 - across.start) / (across.end - across.start)) as i64;
-            let visible = points.chunk_by(|a, b| column(a) == column(b)).flat_map(|points| {
-                let by_height = |a: &&(f64, f64), b: &&(f64, f64)| a.1.total_cmp(&b.1);
-                let mut seen: Vec<_> = [
-                    points.first(),
-                    points.iter().max_by(by_height),
-                    points.iter().min_by(by_height),
-                    points.last(),
-                ]
-                .into_iter()
-                .flatten()
-                .copied()
-                .collect();
-                seen.dedup();
-                seen
-            });
+            let visible =
+                visible(&points, |x| (800.0 * (x - across.start) / (across.end - across.start)) as i64)
+                    .into_iter()
+                    .map(|[x, y]| (x, y));
             let line = LineSeries::new(visible, style).point_size(if points.len() == 1 { 3 } else { 0 });
             chart
                 .draw_series(line)?
-                .label(&curve.name)
+                .label(printable(&curve.name))
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
         }
         legend(&mut chart)
     })
+}
+
+/// Of the points that follow each other in one column of pixels, only the ends and the extremes can be seen.
+pub fn visible(points: &[[f64; 2]], column: impl Fn(f64) -> i64) -> Vec<[f64; 2]> {
+    let mut seen = Vec::new();
+    for points in points.chunk_by(|a, b| column(a[0]) == column(b[0])) {
+        let by_height = |a: &usize, b: &usize| points[*a][1].total_cmp(&points[*b][1]);
+        let all = 0..points.len();
+        let mut places =
+            [all.clone().min(), all.clone().min_by(by_height), all.clone().max_by(by_height), all.max()];
+        places.sort_unstable();
+        seen.extend(places.into_iter().flatten().map(|place| points[place]));
+    }
+    seen.dedup();
+    seen
 }
 
 fn legend<'a, 'b: 'a, C: CoordTranslate>(chart: &mut ChartContext<'a, SVGBackend<'b>, C>) -> Drawn {

@@ -13,5 +13,5 @@ pub use file::SmallOutput;
 pub use json::{RunFields, json};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
-pub use streams::{complain, print, tell};
+pub use streams::{complain, print, tell, write_out};
 pub use units::{bytes, counted, grouped, memory, metric, seconds, table};

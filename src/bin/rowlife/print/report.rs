@@ -5,6 +5,7 @@ use super::progress::ProgressDisplay;
 use super::streams::{print, tell};
 use super::units::{bytes, counted, memory, metric, seconds, table};
 use crate::options::{ReportOptions, is_pipe};
+use crate::signals::with_files;
 use rowlife::{Edges, Engine, Report, Result, Run};
 use std::path::Path;
 
@@ -19,7 +20,7 @@ impl ReportOptions {
     /// Executes a run with its progress on display, and prints its report.
     pub fn execute(&self, run: Run, output: Option<&Path>, detail: Detail) -> Result<()> {
         let (run, display) = ProgressDisplay::attach(run, self.quiet);
-        let report = run.execute()?;
+        let report = with_files(|| run.execute())?;
         drop(display);
         self.print(&report, output, detail)
     }

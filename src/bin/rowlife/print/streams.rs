@@ -1,13 +1,16 @@
-//! Standard output and standard error.
+//! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
 
+use crate::signals::{INTERRUPTED, STOP};
+use rowlife::internal::{printable, write_unless_cancelled};
 use rowlife::{ErrorKind, Result};
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{stderr, stdout};
 
 /// Prints an error, and returns its exit status.
 pub fn complain(error: &rowlife::Error) -> u8 {
     let (prefix, status) = match error.kind() {
         ErrorKind::ClosedPipe => return 0,
-        ErrorKind::Interrupted => ("", 130),
+        ErrorKind::Interrupted => ("", INTERRUPTED),
         ErrorKind::Usage => ("error: ", 2),
         _ => ("error: ", 1),
     };
@@ -16,12 +19,16 @@ pub fn complain(error: &rowlife::Error) -> u8 {
 }
 
 /// Writes a line to standard error, which may be closed.
-pub fn tell(line: impl std::fmt::Display) {
-    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+pub fn tell(line: impl Display) {
+    let _ = write_unless_cancelled(stderr(), printable(&format!("{line}\n")).as_bytes(), &STOP);
 }
 
 /// Writes a result to standard output.
-pub fn print(text: impl std::fmt::Display) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    Ok(writeln!(out, "{text}").and_then(|()| out.flush())?)
+pub fn print(text: impl Display) -> Result<()> {
+    write_out(printable(&format!("{text}\n")).as_bytes())
+}
+
+/// Writes a file, or our own commands for the terminal, to standard output.
+pub fn write_out(bytes: &[u8]) -> Result<()> {
+    write_unless_cancelled(stdout(), bytes, &STOP)
 }

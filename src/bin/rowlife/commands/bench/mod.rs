@@ -5,7 +5,7 @@ mod trial;
 
 use crate::options::{ReportOptions, With, is_pipe, parse_bytes, parse_rate};
 use crate::print::{SmallOutput, print, tell};
-use crate::signals::STOP;
+use crate::signals::{STOP, with_files};
 use results::Results;
 use rowlife::codec::{self, RowCodec};
 use rowlife::internal::io_seconds;
@@ -95,11 +95,13 @@ impl BenchArgs {
                 "only one of --json, --csv and --plot can go to standard output; name a file for the others",
             ));
         }
-        let reserve = |path: &PathBuf| SmallOutput::reserve(path, self.force);
-        let csv = self.csv.as_ref().map(reserve).transpose()?;
-        let plot = self.plot.as_ref().map(reserve).transpose()?;
+        let reserve = |path: &PathBuf, other: &Option<PathBuf>| {
+            SmallOutput::reserve(path, self.force, other.as_deref().as_slice())
+        };
+        let csv = self.csv.as_ref().map(|csv| reserve(csv, &self.plot)).transpose()?;
+        let plot = self.plot.as_ref().map(|plot| reserve(plot, &self.csv)).transpose()?;
 
-        let results = self.measure()?;
+        let results = with_files(|| self.measure())?;
         if let Some(csv) = csv {
             csv.write(&results.as_csv()?)?;
         }

@@ -1,62 +1,27 @@
-//! Every kind of fault, at every call that changes the disk, in turn.
+//! Every kind of fault, at every call to the disk, in turn.
 
-use super::builder::Run;
+use super::{Contents, contents, folder_with, on_disk, soup, stored};
 use crate::codec::Zstd;
-use crate::format::{Input, Output};
-use crate::geometry::{Edges, Size};
-use crate::rows::Soup;
 use crate::storage::{Fault, FaultyDisk};
-use std::collections::BTreeMap;
+use crate::{Edges, Input, IoMethod, Output, Run, Size};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
-
-type Contents = BTreeMap<String, Vec<u8>>;
-
-fn contents(folder: &Path) -> Contents {
-    let entries = std::fs::read_dir(folder).unwrap().flatten();
-    entries
-        .map(|entry| (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap()))
-        .collect()
-}
-
-/// A few blocks, and a few batches.
-fn soup(blocks: u64) -> Input {
-    Input::soup(Soup::new(Size::new(40, 64 * blocks - 10), 0.4, 3).unwrap())
-}
-
-fn stored(input: Input) -> Contents {
-    let folder = tempfile::tempdir().unwrap();
-    Run::new(input)
-        .output(Output::file(folder.path().join("in.board")))
-        .checkpoint_every(None)
-        .execute()
-        .unwrap();
-    contents(folder.path())
-}
 
 /// Checks that no file with a finished name is ever wrong, and that resuming leaves exactly the files of an
 /// undisturbed run.
-fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
-    let prepare = || {
-        let folder = tempfile::tempdir().unwrap();
-        before.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-        folder
-    };
-    let on = |disk: &Arc<FaultyDisk>| {
-        let mut run = describe(disk.folder()).threads(1).checkpoint_every(Some(Duration::ZERO));
-        run.settings.disk = disk.clone();
-        run
-    };
-    let sound = |folder: &Path| Arc::new(FaultyDisk::new(folder, Fault::Kill, usize::MAX / 2));
-    let undisturbed = prepare();
+fn survives(threads: usize, before: &Contents, describe: impl Fn(&Path) -> Run) {
+    // Only what is not mapped is read by a call that can fail.
+    let on =
+        |disk: &Arc<FaultyDisk>| on_disk(describe(disk.folder()).threads(threads).io(IoMethod::Read), disk);
+    let sound = |folder: &Path| Arc::new(FaultyDisk::sound(folder));
+    let undisturbed = folder_with(before);
     let expected = on(&sound(undisturbed.path())).execute().unwrap();
     let finished = contents(undisturbed.path());
     let mut resumed_inside = 0;
 
     for fault in Fault::ALL {
         for call in 0.. {
-            let folder = prepare();
+            let folder = folder_with(before);
             let case = format!("{fault:?} at call {call}");
             let disk = Arc::new(FaultyDisk::new(folder.path(), fault, call));
             let result = on(&disk).execute();
@@ -67,7 +32,7 @@ fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
                 let is_whole =
                     found.get(name).is_none_or(|found| found == bytes || Some(found) == before.get(name));
                 let is_refused = || {
-                    Run::new(Input::file(folder.path().join(name)))
+                    Run::new(Input::file(folder.path().join(name)).size(expected.size))
                         .execute()
                         .is_err_and(|error| error.to_string().contains("half-advanced"))
                 };
@@ -100,16 +65,16 @@ fn survives(before: &Contents, describe: impl Fn(&Path) -> Run) {
 
 #[test]
 fn passes_through_scratch_boards_with_statistics() {
-    survives(&stored(soup(3).edges(Edges::Wrap)), |folder| {
+    survives(1, &stored(soup(3, 3).edges(Edges::Wrap)), |folder| {
         let run = Run::new(Input::file(folder.join("in.board"))).generations(7).k(3);
         run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"))
     });
 }
 
 #[test]
-fn a_soup_to_a_compressed_board() {
-    survives(&Contents::new(), |folder| {
-        Run::new(soup(3))
+fn a_soup_to_a_compressed_board_on_three_threads() {
+    survives(3, &Contents::new(), |folder| {
+        Run::new(soup(3, 3))
             .generations(4)
             .k(2)
             .scratch_codec(Zstd)
@@ -119,12 +84,14 @@ fn a_soup_to_a_compressed_board() {
 
 #[test]
 fn statistics_with_no_board() {
-    survives(&Contents::new(), |folder| Run::new(soup(3)).generations(5).k(5).stats(folder.join("pop.csv")));
+    survives(1, &Contents::new(), |folder| {
+        Run::new(soup(3, 3)).generations(5).k(5).stats(folder.join("pop.csv"))
+    });
 }
 
 #[test]
 fn in_place_on_a_torus() {
-    survives(&stored(soup(13).edges(Edges::Wrap)), |folder| {
+    survives(1, &stored(soup(13, 3).edges(Edges::Wrap)), |folder| {
         Run::new(Input::file(folder.join("in.board"))).generations(3).k(2).in_place(true)
     });
 }
@@ -132,8 +99,19 @@ fn in_place_on_a_torus() {
 #[test]
 fn the_infinite_plane_in_memory_with_snapshots_until_stable() {
     let before = Contents::from([("in.rle".into(), b"x = 5, y = 1\n5o!".to_vec())]);
-    survives(&before, |folder| {
+    survives(1, &before, |folder| {
         let run = Run::new(Input::file(folder.join("in.rle"))).generations(30).keep_every(3).until_stable(4);
         run.output(Output::file(folder.join("out.rle"))).stats(folder.join("pop.csv"))
+    });
+}
+
+#[test]
+fn in_place_with_no_header_on_three_threads() {
+    let before = Contents::from([("in.bits".into(), (0..4000u32).map(|i| (i * i / 7) as u8).collect())]);
+    survives(3, &before, |folder| {
+        Run::new(Input::file(folder.join("in.bits")).size(Size::new(40, 800)))
+            .generations(2)
+            .k(2)
+            .in_place(true)
     });
 }

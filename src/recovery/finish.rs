@@ -1,0 +1,137 @@
+//! The moves that end a run, well or badly.
+
+use super::existing::first_missing_snapshot;
+use super::machine::Recovery;
+use super::state::{MadeByAttribute, Saved, Status};
+use crate::board::{Board, OnProgress};
+use crate::engine::{Outcome, Position};
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Kind, ResolvedOutput, half_advanced};
+use crate::rows::Summary;
+use crate::storage::{Stamp, partial};
+use std::path::Path;
+
+impl Recovery {
+    /// Writes and syncs the output from a finished board, unless the board is the output.
+    pub fn write_output(
+        &self,
+        board: &Board,
+        period: Option<u64>,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Summary> {
+        match self.publisher.partial_output() {
+            Some(ResolvedOutput { path, encoding }) if !self.is_in_place() => {
+                encoding.write(board, self.publisher.made_by(period), &path, &self.context, on_progress)
+            }
+            _ => board.summarise(&self.context, on_progress),
+        }
+    }
+
+    /// Ends a run whose output is written and synced.
+    pub fn finish(&mut self, at: &Position, outcome: &Outcome) -> Result<()> {
+        if let Some(stats) = &self.stats {
+            stats.sync()?;
+        }
+        if let Some((board, rows)) = self.in_place_board().zip(self.evidence.old_rows) {
+            board.check(outcome.info, rows, &self.context)?;
+        }
+        let storage = &self.context.storage;
+        let new_files = self.new_files();
+        new_files.iter().try_for_each(|path| storage.confirm(&partial(path)))?;
+        let is_one_rename = !self.publisher.in_place && new_files.len() < 2;
+        if self.checkpointer.is_some() && (self.has_checkpoint() || !is_one_rename) {
+            new_files.iter().try_for_each(|path| storage.sync_name(path))?;
+            self.evidence.stamps = new_files.iter().filter_map(|path| Stamp::of(&partial(path))).collect();
+            self.save(at, Status::Finished(outcome.clone()))?;
+        }
+        self.publish(&self.new_files(), outcome)
+    }
+
+    /// The outputs that are written under partial names, in the order in which they are published.
+    pub(super) fn new_files(&self) -> Vec<&Path> {
+        let mut files = self.publisher.files();
+        files.pop_if(|_| self.is_in_place());
+        files
+    }
+
+    /// Ends a resumed run that had only to publish its files, of which it may have done some.
+    pub fn publish_the_rest(&self, outcome: &Outcome) -> Result<()> {
+        let mut files = self.new_files();
+        files.retain(|path| self.context.storage.own.has(&partial(path)));
+        self.publish(&files, outcome)
+    }
+
+    /// Gives finished files their names, and removes the working files.
+    fn publish(&self, files: &[&Path], outcome: &Outcome) -> Result<()> {
+        let publisher = &self.publisher;
+        let storage = &self.context.storage;
+        files.iter().try_for_each(|path| publisher.publish(path, outcome, storage))?;
+        if let Some(board) = self.in_place_board() {
+            storage.confirm(board.path)?;
+            board.seal(outcome.info, publisher.made_by(None), storage)?;
+            publisher.label(board.path, outcome);
+        }
+        self.clear()?;
+        match first_missing_snapshot(publisher, outcome) {
+            Some(path) => Err(Error::data(format!(
+                "the run is finished and its output is whole, but its snapshot {} has gone",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// A note, if a file that was advanced in place cannot say so to the same command.
+    pub fn repeat_warning(&self) -> Option<String> {
+        let output = self.publisher.output.as_ref().filter(|_| self.publisher.in_place)?;
+        let path = output.file()?;
+        let can_tell = output.encoding.format.kind == Kind::Board || MadeByAttribute::of(path).is_some();
+        (!can_tell).then(|| {
+            format!(
+                "{} cannot record this run, so the same command would advance it again, even with --resume",
+                path.display()
+            )
+        })
+    }
+
+    /// Removes all trace of a run whose files are published.
+    pub fn clear(&self) -> Result<()> {
+        if let Some(path) = &self.claim.files.main_output {
+            half_advanced::unmark(path, &self.context.storage)?;
+        }
+        self.claim.end_work(&self.context.storage)
+    }
+
+    /// Tidies up after a failure, and says how to go on if there is a way.
+    pub fn abandon(&self, error: Error) -> Error {
+        let is_futile =
+            error.kind() == ErrorKind::Data && !self.saved.as_ref().is_some_and(Saved::holds_work);
+        let has_checkpoint = self.claim.files.checkpoint().is_some_and(|path| path.exists());
+        if has_checkpoint && !is_futile {
+            return self.with_way_out(error);
+        }
+        // A journal has the only copy of some rows, even if its checkpoint has been deleted.
+        if !(self.is_in_place() && self.claim.is_half_advanced()) {
+            // The first failure is the one to report.
+            let _ = self.claim.end_work(&self.context.storage);
+        }
+        error
+    }
+
+    /// Adds to an error what can be done with the checkpoint.
+    pub(super) fn with_way_out(&self, error: Error) -> Error {
+        match (error.kind(), self.in_place_board(), &self.resume_command) {
+            (ErrorKind::Data, Some(board), _) => error.followed_by(format_args!(
+                "\nThe run can go on only if its files are put back as it left them. Otherwise restore {} from a backup, and remove {} and {}.",
+                board.path.display(),
+                self.claim.files.checkpoint().unwrap_or_default().display(),
+                half_advanced::marker(board.path).display()
+            )),
+            (ErrorKind::Data, None, _) => error.followed_by(
+                "\nThe checkpoint is kept, in case the file can be put back as it was. To start again, give --force without --resume.",
+            ),
+            (_, _, Some(command)) => error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}")),
+            (_, _, None) => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),
+        }
+    }
+}
