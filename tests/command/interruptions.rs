@@ -1,31 +1,11 @@
+use crate::processes::{ending, signal, start, wait_for, wait_until};
 use crate::support::{Folder, for_seeds, pick};
-use rustix::process::{Pid, Signal, kill_process};
-use std::process::{Child, Stdio};
+use rustix::process::Signal;
+use std::process::Stdio;
 use std::time::Duration;
 
 /// The limit makes this last about a second on any machine.
 const SLOW: &str = "-n 12 -k 4 --stats pop.csv --io-limit 12MB/s --memory 8MiB";
-
-fn start(folder: &Folder, arguments: &str) -> Child {
-    folder
-        .command(&format!("exec rowlife run {arguments}"))
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
-}
-
-fn wait_until(what: &str, has_happened: impl Fn() -> bool) {
-    let has_happened = (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(5));
-        has_happened()
-    });
-    assert!(has_happened, "{what} never appeared");
-}
-
-fn wait_for(folder: &Folder, name: &str) {
-    wait_until(name, || folder.path(name).exists());
-}
 
 /// Makes the input, and returns the digest and the statistics of an undisturbed run.
 fn prepare(folder: &Folder) -> (serde_json::Value, String) {
@@ -38,12 +18,12 @@ fn prepare(folder: &Folder) -> (serde_json::Value, String) {
 
 #[test]
 fn a_signal_saves_a_checkpoint_and_prints_the_command_that_continues() {
-    for signal in [Signal::INT, Signal::TERM] {
+    for kind in [Signal::INT, Signal::TERM] {
         let folder = Folder::new();
         let (digest, statistics) = prepare(&folder);
         let child = start(&folder, &format!("in.board -o 'the out.board' {SLOW}"));
         wait_for(&folder, "the out.board.scratch-1");
-        kill_process(Pid::from_child(&child), signal).unwrap();
+        signal(&child, kind);
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), folder.path("the out.board").exists()), (Some(130), false));
         let report = folder.json(String::from_utf8(output.stderr).unwrap().lines().last().unwrap());
@@ -116,6 +96,92 @@ fn a_run_that_is_waiting_for_a_pipe_can_be_stopped() {
         .unwrap();
     let _open = child.stdin.take();
     wait_for(&folder, "out.board.lock");
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    signal(&child, Signal::INT);
     assert_eq!((child.wait().unwrap().code(), folder.names().len()), (Some(130), 0));
+}
+
+/// Whether a process has got as far as handling signals.
+#[cfg(target_os = "linux")]
+fn is_listening(child: &std::process::Child) -> bool {
+    let mut threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().flatten();
+    threads.any(|thread| {
+        std::fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "signals\n")
+    })
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_stops_every_command_that_would_never_end_and_leaves_nothing() {
+    let folder = Folder::new();
+    folder.run("mkfifo silent.board unread.board silent.csv");
+    let before = folder.names();
+    let commands = [
+        "run silent.board -n 1 -o out.board",
+        "new unread.board --size 64",
+        "new - --size 64Ki --to board",
+        "render --soup 0.5 --size 2048 -o -",
+        "show --soup 0.5 --size 200 --play --frames 9999",
+        "new empty.mc --size 1Mx1G",
+        "plot silent.csv -o out.svg",
+    ];
+    for command in commands {
+        let mut line = folder.command(&format!("exec rowlife {command}"));
+        let mut child = line.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until(command, || is_listening(&child));
+        std::thread::sleep(Duration::from_millis(200));
+        signal(&child, Signal::TERM);
+        wait_until(command, || child.try_wait().unwrap().is_some());
+        assert_eq!((child.wait().unwrap().code(), folder.names()), (Some(130), before.clone()), "{command}");
+    }
+}
+
+#[test]
+fn a_later_signal_ends_a_run_that_cannot_stop() {
+    let folder = Folder::new();
+    let mut child = start(&folder, "--soup 0.5 --size 4000 -n 2 -k 1 -o out.board --io-limit 1kB/s");
+    wait_for(&folder, "out.board.scratch-0");
+    // A stopped process gets both kinds of signal only when it goes on, so that they count as one.
+    [Signal::STOP, Signal::INT, Signal::TERM, Signal::CONT].into_iter().for_each(|kind| signal(&child, kind));
+    assert!(ending(child).1.contains("A checkpoint is saved"));
+
+    // Reading a checkpoint that is a pipe never ends.
+    folder.run("rm out.board.checkpoint; mkfifo out.board.checkpoint");
+    child = start(&folder, "--soup 0.5 --size 4000 -n 2 -o out.board --resume");
+    std::thread::sleep(Duration::from_millis(300));
+    wait_until("the end", || {
+        signal(&child, Signal::INT);
+        child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(ending(child).1, "");
+}
+
+#[test]
+fn the_command_that_continues_names_the_same_files_whatever_their_bytes() {
+    let folder = Folder::new();
+    let (digest, _) = prepare(&folder);
+    let name = r"$'a\xff\e[31m\n\'b'";
+    let child = start(&folder, &format!("in.board -o {name}.board {SLOW} --keep-every 12"));
+    wait_for(&folder, "pop.csv.partial");
+    signal(&child, Signal::INT);
+    let (_, said) = ending(child);
+    assert!(!said.contains('\x1b'), "{said}");
+    folder.run(said.lines().last().unwrap());
+    for end in ["board", "000012.board"] {
+        assert_eq!(folder.json(&format!("rowlife info {name}.{end}"))["digest"], digest);
+    }
+}
+
+#[test]
+fn a_foreign_bus_error_leaves_mapped_files_guarded() {
+    let folder = Folder::new();
+    folder.run("rowlife new in.board --size 8000x40000 --soup 0.5");
+    let child = start(&folder, "in.board -n 1 -o out.board --io-limit 20MB/s");
+    wait_until("some output", || {
+        folder.path("out.board.partial").metadata().is_ok_and(|file| file.len() > 4096)
+    });
+    signal(&child, Signal::BUS);
+    std::thread::sleep(Duration::from_millis(50));
+    folder.run("truncate -s 4096 in.board");
+    let (status, said) = ending(child);
+    assert!(status == Some(1) && said.contains("shrank"), "{status:?}: {said}");
 }

@@ -4,8 +4,13 @@
 mod support;
 
 mod basics;
+mod changed_files;
 mod instruments;
 mod interruptions;
+mod memory;
+mod names;
 mod pictures;
+mod processes;
 mod refusals;
 mod stored_runs;
+mod text;

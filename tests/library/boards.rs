@@ -160,3 +160,49 @@ fn a_block_that_would_not_shrink_is_stored_plain() {
     Run::new(noise).output(Output::file(folder.path("a.board")).codec(codec::Zstd)).execute().unwrap();
     assert_eq!(folder.read("a.board").len(), 4096 + 16 + 6400 + 16);
 }
+
+#[test]
+fn an_animation_whose_writes_fail_gives_an_error() {
+    let soup = Input::soup(Soup::new(Size::new(64, 64), 0.5, 0).unwrap());
+    let mut scene = rowlife::Scene::open(Run::new(soup)).unwrap();
+    let picture = scene.picture(0, rowlife::Region::new(0, 0, Size::new(64, 64)), 1, 0).unwrap();
+    for room in [0, 100, 900, 2000] {
+        let mut bytes = vec![0; room];
+        let animation = rowlife::Animation::start(&mut bytes[..], &picture, 1, std::time::Duration::ZERO);
+        assert!(
+            animation.and_then(|mut animation| (0..9).try_for_each(|_| animation.add(&picture))).is_err()
+        );
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_codec_from_outside_is_never_given_mapped_bytes() {
+    struct Wary;
+    impl codec::RowCodec for Wary {
+        fn name(&self) -> &str {
+            "wary"
+        }
+
+        fn row_bytes(&self, width: u64) -> Option<u64> {
+            codec::Bits.row_bytes(width)
+        }
+
+        fn encode(&self, rows: rowlife::Rows<'_>, bytes: &mut Vec<u8>) -> rowlife::Result<()> {
+            codec::Bits.encode(rows, bytes)
+        }
+
+        fn decode(&self, y: u64, bytes: &[u8], rows: rowlife::RowsMut<'_>) -> rowlife::Result<()> {
+            assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains("wary.board"));
+            codec::Bits.decode(y, bytes, rows)
+        }
+    }
+    let folder = Folder::new();
+    let soup = Input::soup(Soup::new(Size::new(64, 64), 0.5, 0).unwrap());
+    let written =
+        Run::new(soup).output(Output::file(folder.path("wary.board")).codec(Wary)).execute().unwrap();
+    assert_eq!(
+        Run::new(Input::file(folder.path("wary.board")).codec(Wary)).execute().unwrap().digest,
+        written.digest
+    );
+}

@@ -1,0 +1,90 @@
+//! `--memory` is honoured, or the work is refused.
+#![cfg(target_os = "linux")]
+
+use crate::support::Folder;
+use std::process::Stdio;
+
+const MIB: u64 = 1 << 20;
+
+/// The exit status of a command, and the most resident memory that it was seen to have had.
+fn peak(folder: &Folder, arguments: &str) -> (i32, u64) {
+    let mut command = folder.command(&format!("exec rowlife {arguments}"));
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut peak = 0;
+    loop {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        // The program's own code is no part of the work.
+        let field = |name: &str| {
+            status
+                .lines()
+                .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse::<u64>().ok())
+        };
+        peak = peak.max(field("VmHWM:").unwrap_or(0).saturating_sub(field("VmExe:").unwrap_or(0)) << 10);
+        if let Some(status) = child.try_wait().unwrap() {
+            return (status.code().unwrap(), peak);
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
+#[test]
+fn every_command_keeps_within_the_memory_at_one_and_ten_times_the_height() {
+    for height in [400, 4000] {
+        let folder = Folder::new();
+        let commands = [
+            format!("new a.board --soup 0.4 --size 100kx{height}"),
+            "run a.board -n 8 -k 4 -o b.board --codec zstd --stats pop.csv".into(),
+            "run b.board -n 4 -o b.bits --io read".into(),
+            "run a.board -n 2 --in-place".into(),
+            "info b.board".into(),
+            "render a.board -o a.png --pixels 512".into(),
+            format!("new a.rle --soup 0.001 --size 100kx{height}"),
+            "convert a.rle c.board".into(),
+        ];
+        for command in commands {
+            let (status, peak) = peak(&folder, &format!("{command} --memory 32MiB"));
+            assert!(
+                status == 0 && peak <= 32 * MIB,
+                "`{command}` ended with {status}, and took {} MiB",
+                peak / MIB
+            );
+        }
+    }
+}
+
+#[test]
+fn long_lines_and_large_trees_fit_the_memory_or_are_refused() {
+    let folder = Folder::new();
+    folder.run("head -c 100000000 /dev/zero | tr '\\0' . | gzip -1 > line.txt.gz");
+    folder.run(
+        "for i in $(seq 20000); do printf '#C %03000d\\n' 0; done > comments.rle; echo 'o!' >> comments.rle",
+    );
+    let cases = [
+        ("new wide.csv --soup 0.4 --size 20Mx2", 0),
+        ("info line.txt.gz", 1),
+        ("info wide.csv", 1),
+        ("convert comments.rle kept.rle", 0),
+        ("new soup.mc --soup 0.4 --size 8192", 1),
+    ];
+    for (command, expected) in cases {
+        let (status, peak) = peak(&folder, &format!("{command} --memory 32MiB"));
+        assert!(
+            status == expected && peak <= 32 * MIB,
+            "`{command}` ended with {status}, and took {} MiB",
+            peak / MIB
+        );
+    }
+    assert!(folder.text("kept.rle").contains("Later comments are left out"));
+}
+
+#[test]
+fn a_plot_holds_only_the_points_that_can_be_seen() {
+    let folder = Folder::new();
+    let line =
+        |generation| format!("{generation},{}\n", if generation == 654_321 { 9 } else { generation % 2 });
+    folder.write("long.csv", format!("generation,density\n{}", (0..1_500_000).map(line).collect::<String>()));
+    let (status, peak) = peak(&folder, "plot long.csv -o long.svg");
+    assert!(status == 0 && peak < 16 * MIB, "it took {} MiB", peak / MIB);
+    // The axis reaches the one high point.
+    assert!(folder.text("long.svg").contains("\n8\n"));
+}
