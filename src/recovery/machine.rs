@@ -196,7 +196,7 @@ impl Recovery {
         if let Some(board) = self.in_place_board() {
             let segments = Segments::new(&board, from.info, spec.k, &self.claim.files, &self.context)?;
             segments.apply(pass)?;
-            return Journal::new(segments, spec).map(PassOutput::Journal);
+            return Ok(PassOutput::Journal(Box::new(Journal::new(segments, spec)?)));
         }
         match place {
             Place::Output => {

@@ -29,7 +29,7 @@ pub(crate) enum PassOutput {
     File(BlockSink, PathBuf),
     /// A pipe or a gzipped file, which it could not.
     Stream(BlockSink),
-    Journal(Journal),
+    Journal(Box<Journal>),
 }
 
 impl PassOutput {
@@ -75,7 +75,7 @@ impl PassOutput {
             Self::Nowhere => None,
             Self::Memory(sink) => Some(sink),
             Self::File(sink, _) | Self::Stream(sink) => Some(sink),
-            Self::Journal(journal) => Some(journal),
+            Self::Journal(journal) => Some(&**journal),
         }
     }
 

@@ -127,3 +127,16 @@ fn failures_and_refusals_end_every_rank_with_their_cause() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn the_command_that_continues_starts_as_many_ranks() {
+    let folder = Folder::new();
+    // The ranks finish, and then find another file in the way.
+    folder.write("pop.csv", "another run's");
+    let said = folder.run(&format!(
+        "! {} 2>&1",
+        on_ranks(2, "--soup 0.5 --size 64 -n 4 -o out.board --stats pop.csv --resume")
+    ));
+    assert!(said.contains("    mpirun -np 2 --bind-to none rowlife run --mpi --soup"), "{said}");
+}
