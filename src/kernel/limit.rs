@@ -29,7 +29,13 @@ impl SimdOp for Gates {
             }
         }
         black_box(chains);
-        let gates_per_update = if V::HAS_TERNARY { 8.0 } else { 19.0 };
+        let gates_per_update = if V::HAS_TERNARY {
+            7.5
+        } else if V::HAS_SELECT {
+            11.5
+        } else {
+            17.0
+        };
         (TURNS * CHAINS * V::WORDS * 64) as f64 / gates_per_update
     }
 }

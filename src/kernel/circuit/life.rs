@@ -1,4 +1,7 @@
-//! B3/S23 in 8 three-input gates, or 19 two-input gates.
+//! B3/S23. The circuits were found by search, so most of their gates have no meaning one by one.
+//!
+//! Two rows that are made together share the work on the two middle rows of their four. With the adding up of each
+//! row, a cell then takes 7.5 three-input gates, 11.5 with a selecting gate, or 17 two-input gates.
 
 use super::{Circuit, Summed};
 use crate::kernel::simd::Vector;
@@ -11,21 +14,131 @@ impl Circuit for Life {
 
     #[inline(always)]
     fn next<V: Vector>(&self, above: Summed<V>, here: Summed<V>, below: Summed<V>) -> V {
+        // The compiler drops the row that is not used.
+        self.next_two([above, here, below, below])[0]
+    }
+
+    #[inline(always)]
+    fn next_two<V: Vector>(&self, [a, b, c, d]: [Summed<V>; 4]) -> [V; 2] {
         if V::HAS_TERNARY {
-            // The circuit published by binary-banter. It was found by search; its last four gates have no
-            // meaning one by one.
-            let (s, q) = V::add3(above.ones, here.left, here.right);
-            let u = V::ternary::<0x3E>(below.ones, s, here.centre);
-            let v = V::ternary::<0x5B>(u, here.centre, q);
-            let w = V::ternary::<0x91>(v, below.twos, above.twos);
-            V::ternary::<0x58>(w, u, v)
+            let shared = ThreeInput::new(b, c);
+            [shared.next(a, b.centre), shared.next(d, c.centre)]
+        } else if V::HAS_SELECT {
+            let shared = Selecting::new(b, c);
+            [shared.next(a, b.centre), shared.next(d, c.centre)]
         } else {
-            // Two or three neighbours means that exactly one of the four twos is set.
-            let (ones, carry) = V::add3(above.ones, below.ones, here.left.xor(here.right));
-            let beside = here.left.and(here.right);
-            let one_pair = above.twos.or(below.twos).xor(carry.or(beside));
-            let crowded = above.twos.and(below.twos).or(carry.and(beside));
-            one_pair.and_not(crowded).and(ones.or(here.centre))
+            let shared = TwoInput::new(b, c);
+            [shared.next(a, b.centre), shared.next(d, c.centre)]
+        }
+    }
+}
+
+struct ThreeInput<V> {
+    ones: [V; 2],
+    p: V,
+    q: V,
+    r: V,
+}
+
+impl<V: Vector> ThreeInput<V> {
+    #[inline(always)]
+    fn new(b: Summed<V>, c: Summed<V>) -> Self {
+        let p = V::ternary::<0x2B>(c.twos, b.twos, b.ones);
+        let q = V::ternary::<0x97>(p, c.twos, b.twos);
+        let r = V::ternary::<0x71>(p, c.ones, b.ones);
+        Self { ones: [b.ones, c.ones], p, q, r }
+    }
+
+    /// The next state of `cell`, given the third of its rows.
+    #[inline(always)]
+    fn next(&self, outer: Summed<V>, cell: V) -> V {
+        let s = V::ternary::<0x96>(self.ones[1], self.ones[0], outer.ones);
+        let u = V::ternary::<0x71>(s, self.r, self.p);
+        let v = V::ternary::<0x61>(self.q, u, outer.twos);
+        V::ternary::<0xE0>(v, s, cell)
+    }
+}
+
+struct Selecting<V> {
+    x: V,
+    z: V,
+    w: V,
+    g: V,
+}
+
+impl<V: Vector> Selecting<V> {
+    #[inline(always)]
+    fn new(b: Summed<V>, c: Summed<V>) -> Self {
+        let x = b.ones.xor(c.ones);
+        let y = b.twos.xor(c.twos);
+        let o = b.ones.or(x);
+        let h = y.select(o, c.twos);
+        let z = o.xor(y);
+        Self { x, z, w: h.or(z.xor(V::splat(u64::MAX))), g: x.or(h) }
+    }
+
+    #[inline(always)]
+    fn next(&self, outer: Summed<V>, cell: V) -> V {
+        let s = outer.ones.xor(self.x);
+        outer.twos.select(self.w, self.z).select(s.and_not(self.g), s.select(self.x, cell))
+    }
+}
+
+struct TwoInput<V> {
+    x: V,
+    y: V,
+    g: V,
+}
+
+impl<V: Vector> TwoInput<V> {
+    #[inline(always)]
+    fn new(b: Summed<V>, c: Summed<V>) -> Self {
+        let x = b.ones.xor(c.ones);
+        let e = c.twos.xor(c.ones.and_not(x));
+        let y = b.twos.xor(e);
+        Self { x, y, g: c.twos.xor(y).or(e) }
+    }
+
+    #[inline(always)]
+    fn next(&self, outer: Summed<V>, cell: V) -> V {
+        let s = outer.ones.xor(self.x);
+        let allowed = cell.or(s).and(self.g.xor(outer.twos.and_not(self.y)));
+        allowed.and_not(self.x.or(s).xor(outer.twos.xor(self.y)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::circuit::Row;
+    use crate::kernel::simd::{Kernel, SimdOp};
+
+    /// Every form of the circuit on four rows of three cells, each a bit of a number.
+    struct AllForms(u64);
+
+    impl SimdOp for AllForms {
+        type Output = [[u64; 2]; 3];
+
+        #[inline(always)]
+        fn run<V: Vector>(self) -> Self::Output {
+            let cell = |bit: u64| V::splat(self.0 >> bit & 1);
+            let [a, b, c, d] =
+                [0, 3, 6, 9].map(|left| Summed::new(cell(left), cell(left + 1), cell(left + 2)));
+            let rows = [(a, b.centre), (d, c.centre)];
+            let forms = [
+                rows.map(|(outer, cell)| ThreeInput::new(b, c).next(outer, cell)),
+                rows.map(|(outer, cell)| Selecting::new(b, c).next(outer, cell)),
+                rows.map(|(outer, cell)| TwoInput::new(b, c).next(outer, cell)),
+            ];
+            forms.map(|rows| rows.map(|row| row.words()[0] & 1))
+        }
+    }
+
+    #[test]
+    fn every_form_makes_both_rows_right_from_all_twelve_cells() {
+        let life = |nine: u64| u64::from(nine.count_ones() == 3 || nine.count_ones() == 4 && nine & 16 != 0);
+        for cells in 0..4096 {
+            assert_eq!(Kernel::PORTABLE.run(AllForms(cells)), [[life(cells & 511), life(cells >> 3)]; 3]);
         }
     }
 }

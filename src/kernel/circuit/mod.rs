@@ -22,6 +22,12 @@ pub(super) trait Circuit {
 
     /// The next generation of `here`.
     fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
+
+    /// The next generation of the middle two of four rows.
+    #[inline(always)]
+    fn next_two<V: Vector>(&self, [a, b, c, d]: [Self::Row<V>; 4]) -> [V; 2] {
+        [self.next(a, b, c), self.next(b, c, d)]
+    }
 }
 
 /// Work that is written once for every circuit and every kind of vector.
@@ -43,12 +49,10 @@ impl<V: Vector> Row<V> for [V; 3] {
     }
 }
 
-/// The cells, and their sum in binary.
+/// The middle cell of three, and their sum in binary.
 #[derive(Clone, Copy)]
 pub(super) struct Summed<V> {
-    pub left: V,
     pub centre: V,
-    pub right: V,
     pub ones: V,
     pub twos: V,
 }
@@ -57,7 +61,7 @@ impl<V: Vector> Row<V> for Summed<V> {
     #[inline(always)]
     fn new(left: V, centre: V, right: V) -> Self {
         let (ones, twos) = V::add3(left, right, centre);
-        Self { left, centre, right, ones, twos }
+        Self { centre, ones, twos }
     }
 }
 

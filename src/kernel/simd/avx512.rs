@@ -36,27 +36,27 @@ impl Vector for Avx512 {
     const MANY_REGISTERS: bool = true;
 
     intrinsics! {
-            fn splat(word: u64) -> Self { Self(_mm512_set1_epi64(word as i64)) }
-            fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
-            fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
-            fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
-            fn and_not(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
-            fn shl(self, bits: u32) -> Self { Self(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
-            fn shr(self, bits: u32) -> Self { Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
-            fn mul_low(self, other: Self) -> Self { Self(_mm512_mul_epu32(self.0, other.0)) }
-            fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
-            fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }
-            fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
-            fn pack(bytes: &[u8; 64]) -> (u64, bool) {
-    let bytes = bytemuck::cast(*bytes);
-    let one = _mm512_set1_epi8(1);
-                (_mm512_cmpeq_epi8_mask(bytes, one), _mm512_cmpgt_epu8_mask(bytes, one) != 0)
-            }
-            fn unpack(word: u64) -> [u8; 64] { bytemuck::cast(_mm512_maskz_set1_epi8(word, 1)) }
-            fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-                Self(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0))
-            }
+        fn splat(word: u64) -> Self { Self(_mm512_set1_epi64(word as i64)) }
+        fn and(self, other: Self) -> Self { Self(_mm512_and_si512(self.0, other.0)) }
+        fn or(self, other: Self) -> Self { Self(_mm512_or_si512(self.0, other.0)) }
+        fn xor(self, other: Self) -> Self { Self(_mm512_xor_si512(self.0, other.0)) }
+        fn and_not(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
+        fn shl(self, bits: u32) -> Self { Self(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn shr(self, bits: u32) -> Self { Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn mul_low(self, other: Self) -> Self { Self(_mm512_mul_epu32(self.0, other.0)) }
+        fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
+        fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }
+        fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        fn pack(bytes: &[u8; 64]) -> (u64, bool) {
+            let bytes = bytemuck::cast(*bytes);
+            let one = _mm512_set1_epi8(1);
+            (_mm512_cmpeq_epi8_mask(bytes, one), _mm512_cmpgt_epu8_mask(bytes, one) != 0)
         }
+        fn unpack(word: u64) -> [u8; 64] { bytemuck::cast(_mm512_maskz_set1_epi8(word, 1)) }
+        fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
+            Self(_mm512_ternarylogic_epi64::<TABLE>(a.0, b.0, c.0))
+        }
+    }
 
     #[inline(always)]
     fn zip(self, other: Self) -> (Self, Self) {

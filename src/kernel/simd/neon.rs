@@ -19,6 +19,7 @@ struct Neon(uint64x2_t);
 
 impl Vector for Neon {
     const WORDS: usize = 2;
+    const HAS_SELECT: bool = true;
     const MANY_REGISTERS: bool = true;
 
     intrinsics! {

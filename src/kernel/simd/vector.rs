@@ -18,6 +18,8 @@ pub(crate) trait Vector: Pod {
     const WORDS: usize;
     /// Whether [`Vector::ternary`] is one instruction.
     const HAS_TERNARY: bool = false;
+    /// Whether [`Vector::select`] is one instruction, although there is no other of three inputs.
+    const HAS_SELECT: bool = false;
     /// Whether there are registers enough to sweep two columns abreast.
     const MANY_REGISTERS: bool = false;
 
@@ -92,7 +94,7 @@ pub(crate) trait Vector: Pod {
             (Self::ternary::<0x96>(a, b, c), Self::ternary::<0xE8>(a, b, c))
         } else {
             let odd = a.xor(b);
-            (odd.xor(c), a.and(b).or(odd.and(c)))
+            (odd.xor(c), if Self::HAS_SELECT { odd.select(c, a) } else { a.and(b).or(odd.and(c)) })
         }
     }
 

@@ -4,10 +4,10 @@
 //! for each column of vectors, left to right (two abreast where registers allow):
 //!     above, here = the two rows that this stage saved
 //!     save the tile's last two rows in their place
-//!     for each row, top to bottom:
-//!         below = the row's left, centre and right vectors, and their sums
-//!         overwrite the left vector with next(above, here, below)
-//!         above, here = here, below
+//!     for each two rows, top to bottom:
+//!         below, further = their left, centre and right vectors, and the sums of those
+//!         overwrite their left vectors with next_two(above, here, below, further)
+//!         above, here = below, further
 //! ```
 //!
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
@@ -118,17 +118,13 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
                 V::prefetch(saved.wrapping_add((2 + y) * stride + i));
             }
         }
-        // Two rows a turn, so that the names rotate and the registers need not.
         for y in 0..rows / 2 {
             let first = top.add(2 * y * stride);
             let second = top.add((2 * y + 1) * stride);
             let below = read::<V, C, A, GHOSTS>(first, stride);
-            for i in 0..A {
-                *first.add(i) = circuit.next(above[i], here[i], below[i]);
-            }
             let further = read::<V, C, A, GHOSTS>(second, stride);
             for i in 0..A {
-                *second.add(i) = circuit.next(here[i], below[i], further[i]);
+                [*first.add(i), *second.add(i)] = circuit.next_two([above[i], here[i], below[i], further[i]]);
             }
             (above, here) = (below, further);
         }
