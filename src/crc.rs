@@ -54,6 +54,11 @@ impl Remainder {
         Self(self.0 ^ other.0)
     }
 
+    /// The checksum of some words, and then of the `length` bytes whose remainder this is.
+    pub fn checksum_after(self, words: &[u64], length: u64) -> u64 {
+        !Self::after(u64::MAX, words).followed_by(8 * u128::from(length)).plus(self).0
+    }
+
     pub fn power(self, exponent: u128) -> Self {
         (0..128 - exponent.leading_zeros()).rev().fold(Self::ONE, |power, i| {
             if exponent >> i & 1 == 1 { power.times(power).times(self) } else { power.times(power) }

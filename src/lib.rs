@@ -26,6 +26,8 @@ mod sync;
 
 mod pages;
 
+mod packet;
+
 mod meter;
 
 mod bits;

@@ -3,7 +3,8 @@
 use super::comm::Comm;
 use crate::error::{Error, Result, Within};
 use crate::format::{BlockSink, Container, NewContainer};
-use crate::rows::{RowSink, Rows};
+use crate::packet::{Packet, Parcel};
+use crate::rows::{BlockRows, RowSink};
 use crate::storage::{InFile, Storage, WriteBehind, check_space, folder_of};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -102,12 +103,16 @@ impl RowSink for BandOutput {
         self.sink.block_rows()
     }
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
-        self.sink.encode(y - self.first_row, rows)
+    fn lend(&self, rows: Range<u64>) -> Option<Packet> {
+        self.sink.lend(rows.start - self.first_row..rows.end - self.first_row)
     }
 
-    fn append(&self, bytes: Vec<u8>) -> Result<()> {
-        self.sink.append(bytes)
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        self.sink.encode(y - self.first_row, block)
+    }
+
+    fn append(&self, parcel: Parcel) -> Result<()> {
+        self.sink.append(parcel)
     }
 
     fn has_room(&self) -> bool {

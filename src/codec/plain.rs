@@ -15,7 +15,7 @@ impl RowCodec for Bits {
     }
 
     fn nature(&self, _: Sealed) -> Nature {
-        Nature::Plain
+        Nature::Packed
     }
 
     fn row_bytes(&self, width: u64) -> Option<u64> {

@@ -80,6 +80,8 @@ pub enum Nature {
     Unknown,
     /// It trusts no byte to stay as it was, so it may decode from a memory map.
     Plain,
+    /// As that, and its bytes are the packed rows themselves wherever a row is whole words.
+    Packed,
 }
 
 impl<C: RowCodec + ?Sized> RowCodec for Arc<C> {

@@ -63,7 +63,7 @@ impl Encoding {
 
     /// Opens an output that will be given at least `least_bytes`, before any compression.
     fn start_writing(&self, to: &OutputPath, least_bytes: u128, storage: &Storage) -> Result<WriteBehind> {
-        let out = match to {
+        let mut out = match to {
             OutputPath::File(path) => {
                 // One that is there already has taken some of the space.
                 storage.remove(path)?;

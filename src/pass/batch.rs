@@ -2,11 +2,12 @@
 //! threads can write them at the same time. Each row is as wide as the strip's tile, but only the strip's
 //! own columns of it mean anything.
 
-use super::stages::StripRows;
+use super::entering::Entering;
 use super::strips::Strip;
 use crate::bits;
-use crate::rows::{Rows, RowsMut};
+use crate::rows::RowsMut;
 use crate::sync::unpoison;
+use std::ops::Range;
 use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub(super) struct Batch<'a> {
@@ -16,34 +17,51 @@ pub(super) struct Batch<'a> {
 
 /// One strip of a batch.
 pub(super) struct StripBuffer<'a> {
-    pub words: &'a mut [u64],
+    words: &'a mut [u64],
+    row_words: usize,
     /// Whether the group that wrote them found them quiet, and only handed them on.
     pub are_unchanged: bool,
 }
 
+impl StripBuffer<'_> {
+    pub fn row_mut(&mut self, y: usize) -> &mut [u64] {
+        &mut self.words[y * self.row_words..][..self.row_words]
+    }
+}
+
 impl<'a> Batch<'a> {
-    pub fn new(strips: &'a [Strip], memory: impl FnMut(&Strip) -> &'a mut [u64]) -> Self {
-        Self {
-            strips,
-            cells: strips
-                .iter()
-                .map(memory)
-                .map(|words| RwLock::new(StripBuffer { words, are_unchanged: false }))
-                .collect(),
+    pub fn new(strips: &'a [Strip], mut memory: impl FnMut(&Strip) -> &'a mut [u64]) -> Self {
+        let buffer = |strip: &Strip| {
+            RwLock::new(StripBuffer {
+                words: memory(strip),
+                row_words: strip.shape.words(),
+                are_unchanged: false,
+            })
+        };
+        Self { strips, cells: strips.iter().map(buffer).collect() }
+    }
+
+    /// Stores some whole rows, halos and all, in a batch that starts at row `top`.
+    pub fn put(&self, top: i64, rows: Range<i64>, from: &Entering<'_>, spare: &mut Vec<u64>) {
+        let width = self.width();
+        for (index, strip) in self.strips.iter().enumerate() {
+            let mut buffer = self.strip_mut(index);
+            spare.resize(strip.shape.words(), 0);
+            from.each_row(rows.clone(), |y, row| {
+                buffer.row_mut((y - top) as usize).copy_from_slice(strip.cut_from(row, width, spare))
+            });
         }
     }
 
-    /// Stores whole rows, starting at row `first` of the batch.
-    pub fn put(&self, first: usize, rows: Rows<'_>) {
-        for (index, strip) in self.strips.iter().enumerate() {
-            let words = strip.shape.words();
-            let own = strip.own_words();
-            for (to, from) in
-                self.strip_mut(index).words[first * words..].chunks_exact_mut(words).zip(rows.iter())
-            {
-                to[own.clone()].copy_from_slice(&from[strip.own.start / 64..][..own.len()]);
-            }
-        }
+    fn width(&self) -> usize {
+        self.strips.last().map_or(0, |strip| strip.own.end)
+    }
+
+    /// One strip, as [`Batch::put`] left it.
+    pub fn as_put(&self, index: usize) -> StripWithHalo<'_, 'a> {
+        let Strip { shape, columns, .. } = self.strips[index];
+        let cells = unpoison(self.cells[index].read());
+        StripWithHalo(vec![ColumnRange { cells, words: shape.words(), start: 0, at: 0, count: columns }])
     }
 
     /// Fetches whole rows, starting at row `first` of the batch.
@@ -67,7 +85,7 @@ impl<'a> Batch<'a> {
     /// One strip with its halo, which comes from its neighbours or from round the board.
     pub fn with_halo(&self, index: usize, wraps_x: bool) -> StripWithHalo<'_, 'a> {
         let strip = &self.strips[index];
-        let width = self.strips[self.strips.len() - 1].own.end;
+        let width = self.width();
         let mut x = (strip.own.start + width - strip.left_halo % width) % width;
         let mut pieces = Vec::new();
         let mut at = 0;
@@ -105,26 +123,16 @@ impl StripWithHalo<'_, '_> {
     pub fn is_unchanged(&self) -> bool {
         self.0.iter().all(|piece| piece.cells.are_unchanged)
     }
-}
 
-impl StripRows for StripWithHalo<'_, '_> {
-    fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64] {
+    /// Row `y`, as wide as `spare`, which it may be put together in.
+    pub fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64] {
+        let row = |piece: &'r ColumnRange<'_, '_>| &piece.cells.words[y * piece.words..][..piece.words];
         if let [alone] = &self.0[..] {
-            return &alone.cells.words[y * alone.words..][..alone.words];
+            return row(alone);
         }
-        self.copy_row(y, spare);
-        spare
-    }
-
-    fn copy_row(&self, y: usize, to: &mut [u64]) {
         for piece in &self.0 {
-            bits::copy(
-                &piece.cells.words[y * piece.words..][..piece.words],
-                piece.start,
-                to,
-                piece.at,
-                piece.count,
-            );
+            bits::copy(row(piece), piece.start, spare, piece.at, piece.count);
         }
+        spare
     }
 }

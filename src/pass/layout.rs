@@ -1,6 +1,6 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
-use super::resources::{PART_BYTES, Resources};
+use super::resources::{PART_BYTES, Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::error::{Error, Result};
 use crate::geometry::{Size, rows_within};
@@ -16,7 +16,19 @@ const COLUMNS_PER_STAGE: usize = 64;
 const LONE_DEPTH: usize = 512;
 
 /// A shallower group would cost more in transposing than another thread could win.
-const LEAST_DEPTH: usize = 4;
+const LEAST_DEPTH: usize = 8;
+
+/// The deepest pass that may be shared by bands. It has one group.
+const DEEPEST_IN_BANDS: u64 = 64;
+
+/// A band has this many rows for each that fills its window, if the memory allows, and never fewer than the second.
+const BAND_RATIOS: [u64; 2] = [32, 8];
+
+/// A band has at least this many bytes, so that threads seldom meet.
+const LEAST_BAND_BYTES: u64 = 2 << 20;
+
+/// The rows of a shallow lane's batch, which should be in the second-level cache as they enter and as they leave.
+const LANE_BYTES: u64 = 256 << 10;
 
 /// Through fewer stages than this, stepping costs about as much as testing whether it is needed.
 const LEAST_SKIPPED: usize = 16;
@@ -25,7 +37,7 @@ const LEAST_SKIPPED: usize = 16;
 const TASK_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Layout {
+pub(super) struct Layout {
     pub k: u64,
     pub threads: usize,
     /// Rows in a batch: a power of two, and a multiple of the sink's grain.
@@ -35,10 +47,18 @@ pub(crate) struct Layout {
     pub strips: Vec<Strip>,
     /// Stages in each group but the last.
     pub depth: usize,
-    /// Batches in flight.
-    pub slots: usize,
+    pub sharing: Sharing,
     /// Whether quiet rows are looked for.
     pub skips: bool,
+}
+
+/// How threads share a pass.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sharing {
+    /// Each takes this many batches at a time, with a window of its own.
+    Bands { batches: i64 },
+    /// Each takes one strip through one group at a time, and this many batches are in flight.
+    Strips { slots: usize },
 }
 
 impl Layout {
@@ -54,32 +74,49 @@ impl Layout {
             return Err(too_little(window));
         }
         let shortest = block_rows.max(2);
-        let mut layout = Self::fastest(size, wraps_x, k, resources);
+        let in_bands = Self::in_bands(size, wraps_x, k, shortest, resources);
+        let mut layout = in_bands.unwrap_or_else(|| Self::fastest(size, wraps_x, k, resources));
         layout.batch_rows = layout.batch_rows.max(shortest);
-        loop {
-            layout.memory = layout.arena_words().saturating_mul(8).saturating_add(buffers(size, resources));
-            if layout.memory <= resources.memory {
-                break;
-            } else if layout.batch_rows > shortest && (layout.batch_rows > 32 || layout.slots <= 2) {
-                layout.batch_rows /= 2;
-            } else if layout.slots > 1 {
-                layout.slots -= 1;
-            } else {
-                return Err(too_little(layout.memory));
+        while layout.estimate_memory(size, resources) > resources.memory {
+            if !layout.shrink(shortest) {
+                return Err(too_little(layout.estimate_memory(size, resources)));
             }
         }
+        layout.memory = layout.estimate_memory(size, resources);
         // Only quiet strips keep a history, so it is not counted as memory that the pass needs.
         let spare = resources.memory - layout.memory;
-        layout.skips = layout.depth >= LEAST_SKIPPED && layout.history_bytes() <= spare;
+        layout.skips = layout.depth >= LEAST_SKIPPED && layout.history_bytes() * layout.windows() <= spare;
         Ok(layout)
     }
 
-    /// The layout that unlimited memory would allow.
+    /// The layout for several threads in bands, if the pass is shallow, and there is room for bands that are tall enough.
+    fn in_bands(size: Size, wraps_x: bool, k: u64, shortest: u64, resources: Resources) -> Option<Self> {
+        let threads = resources.threads.most();
+        if threads == 1 || k == 0 || k > DEEPEST_IN_BANDS {
+            return None;
+        }
+        let mut layout =
+            Self::fastest(size, wraps_x, k, Resources { threads: Threads::Exactly(1), ..resources });
+        layout.threads = threads;
+        layout.batch_rows = layout.batch_rows.max(shortest).max((2 * k).next_power_of_two());
+        let row_bytes = size.row_bytes();
+        let wanted = (BAND_RATIOS[0] * 2 * k).max(LEAST_BAND_BYTES / row_bytes);
+        // The reader must hold the bands of all the other threads, and still be ahead.
+        let rows = wanted
+            .min(resources.queue_bytes() / threads as u64 / row_bytes)
+            .min(size.height.div_ceil(2 * threads as u64));
+        let batches = rows / layout.batch_rows;
+        layout.sharing = Sharing::Bands { batches: batches as i64 };
+        let is_tall_enough = batches * layout.batch_rows >= BAND_RATIOS[1] * 2 * k;
+        (is_tall_enough && layout.estimate_memory(size, resources) <= resources.memory).then_some(layout)
+    }
+
+    /// The layout that unlimited memory would allow, where no band needs a seam.
     fn fastest(size: Size, wraps_x: bool, k: u64, resources: Resources) -> Self {
         let threads = resources.threads.most();
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
-        let deepest = stages.min((widest / COLUMNS_PER_STAGE).max(64));
+        let deepest = stages.min((widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
         let strips = if k == 0 {
             Vec::new()
         } else {
@@ -92,12 +129,67 @@ impl Layout {
         let groups = groups.min(stages / LEAST_DEPTH).max(stages.div_ceil(deepest.max(1))).max(1);
         let depth = stages.div_ceil(groups).next_multiple_of(2).min(deepest).max(1);
 
+        let sharing = match (threads, k) {
+            (1, _) => Sharing::Bands { batches: i64::MAX },
+            (_, 0) => Sharing::Bands { batches: 1 },
+            _ => Sharing::Strips { slots: 2 + (2 * threads - 1).div_ceil(strips.len()) },
+        };
         // A task fetches its whole share of the window from main memory, so deep groups want tall batches.
-        let strip_bytes = strips.first().map_or(size.row_bytes(), |strip| strip.shape.words() as u64 * 8);
-        let tall = rows_within(if k <= 64 { TASK_BYTES / 2 } else { TASK_BYTES }, strip_bytes);
+        let tall = match strips.first().map(|strip| strip.shape) {
+            None => rows_within(LANE_BYTES, size.row_bytes()),
+            Some(shape) if k > DEEPEST_IN_BANDS => rows_within(TASK_BYTES, shape.words() as u64 * 8),
+            Some(shape) => {
+                let for_task = rows_within(TASK_BYTES / 2, shape.words() as u64 * 8);
+                let for_lane =
+                    rows_within(LANE_BYTES, size.row_bytes()).max(2 * k.next_power_of_two()).max(32);
+                if threads == 1 { for_task.min(for_lane) } else { for_task }
+            }
+        };
         let short = rows_within((size.height + k) / (4 * threads as u64), 1).max(64);
-        let slots = 2 + (2 * threads - 1).div_ceil(strips.len().max(1));
-        Self { k, threads, batch_rows: tall.min(short), memory: 0, strips, depth, slots, skips: false }
+        Self { k, threads, batch_rows: tall.min(short), memory: 0, strips, depth, sharing, skips: false }
+    }
+
+    /// Gives up some speed for some memory, and says whether it could.
+    fn shrink(&mut self, shortest: u64) -> bool {
+        let has_many_slots = matches!(self.sharing, Sharing::Strips { slots: 3.. });
+        match &mut self.sharing {
+            _ if self.batch_rows > shortest && (self.batch_rows > 32 || !has_many_slots) => {
+                self.batch_rows /= 2
+            }
+            Sharing::Strips { slots: slots @ 2.. } => *slots -= 1,
+            Sharing::Bands { .. } if self.threads > 1 => self.threads /= 2,
+            _ => return false,
+        }
+        true
+    }
+
+    fn estimate_memory(&self, size: Size, resources: Resources) -> u64 {
+        let batch_bytes = self.batch_rows.min(size.height + 2 * self.k).saturating_mul(size.row_bytes());
+        let batches = match self.sharing {
+            Sharing::Strips { .. } => 0,
+            _ if self.k == 0 => 0,
+            _ if self.threads == 1 => 2,
+            // Each lane has a seam too, and whole bands may wait to be appended.
+            Sharing::Bands { batches } => 3 * self.threads as u64 + (batches * self.bands_in_flight()) as u64,
+        };
+        self.arena_words()
+            .saturating_mul(8)
+            .saturating_add(batch_bytes.saturating_mul(batches))
+            .saturating_add(buffers(size, resources))
+    }
+
+    /// The most bands that have been started and not yet reported.
+    pub fn bands_in_flight(&self) -> i64 {
+        self.threads as i64 + 1
+    }
+
+    /// The batches between groups that each lane has.
+    pub fn sides(&self) -> usize {
+        self.groups().saturating_sub(1).min(2)
+    }
+
+    fn windows(&self) -> u64 {
+        if let Sharing::Bands { .. } = self.sharing { self.threads as u64 } else { 1 }
     }
 
     pub fn groups(&self) -> usize {
@@ -131,9 +223,14 @@ impl Layout {
 
     /// Words in the window and all the batches.
     pub fn arena_words(&self) -> u64 {
+        let batches = match self.sharing {
+            Sharing::Bands { .. } => self.threads * self.sides(),
+            Sharing::Strips { slots } => 2 * slots,
+        };
         let words = |strip| {
-            let window = (self.groups() as u64).saturating_mul(self.window_words(strip) as u64);
-            window.saturating_add((2 * self.slots * self.batch_words(strip)) as u64)
+            let window =
+                (self.groups() as u64 * self.windows()).saturating_mul(self.window_words(strip) as u64);
+            window.saturating_add((batches * self.batch_words(strip)) as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }

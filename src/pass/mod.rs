@@ -20,14 +20,22 @@
 //! - [`layout`] chooses the [`strips`], groups and batches.
 //! - [`stages`] takes one strip of one batch through one group: the only stepping loop.
 //! - [`quiet`] spares it the rows in which nothing happens.
-//! - [`batch`] holds the rows between groups.
-//! - [`pipeline`] is what happens to a batch: read, advance, write, report.
-//! - [`schedule`] shares that work among threads.
+//! - Its [`ports`] are the rows that are [`entering`] the pass, a [`batch`] between two groups, and the blocks
+//!   that are [`leaving`]. [`memory`] holds those batches and the window.
+//! - One thread takes each batch from start to finish, in a [`lane`]. A shallow pass is shared among lanes by
+//!   [`bands`].
+//! - Any other is shared by strips and groups: [`pipeline`] has the tasks, and [`schedule`] hands them out.
 
+mod bands;
 mod batch;
+mod entering;
 mod in_order;
+mod lane;
 mod layout;
+mod leaving;
+mod memory;
 mod pipeline;
+mod ports;
 mod quiet;
 mod resources;
 mod run;
@@ -37,8 +45,9 @@ mod stages;
 mod strips;
 mod tally;
 mod task;
+mod team;
 
-pub(crate) use pipeline::FinishedBatch;
+pub(crate) use leaving::FinishedBatch;
 pub(crate) use resources::{Resources, Threads};
 pub(crate) use run::{Workspace, run_pass};
 pub(crate) use spec::PassSpec;

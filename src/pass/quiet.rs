@@ -5,8 +5,8 @@
 //! strip keeps those rows, and hands them on with no stepping. When it meets something that moves, it
 //! runs the same 2d rows through its stages to fill their window again, and carries on.
 
-use super::batch::{StripBuffer, StripWithHalo};
-use super::stages::{Stages, StripRows, TileBuffers};
+use super::ports::{StripInput, StripOutput, StripRows};
+use super::stages::{Stages, TileBuffers};
 use super::tally::GenerationTally;
 use crate::kernel::{Tile, aligned};
 use std::ops::Range;
@@ -48,8 +48,8 @@ impl Past<'_> {
 }
 
 impl StripRows for Past<'_> {
-    fn row<'r>(&'r self, y: usize, _spare: &'r mut [u64]) -> &'r [u64] {
-        &self.history[self.place(y)]
+    fn each_row(&self, rows: Range<usize>, _spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
+        rows.for_each(|y| visit(y, &self.history[self.place(y)]));
     }
 }
 
@@ -59,8 +59,8 @@ impl Quiet {
         &mut self,
         group: &mut Stages<'_>,
         rows: Range<i64>,
-        input: &StripWithHalo<'_, '_>,
-        output: &mut StripBuffer<'_>,
+        input: &StripInput<'_, '_>,
+        output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
     ) {
         buffers.prepare(group);
@@ -77,15 +77,21 @@ impl Quiet {
 
         let was_asleep = self.is_asleep;
         self.is_asleep = is_quiet && self.quiet_rows >= 2 * even.len() + height;
-        output.are_unchanged = self.is_asleep;
+        output.set_unchanged(self.is_asleep);
         if self.is_asleep {
-            return self.hand_on(group, rows, output.words, buffers);
+            return self.hand_on(group, rows, output, buffers);
         }
         if was_asleep {
             let first = rows.start - 2 * even.len() as i64;
-            group.advance(first..rows.start, even, &self.past(group, first), None, buffers);
+            group.advance(
+                first..rows.start,
+                even,
+                &self.past(group, first),
+                &mut StripOutput::Nowhere,
+                buffers,
+            );
         }
-        group.advance(rows, group.stages.clone(), input, Some(output.words), buffers);
+        group.advance(rows, group.stages.clone(), input, output, buffers);
     }
 
     /// Gives the output and the counts of a batch from the history.
@@ -93,7 +99,7 @@ impl Quiet {
         &self,
         group: &mut Stages<'_>,
         rows: Range<i64>,
-        output: &mut [u64],
+        output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
     ) {
         let even = even_stages(group);
@@ -106,10 +112,10 @@ impl Quiet {
         }
         let delayed = self.past(group, rows.start - even.len() as i64);
         if even != group.stages {
-            return group.advance(rows, even.end..group.stages.end, &delayed, Some(output), buffers);
+            return group.advance(rows, even.end..group.stages.end, &delayed, output, buffers);
         }
-        for (y, row) in output.chunks_exact_mut(delayed.words).take(rows.count()).enumerate() {
-            delayed.copy_row(y, row);
+        for y in 0..rows.count() {
+            output.put(y, &mut buffers.plain, |row| row.copy_from_slice(&self.history[delayed.place(y)]));
         }
     }
 
@@ -142,10 +148,10 @@ impl Quiet {
         let capacity = pass.layout.history_rows();
         self.history.resize(capacity * words, 0);
         self.counts.resize(if buffers.counts.is_empty() { 0 } else { capacity }, Default::default());
-        for y in 0..height {
+        input.each_row(0..height, &mut buffers.plain, |y, row| {
             let place = self.past(group, rows.start).place(y);
-            input.copy_row(y, &mut self.history[place]);
-        }
+            self.history[place].copy_from_slice(row);
+        });
         is_known || self.test_history(group, rows, buffers)
     }
 
@@ -196,7 +202,7 @@ fn repeats(
     let pass = group.pass;
     let strip = group.strip;
     let mut before = Tile::new(strip.shape, rows.len(), 0, &mut buffers.before);
-    rows.clone().enumerate().for_each(|(y, row)| before.load(y, input.row(row, &mut buffers.plain)));
+    input.each_row(rows.clone(), &mut buffers.plain, |y, row| before.load(y - rows.start, row));
     let mut tile = before.copy(2, &mut buffers.tile);
     for step in 0..2 {
         visit(&tile, step, &mut buffers.plain);

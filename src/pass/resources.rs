@@ -43,6 +43,6 @@ impl Threads {
 impl Resources {
     /// The bytes that may wait to be decoded, and again to be written.
     pub fn queue_bytes(self) -> u64 {
-        (self.memory / 16).min((14 + self.threads.most() as u64) * PART_BYTES)
+        (self.memory / 16).min((8 + 4 * self.threads.most() as u64) * PART_BYTES)
     }
 }

@@ -1,12 +1,14 @@
 //! Running a pass.
 
-use super::pipeline::{OnBatch, PassMemory, Pipeline};
-use super::schedule;
+use super::layout::Sharing;
+use super::leaving::{OnBatch, Reporter};
+use super::memory::PassMemory;
 use super::spec::{Pass, PassSpec};
+use super::{bands, schedule};
 use crate::error::Result;
 use crate::kernel::CompiledRule;
-use crate::meter::Meter;
-use crate::rows::{RowSink, RowSource};
+use crate::meter::{Meter, Phase};
+use crate::rows::{RowSink, RowSource, open_wrapped};
 use crate::rule::Rule;
 
 /// What passes use in turn, so that short ones do not spend their time on page faults and compiling.
@@ -44,6 +46,11 @@ pub(crate) fn run_pass(
     let rule = workspace.rule.get_or_insert_with(|| CompiledRule::new(&rule, kernel));
 
     let pass = Pass { spec, layout: &layout, rule, source, sink, meter };
-    let pipeline = Pipeline::new(&pass, &mut workspace.memory, on_batch)?;
-    meter.on_threads(layout.threads, || schedule::run(&pipeline, &layout, meter))
+    let reader = meter.time(Phase::Decode, || open_wrapped(source, pass.input()))?;
+    let reporter = Reporter::new(&pass, on_batch);
+    let memory = &mut workspace.memory;
+    meter.on_threads(layout.threads, || match layout.sharing {
+        Sharing::Bands { batches } => bands::run(&pass, &reader, memory, reporter, batches),
+        Sharing::Strips { slots } => schedule::run(&pass, &reader, memory, reporter, slots),
+    })
 }

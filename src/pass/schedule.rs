@@ -1,15 +1,19 @@
-//! Sharing a pass among threads.
+//! Sharing a deep or wide pass among threads, by strips and groups.
 //!
 //! Several batches are in flight, each at some step, and each step is a number of tasks. A batch moves
 //! on when all of its tasks are done. A strip may enter a group as soon as the batch before has left
 //! that strip of that group. So a thread that finds nothing left in one batch starts on the next, and
 //! there is no barrier at which all must wait.
 
-use super::layout::Layout;
+use super::leaving::Reporter;
+use super::memory::{PassMemory, ThreadBuffers};
 use super::pipeline::Pipeline;
+use super::spec::Pass;
 use super::task::{Step, Task};
-use crate::error::{Error, ErrorKind, Result};
-use crate::meter::{Meter, Phase};
+use super::team::{Failure, on_threads};
+use crate::error::Result;
+use crate::meter::Phase;
+use crate::rows::WrappedReader;
 use crate::sync::{lock, unpoison};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -51,18 +55,18 @@ struct Schedule {
     active: VecDeque<ActiveBatch>,
     waiting: Range<i64>,
     sleepers: usize,
-    failure: Option<Error>,
+    has_failed: bool,
 }
 
 impl Schedule {
-    fn new(pipeline: &Pipeline<'_>, layout: &Layout) -> Self {
-        let mut waiting = pipeline.batches();
+    fn new(pipeline: &Pipeline<'_>) -> Self {
+        let mut waiting = pipeline.pass.batches();
         let active = waiting
             .by_ref()
-            .take(layout.slots)
+            .take(pipeline.slots())
             .map(|batch| ActiveBatch::new(pipeline, batch, None))
             .collect();
-        Self { active, waiting, sleepers: 0, failure: None }
+        Self { active, waiting, sleepers: 0, has_failed: false }
     }
 
     /// Hands out the most useful task that can start. Storage is kept busy first, then the oldest batch
@@ -98,13 +102,6 @@ impl Schedule {
         }
     }
 
-    /// Keeps the first real failure. Threads that were only told to stop report an interruption.
-    fn fail(&mut self, error: Error) {
-        if self.failure.as_ref().is_none_or(|first| first.kind() == ErrorKind::Interrupted) {
-            self.failure = Some(error);
-        }
-    }
-
     /// What a thread with nothing to do is waiting for, if it is storage.
     fn bottleneck(&self) -> Option<Phase> {
         match self.active.front()?.next.step {
@@ -115,27 +112,25 @@ impl Schedule {
     }
 }
 
-struct Workers<'a, 'p> {
-    pipeline: &'a Pipeline<'p>,
-    meter: &'a Meter,
+struct Workers<'a> {
+    pipeline: Pipeline<'a>,
     schedule: Mutex<Schedule>,
     wake: Condvar,
 }
 
-impl Workers<'_, '_> {
-    fn work(&self) {
-        let _wake_on_exit = WakeOnExit(self);
-        let mut buffers = lock(self.pipeline.thread_buffers).pop().unwrap_or_default();
+impl Workers<'_> {
+    fn work(&self, buffers: &mut ThreadBuffers) -> Result<()> {
+        let meter = self.pipeline.pass.meter;
         let mut schedule = lock(&self.schedule);
-        while schedule.failure.is_none() && !schedule.active.is_empty() {
-            let Some(task) = schedule.take(self.pipeline) else {
+        while !schedule.has_failed && !schedule.active.is_empty() {
+            let Some(task) = schedule.take(&self.pipeline) else {
                 let start = Instant::now();
                 let bottleneck = schedule.bottleneck();
                 schedule.sleepers += 1;
                 schedule = unpoison(self.wake.wait(schedule));
                 schedule.sleepers -= 1;
                 if let Some(phase) = bottleneck {
-                    self.meter.add(phase, start.elapsed());
+                    meter.add(phase, start.elapsed());
                 }
                 continue;
             };
@@ -144,57 +139,49 @@ impl Workers<'_, '_> {
                 self.wake.notify_one();
             }
             drop(schedule);
-            let result = self.meter.check().and_then(|()| self.pipeline.perform(task, &mut buffers));
-            if result.is_err() {
-                self.pipeline.appending.close();
-            }
+            meter.check()?;
+            self.pipeline.perform(task, buffers)?;
             schedule = lock(&self.schedule);
-            match result {
-                Ok(()) => schedule.finish(self.pipeline, task),
-                Err(error) => schedule.fail(error),
-            }
+            schedule.finish(&self.pipeline, task);
         }
-        drop(schedule);
-        lock(self.pipeline.thread_buffers).push(buffers);
+        self.wake.notify_all();
+        Ok(())
     }
 }
 
-/// Wakes the other threads when one leaves, even by a panic in someone's codec.
-struct WakeOnExit<'a, 'p>(&'a Workers<'a, 'p>);
-
-impl Drop for WakeOnExit<'_, '_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            lock(&self.0.schedule).fail(Error::interrupted());
-            self.0.pipeline.appending.close();
-        }
-        self.0.wake.notify_all();
+impl Failure for Workers<'_> {
+    fn stop_all(&self) {
+        self.pipeline.appending.close();
+        lock(&self.schedule).has_failed = true;
+        self.wake.notify_all();
     }
 }
 
-/// Runs every task of a pass, on the calling thread and as many more as the layout has.
-pub(super) fn run(pipeline: &Pipeline<'_>, layout: &Layout, meter: &Meter) -> Result<()> {
-    let schedule = Mutex::new(Schedule::new(pipeline, layout));
-    let workers = Workers { pipeline, meter, schedule, wake: Condvar::new() };
-    std::thread::scope(|scope| {
-        for _ in 1..layout.threads {
-            if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, || workers.work()) {
-                lock(&workers.schedule)
-                    .fail(Error::from(error).within("cannot start a thread; lower --threads"));
-                break;
-            }
-        }
-        workers.work();
-    });
-    unpoison(workers.schedule.into_inner()).failure.map_or(Ok(()), Err)
+/// Runs every task of a pass, with some batches in flight.
+pub(super) fn run<'a>(
+    pass: &'a Pass<'a>,
+    reader: &'a WrappedReader<'a>,
+    memory: &'a mut PassMemory,
+    reporter: Reporter<'a>,
+    slots: usize,
+) -> Result<()> {
+    let (mut arena, pool) = memory.divide(pass.layout)?;
+    let pipeline = Pipeline::new(pass, reader, &mut arena, reporter, slots);
+    let workers = Workers { schedule: Mutex::new(Schedule::new(&pipeline)), pipeline, wake: Condvar::new() };
+    let buffers = (0..pass.layout.threads).map(|_| lock(pool).pop().unwrap_or_default());
+    on_threads(buffers.collect(), &workers, |mut buffers| {
+        workers.work(&mut buffers)?;
+        lock(pool).push(buffers);
+        Ok(())
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::kernel::CompiledRule;
-    use crate::pass::pipeline::PassMemory;
-    use crate::pass::spec::Pass;
+    use crate::meter::Meter;
+    use crate::pass::layout::Sharing;
     use crate::pass::{PassSpec, Resources, Threads};
     use crate::{Edges, Kernel, Rule, Size, Soup};
 
@@ -224,10 +211,13 @@ mod tests {
             meter: &Meter::default(),
         };
         let mut memory = PassMemory::default();
-        let on_batch = &mut |_: crate::pass::pipeline::FinishedBatch<'_>| Ok(());
-        let pipeline = Pipeline::new(&pass, &mut memory, on_batch).unwrap();
+        let on_batch = &mut |_: crate::pass::FinishedBatch<'_>| Ok(());
+        let reader = crate::rows::open_wrapped(&soup, pass.input()).unwrap();
+        let Sharing::Strips { slots } = layout.sharing else { panic!("a deep pass is shared by strips") };
+        let mut arena = memory.divide(&layout).unwrap().0;
+        let pipeline = Pipeline::new(&pass, &reader, &mut arena, Reporter::new(&pass, on_batch), slots);
 
-        let mut schedule = Schedule::new(&pipeline, &layout);
+        let mut schedule = Schedule::new(&pipeline);
         let mut busy = Vec::new();
         while !schedule.active.is_empty() {
             let tasks: Vec<Task> =

@@ -1,10 +1,10 @@
 //! The description of a pass.
 
 use super::layout::Layout;
-use super::resources::Resources;
+use super::resources::{PART_BYTES, Resources};
 use super::tally::Measures;
 use crate::error::Result;
-use crate::geometry::{Edges, Size};
+use crate::geometry::{Edges, Size, overlap, rows_within};
 use crate::kernel::CompiledRule;
 use crate::meter::Meter;
 use crate::rows::{RowSink, RowSource};
@@ -99,6 +99,51 @@ impl Pass<'_> {
     pub fn cone(&self) -> Range<i64> {
         let cone = self.rows().start - self.k()..self.rows().end + self.k();
         if self.spec.edges.wraps_y() { cone } else { cone.start.max(-1)..cone.end.min(self.height() + 1) }
+    }
+
+    /// The rows to read.
+    pub fn input(&self) -> Range<i64> {
+        if self.spec.edges.wraps_y() { self.cone() } else { overlap(&self.cone(), &(0..self.height())) }
+    }
+
+    /// Batch 0 is the first that gives output. Those before it fill the window.
+    pub fn batches(&self) -> Range<i64> {
+        let batch_rows = self.layout.batch_rows;
+        let first = (self.cone().start - self.entering(0).start).div_euclid(batch_rows as i64);
+        first..(self.spec.rows.end - self.spec.rows.start).div_ceil(batch_rows) as i64
+    }
+
+    /// A batch's rows at generation 0.
+    pub fn entering(&self, batch: i64) -> Range<i64> {
+        let height = self.layout.batch_rows as i64;
+        let top = self.rows().start + self.k() + batch * height;
+        top..top + height
+    }
+
+    /// A batch's rows at generation k, as far as they are wanted.
+    pub fn leaving(&self, batch: i64) -> Range<i64> {
+        let rows = self.entering(batch);
+        overlap(&(rows.start - self.k()..rows.end - self.k()), &self.rows())
+    }
+
+    /// The rows that are read at a time.
+    pub fn part_rows(&self) -> u64 {
+        rows_within(PART_BYTES / 4, self.spec.size.row_bytes()).max(self.source.block_rows())
+    }
+
+    /// The rows that are summarised and encoded at a time.
+    pub fn block_rows(&self) -> u64 {
+        self.sink.map_or_else(|| self.part_rows(), |sink| sink.block_rows())
+    }
+
+    /// The groups that have something to do with a batch.
+    pub fn busy_groups(&self, batch: i64) -> Range<usize> {
+        let busy = self.busy_stages(self.entering(batch));
+        if busy.is_empty() {
+            0..0
+        } else {
+            busy.start / self.layout.depth..busy.end.div_ceil(self.layout.depth)
+        }
     }
 
     /// The stages that have something to do as `rows` of generation 0 enter the chain. Stage j then

@@ -1,5 +1,6 @@
 //! The stepping loop: one strip of one batch, through one group of stages.
 
+use super::ports::{StripOutput, StripRows};
 use super::spec::Pass;
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
@@ -31,16 +32,6 @@ impl TileBuffers {
     }
 }
 
-/// Rows of a strip with their halo, in plain order.
-pub(super) trait StripRows {
-    /// Row `y`, as wide as `spare`, which it may be assembled in.
-    fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64];
-
-    fn copy_row(&self, y: usize, to: &mut [u64]) {
-        to.copy_from_slice(self.row(y, &mut []));
-    }
-}
-
 /// One group's stages, for one strip.
 pub(super) struct Stages<'a> {
     pub pass: &'a Pass<'a>,
@@ -51,20 +42,19 @@ pub(super) struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time. With no
-    /// output they only fill the window, and are not counted.
+    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time.
     pub fn advance(
         &mut self,
         rows: Range<i64>,
         stages: Range<usize>,
         input: &impl StripRows,
-        mut output: Option<&mut [u64]>,
+        output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
     ) {
         let pass = self.pass;
         let shape = self.strip.shape;
         let TileBuffers { tile, plain, counts, .. } = buffers;
-        let is_counted = output.is_some() && !counts.is_empty();
+        let is_counted = !matches!(output, StripOutput::Nowhere) && !counts.is_empty();
         let mut stepped = 0;
 
         for top in rows.clone().step_by(shape.rows()) {
@@ -76,9 +66,7 @@ impl Stages<'_> {
                 continue;
             }
             let mut tile = Tile::new(shape, height, busy.len(), tile);
-            for y in 0..height {
-                tile.load(y, input.row(first + y, plain));
-            }
+            input.each_row(first..first + height, plain, |y, row| tile.load(y - first, row));
             if busy.start == 0 && is_counted {
                 counts[0].add(self.count_own(&tile, 0, &rows, None, plain));
             }
@@ -92,10 +80,8 @@ impl Stages<'_> {
                     counts[stage + 1 - self.stages.start].add(counted);
                 }
             }
-            if let Some(output) = &mut output {
-                for (y, row) in output.chunks_exact_mut(shape.words()).skip(first).take(height).enumerate() {
-                    tile.store(y, row);
-                }
+            for y in 0..height {
+                output.put(first + y, plain, |row| tile.store(y, row));
             }
             stepped += busy.len() * height * shape.words();
         }

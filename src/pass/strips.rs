@@ -1,5 +1,6 @@
 //! Cutting a board's columns into strips.
 
+use crate::bits;
 use crate::kernel::{Fence, Kernel, Selection, Shape};
 use std::ops::Range;
 
@@ -24,6 +25,37 @@ impl Strip {
     /// The words of a plain row of the tile that hold `own`.
     pub fn own_words(&self) -> Range<usize> {
         self.left_halo / 64..(self.left_halo + self.own.len()).div_ceil(64)
+    }
+
+    /// This strip's part of a whole row, with its halo. It is put together in `spare` only if it must be.
+    #[inline]
+    pub fn cut_from<'r>(&self, row: &'r [u64], width: usize, spare: &'r mut [u64]) -> &'r [u64] {
+        if let Some(left) =
+            self.own.start.checked_sub(self.left_halo).filter(|left| left + self.columns <= width)
+            && let Some(words) = row.get(left / 64..left / 64 + spare.len())
+        {
+            return words;
+        }
+        bits::copy_ring(row, width, self.own.start + width - self.left_halo % width, spare, self.columns);
+        spare
+    }
+
+    /// Has `make` write a plain row of the tile, and puts its own columns in a whole row. It may spoil those to their
+    /// right, so the strips must come from left to right.
+    #[inline]
+    pub fn paste_into(&self, row: &mut [u64], spare: &mut [u64], make: impl FnOnce(&mut [u64])) {
+        let own = self.own_words();
+        let place = (self.own.start / 64)
+            .checked_sub(own.start)
+            .and_then(|left| row.get_mut(left..left + spare.len()));
+        if let Some(words) = place {
+            spare[..own.start].copy_from_slice(&words[..own.start]);
+            make(words);
+            words[..own.start].copy_from_slice(&spare[..own.start]);
+        } else {
+            make(spare);
+            row[self.own.start / 64..][..own.len()].copy_from_slice(&spare[own]);
+        }
     }
 }
 

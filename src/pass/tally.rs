@@ -70,6 +70,9 @@ impl Tally {
 
     /// Adds the counts of consecutive generations, from `first`.
     pub(super) fn add(&mut self, first: usize, counts: &[GenerationTally]) {
+        if counts.is_empty() {
+            return;
+        }
         if self.generations.len() < first + counts.len() {
             self.generations.resize(first + counts.len(), GenerationTally::default());
         }

@@ -6,7 +6,9 @@ use crate::board::{Board, Cells, Context, OnProgress};
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, Region, cut, rows_within};
 use crate::meter::Meter;
+use crate::packet::Parcel;
 use crate::pass::Measures;
+use crate::rows::BlockRows;
 use crate::rows::{RowSink, Rows};
 use crate::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::sync::lock;
@@ -120,7 +122,8 @@ impl RowSink for Canvas {
         rows_within(256 << 10, self.region.size.row_bytes()).min(4096)
     }
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        let rows = block.rows();
         for part in cut(y as i64..y as i64 + rows.height() as i64, self.scale) {
             let rows = rows.part((part.start as u64 - y) as usize..(part.end as u64 - y) as usize);
             let counts = rows.kernel().vectorise(
@@ -133,11 +136,7 @@ impl RowSink for Canvas {
                 .for_each(|(sum, count)| *sum += *count as f64);
             lock(&self.total).1 += u128::from(counts.iter().sum::<u64>());
         }
-        Ok(Vec::new())
-    }
-
-    fn append(&self, _bytes: Vec<u8>) -> Result<()> {
-        Ok(())
+        Ok(Parcel::Delivered(0))
     }
 }
 

@@ -17,8 +17,9 @@ use crate::board::{BoardInfo, Context};
 use crate::crc::Remainder;
 use crate::error::{Error, Result, Within};
 use crate::format::Container;
+use crate::packet::Parcel;
 use crate::pass::PassSpec;
-use crate::rows::{RowSink, Rows, Summary};
+use crate::rows::{BlockRows, RowSink, Summary};
 use crate::storage::{InFile, WriteBehind, with_suffix};
 use crate::sync::lock;
 use std::collections::VecDeque;
@@ -190,11 +191,11 @@ impl RowSink for Journal {
         self.segments.container.block_rows
     }
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
-        self.segments.container.encode(y, rows, Vec::new())
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        self.segments.container.encode(y, block.rows(), Vec::new()).map(Parcel::from)
     }
 
-    fn append(&self, bytes: Vec<u8>) -> Result<()> {
+    fn append(&self, parcel: Parcel) -> Result<()> {
         let mut writing = lock(&self.writing);
         let row = writing.next_row;
         if writing.open.back().is_none_or(|(rows, _)| rows.end == row) {
@@ -203,6 +204,6 @@ impl RowSink for Journal {
             writing.open.push_back((rows, out));
         }
         writing.next_row += self.segments.container.block_rows;
-        writing.open.back().map_or(Ok(()), |(_, out)| out.append(bytes))
+        writing.open.back().map_or(Ok(()), |(_, out)| out.append(parcel))
     }
 }

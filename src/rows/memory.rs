@@ -1,10 +1,11 @@
 //! A whole board in memory.
 
 use super::packed::{RowBuffer, Rows, RowsMut};
-use super::{RowReader, RowSink, RowSource};
+use super::{BlockRows, Loan, RowReader, RowSink, RowSource};
 use crate::error::Result;
 use crate::geometry::{Size, cut, rows_within};
 use crate::kernel::Kernel;
+use crate::packet::Parcel;
 use crate::sync::unpoison;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
@@ -65,6 +66,28 @@ impl RowReader for &MemoryBoard {
         }
         Ok(())
     }
+
+    fn lend(&self, rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        let first = rows.start % self.block_rows;
+        let end = self.block_rows.min(first + rows.end - rows.start);
+        let block = &self.blocks[(rows.start / self.block_rows) as usize];
+        Ok(Some(Box::new(MemoryLoan { block, rows: first as usize..end as usize })))
+    }
+}
+
+struct MemoryLoan<'a> {
+    block: &'a RwLock<RowBuffer>,
+    rows: Range<usize>,
+}
+
+impl Loan for MemoryLoan<'_> {
+    fn height(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn look(&self, visit: &mut dyn FnMut(&[u64])) {
+        visit(unpoison(self.block.read()).rows().part(self.rows.clone()).words());
+    }
 }
 
 impl RowSource for RowBuffer {
@@ -92,13 +115,10 @@ impl RowSink for MemorySink {
         self.0.block_rows
     }
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
+    fn encode(&self, y: u64, made: &mut BlockRows) -> Result<Parcel> {
+        let rows = made.rows();
         let mut block = unpoison(self.0.blocks[(y / self.0.block_rows) as usize].write());
         block.fill(rows.kernel(), rows.width(), rows.height(), |mut block| block.copy_from(rows, 0));
-        Ok(Vec::new())
-    }
-
-    fn append(&self, _bytes: Vec<u8>) -> Result<()> {
-        Ok(())
+        Ok(Parcel::Delivered(0))
     }
 }

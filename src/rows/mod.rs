@@ -1,5 +1,6 @@
 //! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
 
+mod block;
 mod memory;
 mod packed;
 mod soup;
@@ -7,6 +8,8 @@ mod summary;
 mod view;
 mod wrapped;
 
+use crate::packet::{Packet, Parcel};
+pub(crate) use block::BlockRows;
 pub(crate) use memory::{MemoryBoard, MemorySink};
 pub(crate) use packed::RowBuffer;
 pub use packed::{Rows, RowsMut};
@@ -50,9 +53,27 @@ pub(crate) trait RowReader: Sync {
     /// Fills `rows` from column `x` of row `y`. After the board's last column comes its first again.
     fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()>;
 
+    /// Delivers the first few of some whole rows where they lie, if they are in memory as packed rows.
+    fn lend(&self, _rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        Ok(None)
+    }
+
     /// Whether row `y` can be read without waiting.
     fn is_ready(&self, _y: u64) -> bool {
         true
+    }
+}
+
+/// Rows in a source's own memory.
+pub(crate) trait Loan: Send + Sync {
+    fn height(&self) -> usize;
+
+    /// Shows their words, one row after another.
+    fn look(&self, visit: &mut dyn FnMut(&[u64]));
+
+    /// Vouches for all that has been shown. Mapped rows can be lost while they are looked at.
+    fn check(&self) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -61,9 +82,17 @@ pub(crate) trait RowSink: Sync {
     /// Rows arrive this many at a time, but for the last. A power of two.
     fn block_rows(&self) -> u64;
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>>;
+    /// The buffer that will be written for a block, if that ends with just its packed rows.
+    fn lend(&self, _rows: Range<u64>) -> Option<Packet> {
+        None
+    }
 
-    fn append(&self, bytes: Vec<u8>) -> Result<()>;
+    /// Takes the block that starts at row `y`.
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel>;
+
+    fn append(&self, _parcel: Parcel) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether `append` would return without waiting.
     fn has_room(&self) -> bool {

@@ -14,6 +14,10 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
+    pub(crate) fn new(words: &'a [u64], width: usize, kernel: Kernel) -> Self {
+        Self { width, words, kernel }
+    }
+
     /// Cells in each row.
     pub fn width(&self) -> usize {
         self.width
@@ -53,7 +57,24 @@ pub struct RowsMut<'a> {
     kernel: Kernel,
 }
 
-impl RowsMut<'_> {
+impl<'a> RowsMut<'a> {
+    pub(super) fn new(words: &'a mut [u64], width: usize, kernel: Kernel) -> Self {
+        Self { width, words, kernel }
+    }
+
+    pub(crate) fn into_row(self, y: usize) -> &'a mut [u64] {
+        let stride = stride(self.width);
+        &mut self.words[y * stride..][..stride]
+    }
+
+    /// Clears the bits past the last column.
+    pub(crate) fn tidy(&mut self) {
+        let mask = bits::tail_mask(self.width);
+        if mask != u64::MAX {
+            self.iter_mut().for_each(|row| row[row.len() - 1] &= mask);
+        }
+    }
+
     /// Cells in each row.
     pub fn width(&self) -> usize {
         self.width
@@ -77,10 +98,6 @@ impl RowsMut<'_> {
     pub(crate) fn part(&mut self, rows: Range<usize>) -> RowsMut<'_> {
         let stride = stride(self.width);
         RowsMut { words: &mut self.words[rows.start * stride..rows.end * stride], ..*self }
-    }
-
-    pub(crate) fn all(&mut self) -> RowsMut<'_> {
-        RowsMut { words: self.words, ..*self }
     }
 
     pub(crate) fn fill(&mut self, alive: bool) {
@@ -128,6 +145,13 @@ impl RowBuffer {
         height: usize,
         fill: impl FnOnce(RowsMut<'_>) -> T,
     ) -> T {
+        self.reshape(kernel, width, height);
+        let result = fill(self.rows_mut());
+        self.rows_mut().tidy();
+        result
+    }
+
+    pub(super) fn reshape(&mut self, kernel: Kernel, width: usize, height: usize) {
         let length = height * stride(width);
         if self.words.len() < length {
             self.words = vec![0; length];
@@ -135,12 +159,10 @@ impl RowBuffer {
         self.width = width;
         self.height = height;
         self.kernel = kernel;
-        let mut rows = RowsMut { width, words: &mut self.words[..length], kernel };
-        let result = fill(rows.all());
-        if !width.is_multiple_of(64) {
-            rows.iter_mut().for_each(|row| row[row.len() - 1] &= bits::tail_mask(width));
-        }
-        result
+    }
+
+    pub(super) fn rows_mut(&mut self) -> RowsMut<'_> {
+        RowsMut::new(&mut self.words[..self.height * stride(self.width)], self.width, self.kernel)
     }
 
     /// Rows whose cells are all the same.

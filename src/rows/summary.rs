@@ -43,9 +43,9 @@ impl Summary {
         Self { population, bounds: Region::default(), remainder }
     }
 
-    /// Describes `rows`, which start at row `y` of a board of `height`. A background, given only on the
+    /// Describes `rows`, which have this remainder, and start at row `y` of a board of `height`. A background, given only on the
     /// infinite plane, asks for the bounding box too.
-    pub fn of(rows: Rows<'_>, y: u64, height: u64, background: Option<bool>) -> Self {
+    pub fn of(rows: Rows<'_>, remainder: Remainder, y: u64, height: u64, background: Option<bool>) -> Self {
         let alive: u64 = rows.kernel().vectorise(
             #[inline(always)]
             || rows.words().iter().map(|word| u64::from(word.count_ones())).sum(),
@@ -64,7 +64,7 @@ impl Summary {
         Self {
             population: if background == Some(true) { cells - alive } else { alive }.into(),
             bounds,
-            remainder: Remainder::after(0, rows.words()).followed_by(bits_after),
+            remainder: remainder.followed_by(bits_after),
         }
     }
 

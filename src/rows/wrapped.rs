@@ -2,7 +2,7 @@
 
 use super::memory::MemoryBoard;
 use super::packed::RowsMut;
-use super::{RowReader, RowSource};
+use super::{Loan, RowReader, RowSource};
 use crate::error::{Error, Result};
 use crate::geometry::cut;
 use std::ops::Range;
@@ -55,6 +55,14 @@ impl WrappedReader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// As [`RowReader::lend`].
+    pub fn lend(&self, rows: Range<i64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        let LapSupply::Readers(readers) = &self.laps else { return Ok(None) };
+        let first = rows.start.rem_euclid(self.height);
+        let end = self.height.min(first + rows.end - rows.start);
+        readers[self.lap_of(rows.start)].lend(first as u64..end as u64)
     }
 
     /// As [`RowReader::is_ready`].

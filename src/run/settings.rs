@@ -73,6 +73,8 @@ impl Settings {
             meter: Arc::new(Meter::new(self.cancel.clone())),
             uncached_from: if self.is_cold { 0 } else { Storage::default().uncached_from },
             queue_bytes: self.resources.queue_bytes(),
+            // One thread would lose the overlap of writing with stepping, and so would any that wait for a limit.
+            workers_write: self.resources.threads.most() > 1 && self.io_limit.is_none(),
         };
         Context { resources: self.resources, storage }
     }

@@ -1,7 +1,7 @@
 //! Every call that reads or changes what is stored, behind one trait, so that tests can make each of them fail.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, IoSlice};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::Path;
 
@@ -19,6 +19,16 @@ pub(crate) trait Disk: Send + Sync {
     fn open(&self, path: &Path, mode: OpenMode) -> io::Result<File>;
     fn read_at(&self, file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()>;
+
+    /// Writes some pieces one after another.
+    fn write_gathered(&self, file: &File, mut offset: u64, pieces: &mut [IoSlice<'_>]) -> io::Result<()> {
+        for piece in pieces {
+            self.write_at(file, offset, piece)?;
+            offset += piece.len() as u64;
+        }
+        Ok(())
+    }
+
     fn set_len(&self, file: &File, length: u64) -> io::Result<()>;
     fn sync(&self, file: &File) -> io::Result<()>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
@@ -45,6 +55,20 @@ impl Disk for RealDisk {
 
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
         file.write_all_at(bytes, offset)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn write_gathered(&self, file: &File, mut offset: u64, mut pieces: &mut [IoSlice<'_>]) -> io::Result<()> {
+        IoSlice::advance_slices(&mut pieces, 0);
+        while !pieces.is_empty() {
+            let count = rustix::io::retry_on_intr(|| rustix::io::pwritev(file, pieces, offset))?;
+            if count == 0 {
+                return Err(io::ErrorKind::WriteZero.into());
+            }
+            IoSlice::advance_slices(&mut pieces, count);
+            offset += count as u64;
+        }
+        Ok(())
     }
 
     fn set_len(&self, file: &File, length: u64) -> io::Result<()> {

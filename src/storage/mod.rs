@@ -89,6 +89,8 @@ pub(crate) struct Storage {
     pub uncached_from: u64,
     /// The bytes that may wait to be decoded, and again to be written.
     pub queue_bytes: u64,
+    /// Whether the threads that make blocks write them too, where their place is known.
+    pub workers_write: bool,
 }
 
 impl Default for Storage {
@@ -102,6 +104,7 @@ impl Default for Storage {
             // A pass has two boards in use, and other programs deserve most of the cache.
             uncached_from: system::total_memory() / 8,
             queue_bytes: 8 << 20,
+            workers_write: false,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Files that are a header and then blocks of encoded rows: where each block lies, and what it holds.
 
-use crate::codec::RowCodec;
-use crate::crc::checksum;
+use crate::codec::{Nature, RowCodec, Sealed};
+use crate::crc::{Remainder, checksum};
 use crate::error::{Error, Result};
 use crate::geometry::{Size, rows_within};
 use crate::rows::Rows;
@@ -114,9 +114,25 @@ impl Container {
         }
     }
 
-    /// Appends the block that holds `rows`.
+    /// Whether a block's bytes, after its frame, can be used as its rows.
+    pub(super) fn is_packed(&self) -> bool {
+        self.codec.nature(Sealed) == Nature::Packed
+            && self.size.width.is_multiple_of(64)
+            && self.start.is_multiple_of(8)
+    }
+
+    /// Fills in the frame of a packed block, given the remainder of its rows.
+    pub(super) fn frame_packed(&self, y: u64, block: &mut [u8], remainder: Remainder) {
+        let Framing::Checksum { generation } = self.framing else { return };
+        let length = block.len() as u64 - PAIR;
+        let sum = remainder.checksum_after(&[y, generation, length], length);
+        block[..PAIR as usize].copy_from_slice(bytemuck::bytes_of(&[length, sum]));
+    }
+
+    /// The block that holds `rows`, in a buffer that may have room for it.
     pub fn encode(&self, y: u64, rows: Rows<'_>, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
         let frame_bytes = self.frame_bytes() as usize;
+        bytes.clear();
         bytes.resize(frame_bytes, 0);
         self.codec.encode(rows, &mut bytes)?;
         let (frame, encoded) = bytes.split_at_mut(frame_bytes);

@@ -6,7 +6,7 @@ use crate::codec::{Nature, Sealed};
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Size, overlap};
 use crate::kernel::Kernel;
-use crate::rows::{RowBuffer, RowReader, RowSource, RowsMut};
+use crate::rows::{Loan, RowBuffer, RowReader, RowSource, RowsMut};
 use crate::storage::{Chunk, Fetching, InFile, Producer, ReadAhead, Storage};
 use crate::sync::lock;
 use std::io::Read;
@@ -177,7 +177,7 @@ impl Fetcher {
         let wanted = self.wanted();
         let together =
             (FETCH_BYTES.min(file.storage.queue_bytes / 4) / self.container.most_block_bytes()).max(1);
-        let is_plain = self.container.codec.nature(Sealed) == Nature::Plain;
+        let is_plain = self.container.codec.nature(Sealed) != Nature::Unknown;
         let fetching = if is_plain { Fetching::MayMap } else { Fetching::Copy };
         let mut first = wanted.start;
         while first < wanted.end {
@@ -328,7 +328,44 @@ impl RowReader for Decoder<'_> {
         read_from(&self.read_ahead, y, rows, read).within(&self.blocks.name)
     }
 
+    fn lend(&self, rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        let BlockSource { container, name, supply, .. } = self.blocks;
+        // Only a file's bytes lie in memory as they do in the file, and so are aligned.
+        if !container.is_packed() || !matches!(supply, BlockSupply::File(..)) {
+            return Ok(None);
+        }
+        let (block, height) = self.read_ahead.take(rows.clone()).within(name)?;
+        let check = || block.chunk.read(|chunk| container.check(&block.rows, &chunk[block.bytes.clone()]));
+        block.checked.get_or_init(check).clone().within(name)?;
+        let row_bytes = container.size.row_bytes();
+        let start = block.bytes.start
+            + (container.frame_bytes() + (rows.start - block.rows.start) * row_bytes) as usize;
+        let bytes = start..start + (height * row_bytes) as usize;
+        Ok(Some(Box::new(BlockLoan { name, chunk: block.chunk.clone(), bytes, height: height as usize })))
+    }
+
     fn is_ready(&self, y: u64) -> bool {
         self.read_ahead.is_ready(y)
+    }
+}
+
+struct BlockLoan<'a> {
+    name: &'a str,
+    chunk: Arc<Chunk>,
+    bytes: Range<usize>,
+    height: usize,
+}
+
+impl Loan for BlockLoan<'_> {
+    fn height(&self) -> usize {
+        self.height
+    }
+
+    fn look(&self, visit: &mut dyn FnMut(&[u64])) {
+        self.chunk.look(|chunk| visit(bytemuck::cast_slice(&chunk[self.bytes.clone()])));
+    }
+
+    fn check(&self) -> Result<()> {
+        self.chunk.check().within(self.name)
     }
 }

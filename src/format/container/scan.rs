@@ -2,6 +2,7 @@
 
 use super::layout::{Container, PAIR, damaged};
 use crate::board::Context;
+use crate::crc::Remainder;
 use crate::error::{Result, Within};
 use crate::geometry::cut;
 use crate::rows::{RowBuffer, RowsMut, Summary};
@@ -34,7 +35,8 @@ impl Container {
             buffer
                 .fill(context.resources.kernel, self.size.width as usize, rows.clone().count(), decode)
                 .within(path.display())?;
-            scanned.summary.merge(&Summary::of(buffer.rows(), rows.start, self.size.height, None));
+            let remainder = Remainder::after(0, buffer.rows().words());
+            scanned.summary.merge(&Summary::of(buffer.rows(), remainder, rows.start, self.size.height, None));
             if self.length().is_none() {
                 scanned.index.push(scanned.end);
             }

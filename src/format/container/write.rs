@@ -4,9 +4,11 @@ use super::create::NewContainer;
 use super::layout::Container;
 use super::scan::Scanned;
 use crate::error::Result;
-use crate::rows::{RowSink, Rows};
+use crate::packet::{Packet, Parcel};
+use crate::rows::{BlockRows, RowSink};
 use crate::storage::{Storage, WriteBehind};
 use crate::sync::lock;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -60,17 +62,35 @@ impl RowSink for BlockSink {
         self.container.block_rows
     }
 
-    fn encode(&self, y: u64, rows: Rows<'_>) -> Result<Vec<u8>> {
-        self.container.encode(y, rows, self.out.buffer())
+    fn lend(&self, rows: Range<u64>) -> Option<Packet> {
+        let container = &self.container;
+        let start = container.offset(rows.start).filter(|_| container.is_packed())?;
+        let length = container.offset(rows.end)? - start;
+        Some(self.out.packet(start, container.frame_bytes(), length as usize))
     }
 
-    fn append(&self, bytes: Vec<u8>) -> Result<()> {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        let packet = if block.is_lent() {
+            let remainder = block.remainder();
+            let mut packet = block.take_lent();
+            self.container.frame_packed(y, packet.bytes_mut(), remainder);
+            packet
+        } else {
+            self.container.encode(y, block.rows(), self.out.buffer())?.into()
+        };
+        match self.container.offset(y) {
+            Some(offset) => self.out.deliver_if_able(offset, packet),
+            None => Ok(Parcel::Bytes(packet)),
+        }
+    }
+
+    fn append(&self, parcel: Parcel) -> Result<()> {
         let (next, index) = &mut *lock(&self.offsets);
         if self.container.length().is_none() {
             index.push(*next);
         }
-        *next += bytes.len() as u64;
-        self.out.append(bytes)
+        *next += parcel.length();
+        self.out.append(parcel)
     }
 
     fn has_room(&self) -> bool {

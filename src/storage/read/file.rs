@@ -122,13 +122,14 @@ impl InFile {
         let memory = if self.storage.method == IoMethod::Mmap && fetching == Fetching::MayMap {
             self.handler.get_or_init(Guarded::install_handler);
             // SAFETY: the file may be changed meanwhile. The caller only copies and sums its bytes, `Guarded`
-            // survives their loss, and `Chunk::read` throws away what was made of them.
+            // survives their loss, and `Chunk::check` disowns what was made of them.
             let map = unsafe { memmap2::MmapOptions::new().offset(bytes.start).len(length).map(&self.file) };
             let map = map.within("it cannot be mapped; try --io read")?;
             system::populate(&map);
             Memory::Mapped(Guarded::new(map))
         } else {
-            let unit = if self.direct.is_some() { system::direct_alignment() as usize } else { 1 };
+            let unit =
+                if self.direct.is_some() { system::direct_alignment() as usize } else { size_of::<u64>() };
             let lead = bytes.start as usize % unit;
             let padded = (lead + length).next_multiple_of(unit);
             let mut buffer = lock(&self.spare).pop().unwrap_or_default();
@@ -224,15 +225,26 @@ impl From<Vec<u8>> for Chunk {
 
 impl Chunk {
     pub fn read<T>(&self, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        let result = self.look(read);
+        self.check().and(result)
+    }
+
+    /// Shows the bytes. Nothing that is made of them counts until [`Chunk::check`] has passed.
+    pub fn look<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
         match &self.memory {
-            Memory::Owned(buffer, part) => read(&buffer[part.clone()]),
-            Memory::Mapped(map) => {
-                let result = map.read(read);
-                // A page that is only partly cut reads as zeros, with no fault.
-                self.file.as_deref().map_or(Ok(()), InFile::check_unchanged)?;
-                result.ok_or_else(|| io::Error::other("its disk failed while it was being read"))?
-            }
+            Memory::Owned(buffer, part) => look(&buffer[part.clone()]),
+            Memory::Mapped(map) => map.look(look),
         }
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let (Memory::Mapped(map), Some(file)) = (&self.memory, &self.file) else { return Ok(()) };
+        // A page that is only partly cut reads as zeros, with no fault.
+        file.check_unchanged()?;
+        if map.has_faulted() {
+            return Err(io::Error::other("its disk failed while it was being read").into());
+        }
+        Ok(())
     }
 }
 

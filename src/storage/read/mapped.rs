@@ -35,8 +35,12 @@ impl Guarded {
         Self { map, page_size: system::page_size() as usize, has_faulted: AtomicBool::new(false) }
     }
 
-    /// What `read` makes of the bytes, or nothing if some of them have gone.
-    pub fn read<T>(&self, read: impl FnOnce(&[u8]) -> T) -> Option<T> {
+    /// Whether any bytes had gone, and were shown as zeros.
+    pub fn has_faulted(&self) -> bool {
+        self.has_faulted.load(SeqCst)
+    }
+
+    pub fn look<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
         struct Restore(*const Guarded);
         impl Drop for Restore {
             fn drop(&mut self) {
@@ -44,11 +48,9 @@ impl Guarded {
                 READING.set(self.0);
             }
         }
-        let restore = Restore(READING.replace(self));
+        let _restore = Restore(READING.replace(self));
         compiler_fence(SeqCst);
-        let result = read(&self.map);
-        drop(restore);
-        (!self.has_faulted.load(SeqCst)).then_some(result)
+        look(&self.map)
     }
 }
 
@@ -86,8 +88,8 @@ mod tests {
         // SAFETY: no other process has the file, and `Guarded` survives its shrinking.
         let map = Guarded::new(unsafe { Mmap::map(&file) }.unwrap());
         let last_byte = |bytes: &[u8]| std::hint::black_box(bytes)[(1 << 20) - 1];
-        assert_eq!(map.read(last_byte), Some(0));
+        assert_eq!((map.look(last_byte), map.has_faulted()), (0, false));
         file.set_len(1).unwrap();
-        assert_eq!(map.read(last_byte), None);
+        assert_eq!((map.look(last_byte), map.has_faulted()), (0, true));
     }
 }

@@ -1,9 +1,10 @@
 //! Writing behind: bytes are queued, and a thread of their own takes them to a file or a pipe.
 
-use super::file::OutFile;
+use super::file::{CachedFile, OutFile};
 use crate::error::{Error, Result, Within};
 use crate::meter::{Meter, POLL_INTERVAL};
-use crate::storage::{Pipe, Storage};
+use crate::packet::{Packet, Parcel};
+use crate::storage::{IoMethod, Pipe, Storage};
 use crate::sync::{lock, spawn, unpoison};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -14,7 +15,13 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
+/// The most bytes that go in one call, unless one packet has more.
+const MOST_AT_ONCE: u64 = 4 << 20;
+
 pub(crate) struct WriteBehind {
+    /// The file, if other threads may write their own blocks.
+    for_workers: Option<Arc<CachedFile>>,
+    is_direct: bool,
     shared: Arc<WriteChannel>,
     /// A file's thread, which must end before anything else touches the file. A pipe's may be stuck.
     thread: Option<JoinHandle<()>>,
@@ -42,7 +49,7 @@ struct WriteQueue {
 
 enum WriteCommand {
     StartGzip,
-    Write(Vec<u8>),
+    Write(Parcel),
     Sync,
     /// Writes what is held back. Nothing may follow but a sync.
     End,
@@ -60,19 +67,17 @@ enum Outlet {
     Pipe(Pipe),
 }
 
-impl Write for Outlet {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+impl Outlet {
+    fn write(&mut self, runs: &[&[u8]]) -> io::Result<()> {
         match self {
-            Self::File(file) => file.write(bytes),
-            Self::Pipe(pipe) => pipe.write(bytes),
+            Self::File(file) => file.write(runs),
+            Self::Pipe(pipe) => runs.iter().try_for_each(|bytes| pipe.write_all(bytes)),
         }
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        match self {
-            Self::File(file) => file.flush(),
-            Self::Pipe(pipe) => pipe.flush(),
-        }
+    /// Does something that a pipe has no need of.
+    fn on_file(&mut self, work: impl FnOnce(&mut OutFile) -> io::Result<()>) -> io::Result<()> {
+        if let Self::File(file) = self { work(file) } else { Ok(()) }
     }
 }
 
@@ -118,6 +123,7 @@ impl WriteBehind {
             capacity: storage.queue_bytes,
             meter,
         });
+        let for_workers = if let Outlet::File(file) = &outlet { file.for_workers() } else { None };
         let theirs = shared.clone();
         let name = name.to_owned();
         let thread = spawn("write", move || {
@@ -125,27 +131,51 @@ impl WriteBehind {
             lock(&theirs.queue).failure = result.err();
             theirs.drained.notify_all();
         })?;
-        Ok(Self { shared, thread: Some(thread) })
+        Ok(Self { for_workers, is_direct: storage.method == IoMethod::Direct, shared, thread: Some(thread) })
     }
 
     /// Compresses all that follows.
-    pub fn start_gzip(&self) {
+    pub fn start_gzip(&mut self) {
+        self.for_workers = None;
         self.push(lock(&self.shared.queue), WriteCommand::StartGzip);
     }
 
-    /// An empty buffer, which may have room already.
+    /// A buffer that may have been used before.
     pub fn buffer(&self) -> Vec<u8> {
         lock(&self.shared.queue).spare.pop().unwrap_or_default()
+    }
+
+    /// Room for the bytes that will go at `offset`. Those after the first `head` are the ones to be worked on.
+    pub fn packet(&self, offset: u64, head: u64, length: usize) -> Packet {
+        // Only direct I/O cares where they lie. Otherwise they are best at the start of a cache line.
+        Packet::placed(self.buffer(), if self.is_direct { offset } else { head.wrapping_neg() }, length)
+    }
+
+    /// Writes bytes at their offset now, on this thread, if that is allowed. The result must still be appended.
+    pub fn deliver_if_able(&self, offset: u64, packet: Packet) -> Result<Parcel> {
+        let Some(file) = &self.for_workers else { return Ok(Parcel::Bytes(packet)) };
+        file.deliver(offset, packet.bytes()).cannot("write", &file.path)?;
+        let length = packet.bytes().len() as u64;
+        self.shared.recycle(&mut lock(&self.shared.queue), packet);
+        Ok(Parcel::Delivered(length))
     }
 
     pub fn has_room(&self) -> bool {
         lock(&self.shared.queue).bytes < self.shared.capacity
     }
 
-    pub fn append(&self, bytes: Vec<u8>) -> Result<()> {
+    pub fn append(&self, parcel: impl Into<Parcel>) -> Result<()> {
+        let parcel = parcel.into();
         let mut queue = self.wait(Cancel::Allowed, |queue| queue.bytes < self.shared.capacity)?;
-        queue.bytes += bytes.len() as u64;
-        self.push(queue, WriteCommand::Write(bytes));
+        queue.bytes += parcel.length();
+        // Waking the thread for each block would cost more than it gains.
+        let can_wait =
+            queue.bytes < (self.shared.capacity / 8).min(MOST_AT_ONCE) && self.for_workers.is_some();
+        queue.commands.push_back(WriteCommand::Write(parcel));
+        queue.unfinished += 1;
+        if !can_wait {
+            self.shared.added.notify_one();
+        }
         Ok(())
     }
 
@@ -200,42 +230,56 @@ impl Drop for WriteBehind {
 impl WriteChannel {
     fn serve(&self, mut outlet: Outlet) -> io::Result<()> {
         let mut gzip = None;
-        loop {
-            let is_idle = |queue: &mut WriteQueue| queue.commands.is_empty() && !queue.is_abandoned;
-            let mut queue = unpoison(self.added.wait_while(lock(&self.queue), is_idle));
-            let Some(command) = queue.commands.pop_front().filter(|_| !queue.is_abandoned) else {
-                return Ok(());
-            };
-            drop(queue);
-            match (&command, &mut gzip, &mut outlet) {
-                (WriteCommand::StartGzip, gzip, _) => {
+        while let Some(commands) = self.next_commands() {
+            let runs: Vec<&[u8]> = commands.iter().filter_map(WriteCommand::bytes).collect();
+            match (&commands[0], &mut gzip) {
+                (WriteCommand::StartGzip, gzip) => {
                     *gzip = Some(GzEncoder::new(Vec::new(), Compression::default()))
                 }
-                (WriteCommand::Write(bytes), None, outlet) => outlet.write_all(bytes)?,
-                (WriteCommand::Write(bytes), Some(gzip), outlet) => {
-                    gzip.write_all(bytes)?;
-                    outlet.write_all(&std::mem::take(gzip.get_mut()))?;
+                (WriteCommand::Write(Parcel::Delivered(length)), _) => {
+                    outlet.on_file(|file| file.pass_over(*length))?
                 }
-                (WriteCommand::End, gzip, outlet) => {
-                    outlet.write_all(&gzip.take().map_or(Ok(Vec::new()), GzEncoder::finish)?)?;
-                    outlet.flush()?;
+                (WriteCommand::Write(_), None) => outlet.write(&runs)?,
+                (WriteCommand::Write(_), Some(gzip)) => {
+                    runs.iter().try_for_each(|bytes| gzip.write_all(bytes))?;
+                    outlet.write(&[&std::mem::take(gzip.get_mut())])?;
                 }
-                (WriteCommand::Sync, _, Outlet::File(file)) => file.sync()?,
-                (WriteCommand::Sync, _, Outlet::Pipe(..)) => {}
+                (WriteCommand::End, gzip) => {
+                    outlet.write(&[&gzip.take().map_or(Ok(Vec::new()), GzEncoder::finish)?])?;
+                    outlet.on_file(OutFile::flush)?;
+                }
+                (WriteCommand::Sync, _) => outlet.on_file(OutFile::sync)?,
             }
-            self.finish(command);
+            self.finish(commands);
         }
+        Ok(())
     }
 
-    /// Takes a command off the books, and keeps its buffer for another.
-    fn finish(&self, command: WriteCommand) {
+    /// Waits for one command, or for several that are all bytes to write.
+    fn next_commands(&self) -> Option<Vec<WriteCommand>> {
+        let is_idle = |queue: &mut WriteQueue| queue.commands.is_empty() && !queue.is_abandoned;
+        let mut queue = unpoison(self.added.wait_while(lock(&self.queue), is_idle));
+        let first = queue.commands.pop_front().filter(|_| !queue.is_abandoned)?;
+        let mut length = first.bytes().map_or(u64::MAX, |bytes| bytes.len() as u64);
+        let mut commands = vec![first];
+        while length < MOST_AT_ONCE.min(self.capacity / 4)
+            && let Some(next) = queue.commands.pop_front_if(|next| next.bytes().is_some())
+        {
+            length += next.bytes().unwrap_or_default().len() as u64;
+            commands.push(next);
+        }
+        Some(commands)
+    }
+
+    /// Takes commands off the books, and keeps their buffers for others.
+    fn finish(&self, commands: Vec<WriteCommand>) {
         let mut queue = lock(&self.queue);
-        queue.unfinished -= 1;
-        if let WriteCommand::Write(mut bytes) = command {
-            queue.bytes -= bytes.len() as u64;
-            bytes.clear();
-            if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity {
-                queue.spare.push(bytes);
+        queue.unfinished -= commands.len();
+        for command in commands {
+            let WriteCommand::Write(parcel) = command else { continue };
+            queue.bytes -= parcel.length();
+            if let Parcel::Bytes(packet) = parcel {
+                self.recycle(&mut queue, packet);
             }
         }
         // Waking a thread for each buffer would cost more than it gains.
@@ -243,12 +287,25 @@ impl WriteChannel {
             self.drained.notify_all();
         }
     }
+
+    fn recycle(&self, queue: &mut WriteQueue, packet: Packet) {
+        if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity {
+            queue.spare.push(packet.into_memory());
+        }
+    }
+}
+
+impl WriteCommand {
+    fn bytes(&self) -> Option<&[u8]> {
+        if let Self::Write(Parcel::Bytes(packet)) = self { Some(packet.bytes()) } else { None }
+    }
 }
 
 /// For text, which comes a little at a time: put a `BufWriter` around it.
 impl Write for &WriteBehind {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut buffer = self.buffer();
+        buffer.clear();
         buffer.extend_from_slice(bytes);
         self.append(buffer).map_err(io::Error::other)?;
         Ok(bytes.len())

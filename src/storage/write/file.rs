@@ -1,13 +1,15 @@
 //! Writing a file from some offset on, without letting dirty pages pile up.
 
+use super::direct::DirectFile;
 use crate::error::{Result, Within};
-use crate::storage::{IoMethod, OpenMode, Storage, explain_direct, system};
+use crate::storage::{IoMethod, OpenMode, Storage, system};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-/// Writing out is started in steps of this many bytes, and direct writes are this long.
+/// Writing out is started in steps of this many bytes.
 const STEP: u64 = 4 << 20;
 
 /// The most bytes that may be on their way to the disk. It bounds the time that a sync can take.
@@ -17,15 +19,20 @@ const MOST_DIRTY: u64 = 32 * STEP;
 const LARGEST_PAGE: u64 = 64 << 10;
 
 pub(super) struct OutFile {
-    path: PathBuf,
-    storage: Storage,
-    file: File,
+    cached: Arc<CachedFile>,
     /// Where the next write goes.
     offset: u64,
     /// Writing out has been started below the first of these, and is finished below the second.
     started: u64,
     finished: u64,
-    direct: Option<Direct>,
+    direct: Option<DirectFile>,
+}
+
+/// A file that any thread can write, through the page cache.
+pub(super) struct CachedFile {
+    pub path: PathBuf,
+    storage: Storage,
+    file: File,
     part: Option<Part>,
 }
 
@@ -37,122 +44,131 @@ struct Part {
     synchronous: File,
 }
 
-/// Bytes that wait to make up an aligned write.
-struct Direct {
-    file: File,
-    memory: memmap2::MmapMut,
-    filled: usize,
+impl CachedFile {
+    pub fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let end = offset + bytes.len() as u64;
+        let shares_a_page = |part: &&Part| offset < part.own_pages.start || end > part.own_pages.end;
+        let file = self.part.as_ref().filter(shares_a_page).map_or(&self.file, |part| &part.synchronous);
+        self.storage.disk.write_at(file, offset, bytes)?;
+        self.storage.note_written(bytes.len() as u64);
+        Ok(())
+    }
+
+    /// Writes out of turn, and starts a step of what came before on its way to the disk.
+    pub fn deliver(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        self.write_at(offset, bytes)?;
+        let [first, last] = [offset, offset + bytes.len() as u64].map(|offset| offset / STEP * STEP);
+        if first < last {
+            system::start_write_back(&self.file, first..last)?;
+        }
+        Ok(())
+    }
 }
 
 impl OutFile {
     /// Opens a file, to write from `offset` on.
     pub fn open(storage: &Storage, path: &Path, offset: u64) -> Result<Self> {
-        let file = storage.open(path, OpenMode::Existing)?;
-        let mut direct = None;
-        if storage.method == IoMethod::Direct {
-            let file = system::open_direct(path, File::options().write(true))
-                .map_err(explain_direct)
-                .cannot("write", path)?;
-            direct = Some(Direct { file, memory: memmap2::MmapMut::map_anon(STEP as usize)?, filled: 0 });
-        }
-        let behind = offset / STEP * STEP;
-        Ok(Self {
-            path: path.into(),
-            storage: storage.clone(),
-            file,
-            offset,
-            started: behind,
-            finished: behind,
-            direct,
-            part: None,
-        })
+        Self::new(storage, path, offset, None)
     }
 
     /// Opens a file, to write just some of its bytes.
     pub fn open_part(storage: &Storage, path: &Path, bytes: Range<u64>) -> Result<Self> {
         let own_pages = bytes.start.next_multiple_of(LARGEST_PAGE)..bytes.end / LARGEST_PAGE * LARGEST_PAGE;
         let part = Part { own_pages, synchronous: storage.open(path, OpenMode::Synchronous)? };
-        Ok(Self { part: Some(part), ..Self::open(storage, path, bytes.start)? })
+        Self::new(storage, path, bytes.start, Some(part))
     }
 
-    fn write_buffered(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        let shares_a_page =
-            |part: &&Part| offset < part.own_pages.start || offset + bytes.len() as u64 > part.own_pages.end;
-        let file = self.part.as_ref().filter(shares_a_page).map_or(&self.file, |part| &part.synchronous);
-        self.storage.disk.write_at(file, offset, bytes)
+    fn new(storage: &Storage, path: &Path, offset: u64, part: Option<Part>) -> Result<Self> {
+        let file = storage.open(path, OpenMode::Existing)?;
+        let direct = (storage.method == IoMethod::Direct).then(|| DirectFile::open(path));
+        let direct = direct.transpose().cannot("write", path)?;
+        let cached = Arc::new(CachedFile { path: path.into(), storage: storage.clone(), file, part });
+        let behind = offset / STEP * STEP;
+        Ok(Self { cached, offset, started: behind, finished: behind, direct })
+    }
+
+    /// The file, if other threads should write to it themselves.
+    pub fn for_workers(&self) -> Option<Arc<CachedFile>> {
+        (self.cached.storage.workers_write && self.direct.is_none()).then(|| self.cached.clone())
     }
 
     /// Drops the bytes that lie after the place of the next write.
     pub fn cut(self) -> io::Result<Self> {
-        if self.file.metadata()?.len() != self.offset {
-            self.storage.disk.set_len(&self.file, self.offset)?;
+        let CachedFile { storage, file, .. } = &*self.cached;
+        if file.metadata()?.len() != self.offset {
+            storage.disk.set_len(file, self.offset)?;
         }
         Ok(self)
     }
 
-    pub fn sync(&mut self) -> io::Result<()> {
-        self.flush()?;
-        self.storage.disk.sync(&self.file)?;
-        self.storage.confirm(&self.path).map_err(io::Error::other)?;
-        if self.offset >= self.storage.uncached_from {
-            system::forget(&self.file, 0..self.offset);
+    pub fn write(&mut self, runs: &[&[u8]]) -> io::Result<()> {
+        let mut runs = runs.to_vec();
+        for bytes in &mut runs {
+            let to_boundary = (self.offset.wrapping_neg() % system::direct_alignment()) as usize;
+            let count = if self.direct.is_some() { bytes.len().min(to_boundary) } else { bytes.len() };
+            let (cached, rest) = bytes.split_at(count);
+            *bytes = rest;
+            self.write_cached(cached)?;
+        }
+        if let Some(direct) = &mut self.direct {
+            let storage = &self.cached.storage;
+            let written = direct.write(&*storage.disk, self.offset, runs.into_iter())?;
+            self.offset += written;
+            storage.note_written(written);
         }
         Ok(())
     }
 
-    fn write_behind(&mut self) -> io::Result<()> {
+    fn write_cached(&mut self, bytes: &[u8]) -> io::Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.cached.write_at(self.offset, bytes)?;
+        self.pass_over(bytes.len() as u64)
+    }
+
+    /// Moves past bytes that have been written, and sees that they go on to the disk.
+    pub fn pass_over(&mut self, length: u64) -> io::Result<()> {
+        let CachedFile { storage, file, .. } = &*self.cached;
+        self.offset += length;
         let whole = self.offset / STEP * STEP;
         if whole > self.started {
-            system::start_write_back(&self.file, self.started..whole)?;
+            system::start_write_back(file, self.started..whole)?;
             self.started = whole;
         }
         if self.started - self.finished > MOST_DIRTY {
             let done = self.finished..self.started - MOST_DIRTY;
-            system::finish_write_back(&self.file, done.clone())?;
-            if self.offset >= self.storage.uncached_from {
+            system::finish_write_back(file, done.clone())?;
+            if self.offset >= storage.uncached_from {
                 // The first time, this also drops what was written before the file proved to be large.
                 system::forget(
-                    &self.file,
-                    if done.start < self.storage.uncached_from { 0..done.end } else { done.clone() },
+                    file,
+                    if done.start < storage.uncached_from { 0..done.end } else { done.clone() },
                 );
             }
             self.finished = done.end;
         }
         Ok(())
     }
-}
 
-impl Write for OutFile {
-    fn write(&mut self, mut bytes: &[u8]) -> io::Result<usize> {
-        let to_boundary = (self.offset.wrapping_neg() % system::direct_alignment()) as usize;
-        match &mut self.direct {
-            Some(direct) if to_boundary == 0 => {
-                let count = (&mut direct.memory[direct.filled..]).write(bytes)?;
-                direct.filled += count;
-                if direct.filled == direct.memory.len() {
-                    self.flush()?;
-                }
-                return Ok(count);
-            }
-            Some(_) => bytes = &bytes[..bytes.len().min(to_boundary)],
-            None => {}
-        }
-        self.write_buffered(self.offset, bytes)?;
-        self.offset += bytes.len() as u64;
-        self.write_behind()?;
-        self.storage.note_written(bytes.len() as u64);
-        Ok(bytes.len())
+    /// Writes what is held back.
+    pub fn flush(&mut self) -> io::Result<()> {
+        let Some(direct) = &mut self.direct else { return Ok(()) };
+        let storage = &self.cached.storage;
+        let (written, rest) = direct.drain(&*storage.disk, self.offset)?;
+        self.offset += written;
+        storage.note_written(written);
+        self.write_cached(&rest)
     }
 
-    fn flush(&mut self) -> io::Result<()> {
-        let filled = self.direct.as_mut().map_or(0, |direct| std::mem::take(&mut direct.filled));
-        let Some(direct) = self.direct.as_ref().filter(|_| filled > 0) else { return Ok(()) };
-        let bytes = &direct.memory[..filled];
-        let (whole, rest) = bytes.split_at(bytes.len() - bytes.len() % system::direct_alignment() as usize);
-        self.storage.disk.write_at(&direct.file, self.offset, whole).map_err(explain_direct)?;
-        self.write_buffered(self.offset + whole.len() as u64, rest)?;
-        self.offset += bytes.len() as u64;
-        self.storage.note_written(bytes.len() as u64);
+    pub fn sync(&mut self) -> io::Result<()> {
+        self.flush()?;
+        let CachedFile { storage, file, path, .. } = &*self.cached;
+        storage.disk.sync(file)?;
+        storage.confirm(path).map_err(io::Error::other)?;
+        if self.offset >= storage.uncached_from {
+            system::forget(file, 0..self.offset);
+        }
         Ok(())
     }
 }
@@ -165,13 +181,13 @@ mod tests {
     fn only_the_writes_that_share_a_page_with_other_parts_are_synchronous() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut out = OutFile::open_part(&Storage::default(), file.path(), 1000..301_000).unwrap();
-        let part = out.part.as_mut().unwrap();
+        let part = Arc::get_mut(&mut out.cached).unwrap().part.as_mut().unwrap();
         assert_ne!(rustix::fs::fcntl_getfl(&part.synchronous).unwrap().bits() & libc::O_DSYNC as u32, 0);
 
         // Those writes are sent elsewhere, so that they can be told apart.
         let synchronous = tempfile::NamedTempFile::new().unwrap();
         part.synchronous = synchronous.reopen().unwrap();
-        (0..30).for_each(|_| out.write_all(&[1; 10_000]).unwrap());
+        (0..30).for_each(|_| out.write(&[&[1; 10_000]]).unwrap());
         let buffered = std::fs::read(file.path()).unwrap();
         assert_eq!((buffered.iter().position(|byte| *byte == 1), buffered.len()), (Some(71_000), 261_000));
         assert_eq!(

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod behind;
+mod direct;
 mod file;
 
 pub use atomic::AtomicFile;

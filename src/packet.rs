@@ -1,0 +1,64 @@
+//! Bytes on their way to a file.
+
+use std::ops::Range;
+
+/// Direct I/O can take bytes where they lie if their address and their offset in the file differ by a multiple of this.
+pub(crate) const PAGE: usize = 4096;
+
+/// Some bytes in a buffer that can be used again.
+#[derive(Default)]
+pub(crate) struct Packet {
+    memory: Vec<u8>,
+    used: Range<usize>,
+}
+
+impl Packet {
+    /// Room for `length` bytes, which hold rubbish, at the same place in a page as `offset`.
+    pub fn placed(mut memory: Vec<u8>, offset: u64, length: usize) -> Self {
+        if memory.len() < length + PAGE {
+            memory = vec![0; length + PAGE];
+        }
+        let start = (offset as usize).wrapping_sub(memory.as_ptr().addr()) % PAGE;
+        Self { memory, used: start..start + length }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.memory[self.used.clone()]
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.memory[self.used.clone()]
+    }
+
+    pub fn into_memory(self) -> Vec<u8> {
+        self.memory
+    }
+}
+
+impl From<Vec<u8>> for Packet {
+    fn from(memory: Vec<u8>) -> Self {
+        Self { used: 0..memory.len(), memory }
+    }
+}
+
+/// A block that a sink has been given, and has yet to take in its turn.
+pub(crate) enum Parcel {
+    Bytes(Packet),
+    /// So many bytes, which are in their place already.
+    Delivered(u64),
+}
+
+impl Parcel {
+    pub fn length(&self) -> u64 {
+        match self {
+            Self::Bytes(packet) => packet.used.len() as u64,
+            Self::Delivered(length) => *length,
+        }
+    }
+}
+
+impl From<Vec<u8>> for Parcel {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Bytes(bytes.into())
+    }
+}
