@@ -7,7 +7,7 @@ use super::ports::{StripInput, StripOutput};
 use super::spec::Pass;
 use super::tally::Tally;
 use crate::error::Result;
-use crate::geometry::{cut, overlap};
+use crate::geometry::overlap;
 use crate::meter::Phase;
 use crate::packet::Parcel;
 use crate::rows::{BlockRows, RowBuffer, WrappedReader};
@@ -76,15 +76,14 @@ impl<'a> Lane<'a> {
     pub fn make_from(&mut self, batch: i64, input: &Entering<'_>) -> Result<Made> {
         let pass = self.pass;
         let mut made = Made::default();
-        let blocks = || cut(pass.leaving(batch), pass.block_rows());
         let leaving = &mut self.buffers.leaving;
-        leaving.resize_with(leaving.len().max(blocks().count()), BlockRows::default);
-        blocks().zip(leaving).for_each(|(rows, block)| pass.start_block(&rows, block));
+        leaving.resize_with(leaving.len().max(pass.blocks(batch).count()), BlockRows::default);
+        pass.blocks(batch).zip(leaving).for_each(|(rows, block)| pass.start_block(&rows, block));
         pass.meter.time(Phase::Compute, || {
             pass.busy_groups(batch).try_for_each(|group| self.advance(batch, group, input, &mut made.tally))
         })?;
         input.check()?;
-        for (rows, block) in blocks().zip(&mut self.buffers.leaving) {
+        for (rows, block) in pass.blocks(batch).zip(&mut self.buffers.leaving) {
             made.add(pass, rows.start, block)?;
         }
         Ok(made)
@@ -125,7 +124,7 @@ impl<'a> Lane<'a> {
         let mut made = Made::default();
         self.buffers.leaving.resize_with(1, BlockRows::default);
         let block = &mut self.buffers.leaving[0];
-        for rows in cut(pass.leaving(batch), pass.block_rows()) {
+        for rows in pass.blocks(batch) {
             pass.start_block(&rows, block);
             pass.meter.time(Phase::Decode, || self.reader.read(0, rows.start, block.rows_mut()))?;
             made.add(pass, rows.start, block)?;

@@ -16,7 +16,7 @@ const COLUMNS_PER_STAGE: usize = 64;
 const LONE_DEPTH: usize = 512;
 
 /// A shallower group would cost more in transposing than another thread could win.
-const LEAST_DEPTH: usize = 8;
+const LEAST_DEPTH: usize = 4;
 
 /// The deepest pass that may be shared by bands. It has one group.
 const DEEPEST_IN_BANDS: u64 = 64;

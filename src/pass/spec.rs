@@ -136,6 +136,13 @@ impl Pass<'_> {
         self.sink.map_or_else(|| self.part_rows(), |sink| sink.block_rows())
     }
 
+    /// Those rows of a batch, a block at a time.
+    pub fn blocks(&self, batch: i64) -> impl Iterator<Item = Range<i64>> + use<> {
+        let rows = self.leaving(batch);
+        let height = self.block_rows();
+        rows.clone().step_by(height as usize).map(move |top| top..rows.end.min(top + height as i64))
+    }
+
     /// The groups that have something to do with a batch.
     pub fn busy_groups(&self, batch: i64) -> Range<usize> {
         let busy = self.busy_stages(self.entering(batch));

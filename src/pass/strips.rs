@@ -63,6 +63,7 @@ impl Strip {
 pub(super) fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<Strip> {
     let halo = depth.next_multiple_of(64);
     let strip = |shape: Shape, own: Range<usize>, left_halo: usize| {
+        let shape = shape.for_steps(depth);
         let mut fences = Vec::new();
         if !wraps_x && own.start == left_halo {
             fences.push(shape.left_fence());

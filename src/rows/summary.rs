@@ -46,10 +46,7 @@ impl Summary {
     /// Describes `rows`, which have this remainder, and start at row `y` of a board of `height`. A background, given only on the
     /// infinite plane, asks for the bounding box too.
     pub fn of(rows: Rows<'_>, remainder: Remainder, y: u64, height: u64, background: Option<bool>) -> Self {
-        let alive: u64 = rows.kernel().vectorise(
-            #[inline(always)]
-            || rows.words().iter().map(|word| u64::from(word.count_ones())).sum(),
-        );
+        let alive = rows.kernel().count_ones(rows.words());
         let cells = (rows.width() * rows.height()) as u64;
         let mut bounds = Region::default();
         if let Some(background) = background {

@@ -39,14 +39,18 @@ fn widths_around_every_word_vector_and_strip_match_on_every_kernel() {
     for width in boundaries.filter(|width| *width > 1).flat_map(|width| [width - 1, width, width + 1]) {
         for edges in [pick(&mut rng, &["dead", "alive", "wrap-y"]), pick(&mut rng, &["wrap", "wrap-x"])] {
             let (folder, grid) = (Folder::new(), random_grid(&mut rng, width, 4, edges));
-            let expected = grid.after(&Table::life(), 3);
-            for kernel in Kernel::available() {
+            // A few generations are stepped in plain order, and more in interleaved order.
+            let expected = [3, 7].map(|generations| (generations, grid.after(&Table::life(), generations)));
+            for (kernel, (generations, expected)) in Kernel::available()
+                .into_iter()
+                .flat_map(|kernel| expected.iter().map(move |way| (kernel, way)))
+            {
                 folder.check(
                     Run::new(folder.input(&grid, &Table::life()))
-                        .generations(3)
+                        .generations(*generations)
                         .kernel(kernel)
                         .checkpoint_every(None),
-                    &expected,
+                    expected,
                 );
             }
         }
@@ -295,4 +299,57 @@ fn a_soup_has_its_density_and_is_exact_at_both_ends() {
         let (mean, deviation) = (2_001_000.0 * density, (2_001_000.0f64 * density * (1.0 - density)).sqrt());
         assert!((population(density) - mean).abs() < 4.0 * deviation, "{density}");
     }
+}
+
+#[test]
+fn shallow_passes_in_bands_give_the_same_cells_and_counts() {
+    for_seeds(16, |rng, folder| {
+        let (table, edges, k) = (random_table(rng), pick(rng, &EDGES), rng.u64(1..=9));
+        let width = pick(rng, &[64, 70, 192]);
+        let grid = random_grid(rng, width, 2600, edges);
+        let history = crate::long_runs::history(&grid, &table, k as usize);
+        // An output's blocks would be too tall for bands, so their rows are only measured.
+        let run =
+            Run::new(folder.input(&grid, &table)).generations(k).k(k).kernel(pick(rng, &Kernel::available()));
+        let alone = folder.check(run.clone().threads(1), &history[k as usize]);
+        let shared = run.threads(rng.usize(2..=4)).stats(folder.path("pop.csv")).execute().unwrap();
+        assert_eq!(shared.digest, alone.digest);
+        assert_eq!(
+            crate::long_runs::populations(folder),
+            history.iter().map(Grid::population).collect::<Vec<_>>()
+        );
+    });
+}
+
+#[test]
+fn bands_read_each_row_once_write_the_same_file_and_resume_in_any_other_way() {
+    for_seeds(8, |rng, folder| {
+        let size = Size::new(pick(rng, &[16_384, 17_024, 17_001]), 3000);
+        let (k, edges) = (rng.u64(1..=16), pick(rng, &["dead", "wrap-x"]));
+        let soup = Input::soup(Soup::new(size, 0.5, 1).unwrap()).edges(edges.parse().unwrap());
+        Run::new(soup).output(Output::file(folder.path("in.board"))).execute().unwrap();
+        let codec = codec::named(pick(rng, &["bits", "bits", "zstd"])).unwrap();
+        let run =
+            Run::new(Input::file(folder.path("in.board"))).generations(k).k(k).stats(folder.path("pop.csv"));
+        let run = run.output(Output::file(folder.path("out.board")).codec(codec)).force(true);
+        let run = run.io(pick(rng, &[IoMethod::Mmap, IoMethod::Read]));
+        let files = || [folder.read("out.board"), folder.read("pop.csv")];
+        let alone = run.clone().threads(1).execute().unwrap();
+        let expected = files();
+
+        let shared = run.clone().threads(3).execute().unwrap();
+        assert!(files() == expected);
+        assert_eq!((shared.bytes_read, shared.bytes_written), (alone.bytes_read, alone.bytes_written));
+        assert!(shared.halo_fraction > alone.halo_fraction, "no band filled a window of its own");
+
+        let flag = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+        let stop = flag.clone();
+        let listener = move |progress: rowlife::Progress| {
+            stop.store(progress.fraction > 0.2, std::sync::atomic::Ordering::SeqCst)
+        };
+        std::fs::remove_file(folder.path("out.board")).unwrap();
+        run.clone().threads(2).cancel_on(flag).on_progress(listener).execute().unwrap_err();
+        let resumed = run.threads(rng.usize(1..=5)).resume(true).execute().unwrap();
+        assert!(resumed.resumed_from.unwrap().row > 0 && files() == expected);
+    });
 }

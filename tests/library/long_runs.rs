@@ -14,7 +14,7 @@ pub fn populations(folder: &Folder) -> Vec<u128> {
         .collect()
 }
 
-fn history(grid: &Grid, table: &Table, generations: usize) -> Vec<Grid> {
+pub fn history(grid: &Grid, table: &Table, generations: usize) -> Vec<Grid> {
     std::iter::successors(Some(grid.trimmed()), |grid| Some(grid.step(table))).take(generations + 1).collect()
 }
 

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// Blocks are fetched together up to this length, which spreads the cost of mapping them.
-const FETCH_BYTES: u64 = 2 << 20;
+const FETCH_BYTES: u64 = 4 << 20;
 
 /// A container as a source of rows.
 pub(crate) struct BlockSource {
@@ -180,9 +180,13 @@ impl Fetcher {
         let is_plain = self.container.codec.nature(Sealed) != Nature::Unknown;
         let fetching = if is_plain { Fetching::MayMap } else { Fetching::Copy };
         let mut first = wanted.start;
+        // Unmapping waits for mapping, so the chunks that nobody else wants any more are dropped here.
+        let mut chunks = Vec::<Arc<Chunk>>::new();
         while first < wanted.end {
+            chunks.retain(|chunk| Arc::strong_count(chunk) > 1);
             let offsets = self.offsets(file, end, first..wanted.end.min(first + together))?;
             let chunk = Arc::new(file.fetch(offsets[0]..offsets[offsets.len() - 1], fetching)?);
+            chunks.push(chunk.clone());
             for pair in offsets.windows(2) {
                 self.deliver(
                     producer,

@@ -33,8 +33,10 @@ impl Circuit for Life {
     }
 }
 
+/// One three-input gate for each row is split into two-input ones, of which the first is shared. That is half a gate
+/// more, but faster: these leave their inputs alone, and do not compete with stores.
 struct ThreeInput<V> {
-    ones: [V; 2],
+    x: V,
     p: V,
     q: V,
     r: V,
@@ -46,13 +48,13 @@ impl<V: Vector> ThreeInput<V> {
         let p = V::ternary::<0x2B>(c.twos, b.twos, b.ones);
         let q = V::ternary::<0x97>(p, c.twos, b.twos);
         let r = V::ternary::<0x71>(p, c.ones, b.ones);
-        Self { ones: [b.ones, c.ones], p, q, r }
+        Self { x: b.ones.xor(c.ones).opaque(), p, q, r }
     }
 
     /// The next state of `cell`, given the third of its rows.
     #[inline(always)]
     fn next(&self, outer: Summed<V>, cell: V) -> V {
-        let s = V::ternary::<0x96>(self.ones[1], self.ones[0], outer.ones);
+        let s = self.x.xor(outer.ones);
         let u = V::ternary::<0x71>(s, self.r, self.p);
         let v = V::ternary::<0x61>(self.q, u, outer.twos);
         V::ternary::<0xE0>(v, s, cell)

@@ -30,6 +30,16 @@ impl Avx512 {
     }
 }
 
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn opaque(mut vector: __m512i) -> __m512i {
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags))
+    };
+    vector
+}
+
 impl Vector for Avx512 {
     const WORDS: usize = 8;
     const HAS_TERNARY: bool = true;
@@ -46,6 +56,7 @@ impl Vector for Avx512 {
         fn mul_low(self, other: Self) -> Self { Self(_mm512_mul_epu32(self.0, other.0)) }
         fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }
+        fn opaque(self) -> Self { Self(opaque(self.0)) }
         fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         fn pack(bytes: &[u8; 64]) -> (u64, bool) {
             let bytes = bytemuck::cast(*bytes);

@@ -64,6 +64,12 @@ pub(crate) trait Vector: Pod {
         bytemuck::cast(word.to_le_bytes().map(spread))
     }
 
+    /// The same value, of which the compiler knows nothing, so that it cannot merge the gates on either side.
+    #[inline(always)]
+    fn opaque(self) -> Self {
+        self
+    }
+
     /// Hints that `address` will be read soon.
     #[inline(always)]
     fn prefetch(_address: *const Self) {}

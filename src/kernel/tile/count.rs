@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use super::shape::LINE_WORDS;
-use crate::kernel::simd::{SimdOp, Vector};
+use crate::kernel::simd::{Kernel, SimdOp, Vector};
 use std::ops::Range;
 
 /// The bits under `mask` in some columns of vectors.
@@ -117,6 +117,19 @@ impl SimdOp for Count<'_> {
             counter.add_column(rows, stride, x);
         }
         total + counter.total()
+    }
+}
+
+impl Kernel {
+    /// The bits that are set in some words.
+    pub(crate) fn count_ones(self, words: &[u64]) -> u64 {
+        let (head, rest) = words.split_at(words.as_ptr().align_offset(8 * LINE_WORDS).min(words.len()));
+        let (rows, tail) = rest.split_at(rest.len() / LINE_WORDS * LINE_WORDS);
+        let ends: u64 = head.iter().chain(tail).map(|word| u64::from(word.count_ones())).sum();
+        if rows.is_empty() {
+            return ends;
+        }
+        ends + self.run(Count(Area { rows, stride: 1, columns: 0..1, mask: &[u64::MAX; LINE_WORDS] }))
     }
 }
 

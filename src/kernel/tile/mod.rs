@@ -9,6 +9,8 @@
 //! ```
 //!
 //! Rotation makes the row a ring. A [`Fence`] cuts the ring where the board has an edge.
+//!
+//! A tile that takes only a few steps stays in plain order, and shifts every vector instead.
 
 mod count;
 mod interleave;
@@ -21,6 +23,7 @@ use super::circuit::CompiledRule;
 use crate::bits::word_of;
 use count::{Area, Compare, Count};
 use interleave::Reorder;
+use shape::Order;
 use std::ops::Range;
 use sweep::Sweep;
 
@@ -84,12 +87,19 @@ impl<'a> Tile<'a> {
     pub fn load(&mut self, y: usize, plain: &[u64]) {
         let place = self.place(y);
         let from = &plain[..place.len()];
-        self.shape.kernel.run(Reorder::<true> { from, to: &mut self.words[place] });
+        match self.shape.order {
+            Order::Interleaved => self.shape.kernel.run(Reorder::<true> { from, to: &mut self.words[place] }),
+            Order::Plain => self.words[place].copy_from_slice(from),
+        }
     }
 
     /// Copies row `y` out in plain order.
     pub fn store(&self, y: usize, plain: &mut [u64]) {
-        self.shape.kernel.run(Reorder::<false> { from: &self.words[self.place(y)], to: plain });
+        let from = &self.words[self.place(y)];
+        match self.shape.order {
+            Order::Interleaved => self.shape.kernel.run(Reorder::<false> { from, to: plain }),
+            Order::Plain => plain[..from.len()].copy_from_slice(from),
+        }
     }
 
     pub fn fill(&mut self, y: usize, alive: bool) {
@@ -118,14 +128,16 @@ impl<'a> Tile<'a> {
         saved: &mut [u64],
         counted: Option<&Selection>,
     ) -> u64 {
-        let Shape { kernel, .. } = self.shape;
+        let Shape { kernel, order, .. } = self.shape;
         let stride = self.shape.stride();
         let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
         // The sweep can count whole sixteens of rows, under one mask.
         let mask = counted
-            .filter(|columns| columns.0.len() == 1 && self.rows.is_multiple_of(16))
+            .filter(|columns| {
+                order == Order::Interleaved && columns.0.len() == 1 && self.rows.is_multiple_of(16)
+            })
             .map(|columns| &columns.0[0].1[..]);
-        let alive = rule.run(Sweep { tile, stride, saved, fences, outside, mask });
+        let alive = rule.run(Sweep { tile, stride, order, saved, fences, outside, mask });
         self.start -= kernel.words();
         counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
     }

@@ -13,6 +13,9 @@ const MOST_VECTORS: usize = 32;
 /// from the first-level cache.
 const TILE_BYTES: usize = 70 << 10;
 
+/// Up to this many steps, shifting costs less than reordering each row twice.
+const MOST_PLAIN_STEPS: usize = 6;
+
 /// Taller tiles waste more where a stage starts and ends, and gain nothing.
 const MOST_ROWS: usize = 64;
 
@@ -21,12 +24,34 @@ const MOST_ROWS: usize = 64;
 pub(crate) struct Shape {
     pub(super) kernel: Kernel,
     vectors: usize,
+    pub(super) order: Order,
+}
+
+/// How a row's columns lie in its vectors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Order {
+    Interleaved,
+    /// As in a file. Each step needs shifts, but the rows need no reordering.
+    Plain,
 }
 
 impl Shape {
     /// Every shape, narrowest first. Each is twice as wide as the one before.
     pub fn all(kernel: Kernel) -> impl DoubleEndedIterator<Item = Shape> {
-        (1..=MOST_VECTORS.ilog2()).map(move |power| Shape { kernel, vectors: 1 << power })
+        (1..=MOST_VECTORS.ilog2()).map(move |power| Shape {
+            kernel,
+            vectors: 1 << power,
+            order: Order::Interleaved,
+        })
+    }
+
+    /// The same size, in the order that is fastest for some steps between loading and storing.
+    pub fn for_steps(self, steps: usize) -> Self {
+        Self { order: if steps <= MOST_PLAIN_STEPS { Order::Plain } else { Order::Interleaved }, ..self }
+    }
+
+    fn lanes(self) -> usize {
+        64 * self.kernel.words()
     }
 
     /// Words in a plain row.
@@ -58,17 +83,24 @@ impl Shape {
 
     /// The fence to the left of column 0.
     pub fn left_fence(self) -> Fence {
-        Fence { vector: 0, mask: lanes(0..1) }
+        let lane = if self.order == Order::Plain { self.lanes() - 1 } else { 0 };
+        Fence { vector: 0, mask: lanes(lane..lane + 1) }
     }
 
     /// The fence to the right of `column`.
     pub fn right_fence(self, column: usize) -> Fence {
-        let lane = column / self.vectors;
-        Fence { vector: column % self.vectors + 2, mask: lanes(lane..lane + 1) }
+        let (vector, lane) = match self.order {
+            Order::Interleaved => (column % self.vectors + 2, column / self.vectors),
+            Order::Plain => ((column + 1) / self.lanes() + 1, (column + 1) % self.lanes()),
+        };
+        Fence { vector, mask: lanes(lane..lane + 1) }
     }
 
     /// Prepares `columns` for [`Tile::count`] or [`Tile::matches`].
     pub fn select(self, columns: Range<usize>) -> Selection {
+        if self.order == Order::Plain {
+            return self.select_plain(columns);
+        }
         let mut cuts = [0, columns.start % self.vectors, columns.end % self.vectors, self.vectors];
         cuts.sort_unstable();
         let lane = |column: usize, vector: usize| column.saturating_sub(vector).div_ceil(self.vectors);
@@ -77,11 +109,21 @@ impl Shape {
         };
         Selection(cuts.windows(2).filter(|cut| cut[0] < cut[1]).map(part).collect())
     }
+
+    fn select_plain(self, Range { start, end }: Range<usize>) -> Selection {
+        let width = self.lanes();
+        let mut cuts = [start / width, start.div_ceil(width), end / width, end.div_ceil(width)];
+        cuts.sort_unstable();
+        let part = |cut: &[usize]| {
+            (1 + cut[0]..1 + cut[1], lanes(start.saturating_sub(cut[0] * width)..end - cut[0] * width))
+        };
+        Selection(cuts.windows(2).filter(|cut| cut[0] < cut[1]).map(part).collect())
+    }
 }
 
 fn lanes(range: Range<usize>) -> [u64; LINE_WORDS] {
     std::array::from_fn(|word| {
-        let below = |lane: usize| !u64::MAX.unbounded_shl(lane.saturating_sub(64 * word) as u32);
+        let below = |lane: usize| !u64::MAX.unbounded_shl(lane.saturating_sub(64 * word).min(64) as u32);
         below(range.end) & !below(range.start)
     })
 }

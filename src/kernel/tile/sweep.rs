@@ -15,7 +15,7 @@
 #![allow(unsafe_code)]
 
 use super::count::BitCounter;
-use super::shape::{Fence, LINE_WORDS};
+use super::shape::{Fence, LINE_WORDS, Order};
 use crate::bits::word_of;
 use crate::kernel::circuit::{Circuit, CircuitOp, Row};
 use crate::kernel::simd::Vector;
@@ -25,6 +25,7 @@ pub(super) struct Sweep<'a> {
     /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
     pub tile: &'a mut [u64],
     pub stride: usize,
+    pub order: Order,
     /// Holds the two rows above the tile, and receives its last two.
     pub saved: &'a mut [u64],
     pub fences: &'a [Fence],
@@ -39,6 +40,8 @@ pub(super) struct Sweep<'a> {
 const STORED: u8 = 0;
 const FIRST: u8 = 1;
 const FIRST_AND_LAST: u8 = 2;
+/// They are stored, and the row is in plain order.
+const PLAIN: u8 = 3;
 
 impl CircuitOp for Sweep<'_> {
     /// The live cells under the mask.
@@ -56,14 +59,14 @@ impl CircuitOp for Sweep<'_> {
 
 #[inline(always)]
 fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) -> u64 {
-    let Sweep { tile, stride, saved, fences, outside, mask } = args;
+    let Sweep { tile, stride, order, saved, fences, outside, mask } = args;
     let [tile, saved]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(tile), bytemuck::cast_slice_mut(saved)];
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
     assert!(rows >= 2 && rows.is_multiple_of(2));
-    let makes_ghosts = C::IS_SMALL && fences.is_empty();
+    let makes_ghosts = C::IS_SMALL && fences.is_empty() && order == Order::Interleaved;
     if !makes_ghosts {
-        store_ghosts(tile, stride, fences, outside);
+        store_ghosts(tile, stride, order, fences, outside);
     }
     let mut x = 0;
     let mut counter = BitCounter::new(mask.unwrap_or(&[0; LINE_WORDS]));
@@ -72,7 +75,9 @@ fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) ->
         unsafe {
             let top = tile.as_mut_ptr().add(x);
             let saved = saved.as_mut_ptr().add(x);
-            if x > 0 || !makes_ghosts {
+            if order == Order::Plain {
+                columns::<V, C, A, PLAIN>(circuit, top, saved, stride, rows);
+            } else if x > 0 || !makes_ghosts {
                 columns::<V, C, A, STORED>(circuit, top, saved, stride, rows);
             } else if A + 2 == stride {
                 columns::<V, C, A, FIRST_AND_LAST>(circuit, top, saved, stride, rows);
@@ -109,8 +114,8 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
 ) {
     // SAFETY: every access is within the vectors that the caller vouches for. A prefetch cannot fault.
     unsafe {
-        let mut above = read::<V, C, A, GHOSTS>(saved, stride);
-        let mut here = read::<V, C, A, GHOSTS>(saved.add(stride), stride);
+        let mut kept =
+            [read::<V, C, A, GHOSTS>(saved, stride), read::<V, C, A, GHOSTS>(saved.add(stride), stride)];
         for y in 0..2 {
             *saved.add(y * stride).cast::<[V; A]>() = *top.add((rows - 2 + y) * stride).cast();
             for i in 0..A {
@@ -118,16 +123,48 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
                 V::prefetch(saved.wrapping_add((2 + y) * stride + i));
             }
         }
-        for y in 0..rows / 2 {
-            let first = top.add(2 * y * stride);
-            let second = top.add((2 * y + 1) * stride);
-            let below = read::<V, C, A, GHOSTS>(first, stride);
-            let further = read::<V, C, A, GHOSTS>(second, stride);
-            for i in 0..A {
-                [*first.add(i), *second.add(i)] = circuit.next_two([above[i], here[i], below[i], further[i]]);
-            }
-            (above, here) = (below, further);
+        let mut y = 0;
+        // With four rows a turn the sums stay in their registers, rather than being moved from one to another.
+        while C::IS_SMALL && y + 4 <= rows {
+            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add(y * stride), stride);
+            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add((y + 2) * stride), stride);
+            y += 4;
         }
+        while y < rows {
+            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add(y * stride), stride);
+            y += 2;
+        }
+    }
+}
+
+/// Takes in the two rows at `first`, and overwrites them with the new rows that they complete.
+///
+/// # Safety
+/// As for [`read`], in both rows.
+#[inline(always)]
+unsafe fn two_rows<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
+    circuit: &C,
+    kept: &mut [[C::Row<V>; A]; 2],
+    first: *mut V,
+    stride: usize,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let second = first.add(stride);
+        let [above, here] = *kept;
+        let below = read::<V, C, A, GHOSTS>(first, stride);
+        if !C::IS_SMALL {
+            // There are no registers to spare for a fourth row.
+            *first = circuit.next(above[0], here[0], below[0]);
+            *kept = [below, read::<V, C, A, GHOSTS>(second, stride)];
+            *second = circuit.next(here[0], below[0], kept[1][0]);
+            return;
+        }
+        let further = read::<V, C, A, GHOSTS>(second, stride);
+        for i in 0..A {
+            [*first.add(i), *second.add(i)] = circuit.next_two([above[i], here[i], below[i], further[i]]);
+        }
+        *kept = [below, further];
     }
 }
 
@@ -140,6 +177,13 @@ unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
 ) -> [C::Row<V>; A] {
     // SAFETY: the caller's promise.
     unsafe {
+        if GHOSTS == PLAIN {
+            let mut rows = [read_plain::<V, C>(at.add(1)); A];
+            if A == 2 {
+                rows[A - 1] = read_plain::<V, C>(at.add(2));
+            }
+            return rows;
+        }
         let left = if GHOSTS == STORED {
             *at
         } else {
@@ -158,6 +202,16 @@ unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
     }
 }
 
+/// # Safety
+/// The vector at `at` must be valid, and so must a word on either side of it.
+#[inline(always)]
+unsafe fn read_plain<V: Vector, C: Circuit>(at: *const V) -> C::Row<V> {
+    // SAFETY: the caller's promise.
+    let [before, centre, after] =
+        unsafe { [at.byte_sub(8).read_unaligned(), *at, at.byte_add(8).read_unaligned()] };
+    Row::new(centre.shl(1).or(before.shr(63)), centre, centre.shr(1).or(after.shl(63)))
+}
+
 #[inline(always)]
 fn left_ghost<V: Vector>(last: V) -> V {
     last.shl(1).or(last.rotate_words_up().shr(63))
@@ -169,10 +223,13 @@ fn right_ghost<V: Vector>(first: V) -> V {
 }
 
 #[inline(always)]
-fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, fences: &[Fence], outside: bool) {
+fn store_ghosts<V: Vector>(tile: &mut [V], stride: usize, order: Order, fences: &[Fence], outside: bool) {
     let mut rest = &mut *tile;
     while let Some((row, below)) = rest.split_at_mut_checked(stride) {
-        (row[0], row[stride - 1]) = (left_ghost(row[stride - 2]), right_ghost(row[1]));
+        [row[0], row[stride - 1]] = match order {
+            Order::Interleaved => [left_ghost(row[stride - 2]), right_ghost(row[1])],
+            Order::Plain => [row[stride - 2], row[1]],
+        };
         rest = below;
     }
     let outside = V::splat(word_of(outside));

@@ -38,8 +38,10 @@ struct WriteChannel {
 #[derive(Default)]
 struct WriteQueue {
     commands: VecDeque<WriteCommand>,
-    /// Commands that are queued or under way, and their bytes.
-    unfinished: usize,
+    /// The commands that have been given, and those that have been carried out.
+    given: u64,
+    finished: u64,
+    /// The bytes of the others.
     bytes: u64,
     /// Buffers that have been written, and can be filled again.
     spare: Vec<Vec<u8>>,
@@ -137,7 +139,7 @@ impl WriteBehind {
     /// Compresses all that follows.
     pub fn start_gzip(&mut self) {
         self.for_workers = None;
-        self.push(lock(&self.shared.queue), WriteCommand::StartGzip);
+        self.push(WriteCommand::StartGzip);
     }
 
     /// A buffer that may have been used before.
@@ -172,7 +174,7 @@ impl WriteBehind {
         let can_wait =
             queue.bytes < (self.shared.capacity / 8).min(MOST_AT_ONCE) && self.for_workers.is_some();
         queue.commands.push_back(WriteCommand::Write(parcel));
-        queue.unfinished += 1;
+        queue.given += 1;
         if !can_wait {
             self.shared.added.notify_one();
         }
@@ -181,22 +183,25 @@ impl WriteBehind {
 
     /// Waits until all that was appended would outlast a power cut, even if the run is cancelled.
     pub fn sync(&self) -> Result<()> {
-        self.push(lock(&self.shared.queue), WriteCommand::Sync);
+        let number = self.push(WriteCommand::Sync);
         // A pipe has nothing to sync, and may never drain.
         let cancel = if self.thread.is_none() { Cancel::Allowed } else { Cancel::Ignored };
-        self.wait(cancel, |queue| queue.unfinished == 0).map(drop)
+        self.wait(cancel, |queue| queue.finished >= number).map(drop)
     }
 
     /// Waits until all is written, though not synced. Nothing may be appended afterwards.
     pub fn end(&self) -> Result<()> {
-        self.push(lock(&self.shared.queue), WriteCommand::End);
-        self.wait(Cancel::Allowed, |queue| queue.unfinished == 0).map(drop)
+        let number = self.push(WriteCommand::End);
+        self.wait(Cancel::Allowed, |queue| queue.finished >= number).map(drop)
     }
 
-    fn push(&self, mut queue: MutexGuard<'_, WriteQueue>, command: WriteCommand) {
+    /// Returns the number of commands up to this one.
+    fn push(&self, command: WriteCommand) -> u64 {
+        let mut queue = lock(&self.shared.queue);
         queue.commands.push_back(command);
-        queue.unfinished += 1;
+        queue.given += 1;
         self.shared.added.notify_one();
+        queue.given
     }
 
     fn wait(
@@ -274,7 +279,8 @@ impl WriteChannel {
     /// Takes commands off the books, and keeps their buffers for others.
     fn finish(&self, commands: Vec<WriteCommand>) {
         let mut queue = lock(&self.queue);
-        queue.unfinished -= commands.len();
+        queue.finished += commands.len() as u64;
+        let is_awaited = !matches!(commands[0], WriteCommand::Write(_));
         for command in commands {
             let WriteCommand::Write(parcel) = command else { continue };
             queue.bytes -= parcel.length();
@@ -283,7 +289,7 @@ impl WriteChannel {
             }
         }
         // Waking a thread for each buffer would cost more than it gains.
-        if queue.bytes <= self.capacity / 2 {
+        if is_awaited || queue.bytes <= self.capacity / 2 {
             self.drained.notify_all();
         }
     }
