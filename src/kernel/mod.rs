@@ -4,12 +4,14 @@
 mod circuit;
 mod limit;
 mod pack;
+mod patch;
 mod philox;
 mod simd;
 mod square;
 mod tile;
 
 pub(crate) use circuit::CompiledRule;
+pub(crate) use patch::{Brick, Patch, PatchStep, STEP};
 pub(crate) use philox::Random;
 pub use simd::Kernel;
-pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile, aligned};
+pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile};

@@ -5,6 +5,7 @@
 use super::entering::Entering;
 use super::strips::Strip;
 use crate::bits;
+use crate::kernel::Brick;
 use crate::rows::RowsMut;
 use crate::sync::unpoison;
 use std::ops::Range;
@@ -19,8 +20,17 @@ pub(super) struct Batch<'a> {
 pub(super) struct StripBuffer<'a> {
     words: &'a mut [u64],
     row_words: usize,
-    /// Whether the group that wrote them found them quiet, and only handed them on.
-    pub are_unchanged: bool,
+    pub knowledge: Knowledge,
+}
+
+/// What a group that steps patches tells the next of a strip's own columns, for each eight rows. It is empty if the
+/// group swept them.
+#[derive(Default)]
+pub(super) struct Knowledge {
+    /// A bit for each eight columns, set if any cell there differs from two generations before.
+    pub changes: Vec<u64>,
+    /// The cells of the generation before, if the pass is measured.
+    pub odd: Vec<Brick>,
 }
 
 impl StripBuffer<'_> {
@@ -35,7 +45,7 @@ impl<'a> Batch<'a> {
             RwLock::new(StripBuffer {
                 words: memory(strip),
                 row_words: strip.shape.words(),
-                are_unchanged: false,
+                knowledge: Knowledge::default(),
             })
         };
         Self { strips, cells: strips.iter().map(buffer).collect() }
@@ -61,7 +71,10 @@ impl<'a> Batch<'a> {
     pub fn as_put(&self, index: usize) -> StripWithHalo<'_, 'a> {
         let Strip { shape, columns, .. } = self.strips[index];
         let cells = unpoison(self.cells[index].read());
-        StripWithHalo(vec![ColumnRange { cells, words: shape.words(), start: 0, at: 0, count: columns }])
+        StripWithHalo {
+            pieces: vec![ColumnRange { cells, words: shape.words(), start: 0, at: 0, count: columns }],
+            own: None,
+        }
     }
 
     /// Fetches whole rows, starting at row `first` of the batch.
@@ -104,7 +117,7 @@ impl<'a> Batch<'a> {
             at += count;
             x = if wraps_x { (x + count) % width } else { x + count };
         }
-        StripWithHalo(pieces)
+        StripWithHalo { own: pieces.iter().position(|piece| piece.at == strip.left_halo), pieces }
     }
 }
 
@@ -117,20 +130,24 @@ struct ColumnRange<'b, 'a> {
     count: usize,
 }
 
-pub(super) struct StripWithHalo<'b, 'a>(Vec<ColumnRange<'b, 'a>>);
+pub(super) struct StripWithHalo<'b, 'a> {
+    pieces: Vec<ColumnRange<'b, 'a>>,
+    /// The piece that has the strip's own columns, if a group wrote them.
+    own: Option<usize>,
+}
 
 impl StripWithHalo<'_, '_> {
-    pub fn is_unchanged(&self) -> bool {
-        self.0.iter().all(|piece| piece.cells.are_unchanged)
+    pub fn knowledge(&self) -> Option<&Knowledge> {
+        self.own.map(|own| &self.pieces[own].cells.knowledge).filter(|known| !known.changes.is_empty())
     }
 
     /// Row `y`, as wide as `spare`, which it may be put together in.
     pub fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64] {
         let row = |piece: &'r ColumnRange<'_, '_>| &piece.cells.words[y * piece.words..][..piece.words];
-        if let [alone] = &self.0[..] {
+        if let [alone] = &self.pieces[..] {
             return row(alone);
         }
-        for piece in &self.0 {
+        for piece in &self.pieces {
             bits::copy(row(piece), piece.start, spare, piece.at, piece.count);
         }
         spare

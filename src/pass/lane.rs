@@ -54,7 +54,14 @@ impl<'a> Lane<'a> {
         pass.meter.time(Phase::Compute, || {
             for (part, strip) in self.window.iter_mut().zip(&pass.layout.strips) {
                 let input = StripInput::whole(pass, input, rows.start, strip);
-                part.advance(pass, rows.clone(), &input, &mut StripOutput::Nowhere, &mut self.buffers.tiles);
+                part.advance(
+                    pass,
+                    rows.clone(),
+                    &input,
+                    &mut StripOutput::Nowhere,
+                    &mut self.buffers.tiles,
+                    &mut self.buffers.skipping,
+                );
             }
         });
         input.check()
@@ -93,7 +100,7 @@ impl<'a> Lane<'a> {
         let pass = self.pass;
         let strips = &pass.layout.strips;
         let rows = pass.entering(batch);
-        let ThreadBuffers { leaving, tiles, .. } = &mut self.buffers;
+        let ThreadBuffers { leaving, tiles, skipping, .. } = &mut self.buffers;
         for (index, strip) in strips.iter().enumerate() {
             pass.meter.check()?;
             let input = match group {
@@ -112,7 +119,14 @@ impl<'a> Lane<'a> {
                     strip,
                 },
             };
-            self.window[group * strips.len() + index].advance(pass, rows.clone(), &input, &mut output, tiles);
+            self.window[group * strips.len() + index].advance(
+                pass,
+                rows.clone(),
+                &input,
+                &mut output,
+                tiles,
+                skipping,
+            );
             tally.add(pass.layout.stages(group).start, &tiles.counts);
         }
         Ok(())

@@ -1,10 +1,11 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
+use super::plane::plane_words;
 use super::resources::{PART_BYTES, Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::error::{Error, Result};
 use crate::geometry::{Size, rows_within};
-use crate::kernel::{LINE_WORDS, Shape};
+use crate::kernel::{LINE_WORDS, STEP, Shape};
 use bytesize::ByteSize;
 use std::ops::Range;
 
@@ -30,8 +31,9 @@ const LEAST_BAND_BYTES: u64 = 2 << 20;
 /// The rows of a shallow lane's batch, which should be in the second-level cache as they enter and as they leave.
 const LANE_BYTES: u64 = 256 << 10;
 
-/// Through fewer stages than this, stepping costs about as much as testing whether it is needed.
-const LEAST_SKIPPED: usize = 16;
+/// A group of fewer stages is always swept. So is a pass that is shallow enough for bands, since finding out what moves
+/// costs as much as some twenty generations.
+pub(super) const LEAST_SKIPPED: usize = 2 * STEP;
 
 /// A strip's share of a batch. More makes scheduling cheaper; less keeps it in the cache.
 const TASK_BYTES: u64 = 256 << 10;
@@ -48,8 +50,6 @@ pub(super) struct Layout {
     /// Stages in each group but the last.
     pub depth: usize,
     pub sharing: Sharing,
-    /// Whether quiet rows are looked for.
-    pub skips: bool,
 }
 
 /// How threads share a pass.
@@ -83,9 +83,6 @@ impl Layout {
             }
         }
         layout.memory = layout.estimate_memory(size, resources);
-        // Only quiet strips keep a history, so it is not counted as memory that the pass needs.
-        let spare = resources.memory - layout.memory;
-        layout.skips = layout.depth >= LEAST_SKIPPED && layout.history_bytes() * layout.windows() <= spare;
         Ok(layout)
     }
 
@@ -116,7 +113,9 @@ impl Layout {
         let threads = resources.threads.most();
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
-        let deepest = stages.min((widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
+        let deepest = stages
+            .next_multiple_of(if k > DEEPEST_IN_BANDS { STEP } else { 1 })
+            .min((widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
         let strips = if k == 0 {
             Vec::new()
         } else {
@@ -127,7 +126,11 @@ impl Layout {
         // Where there are fewer strips than threads, threads take different groups of different batches.
         let groups = if threads > 1 { (2 * threads).div_ceil(strips.len().max(1)) } else { 1 };
         let groups = groups.min(stages / LEAST_DEPTH).max(stages.div_ceil(deepest.max(1))).max(1);
-        let depth = stages.div_ceil(groups).next_multiple_of(2).min(deepest).max(1);
+        let depth = stages
+            .div_ceil(groups)
+            .next_multiple_of(if stages >= groups * LEAST_SKIPPED && k > DEEPEST_IN_BANDS { STEP } else { 2 })
+            .min(deepest)
+            .max(1);
 
         let sharing = match (threads, k) {
             (1, _) => Sharing::Bands { batches: i64::MAX },
@@ -146,7 +149,7 @@ impl Layout {
             }
         };
         let short = rows_within((size.height + k) / (4 * threads as u64), 1).max(64);
-        Self { k, threads, batch_rows: tall.min(short), memory: 0, strips, depth, sharing, skips: false }
+        Self { k, threads, batch_rows: tall.min(short), memory: 0, strips, depth, sharing }
     }
 
     /// Gives up some speed for some memory, and says whether it could.
@@ -200,25 +203,27 @@ impl Layout {
         group * self.depth..(self.k as usize).min((group + 1) * self.depth)
     }
 
-    /// Words that one group keeps for one strip.
+    /// Whether patches may be stepped in place of sweeping.
+    pub fn may_skip(&self) -> bool {
+        self.k > DEEPEST_IN_BANDS
+            && self.depth >= LEAST_SKIPPED
+            && self.depth.is_multiple_of(STEP)
+            && self.batch_rows >= 2 * STEP as u64
+    }
+
+    /// Words that one group keeps for one strip. A plane of patches takes the place of all but its last few stages.
     pub fn window_words(&self, strip: &Strip) -> usize {
-        (self.depth * strip.shape.saved_words()).next_multiple_of(LINE_WORDS)
+        let plane = if self.may_skip() {
+            plane_words(self.depth / STEP, strip.shape.words()) + STEP * strip.shape.saved_words()
+        } else {
+            0
+        };
+        (self.depth * strip.shape.saved_words()).max(plane).next_multiple_of(LINE_WORDS)
     }
 
     /// Words in one strip of one side of a batch.
     pub fn batch_words(&self, strip: &Strip) -> usize {
         (self.batch_rows as usize * strip.shape.words()).next_multiple_of(LINE_WORDS)
-    }
-
-    /// The rows that a quiet strip keeps.
-    pub fn history_rows(&self) -> usize {
-        2 * self.depth + self.batch_rows as usize
-    }
-
-    /// The memory of the histories, if every strip of every group were quiet.
-    fn history_bytes(&self) -> u64 {
-        let row: u64 = self.strips.iter().map(|strip| 8 * strip.shape.words() as u64 + 32).sum();
-        row.saturating_mul((self.groups() * self.history_rows()) as u64)
     }
 
     /// Words in the window and all the batches.

@@ -2,8 +2,9 @@
 
 use super::batch::Batch;
 use super::layout::Layout;
+use super::patches::SkippingBuffers;
+use super::patches::switch::Method;
 use super::ports::{StripInput, StripOutput};
-use super::quiet::Quiet;
 use super::spec::Pass;
 use super::stages::{Stages, TileBuffers};
 use crate::error::{Result, Within};
@@ -28,6 +29,7 @@ pub(super) struct ThreadBuffers {
     pub entering: RowBuffer,
     pub leaving: Vec<BlockRows>,
     pub tiles: TileBuffers,
+    pub skipping: SkippingBuffers,
 }
 
 impl PassMemory {
@@ -61,7 +63,7 @@ impl<'a> Arena<'a> {
                 group,
                 strip,
                 words: self.take(layout.window_words(&layout.strips[strip])),
-                quiet: Quiet::default(),
+                method: Method::default(),
             })
             .collect()
     }
@@ -81,7 +83,7 @@ pub(super) struct WindowPart<'a> {
     group: usize,
     strip: usize,
     words: &'a mut [u64],
-    quiet: Quiet,
+    method: Method,
 }
 
 impl WindowPart<'_> {
@@ -93,6 +95,7 @@ impl WindowPart<'_> {
         input: &StripInput<'_, '_>,
         output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
+        skipping: &mut SkippingBuffers,
     ) {
         let layout = pass.layout;
         let mut stages = Stages {
@@ -101,12 +104,11 @@ impl WindowPart<'_> {
             stages: layout.stages(self.group),
             window: self.words,
         };
-        if let StripOutput::Nowhere = output {
-            // A new band is starting.
-            self.quiet = Quiet::default();
-            buffers.prepare(&stages);
-            return stages.advance(rows, layout.stages(self.group), input, output, buffers);
+        buffers.prepare(&stages);
+        if let Some(known) = output.knowledge() {
+            known.changes.clear();
+            known.odd.clear();
         }
-        self.quiet.advance(&mut stages, rows, input, output, buffers);
+        self.method.advance(&mut stages, rows, input, output, buffers, skipping);
     }
 }

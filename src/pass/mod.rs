@@ -18,8 +18,8 @@
 //!
 //! - [`spec`] describes a pass, and [`run_pass`] is the one way to run it.
 //! - [`layout`] chooses the [`strips`], groups and batches.
-//! - [`stages`] takes one strip of one batch through one group: the only stepping loop.
-//! - [`quiet`] spares it the rows in which nothing happens.
+//! - [`stages`] takes one strip of one batch through one group, by sweeping every cell.
+//! - Where little moves, [`patches`] takes its place, and keeps the window as a [`plane`].
 //! - Its [`ports`] are the rows that are [`entering`] the pass, a [`batch`] between two groups, and the blocks
 //!   that are [`leaving`]. [`memory`] holds those batches and the window.
 //! - One thread takes each batch from start to finish, in a [`lane`]. A shallow pass is shared among lanes by
@@ -34,9 +34,10 @@ mod lane;
 mod layout;
 mod leaving;
 mod memory;
+mod patches;
 mod pipeline;
+mod plane;
 mod ports;
-mod quiet;
 mod resources;
 mod run;
 mod schedule;

@@ -7,7 +7,6 @@ use super::leaving::Reporter;
 use super::memory::{Arena, ThreadBuffers, WindowPart};
 use super::ports::{StripInput, StripOutput};
 use super::spec::Pass;
-use super::stages::TileBuffers;
 use super::tally::Tally;
 use super::task::{Step, Task};
 use crate::error::Result;
@@ -105,7 +104,7 @@ impl<'a> Pipeline<'a> {
         match task.step {
             Step::Read => meter.time(Phase::Decode, || self.read(task, slot, buffers)),
             Step::Advance(group) => {
-                meter.time(Phase::Compute, || self.advance(task, group, slot, &mut buffers.tiles));
+                meter.time(Phase::Compute, || self.advance(task, group, slot, buffers));
                 Ok(())
             }
             Step::Write => {
@@ -126,7 +125,7 @@ impl<'a> Pipeline<'a> {
         Ok(())
     }
 
-    fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut TileBuffers) {
+    fn advance(&self, task: Task, group: usize, slot: &Slot<'_>, buffers: &mut ThreadBuffers) {
         let pass = self.pass;
         let from = &slot.sides[group % 2];
         let input = if group == 0 {
@@ -137,8 +136,15 @@ impl<'a> Pipeline<'a> {
         let mut output = slot.sides[(group + 1) % 2].strip_mut(task.part);
         let mut window = lock(&self.window[group * pass.layout.strips.len() + task.part]);
         let rows = pass.entering(task.batch);
-        window.advance(pass, rows, &StripInput::Strips(input), &mut StripOutput::Strip(&mut output), buffers);
-        lock(&slot.tally).add(pass.layout.stages(group).start, &buffers.counts);
+        window.advance(
+            pass,
+            rows,
+            &StripInput::Strips(input),
+            &mut StripOutput::Strip(&mut output),
+            &mut buffers.tiles,
+            &mut buffers.skipping,
+        );
+        lock(&slot.tally).add(pass.layout.stages(group).start, &buffers.tiles.counts);
     }
 
     fn write(&self, task: Task, slot: &Slot<'_>, block: &mut BlockRows) -> Result<()> {

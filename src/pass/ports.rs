@@ -1,6 +1,6 @@
 //! Where one strip's rows come from as they enter a group, and where they go as they leave it.
 
-use super::batch::{StripBuffer, StripWithHalo};
+use super::batch::{Knowledge, StripBuffer, StripWithHalo};
 use super::entering::Entering;
 use super::spec::Pass;
 use super::strips::Strip;
@@ -12,6 +12,18 @@ pub(super) trait StripRows {
     /// Shows some rows, each as wide as `spare`, which it may be put together in. Rows that nothing needs may be
     /// left out.
     fn each_row(&self, rows: Range<usize>, spare: &mut [u64], visit: impl FnMut(usize, &[u64]));
+}
+
+/// Rows that follow each other, of which the first has the number `first`.
+pub(super) struct PlainRows<'a> {
+    pub words: &'a [u64],
+    pub first: usize,
+}
+
+impl StripRows for PlainRows<'_> {
+    fn each_row(&self, rows: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
+        rows.for_each(|y| visit(y, &self.words[(y - self.first) * spare.len()..][..spare.len()]));
+    }
 }
 
 pub(super) enum StripInput<'a, 'm> {
@@ -30,8 +42,9 @@ impl<'a> StripInput<'a, '_> {
         Self::Whole { rows, top, strip, width: pass.spec.size.width as usize }
     }
 
-    pub fn is_unchanged(&self) -> bool {
-        matches!(self, Self::Strips(strips) if strips.is_unchanged())
+    /// What the group before knew of this strip's own columns.
+    pub fn knowledge(&self) -> Option<&Knowledge> {
+        if let Self::Strips(strips) = self { strips.knowledge() } else { None }
     }
 }
 
@@ -56,6 +69,11 @@ pub(super) enum StripOutput<'a, 'm> {
         height: usize,
         strip: &'a Strip,
     },
+    /// Rows that follow each other, of which the first has the number `first`.
+    Plain {
+        words: &'a mut [u64],
+        first: usize,
+    },
     /// The rows only fill the window, and are not counted.
     Nowhere,
 }
@@ -69,13 +87,13 @@ impl StripOutput<'_, '_> {
             Self::Blocks { blocks, block_rows, height, strip } if y < *height => {
                 strip.paste_into(blocks[y / *block_rows].rows_mut().into_row(y % *block_rows), spare, make);
             }
+            Self::Plain { words, first } => make(&mut words[(y - *first) * spare.len()..][..spare.len()]),
             _ => {}
         }
     }
 
-    pub fn set_unchanged(&mut self, are_unchanged: bool) {
-        if let Self::Strip(buffer) = self {
-            buffer.are_unchanged = are_unchanged;
-        }
+    /// Where to say what is known of the rows, if another group will have them.
+    pub fn knowledge(&mut self) -> Option<&mut Knowledge> {
+        if let Self::Strip(buffer) = self { Some(&mut buffer.knowledge) } else { None }
     }
 }

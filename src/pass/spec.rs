@@ -103,7 +103,7 @@ impl Pass<'_> {
 
     /// The rows to read.
     pub fn input(&self) -> Range<i64> {
-        if self.spec.edges.wraps_y() { self.cone() } else { overlap(&self.cone(), &(0..self.height())) }
+        self.needed_rows(0)
     }
 
     /// Batch 0 is the first that gives output. Those before it fill the window.
@@ -151,6 +151,28 @@ impl Pass<'_> {
         } else {
             busy.start / self.layout.depth..busy.end.div_ceil(self.layout.depth)
         }
+    }
+
+    /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
+    pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
+        let generation = generation as i64;
+        let lead = if self.spec.measures.is_resumed { self.k() - generation } else { 0 };
+        overlap(
+            &(self.rows().start + lead..self.rows().end),
+            &(rows.start - generation..rows.end - generation),
+        )
+    }
+
+    /// The rows of the board that the output depends on, at a generation.
+    pub fn needed_rows(&self, generation: usize) -> Range<i64> {
+        let margin = self.k() - generation as i64;
+        let rows = self.rows().start - margin..self.rows().end + margin;
+        if self.spec.edges.wraps_y() { rows } else { overlap(&rows, &(0..self.height())) }
+    }
+
+    /// The state that populations and fingerprints leave out, at a generation.
+    pub fn background(&self, generation: usize) -> bool {
+        self.spec.edges == Edges::Grow && self.outside(generation)
     }
 
     /// The stages that have something to do as `rows` of generation 0 enter the chain. Stage j then

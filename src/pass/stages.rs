@@ -5,7 +5,7 @@ use super::spec::Pass;
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
 use crate::bits::word_of;
-use crate::geometry::{Edges, Point, overlap};
+use crate::geometry::{Point, overlap};
 use crate::kernel::Tile;
 use std::ops::Range;
 
@@ -14,9 +14,6 @@ use std::ops::Range;
 pub(super) struct TileBuffers {
     pub tile: Vec<u64>,
     pub plain: Vec<u64>,
-    /// For the test of quiet rows: a second tile, and two stages.
-    pub before: Vec<u64>,
-    pub saved: Vec<u64>,
     /// What the last task counted, from its group's first generation.
     pub counts: Vec<GenerationTally>,
 }
@@ -42,9 +39,11 @@ pub(super) struct Stages<'a> {
 }
 
 impl Stages<'_> {
-    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time.
+    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time. The input and
+    /// the output number their rows from `batch_top`.
     pub fn advance(
         &mut self,
+        batch_top: i64,
         rows: Range<i64>,
         stages: Range<usize>,
         input: &impl StripRows,
@@ -58,7 +57,7 @@ impl Stages<'_> {
         let mut stepped = 0;
 
         for top in rows.clone().step_by(shape.rows()) {
-            let first = (top - rows.start) as usize;
+            let first = (top - batch_top) as usize;
             let rows = top..rows.end.min(top + shape.rows() as i64);
             let height = (rows.end - top) as usize;
             let busy = overlap(&pass.busy_stages(rows.clone()), &stages);
@@ -73,7 +72,7 @@ impl Stages<'_> {
             for stage in busy.clone() {
                 let is_whole = is_counted
                     && pass.spec.measures.counts(stage + 1)
-                    && self.own_rows(stage + 1, &rows).count() == height;
+                    && self.pass.own_rows(stage + 1, &rows).count() == height;
                 let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
                     let counted = self.count_own(&tile, stage + 1, &rows, is_whole.then_some(alive), plain);
@@ -101,19 +100,10 @@ impl Stages<'_> {
                 }
             }
         }
-        let saved = &mut self.window[(stage - self.stages.start) * words..][..words];
+        // The stages are at the end of the window, so that the last few are clear of any plane at its start.
+        let start = self.window.len() - (self.stages.end - stage) * words;
+        let saved = &mut self.window[start..][..words];
         tile.step(pass.rule, &self.strip.fences, outside, saved, counts.then_some(&self.strip.selection))
-    }
-
-    /// Of the rows that entered the pass as `rows`, those that this pass counts at a generation.
-    pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
-        let pass = self.pass;
-        let generation = generation as i64;
-        let lead = if pass.spec.measures.is_resumed { pass.k() - generation } else { 0 };
-        overlap(
-            &(pass.rows().start + lead..pass.rows().end),
-            &(rows.start - generation..rows.end - generation),
-        )
     }
 
     /// Counts a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
@@ -126,7 +116,7 @@ impl Stages<'_> {
         alive: Option<u64>,
         plain: &mut [u64],
     ) -> GenerationTally {
-        let own = self.own_rows(generation, rows);
+        let own = self.pass.own_rows(generation, rows);
         let top = rows.start - generation as i64;
         if own.is_empty() {
             return GenerationTally::default();
@@ -139,7 +129,7 @@ impl Stages<'_> {
 
     /// The counts of some rows of the board, in a tile that starts at its row `top`, given their live cells
     /// if a population is wanted.
-    pub fn count(
+    fn count(
         &self,
         tile: &Tile<'_>,
         top: i64,
@@ -151,7 +141,7 @@ impl Stages<'_> {
         let pass = self.pass;
         let strip = self.strip;
         let rows = (rows.start - top) as usize..(rows.end - top) as usize;
-        let background = pass.spec.edges == Edges::Grow && pass.outside(generation);
+        let background = pass.background(generation);
         let mut counts = GenerationTally::default();
         if let Some(alive) = alive {
             let cells = (rows.len() * strip.own.len()) as u64;

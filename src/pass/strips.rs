@@ -17,14 +17,17 @@ pub(super) struct Strip {
     pub fences: Vec<Fence>,
     /// `own`, as the tile counts it.
     pub selection: Selection,
-    /// The columns that are still right after two generations.
-    pub reach: Selection,
 }
 
 impl Strip {
     /// The words of a plain row of the tile that hold `own`.
     pub fn own_words(&self) -> Range<usize> {
         self.left_halo / 64..(self.left_halo + self.own.len()).div_ceil(64)
+    }
+
+    /// `own`, in the tile's columns.
+    pub fn own_columns(&self) -> Range<i64> {
+        self.left_halo as i64..(self.left_halo + self.own.len()) as i64
     }
 
     /// This strip's part of a whole row, with its halo. It is put together in `spare` only if it must be.
@@ -75,13 +78,8 @@ pub(super) fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usi
         let own_end = left_halo + own.len();
         let columns =
             shape.columns().min(own_end + halo).min(if wraps_x { usize::MAX } else { last_column + 1 });
-        // Rubbish comes in from each end of a tile, unless a fence is there or the ring is the board's.
-        let is_ring = wraps_x && left_halo == 0;
-        let margins = [own.start == left_halo, columns == last_column + 1]
-            .map(|is_edge| if is_ring || is_edge && !wraps_x { 0 } else { 2 });
         let selection = shape.select(left_halo..own_end);
-        let reach = shape.select(margins[0]..columns - margins[1]);
-        Strip { shape, own, left_halo, columns, fences, selection, reach }
+        Strip { shape, own, left_halo, columns, fences, selection }
     };
     // A tile is a ring, so one that fits a wrapping board exactly needs no halo.
     if let Some(shape) = Shape::all(kernel).find(|shape| wraps_x && shape.columns() == width) {

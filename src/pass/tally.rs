@@ -30,6 +30,10 @@ impl Measures {
         self.populations.get(generation) == Some(&true)
     }
 
+    pub(super) fn sees_every_row(&self) -> bool {
+        self.sees_stages()
+    }
+
     pub fn sees_stages(&self) -> bool {
         !self.populations.is_empty() || self.fingerprints.is_some()
     }
@@ -52,9 +56,19 @@ pub(crate) struct GenerationTally {
 }
 
 impl GenerationTally {
+    #[inline(always)]
     pub(super) fn add(&mut self, other: GenerationTally) {
-        self.population += other.population;
+        self.population = self.population.wrapping_add(other.population);
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+    }
+
+    /// A difference, which may be below zero until it is added to something.
+    #[inline(always)]
+    pub(super) fn minus(self, other: Self) -> Self {
+        Self {
+            population: self.population.wrapping_sub(other.population),
+            fingerprint: self.fingerprint.wrapping_sub(other.fingerprint),
+        }
     }
 }
 
@@ -88,28 +102,40 @@ fn mix(word: u64) -> u64 {
     word ^ word >> 31
 }
 
-/// The fingerprint of `width` cells that start at (`x`, `y`). It is a sum over the words that differ
+const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// What the word of cells that starts at a place is hashed with.
+#[inline(always)]
+pub(super) fn key_at(Point { x, y }: Point) -> u64 {
+    mix(y as u64 ^ KEY_STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(KEY_STEP))
+}
+
+#[inline(always)]
+pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
+    if word == background { 0 } else { mix(word.wrapping_add(key)) }
+}
+
+/// The fingerprint of `width` cells that start at `place`. It is a sum over the words that differ
 /// from `background`, so it depends neither on the strips nor on how much background surrounds them.
 pub(super) fn fingerprint(
     words: &mut [u64],
     width: usize,
-    Point { x, y }: Point,
+    place: Point,
     background: u64,
     kernel: Kernel,
 ) -> u64 {
-    const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
     let last = words.len() - 1;
     let tail = bits::tail_mask(width);
     words[last] = words[last] & tail | background & !tail;
-    let start = mix(y as u64 ^ STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(STEP));
+    let start = key_at(place);
     kernel.vectorise(
         #[inline(always)]
         || {
             let mut sum = 0u64;
             let mut key = start;
             for word in &*words {
-                let hash = if *word == background { 0 } else { mix(word.wrapping_add(key)) };
-                (sum, key) = (sum.wrapping_add(hash), key.wrapping_add(STEP));
+                sum = sum.wrapping_add(word_fingerprint(*word, key, background));
+                key = key.wrapping_add(KEY_STEP);
             }
             sum
         },

@@ -130,6 +130,7 @@ impl<'a> Execution<'a> {
             } else {
                 0.0
             },
+            stepped_fraction: cells_stepped / totals.cell_updates.max(1.0),
             peak_memory: system::peak_memory(),
             resumed_from: self.resumed_from,
             notes: self.recovery.notes.iter().cloned().chain(unlabelled).chain(lost).collect(),

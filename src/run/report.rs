@@ -55,6 +55,9 @@ pub struct Report {
     /// The share of the cells stepped that were halo or padding, and so were thrown away. Quiet cells that
     /// were skipped count against it.
     pub halo_fraction: f64,
+    /// The cells that were stepped, halos included, for each that was advanced. It is far below 1 where little moves,
+    /// and 0 if HashLife did all the work.
+    pub stepped_fraction: f64,
     /// The most resident memory that this process has had, in bytes.
     pub peak_memory: u64,
     /// The MPI ranks that shared the board, or 1.

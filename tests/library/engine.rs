@@ -1,8 +1,7 @@
 use crate::support::reference::{Grid, Table};
-use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick, random_grid, random_table};
+use crate::support::{EDGES, Folder, for_seeds, pick, random_grid, random_table};
 use fastrand::Rng;
-use rowlife::{Input, IoMethod, Kernel, Output, Report, Run, Size, Soup, codec};
-use std::cell::Cell;
+use rowlife::{Input, IoMethod, Kernel, Output, Run, Size, Soup, codec};
 
 /// A run with everything that must not matter chosen at random.
 pub fn any_way(rng: &mut Rng, input: Input) -> Run {
@@ -84,96 +83,6 @@ fn deep_passes_exchange_their_halos() {
             folder.check(run.generations(generations).k(generations), &expected);
         }
     }
-}
-
-/// The cells that were stepped for each that was wanted, or 1 if that is more.
-fn stepped(report: &Report) -> f64 {
-    1.0 / (1.0 - report.halo_fraction)
-}
-
-#[test]
-fn quiet_rows_are_skipped_without_changing_a_cell_or_a_count() {
-    let have_skipped = Cell::new(0);
-    for_seeds(12, |rng, folder| {
-        // Blocks and blinkers, or a strobing background, with a few gliders and soups to wake them.
-        let (table, is_tiled) = pick(
-            rng,
-            &[
-                (Table::life(), true),
-                (Table::life(), false),
-                (Table::counting(&[0, 1, 2, 3, 4, 7, 8], &[0, 1, 2, 3, 4, 6]), false),
-            ],
-        );
-        let (width, edges, spots) =
-            (pick(rng, &[64, 128, 200]), pick(rng, &EDGES), [0; 2].map(|_| rng.i64(0..1500)));
-        let grid = Grid::new(width, 1504, edges, |x, y| match (x % 8, y % 8) {
-            _ if spots.iter().any(|top| (*top..top + 20).contains(&y)) && x > 20 => rng.u8(..2),
-            (1..=2, 1..=2) | (4..=6, 5) => is_tiled.into(),
-            _ => 0,
-        });
-        let generations = pick(rng, &[32, 37]);
-        let history: Vec<_> = std::iter::successors(Some(grid.trimmed()), |grid| Some(grid.step(&table)))
-            .take(generations + 1)
-            .collect();
-        // Only a board in memory has batches short enough for this one to fall asleep.
-        let way = rng.fork();
-        let in_memory = |input| {
-            any_way(&mut way.clone(), input)
-                .threads(1)
-                .generations(generations as u64)
-                .keep_every(generations as u64)
-        };
-        let run = in_memory(folder.input(&grid, &table));
-        let report = folder.check(run.stats(folder.path("pop.csv")), &history[generations]);
-        assert_eq!(
-            crate::long_runs::populations(folder),
-            history.iter().map(Grid::population).collect::<Vec<_>>()
-        );
-
-        // Cells that are skipped count against the share that is halo, which is otherwise the same for any cells.
-        let (start, other) = (&history[0], Folder::new());
-        let chaos = random_grid(rng, start.width, start.height, edges);
-        let busy = in_memory(other.input(&Grid { origin: start.origin, ..chaos }, &table))
-            .output(Output::file(other.path("out.raw")));
-        if stepped(&report) < 0.9 * stepped(&busy.execute().unwrap()) {
-            have_skipped.update(|runs| runs + 1);
-        }
-    });
-    assert!(have_skipped.get() >= 4, "only {have_skipped:?} runs skipped");
-}
-
-#[test]
-fn skipping_agrees_with_stepping_across_strips_and_groups() {
-    let have_skipped = Cell::new(0);
-    for_seeds(5, |rng, folder| {
-        // Soups far apart send gliders into quiet strips. A pass of one generation cannot skip.
-        let soup = |x: u64, y: u64, rng: &mut Rng| {
-            (0..200).map(|_| format!("{} {}\n", x + rng.u64(..20), y + rng.u64(..20))).collect::<String>()
-        };
-        let cells: String =
-            (0..6).map(|_| soup(pick(rng, &[0, 1980, 3900, 4980]), rng.u64(..3980), rng)).collect();
-        let input = Input::file(folder.write("in.lif", format!("#Life 1.06\n{cells}")))
-            .size(Size::new(5000, 4000))
-            .at(0, 0);
-        let run = Run::new(input.edges(pick(rng, &BOUNDED).parse().unwrap()))
-            .generations(pick(rng, &[130, 191]))
-            .force(true)
-            .checkpoint_every(None);
-        let run = if rng.bool() { run.stats(folder.path("pop.csv")) } else { run };
-        let stepped = run.clone().k(1).execute().unwrap();
-        let counts = std::fs::read(folder.path("pop.csv")).ok();
-        let skipped = run
-            .k(200)
-            .kernel(Kernel::available().pop().unwrap())
-            .threads(pick(rng, &[1, 3]))
-            .execute()
-            .unwrap();
-        assert_eq!((skipped.digest, std::fs::read(folder.path("pop.csv")).ok()), (stepped.digest, counts));
-        if skipped.halo_fraction == 0.0 {
-            have_skipped.update(|runs| runs + 1);
-        }
-    });
-    assert!(have_skipped.get() >= 2, "only {have_skipped:?} runs stepped fewer cells than they advanced");
 }
 
 #[test]

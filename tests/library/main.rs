@@ -12,3 +12,4 @@ mod hashlife;
 mod long_runs;
 mod regions;
 mod rules;
+mod skipping;

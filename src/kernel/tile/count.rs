@@ -1,4 +1,4 @@
-//! Counting and comparing the cells of a tile.
+//! Counting the cells of a tile.
 #![allow(unsafe_code)]
 
 use super::shape::LINE_WORDS;
@@ -130,29 +130,5 @@ impl Kernel {
             return ends;
         }
         ends + self.run(Count(Area { rows, stride: 1, columns: 0..1, mask: &[u64::MAX; LINE_WORDS] }))
-    }
-}
-
-/// Whether an area is the same in other rows.
-pub(super) struct Compare<'a> {
-    pub area: Area<'a>,
-    pub other: &'a [u64],
-}
-
-impl SimdOp for Compare<'_> {
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<V: Vector>(self) -> bool {
-        let Area { rows, stride, columns, mask } = self.area;
-        let [ours, theirs] =
-            [rows, self.other].map(|rows| bytemuck::cast_slice::<u64, V>(rows).chunks_exact(stride));
-        let mut differences = V::splat(0);
-        for (ours, theirs) in ours.zip(theirs) {
-            for (a, b) in ours[columns.clone()].iter().zip(&theirs[columns.clone()]) {
-                differences = differences.or(a.xor(*b));
-            }
-        }
-        differences.and(V::load(mask)).words().iter().all(|word| *word == 0)
     }
 }

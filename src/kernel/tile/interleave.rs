@@ -22,7 +22,7 @@ fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
 
 /// One round. `BITS` is the field that it exchanges, where 64 means whole words.
 #[inline(always)]
-fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
+pub(in crate::kernel) fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
         let a = input[i];
@@ -33,7 +33,7 @@ fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
 }
 
 #[inline(always)]
-fn undo<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
+pub(in crate::kernel) fn undo<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
         let a = input[2 * i];

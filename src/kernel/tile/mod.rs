@@ -17,18 +17,19 @@ mod interleave;
 mod shape;
 mod sweep;
 
+pub(super) use interleave::{round, undo};
 pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
 
 use super::circuit::CompiledRule;
 use crate::bits::word_of;
-use count::{Area, Compare, Count};
+use count::{Area, Count};
 use interleave::Reorder;
 use shape::Order;
 use std::ops::Range;
 use sweep::Sweep;
 
 /// `length` words of `buffer`, which start a cache line.
-pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
+fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
     if buffer.len() < LINE_WORDS + length {
         buffer.resize(LINE_WORDS + length, 0);
     }
@@ -53,28 +54,8 @@ impl<'a> Tile<'a> {
         Self { shape, rows, words: aligned(buffer, start + rows * shape.row_words()), start }
     }
 
-    /// The same cells in another buffer, with room for `steps` steps.
-    pub fn copy<'b>(&self, steps: usize, buffer: &'b mut Vec<u64>) -> Tile<'b> {
-        let copy = Tile::new(self.shape, self.rows, steps, buffer);
-        copy.words[copy.start..].copy_from_slice(self.whole_rows(0..self.rows));
-        copy
-    }
-
     fn whole_rows(&self, rows: Range<usize>) -> &[u64] {
         &self.words[self.start..][rows.start * self.shape.row_words()..rows.end * self.shape.row_words()]
-    }
-
-    /// Whether some rows and columns equal those of `other`, from its row `first`.
-    pub fn matches(&self, rows: Range<usize>, other: &Tile<'_>, first: usize, columns: &Selection) -> bool {
-        let other = other.whole_rows(first..first + rows.len());
-        let rows = self.whole_rows(rows);
-        let stride = self.shape.stride();
-        let is_same = |(columns, mask): &(Range<usize>, [u64; LINE_WORDS])| {
-            self.shape
-                .kernel
-                .run(Compare { area: Area { rows, stride, columns: columns.clone(), mask }, other })
-        };
-        columns.0.iter().all(is_same)
     }
 
     /// Where row `y` is, without its ghosts.

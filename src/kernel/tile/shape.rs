@@ -96,7 +96,7 @@ impl Shape {
         Fence { vector, mask: lanes(lane..lane + 1) }
     }
 
-    /// Prepares `columns` for [`Tile::count`] or [`Tile::matches`].
+    /// Prepares `columns` for [`Tile::count`].
     pub fn select(self, columns: Range<usize>) -> Selection {
         if self.order == Order::Plain {
             return self.select_plain(columns);

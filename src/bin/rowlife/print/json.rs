@@ -35,6 +35,7 @@ pub struct RunFields {
     encode_seconds: f64,
     write_wait_seconds: f64,
     halo_fraction: f64,
+    stepped_fraction: f64,
     peak_memory_bytes: u64,
     resumed_from: Option<ResumedFields>,
     stable_at: Option<u64>,
@@ -86,6 +87,7 @@ impl From<&Report> for RunFields {
             encode_seconds: report.timing.encode,
             write_wait_seconds: report.timing.write_wait,
             halo_fraction: report.halo_fraction,
+            stepped_fraction: report.stepped_fraction,
             peak_memory_bytes: report.peak_memory,
             resumed_from: report
                 .resumed_from

@@ -1,0 +1,277 @@
+//! Populations and fingerprints of generations in which most cells are not stepped.
+//!
+//! Quiet cells alternate between two *phases*: the plane's cells, and those of the generation before. Each row's total
+//! in each phase is kept. A generation's tally is then the sum of some totals, corrected wherever a patch
+//! differs from the phase.
+
+use super::changes::mask_of;
+use crate::bits::word_of;
+use crate::geometry::Point;
+use crate::kernel::{Brick, Patch, STEP};
+use crate::pass::plane::{Places, Plane, difference_of, plane_words, ring_slabs, split, xor};
+use crate::pass::spec::Pass;
+use crate::pass::strips::Strip;
+use crate::pass::tally::{GenerationTally, key_at, word_fingerprint};
+use std::ops::Range;
+
+/// Measures the words of one strip against one background.
+#[derive(Clone, Copy)]
+pub(super) struct Gauge<'a> {
+    strip: &'a Strip,
+    background: u64,
+    /// Where the tile's first column is, and the board's first row, if fingerprints are wanted.
+    corner: Option<Point>,
+}
+
+impl<'a> Gauge<'a> {
+    pub fn new(pass: &Pass<'_>, strip: &'a Strip, generation: usize) -> Self {
+        let left = Point::new(strip.own.start as i64 - strip.left_halo as i64, 0);
+        let corner = pass.spec.measures.fingerprints.map(|corner| corner.plus(left));
+        Self { strip, background: word_of(pass.background(generation)), corner }
+    }
+
+    /// The gauges of the even and the odd phase. Only generation 0 can have another background.
+    pub fn of_phases(pass: &Pass<'_>, strip: &'a Strip) -> [Self; 2] {
+        [2, 1].map(|generation| Self::new(pass, strip, generation))
+    }
+
+    /// What each row of a brick that starts at row `top` is hashed with.
+    #[inline(always)]
+    fn keys(&self, word: usize, top: i64) -> Brick {
+        let corner = self.corner.unwrap_or_default();
+        let mut keys = [0; STEP];
+        for (row, key) in (0..).zip(&mut keys) {
+            *key = key_at(corner.plus(Point::new(64 * word as i64, top + row)));
+        }
+        keys
+    }
+
+    /// Those of the cells under `own` in each row of a brick.
+    #[inline(always)]
+    fn fingerprints(&self, cells: &Brick, own: u64, keys: &Brick) -> Brick {
+        let mut fingerprints = [0; STEP];
+        for row in 0..STEP {
+            fingerprints[row] =
+                word_fingerprint(cells[row] & own | self.background & !own, keys[row], self.background);
+        }
+        fingerprints
+    }
+
+    /// Measures each row of a slab that starts at row `top`.
+    #[inline(always)]
+    pub fn slab(&self, slab: &[Brick], top: i64) -> [GenerationTally; STEP] {
+        let mut populations = [0; STEP];
+        let mut fingerprints = [0u64; STEP];
+        for word in self.strip.own_words() {
+            let own = mask_of(&self.strip.own_columns(), 64 * word as i64);
+            for row in 0..STEP {
+                populations[row] += u64::from(((slab[word][row] ^ self.background) & own).count_ones());
+            }
+            if self.corner.is_some() {
+                let more = self.fingerprints(&slab[word], own, &self.keys(word, top));
+                for row in 0..STEP {
+                    fingerprints[row] = fingerprints[row].wrapping_add(more[row]);
+                }
+            }
+        }
+        std::array::from_fn(|row| GenerationTally {
+            population: populations[row],
+            fingerprint: fingerprints[row],
+        })
+    }
+}
+
+/// What a group keeps so as to measure every generation.
+pub(super) struct Phases {
+    /// The plane of the odd phase. Where cells have changed it may hold anything, as long as the totals agree.
+    pub odd: Vec<u64>,
+    /// For each place in the ring.
+    pub totals: Vec<Totals>,
+}
+
+/// A slab's tallies, by phase and by row.
+type Totals = [[GenerationTally; STEP]; 2];
+
+impl Phases {
+    pub fn new(steps: usize, words: usize) -> Self {
+        Self { odd: vec![0; plane_words(steps, words)], totals: vec![Default::default(); ring_slabs(steps)] }
+    }
+}
+
+/// The measuring of one step of one row of patches. Rows are numbered as in a patch.
+pub(super) struct Measuring<'a> {
+    pub gauges: [Gauge<'a>; 2],
+    pub odd: Plane<'a>,
+    pub places: &'a Places,
+    /// The board's row that is row 0.
+    pub top: i64,
+    pub corrections: &'a mut Corrections,
+}
+
+/// For each generation of a step and each row, by how much its tally differs from that of its phase. All are zero
+/// between steps.
+pub(super) struct Corrections {
+    populations: [Patch; STEP],
+    fingerprints: [Patch; STEP],
+    are_used: bool,
+    /// A fingerprint is of whole words, which patches may share. So these hold the cells that differ from their phase
+    /// in two words, by the word's lowest bit and then by generation.
+    pending: [[Patch; STEP]; 2],
+    is_pending: [bool; 2],
+    first_pending: usize,
+}
+
+impl Default for Corrections {
+    fn default() -> Self {
+        let empty = [Patch::EMPTY; STEP];
+        Self {
+            populations: empty,
+            fingerprints: empty,
+            are_used: false,
+            pending: [empty; 2],
+            is_pending: [false; 2],
+            first_pending: 0,
+        }
+    }
+}
+
+/// The first generation of a step is odd.
+fn phase_of(generation: usize) -> usize {
+    1 - generation % 2
+}
+
+impl Measuring<'_> {
+    /// Takes in a patch that has been stepped. Patches come from left to right, and `even` is not yet changed. It
+    /// returns the cells that the patch inverts in the odd phase.
+    #[inline(always)]
+    pub fn add_patch(
+        &mut self,
+        even: &Plane<'_>,
+        byte: usize,
+        own: u64,
+        cells: &Patch,
+        history: &[Patch; STEP],
+    ) -> Patch {
+        let mut odd = Patch::EMPTY;
+        self.odd.load(self.places, byte, &mut odd);
+        let phases = [cells, &odd];
+        let counted = own & mask_of(&self.gauges[0].strip.own_columns(), 8 * byte as i64 - 8);
+        self.corrections.are_used = true;
+        for (phase, before) in phases.into_iter().enumerate() {
+            let background = self.gauges[phase].background;
+            let mut populations = Patch::EMPTY;
+            for row in STEP..64 {
+                populations.0[row] = ((before.0[row] ^ background) & counted).count_ones().into();
+            }
+            for generation in (1 - phase..STEP).step_by(2) {
+                let corrections = &mut self.corrections.populations[generation].0;
+                for row in STEP..64 {
+                    let population =
+                        u64::from(((history[generation].0[row] ^ background) & counted).count_ones());
+                    corrections[row] =
+                        corrections[row].wrapping_add(population).wrapping_sub(populations.0[row]);
+                }
+            }
+        }
+        if self.gauges[0].corner.is_some() {
+            self.flush_below(even, byte / 8);
+            self.add_pending(byte, counted, phases, history);
+        }
+        difference_of(&history[STEP - 2], &odd, own)
+    }
+
+    #[inline(always)]
+    fn add_pending(&mut self, byte: usize, counted: u64, phases: [&Patch; 2], history: &[Patch; STEP]) {
+        let Corrections { pending, is_pending, .. } = &mut *self.corrections;
+        let columns = split(&[counted; STEP], byte);
+        for side in (0..2).filter(|side| columns[*side][0] != 0) {
+            let parity = (byte / 8 + side) % 2;
+            is_pending[parity] = true;
+            for (generation, pending) in pending[parity].iter_mut().enumerate() {
+                let difference = difference_of(&history[generation], phases[phase_of(generation)], counted);
+                for (to, from) in pending.bricks_mut().iter_mut().zip(difference.bricks()) {
+                    *to = xor(to, &split(from, byte)[side]);
+                }
+            }
+        }
+    }
+
+    /// Fingerprints the pending words that lie before one.
+    #[inline(always)]
+    pub fn flush_below(&mut self, even: &Plane<'_>, end: usize) {
+        let first = std::mem::replace(&mut self.corrections.first_pending, end);
+        for word in first..end.min(first.saturating_add(2)) {
+            if std::mem::take(&mut self.corrections.is_pending[word % 2]) {
+                self.flush(even, word);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn flush(&mut self, even: &Plane<'_>, word: usize) {
+        let Corrections { pending, fingerprints, .. } = &mut *self.corrections;
+        let own = mask_of(&self.gauges[0].strip.own_columns(), 64 * word as i64);
+        for (slab, place) in self.places.iter().enumerate().skip(1) {
+            let keys = self.gauges[0].keys(word, self.top + (STEP * slab) as i64);
+            for (phase, plane) in [even, &self.odd].into_iter().enumerate() {
+                let cells = &plane.slab(*place)[word];
+                let gauge = &self.gauges[phase];
+                let before = gauge.fingerprints(cells, own, &keys);
+                for generation in (1 - phase..STEP).step_by(2) {
+                    let difference = std::mem::take(&mut pending[word % 2][generation].bricks_mut()[slab]);
+                    let after = gauge.fingerprints(&xor(cells, &difference), own, &keys);
+                    let corrections = &mut fingerprints[generation].bricks_mut()[slab];
+                    for row in 0..STEP {
+                        corrections[row] =
+                            corrections[row].wrapping_add(after[row]).wrapping_sub(before[row]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds to the count of each generation that of some of its rows, and brings up to date the totals of the slabs
+    /// that the step has made.
+    #[inline(always)]
+    pub fn finish(
+        &mut self,
+        slabs: usize,
+        counted: [Range<usize>; STEP],
+        totals: &mut [Totals],
+        counts: &mut [GenerationTally],
+    ) {
+        let mut above = [[GenerationTally::default(); 65]; 2];
+        for (phase, above) in above.iter_mut().enumerate() {
+            let mut sum = GenerationTally::default();
+            for (slab, place) in self.places.iter().enumerate().skip(1) {
+                for (row, total) in (STEP * slab..).zip(totals[*place][phase]) {
+                    sum.add(total);
+                    above[row + 1] = sum;
+                }
+            }
+        }
+        for (generation, (rows, count)) in counted.iter().zip(&mut *counts).enumerate() {
+            let above = &above[phase_of(generation)];
+            count.add(above[rows.end].minus(above[rows.start]));
+        }
+
+        let Corrections { populations, fingerprints, are_used, .. } = &mut *self.corrections;
+        if !std::mem::take(are_used) {
+            return;
+        }
+        for (generation, (rows, count)) in counted.into_iter().zip(counts).enumerate() {
+            let correction = |row: usize| GenerationTally {
+                population: populations[generation].0[row],
+                fingerprint: fingerprints[generation].0[row],
+            };
+            rows.for_each(|row| count.add(correction(row)));
+            if generation >= STEP - 2 {
+                for row in STEP..STEP * (slabs + 1) {
+                    totals[self.places[row / STEP]][phase_of(generation)][row % STEP].add(correction(row));
+                }
+            }
+        }
+        *populations = [Patch::EMPTY; STEP];
+        *fingerprints = [Patch::EMPTY; STEP];
+    }
+}

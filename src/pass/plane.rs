@@ -1,0 +1,104 @@
+//! The rows that a group holds while it steps patches: a ring of *slabs*, each eight rows of a strip as bricks.
+
+use crate::kernel::{Brick, Patch, STEP};
+
+/// The slabs that a patch makes. It has one more above them and one below.
+pub(super) const OWN_SLABS: usize = 6;
+
+/// The slabs in the ring of a group that takes some steps.
+pub(super) fn ring_slabs(steps: usize) -> usize {
+    steps + OWN_SLABS + 1
+}
+
+/// A spare brick in each slab keeps the bricks of a patch out of each other's place in the cache.
+pub(super) fn plane_words(steps: usize, words: usize) -> usize {
+    ring_slabs(steps) * (words + 1) * STEP
+}
+
+pub(super) struct Plane<'a> {
+    bricks: &'a mut [Brick],
+    /// Bricks in each slab: a power of two.
+    words: usize,
+}
+
+/// The places in the ring of the eight slabs of a row of patches.
+pub(super) type Places = [usize; OWN_SLABS + 2];
+
+impl<'a> Plane<'a> {
+    pub fn new(memory: &'a mut [u64], words: usize) -> Self {
+        Self { bricks: memory.as_chunks_mut().0, words }
+    }
+
+    #[inline(always)]
+    pub fn slab(&self, place: usize) -> &[Brick] {
+        &self.bricks[place * (self.words + 1)..][..self.words]
+    }
+
+    #[inline(always)]
+    pub fn slab_mut(&mut self, place: usize) -> &mut [Brick] {
+        &mut self.bricks[place * (self.words + 1)..][..self.words]
+    }
+
+    /// The patch whose own columns start at a byte. After a slab's last column comes its first.
+    #[inline(always)]
+    pub fn load(&self, places: &Places, byte: usize, patch: &mut Patch) {
+        let left = byte + 8 * self.words - 1;
+        let words = [left / 8, left / 8 + 1].map(|word| word & (self.words - 1));
+        let shift = 8 * (left % 8);
+        for (brick, place) in patch.bricks_mut().iter_mut().zip(places) {
+            let slab = self.slab(*place);
+            let [low, high] = [slab[words[0]], slab[words[1]]];
+            for row in 0..STEP {
+                brick[row] = low[row] >> shift | high[row] << 1 << (63 - shift);
+            }
+        }
+    }
+
+    /// Inverts some cells of a brick.
+    #[inline(always)]
+    pub fn flip(&mut self, place: usize, word: usize, cells: &Brick) {
+        let brick = &mut self.slab_mut(place)[word];
+        *brick = xor(brick, cells);
+    }
+}
+
+#[inline(always)]
+pub(super) fn xor(a: &Brick, b: &Brick) -> Brick {
+    let mut sum = *a;
+    for row in 0..STEP {
+        sum[row] ^= b[row];
+    }
+    sum
+}
+
+/// The cells that are set in any row.
+#[inline(always)]
+pub(super) fn any_row(brick: &Brick) -> u64 {
+    let mut any = 0;
+    for row in brick {
+        any |= row;
+    }
+    any
+}
+
+/// Splits a brick of a patch whose own columns start at a byte into its parts in that byte's word, and in the next.
+#[inline(always)]
+pub(super) fn split(brick: &Brick, byte: usize) -> [Brick; 2] {
+    let shift = 8 * (byte % 8);
+    let mut parts = [*brick; 2];
+    for row in 0..STEP {
+        parts[0][row] = brick[row] >> 8 << shift;
+        parts[1][row] = brick[row] >> 9 >> (63 - shift);
+    }
+    parts
+}
+
+/// The cells that differ between two patches, in some columns.
+#[inline(always)]
+pub(super) fn difference_of(a: &Patch, b: &Patch, columns: u64) -> Patch {
+    let mut difference = *a;
+    for row in 0..64 {
+        difference.0[row] = (a.0[row] ^ b.0[row]) & columns;
+    }
+    difference
+}

@@ -1,0 +1,190 @@
+//! Boards on which little moves.
+
+use crate::long_runs::{history, populations};
+use crate::support::reference::{Grid, Table};
+use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick};
+use fastrand::Rng;
+use rowlife::{Engine, Input, Kernel, Output, Region, Report, Run, Size};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+const GLIDER: &str = ".O./..O/OOO";
+const SPACESHIP: &str = ".O..O/O..../O...O/OOOO.";
+const PENTADECATHLON: &str = "..O....O../OO.OOOO.OO/..O....O..";
+/// It becomes a pulsar.
+const PULSAR_SEED: &str = "OOO...OOO/O.O...O.O/OOO...OOO";
+
+/// A board that is empty or tiled with blocks and blinkers, with some things that move. Half are near an edge.
+fn mostly_quiet(rng: &mut Rng, width: i64, height: i64, edges: &'static str, movers: usize) -> Grid {
+    let tiled_rows = if rng.bool() { rng.i64(0..height) } else { 0 };
+    let is_tile = |x: i64, y: i64| matches!((x % 11, y % 9), (1..=2, 1..=2) | (5..=7, 5));
+    let is_tiled = |x: i64, y: i64| y < tiled_rows / 9 * 9 && x < width / 11 * 11 && is_tile(x, y);
+    let mut grid = Grid::new(width, height, edges, |x, y| is_tiled(x, y).into());
+    for _ in 0..movers {
+        let [left, top] =
+            [width, height].map(|side| if rng.bool() { rng.i64(0..side) } else { rng.i64(-20..10) });
+        let (is_turned, sign) = (rng.bool(), pick(rng, &[-1, 1]));
+        for (y, row) in
+            (0..).zip(pick(rng, &[GLIDER, GLIDER, SPACESHIP, PENTADECATHLON, PULSAR_SEED]).split('/'))
+        {
+            for (x, cell) in (0..).zip(row.chars()) {
+                let (x, y) = if is_turned { (y, x) } else { (x, y) };
+                let place = (top + sign * y).rem_euclid(height) * width + (left + sign * x).rem_euclid(width);
+                grid.cells[place as usize] = (cell == 'O').into();
+            }
+        }
+    }
+    grid
+}
+
+/// Life, a rule with each other kind of circuit, and rules whose background flashes or comes alive for good.
+fn calm_rule(rng: &mut Rng) -> Table {
+    let life = Table::life();
+    let changed =
+        |entries: &[usize]| Table((0..512).map(|cells| life.0[cells] != entries.contains(&cells)).collect());
+    let rules = [
+        Table::counting(&[3, 6], &[2, 3]),
+        changed(&[0b010_101_010]),
+        changed(&[0b110_101_011]),
+        // Life, inverted in every generation or only in the first.
+        Table(
+            (0..512usize)
+                .map(|cells| if cells.count_ones() > 6 { life.0[511 - cells] } else { !life.0[cells] })
+                .collect(),
+        ),
+        Table::counting(&[0, 1, 2, 3, 4, 7, 8], &[0, 1, 2, 3, 4, 6, 7, 8]),
+    ];
+    if rng.bool() { Table::life() } else { pick(rng, &rules) }
+}
+
+fn any_way(rng: &mut Rng, run: Run) -> Run {
+    run.kernel(pick(rng, &Kernel::available())).threads(rng.usize(1..=3)).engine(Engine::Stream).force(true)
+}
+
+/// Checks that most of some runs stepped fewer cells than a sweep would have.
+fn assert_most_skipped(fractions: &[f64], swept: f64) {
+    let skipped = fractions.iter().filter(|fraction| **fraction < swept / 2.0).count();
+    assert!(2 * skipped > fractions.len(), "{fractions:?}");
+}
+
+#[test]
+fn every_cell_and_population_is_that_of_the_reference() {
+    let fractions = std::cell::RefCell::new(Vec::new());
+    for_seeds(36, |rng, folder| {
+        let (width, edges) = (pick(rng, &[37, 64, 128, 131]), pick(rng, &EDGES));
+        let height = rng.i64(130..200);
+        let (grid, table) = (mostly_quiet(rng, width, height, edges, 3), calm_rule(rng));
+        let generations = rng.u64(65..110);
+        let history = history(&grid, &table, generations as usize);
+        let last = &history[generations as usize];
+        let run = any_way(rng, Run::new(folder.input(&grid, &table))).generations(generations).k(generations);
+        let checked = folder.check(run.clone(), last);
+
+        // With no output the batches are short.
+        let counted = run.clone().stats(folder.path("pop.csv")).execute().unwrap();
+        assert_eq!(populations(folder), history.iter().map(Grid::population).collect::<Vec<_>>());
+        assert_eq!(counted.digest, checked.digest);
+        let swept = run.k(64).execute().unwrap();
+        fractions.borrow_mut().push(checked.stepped_fraction / swept.stepped_fraction);
+    });
+    assert_most_skipped(&fractions.into_inner(), 1.0);
+}
+
+/// A board of several strips and many batches, with soups that make some of them too busy for patches.
+fn large(rng: &mut Rng, folder: &Folder, edges: &'static str) -> Run {
+    let (width, height) = pick(rng, &[(2048, 900), (4101, 700), (17_000, 400), (1000, 1500)]);
+    let mut grid = mostly_quiet(rng, width, height, edges, 60);
+    for _ in 0..rng.usize(..3) {
+        let first = rng.i64(0..height - 90) * width;
+        let rows = rng.i64(1..90);
+        grid.cells[first as usize..][..(rows * width) as usize]
+            .iter_mut()
+            .for_each(|cell| *cell = rng.u8(..2));
+    }
+    let table = if rng.u8(..4) == 0 {
+        Table::counting(&[0, 1, 2, 3, 4, 7, 8], &[0, 1, 2, 3, 4, 6])
+    } else {
+        Table::life()
+    };
+    let path = folder.path("in.board");
+    Run::new(folder.input(&grid, &table)).output(Output::file(&path)).execute().unwrap();
+    Run::new(Input::file(path)).generations(rng.u64(200..600)).engine(Engine::Stream).force(true)
+}
+
+/// A pass this shallow sweeps every cell.
+fn swept(run: &Run) -> Report {
+    run.clone().k(64).execute().unwrap()
+}
+
+#[test]
+fn patches_and_sweeps_take_turns_across_strips_groups_and_passes() {
+    let fractions = std::cell::RefCell::new(Vec::new());
+    for_seeds(24, |rng, folder| {
+        let edges = pick(rng, &EDGES);
+        let run = large(rng, folder, edges);
+        let run = if rng.bool() { run.stats(folder.path("pop.csv")) } else { run };
+        let expected = swept(&run);
+        let counts = std::fs::read(folder.path("pop.csv")).ok();
+        let report = any_way(rng, run).k(rng.u64(130..600)).execute().unwrap();
+        assert_eq!(report.digest, expected.digest);
+        assert!(std::fs::read(folder.path("pop.csv")).ok() == counts);
+        fractions.borrow_mut().push(report.stepped_fraction / expected.stepped_fraction);
+    });
+    assert_most_skipped(&fractions.into_inner(), 1.5);
+}
+
+#[test]
+fn a_region_and_a_resumed_pass_skip_too() {
+    for_seeds(8, |rng, folder| {
+        let edges = pick(rng, &BOUNDED);
+        let run = large(rng, folder, edges);
+        let part = run.clone().region(Region::new(rng.i64(-50..900), rng.i64(-50..300), Size::new(333, 222)));
+        assert_eq!(any_way(rng, part.clone()).k(600).execute().unwrap().digest, swept(&part).digest);
+
+        let run = run.stats(folder.path("pop.csv"));
+        let expected = (swept(&run).digest, folder.read("pop.csv"));
+        let flag = Arc::new(AtomicBool::new(false));
+        let stop = flag.clone();
+        let listener = move |progress: rowlife::Progress| stop.store(progress.fraction > 0.5, SeqCst);
+        any_way(rng, run.clone())
+            .threads(1)
+            .k(600)
+            .cancel_on(flag)
+            .on_progress(listener)
+            .execute()
+            .unwrap_err();
+        let resumed = any_way(rng, run).resume(true).execute().unwrap();
+        assert!((resumed.digest, folder.read("pop.csv")) == expected);
+    });
+}
+
+#[test]
+fn fingerprints_from_patches_match_those_from_sweeps() {
+    // A glider laps a torus in four times its side. The first half of that is swept, and the second is not.
+    for_seeds(6, |rng, folder| {
+        let side = rng.i64(70..200);
+        let glider = |x, y| [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].contains(&(x, y));
+        let grid =
+            Grid::new(side, side, "wrap", |x, y| (glider(x, y) || y == 30 && (1..4).contains(&x)).into());
+        let run = Run::new(folder.input(&grid, &Table::life())).generations(2000).until_stable(1000);
+        let run = run.output(Output::file(folder.path("out.board")));
+        let flag = Arc::new(AtomicBool::new(false));
+        let stop = flag.clone();
+        let listener = move |progress: rowlife::Progress| stop.store(progress.generation >= 128, SeqCst);
+        run.clone().k(32).cancel_on(flag).on_progress(listener).execute().unwrap_err();
+        let report = any_way(rng, run).k(300).resume(true).execute().unwrap();
+        assert_eq!((report.stable_at, report.period), (Some(0), Some(4 * side as u64)));
+    });
+}
+
+#[test]
+fn settled_cells_are_stepped_only_to_find_that_out() {
+    let folder = Folder::new();
+    let tile = Input::file(folder.write("tile.rle", "x = 8, y = 8\n2o$2o3$4b3o!")).tile();
+    for kernel in Kernel::available() {
+        let run =
+            Run::new(tile.clone().size(Size::new(20_000, 512))).generations(2048).k(2048).kernel(kernel);
+        let fraction = run.execute().unwrap().stepped_fraction;
+        assert!(fraction < 0.03, "{kernel}: {fraction}");
+    }
+}
