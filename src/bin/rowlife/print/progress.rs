@@ -5,7 +5,7 @@ use super::units::{metric, seconds};
 use indicatif::{ProgressBar, ProgressStyle};
 use rowlife::{Progress, Run};
 use std::io::IsTerminal;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 const STEPS: u64 = 1000;
@@ -23,13 +23,16 @@ impl ProgressDisplay {
         let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
         let display = Self(bar.clone());
         let started = Instant::now();
-        let first = OnceLock::new();
-        let due = Mutex::new(Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 }));
+        let due = Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 });
+        let state = Mutex::new((due, Pace::default()));
         let listener = move |progress: Progress| {
-            // A resumed run does not start from nothing.
-            let &(then, done_then) = first.get_or_init(|| (started.elapsed(), progress.fraction));
             let now = started.elapsed();
-            let Some(mut due) = due.try_lock().ok().filter(|due| now >= **due) else { return };
+            let Ok(mut state) = state.try_lock() else { return };
+            let (due, pace) = &mut *state;
+            let left = pace.seconds_left(now.as_secs_f64(), progress.fraction);
+            if now < *due {
+                return;
+            }
             let mut line = format!("{:.0}%, generation {}", 100.0 * progress.fraction, progress.generation);
             if progress.cell_updates > 0.0 {
                 line += &format!(
@@ -37,9 +40,7 @@ impl ProgressDisplay {
                     metric(progress.cell_updates / now.as_secs_f64(), " updates/s").replace("  ", " ")
                 );
             }
-            if progress.fraction > done_then {
-                let left =
-                    (now - then).as_secs_f64() * (1.0 - progress.fraction) / (progress.fraction - done_then);
+            if let Some(left) = left {
                 line += &format!(", {} left", seconds(left));
             }
             if let Some(bar) = &bar {
@@ -60,5 +61,39 @@ impl Drop for ProgressDisplay {
         if let Some(bar) = &self.0 {
             bar.finish_and_clear();
         }
+    }
+}
+
+/// How fast a run has gone of late. A soup's generations get many times cheaper as it settles, so the average of the
+/// whole run would be far out.
+#[derive(Default)]
+struct Pace {
+    /// Two earlier times, the older first, each with the share that was done by then.
+    marks: Option<[(f64, f64); 2]>,
+}
+
+impl Pace {
+    /// By the last tenth or so of the time so far.
+    fn seconds_left(&mut self, now: f64, done: f64) -> Option<f64> {
+        let marks = self.marks.get_or_insert([(now, done); 2]);
+        if now - marks[1].0 > (now / 10.0).max(1.0) {
+            *marks = [marks[1], (now, done)];
+        }
+        let (then, done_then) = marks[0];
+        (done > done_then).then(|| (now - then) * (1.0 - done) / (done - done_then))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_left_follows_a_run_that_gets_faster() {
+        let done =
+            |second: f64| if second <= 100.0 { second / 1000.0 } else { 0.1 + (second - 100.0) / 100.0 };
+        let mut pace = Pace::default();
+        let left: Vec<_> = (0..=150).map(f64::from).map(|now| pace.seconds_left(now, done(now))).collect();
+        assert_eq!([left[100], left[150]].map(|left| left.unwrap().round()), [900.0, 40.0]);
     }
 }
