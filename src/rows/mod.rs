@@ -49,7 +49,7 @@ pub(crate) trait RowSource: Send + Sync {
 
 /// Delivers each row of a range once. Threads may read at the same time, but they must take up the
 /// rows in order, since only a few are held ready.
-pub(crate) trait RowReader: Sync {
+pub(crate) trait RowReader: Send + Sync {
     /// Fills `rows` from column `x` of row `y`. After the board's last column comes its first again.
     fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()>;
 

@@ -33,7 +33,11 @@ pub(crate) fn open_wrapped(source: &dyn RowSource, rows: Range<i64>) -> Result<W
     } else {
         let open = |lap: Range<i64>| {
             let start = lap.start.rem_euclid(height as i64) as u64;
-            source.open(start..start + lap.end.abs_diff(lap.start))
+            let wanted = start..start + lap.end.abs_diff(lap.start);
+            if lap.start == rows.start {
+                return source.open(wanted);
+            }
+            Ok(Box::new(LaterReader { source, rows: wanted, reader: OnceLock::new() }) as Box<dyn RowReader>)
         };
         LapSupply::Readers(laps().map(open).collect::<Result<_>>()?)
     };
@@ -77,5 +81,32 @@ impl WrappedReader<'_> {
 
     fn lap_of(&self, y: i64) -> usize {
         (y.div_euclid(self.height) - self.rows.start.div_euclid(self.height)) as usize
+    }
+}
+
+/// A reader holds rows ready, so this one is opened only when it is first needed.
+struct LaterReader<'a> {
+    source: &'a dyn RowSource,
+    rows: Range<u64>,
+    reader: OnceLock<Result<Box<dyn RowReader + 'a>>>,
+}
+
+impl<'a> LaterReader<'a> {
+    fn opened(&self) -> Result<&(dyn RowReader + 'a)> {
+        self.reader.get_or_init(|| self.source.open(self.rows.clone())).as_deref().map_err(Error::clone)
+    }
+}
+
+impl RowReader for LaterReader<'_> {
+    fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()> {
+        self.opened()?.read(x, y, rows)
+    }
+
+    fn lend(&self, rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        self.opened()?.lend(rows)
+    }
+
+    fn is_ready(&self, y: u64) -> bool {
+        self.opened().map_or(true, |reader| reader.is_ready(y))
     }
 }
