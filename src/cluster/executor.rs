@@ -5,7 +5,7 @@ use super::messages::{Destination, PassRequest};
 use super::worker::Worker;
 use crate::board::{Board, BoardInfo, OnProgress};
 use crate::cost::Workload;
-use crate::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, drive};
+use crate::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
 use crate::error::{Error, Result};
 use crate::format::{MadeBy, OutputPath, ResolvedOutput};
 use crate::pass::{Measures, Tally};
@@ -24,7 +24,7 @@ impl RankExecutor<'_, '_> {
     /// Takes the board to the end of `position`, and leaves the output written and synced.
     pub fn advance_to_output(mut self, position: &mut Position) -> Result<Outcome> {
         self.prepare(position)?;
-        if let Some(outcome) = drive(self.advance, &mut self, position)? {
+        if let Stop::Delivered(outcome) = drive(self.advance, &mut self, position, &|_, _| false)? {
             return Ok(outcome);
         }
         self.recovery.between_passes(position)?;
@@ -93,6 +93,15 @@ impl Executor for RankExecutor<'_, '_> {
         let tally = run_on_all(self.comm, self.worker, request, &|share| log.pass_has_done(pass, 0, share))?;
         log.pass_has_ended(pass, 0);
         Ok(tally)
+    }
+
+    fn cells_stepped(&self) -> f64 {
+        // The other ranks are taken to be as busy as this one.
+        64.0 * self.worker.words_stepped() as f64 * self.comm.ranks() as f64
+    }
+
+    fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
+        self.recovery.go_back_to_input()
     }
 
     fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {

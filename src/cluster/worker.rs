@@ -73,6 +73,10 @@ impl<'a> Worker<'a> {
         })
     }
 
+    pub fn words_stepped(&self) -> u64 {
+        self.context.meter().usage().words_stepped
+    }
+
     /// The work of some generations, shared among all the ranks.
     pub fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         let alone = self.run.settings.workload(board, &self.run.goal);
@@ -163,11 +167,12 @@ impl<'a> Worker<'a> {
     /// The sum of every rank's tally.
     fn add_up(&self, request: &PassRequest, own: &Tally) -> Result<Tally> {
         let measured = if request.measures.sees_stages() { request.k as usize + 1 } else { 0 };
-        let words: Vec<u64> =
-            (0..measured).flat_map(|step| [own.at(step).population, own.at(step).fingerprint]).collect();
+        let words: Vec<u64> = (0..measured)
+            .flat_map(|step| [own.at(step).population, own.at(step).fingerprint, own.at(step).sample])
+            .collect();
         let mut tally = Tally::default();
-        for &[population, fingerprint] in self.comm.sum(&words).as_chunks().0 {
-            tally.generations.push(GenerationTally { population, fingerprint });
+        for &[population, fingerprint, sample] in self.comm.sum(&words).as_chunks().0 {
+            tally.generations.push(GenerationTally { population, fingerprint, sample });
         }
         for summary in self.comm.gather(&own.summary)? {
             tally.summary.merge(&summary);

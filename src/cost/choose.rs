@@ -5,14 +5,16 @@ use super::model::Workload;
 use crate::error::Result;
 
 /// The deepest pass whose work is lost if the run is stopped or proves stable inside it. A deeper one
-/// would gain less than one part in a hundred.
+/// would gain less than one part in a hundred. Where little moves, a pass may go as deep as it can in the same time.
 const DEEPEST_AT_RISK: u64 = 1024;
 
 impl Workload {
     /// The fastest k that fits the memory, and that divides the generations into passes of even length.
     pub fn best_k(&self, machine: &Machine) -> Result<u64> {
         let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
-        let deepest = self.generations.clamp(1, if is_at_risk { DEEPEST_AT_RISK } else { u64::MAX });
+        let deepest = self
+            .generations
+            .clamp(1, if is_at_risk { (DEEPEST_AT_RISK as f64 / self.activity) as u64 } else { u64::MAX });
         let best = self.best_up_to(machine, deepest);
         if self.pass_memory(best).is_ok() {
             return Ok(best);

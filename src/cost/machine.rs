@@ -23,7 +23,7 @@ impl Machine {
         let life = kernel.typical_rate();
         Self {
             updates_per_second: life / CompiledRule::cost(rule),
-            cells_per_second: (life / 12.0).max(5e9),
+            cells_per_second: (life / 10.0).max(5e9),
             read_rate: 1e9,
             write_rate: 5e8,
         }

@@ -7,4 +7,4 @@ mod model;
 pub(crate) use choose::even_k;
 pub use machine::{Machine, io_seconds};
 pub use model::Estimate;
-pub(crate) use model::{BitsPerCell, Workload};
+pub(crate) use model::{BitsPerCell, Workload, activity};

@@ -17,6 +17,15 @@ const PASS_SECONDS: f64 = 60e-6;
 /// The processor's time that the system takes to move a byte to or from a file, and to free it afterwards.
 const SYSTEM_SECONDS: f64 = 3e-10;
 
+/// A cell that is stepped in a patch costs as much as this many that are swept.
+const PATCH_COST: f64 = 2.2;
+
+/// The activity of a board on which nothing moves, whose rows still pass from group to group.
+const LEAST_ACTIVITY: f64 = 0.02;
+
+/// The cells that a pass steps for each that it has, to find out what moves: eight generations of whole patches.
+const FINDING_STEPS: f64 = 8.0 * (64.0 * 64.0) / (48.0 * 48.0);
+
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
 
@@ -59,6 +68,8 @@ pub(crate) struct Workload {
     pub may_reside: bool,
     /// Whether the run will stop at the first repeat.
     pub is_watched: bool,
+    /// The time that a generation takes, where sweeping every cell takes 1.
+    pub activity: f64,
     /// Bytes a second, read and written together.
     pub io_limit: Option<u64>,
     pub ranks: u64,
@@ -79,6 +90,12 @@ impl BitsPerCell {
     pub fn of(codec: &dyn RowCodec) -> f64 {
         codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
     }
+}
+
+/// The activity of a board, from the share of its cells that a pass of `k` generations stepped.
+pub(crate) fn activity(stepped_fraction: f64, k: u64) -> f64 {
+    (PATCH_COST * (stepped_fraction - FINDING_STEPS / k as f64).max(stepped_fraction / 4.0) + LEAST_ACTIVITY)
+        .min(1.0)
 }
 
 impl Workload {
@@ -129,8 +146,10 @@ impl Workload {
         let cells_stepped = frame.width as f64 * (frame.height as f64 + halo_rows as f64);
         let traffic = self.traffic(k, halo_rows, passes);
 
-        let per_cell =
-            self.generations as f64 / machine.updates_per_second + passes as f64 / machine.cells_per_second;
+        // No pass costs more than sweeping.
+        let skipping = self.activity * self.generations as f64 + PATCH_COST * FINDING_STEPS * passes as f64;
+        let per_cell = skipping.min(self.generations as f64) / machine.updates_per_second
+            + passes as f64 / machine.cells_per_second;
         let shared_seconds = cells_stepped * per_cell + traffic.bytes() * SYSTEM_SECONDS;
         let compute_seconds =
             shared_seconds / self.resources.threads.most() as f64 + PASS_SECONDS * passes as f64;

@@ -2,10 +2,11 @@
 
 use super::advance::Advance;
 use super::goal::Goal;
+use super::position::Position;
 use crate::board::{Board, BoardInfo, Cells};
 use crate::cost::Machine;
 use crate::error::{Error, Result};
-use crate::geometry::Edges;
+use crate::geometry::{Edges, Size};
 use crate::kernel::Kernel;
 use std::fmt;
 use std::str::FromStr;
@@ -62,7 +63,7 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
         }
         (Some(Engine::HashLife), None) => Ok(Choice::HashLife { budget: None }),
         (None, None) if suits_hashlife(board, advance.goal)? => {
-            Ok(Choice::HashLife { budget: trial_budget(&board.info, advance.goal) })
+            Ok(Choice::HashLife { budget: trial_budget(&board.info, advance.goal.generations, advance.goal) })
         }
         _ => Ok(Choice::Stream),
     }
@@ -86,16 +87,16 @@ fn hashlife_obstacle(info: &BoardInfo, advance: &Advance<'_>) -> Option<String> 
 }
 
 fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
-    let Cells::Sparse { spans, .. } = &board.cells else { return Ok(false) };
     let size = board.info.size;
-    // Short steps give it nothing to leap over, which matters unless the box is too large to stream.
-    let has_short_steps = goal.is_counted && goal.count_every < 16;
-    if goal.generations == 0 || has_short_steps && size.cells() < 1 << 30 {
+    if goal.generations == 0 || has_nothing_to_leap(size, goal) || board.is_one_shot() {
         return Ok(false);
     }
-    // A small pattern is soon mostly empty space, and so is any that runs for long enough.
-    let is_long = goal.generations > size.width.max(size.height).saturating_mul(4).max(1 << 14);
-    if size.cells() < 1 << 12 || is_long {
+    // A small pattern is soon mostly empty space. Rows that are not small are judged when a pass has counted them.
+    let is_small = size.cells() < 1 << 12;
+    let Cells::Sparse { spans, .. } = &board.cells else {
+        return Ok(is_small && is_long(size, goal.generations));
+    };
+    if is_small || is_long(size, goal.generations) {
         return Ok(true);
     }
     // Ash has a density of 3%, and a tree of it has a node for every hundred cells or so.
@@ -107,10 +108,51 @@ fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
     })
 }
 
+/// Whether the steps between counts are short, which matters unless the box is too large to stream.
+fn has_nothing_to_leap(size: Size, goal: &Goal) -> bool {
+    goal.is_counted && goal.count_every < 16 && size.cells() < 1 << 30
+}
+
+/// Whether escaping gliders would make a pattern's box many times larger.
+fn is_long(size: Size, generations: u64) -> bool {
+    generations > size.width.max(size.height).saturating_mul(4).max(1 << 14)
+}
+
+/// Decides when a run that is streaming should try HashLife.
+pub(crate) struct Handover<'a> {
+    advance: &'a Advance<'a>,
+    /// No trial is made while more generations than these are left. There is none if the user chose the engine.
+    most_left: u64,
+}
+
+impl<'a> Handover<'a> {
+    pub fn new(asked: Option<Engine>, advance: &'a Advance<'a>) -> Self {
+        Self { advance, most_left: if asked.is_none() { u64::MAX } else { 0 } }
+    }
+
+    /// Whether a box has become so empty that it is mostly the space between gliders, which will go on spreading.
+    pub fn is_due(&self, at: &Position, population: u128) -> bool {
+        let size = at.info.size;
+        let left = at.generations_left();
+        left <= self.most_left
+            && hashlife_obstacle(&at.info, self.advance).is_none()
+            && !has_nothing_to_leap(size, self.advance.goal)
+            && is_long(size, left)
+            && population < size.cells() / 100
+    }
+
+    /// The budget of a trial from here. If that fails, the next waits until the run has come twice as far.
+    pub fn start_trial(&mut self, at: &Position) -> Option<f64> {
+        let left = at.generations_left();
+        self.most_left = left.saturating_sub((self.advance.goal.generations - left).max(1 << 12));
+        trial_budget(&at.info, left, self.advance.goal)
+    }
+}
+
 /// Nobody can tell from a small pattern whether it will turn to chaos, which HashLife is worst at. So it gets
 /// only the time that streaming would take at most, unless it will have written something by then.
-fn trial_budget(info: &BoardInfo, goal: &Goal) -> Option<f64> {
-    let updates = info.region().padded(goal.generations / 2).size.cells() as f64 * goal.generations as f64;
+fn trial_budget(info: &BoardInfo, generations: u64, goal: &Goal) -> Option<f64> {
+    let updates = info.region().padded(generations / 2).size.cells() as f64 * generations as f64;
     let streaming = updates / Machine::typical(Kernel::best(), &info.rule).updates_per_second;
     let writes_on_the_way = goal.is_counted || goal.snapshot_every.is_some();
     (!writes_on_the_way && streaming < LONGEST_FALLBACK).then(|| streaming.max(LEAST_TRIAL))

@@ -11,27 +11,46 @@ use super::advance::Advance;
 use super::executor::{Executor, Snapshot};
 use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
+use super::statistics::Absorbed;
 use crate::board::{BoardInfo, light_cone};
-use crate::cost::{Machine, even_k};
+use crate::cost::{Machine, Workload, activity, even_k};
 use crate::error::Result;
 use crate::geometry::Edges;
-use crate::pass::Measures;
+use crate::pass::{Measures, Tally};
+
+/// Why passes have stopped.
+pub(crate) enum Stop {
+    /// The last has given its rows to the result.
+    Delivered(Outcome),
+    /// The executor holds the last board.
+    Held,
+    /// The caller wanted a pause, and the executor holds the board so far.
+    Paused,
+}
 
 /// Advances an executor's board to the end of `position`, which is kept up to date even if this fails.
 ///
-/// It returns the outcome if a pass has delivered the result. Otherwise the executor holds the last board.
+/// `wants_pause` is given the position after each pass, and on the infinite plane its population.
 pub(crate) fn drive(
     advance: &Advance<'_>,
     executor: &mut dyn Executor,
     position: &mut Position,
-) -> Result<Option<Outcome>> {
-    let mut driver = Driver { advance, executor, last_choice: None };
+    wants_pause: &dyn Fn(&Position, u128) -> bool,
+) -> Result<Stop> {
+    let mut driver = Driver { advance, executor, activity: 1.0, last_choice: None };
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
-        let tally = driver.executor.run_pass(position, &pass)?;
+        let tally = driver.run_pass(position, &pass)?;
 
         let mut next = position.clone();
-        let populations = advance.statistics.absorb(&mut next, &pass, &tally);
+        let populations = match advance.statistics.absorb(&mut next, &pass, &tally) {
+            Absorbed::Populations(populations) => populations,
+            Absorbed::MayRepeat { from } => {
+                position.stats = next.stats;
+                driver.go_back(position, from);
+                continue;
+            }
+        };
         // A pass that went beyond the first repeat is made again, shorter.
         let has_overshot = pass.after().generation > next.end;
         if !pass.is_last() && !has_overshot {
@@ -43,20 +62,53 @@ pub(crate) fn drive(
         advance.statistics.record(&mut next.stats, &populations)?;
         *position = next;
         if pass.is_last() {
-            return Ok(Some(position.outcome(pass.after(), tally.summary)));
+            return Ok(Stop::Delivered(position.outcome(pass.after(), tally.summary)));
+        }
+        if wants_pause(position, tally.summary.population) {
+            return Ok(Stop::Paused);
         }
     }
-    Ok(None)
+    Ok(Stop::Held)
 }
 
 struct Driver<'a> {
     advance: &'a Advance<'a>,
     executor: &'a mut dyn Executor,
-    /// The last k that the model chose, and the board that it was for.
-    last_choice: Option<(BoardInfo, u64)>,
+    /// That of the last pass that could tell.
+    activity: f64,
+    last_choice: Option<ChosenK>,
+}
+
+/// The last k that the model chose, and what it was for.
+#[derive(Clone, Copy)]
+struct ChosenK {
+    k: u64,
+    board: BoardInfo,
+    activity: f64,
 }
 
 impl Driver<'_> {
+    fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
+        let is_whole = self.executor.unfinished_k(from).is_none();
+        let before = self.executor.cells_stepped();
+        let tally = self.executor.run_pass(from, pass)?;
+        if pass.k > 0 && is_whole {
+            let size = pass.frame.size;
+            let rows = size.height + if pass.frame.edges.wraps_y() { pass.k } else { 0 };
+            let swept = size.width as f64 * rows as f64 * pass.k as f64;
+            self.activity = activity((self.executor.cells_stepped() - before) / swept.max(1.0), pass.k);
+        }
+        Ok(tally)
+    }
+
+    /// Starts again from the latest board that is at hand and not after a generation.
+    fn go_back(&mut self, position: &mut Position, generation: u64) {
+        if generation < position.info.generation {
+            (position.info, position.is_trimmed) = self.executor.go_back_to_input();
+            self.activity = 1.0;
+        }
+    }
+
     fn next_pass(&mut self, from: &Position) -> Result<Option<PlannedPass>> {
         if self.must_store_first(from) {
             return Ok(Some(self.plan(from, frame_for(from.info, 0)?, 0)));
@@ -96,8 +148,9 @@ impl Driver<'_> {
         if let Some(k) = self.advance.k {
             return Ok(k.min(until_stop));
         }
-        if let Some((then, k)) = self.last_choice
+        if let Some(ChosenK { k, board: then, activity }) = self.last_choice
             && (then.size, then.edges) == (board.size, board.edges)
+            && (0.75..1.33).contains(&(self.activity / activity))
             && self.advance.goal.snapshot_every.is_none()
         {
             return Ok(even_k(until_stop, k));
@@ -105,8 +158,9 @@ impl Driver<'_> {
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(board, 1)?;
         let machine = Machine::typical(self.advance.context.resources.kernel, &board.rule);
-        let k = self.executor.workload(board, until_stop).best_k(&machine)?;
-        self.last_choice = Some((board, k));
+        let activity = self.activity;
+        let k = Workload { activity, ..self.executor.workload(board, until_stop) }.best_k(&machine)?;
+        self.last_choice = Some(ChosenK { k, board, activity });
         Ok(k)
     }
 

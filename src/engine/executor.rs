@@ -31,6 +31,12 @@ pub(crate) trait Executor {
     /// was.
     fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally>;
 
+    /// The cells that all passes so far have stepped, halos included.
+    fn cells_stepped(&self) -> f64;
+
+    /// Makes the run's input the board again. It returns that, and whether it is its own bounding box.
+    fn go_back_to_input(&mut self) -> (BoardInfo, bool);
+
     /// Makes the rows that are held aside the board, of which `kept` is the part that matters.
     fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()>;
 }

@@ -7,6 +7,9 @@ use crate::geometry::{FURTHEST_REGION, Region};
 /// Each checkpoint holds a fingerprint for every generation of this.
 const LONGEST_PERIOD: u64 = 1 << 20;
 
+/// It covers a glider's lap of a torus of 16,384, in step with a pulsar.
+pub(crate) const DEFAULT_PERIOD: u64 = 1 << 18;
+
 /// How far to advance a board, and what to look at on the way.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
@@ -20,6 +23,8 @@ pub(crate) struct Goal {
     pub count_every: u64,
     /// Stop when the whole board first repeats, with a period of at most this.
     pub longest_period: Option<u64>,
+    /// Whether the user left that number to us.
+    pub has_default_period: bool,
 }
 
 impl Goal {
@@ -32,6 +37,7 @@ impl Goal {
             is_counted: false,
             count_every: 1,
             longest_period: None,
+            has_default_period: false,
         }
     }
 

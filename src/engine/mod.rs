@@ -7,10 +7,11 @@
 //!   that on this machine or on many.
 //! - [`leaps`] uses HashLife.
 //!
-//! Both give their populations to [`statistics`], and their progress to a [`WorkLog`].
+//! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat, and their progress to a [`WorkLog`].
 
 mod advance;
 mod choice;
+mod cycles;
 mod driver;
 mod executor;
 mod goal;
@@ -22,13 +23,13 @@ mod work_log;
 
 pub(crate) use advance::Advance;
 pub use choice::Engine;
-pub(crate) use choice::{Choice, choose_engine};
-pub(crate) use driver::drive;
+pub(crate) use choice::{Choice, Handover, choose_engine};
+pub(crate) use driver::{Stop, drive};
 pub(crate) use executor::{Executor, Snapshot};
-pub(crate) use goal::Goal;
+pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::leap;
 pub(crate) use planned_pass::PlannedPass;
-pub(crate) use position::{Outcome, Position, StatsState};
+pub(crate) use position::{Outcome, Position, StatsState, Watch};
 pub(crate) use statistics::{Population, Statistics};
 pub use work_log::Progress;
 pub(crate) use work_log::{Listener, WorkLog};

@@ -42,10 +42,30 @@ pub(crate) struct StatsState {
     pub measured: Option<u64>,
     /// The last generation whose population was recorded.
     pub recorded: Option<u64>,
-    /// The fingerprints of the last few generations, oldest first.
+    pub watch: Watch,
+    /// The sample's fingerprints, oldest first, up to the last generation of which only the sample was watched.
+    pub samples: VecDeque<u64>,
+    /// The fingerprints of the last few generations after those, oldest first.
     pub recent: VecDeque<u64>,
     /// The period of the board's cycle, once that is found.
     pub period: Option<u64>,
+}
+
+/// The cells that are fingerprinted, while a run looks for a repeat.
+///
+/// A board cannot repeat before a sample of its rows does, and a sample costs little. Whenever the sample is as it
+/// was in a generation of which no more is known, the run goes back to that one, and watches every cell from there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Watch {
+    Sample,
+    /// Every cell, from this generation on.
+    AllFrom(u64),
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self::AllFrom(0)
+    }
 }
 
 /// The board that a run ended with.

@@ -1,20 +1,27 @@
-//! Populations by generation, and noticing when the board repeats.
+//! What passes measure: populations by generation, and fingerprints.
 
+use super::cycles::{CycleFinder, Sighting};
 use super::goal::Goal;
 use super::planned_pass::PlannedPass;
-use super::position::{Position, StatsState};
+use super::position::{Position, StatsState, Watch};
 use crate::board::BoardInfo;
 use crate::error::Result;
 use crate::geometry::{Edges, Point};
 use crate::pass::{Measures, Tally};
-use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
 
 /// A generation, and its cells that differ from the background.
 #[derive(Clone, Copy)]
 pub(crate) struct Population {
     pub generation: u64,
     pub cells: u128,
+}
+
+/// What a pass has shown.
+pub(super) enum Absorbed {
+    /// Those to record.
+    Populations(Vec<Population>),
+    /// The sample has repeated, so the board may have, from this generation on. The pass counts for nothing.
+    MayRepeat { from: u64 },
 }
 
 /// Decides what a pass measures, and makes sense of the result.
@@ -48,29 +55,26 @@ impl Statistics<'_> {
             let is_wanted = |generation| self.counts(generation) && Some(generation) > state.measured;
             measures.populations = (frame.generation..=frame.generation + k).map(is_wanted).collect();
         }
-        if self.is_watching(state) {
+        let is_too_early = matches!(state.watch, Watch::AllFrom(first) if frame.generation + k < first);
+        if self.is_watching(state) && !is_too_early {
+            measures.is_sampled = state.watch == Watch::Sample;
             // Only the plane moves, so a bounded board need not start at a multiple of 64.
             measures.fingerprints = Some(if frame.edges == Edges::Grow { frame.origin } else { Point::ZERO });
         }
         measures
     }
 
-    /// Takes in what a pass measured, and returns the populations to record. If the board repeats, the
+    /// Takes in what a pass measured. If the board repeats, the
     /// position's end is brought forward to that generation.
-    pub(super) fn absorb(
-        &self,
-        position: &mut Position,
-        pass: &PlannedPass,
-        tally: &Tally,
-    ) -> Vec<Population> {
+    pub(super) fn absorb(&self, position: &mut Position, pass: &PlannedPass, tally: &Tally) -> Absorbed {
         let mut populations = Vec::new();
         if !pass.measures.sees_stages() {
-            return populations;
+            return Absorbed::Populations(populations);
         }
         let state = &mut position.stats;
         let first = state.measured.map_or(pass.frame.generation, |measured| measured + 1);
-        let mut cycles =
-            self.goal.longest_period.map(|longest| CycleFinder::new(&mut state.recent, first, longest));
+        let longest_period = self.goal.longest_period.filter(|_| pass.measures.fingerprints.is_some());
+        let mut cycles = longest_period.map(|longest| CycleFinder::new(state, first, longest));
         for generation in first..=pass.frame.generation + pass.k {
             let step = generation - pass.frame.generation;
             let measured = tally.at(step as usize);
@@ -79,14 +83,17 @@ impl Statistics<'_> {
                 populations.push(Population { generation, cells: measured.population.into() });
             }
             let Some(cycles) = &mut cycles else { continue };
-            state.period =
-                cycles.add(generation, measured.fingerprint ^ u64::from(pass.frame.after(step).background));
-            if state.period.is_some() {
-                position.end = generation;
-                break;
+            match cycles.add(state, generation, measured, pass.frame.after(step).background) {
+                Sighting::Nothing => {}
+                Sighting::Maybe(from) => return Absorbed::MayRepeat { from },
+                Sighting::Period(period) => {
+                    state.period = Some(period);
+                    position.end = generation;
+                    break;
+                }
             }
         }
-        populations
+        Absorbed::Populations(populations)
     }
 
     /// Hands on those of some populations that have not been recorded yet.
@@ -95,31 +102,5 @@ impl Statistics<'_> {
         let Some(last) = populations[old..].last() else { return Ok(()) };
         state.recorded = Some(last.generation);
         (self.on_populations)(&populations[old..])
-    }
-}
-
-/// The fingerprints of the last few generations, and where each was last seen.
-struct CycleFinder<'a> {
-    recent: &'a mut VecDeque<u64>,
-    last_seen: FxHashMap<u64, u64>,
-    longest_period: u64,
-}
-
-impl<'a> CycleFinder<'a> {
-    /// `recent` ends just before the generation `next`.
-    fn new(recent: &'a mut VecDeque<u64>, next: u64, longest_period: u64) -> Self {
-        let last_seen =
-            recent.iter().rev().zip(1..).map(|(fingerprint, ago)| (*fingerprint, next - ago)).collect();
-        Self { recent, last_seen, longest_period }
-    }
-
-    /// Adds the next generation, and returns the period if it is a repeat.
-    fn add(&mut self, generation: u64, fingerprint: u64) -> Option<u64> {
-        self.recent.push_back(fingerprint);
-        if self.recent.len() as u64 > self.longest_period {
-            self.recent.pop_front();
-        }
-        let period = generation - self.last_seen.insert(fingerprint, generation)?;
-        (period <= self.longest_period).then_some(period)
     }
 }

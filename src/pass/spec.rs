@@ -12,7 +12,7 @@ use crate::rule::Rule;
 use std::ops::Range;
 
 /// Taking a cell into and out of a pass costs about as much as this many generations of Life.
-const ENTRY_GENERATIONS: f64 = 16.0;
+const ENTRY_GENERATIONS: f64 = 10.0;
 
 /// What one pass does, and what it may use.
 #[derive(Clone)]

@@ -148,7 +148,9 @@ impl Stages<'_> {
             counts.population = if background { cells - alive } else { alive };
         }
         if let Some(corner) = pass.spec.measures.fingerprints {
-            for y in rows {
+            for y in
+                rows.filter(|y| pass.spec.measures.fingerprints_any(top + *y as i64..top + *y as i64 + 1))
+            {
                 tile.store(y, plain);
                 let place = corner.plus(Point::new(strip.own.start as i64, top + y as i64));
                 let hash = fingerprint(
@@ -158,7 +160,7 @@ impl Stages<'_> {
                     word_of(background),
                     pass.spec.resources.kernel,
                 );
-                counts.fingerprint = counts.fingerprint.wrapping_add(hash);
+                counts.add(pass.spec.measures.of_row(top + y as i64, 0, hash));
             }
         }
         counts

@@ -5,6 +5,11 @@ use crate::geometry::Point;
 use crate::kernel::Kernel;
 use crate::rows::Summary;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// A sample has the first so many rows of every so many. Checkpoints hold its fingerprints, so these are fixed for good.
+const SAMPLE_ROWS: i64 = 32;
+const SAMPLE_SPACING: i64 = 1024;
 
 /// What to measure. The default is nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -16,6 +21,8 @@ pub(crate) struct Measures {
     /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
     /// multiple of 64.
     pub fingerprints: Option<Point>,
+    /// Whether only the fingerprint of the sample is wanted.
+    pub is_sampled: bool,
     /// Whether an earlier pass stopped at this one's first row. Its stages had then counted further
     /// than its output had got, each one row further than the next.
     pub is_resumed: bool,
@@ -31,7 +38,34 @@ impl Measures {
     }
 
     pub(super) fn sees_every_row(&self) -> bool {
-        self.sees_stages()
+        !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
+    }
+
+    /// Whether any of some rows of the board is fingerprinted.
+    #[inline(always)]
+    pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
+        self.fingerprints.is_some() && !self.is_sampled || self.samples_any(rows)
+    }
+
+    #[inline(always)]
+    fn samples_any(&self, rows: Range<i64>) -> bool {
+        self.fingerprints.is_some_and(|corner| {
+            let first = (corner.y + rows.start).rem_euclid(SAMPLE_SPACING);
+            first < SAMPLE_ROWS || first + (rows.end - rows.start) > SAMPLE_SPACING
+        })
+    }
+
+    /// The tally of some cells of row `y`.
+    #[inline(always)]
+    pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
+        let sample = if self.samples_any(y..y + 1) { fingerprint } else { 0 };
+        GenerationTally { population, fingerprint: if self.is_sampled { 0 } else { fingerprint }, sample }
+    }
+
+    /// Whether any of them is measured in any way.
+    #[inline(always)]
+    pub(super) fn sees_any(&self, rows: Range<i64>) -> bool {
+        !self.populations.is_empty() || self.fingerprints_any(rows)
     }
 
     pub fn sees_stages(&self) -> bool {
@@ -53,6 +87,8 @@ pub(crate) struct GenerationTally {
     pub population: u64,
     /// A hash of where they are.
     pub fingerprint: u64,
+    /// The same for the rows of the sample alone.
+    pub sample: u64,
 }
 
 impl GenerationTally {
@@ -60,6 +96,7 @@ impl GenerationTally {
     pub(super) fn add(&mut self, other: GenerationTally) {
         self.population = self.population.wrapping_add(other.population);
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+        self.sample = self.sample.wrapping_add(other.sample);
     }
 
     /// A difference, which may be below zero until it is added to something.
@@ -68,6 +105,7 @@ impl GenerationTally {
         Self {
             population: self.population.wrapping_sub(other.population),
             fingerprint: self.fingerprint.wrapping_sub(other.fingerprint),
+            sample: self.sample.wrapping_sub(other.sample),
         }
     }
 }

@@ -27,6 +27,8 @@ pub(crate) struct Recovery {
     pub(super) location: BoardLocation,
     /// The cells at that location, once [`Recovery::open_board`] has been called.
     pub(super) board: Board,
+    /// The input, and whether on the infinite plane it is its own bounding box.
+    pub(super) input: (Board, bool),
     /// What the checkpoint says, if there is one.
     pub(super) saved: Option<Saved>,
     /// What the next one will say of the files.
@@ -53,6 +55,7 @@ impl Recovery {
     pub(super) fn new(board: Board, claim: Claim, scratch: &ScratchOptions, context: &Context) -> Self {
         Self {
             location: BoardLocation::Input,
+            input: (board.clone(), false),
             board,
             saved: None,
             evidence: Evidence::default(),
@@ -282,6 +285,18 @@ impl Recovery {
     pub fn move_to(&mut self, location: BoardLocation, board: Board) {
         self.location = location;
         self.board = board;
+    }
+
+    /// Goes on from the input, and returns what is known of it.
+    pub fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
+        let (board, is_trimmed) = self.input.clone();
+        self.move_to(BoardLocation::Input, board);
+        (self.board.info, is_trimmed)
+    }
+
+    /// Whether the input could be read again.
+    pub fn can_go_back(&self) -> bool {
+        !self.input.0.is_one_shot()
     }
 
     /// Saves what there is to save of a run that has been cancelled. One in place has done so already.

@@ -6,7 +6,7 @@ use super::request::Request;
 use super::state::{BoardLocation, Checkpoint, Evidence, MadeByAttribute, PartialPass, Saved, Slot, Status};
 use crate::board::BoardInfo;
 use crate::crc::Remainder;
-use crate::engine::{Outcome, Position, StatsState};
+use crate::engine::{Outcome, Position, StatsState, Watch};
 use crate::format::Header;
 use crate::geometry::Region;
 use crate::pass::{GenerationTally, Tally};
@@ -103,6 +103,12 @@ struct StoredStats {
     recorded: Option<u64>,
     #[serde(rename = "bytes")]
     bytes: u64,
+    #[serde(rename = "is_sampling", default, skip_serializing_if = "std::ops::Not::not")]
+    is_sampling: bool,
+    #[serde(rename = "watch_from", default, skip_serializing_if = "is_zero")]
+    watch_from: u64,
+    #[serde(rename = "samples", default, skip_serializing_if = "VecDeque::is_empty")]
+    samples: VecDeque<u64>,
     #[serde(rename = "recent")]
     recent: VecDeque<u64>,
     #[serde(rename = "period")]
@@ -137,6 +143,12 @@ struct StoredGeneration {
     population: u64,
     #[serde(rename = "fingerprint")]
     fingerprint: u64,
+    #[serde(rename = "sample", default, skip_serializing_if = "is_zero")]
+    sample: u64,
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }
 
 #[derive(Serialize, Deserialize)]
@@ -164,8 +176,19 @@ impl From<&Checkpoint> for StoredCheckpoint {
         let Request { input, start, generations, options } = checkpoint.request.clone();
         let Saved { position, location, stats_bytes, status, evidence } = checkpoint.saved.clone();
         let Position { info, is_trimmed, end, stats } = position;
-        let StatsState { measured, recorded, recent, period } = stats;
-        let stats = StoredStats { measured, recorded, bytes: stats_bytes, recent, period };
+        let StatsState { measured, recorded, watch, samples, recent, period } = stats;
+        let is_sampling = watch == Watch::Sample;
+        let watch_from = if let Watch::AllFrom(first) = watch { first } else { 0 };
+        let stats = StoredStats {
+            measured,
+            recorded,
+            bytes: stats_bytes,
+            is_sampling,
+            watch_from,
+            samples,
+            recent,
+            period,
+        };
         let (partial_pass, outcome) = match status {
             Status::BetweenPasses => (None, None),
             Status::InPass(partial) => (Some(partial.into()), None),
@@ -191,9 +214,23 @@ impl TryFrom<StoredCheckpoint> for Checkpoint {
     fn try_from(stored: StoredCheckpoint) -> Result<Self, String> {
         let StoredRequest { input, start, generations, options } = stored.request;
         let StoredPosition { info, is_trimmed, location, end, stats } = stored.position;
-        let StoredStats { measured, recorded, bytes: stats_bytes, recent, period } = stats;
-        let position =
-            Position { info, is_trimmed, end, stats: StatsState { measured, recorded, recent, period } };
+        let StoredStats {
+            measured,
+            recorded,
+            bytes: stats_bytes,
+            is_sampling,
+            watch_from,
+            samples,
+            recent,
+            period,
+        } = stats;
+        let watch = if is_sampling { Watch::Sample } else { Watch::AllFrom(watch_from) };
+        let position = Position {
+            info,
+            is_trimmed,
+            end,
+            stats: StatsState { measured, recorded, watch, samples, recent, period },
+        };
         let status = match (stored.outcome, stored.partial_pass) {
             (Some(outcome), _) => Status::Finished(outcome.into()),
             (None, Some(partial)) => Status::InPass(partial.into()),
@@ -258,8 +295,11 @@ impl TryFrom<StoredLocation> for BoardLocation {
 
 impl From<PartialPass> for StoredPartialPass {
     fn from(PartialPass { k, row, tally, scratch_codec, segments }: PartialPass) -> Self {
-        let store =
-            |GenerationTally { population, fingerprint }| StoredGeneration { population, fingerprint };
+        let store = |GenerationTally { population, fingerprint, sample }| StoredGeneration {
+            population,
+            fingerprint,
+            sample,
+        };
         let generations = tally.generations.into_iter().map(store).collect();
         Self {
             k,
@@ -273,7 +313,11 @@ impl From<PartialPass> for StoredPartialPass {
 
 impl From<StoredPartialPass> for PartialPass {
     fn from(StoredPartialPass { k, row, tally, scratch_codec, segments }: StoredPartialPass) -> Self {
-        let load = |StoredGeneration { population, fingerprint }| GenerationTally { population, fingerprint };
+        let load = |StoredGeneration { population, fingerprint, sample }| GenerationTally {
+            population,
+            fingerprint,
+            sample,
+        };
         let generations = tally.generations.into_iter().map(load).collect();
         Self { k, row, tally: Tally { summary: tally.summary.into(), generations }, scratch_codec, segments }
     }

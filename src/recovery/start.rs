@@ -12,7 +12,7 @@ use super::publisher::{Publisher, not_ours};
 use super::request::Request;
 use super::state::{Checkpoint, Saved, Status};
 use crate::board::{BoardInfo, Context};
-use crate::engine::{Goal, Outcome, Position};
+use crate::engine::{Goal, Outcome, Position, Watch};
 use crate::error::{Error, Result};
 use crate::format::Input;
 use crate::storage::through_link;
@@ -79,6 +79,7 @@ pub(crate) fn start(
     let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding);
     let mut recovery = Recovery::new(origin.board, claim, scratch, context);
     recovery.location = origin.location;
+    recovery.input.1 = origin.is_trimmed;
     recovery.resume_command = options.resume_command.clone();
     recovery.publisher = Publisher {
         output,
@@ -94,7 +95,7 @@ pub(crate) fn start(
     prepare(&mut recovery, request, checkpoint.as_ref(), &named, options)?;
     let (resumed_from, remaining) = match checkpoint {
         Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
-        None => begin(&mut recovery, position, options)?,
+        None => begin(&mut recovery, position, goal, options)?,
     };
     Ok(Start { recovery, first, resumed_from, remaining })
 }
@@ -135,7 +136,8 @@ fn resume(recovery: &mut Recovery, saved: Saved) -> Result<(Option<Resumed>, Rem
 /// Starts a run that has no checkpoint, unless it is being resumed and is complete.
 fn begin(
     recovery: &mut Recovery,
-    position: Position,
+    mut position: Position,
+    goal: &Goal,
     options: &FileOptions,
 ) -> Result<(Option<Resumed>, Remaining)> {
     let Recovery { publisher, claim, context, .. } = recovery;
@@ -162,6 +164,9 @@ fn begin(
     check_way_is_clear(publisher, options)?;
     claim.clear(&context.storage)?;
     claim.begin_work(&context.storage)?;
+    if goal.longest_period.is_some() && recovery.can_go_back() {
+        position.stats.watch = Watch::Sample;
+    }
     if let Some(board) = recovery.in_place_board() {
         recovery.context.storage.adopt(board.path)?;
     }

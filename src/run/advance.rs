@@ -5,7 +5,8 @@ use super::local::{LastPass, LocalExecutor};
 use super::settings::Settings;
 use crate::board::Board;
 use crate::engine::{
-    Advance, Choice, Engine, Goal, Outcome, Position, Statistics, WorkLog, choose_engine, drive, leap,
+    Advance, Choice, Engine, Goal, Handover, Outcome, Position, Statistics, Stop, WorkLog, choose_engine,
+    drive, leap,
 };
 use crate::error::{Result, is_interruption};
 use crate::recovery::Recovery;
@@ -119,27 +120,39 @@ fn advance_by_either_engine<T>(
     position: &mut Position,
     conclude: impl FnOnce(&Recovery, &Position, Ending) -> Result<T>,
 ) -> Result<T> {
-    let recovery = &*executor.recovery;
+    let try_hashlife = |executor: &LocalExecutor<'_>, position: &mut Position, budget| {
+        leap(advance, executor.recovery.board(), position, budget, &|board| executor.write_snapshot(board))
+    };
     // HashLife makes no checkpoints, so a run that has one was streaming.
-    if !recovery.has_checkpoint()
-        && let Choice::HashLife { budget } = choose_engine(asked, recovery.board(), advance)?
-        && let Some(board) =
-            leap(advance, recovery.board(), position, budget, &|board| executor.write_snapshot(board))?
+    if !executor.recovery.has_checkpoint()
+        && let Choice::HashLife { budget } = choose_engine(asked, executor.recovery.board(), advance)?
+        && let Some(board) = try_hashlife(&executor, position, budget)?
     {
-        return conclude(recovery, position, Ending::Held(board));
+        return conclude(executor.recovery, position, Ending::Held(board));
     }
 
     executor.prepare(position)?;
-    let result = drive(advance, &mut executor, position).and_then(|delivered| {
-        let ending = match delivered {
-            Some(outcome) => Ending::Delivered(outcome),
-            None => {
-                executor.recovery.between_passes(position)?;
-                Ending::Held(executor.recovery.board().clone())
+    let mut handover = Handover::new(asked, advance);
+    let ending = loop {
+        match drive(advance, &mut executor, position, &|at, population| handover.is_due(at, population)) {
+            Ok(Stop::Delivered(outcome)) => break Ok(Ending::Delivered(outcome)),
+            Ok(Stop::Held) => {
+                break executor
+                    .recovery
+                    .between_passes(position)
+                    .map(|()| Ending::Held(executor.recovery.board().clone()));
             }
-        };
-        conclude(executor.recovery, position, ending)
-    });
+            Ok(Stop::Paused) => {}
+            Err(error) => break Err(error),
+        }
+        // The passes are saved now, since what HashLife records on its way could not be resumed.
+        executor.recovery.suspend(position)?;
+        let budget = handover.start_trial(position);
+        if let Some(board) = try_hashlife(&executor, position, budget)? {
+            return conclude(executor.recovery, position, Ending::Held(board));
+        }
+    };
+    let result = ending.and_then(|ending| conclude(executor.recovery, position, ending));
     if is_interruption(&result) {
         executor.recovery.suspend(position)?;
     }

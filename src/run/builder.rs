@@ -2,7 +2,7 @@
 
 use super::settings::Settings;
 use crate::codec::RowCodec;
-use crate::engine::{Engine, Goal, Listener, Population, Progress};
+use crate::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
 use crate::error::Result;
 use crate::format::{Input, Output};
 use crate::geometry::Region;
@@ -188,6 +188,14 @@ impl Run {
     /// Stops when the whole board first repeats, with a period of at most `longest_period`.
     pub fn until_stable(mut self, longest_period: u64) -> Self {
         self.goal.longest_period = Some(longest_period);
+        self.goal.has_default_period = false;
+        self
+    }
+
+    /// The same, with a longest period that covers those of real ash: 262,144.
+    pub fn until_settled(mut self) -> Self {
+        self.goal.longest_period = Some(DEFAULT_PERIOD);
+        self.goal.has_default_period = true;
         self
     }
 

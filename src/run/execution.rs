@@ -5,8 +5,8 @@ use super::builder::Run;
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
 use crate::board::{BoardInfo, Context};
-use crate::engine::{Advance, Engine, Outcome, Population, Position, Statistics, WorkLog};
-use crate::error::Result;
+use crate::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::losses;
 use crate::meter::{Phase, Usage};
 use crate::recovery::{Recovery, Remaining, Resumed, Start, start};
@@ -31,6 +31,8 @@ impl Run {
 /// A run that has started.
 pub(crate) struct Execution<'a> {
     run: &'a Run,
+    /// The run's, unless it was begun under an older default.
+    goal: Goal,
     started: Instant,
     pub context: Context,
     pub recovery: Recovery,
@@ -45,10 +47,9 @@ impl<'a> Execution<'a> {
         let started = Instant::now();
         run.check()?;
         let context = run.settings.context();
-        let Start { recovery, first, resumed_from, remaining } =
-            start(&run.input, &run.goal, &run.files, &run.settings.scratch, &context)?;
+        let (goal, Start { recovery, first, resumed_from, remaining }) = start_either_goal(run, &context)?;
         let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
-        Ok((Self { run, started, context, recovery, first, resumed_from, log }, remaining))
+        Ok((Self { run, goal, started, context, recovery, first, resumed_from, log }, remaining))
     }
 
     /// Does whatever remains, and tidies up if that fails.
@@ -76,15 +77,15 @@ impl<'a> Execution<'a> {
         mut position: Position,
         advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut Position) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        let Self { run, context, recovery, first, log, .. } = self;
+        let Self { run, goal, context, recovery, first, log, .. } = self;
         let writer = PopulationWriter {
             file: recovery.open_stats()?,
             first_size: first.size,
             listener: run.on_population.clone(),
         };
         let on_populations = &|populations: &[Population]| writer.write(populations);
-        let statistics = Statistics { goal: &run.goal, first_generation: first.generation, on_populations };
-        let task = Advance { goal: &run.goal, k: run.settings.k, context, statistics, log };
+        let statistics = Statistics { goal, first_generation: first.generation, on_populations };
+        let task = Advance { goal, k: run.settings.k, context, statistics, log };
 
         let outcome = advance(&task, recovery, &mut position)?;
         let last = Population { generation: outcome.info.generation, cells: outcome.summary.population };
@@ -113,6 +114,7 @@ impl<'a> Execution<'a> {
             digest: outcome.summary.digest(size),
             stable_at: outcome.period.map(|period| generation - period),
             period: outcome.period,
+            max_period: self.goal.longest_period,
             engine: if totals.used_hashlife { Engine::HashLife } else { Engine::Stream },
             k: settings.k.unwrap_or(totals.deepest_k),
             passes: totals.passes,
@@ -136,4 +138,20 @@ impl<'a> Execution<'a> {
             notes: self.recovery.notes.iter().cloned().chain(unlabelled).chain(lost).collect(),
         }
     }
+}
+
+/// What `--until-stable` looked for by default in the first release.
+const FIRST_DEFAULT_PERIOD: u64 = 64;
+
+/// Starts a run, or else takes up one that the same command began under that default.
+fn start_either_goal(run: &Run, context: &Context) -> Result<(Goal, Start)> {
+    let begin =
+        |goal: Goal| Ok((goal, start(&run.input, &goal, &run.files, &run.settings.scratch, context)?));
+    begin(run.goal).or_else(|refusal: Error| {
+        if refusal.kind() != ErrorKind::Refused || !run.files.resume || !run.goal.has_default_period {
+            return Err(refusal);
+        }
+        let older = begin(Goal { longest_period: Some(FIRST_DEFAULT_PERIOD), ..run.goal });
+        older.ok().filter(|(_, start)| start.resumed_from.is_some()).ok_or(refusal)
+    })
 }

@@ -165,6 +165,14 @@ impl Executor for LocalExecutor<'_> {
         Ok(partial.tally)
     }
 
+    fn cells_stepped(&self) -> f64 {
+        64.0 * self.advance.context.meter().usage().words_stepped as f64
+    }
+
+    fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
+        self.recovery.go_back_to_input()
+    }
+
     fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
         let (output, after) = self.held_aside.take().expect("a pass has been run");
         let (whole, location) = self.recovery.open_result(output, after)?;

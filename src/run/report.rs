@@ -32,6 +32,8 @@ pub struct Report {
     pub stable_at: Option<u64>,
     /// The length of that cycle.
     pub period: Option<u64>,
+    /// The longest period that was looked for, if any was.
+    pub max_period: Option<u64>,
     /// The engine that was used.
     pub engine: Engine,
     /// The k that was asked for, or else the deepest that was chosen.

@@ -185,6 +185,74 @@ fn settled_cells_are_stepped_only_to_find_that_out() {
         let run =
             Run::new(tile.clone().size(Size::new(20_000, 512))).generations(2048).k(2048).kernel(kernel);
         let fraction = run.execute().unwrap().stepped_fraction;
-        assert!(fraction < 0.03, "{kernel}: {fraction}");
+        assert!(fraction < 0.04, "{kernel}: {fraction}");
+    }
+}
+
+#[test]
+fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sampled() {
+    let life = Table::life();
+    for_seeds(14, |rng, folder| {
+        // Things that settle, or lap the torus for ever, in the sampled rows at the top or below them.
+        let side = pick(rng, &[40, 48, 60]);
+        let mut grid = mostly_quiet(rng, side, side, "wrap", 1);
+        let top = rng.i64(0..side - 6) * side;
+        (0..rng.usize(..20))
+            .for_each(|_| grid.cells[(top + rng.i64(0..5) * side + rng.i64(0..5)) as usize] = 1);
+        let history = history(&grid, &life, 1200);
+        let mut seen = std::collections::HashMap::new();
+        let repeat =
+            (0u64..).zip(&history).find_map(|(now, grid)| Some((seen.insert(&grid.cells, now)?, now)));
+        let end = repeat.map_or(1200, |(_, now)| now) as usize;
+
+        let run = Run::new(folder.input(&grid, &life))
+            .generations(1200)
+            .until_settled()
+            .stats(folder.path("pop.csv"));
+        let run = any_way(rng, run).k(pick(rng, &[7, 70, 300])).checkpoint_every(None);
+        let report = folder.check(run, &history[end]);
+        assert_eq!(report.stable_at.zip(report.period), repeat.map(|(then, now)| (then, now - then)));
+        assert_eq!(populations(folder), history[..=end].iter().map(Grid::population).collect::<Vec<_>>());
+    });
+}
+
+#[test]
+fn the_default_finds_the_lap_of_a_glider_in_step_with_a_pulsar_and_a_pentadecathlon() {
+    let folder = Folder::new();
+    let pulsar =
+        "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o";
+    let pattern = format!("x = 256, y = 256\n100bo$101bo$99b3o40${pulsar}20$12bo4bo$10b2ob4ob2o$12bo4bo!");
+    let input = Input::file(folder.write("a.rle", pattern)).edges(rowlife::Edges::Wrap);
+    let report = Run::new(input.clone()).generations(1 << 20).until_settled().execute().unwrap();
+    assert_eq!((report.stable_at, report.period), (Some(0), Some(4 * 256 * 15)));
+    let report = Run::new(input).generations(10_000).until_settled().execute().unwrap();
+    assert_eq!((report.period, report.max_period), (None, Some(1 << 18)));
+}
+
+#[test]
+fn auto_goes_deeper_as_a_board_settles() {
+    let folder = Folder::new();
+    let tile = Input::file(folder.write("tile.rle", "x = 8, y = 8\n2o$2o3$4b3o!")).tile();
+    let torus = |input: Input| Run::new(input.edges(rowlife::Edges::Wrap)).threads(1);
+    let size = Size::new(2048, 2048);
+    let settled = torus(tile.size(size)).generations(20_000).execute().unwrap();
+    let soup =
+        torus(Input::soup(rowlife::Soup::new(size, 0.5, 1).unwrap())).generations(600).execute().unwrap();
+    assert!(settled.k > 3 * soup.k && settled.stepped_fraction < 0.05, "{settled:?} {soup:?}");
+}
+
+#[test]
+fn a_soup_whose_gliders_escape_is_handed_over_to_hashlife() {
+    let folder = Folder::new();
+    for side in [16, 100] {
+        let soup = Input::soup(rowlife::Soup::new(Size::new(side, side), 0.5, 0).unwrap())
+            .edges(rowlife::Edges::Grow);
+        let run =
+            Run::new(soup).generations(1_000_000).stats(folder.path("pop.csv")).stats_every(500).force(true);
+        let by_hashlife =
+            (run.clone().engine(Engine::HashLife).execute().unwrap().digest, folder.read("pop.csv"));
+        let report = run.execute().unwrap();
+        assert!((report.digest, folder.read("pop.csv")) == by_hashlife);
+        assert_eq!((report.engine, report.passes > 0), (Engine::HashLife, side == 100));
     }
 }

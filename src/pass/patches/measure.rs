@@ -11,7 +11,7 @@ use crate::kernel::{Brick, Patch, STEP};
 use crate::pass::plane::{Places, Plane, difference_of, plane_words, ring_slabs, split, xor};
 use crate::pass::spec::Pass;
 use crate::pass::strips::Strip;
-use crate::pass::tally::{GenerationTally, key_at, word_fingerprint};
+use crate::pass::tally::{GenerationTally, Measures, key_at, word_fingerprint};
 use std::ops::Range;
 
 /// Measures the words of one strip against one background.
@@ -21,17 +21,23 @@ pub(super) struct Gauge<'a> {
     background: u64,
     /// Where the tile's first column is, and the board's first row, if fingerprints are wanted.
     corner: Option<Point>,
+    measures: &'a Measures,
 }
 
 impl<'a> Gauge<'a> {
-    pub fn new(pass: &Pass<'_>, strip: &'a Strip, generation: usize) -> Self {
+    pub fn new(pass: &Pass<'a>, strip: &'a Strip, generation: usize) -> Self {
         let left = Point::new(strip.own.start as i64 - strip.left_halo as i64, 0);
         let corner = pass.spec.measures.fingerprints.map(|corner| corner.plus(left));
-        Self { strip, background: word_of(pass.background(generation)), corner }
+        Self {
+            strip,
+            background: word_of(pass.background(generation)),
+            corner,
+            measures: &pass.spec.measures,
+        }
     }
 
     /// The gauges of the even and the odd phase. Only generation 0 can have another background.
-    pub fn of_phases(pass: &Pass<'_>, strip: &'a Strip) -> [Self; 2] {
+    pub fn of_phases(pass: &Pass<'a>, strip: &'a Strip) -> [Self; 2] {
         [2, 1].map(|generation| Self::new(pass, strip, generation))
     }
 
@@ -62,22 +68,20 @@ impl<'a> Gauge<'a> {
     pub fn slab(&self, slab: &[Brick], top: i64) -> [GenerationTally; STEP] {
         let mut populations = [0; STEP];
         let mut fingerprints = [0u64; STEP];
+        let is_fingerprinted = self.measures.fingerprints_any(top..top + STEP as i64);
         for word in self.strip.own_words() {
             let own = mask_of(&self.strip.own_columns(), 64 * word as i64);
             for row in 0..STEP {
                 populations[row] += u64::from(((slab[word][row] ^ self.background) & own).count_ones());
             }
-            if self.corner.is_some() {
+            if is_fingerprinted {
                 let more = self.fingerprints(&slab[word], own, &self.keys(word, top));
                 for row in 0..STEP {
                     fingerprints[row] = fingerprints[row].wrapping_add(more[row]);
                 }
             }
         }
-        std::array::from_fn(|row| GenerationTally {
-            population: populations[row],
-            fingerprint: fingerprints[row],
-        })
+        std::array::from_fn(|row| self.measures.of_row(top + row as i64, populations[row], fingerprints[row]))
     }
 }
 
@@ -173,7 +177,7 @@ impl Measuring<'_> {
                 }
             }
         }
-        if self.gauges[0].corner.is_some() {
+        if self.gauges[0].measures.fingerprints_any(self.top..self.top + 64) {
             self.flush_below(even, byte / 8);
             self.add_pending(byte, counted, phases, history);
         }
@@ -260,9 +264,12 @@ impl Measuring<'_> {
             return;
         }
         for (generation, (rows, count)) in counted.into_iter().zip(counts).enumerate() {
-            let correction = |row: usize| GenerationTally {
-                population: populations[generation].0[row],
-                fingerprint: fingerprints[generation].0[row],
+            let correction = |row: usize| {
+                self.gauges[0].measures.of_row(
+                    self.top + row as i64,
+                    populations[generation].0[row],
+                    fingerprints[generation].0[row],
+                )
             };
             rows.for_each(|row| count.add(correction(row)));
             if generation >= STEP - 2 {

@@ -196,7 +196,10 @@ impl Patches {
             }
         }
 
-        let Some(phases) = &mut self.phases else { return };
+        let is_measured = pass.spec.measures.sees_any(y..y + STEP as i64);
+        let Some(phases) = self.phases.as_mut().filter(|_| is_measured) else {
+            return self.measure_slab(group, y);
+        };
         let mut odd = Plane::new(&mut phases.odd, words);
         match known {
             Some((known, slab)) => odd.slab_mut(place).copy_from_slice(&known.odd[slab * words..][..words]),
@@ -216,6 +219,10 @@ impl Patches {
         let place = self.place(y);
         let even = self.plane(group.window, words);
         let Some(Phases { odd, totals }) = &mut self.phases else { return };
+        if !group.pass.spec.measures.sees_any(y..y + STEP as i64) {
+            totals[place] = Default::default();
+            return;
+        }
         let odd = Plane::new(odd, words);
         let gauges = Gauge::of_phases(group.pass, group.strip);
         totals[place] = group.pass.spec.resources.kernel.vectorise(
@@ -245,7 +252,8 @@ impl Patches {
                 if places[slab - 1] + 1 == ring_slabs(self.steps) { 0 } else { places[slab - 1] + 1 };
         }
         let is_moving = self.gather_changes(step, &places[1..slabs + 2], &mut buffers.patches.moving);
-        if !is_moving && self.phases.is_none() {
+        let is_measured = pass.spec.measures.sees_any(top..top + 64);
+        if !is_moving && !is_measured {
             self.undo[step].clear();
             return 0;
         }
@@ -255,7 +263,8 @@ impl Patches {
             let own = pass.own_rows(generation + later + 1, rows);
             if own.is_empty() { 0..0 } else { (own.start - top) as usize..(own.end - top) as usize }
         };
-        let (odd, totals) = self.phases.as_mut().map(|Phases { odd, totals }| (odd, totals)).unzip();
+        let (odd, totals) =
+            self.phases.as_mut().filter(|_| is_measured).map(|Phases { odd, totals }| (odd, totals)).unzip();
         let mut measuring = odd.map(|odd| Measuring {
             gauges: Gauge::of_phases(pass, strip),
             odd: Plane::new(odd, words),

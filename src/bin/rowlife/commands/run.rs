@@ -71,7 +71,7 @@ struct LongRunOptions {
     /// Stop early if the whole board repeats
     #[arg(long)]
     until_stable: bool,
-    /// The longest period that --until-stable looks for [default: 64]
+    /// The longest period that --until-stable looks for [default: 2^18]
     #[arg(long, value_name = "N", requires = "until_stable", value_parser = parse_count)]
     max_period: Option<u64>,
 }
@@ -94,7 +94,8 @@ impl RunArgs {
             .with(long.keep_every, Run::keep_every)
             .with(long.stats.clone(), Run::stats)
             .with(long.stats_every, Run::stats_every)
-            .with(long.until_stable.then(|| long.max_period.unwrap_or(64)), Run::until_stable);
+            .with(long.until_stable.then_some(()), |run, ()| run.until_settled())
+            .with(long.max_period, Run::until_stable);
         if self.mpi {
             self.execute_on_ranks(run)
         } else {

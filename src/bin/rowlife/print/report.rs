@@ -52,6 +52,11 @@ fn summary(report: &Report, detail: Detail) -> String {
     let mut lines = board_lines(report);
     if let (Some(at), Some(period)) = (report.stable_at, report.period) {
         lines.push(("stable", format!("from generation {at}, with period {period}")));
+    } else if let Some(longest) = report.max_period {
+        lines.push((
+            "stable",
+            format!("not by generation {}, with any period up to {longest}", report.generation),
+        ));
     }
     if let Some(from) = report.resumed_from {
         lines.push(("resumed", format!("from generation {}, row {}", from.generation, from.row)));
