@@ -148,6 +148,12 @@ pub(super) fn key_at(Point { x, y }: Point) -> u64 {
     mix(y as u64 ^ KEY_STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(KEY_STEP))
 }
 
+/// The key of a word that is some words to the right of one whose key is known.
+#[inline(always)]
+pub(super) fn key_after(key: u64, words: usize) -> u64 {
+    key.wrapping_add((words as u64).wrapping_mul(KEY_STEP))
+}
+
 #[inline(always)]
 pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
     if word == background { 0 } else { mix(word.wrapping_add(key)) }
@@ -173,7 +179,7 @@ pub(super) fn fingerprint(
             let mut key = start;
             for word in &*words {
                 sum = sum.wrapping_add(word_fingerprint(*word, key, background));
-                key = key.wrapping_add(KEY_STEP);
+                key = key_after(key, 1);
             }
             sum
         },

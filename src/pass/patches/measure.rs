@@ -8,10 +8,10 @@ use super::changes::mask_of;
 use crate::bits::word_of;
 use crate::geometry::Point;
 use crate::kernel::{Brick, Patch, STEP};
-use crate::pass::plane::{Places, Plane, difference_of, plane_words, ring_slabs, split, xor};
+use crate::pass::plane::{Places, Plane, difference_of, plane_words, ring_slabs};
 use crate::pass::spec::Pass;
 use crate::pass::strips::Strip;
-use crate::pass::tally::{GenerationTally, Measures, key_at, word_fingerprint};
+use crate::pass::tally::{GenerationTally, Measures, key_after, key_at, word_fingerprint};
 use std::ops::Range;
 
 /// Measures the words of one strip against one background.
@@ -41,47 +41,58 @@ impl<'a> Gauge<'a> {
         [2, 1].map(|generation| Self::new(pass, strip, generation))
     }
 
-    /// What each row of a brick that starts at row `top` is hashed with.
+    /// What the tile's first word is hashed with, in some rows from `top` on.
     #[inline(always)]
-    fn keys(&self, word: usize, top: i64) -> Brick {
+    fn keys<const N: usize>(&self, top: i64) -> [u64; N] {
         let corner = self.corner.unwrap_or_default();
-        let mut keys = [0; STEP];
-        for (row, key) in (0..).zip(&mut keys) {
-            *key = key_at(corner.plus(Point::new(64 * word as i64, top + row)));
+        let mut keys = [0; N];
+        for (row, key) in keys.iter_mut().enumerate() {
+            *key = key_at(corner.plus(Point::new(0, top + row as i64)));
         }
         keys
     }
 
-    /// Those of the cells under `own` in each row of a brick.
+    /// That of the cells under `own`.
     #[inline(always)]
-    fn fingerprints(&self, cells: &Brick, own: u64, keys: &Brick) -> Brick {
-        let mut fingerprints = [0; STEP];
-        for row in 0..STEP {
-            fingerprints[row] =
-                word_fingerprint(cells[row] & own | self.background & !own, keys[row], self.background);
-        }
-        fingerprints
+    fn fingerprint(&self, cells: u64, own: u64, key: u64) -> u64 {
+        word_fingerprint(cells & own | self.background & !own, key, self.background)
     }
 
-    /// Measures each row of a slab that starts at row `top`.
+    /// Measures each row of a slab that starts at row `top`. It takes eight bricks at a time, as one long loop, which
+    /// the compiler can vectorise.
     #[inline(always)]
     pub fn slab(&self, slab: &[Brick], top: i64) -> [GenerationTally; STEP] {
-        let mut populations = [0; STEP];
-        let mut fingerprints = [0u64; STEP];
         let is_fingerprinted = self.measures.fingerprints_any(top..top + STEP as i64);
-        for word in self.strip.own_words() {
-            let own = mask_of(&self.strip.own_columns(), 64 * word as i64);
-            for row in 0..STEP {
-                populations[row] += u64::from(((slab[word][row] ^ self.background) & own).count_ones());
+        let row_keys: Brick = self.keys(top);
+        let mut keys = Patch(std::array::from_fn(|i| key_after(row_keys[i % STEP], i / STEP)));
+        let mut populations = Patch::EMPTY;
+        let mut fingerprints = Patch::EMPTY;
+        let columns = self.strip.own_columns();
+        for (first, bricks) in (0..).step_by(STEP).zip(slab.chunks(STEP)) {
+            let mut own = Patch([u64::MAX; 64]);
+            if columns.start > 64 * first || columns.end < 64 * (first + STEP as i64) {
+                (first..)
+                    .zip(own.bricks_mut())
+                    .for_each(|(word, own)| own.fill(mask_of(&columns, 64 * word)));
+            }
+            let cells = bricks.as_flattened();
+            for i in 0..cells.len().min(64) {
+                populations.0[i] += u64::from(((cells[i] ^ self.background) & own.0[i]).count_ones());
             }
             if is_fingerprinted {
-                let more = self.fingerprints(&slab[word], own, &self.keys(word, top));
-                for row in 0..STEP {
-                    fingerprints[row] = fingerprints[row].wrapping_add(more[row]);
+                for i in 0..cells.len().min(64) {
+                    fingerprints.0[i] =
+                        fingerprints.0[i].wrapping_add(self.fingerprint(cells[i], own.0[i], keys.0[i]));
+                    keys.0[i] = key_after(keys.0[i], STEP);
                 }
             }
         }
-        std::array::from_fn(|row| self.measures.of_row(top + row as i64, populations[row], fingerprints[row]))
+        let sum = |parts: &Patch, row: usize| {
+            parts.bricks().iter().fold(0u64, |sum, brick| sum.wrapping_add(brick[row]))
+        };
+        std::array::from_fn(|row| {
+            self.measures.of_row(top + row as i64, sum(&populations, row), sum(&fingerprints, row))
+        })
     }
 }
 
@@ -187,14 +198,17 @@ impl Measuring<'_> {
     #[inline(always)]
     fn add_pending(&mut self, byte: usize, counted: u64, phases: [&Patch; 2], history: &[Patch; STEP]) {
         let Corrections { pending, is_pending, .. } = &mut *self.corrections;
-        let columns = split(&[counted; STEP], byte);
-        for side in (0..2).filter(|side| columns[*side][0] != 0) {
-            let parity = (byte / 8 + side) % 2;
-            is_pending[parity] = true;
-            for (generation, pending) in pending[parity].iter_mut().enumerate() {
-                let difference = difference_of(&history[generation], phases[phase_of(generation)], counted);
-                for (to, from) in pending.bricks_mut().iter_mut().zip(difference.bricks()) {
-                    *to = xor(to, &split(from, byte)[side]);
+        let shift = 8 * (byte % 8);
+        // The patch's own columns start in one word, and may end in the next.
+        for (word, [down, up]) in (byte / 8..).zip([[8, shift], [72 - shift, 0]]) {
+            if down >= 64 || counted >> down == 0 {
+                continue;
+            }
+            is_pending[word % 2] = true;
+            for (generation, pending) in pending[word % 2].iter_mut().enumerate() {
+                let before = phases[phase_of(generation)];
+                for row in STEP..64 {
+                    pending.0[row] ^= ((history[generation].0[row] ^ before.0[row]) & counted) >> down << up;
                 }
             }
         }
@@ -215,20 +229,29 @@ impl Measuring<'_> {
     fn flush(&mut self, even: &Plane<'_>, word: usize) {
         let Corrections { pending, fingerprints, .. } = &mut *self.corrections;
         let own = mask_of(&self.gauges[0].strip.own_columns(), 64 * word as i64);
-        for (slab, place) in self.places.iter().enumerate().skip(1) {
-            let keys = self.gauges[0].keys(word, self.top + (STEP * slab) as i64);
-            for (phase, plane) in [even, &self.odd].into_iter().enumerate() {
-                let cells = &plane.slab(*place)[word];
-                let gauge = &self.gauges[phase];
-                let before = gauge.fingerprints(cells, own, &keys);
-                for generation in (1 - phase..STEP).step_by(2) {
-                    let difference = std::mem::take(&mut pending[word % 2][generation].bricks_mut()[slab]);
-                    let after = gauge.fingerprints(&xor(cells, &difference), own, &keys);
-                    let corrections = &mut fingerprints[generation].bricks_mut()[slab];
-                    for row in 0..STEP {
-                        corrections[row] =
-                            corrections[row].wrapping_add(after[row]).wrapping_sub(before[row]);
-                    }
+        let keys: [u64; 64] = self.gauges[0].keys(self.top);
+        for (phase, plane) in [even, &self.odd].into_iter().enumerate() {
+            let gauge = &self.gauges[phase];
+            let mut cells = Patch::EMPTY;
+            cells
+                .bricks_mut()
+                .iter_mut()
+                .zip(self.places)
+                .for_each(|(brick, place)| *brick = plane.slab(*place)[word]);
+            let mut before = Patch::EMPTY;
+            for row in STEP..64 {
+                before.0[row] = gauge.fingerprint(cells.0[row], own, key_after(keys[row], word));
+            }
+            for generation in (1 - phase..STEP).step_by(2) {
+                let difference = &mut pending[word % 2][generation].0;
+                let corrections = &mut fingerprints[generation].0;
+                for row in STEP..64 {
+                    let after = gauge.fingerprint(
+                        cells.0[row] ^ std::mem::take(&mut difference[row]),
+                        own,
+                        key_after(keys[row], word),
+                    );
+                    corrections[row] = corrections[row].wrapping_add(after).wrapping_sub(before.0[row]);
                 }
             }
         }
@@ -263,6 +286,7 @@ impl Measuring<'_> {
         if !std::mem::take(are_used) {
             return;
         }
+        let is_fingerprinted = self.gauges[0].measures.fingerprints_any(self.top..self.top + 64);
         for (generation, (rows, count)) in counted.into_iter().zip(counts).enumerate() {
             let correction = |row: usize| {
                 self.gauges[0].measures.of_row(
@@ -271,7 +295,13 @@ impl Measuring<'_> {
                     fingerprints[generation].0[row],
                 )
             };
-            rows.for_each(|row| count.add(correction(row)));
+            if is_fingerprinted {
+                rows.for_each(|row| count.add(correction(row)));
+            } else {
+                let population =
+                    populations[generation].0[rows].iter().fold(0u64, |sum, more| sum.wrapping_add(*more));
+                count.add(GenerationTally { population, ..GenerationTally::default() });
+            }
             if generation >= STEP - 2 {
                 for row in STEP..STEP * (slabs + 1) {
                     totals[self.places[row / STEP]][phase_of(generation)][row % STEP].add(correction(row));
@@ -279,6 +309,8 @@ impl Measuring<'_> {
             }
         }
         *populations = [Patch::EMPTY; STEP];
-        *fingerprints = [Patch::EMPTY; STEP];
+        if is_fingerprinted {
+            *fingerprints = [Patch::EMPTY; STEP];
+        }
     }
 }
