@@ -116,3 +116,9 @@ fn every_subcommand_has_an_example_a_completion_and_a_place_in_the_manual() {
         );
     }
 }
+
+#[test]
+fn a_run_that_finds_no_repeat_says_how_far_it_looked() {
+    let said = Folder::new().run("rowlife run --soup 0.5 --size 200 -n 50 --until-stable");
+    assert!(said.contains("not by generation 50, with any period up to 262144"), "{said}");
+}

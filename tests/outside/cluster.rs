@@ -140,3 +140,15 @@ fn the_command_that_continues_starts_as_many_ranks() {
     ));
     assert!(said.contains("    mpirun -np 2 --bind-to none rowlife run --mpi --soup"), "{said}");
 }
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn ranks_skip_what_is_quiet_and_find_the_same_repeat() {
+    let report = agrees(
+        &Folder::new(),
+        3,
+        "--soup 0.5 --size 1024x400 --edges wrap -n 40000 -k 400 --until-stable",
+        "board",
+    );
+    assert!(report["period"].is_u64() && report["stepped_fraction"].as_f64().unwrap() < 1.0, "{report}");
+}

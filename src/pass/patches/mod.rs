@@ -9,34 +9,37 @@
 //! slab higher than the one before, so between them the plane is a staircase in time:
 //!
 //! ```text
-//!           steps taken     step 0    step 1    step 2
-//! slab n-4       3                              seen       leaves
-//! slab n-3       3                    seen      made
-//! slab n-2       2          seen      made      made
-//! slab n-1       1          made      made      seen
-//! slab n         0          made      seen                 enters
-//! slab n+1       0          seen                           enters
+//!            steps before   step 0    step 1    step 2    steps after
+//! slab n-4        3                             seen           3
+//! slab n-3        2                   seen      made           3        leaves
+//! slab n-2        1         seen      made      made           3        leaves
+//! slab n-1        0         made      made      seen           2
+//! slab n        enters      made      seen                     1
+//! slab n+1      enters      seen                               0
 //! ```
 //!
 //! The top slab that a step sees has taken that step already, so the cells which that inverted are kept, to undo it.
 //!
-//! - [`step`] is one step of one row of patches, and [`measure`] counts its generations.
+//! - [`transfer`] takes slabs in and out.
+//! - [`step`] is one step of one row of patches, and [`measure`] counts its generations with a [`gauge`].
 //! - [`switch`] decides when to sweep instead, and moves the window from one form to the other.
 
 mod changes;
+mod gauge;
 mod measure;
 mod step;
 pub(super) mod switch;
+mod transfer;
 
-use super::batch::Knowledge;
-use super::plane::{OWN_SLABS, Places, Plane, any_row, plane_words, ring_slabs};
-use super::ports::{PlainRows, StripInput, StripOutput, StripRows};
+use super::plane::{OWN_SLABS, Places, Plane, plane_words, ring_slabs};
+use super::ports::{StripInput, StripOutput};
 use super::stages::{Stages, TileBuffers};
 use super::tally::GenerationTally;
 use crate::geometry::overlap;
 use crate::kernel::STEP;
-use changes::{Changes, mask_of};
-use measure::{Corrections, Gauge, Measuring, Phases};
+use changes::Changes;
+use gauge::Gauge;
+use measure::{Corrections, Measuring, Phases};
 use std::ops::Range;
 use step::{OWN_BYTES, PatchBuffers, RowOfPatches, Undo};
 
@@ -148,89 +151,6 @@ impl Patches {
         activity
     }
 
-    /// Puts in the plane the slab that entered the pass at row `top`.
-    fn take_in(
-        &mut self,
-        group: &mut Stages<'_>,
-        batch_top: i64,
-        top: i64,
-        input: &StripInput<'_, '_>,
-        buffers: &mut TileBuffers,
-        rows: &mut [u64],
-    ) {
-        let Stages { pass, strip, .. } = *group;
-        let words = strip.shape.words();
-        let first = (top - batch_top) as usize;
-        let y = top - group.stages.start as i64;
-        let place = self.place(y);
-        input.each_row(first..first + STEP, &mut buffers.plain, |row, cells| {
-            rows[(row - first) * words..][..words].copy_from_slice(cells)
-        });
-        let mut plane = self.plane(group.window, words);
-        let kernel = pass.spec.resources.kernel;
-        kernel.to_bricks(rows, plane.slab_mut(place));
-        let slab = plane.slab(place);
-
-        let known = input.knowledge().map(|known| (known, first / STEP));
-        if overlap(&(y..y + STEP as i64), &pass.needed_rows(group.stages.start)).is_empty() {
-            self.changes.row_mut(place).fill(0);
-        } else if self.is_empty_quiet {
-            self.changes.row_mut(place).fill(0);
-            kernel.vectorise(
-                #[inline(always)]
-                || {
-                    slab.iter()
-                        .enumerate()
-                        .for_each(|(word, brick)| self.changes.mark(place, 8 * word, any_row(brick)))
-                },
-            );
-        } else {
-            // Nothing is known of the halo.
-            let own = strip.own_columns();
-            let changes = self.changes.row_mut(place);
-            let row_words = changes.len();
-            for (word, changed) in changes.iter_mut().enumerate() {
-                let own = mask_of(&(own.start / 8..own.end / 8), 64 * word as i64);
-                *changed =
-                    known.map_or(u64::MAX, |(known, slab)| known.changes[slab * row_words + word] | !own);
-            }
-        }
-
-        let is_measured = pass.spec.measures.sees_any(y..y + STEP as i64);
-        let Some(phases) = self.phases.as_mut().filter(|_| is_measured) else {
-            return self.measure_slab(group, y);
-        };
-        let mut odd = Plane::new(&mut phases.odd, words);
-        match known {
-            Some((known, slab)) => odd.slab_mut(place).copy_from_slice(&known.odd[slab * words..][..words]),
-            None => odd.slab_mut(place).fill([0; STEP]),
-        }
-        self.measure_slab(group, y);
-        if group.stages.start == 0 {
-            let totals = Gauge::new(pass, strip, 0).slab(self.plane(group.window, words).slab(place), y);
-            pass.own_rows(0, &(top..top + STEP as i64))
-                .for_each(|row| buffers.counts[0].add(totals[(row - top) as usize]));
-        }
-    }
-
-    /// Works out the totals of the slab that starts at row `y`.
-    fn measure_slab(&mut self, group: &mut Stages<'_>, y: i64) {
-        let words = group.strip.shape.words();
-        let place = self.place(y);
-        let even = self.plane(group.window, words);
-        let Some(Phases { odd, totals }) = &mut self.phases else { return };
-        if !group.pass.spec.measures.sees_any(y..y + STEP as i64) {
-            totals[place] = Default::default();
-            return;
-        }
-        let odd = Plane::new(odd, words);
-        let gauges = Gauge::of_phases(group.pass, group.strip);
-        totals[place] = group.pass.spec.resources.kernel.vectorise(
-            #[inline(always)]
-            || [gauges[0].slab(even.slab(place), y), gauges[1].slab(odd.slab(place), y)],
-        );
-    }
-
     /// Takes the rows that entered the pass as `rows` through one step, and returns the number of patches.
     #[inline(always)]
     fn step(
@@ -306,41 +226,5 @@ impl Patches {
             made.iter().for_each(|place| self.changes.row_mut(*place).fill(0));
         }
         is_moving
-    }
-
-    /// Takes from the plane the slab that leaves as the one at row `top` enters.
-    fn give_out(
-        &mut self,
-        group: &mut Stages<'_>,
-        batch_top: i64,
-        top: i64,
-        output: &mut StripOutput<'_, '_>,
-        buffers: &mut TileBuffers,
-        rows: &mut [u64],
-    ) {
-        let words = group.strip.shape.words();
-        let first = (top - batch_top) as usize;
-        let tail = group.stages.start + STEP * self.steps..group.stages.end;
-        let place = self.place(top - tail.start as i64);
-        group.pass.spec.resources.kernel.to_rows(self.plane(group.window, words).slab(place), rows);
-        if !tail.is_empty() {
-            return group.advance(
-                batch_top,
-                top..top + STEP as i64,
-                tail,
-                &PlainRows { words: rows, first },
-                output,
-                buffers,
-            );
-        }
-        for (y, row) in (first..).zip(rows.chunks_exact(words)) {
-            output.put(y, &mut buffers.plain, |to| to.copy_from_slice(row));
-        }
-        if let Some(Knowledge { changes, odd }) = output.knowledge() {
-            changes.extend_from_slice(self.changes.row(place));
-            if let Some(phases) = &mut self.phases {
-                odd.extend_from_slice(Plane::new(&mut phases.odd, words).slab(place));
-            }
-        }
     }
 }

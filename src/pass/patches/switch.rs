@@ -28,7 +28,7 @@ const KEPT_ROWS: usize = 2 * STEP;
 
 /// How one strip of one group is being stepped.
 #[derive(Default)]
-pub(crate) enum Method {
+pub(in crate::pass) enum Method {
     /// Its window is empty.
     #[default]
     Undecided,
@@ -39,7 +39,7 @@ pub(crate) enum Method {
 
 impl Method {
     /// Takes the rows that entered the pass as `rows` through a group, in whichever way is cheaper.
-    pub(in crate::pass) fn advance(
+    pub fn advance(
         &mut self,
         group: &mut Stages<'_>,
         rows: Range<i64>,

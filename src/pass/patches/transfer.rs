@@ -1,0 +1,139 @@
+//! Slabs entering a plane and leaving it.
+
+use super::Patches;
+use super::changes::mask_of;
+use super::gauge::Gauge;
+use super::measure::Phases;
+use crate::geometry::overlap;
+use crate::kernel::STEP;
+use crate::pass::batch::Knowledge;
+use crate::pass::plane::{Plane, any_row};
+use crate::pass::ports::{PlainRows, StripInput, StripOutput, StripRows};
+use crate::pass::stages::{Stages, TileBuffers};
+
+impl Patches {
+    /// Puts in the plane the slab that entered the pass at row `top`.
+    pub(super) fn take_in(
+        &mut self,
+        group: &mut Stages<'_>,
+        batch_top: i64,
+        top: i64,
+        input: &StripInput<'_, '_>,
+        buffers: &mut TileBuffers,
+        rows: &mut [u64],
+    ) {
+        let Stages { pass, strip, .. } = *group;
+        let words = strip.shape.words();
+        let first = (top - batch_top) as usize;
+        let y = top - group.stages.start as i64;
+        let place = self.place(y);
+        input.each_row(first..first + STEP, &mut buffers.plain, |row, cells| {
+            rows[(row - first) * words..][..words].copy_from_slice(cells)
+        });
+        let mut plane = self.plane(group.window, words);
+        let kernel = pass.spec.resources.kernel;
+        kernel.to_bricks(rows, plane.slab_mut(place));
+
+        let known = input.knowledge().map(|known| (known, first / STEP));
+        self.note_changes(group, y, known);
+
+        let Some(phases) = &mut self.phases else { return };
+        let mut odd = Plane::new(&mut phases.odd, words);
+        match known {
+            Some((known, slab)) => odd.slab_mut(place).copy_from_slice(&known.odd[slab * words..][..words]),
+            None => odd.slab_mut(place).fill([0; STEP]),
+        }
+        self.measure_slab(group, y);
+        if group.stages.start == 0 && pass.spec.measures.sees_any(y..y + STEP as i64) {
+            let totals = Gauge::new(pass, strip, 0).slab(self.plane(group.window, words).slab(place), y);
+            pass.own_rows(0, &(top..top + STEP as i64))
+                .for_each(|row| buffers.counts[0].add(totals[(row - top) as usize]));
+        }
+    }
+
+    /// Says where the slab that has entered at row `y` may be moving, given its number in what is known.
+    fn note_changes(&mut self, group: &mut Stages<'_>, y: i64, known: Option<(&Knowledge, usize)>) {
+        let Stages { pass, strip, .. } = *group;
+        let kernel = pass.spec.resources.kernel;
+        let place = self.place(y);
+        let plane = self.plane(group.window, strip.shape.words());
+        let slab = plane.slab(place);
+        if overlap(&(y..y + STEP as i64), &pass.needed_rows(group.stages.start)).is_empty() {
+            self.changes.row_mut(place).fill(0);
+        } else if self.is_empty_quiet {
+            self.changes.row_mut(place).fill(0);
+            kernel.vectorise(
+                #[inline(always)]
+                || {
+                    slab.iter()
+                        .enumerate()
+                        .for_each(|(word, brick)| self.changes.mark(place, 8 * word, any_row(brick)))
+                },
+            );
+        } else {
+            // Nothing is known of the halo.
+            let own = strip.own_columns();
+            let changes = self.changes.row_mut(place);
+            let row_words = changes.len();
+            for (word, changed) in changes.iter_mut().enumerate() {
+                let own = mask_of(&(own.start / 8..own.end / 8), 64 * word as i64);
+                *changed =
+                    known.map_or(u64::MAX, |(known, slab)| known.changes[slab * row_words + word] | !own);
+            }
+        }
+    }
+
+    /// Works out the totals of the slab that starts at row `y`.
+    pub(super) fn measure_slab(&mut self, group: &mut Stages<'_>, y: i64) {
+        let words = group.strip.shape.words();
+        let place = self.place(y);
+        let even = self.plane(group.window, words);
+        let Some(Phases { odd, totals }) = &mut self.phases else { return };
+        if !group.pass.spec.measures.sees_any(y..y + STEP as i64) {
+            totals[place] = Default::default();
+            return;
+        }
+        let odd = Plane::new(odd, words);
+        let gauges = Gauge::of_phases(group.pass, group.strip);
+        totals[place] = group.pass.spec.resources.kernel.vectorise(
+            #[inline(always)]
+            || [gauges[0].slab(even.slab(place), y), gauges[1].slab(odd.slab(place), y)],
+        );
+    }
+
+    /// Takes from the plane the slab that leaves as the one at row `top` enters.
+    pub(super) fn give_out(
+        &mut self,
+        group: &mut Stages<'_>,
+        batch_top: i64,
+        top: i64,
+        output: &mut StripOutput<'_, '_>,
+        buffers: &mut TileBuffers,
+        rows: &mut [u64],
+    ) {
+        let words = group.strip.shape.words();
+        let first = (top - batch_top) as usize;
+        let tail = group.stages.start + STEP * self.steps..group.stages.end;
+        let place = self.place(top - tail.start as i64);
+        group.pass.spec.resources.kernel.to_rows(self.plane(group.window, words).slab(place), rows);
+        if !tail.is_empty() {
+            return group.advance(
+                batch_top,
+                top..top + STEP as i64,
+                tail,
+                &PlainRows { words: rows, first },
+                output,
+                buffers,
+            );
+        }
+        for (y, row) in (first..).zip(rows.chunks_exact(words)) {
+            output.put(y, &mut buffers.plain, |to| to.copy_from_slice(row));
+        }
+        if let Some(Knowledge { changes, odd }) = output.knowledge() {
+            changes.extend_from_slice(self.changes.row(place));
+            if let Some(phases) = &mut self.phases {
+                odd.extend_from_slice(Plane::new(&mut phases.odd, words).slab(place));
+            }
+        }
+    }
+}
