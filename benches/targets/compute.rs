@@ -3,7 +3,7 @@
 use crate::lab::{Lab, Timed, evict, giga, median, run};
 use rowlife::Kernel;
 
-fn soup(size: &str, more: &str) -> String {
+pub fn soup(size: &str, more: &str) -> String {
     run(&format!("--soup 0.5 --size {size} {more}"))
 }
 
@@ -51,9 +51,6 @@ pub fn shapes(lab: &Lab) {
             [soup(size, "--edges wrap -n 10000 --threads 1")],
         );
     }
-    lab.run("rowlife new in.board --soup 0.5 --size 64Ki");
-    against_limit(lab, 5, "file to file, k = 16", [run("in.board -n 16 -k 16 --threads 1 -o out.board")]);
-    against_limit(lab, 5, "file to nothing, k = 16", [run("in.board -n 16 -k 16 --threads 1")]);
     let [deep, usual] = lab.race(
         1,
         "",
@@ -67,6 +64,23 @@ pub fn shapes(lab: &Lab) {
         "k = 4096: {}, {:.0}% of k = 256, in {window:.2} times 2k+1 packed rows",
         giga(deep.rate()),
         100.0 * deep.rate() / usual.rate()
+    );
+}
+
+pub fn shallow(lab: &Lab) {
+    lab.run("rowlife new in.board --soup 0.5 --size 64Ki");
+    let pass = |k: u64, more: &str| run(&format!("in.board -n {k} -k {k} {more}"));
+    for k in [1, 16] {
+        let [one, two] = lab.race(9, "", ["--threads 1", "--threads 2"].map(|threads| pass(k, threads)));
+        println!("k = {k}, no output: {}; two threads, {:.2} times that", giga(one.rate()), two.beats(&one));
+    }
+    let copy = "dd if=in.board of=out.board bs=4M oflag=direct conv=fsync status=none";
+    let lines = [pass(16, "--threads 1 -o out.board"), pass(16, "--threads 1"), copy.into()];
+    let [written, alone, copied] = lab.race(7, "rm -f out.board", lines);
+    println!(
+        "k = 16, file to file: {}, in {:.2} times the longer of no output and dd",
+        giga(written.rate()),
+        written.median() / alone.median().max(copied.median())
     );
 }
 
@@ -128,43 +142,6 @@ pub fn long_runs(lab: &Lab) {
             .map(|every| soup("64Ki", &format!("-n 256 -o out.board --checkpoint-every {every}"))),
     );
     println!("a checkpoint five times a second: {:+.1}%", 100.0 * (never.beats(&often) - 1.0));
-}
-
-pub fn quiet(lab: &Lab) {
-    // One soup in the middle of an empty board, and of a tiled one.
-    lab.run(r"rowlife new soup.bits --soup 0.5 --size 1024; printf 'x = 8, y = 8\n2o$2o3$4b3o!' > tile.rle");
-    lab.run("rowlife new empty.bits --size 64Ki; rowlife convert tile.rle --tile --size 64Ki tiled.bits");
-    for name in ["empty", "tiled"] {
-        let row = format!(
-            "dd if=soup.bits of={name}.bits bs=128 count=1 skip=$y seek=$(((32256 + y) * 64 + 28)) \
-             conv=notrunc status=none"
-        );
-        lab.run(&format!("for y in $(seq 0 1023); do {row}; done"));
-    }
-    let more = "-n 1024 -k 1024 --threads 1";
-    let [dense, empty, tiled] = lab.race(
-        3,
-        "",
-        [
-            soup("64Kix8Ki", more),
-            run(&format!("empty.bits --size 64Ki {more}")),
-            run(&format!("tiled.bits --size 64Ki {more}")),
-        ],
-    );
-    println!(
-        "empty: {:.1} times the dense rate of {}; tiled: {:.1} times",
-        8.0 * empty.beats(&dense),
-        giga(dense.rate()),
-        8.0 * tiled.beats(&dense)
-    );
-    // With no memory to spare for their history, quiet rows are not looked for.
-    let [looking, blind] = lab.race(
-        15,
-        "",
-        ["1GiB", "15MiB"]
-            .map(|memory| soup("64Kix4Ki", &format!("-n 256 -k 256 --threads 1 --memory {memory}"))),
-    );
-    println!("looking for quiet rows in a soup: {:+.1}%", 100.0 * (blind.beats(&looking) - 1.0));
 }
 
 pub fn pictures(lab: &Lab) {

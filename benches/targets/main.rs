@@ -4,8 +4,11 @@
 //! cargo bench --bench targets -- life rules
 //! ```
 //!
-//! It needs `bgolly`, and 10 GB free under `target`. The `cluster` section needs `--features mpi`.
+//! It needs `bgolly`, and 10 GB free under `target`. The `cluster` section needs `--features mpi`. The two
+//! `baseline` sections run only when they are named, and need another build to compare with.
 
+mod ash;
+mod baseline;
 mod compute;
 mod golly;
 mod lab;
@@ -15,12 +18,16 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 14] = [
+const SECTIONS: [Section; 18] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
     ("long", compute::long_runs),
-    ("quiet", compute::quiet),
+    ("shallow", compute::shallow),
+    ("ash", ash::ash),
+    ("plane", ash::plane),
+    ("baseline-dense", baseline::dense),
+    ("baseline-ash", baseline::ash),
     ("pictures", compute::pictures),
     ("memory", storage::memory),
     ("io", storage::io),
@@ -34,9 +41,11 @@ const SECTIONS: [Section; 14] = [
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let by_default = |name| wanted.is_empty() && (name != "cluster" || cfg!(feature = "mpi"));
+    let by_default = |name: &str| {
+        wanted.is_empty() && !name.starts_with("baseline") && (name != "cluster" || cfg!(feature = "mpi"))
+    };
     for (name, measure) in
-        SECTIONS.into_iter().filter(|(name, _)| by_default(*name) || wanted.iter().any(|word| word == name))
+        SECTIONS.into_iter().filter(|(name, _)| by_default(name) || wanted.iter().any(|word| word == name))
     {
         println!("== {name}");
         measure(&Lab::new());

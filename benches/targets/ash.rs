@@ -1,0 +1,58 @@
+//! Long runs, in which less and less moves.
+
+use crate::compute::soup;
+use crate::lab::{Lab, Timed, giga, run};
+
+/// The ways in which a soup is taken to generation 30,000.
+pub const WAYS: [&str; 5] = [
+    "--threads 1",
+    "--threads 2",
+    "--threads 1 --stats pop.csv",
+    "--threads 1 --kernel avx2",
+    "--threads 1 --rule HighLife",
+];
+
+pub fn torus(way: &str) -> String {
+    soup("16Ki", &format!("--edges wrap -n 30000 {way}"))
+}
+
+/// Makes two settled boards, and gives a pass of 4096 over each.
+pub fn settled(lab: &Lab) -> [String; 2] {
+    lab.run(&torus("-o square.board"));
+    lab.run(&soup("1000", "--edges wrap-x -n 30000 -o tile.board"));
+    lab.run("rowlife convert tile.board wide.board --tile --size 1Mx1000 --edges wrap-x");
+    ["square", "wide"].map(|name| run(&format!("{name}.board -n 4096 -k 4096 --threads 1 --memory 4GiB")))
+}
+
+pub fn describe(result: &Timed) -> String {
+    let window = (2.0 * result.number("k") + 1.0) * result.number("width") / 8.0;
+    let memory = result.number("peak_memory_bytes");
+    format!(
+        "{:.2} s, {}, {:.4} stepped, {:.0} MiB or {:.2} windows",
+        result.median(),
+        giga(result.number("cell_updates_per_second")),
+        result.number("stepped_fraction"),
+        memory / 1048576.0,
+        memory / window
+    )
+}
+
+pub fn ash(lab: &Lab) {
+    for line in WAYS.map(torus).into_iter().chain(settled(lab)) {
+        let [result] = lab.race(1, "", [line.clone()]);
+        println!("{line}: {}", describe(&result));
+    }
+}
+
+pub fn plane(lab: &Lab) {
+    lab.run("rowlife new soup.rle --soup 0.5 --size 4096 --edges grow");
+    let theirs = |generations| format!("bgolly -q -q -a QuickLife -m {generations} -i 1000 soup.rle");
+    let [ours, loading, whole] =
+        lab.race(1, "", [soup("4096", "--edges grow -n 30000 --threads 1"), theirs(0), theirs(30_000)]);
+    let stepping = whole.median() - loading.median();
+    println!(
+        "a 4096x4096 soup on the plane: {:.2} s, {:.1} times as fast as QuickLife's stepping",
+        ours.median(),
+        stepping / ours.median()
+    );
+}
