@@ -49,10 +49,11 @@ impl Probe<'_> {
             times.sort_by(f64::total_cmp);
             Ok(times[1] / size.cells() as f64)
         };
-        let shallow = median_time(2)?;
-        let deep = median_time(258)?;
-        let per_generation = (deep - shallow).max(deep / 2.0) / 256.0;
-        Ok((per_generation, (shallow - 2.0 * per_generation).max(0.0)))
+        // Both are transposed once.
+        let shallow = median_time(8)?;
+        let deep = median_time(256)?;
+        let per_generation = (deep - shallow).max(deep / 2.0) / (256.0 - 8.0);
+        Ok((per_generation, (shallow - 8.0 * per_generation).max(0.0)))
     }
 
     /// The reports of writing a board and of reading it back, past the page cache.

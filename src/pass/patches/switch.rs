@@ -34,7 +34,8 @@ pub(in crate::pass) enum Method {
     Undecided,
     /// With the row from which it is worth taking another sample.
     Sweeping(i64),
-    Patches(Box<Patches>),
+    /// With whether that was chosen from too few rows to judge by.
+    Patches(Box<Patches>, bool),
 }
 
 impl Method {
@@ -55,24 +56,29 @@ impl Method {
         let is_due = match *self {
             Self::Undecided => may_skip,
             Self::Sweeping(from) => rows.start >= from,
-            Self::Patches(_) => false,
+            Self::Patches(_, is_guess) => is_guess,
         };
-        if is_due {
-            match (sample(group, &rows, input, buffers, skipping), &self) {
-                (Some(share), _) if share > CAUTION * break_even => {
-                    // Chaos is seldom followed at once by calm.
-                    *self =
-                        Self::Sweeping(rows.end + if share > 0.9 { 3 * (rows.end - rows.start) } else { 0 });
+        let share = if is_due { sample(group, &rows, input, buffers, skipping) } else { None };
+        match (share, &mut *self) {
+            (Some(share), method) if share > CAUTION * break_even => {
+                if let Self::Patches(patches, _) = method {
+                    fill_window(patches, group, rows.start, buffers);
                 }
-                (_, Self::Undecided) => *self = Self::Patches(Box::new(Patches::new(group, false))),
-                (Some(_), _) => {
-                    *self = Self::Patches(Box::new(sweep_into_plane(group, rows, input, output, buffers)));
-                    return;
-                }
-                (None, _) => {}
+                // Chaos is seldom followed at once by calm.
+                let pause = if share > 0.9 { 3 * (rows.end - rows.start) } else { 0 };
+                *self = Self::Sweeping(rows.end + pause);
             }
+            (_, Self::Undecided) if may_skip => {
+                *self = Self::Patches(Box::new(Patches::new(group, false)), share.is_none())
+            }
+            (Some(_), Self::Patches(_, is_guess)) => *is_guess = false,
+            (Some(_), Self::Sweeping(_)) => {
+                *self = Self::Patches(Box::new(sweep_into_plane(group, rows, input, output, buffers)), false);
+                return;
+            }
+            _ => {}
         }
-        let Self::Patches(patches) = self else {
+        let Self::Patches(patches, _) = self else {
             return group.advance(rows.start, rows, group.stages.clone(), input, output, buffers);
         };
         let activity = patches.advance(group, rows.clone(), input, output, buffers, skipping);
