@@ -41,7 +41,17 @@ impl BoardInfo {
     pub fn pass(&self, k: u64, resources: Resources) -> PassSpec {
         let Self { size, rule, edges, background, .. } = *self;
         let measures = Measures::default();
-        PassSpec { size, rows: 0..size.height, k, rule, edges, background, measures, resources }
+        PassSpec {
+            size,
+            rows: 0..size.height,
+            k,
+            rule,
+            edges,
+            background,
+            is_calm: false,
+            measures,
+            resources,
+        }
     }
 
     pub fn boundary(&self) -> Boundary {

@@ -18,6 +18,9 @@ use crate::error::Result;
 use crate::geometry::Edges;
 use crate::pass::{Measures, Tally};
 
+/// Below this activity, few strips will have to be swept.
+const CALM: f64 = 0.25;
+
 /// Why passes have stopped.
 pub(crate) enum Stop {
     /// The last has given its rows to the result.
@@ -180,6 +183,6 @@ impl Driver<'_> {
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(&from.stats, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
-        PlannedPass { k, frame, measures, stored_passes, cell_updates }
+        PlannedPass { k, frame, measures, is_calm: self.activity < CALM, stored_passes, cell_updates }
     }
 }

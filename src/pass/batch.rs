@@ -34,8 +34,12 @@ pub(super) struct Knowledge {
 }
 
 impl StripBuffer<'_> {
+    pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [u64] {
+        &mut self.words[rows.start * self.row_words..rows.end * self.row_words]
+    }
+
     pub fn row_mut(&mut self, y: usize) -> &mut [u64] {
-        &mut self.words[y * self.row_words..][..self.row_words]
+        self.rows_mut(y..y + 1)
     }
 }
 
@@ -141,14 +145,19 @@ impl StripWithHalo<'_, '_> {
         self.own.map(|own| &self.pieces[own].cells.knowledge).filter(|known| !known.changes.is_empty())
     }
 
-    /// Row `y`, as wide as `spare`, which it may be put together in.
-    pub fn row<'r>(&'r self, y: usize, spare: &'r mut [u64]) -> &'r [u64] {
-        let row = |piece: &'r ColumnRange<'_, '_>| &piece.cells.words[y * piece.words..][..piece.words];
+    /// Some rows, as long as `spare`, which they may be put together in.
+    pub fn rows<'r>(&'r self, rows: Range<usize>, spare: &'r mut [u64]) -> &'r [u64] {
+        let part = |piece: &'r ColumnRange<'_, '_>, rows: Range<usize>| {
+            &piece.cells.words[rows.start * piece.words..rows.end * piece.words]
+        };
         if let [alone] = &self.pieces[..] {
-            return row(alone);
+            return part(alone, rows);
         }
-        for piece in &self.pieces {
-            bits::copy(row(piece), piece.start, spare, piece.at, piece.count);
+        let words = spare.len() / rows.len();
+        for (y, row) in rows.zip(spare.chunks_exact_mut(words)) {
+            for piece in &self.pieces {
+                bits::copy(part(piece, y..y + 1), piece.start, row, piece.at, piece.count);
+            }
         }
         spare
     }

@@ -52,6 +52,16 @@ pub(super) struct Layout {
     pub sharing: Sharing,
 }
 
+/// What is to be laid out.
+#[derive(Clone, Copy)]
+pub(super) struct Outline {
+    pub size: Size,
+    pub wraps_x: bool,
+    pub k: u64,
+    /// How many times as deep as usual a group may be.
+    pub deepening: usize,
+}
+
 /// How threads share a pass.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Sharing {
@@ -66,7 +76,8 @@ impl Layout {
     ///
     /// # Errors
     /// If it cannot fit the memory.
-    pub fn new(size: Size, wraps_x: bool, k: u64, block_rows: u64, resources: Resources) -> Result<Self> {
+    pub fn new(outline: Outline, block_rows: u64, resources: Resources) -> Result<Self> {
+        let Outline { size, k, .. } = outline;
         let too_little = |needed| too_little_memory(size, k, needed, resources.memory);
         // Checked first, so that an absurd size or k is never laid out.
         let window = size.row_bytes().max(8).saturating_mul(k.saturating_mul(2).saturating_add(1));
@@ -74,8 +85,8 @@ impl Layout {
             return Err(too_little(window));
         }
         let shortest = block_rows.max(2);
-        let in_bands = Self::in_bands(size, wraps_x, k, shortest, resources);
-        let mut layout = in_bands.unwrap_or_else(|| Self::fastest(size, wraps_x, k, resources));
+        let in_bands = Self::in_bands(outline, shortest, resources);
+        let mut layout = in_bands.unwrap_or_else(|| Self::fastest(outline, resources));
         layout.batch_rows = layout.batch_rows.max(shortest);
         while layout.estimate_memory(size, resources) > resources.memory {
             if !layout.shrink(shortest) {
@@ -87,13 +98,13 @@ impl Layout {
     }
 
     /// The layout for several threads in bands, if the pass is shallow, and there is room for bands that are tall enough.
-    fn in_bands(size: Size, wraps_x: bool, k: u64, shortest: u64, resources: Resources) -> Option<Self> {
+    fn in_bands(outline: Outline, shortest: u64, resources: Resources) -> Option<Self> {
+        let Outline { size, k, .. } = outline;
         let threads = resources.threads.most();
         if threads == 1 || k == 0 || k > DEEPEST_IN_BANDS {
             return None;
         }
-        let mut layout =
-            Self::fastest(size, wraps_x, k, Resources { threads: Threads::Exactly(1), ..resources });
+        let mut layout = Self::fastest(outline, Resources { threads: Threads::Exactly(1), ..resources });
         layout.threads = threads;
         layout.batch_rows = layout.batch_rows.max(shortest).max((2 * k).next_power_of_two());
         let row_bytes = size.row_bytes();
@@ -109,20 +120,21 @@ impl Layout {
     }
 
     /// The layout that unlimited memory would allow, where no band needs a seam.
-    fn fastest(size: Size, wraps_x: bool, k: u64, resources: Resources) -> Self {
+    fn fastest(outline: Outline, resources: Resources) -> Self {
+        let Outline { size, wraps_x, k, deepening } = outline;
         let threads = resources.threads.most();
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
         let deepest = stages
             .next_multiple_of(if k > DEEPEST_IN_BANDS { STEP } else { 1 })
-            .min((widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
+            .min((deepening * widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
         let strips = if k == 0 {
             Vec::new()
         } else {
             cut_strips(resources.kernel, size.width as usize, wraps_x, deepest)
         };
         let has_halo = strips.len() > 1 || strips.iter().any(|strip| strip.left_halo > 0);
-        let deepest = if has_halo { deepest } else { LONE_DEPTH };
+        let deepest = if has_halo { deepest } else { deepening * LONE_DEPTH };
         // Where there are fewer strips than threads, threads take different groups of different batches.
         let groups = if threads > 1 { (2 * threads).div_ceil(strips.len().max(1)) } else { 1 };
         let groups = groups.min(stages / LEAST_DEPTH).max(stages.div_ceil(deepest.max(1))).max(1);

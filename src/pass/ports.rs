@@ -42,6 +42,17 @@ impl<'a> StripInput<'a, '_> {
         Self::Whole { rows, top, strip, width: pass.spec.size.width as usize }
     }
 
+    /// Some rows one after another, which may be put together in `room`. `spare` is as long as one.
+    pub fn rows<'r>(&'r self, rows: Range<usize>, room: &'r mut [u64], spare: &mut [u64]) -> &'r [u64] {
+        if let Self::Strips(strips) = self {
+            return strips.rows(rows, room);
+        }
+        self.each_row(rows.clone(), spare, |y, row| {
+            room[(y - rows.start) * row.len()..][..row.len()].copy_from_slice(row)
+        });
+        room
+    }
+
     /// What the group before knew of this strip's own columns.
     pub fn knowledge(&self) -> Option<&Knowledge> {
         if let Self::Strips(strips) = self { strips.knowledge() } else { None }
@@ -55,7 +66,7 @@ impl StripRows for StripInput<'_, '_> {
                 let wanted = top + wanted.start as i64..top + wanted.end as i64;
                 rows.each_row(wanted, |y, row| visit((y - top) as usize, strip.cut_from(row, *width, spare)));
             }
-            Self::Strips(strips) => wanted.for_each(|y| visit(y, strips.row(y, spare))),
+            Self::Strips(strips) => wanted.for_each(|y| visit(y, strips.rows(y..y + 1, spare))),
         }
     }
 }
@@ -89,6 +100,23 @@ impl StripOutput<'_, '_> {
             }
             Self::Plain { words, first } => make(&mut words[(y - *first) * spare.len()..][..spare.len()]),
             _ => {}
+        }
+    }
+
+    /// Has `make` write some rows one after another, in `room` if they must then be copied.
+    pub fn put_rows(
+        &mut self,
+        rows: Range<usize>,
+        room: &mut [u64],
+        spare: &mut [u64],
+        make: impl FnOnce(&mut [u64]),
+    ) {
+        if let Self::Strip(buffer) = self {
+            return make(buffer.rows_mut(rows));
+        }
+        make(room);
+        for (y, row) in rows.zip(room.chunks_exact(spare.len())) {
+            self.put(y, spare, |to| to.copy_from_slice(row));
         }
     }
 

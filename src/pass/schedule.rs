@@ -196,6 +196,7 @@ mod tests {
             rule,
             edges: Edges::Dead,
             background: false,
+            is_calm: false,
             measures,
             resources,
         };

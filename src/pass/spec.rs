@@ -1,6 +1,6 @@
 //! The description of a pass.
 
-use super::layout::Layout;
+use super::layout::{Layout, Outline};
 use super::resources::{PART_BYTES, Resources};
 use super::tally::Measures;
 use crate::error::Result;
@@ -13,6 +13,9 @@ use std::ops::Range;
 
 /// Taking a cell into and out of a pass costs about as much as this many generations of Life.
 const ENTRY_GENERATIONS: f64 = 10.0;
+
+/// Where little moves, handing rows from group to group is much of the cost, so groups are this many times as deep.
+const CALM_DEEPENING: usize = 4;
 
 /// What one pass does, and what it may use.
 #[derive(Clone)]
@@ -27,6 +30,8 @@ pub(crate) struct PassSpec {
     pub edges: Edges,
     /// On the infinite plane, whether the cells outside the source start alive.
     pub background: bool,
+    /// Whether little is expected to move. It changes only the speed.
+    pub is_calm: bool,
     pub measures: Measures,
     pub resources: Resources,
 }
@@ -58,7 +63,20 @@ impl PassSpec {
         let size = Size::new(self.size.width, self.rows.end - self.rows.start);
         let generations = self.k as f64 * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
         let threads = self.resources.threads.for_work(size.cells() as f64 * generations);
-        Layout::new(size, self.edges.wraps_x(), self.k, block_rows, Resources { threads, ..self.resources })
+        let resources = Resources { threads, ..self.resources };
+        let lay_out = |deepening| {
+            Layout::new(
+                Outline { size, wraps_x: self.edges.wraps_x(), k: self.k, deepening },
+                block_rows,
+                resources,
+            )
+        };
+        if self.is_calm
+            && let Ok(layout) = lay_out(CALM_DEEPENING)
+        {
+            return Ok(layout);
+        }
+        lay_out(1)
     }
 }
 

@@ -85,6 +85,7 @@ impl<'a> LocalExecutor<'a> {
         };
         let mut spec = PassSpec {
             measures: pass.measures.clone(),
+            is_calm: pass.is_calm,
             ..pass.frame.pass(pass.k, workload.pass_resources(pass.k))
         };
         spec.measures.summary |= pass.is_last() && matches!(self.last_pass, LastPass::ToOutput);

@@ -8,7 +8,7 @@ use crate::geometry::overlap;
 use crate::kernel::STEP;
 use crate::pass::batch::Knowledge;
 use crate::pass::plane::{Plane, any_row};
-use crate::pass::ports::{PlainRows, StripInput, StripOutput, StripRows};
+use crate::pass::ports::{PlainRows, StripInput, StripOutput};
 use crate::pass::stages::{Stages, TileBuffers};
 
 impl Patches {
@@ -27,9 +27,7 @@ impl Patches {
         let first = (top - batch_top) as usize;
         let y = top - group.stages.start as i64;
         let place = self.place(y);
-        input.each_row(first..first + STEP, &mut buffers.plain, |row, cells| {
-            rows[(row - first) * words..][..words].copy_from_slice(cells)
-        });
+        let rows = input.rows(first..first + STEP, rows, &mut buffers.plain);
         let mut plane = self.plane(group.window, words);
         let kernel = pass.spec.resources.kernel;
         kernel.to_bricks(rows, plane.slab_mut(place));
@@ -115,8 +113,10 @@ impl Patches {
         let first = (top - batch_top) as usize;
         let tail = group.stages.start + STEP * self.steps..group.stages.end;
         let place = self.place(top - tail.start as i64);
-        group.pass.spec.resources.kernel.to_rows(self.plane(group.window, words).slab(place), rows);
+        let kernel = group.pass.spec.resources.kernel;
+        let plane = self.plane(group.window, words);
         if !tail.is_empty() {
+            kernel.to_rows(plane.slab(place), rows);
             return group.advance(
                 batch_top,
                 top..top + STEP as i64,
@@ -126,9 +126,9 @@ impl Patches {
                 buffers,
             );
         }
-        for (y, row) in (first..).zip(rows.chunks_exact(words)) {
-            output.put(y, &mut buffers.plain, |to| to.copy_from_slice(row));
-        }
+        output.put_rows(first..first + STEP, rows, &mut buffers.plain, |rows| {
+            kernel.to_rows(plane.slab(place), rows)
+        });
         if let Some(Knowledge { changes, odd }) = output.knowledge() {
             changes.extend_from_slice(self.changes.row(place));
             if let Some(phases) = &mut self.phases {
