@@ -8,6 +8,9 @@ pub(super) const PART_BYTES: u64 = 1 << 20;
 /// The cell updates that are worth starting a thread for.
 const WORTH_A_THREAD: f64 = 5e7;
 
+/// From this depth on, even a pass in which nothing moves is slower than the page cache.
+const LEAST_SLOW_K: u64 = 1024;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Resources {
     pub kernel: Kernel,
@@ -44,5 +47,10 @@ impl Resources {
     /// The bytes that may wait to be decoded, and again to be written.
     pub fn queue_bytes(self) -> u64 {
         (self.memory / 16).min((8 + 4 * self.threads.most() as u64) * PART_BYTES)
+    }
+
+    /// The same, given the depth of every pass if that is known. Deep ones take their rows slowly, and need less.
+    pub fn queue_bytes_at(self, k: Option<u64>) -> u64 {
+        if k.is_some_and(|k| k >= LEAST_SLOW_K) { self.queue_bytes() / 2 } else { self.queue_bytes() }
     }
 }
