@@ -21,8 +21,8 @@ pub(crate) use losses::losses;
 pub(crate) use open::Opened;
 pub use output::Output;
 pub(crate) use output::{OutputPath, ResolvedOutput};
-pub(crate) use text::Comments;
 pub use text::decode_text;
+pub(crate) use text::{Comments, apgcode};
 
 use crate::codec::RowCodec;
 use crate::error::{Error, Result};

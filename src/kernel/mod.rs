@@ -2,6 +2,7 @@
 //! set. Nothing here knows of files or threads.
 
 mod circuit;
+mod flat;
 mod limit;
 mod pack;
 mod patch;

@@ -1,5 +1,6 @@
 //! Formats that are parsed into spans of cells, and written from them.
 
+pub(crate) mod apgcode;
 mod comments;
 mod decode;
 mod golly;
