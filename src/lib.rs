@@ -58,6 +58,8 @@ mod hashlife;
 
 mod picture;
 
+mod census;
+
 mod cost;
 
 mod engine;
@@ -73,6 +75,7 @@ mod scene;
 #[cfg(feature = "mpi")]
 mod cluster;
 
+pub use census::{Census, ObjectCount, ObjectKind};
 pub use cost::{Estimate, Machine};
 pub use engine::{Engine, Progress};
 pub use error::{Error, ErrorKind, Result};

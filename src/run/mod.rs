@@ -5,9 +5,11 @@
 //!   files and makes the [`report`].
 //! - On one machine, [`advance`] chooses the engine, and [`local`] runs the passes. Scenes call that too.
 //! - [`populations`] writes the statistics.
+//! - A run may end in a [`census`] instead of an output.
 
 mod advance;
 mod builder;
+mod census;
 mod execution;
 #[cfg(test)]
 mod fault_tests;

@@ -4,6 +4,7 @@
 mod support;
 
 mod boards;
+mod census;
 mod compatibility;
 mod engine;
 mod formats;

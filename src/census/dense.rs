@@ -1,0 +1,163 @@
+//! Counting rows as a pass gives them out.
+//!
+//! Blocks are held until a band has arrived with its margins. Its sectors then wait in a queue, and a thread that has
+//! brought a block does not go back for another until that is empty. On a torus the first band is counted last.
+
+use super::layer::Layer;
+use super::sector::{BAND_ROWS, MARGIN_ROWS};
+use super::taker::{CensusTaker, SectorCounter};
+use crate::bits;
+use crate::board::BoardInfo;
+use crate::error::{Error, Result};
+use crate::geometry::{Edges, Region, Size, cut, overlap, rows_within};
+use crate::meter::Meter;
+use crate::packet::Parcel;
+use crate::rows::{BlockRows, RowBuffer, RowSink};
+use crate::sync::lock;
+use bytesize::ByteSize;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+/// A sector of this width stays in a core's own cache.
+const SECTOR_COLUMNS: u64 = 2048;
+
+const BLOCK_BYTES: u64 = 256 << 10;
+
+/// Blocks, by their first row.
+type Blocks = BTreeMap<u64, Arc<RowBuffer>>;
+
+pub(crate) struct CensusSink<'a> {
+    taker: &'a CensusTaker,
+    size: Size,
+    edges: Edges,
+    meter: &'a Meter,
+    intake: Mutex<Intake>,
+    idle: Mutex<Vec<SectorCounter<'a>>>,
+}
+
+#[derive(Default)]
+struct Intake {
+    blocks: Blocks,
+    /// Every row above this has arrived.
+    arrived: u64,
+    /// The first row of the next band to be queued.
+    next_band: u64,
+    /// The sectors of each band that no thread has taken, and the blocks that they need.
+    queue: VecDeque<(Region, Arc<Blocks>)>,
+}
+
+impl<'a> CensusSink<'a> {
+    pub fn new(taker: &'a CensusTaker, board: &BoardInfo, meter: &'a Meter) -> Self {
+        let BoardInfo { size, edges, .. } = *board;
+        let intake = Intake { next_band: if edges.wraps_y() { BAND_ROWS } else { 0 }, ..Intake::default() };
+        Self { taker, size, edges, meter, intake: Mutex::new(intake), idle: Mutex::default() }
+    }
+
+    /// What is left for a pass of some memory.
+    ///
+    /// # Errors
+    /// If that is less than a quarter.
+    pub fn memory_left(&self, memory: u64) -> Result<u64> {
+        // One band is counted while the next arrives.
+        let kept_for_last = if self.edges.wraps_y() { BAND_ROWS + MARGIN_ROWS } else { 0 };
+        let rows = (2 * (BAND_ROWS + MARGIN_ROWS) + kept_for_last).min(self.size.height);
+        let needed = rows.saturating_mul(self.size.row_bytes()).saturating_add(self.taker.memory);
+        memory.checked_sub(needed).filter(|left| *left >= memory / 4).ok_or_else(|| {
+            Error::refused(format!(
+                "a census of {} columns needs at least {}, more than the {} allowed; raise --memory",
+                self.size.width,
+                ByteSize(needed.saturating_add(needed / 3)),
+                ByteSize(memory)
+            ))
+        })
+    }
+
+    fn receive(&self, y: u64, block: RowBuffer) {
+        let height = self.size.height;
+        let mut intake = lock(&self.intake);
+        intake.blocks.insert(y, Arc::new(block));
+        while let Some(block) = intake.blocks.get(&intake.arrived) {
+            intake.arrived += block.rows().height() as u64;
+            if intake.arrived == height && self.edges.wraps_y() {
+                self.queue_band(&mut intake, 0);
+            }
+        }
+        while intake.next_band < height
+            && intake.arrived >= height.min(intake.next_band + BAND_ROWS + MARGIN_ROWS)
+        {
+            let top = intake.next_band;
+            self.queue_band(&mut intake, top);
+            intake.next_band = height.min(top + BAND_ROWS);
+            let first_needed = intake.next_band.saturating_sub(MARGIN_ROWS);
+            let is_kept_for_last = |top: u64| self.edges.wraps_y() && top < BAND_ROWS + MARGIN_ROWS;
+            intake.blocks.retain(|top, _| top + self.block_rows() > first_needed || is_kept_for_last(*top));
+        }
+    }
+
+    fn queue_band(&self, intake: &mut Intake, top: u64) {
+        let rows = top as i64..self.size.height.min(top + BAND_ROWS) as i64;
+        let band = Region::spanning(0..self.size.width as i64, rows);
+        intake.queue.push_back((band, Arc::new(intake.blocks.clone())));
+    }
+
+    fn take_sector(&self) -> Option<(Region, Arc<Blocks>)> {
+        let queue = &mut lock(&self.intake).queue;
+        let (band, blocks) = queue.pop_front()?;
+        let Range { start, end } = band.columns();
+        let cut = end.min(start + SECTOR_COLUMNS as i64);
+        if cut < end {
+            queue.push_front((Region::spanning(cut..end, band.rows()), blocks.clone()));
+        }
+        Some((Region::spanning(start..cut, band.rows()), blocks))
+    }
+
+    fn fill(&self, blocks: &Blocks, region: Region, layer: &mut Layer) {
+        let Size { width, height } = self.size;
+        let supplied = |wanted: Range<i64>, length: u64, wraps: bool| {
+            if wraps { wanted } else { overlap(&wanted, &(0..length as i64)) }
+        };
+        let laps: Vec<_> = cut(supplied(region.columns(), width, self.edges.wraps_x()), width).collect();
+        for rows in cut(supplied(region.rows(), height, self.edges.wraps_y()), height) {
+            let shift = rows.start - rows.start.rem_euclid(height as i64);
+            for rows in cut(rows.start - shift..rows.end - shift, self.block_rows()) {
+                let skipped = rows.start as u64 % self.block_rows();
+                let block = blocks[&(rows.start as u64 - skipped)].rows();
+                for (y, from) in rows.zip(block.iter().skip(skipped as usize)) {
+                    let to = layer.row_mut((y + shift - region.y) as usize);
+                    for lap in &laps {
+                        let start = lap.start.rem_euclid(width as i64) as usize;
+                        bits::copy(
+                            from,
+                            start,
+                            to,
+                            (lap.start - region.x) as usize,
+                            (lap.end - lap.start) as usize,
+                        );
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl RowSink for CensusSink<'_> {
+    fn block_rows(&self) -> u64 {
+        rows_within(BLOCK_BYTES, self.size.row_bytes()).min(BAND_ROWS)
+    }
+
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        let rows = block.rows();
+        let mut copy = RowBuffer::default();
+        copy.fill(rows.kernel(), rows.width(), rows.height(), |mut copy| copy.copy_from(rows, 0));
+        self.receive(y, copy);
+
+        let mut counter = lock(&self.idle).pop().unwrap_or_else(|| self.taker.counter());
+        while let Some((place, blocks)) = self.take_sector() {
+            self.meter.check()?;
+            counter.count(place, |region, layer| self.fill(&blocks, region, layer));
+        }
+        lock(&self.idle).push(counter);
+        Ok(Parcel::Delivered(0))
+    }
+}

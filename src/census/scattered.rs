@@ -1,0 +1,159 @@
+//! Objects that are several clusters in some phases, such as the two halves of a pentadecathlon, or a queen bee and her
+//! blocks. They are counted, and taken from the sector, before the clusters are.
+//!
+//! Any such object has a cluster that stirs. That is run among its surroundings, until it and all that it has come near
+//! are back as they were. Failing that, it is tried alone with the other stirring clusters that are close to it.
+
+use super::bitmap::{Bitmap, LARGEST, REACH};
+use super::evolve::{Evolver, Future};
+use super::layer::{Cluster, Layer};
+use super::sector::Sector;
+use super::shapes::Shapes;
+use crate::geometry::{Point, Region, Size};
+use crate::kernel::STEP;
+
+/// The distance within which clusters are close.
+const CLOSE: usize = 6;
+
+/// How often, in steps, a cluster's surroundings are looked at to see whether there is any point in going on.
+const PATIENCE: u64 = 2;
+
+/// A thread's working memory.
+#[derive(Default)]
+pub(super) struct ScatteredObjects {
+    /// The clusters that stir, and those of them that are spaceships.
+    stirring: Layer,
+    spaceships: Layer,
+}
+
+impl ScatteredObjects {
+    #[inline(always)]
+    pub fn count(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) {
+        let mut found = Vec::new();
+        for cluster in self.find_stirring(sector, shapes) {
+            found.extend(self.whole_of(&cluster, sector, shapes).map(|cells| Cluster { cells, ..cluster }));
+        }
+        // Nothing is taken until all have been looked at, so that their order does not matter.
+        found.iter().for_each(|cluster| take_objects(cluster, sector, shapes));
+    }
+
+    /// Fills both layers, and returns the stirring clusters that are no spaceships, and whose bitmaps have some of the
+    /// sector's own cells.
+    #[inline(always)]
+    fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Cluster> {
+        let mut clusters = Vec::new();
+        let searched = sector.own().padded(LARGEST + 2 * REACH as u64);
+        let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
+        let mut is_reset = false;
+        for y in searched.y as usize..searched.rows().end as usize {
+            for word in words.clone() {
+                while let stirring @ 1.. = sector.stirring.row(y)[word] & !sector.vast.row(y)[word] {
+                    if !std::mem::replace(&mut is_reset, true) {
+                        self.stirring.reset(sector.cells.stride, sector.cells.height());
+                        self.spaceships.reset(sector.cells.stride, sector.cells.height());
+                    }
+                    sector.stirring.row_mut(y)[word] ^= 1 << stirring.trailing_zeros();
+                    let cell = Point::new(64 * word as i64 + i64::from(stirring.trailing_zeros()), y as i64);
+                    clusters.extend(self.note_cluster_near(cell, sector, shapes));
+                }
+            }
+        }
+        clusters.retain(|cluster| {
+            !Region::at(cluster.corner, Size::new(64, 64)).intersection(sector.own()).size.is_empty()
+        });
+        clusters
+    }
+
+    /// Returns it, unless it is known already, too large or a spaceship.
+    #[inline(always)]
+    fn note_cluster_near(
+        &mut self,
+        stirring: Point,
+        sector: &mut Sector,
+        shapes: &mut Shapes<'_>,
+    ) -> Option<Cluster> {
+        // A cell that stirs is alive now, or is beside one that will be.
+        let around = (0..9).map(|place| stirring.plus(Point::new(place % 3 - 1, place / 3 - 1)));
+        let mut around = around.filter(|cell| sector.envelope.has(*cell));
+        let cell = around.next().filter(|cell| !sector.vast.has(*cell) && !self.stirring.has(*cell))?;
+        let cluster =
+            sector.envelope.cluster_at(cell).inspect_err(|part| sector.vast.set(part, true)).ok()?;
+        self.stirring.set(&cluster, true);
+        sector.stirring.set(&cluster, false);
+        let alive = cluster.cells & sector.cells.window(cluster.corner);
+        if shapes.analysis(&alive.shape()).is_only_spaceships() {
+            self.spaceships.set(&cluster, true);
+            return None;
+        }
+        Some(cluster)
+    }
+
+    /// The live cells of a cluster and of some others in its bitmap, if they repeat together.
+    #[inline(always)]
+    fn whole_of(&self, cluster: &Cluster, sector: &Sector, shapes: &mut Shapes<'_>) -> Option<Bitmap> {
+        let Cluster { cells: own, corner } = *cluster;
+        let envelope = sector.envelope.window(corner);
+        let cut_off = envelope.joined_to(&Bitmap::border(), REACH);
+        let alive = sector.cells.window(corner) - cut_off;
+        let spaceships = self.spaceships.window(corner);
+        let stirring = self.stirring.window(corner) - cut_off;
+        if let Some(cells) = returning_part(&shapes.analyser.evolver, &(alive - spaceships), &own) {
+            return Some(cells);
+        }
+        [stirring - spaceships, stirring].into_iter().find_map(|others| {
+            let cells = others.joined_to(&own, CLOSE) & alive;
+            (!(cells - own).is_empty() && !shapes.analysis(&cells.shape()).has_unsettled).then_some(cells)
+        })
+    }
+}
+
+/// Runs some cells until `own` is as it was, and so is all that it has come within reach of. It returns those.
+#[inline(always)]
+fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bitmap> {
+    let around = own.grown(1);
+    let mut future = Future::EMPTY;
+    let mut now = *cells;
+    // Every cell that has been alive, and those of them that are known to be joined to `own`.
+    let mut trail = *cells;
+    let mut joined = *own;
+    for step in 1..=evolver.horizon.div_ceil(STEP as u64) {
+        future.work_out(&evolver.rule, &now);
+        for generations in 1..=STEP {
+            now = future.after(generations);
+            trail = trail | now;
+            let changed = now ^ *cells;
+            if !changed.meets(&around) {
+                joined = trail.joined_to(&joined, REACH);
+                if !changed.meets(&joined) {
+                    return (!joined.meets(&Bitmap::border())).then(|| *cells & joined);
+                }
+            }
+        }
+        if step % PATIENCE == 0 {
+            joined = trail.joined_to(&joined, REACH);
+            if joined.meets(&Bitmap::border()) || future.ends_quiet(&joined) {
+                return None;
+            }
+        }
+    }
+    None
+}
+
+/// Takes each object in a cluster from the sector, unless that has been done, and counts those that start in it.
+fn take_objects(cluster: &Cluster, sector: &mut Sector, shapes: &mut Shapes<'_>) {
+    let corner = cluster.cells.bounds().corner();
+    let objects = shapes.analysis(&cluster.cells.shape()).objects.iter();
+    let objects: Vec<Bitmap> = objects
+        .map(|object| Bitmap::of(&object.rows).moved_by(corner.plus(object.one.example.corner())))
+        .collect();
+    for cells in objects {
+        let object = Cluster { cells, ..*cluster };
+        if !(cells - sector.cells.window(object.corner)).is_empty() {
+            continue;
+        }
+        sector.cells.set(&object, false);
+        if cells.first().is_some_and(|first| sector.owns(first.plus(object.corner))) {
+            shapes.count(&cells.shape(), sector.on_board(object.bounds().corner()));
+        }
+    }
+}

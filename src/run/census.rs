@@ -1,0 +1,108 @@
+//! Advancing a board, and counting its objects.
+
+use super::advance::{OpenBoard, advance, advance_into};
+use super::builder::Run;
+use super::settings::Settings;
+use crate::board::{Board, Context};
+use crate::census::{Census, CensusSink, CensusTaker, count_spans};
+use crate::engine::{Goal, WorkLog};
+use crate::error::{Result, first_fault};
+use crate::format::Opened;
+use crate::geometry::Edges;
+use crate::pass::Measures;
+use crate::recovery::scratch_folder;
+
+/// A pattern whose sides are no longer than this is made dense, so that threads can share it.
+const LARGEST_MADE_DENSE: u64 = 1 << 14;
+
+impl Run {
+    /// Advances the input, and counts the objects that repeat within `max_period` generations when they are run alone.
+    /// It reads the last board once, in memory that does not grow with its height, and writes no output.
+    ///
+    /// ```
+    /// use rowlife::{Edges, Input, Run, Size, Soup};
+    /// let soup = Input::soup(Soup::new(Size::new(256, 256), 0.5, 1)?).edges(Edges::Wrap);
+    /// let census = Run::new(soup).generations(10_000).census(256)?;
+    /// assert!(census.objects[..2].iter().any(|object| object.name == Some("blinker")));
+    /// let cells: u128 = census.objects.iter().map(|object| object.cells).sum();
+    /// assert_eq!(cells + census.unsettled_cells, census.population);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`execute`](Self::execute), or if the rule has B0, or the run has an output or statistics.
+    pub fn census(&self, max_period: u64) -> Result<Census> {
+        let Self { input, goal, files, settings, .. } = self;
+        first_fault([
+            (
+                files.output.is_some() || files.in_place,
+                "a census writes no board; make that in a run of its own",
+            ),
+            (
+                goal.is_counted || goal.longest_period.is_some(),
+                "a census cannot go with --stats or --until-stable",
+            ),
+        ])?;
+        self.check()?;
+        let context = settings.context();
+        let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
+        let Opened { board, is_trimmed, .. } = input.open(&context, &scratch)?;
+        let taker = CensusTaker::new(&board.info, max_period, settings.resources)?;
+        let first = OpenBoard { board, is_trimmed };
+        let info = first.board.info;
+
+        let last = if goal.generations == 0 && goal.region.is_none() {
+            first.board
+        } else if info.edges == Edges::Grow || goal.region.is_some() {
+            goal.wanted_part(&advance(&first, goal, settings)?, &context)?
+        } else if let Some(board) = advance_and_count(&first, goal, settings, &taker, &context)? {
+            board
+        } else {
+            return Ok(taker.finish(&info.after(goal.generations)));
+        };
+        let log = WorkLog::new(last.info.generation, 0, settings.on_progress.clone());
+        count_board(&last, &taker, &context, &|share| log.copy_has_done(share))?;
+        Ok(taker.finish(&last.info))
+    }
+}
+
+/// Counts a bounded board as it leaves the last pass, or else returns it.
+fn advance_and_count(
+    from: &OpenBoard,
+    goal: &Goal,
+    settings: &Settings,
+    taker: &CensusTaker,
+    context: &Context,
+) -> Result<Option<Board>> {
+    let info = from.board.info;
+    let sink = CensusSink::new(taker, &info, context.meter());
+    let mut settings = settings.clone();
+    settings.resources.memory = sink.memory_left(settings.resources.memory)?;
+
+    // One pass needs no disk. On a torus that is much shorter than it is deep, it would be mostly halo.
+    let workload = settings.workload(info, goal);
+    let is_mostly_halo = info.edges.wraps_y() && goal.generations > info.size.height;
+    if workload.resident_bytes(1) == 0 && !is_mostly_halo && workload.pass_memory(goal.generations).is_ok() {
+        settings.k.get_or_insert(goal.generations);
+    }
+    advance_into(from, goal, &settings, &sink)
+}
+
+fn count_board(
+    board: &Board,
+    taker: &CensusTaker,
+    context: &Context,
+    on_progress: &(dyn Fn(f64) + Sync),
+) -> Result<()> {
+    let size = board.info.size;
+    if let Some(spans) = board.sparse(false).filter(|_| size.width.max(size.height) > LARGEST_MADE_DENSE) {
+        return count_spans(taker, &board.info, spans, context, on_progress);
+    }
+    if size.is_empty() {
+        return Ok(());
+    }
+    let sink = CensusSink::new(taker, &board.info, context.meter());
+    let mut context = context.clone();
+    context.resources.memory = sink.memory_left(context.resources.memory)?;
+    board.copy(Some(&sink), Measures::default(), &context, on_progress).map(drop)
+}
