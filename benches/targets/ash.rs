@@ -56,3 +56,22 @@ pub fn plane(lab: &Lab) {
         stepping / ours.median()
     );
 }
+
+pub fn census(lab: &Lab) {
+    lab.run(&torus("-o tile.board"));
+    lab.run("rowlife convert tile.board ash.board --tile --size 32Ki --edges wrap");
+    lab.run(&soup("16Ki", "--edges wrap -n 1000 -o young.board"));
+    lab.run("rowlife new fresh.board --soup 0.5 --size 32Ki");
+    for board in ["ash", "young", "fresh"] {
+        let lines = [1, 2].map(|threads| format!("rowlife census {board}.board --json --threads {threads}"));
+        let [one, two] = lab.race(if board == "young" { 1 } else { 7 }, "", lines);
+        let objects = one.report["objects"].as_array().into_iter().flatten();
+        let objects: f64 = objects.filter_map(|object| object["count"].as_f64()).sum();
+        println!(
+            "{board}: {:.2} s, {:.1} million objects a second; two threads, {:.2} times that",
+            one.median(),
+            objects / one.median() / 1e6,
+            two.beats(&one)
+        );
+    }
+}

@@ -18,7 +18,7 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 18] = [
+const SECTIONS: [Section; 19] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
@@ -26,6 +26,7 @@ const SECTIONS: [Section; 18] = [
     ("shallow", compute::shallow),
     ("ash", ash::ash),
     ("plane", ash::plane),
+    ("census", ash::census),
     ("baseline-dense", baseline::dense),
     ("baseline-ash", baseline::ash),
     ("pictures", compute::pictures),

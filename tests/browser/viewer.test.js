@@ -109,6 +109,10 @@ test("a trillion cells can be zoomed, panned and played", async (t) => {
   assert.deepEqual([there.generation, Math.floor(there.x), Math.floor(there.y)], [200, 500_000, 250_000]);
   await page.reload();
   assert.deepEqual(await checkCells(page, SOUP), there);
+  await page.fill("#go-place", "1000,2000,12x6");
+  await page.keyboard.press("Enter");
+  const example = await checkCells(page, SOUP);
+  assert.deepEqual([example.x, example.y], [1006, 2003]);
   await page.click("#reset");
   assert.equal((await checkCells(page, SOUP)).generation, 0);
 });

@@ -4,6 +4,7 @@
 mod support;
 
 mod basics;
+mod census;
 mod changed_files;
 mod instruments;
 mod interruptions;

@@ -7,3 +7,4 @@ mod arrays;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod golly;
+mod lifelib;

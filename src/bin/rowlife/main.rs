@@ -7,7 +7,7 @@ mod signals;
 mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{bench, convert, docs, info, new, plan, plot, render, run, show, verify};
+use commands::{bench, census, convert, docs, info, new, plan, plot, render, run, show, verify};
 use print::{complain, tell};
 use rowlife::Result;
 use std::process::ExitCode;
@@ -35,6 +35,7 @@ enum Command {
     Convert(convert::ConvertArgs),
     Info(info::InfoArgs),
     Verify(verify::VerifyArgs),
+    Census(census::CensusArgs),
     Plan(plan::PlanArgs),
     Bench(bench::BenchArgs),
     Show(show::ShowArgs),
@@ -53,6 +54,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Convert(args) => args.execute(),
         Command::Info(args) => args.execute(),
         Command::Verify(args) => args.execute(),
+        Command::Census(args) => args.execute(),
         Command::Plan(args) => args.execute(),
         Command::Bench(args) => args.execute(),
         Command::Show(args) => args.execute(),

@@ -1,6 +1,7 @@
 //! A file for each subcommand.
 
 pub mod bench;
+pub mod census;
 pub mod convert;
 pub mod docs;
 pub mod info;

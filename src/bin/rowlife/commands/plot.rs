@@ -45,14 +45,7 @@ pub struct PlotArgs {
 
 impl PlotArgs {
     pub fn execute(self) -> Result<()> {
-        if !is_pipe(&self.output)
-            && !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
-        {
-            return Err(Error::usage(format!(
-                "a plot is SVG, so {} should end in .svg",
-                self.output.display()
-            )));
-        }
+        SmallOutput::check_is_svg(&self.output, "a plot")?;
         let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
         let file = SmallOutput::reserve(&self.output, self.force, &inputs)?;
         let is_log = [self.log || self.log_x, self.log || self.log_y];

@@ -2,8 +2,8 @@
 
 use super::streams::write_out;
 use crate::options::is_pipe;
-use rowlife::Result;
 use rowlife::internal::AtomicFile;
+use rowlife::{Error, Result};
 use std::path::Path;
 
 /// A small output, such as a chart.
@@ -20,6 +20,14 @@ impl SmallOutput {
         } else {
             AtomicFile::reserve(path, force, others).map(Self::File)
         }
+    }
+
+    /// Refuses a name that promises another format than that of `what`.
+    pub fn check_is_svg(path: &Path, what: &str) -> Result<()> {
+        if is_pipe(path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+            return Ok(());
+        }
+        Err(Error::usage(format!("{what} is SVG, so {} should end in .svg", path.display())))
     }
 
     pub fn write(self, bytes: &[u8]) -> Result<()> {

@@ -3,8 +3,10 @@
 pub mod chart;
 mod file;
 mod json;
+pub mod objects;
 mod progress;
 mod report;
+pub mod sheet;
 mod streams;
 mod units;
 

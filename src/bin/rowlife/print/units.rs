@@ -53,5 +53,5 @@ pub fn table(rows: &[Vec<String>], left: usize) -> String {
 }
 
 pub fn counted(count: u64, one: &str, more: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { more })
+    format!("{} {}", grouped(count), if count == 1 { one } else { more })
 }

@@ -150,12 +150,23 @@ function readNumber(text) {
   return number;
 }
 
+/**
+ * Reads `x, y`, or a region such as `x,y,3x4`, and gives the middle of that.
+ * @type {(text: string) => [number, number]}
+ */
+function readPlace(text) {
+  const [x, y, size = "1", ...rest] = text.split(/\s*,\s*|\s+/);
+  const [width, height = width, ...sides] = size.split(/[x×]/i).map(readNumber);
+  if (y === undefined || rest.length > 0 || sides.length > 0)
+    throw new Error("Give a place as x, y, or a region as x, y, WIDTHxHEIGHT.");
+  return [readNumber(x) + width / 2, readNumber(y) + height / 2];
+}
+
 function go() {
   const [when, where] = ["go-generation", "go-place"].map((id) => find(id, HTMLInputElement).value.trim());
-  const place = where ? where.split(/\s*,\s*|\s+/).map(readNumber) : [];
-  if (where && place.length !== 2) throw new Error("Give a place as x, y.");
+  const place = where ? readPlace(where) : null;
   const wanted = when ? readNumber(when.replace(/,(?=\d{3})/g, "")) : generation;
-  if (where) camera.moveTo(place[0] + 0.5, place[1] + 0.5, Math.max(camera.zoom, 2));
+  if (place) camera.moveTo(...place, Math.max(camera.zoom, 2));
   find("go", HTMLFormElement).reset();
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
   goTo(wanted);
