@@ -98,10 +98,22 @@ pub fn find(words: &[u64], start: usize, background: u64) -> usize {
 /// Inverts a run of bits.
 #[inline]
 pub fn flip(words: &mut [u64], run: Range<usize>) {
+    change(words, run, |word, mask| word ^ mask);
+}
+
+/// Gives one value to a run of bits.
+#[inline]
+pub fn fill(words: &mut [u64], run: Range<usize>, value: bool) {
+    change(words, run, |word, mask| if value { word | mask } else { word & !mask });
+}
+
+/// `changed` is given each word of a run, and the run's bits in it.
+#[inline]
+fn change(words: &mut [u64], run: Range<usize>, changed: impl Fn(u64, u64) -> u64) {
     let mut x = run.start;
     while x < run.end {
         let count = (64 - x % 64).min(run.end - x);
-        words[x / 64] ^= low_bits(count) << (x % 64);
+        words[x / 64] = changed(words[x / 64], low_bits(count) << (x % 64));
         x += count;
     }
 }

@@ -75,6 +75,7 @@ mod scene;
 #[cfg(feature = "mpi")]
 mod cluster;
 
+pub use board::PasteMode;
 pub use census::{Census, ObjectCount, ObjectKind};
 pub use cost::{Estimate, Machine};
 pub use engine::{Engine, Progress};
@@ -95,6 +96,7 @@ pub use storage::IoMethod;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::cost::io_seconds;
+    pub use crate::format::apgcode::is_apgcode;
     pub use crate::format::decode_text;
     pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;

@@ -5,6 +5,8 @@ mod cone;
 mod context;
 mod copy;
 mod info;
+mod overlay;
+mod paste;
 mod pattern;
 mod place;
 mod raster;
@@ -15,6 +17,7 @@ pub(crate) use cone::light_cone;
 pub(crate) use context::Context;
 pub(crate) use copy::OnProgress;
 pub(crate) use info::BoardInfo;
+pub use overlay::PasteMode;
 pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
 

@@ -1,7 +1,7 @@
 //! Where a board comes from.
 
 use super::Format;
-use crate::board::{BoardInfo, Placement};
+use crate::board::{BoardInfo, PasteMode, Placement};
 use crate::codec::RowCodec;
 use crate::geometry::{Edges, Point, Size};
 use crate::rows::Soup;
@@ -9,7 +9,7 @@ use crate::rule::Rule;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// A board to read: a file, standard input or a soup. Nothing is opened until it is used.
+/// A board to read: a file, standard input, a soup or an apgcode. Nothing is opened until it is used.
 ///
 /// ```
 /// use rowlife::{Edges, Input, Run, Size};
@@ -27,6 +27,7 @@ pub struct Input {
     pub(super) format: Option<Format>,
     pub(super) codecs: Vec<Arc<dyn RowCodec>>,
     pub(crate) placement: Placement,
+    pub(crate) pastes: Vec<Paste>,
     /// Whether a file that is cut short may be opened, to fail only at the rows that it lacks.
     pub(super) may_be_short: bool,
 }
@@ -36,6 +37,15 @@ pub(crate) enum Source {
     File(PathBuf),
     Stdin,
     Soup(Soup),
+    Apgcode(String),
+}
+
+/// A pattern that is put on a board when that has been placed.
+#[derive(Clone)]
+pub(crate) struct Paste {
+    pub pattern: Input,
+    pub at: Point,
+    pub mode: PasteMode,
 }
 
 impl Input {
@@ -45,6 +55,7 @@ impl Input {
             format: None,
             codecs: Vec::new(),
             placement: Placement::default(),
+            pastes: Vec::new(),
             may_be_short: false,
         }
     }
@@ -62,6 +73,26 @@ impl Input {
     /// A random board. One of density 0 is empty.
     pub fn soup(soup: Soup) -> Self {
         Self::new(Source::Soup(soup))
+    }
+
+    /// The cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
+    pub fn apgcode(code: impl Into<String>) -> Self {
+        Self::new(Source::Apgcode(code.into()))
+    }
+
+    /// Puts a pattern on the board as that is read, with its top-left cell here, in the coordinates of the board's
+    /// origin. It goes round an edge that wraps. Patterns are held in memory, and go on in the order of the calls.
+    ///
+    /// ```
+    /// use rowlife::{Input, PasteMode, Run, Size, Soup};
+    /// let empty = Input::soup(Soup::new(Size::new(100, 100), 0.0, 0)?);
+    /// let glider = empty.paste(Input::apgcode("xq4_153"), 50, 50, PasteMode::Or);
+    /// assert_eq!(Run::new(glider).generations(8).execute()?.population, 5);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    pub fn paste(mut self, pattern: Input, x: i64, y: i64, mode: PasteMode) -> Self {
+        self.pastes.push(Paste { pattern, at: Point::new(x, y), mode });
+        self
     }
 
     /// Names the format, which a headerless file needs unless its extension says.
@@ -107,7 +138,6 @@ impl Input {
         self
     }
 
-    #[cfg(feature = "mpi")]
     pub(crate) fn is_pipe(&self) -> bool {
         matches!(self.source, Source::Stdin)
             || self.path().is_some_and(|path| path.exists() && !path.is_file())
@@ -126,6 +156,12 @@ impl Input {
         if let Source::File(path) = &self.source { Some(path) } else { None }
     }
 
+    /// The files that it reads beside that at its path.
+    pub(crate) fn other_paths(&self) -> Vec<&Path> {
+        let patterns = self.pastes.iter().map(|paste| &paste.pattern);
+        patterns.flat_map(|pattern| pattern.other_paths().into_iter().chain(pattern.path())).collect()
+    }
+
     pub(crate) fn codecs(&self) -> &[Arc<dyn RowCodec>] {
         &self.codecs
     }
@@ -135,6 +171,7 @@ impl Input {
             Source::File(path) => path.display().to_string(),
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
+            Source::Apgcode(code) => code.clone(),
         }
     }
 

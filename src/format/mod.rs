@@ -16,7 +16,7 @@ mod write;
 pub(crate) use container::NewContainer;
 pub(crate) use container::{BlockSink, BlockSource, Container, Header, MadeBy};
 pub use input::Input;
-pub(crate) use input::Source;
+pub(crate) use input::{Paste, Source};
 pub(crate) use losses::losses;
 pub(crate) use open::Opened;
 pub use output::Output;

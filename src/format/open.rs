@@ -1,9 +1,9 @@
 //! Opening an input, whatever it turns out to be.
 
 use super::container::{BlockSource, Container, Header, npy, pbm, sniff_container};
-use super::input::{Input, Source};
+use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
-use super::text::{Comments, TextFile, read_text};
+use super::text::{Comments, TextFile, apgcode, read_text};
 use super::{Format, Kind, half_advanced};
 use crate::board::{Board, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
@@ -30,23 +30,53 @@ pub(crate) struct Opened {
     pub comments: Arc<Comments>,
 }
 
+impl Opened {
+    fn without_file(board: Board, is_trimmed: bool) -> Self {
+        Self { board, is_trimmed, format: None, container: None, header: None, comments: Arc::default() }
+    }
+}
+
+impl Paste {
+    fn apply(&self, board: &Board, context: &Context, scratch: &Path) -> Result<Board> {
+        let Self { pattern, at, mode } = self;
+        if pattern.is_pipe() {
+            return Err(Error::usage(format!(
+                "a pattern to paste must be an ordinary file, which {} is not",
+                pattern.name()
+            )));
+        }
+        // Edges make its margins part of it.
+        let opened = pattern.clone().edges(Edges::Dead).open(context, scratch)?;
+        board
+            .pasted(&opened.board, *at, *mode, context)
+            .within(format_args!("cannot paste {}", pattern.name()))
+    }
+}
+
 impl Input {
     /// Opens the board. `scratch` is where text from a pipe may be kept, since it is read twice.
     pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
+        let mut opened = self.open_source(context, scratch)?;
+        for paste in &self.pastes {
+            opened.board = paste.apply(&opened.board, context, scratch)?;
+            opened.is_trimmed = opened.board.sparse(false).is_some();
+            opened.container = None;
+        }
+        Ok(opened)
+    }
+
+    fn open_source(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         self.placement.check()?;
         let storage = &context.storage;
         let (file, stream): (_, Stream) = match &self.source {
             Source::Soup(soup) => {
                 let info = BoardInfo { size: soup.size(), ..BoardInfo::default() };
                 let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), context)?;
-                return Ok(Opened {
-                    board,
-                    is_trimmed: false,
-                    format: None,
-                    container: None,
-                    header: None,
-                    comments: Arc::default(),
-                });
+                return Ok(Opened::without_file(board, false));
+            }
+            Source::Apgcode(code) => {
+                let board = self.placement.pattern(apgcode::read(code)?, context)?;
+                return Ok(Opened::without_file(board, !self.placement.tile));
             }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {

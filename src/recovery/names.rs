@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 
 /// The files that the user has named, with their links followed.
 pub(super) struct Named {
-    /// Nothing, if it is the output too.
-    pub input: Option<PathBuf>,
+    /// Without one that is overwritten in place.
+    pub inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub stats: Option<PathBuf>,
 }
@@ -23,7 +23,7 @@ impl Named {
     }
 
     fn all(&self) -> impl Iterator<Item = &Path> {
-        self.input.as_deref().into_iter().chain(self.outputs())
+        self.inputs.iter().map(PathBuf::as_path).chain(self.outputs())
     }
 
     /// Refuses to use one name for two files, among these and the working files beside them.
@@ -43,8 +43,8 @@ impl Named {
             )));
         }
         let outputs = self.outputs();
-        if let Some(input) = &self.input
-            && outputs.iter().any(|output| is_same_path(input, output))
+        if let Some(input) =
+            self.inputs.iter().find(|input| outputs.iter().any(|output| is_same_path(input, output)))
         {
             return Err(Error::refused(format!(
                 "the output is the same file as the input, {}; choose another name, or use --in-place",

@@ -6,7 +6,7 @@ use crate::board::{BoardInfo, Placement};
 use crate::crc::checksum;
 use crate::engine::Goal;
 use crate::error::{Result, Within};
-use crate::format::{Encoding, Input, Source};
+use crate::format::{Encoding, Input, Paste, Source};
 use crate::geometry::{Point, Region, Size};
 use crate::storage::InFile;
 use std::path::Path;
@@ -59,6 +59,12 @@ impl Request {
         Self { input, start, generations: goal.generations, options }
     }
 
+    /// Pasted patterns are options, since they outlast an input that is overwritten.
+    pub fn with_pastes_of(mut self, input: &Input) -> Result<Self> {
+        self.options.extend(identify_pastes(input)?);
+        Ok(self)
+    }
+
     /// A short name, which the output keeps. A run in place has destroyed its input, so that is left out.
     pub fn hash(&self) -> String {
         let Self { start: BoardInfo { rule, edges, .. }, generations, options, .. } = self;
@@ -89,6 +95,7 @@ impl Request {
 pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     let cells = match &input.source {
         Source::Soup(soup) => soup.identity(),
+        Source::Apgcode(code) => format!("apgcode {code}"),
         Source::File(path) if path.is_file() => identify_file(path)?,
         Source::File(_) | Source::Stdin => return Ok(None),
     };
@@ -96,6 +103,15 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     let size = size.map_or("None".into(), |Size { width, height }| format!("Some([{width}, {height}])"));
     let at = at.map_or("None".into(), |Point { x, y }| format!("Some([{x}, {y}])"));
     Ok(Some(format!("{cells} {size} {at} {tile}")))
+}
+
+/// An option for each pattern that is pasted on an input.
+fn identify_pastes(input: &Input) -> Result<Vec<String>> {
+    let identify_one = |Paste { pattern, at: Point { x, y }, mode }: &Paste| {
+        let words = identify(pattern)?.into_iter().chain(identify_pastes(pattern)?);
+        Ok(format!("--paste ({})@{x},{y}:{mode}", words.collect::<Vec<_>>().join(" ")))
+    };
+    input.pastes.iter().map(identify_one).collect()
 }
 
 fn identify_file(path: &Path) -> Result<String> {

@@ -54,12 +54,12 @@ pub(crate) fn start(
 ) -> Result<Start> {
     let mut output = options.resolved_output()?;
     let mut named = Named {
-        input: input.path().map(through_link),
+        inputs: input.other_paths().into_iter().chain(input.path()).map(through_link).collect(),
         output: output.as_ref().and_then(|output| output.file()).map(Path::to_owned),
         stats: options.stats.as_deref().map(through_link),
     };
     if options.in_place {
-        named.output = named.input.take();
+        named.output = named.inputs.pop();
         named.output.as_deref().map_or(Ok(()), check_writable)?;
     }
     let (claim, checkpoint) = Claim::take(&named, options, scratch)?;
@@ -76,7 +76,8 @@ pub(crate) fn start(
     let is_resumable =
         origin.identity.is_some() && output.as_ref().is_none_or(|output| output.file().is_some());
     let encoding = output.as_ref().map(|output| &output.encoding);
-    let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding);
+    let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding)
+        .with_pastes_of(input)?;
     let mut recovery = Recovery::new(origin.board, claim, scratch, context);
     recovery.location = origin.location;
     recovery.input.1 = origin.is_trimmed;

@@ -11,6 +11,7 @@ mod formats;
 mod fuzz;
 mod hashlife;
 mod long_runs;
+mod pasting;
 mod regions;
 mod rules;
 mod skipping;

@@ -3,8 +3,11 @@
 //! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
 //! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
 
+use crate::board::{Pattern, PatternInfo};
 use crate::error::{Error, Result};
-use crate::geometry::Point;
+use crate::geometry::{Point, Region, Size};
+use crate::sparse::SpanList;
+use std::sync::Arc;
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: usize = 5;
@@ -39,8 +42,13 @@ fn push_gap(text: &mut String, mut columns: usize) {
     text.push_str(["", "0", "w", "x"][columns]);
 }
 
-/// What follows the prefix, if a text starts as an apgcode does.
-pub(crate) fn body(text: &str) -> Option<&str> {
+/// Whether a text starts as an apgcode does.
+pub fn is_apgcode(text: &str) -> bool {
+    body(text).is_some()
+}
+
+/// What follows the prefix.
+fn body(text: &str) -> Option<&str> {
     let (prefix, body) = text.split_once('_')?;
     let number = ["xs", "xp", "xq"].into_iter().find_map(|kind| prefix.strip_prefix(kind))?;
     (!number.is_empty() && number.bytes().all(|digit| digit.is_ascii_digit())).then_some(body)
@@ -71,6 +79,16 @@ pub(crate) fn decode(code: &str) -> Result<Vec<Point>> {
         }
     }
     if cells.is_empty() { Err(fault("it has no live cell")) } else { Ok(cells) }
+}
+
+pub(crate) fn read(code: &str) -> Result<Pattern> {
+    let mut spans = SpanList::default();
+    let mut bounds = Region::default();
+    for cell in decode(code)? {
+        spans.push(cell.y, cell.x..cell.x + 1);
+        bounds = bounds.union(Region::at(cell, Size::new(1, 1)));
+    }
+    Ok(Pattern { info: PatternInfo::default(), spans: Arc::new(spans.sorted()), bounds })
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions
 use crate::print::{ProgressDisplay, SmallOutput, objects, print, sheet, tell};
 use crate::signals::with_files;
 use rowlife::{Error, Region, Result, Run, parse_count};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Count the still lifes, oscillators and spaceships on a board
 #[derive(clap::Args)]
@@ -81,7 +81,8 @@ impl CensusArgs {
     }
 
     fn reserve(&self, path: &Option<PathBuf>, other: &Option<PathBuf>) -> Result<Option<SmallOutput>> {
-        let others: Vec<&Path> = self.input.iter().chain(other).map(PathBuf::as_path).collect();
+        let mut others = self.reading.files(self.input.as_deref());
+        others.extend(other.as_deref());
         path.as_deref().map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
     }
 }

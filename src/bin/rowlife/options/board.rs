@@ -1,5 +1,6 @@
 //! The options that say what board to read.
 
+use super::paste::PasteOption;
 use super::values::parse_point;
 use super::{With, is_pipe};
 use rowlife::{Edges, Error, Format, Input, Result, Rule, Size, Soup, parse_count};
@@ -23,6 +24,9 @@ pub struct BoardOptions {
     /// dead, alive, wrap, wrap-x, wrap-y, or grow for the infinite plane [default: the input's own]
     #[arg(long)]
     pub edges: Option<Edges>,
+    /// Put a pattern file or an apgcode on the board, with its top-left cell at X,Y. It can be repeated
+    #[arg(long, value_name = "FILE@X,Y[:or|xor|copy]")]
+    paste: Vec<PasteOption>,
 }
 
 impl BoardOptions {
@@ -33,7 +37,8 @@ impl BoardOptions {
     }
 
     fn apply(&self, input: Input) -> Input {
-        input.with(self.rule, Input::rule).with(self.edges, Input::edges)
+        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
+        self.paste.iter().fold(input, |input, paste| paste.apply(input))
     }
 }
 
@@ -54,6 +59,11 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
+    /// All that are read, given the input's.
+    pub fn files<'a>(&'a self, path: Option<&'a Path>) -> Vec<&'a Path> {
+        self.board.paste.iter().filter_map(PasteOption::path).chain(path).collect()
+    }
+
     pub fn input(&self, path: Option<&Path>) -> Result<Input> {
         let input = match (path, self.board.soup) {
             (None, Some(density)) => return self.board.soup(density),

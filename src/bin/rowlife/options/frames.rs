@@ -3,7 +3,7 @@
 use super::board::InputOptions;
 use super::resources::{MethodOptions, ResourceOptions};
 use rowlife::{Edges, Error, Picture, Region, Result, Run, Scene, Size, parse_count};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -37,6 +37,11 @@ pub struct FrameOptions {
 impl FrameOptions {
     pub fn run(&self) -> Result<Run> {
         Ok(self.method.apply(self.resources.run(self.reading.input(self.input.as_deref())?)))
+    }
+
+    /// All that are read.
+    pub fn files(&self) -> Vec<&Path> {
+        self.reading.files(self.input.as_deref())
     }
 
     /// The generation of a frame.

@@ -3,6 +3,7 @@
 mod board;
 mod frames;
 mod output;
+mod paste;
 mod resources;
 mod values;
 
