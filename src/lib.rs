@@ -88,7 +88,7 @@ pub use plan::{Plan, Planner};
 pub use recovery::Resumed;
 pub use rows::{Digest, Rows, RowsMut, Soup};
 pub use rule::Rule;
-pub use run::{Damage, Report, Run, Timing};
+pub use run::{Damage, Difference, Report, Run, Timing};
 pub use scene::Scene;
 pub use storage::IoMethod;
 

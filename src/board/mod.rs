@@ -4,6 +4,7 @@ mod ahead;
 mod cone;
 mod context;
 mod copy;
+mod difference;
 mod info;
 mod overlay;
 mod paste;

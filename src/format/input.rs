@@ -1,7 +1,7 @@
 //! Where a board comes from.
 
 use super::Format;
-use crate::board::{BoardInfo, PasteMode, Placement};
+use crate::board::{Board, BoardInfo, PasteMode, Placement};
 use crate::codec::RowCodec;
 use crate::geometry::{Edges, Point, Size};
 use crate::rows::Soup;
@@ -38,6 +38,8 @@ pub(crate) enum Source {
     Stdin,
     Soup(Soup),
     Apgcode(String),
+    /// A board that is open already, and the files that it reads.
+    Open(Box<Board>, Vec<PathBuf>),
 }
 
 /// A pattern that is put on a board when that has been placed.
@@ -58,6 +60,12 @@ impl Input {
             pastes: Vec::new(),
             may_be_short: false,
         }
+    }
+
+    /// A board that was made from some other inputs.
+    pub(crate) fn made_from(board: Board, inputs: &[&Input]) -> Self {
+        let paths = inputs.iter().flat_map(|input| input.paths()).map(Path::to_owned);
+        Self::new(Source::Open(Box::new(board), paths.collect()))
     }
 
     /// A file in any [`Format`], told by its content where that is possible.
@@ -156,10 +164,14 @@ impl Input {
         if let Source::File(path) = &self.source { Some(path) } else { None }
     }
 
-    /// The files that it reads beside that at its path.
-    pub(crate) fn other_paths(&self) -> Vec<&Path> {
-        let patterns = self.pastes.iter().map(|paste| &paste.pattern);
-        patterns.flat_map(|pattern| pattern.other_paths().into_iter().chain(pattern.path())).collect()
+    /// All the files that it reads. That at its own path comes last.
+    pub(crate) fn paths(&self) -> Vec<&Path> {
+        let mut paths: Vec<&Path> = self.pastes.iter().flat_map(|paste| paste.pattern.paths()).collect();
+        if let Source::Open(_, files) = &self.source {
+            paths.extend(files.iter().map(PathBuf::as_path));
+        }
+        paths.extend(self.path());
+        paths
     }
 
     pub(crate) fn codecs(&self) -> &[Arc<dyn RowCodec>] {
@@ -172,6 +184,7 @@ impl Input {
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
             Source::Apgcode(code) => code.clone(),
+            Source::Open(..) => "the board".into(),
         }
     }
 

@@ -78,6 +78,9 @@ impl Input {
                 let board = self.placement.pattern(apgcode::read(code)?, context)?;
                 return Ok(Opened::without_file(board, !self.placement.tile));
             }
+            Source::Open(board, _) => {
+                return Ok(Opened::without_file(*board.clone(), board.sparse(false).is_some()));
+            }
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {
                 (Some(InFile::open(storage, path)?), Box::new(InFile::open_unmetered(path)?.stream()))

@@ -54,7 +54,7 @@ pub(crate) fn start(
 ) -> Result<Start> {
     let mut output = options.resolved_output()?;
     let mut named = Named {
-        inputs: input.other_paths().into_iter().chain(input.path()).map(through_link).collect(),
+        inputs: input.paths().into_iter().map(through_link).collect(),
         output: output.as_ref().and_then(|output| output.file()).map(Path::to_owned),
         stats: options.stats.as_deref().map(through_link),
     };

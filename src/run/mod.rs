@@ -5,11 +5,12 @@
 //!   files and makes the [`report`].
 //! - On one machine, [`advance`] chooses the engine, and [`local`] runs the passes. Scenes call that too.
 //! - [`populations`] writes the statistics.
-//! - A run may end in a [`census`] instead of an output.
+//! - A run may end in a [`census`] instead of an output, or be the [`diff`] of two boards.
 
 mod advance;
 mod builder;
 mod census;
+mod diff;
 mod execution;
 #[cfg(test)]
 mod fault_tests;
@@ -21,6 +22,7 @@ mod verify;
 
 pub(crate) use advance::{OpenBoard, advance, advance_into};
 pub use builder::Run;
+pub use diff::Difference;
 #[cfg(feature = "mpi")]
 pub(crate) use execution::Execution;
 pub use report::{Report, Timing};

@@ -1,6 +1,7 @@
 //! Changing a board, and seeing what comes of it.
 
 use crate::support::Folder;
+use serde_json::json;
 
 #[test]
 fn any_command_pastes_files_and_apgcodes() {
@@ -54,4 +55,29 @@ fn a_bad_paste_is_refused() {
     for (paste, status, word) in cases {
         folder.refuses(&format!("rowlife run --soup 0 --size 10 -n 1 --paste={paste}"), status, &[word]);
     }
+}
+
+#[test]
+fn a_difference_is_reported_and_is_no_failure() {
+    let folder = Folder::new();
+    folder.run("rowlife new a.board --soup 0.5 --size 300x200; rowlife new small.board --size 10");
+    folder.run("rowlife convert a.board b.board --paste xp2_7@100,50:xor");
+    let expected =
+        json!({"differing": 3, "bounds": {"x": 100, "y": 50, "width": 1, "height": 3}, "notes": []});
+    assert_eq!(folder.json("rowlife diff a.board b.board"), expected);
+    assert_eq!(folder.json("cat b.board | rowlife diff a.board -"), expected);
+    assert_eq!(
+        folder.json("rowlife diff a.board a.board"),
+        json!({"differing": 0, "bounds": null, "notes": []})
+    );
+    assert!(folder.run("rowlife diff a.board b.board").contains("100,50,1x3"));
+    assert_eq!(
+        folder.json("rowlife diff a.board b.board -o - | rowlife census -")["objects"][0]["name"],
+        "blinker"
+    );
+
+    folder.refuses("rowlife diff a.board small.board -o c.board", 1, &["300x200", "10x10"]);
+    folder.refuses("rowlife diff a.board b.board -o b.board --force", 1, &["same file"]);
+    folder.refuses("rowlife diff - - < a.board", 2, &["standard input"]);
+    folder.refuses("head -c 5000 b.board | rowlife diff a.board - -o c.board", 1, &["standard input"]);
 }

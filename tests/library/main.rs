@@ -6,6 +6,7 @@ mod support;
 mod boards;
 mod census;
 mod compatibility;
+mod differences;
 mod engine;
 mod formats;
 mod fuzz;

@@ -7,7 +7,7 @@ mod signals;
 mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{bench, census, convert, docs, info, new, plan, plot, render, run, show, verify};
+use commands::{bench, census, convert, diff, docs, info, new, plan, plot, render, run, show, verify};
 use print::{complain, tell};
 use rowlife::Result;
 use std::process::ExitCode;
@@ -36,6 +36,7 @@ enum Command {
     Info(info::InfoArgs),
     Verify(verify::VerifyArgs),
     Census(census::CensusArgs),
+    Diff(diff::DiffArgs),
     Plan(plan::PlanArgs),
     Bench(bench::BenchArgs),
     Show(show::ShowArgs),
@@ -55,6 +56,7 @@ fn dispatch(command: Command) -> Result<()> {
         Command::Info(args) => args.execute(),
         Command::Verify(args) => args.execute(),
         Command::Census(args) => args.execute(),
+        Command::Diff(args) => args.execute(),
         Command::Plan(args) => args.execute(),
         Command::Bench(args) => args.execute(),
         Command::Show(args) => args.execute(),

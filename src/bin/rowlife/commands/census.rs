@@ -1,7 +1,7 @@
 //! `rowlife census`
 
 use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, is_pipe};
-use crate::print::{ProgressDisplay, SmallOutput, objects, print, sheet, tell};
+use crate::print::{ProgressDisplay, SmallOutput, objects, sheet};
 use crate::signals::with_files;
 use rowlife::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
@@ -46,9 +46,8 @@ pub struct CensusArgs {
 
 impl CensusArgs {
     pub fn execute(self) -> Result<()> {
-        let ReportOptions { json, quiet } = self.reporting;
-        let piped = self.csv.iter().chain(&self.sheet).filter(|path| is_pipe(path)).count();
-        if piped > 1 {
+        let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.sheet).filter(|path| is_pipe(path)).collect();
+        if piped.len() > 1 {
             return Err(Error::usage("--csv and --sheet cannot both go to standard output"));
         }
         self.sheet.as_deref().map_or(Ok(()), |path| SmallOutput::check_is_svg(path, "a sheet"))?;
@@ -57,8 +56,10 @@ impl CensusArgs {
 
         let run =
             self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
-        let (run, display) =
-            ProgressDisplay::attach(self.method.apply(run).with(self.region, Run::region), quiet);
+        let (run, display) = ProgressDisplay::attach(
+            self.method.apply(run).with(self.region, Run::region),
+            self.reporting.quiet,
+        );
         let census = with_files(|| run.census(self.max_period))?;
         drop(display);
 
@@ -68,16 +69,8 @@ impl CensusArgs {
         if let Some(file) = sheet {
             file.write(sheet::draw(&census).as_bytes())?;
         }
-        if !quiet {
-            census.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
-        }
-        match (json, piped) {
-            (true, 0) => print(objects::json(&census)?)?,
-            (true, _) => tell(objects::json(&census)?),
-            (false, 0) => print(objects::summary(&census))?,
-            (false, _) => {}
-        }
-        Ok(())
+        let text = if self.reporting.json { objects::json(&census)? } else { objects::summary(&census) };
+        self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
     }
 
     fn reserve(&self, path: &Option<PathBuf>, other: &Option<PathBuf>) -> Result<Option<SmallOutput>> {

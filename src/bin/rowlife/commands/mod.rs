@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod census;
 pub mod convert;
+pub mod diff;
 pub mod docs;
 pub mod info;
 pub mod new;

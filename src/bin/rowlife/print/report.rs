@@ -25,24 +25,33 @@ impl ReportOptions {
         self.print(&report, output, detail)
     }
 
-    /// Prints to standard output, unless the board has gone there.
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
-        if !self.quiet {
-            report.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
-        }
         let text = match (self.json, detail) {
             (true, Detail::Board) => json(&BoardFields::from(report))?,
             (true, Detail::Run) => json(&RunFields::from(report))?,
+            (false, Detail::Board) if output.is_some_and(is_stdout) => String::new(),
             (false, _) => summary(report, detail),
         };
-        if !output.is_some_and(|path| is_pipe(path) || path == Path::new("/dev/stdout")) {
+        self.deliver(&text, &report.notes, output)
+    }
+
+    /// Prints some notes, and then a result: to standard output, unless the command's `output` has gone there.
+    pub fn deliver(&self, text: &str, notes: &[String], output: Option<&Path>) -> Result<()> {
+        if !self.quiet {
+            notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+        }
+        if !output.is_some_and(is_stdout) {
             return print(text);
         }
-        if self.json || !self.quiet && detail == Detail::Run {
+        if self.json || !self.quiet && !text.is_empty() {
             tell(text);
         }
         Ok(())
     }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    is_pipe(path) || path == Path::new("/dev/stdout")
 }
 
 /// A line of a summary: its heading and its text.
