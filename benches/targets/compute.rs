@@ -125,14 +125,16 @@ pub fn threads(lab: &Lab) {
 
 pub fn long_runs(lab: &Lab) {
     let base = "-n 256 -k 256 --threads 1";
-    let [plain, counted, watched] = lab.race(
+    let [plain, counted, active, watched] = lab.race(
         7,
         "",
-        ["", "--stats pop.csv", "--until-stable"].map(|more| soup("64Kix8Ki", &format!("{base} {more}"))),
+        ["", "--stats pop.csv", "--stats pop.csv --activity", "--until-stable"]
+            .map(|more| soup("64Kix8Ki", &format!("{base} {more}"))),
     );
     println!(
-        "statistics at every generation: {:+.0}%; --until-stable: {:+.0}%",
+        "statistics at every generation: {:+.0}%; with --activity: {:+.0}%; --until-stable: {:+.0}%",
         100.0 * (plain.beats(&counted) - 1.0),
+        100.0 * (plain.beats(&active) - 1.0),
         100.0 * (plain.beats(&watched) - 1.0)
     );
     let [never, often] = lab.race(

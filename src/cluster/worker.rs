@@ -168,11 +168,12 @@ impl<'a> Worker<'a> {
     fn add_up(&self, request: &PassRequest, own: &Tally) -> Result<Tally> {
         let measured = if request.measures.sees_stages() { request.k as usize + 1 } else { 0 };
         let words: Vec<u64> = (0..measured)
-            .flat_map(|step| [own.at(step).population, own.at(step).fingerprint, own.at(step).sample])
+            .map(|step| own.at(step))
+            .flat_map(|counts| [counts.population, counts.changed, counts.fingerprint, counts.sample])
             .collect();
         let mut tally = Tally::default();
-        for &[population, fingerprint, sample] in self.comm.sum(&words).as_chunks().0 {
-            tally.generations.push(GenerationTally { population, fingerprint, sample });
+        for &[population, changed, fingerprint, sample] in self.comm.sum(&words).as_chunks().0 {
+            tally.generations.push(GenerationTally { population, changed, fingerprint, sample });
         }
         for summary in self.comm.gather(&own.summary)? {
             tally.summary.merge(&summary);

@@ -57,6 +57,14 @@ pub(crate) enum Choice {
 /// # Errors
 /// If that one cannot do the work.
 pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Advance<'_>) -> Result<Choice> {
+    let BoardInfo { edges, rule, background, .. } = board.info;
+    let flashes = (0..2)
+        .any(|step| rule.background_after(background, step) != rule.background_after(background, step + 1));
+    if advance.goal.counts_changes && edges == Edges::Grow && flashes {
+        return Err(Error::refused(format!(
+            "under {rule} the whole infinite plane changes, so --activity cannot be counted; give bounded --edges"
+        )));
+    }
     match (asked, hashlife_obstacle(&board.info, advance)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
             Err(Error::usage(format!("hashlife {obstacle}; use --engine stream")))
@@ -79,6 +87,8 @@ fn hashlife_obstacle(info: &BoardInfo, advance: &Advance<'_>) -> Option<String> 
         "cannot run on a live background".into()
     } else if advance.goal.longest_period.is_some() {
         "leaps over generations, so it cannot watch for --until-stable".into()
+    } else if advance.goal.counts_changes {
+        "never holds two generations side by side, so it cannot count --activity".into()
     } else if advance.k.is_some() {
         "makes no passes, so it has no use for -k".into()
     } else {

@@ -181,7 +181,7 @@ impl Driver<'_> {
             _ => from.generations_left().div_ceil(k),
         };
         // The summary has the bounding box, by which the plane is trimmed.
-        let measures = Measures { summary: is_plane, ..statistics.measures(&from.stats, &frame, k) };
+        let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
         PlannedPass { k, frame, measures, is_calm: self.activity < CALM, stored_passes, cell_updates }
     }

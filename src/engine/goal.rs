@@ -21,6 +21,8 @@ pub(crate) struct Goal {
     /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
     pub is_counted: bool,
     pub count_every: u64,
+    /// Whether the cells that differ from the generation before are counted too.
+    pub counts_changes: bool,
     /// Stop when the whole board first repeats, with a period of at most this.
     pub longest_period: Option<u64>,
     /// Whether the user left that number to us.
@@ -36,6 +38,7 @@ impl Goal {
             snapshot_every: None,
             is_counted: false,
             count_every: 1,
+            counts_changes: false,
             longest_period: None,
             has_default_period: false,
         }
@@ -47,6 +50,10 @@ impl Goal {
         let needs_whole_board = self.is_counted || self.longest_period.is_some();
         first_fault([
             (self.snapshot_every == Some(0), "--keep-every must be at least 1"),
+            (
+                self.counts_changes && !self.is_counted,
+                "--activity adds a column to the statistics; give --stats",
+            ),
             (self.count_every == 0, "--stats-every must be at least 1"),
             (
                 self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),

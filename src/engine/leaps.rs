@@ -43,8 +43,10 @@ fn leap_to_end(
     loop {
         let generation = info.generation;
         if statistics.counts(generation) {
-            statistics
-                .record(&mut position.stats, &[Population { generation, cells: universe.population()? }])?;
+            statistics.record(
+                &mut position.stats,
+                &[Population { generation, cells: universe.population()?, changed: None }],
+            )?;
         }
         let is_snapshot = generation > board.info.generation && goal.is_snapshot(generation);
         if is_snapshot || generation == position.end {

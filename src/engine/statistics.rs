@@ -14,6 +14,8 @@ use crate::pass::{Measures, Tally};
 pub(crate) struct Population {
     pub generation: u64,
     pub cells: u128,
+    /// Those that differ from the generation before, if that is known and wanted.
+    pub changed: Option<u64>,
 }
 
 /// What a pass has shown.
@@ -45,14 +47,20 @@ impl Statistics<'_> {
     }
 
     /// What a pass of `k` generations over `frame` must measure.
-    pub(super) fn measures(&self, state: &StatsState, frame: &BoardInfo, k: u64) -> Measures {
+    pub(super) fn measures(&self, from: &Position, frame: &BoardInfo, k: u64) -> Measures {
+        let state = &from.stats;
         let mut measures = Measures::default();
         // A cycle is found by a pass that has measured every generation up to it.
         if k == 0 || state.period.is_some() {
             return measures;
         }
         if self.goal.is_counted {
-            let is_wanted = |generation| self.counts(generation) && Some(generation) > state.measured;
+            measures.changes = self.goal.counts_changes;
+            // The last board tells its own population, but not what has changed.
+            let may_be_last = |generation| generation == from.end || self.is_watching(state);
+            let is_counted =
+                |generation| self.counts(generation) || self.goal.counts_changes && may_be_last(generation);
+            let is_wanted = |generation| is_counted(generation) && Some(generation) > state.measured;
             measures.populations = (frame.generation..=frame.generation + k).map(is_wanted).collect();
         }
         let is_too_early = matches!(state.watch, Watch::AllFrom(first) if frame.generation + k < first);
@@ -79,18 +87,22 @@ impl Statistics<'_> {
             let step = generation - pass.frame.generation;
             let measured = tally.at(step as usize);
             state.measured = Some(generation);
-            if self.counts(generation) {
-                populations.push(Population { generation, cells: measured.population.into() });
-            }
-            let Some(cycles) = &mut cycles else { continue };
-            match cycles.add(state, generation, measured, pass.frame.after(step).background) {
-                Sighting::Nothing => {}
-                Sighting::Maybe(from) => return Absorbed::MayRepeat { from },
-                Sighting::Period(period) => {
+            let background = pass.frame.after(step).background;
+            match cycles.as_mut().map(|cycles| cycles.add(state, generation, measured, background)) {
+                None | Some(Sighting::Nothing) => {}
+                Some(Sighting::Maybe(from)) => return Absorbed::MayRepeat { from },
+                Some(Sighting::Period(period)) => {
                     state.period = Some(period);
                     position.end = generation;
-                    break;
                 }
+            }
+            let is_last = generation == position.end;
+            if self.counts(generation) || self.goal.counts_changes && is_last {
+                let changed = Some(measured.changed).filter(|_| self.goal.counts_changes && step > 0);
+                populations.push(Population { generation, cells: measured.population.into(), changed });
+            }
+            if is_last {
+                break;
             }
         }
         Absorbed::Populations(populations)

@@ -13,6 +13,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub(super) struct TileBuffers {
     pub tile: Vec<u64>,
+    /// The tile as it was a generation before, if changes are counted.
+    earlier: Vec<u64>,
     pub plain: Vec<u64>,
     /// What the last task counted, from its group's first generation.
     pub counts: Vec<GenerationTally>,
@@ -52,7 +54,7 @@ impl Stages<'_> {
     ) {
         let pass = self.pass;
         let shape = self.strip.shape;
-        let TileBuffers { tile, plain, counts, .. } = buffers;
+        let TileBuffers { tile, earlier, plain, counts } = buffers;
         let is_counted = !matches!(output, StripOutput::Nowhere) && !counts.is_empty();
         let mut stepped = 0;
 
@@ -70,12 +72,18 @@ impl Stages<'_> {
                 counts[0].add(self.count_own(&tile, 0, &rows, None, plain));
             }
             for stage in busy.clone() {
-                let is_whole = is_counted
-                    && pass.spec.measures.counts(stage + 1)
-                    && self.pass.own_rows(stage + 1, &rows).count() == height;
+                let is_wanted = is_counted && pass.spec.measures.counts(stage + 1);
+                let is_whole = is_wanted && pass.own_rows(stage + 1, &rows).count() == height;
+                let before = (is_wanted && pass.spec.measures.changes)
+                    .then(|| tile.before_step(self.saved(stage), earlier));
                 let alive = self.step(&mut tile, stage, &rows, is_whole);
                 if is_counted {
-                    let counted = self.count_own(&tile, stage + 1, &rows, is_whole.then_some(alive), plain);
+                    let mut counted =
+                        self.count_own(&tile, stage + 1, &rows, is_whole.then_some(alive), plain);
+                    if let Some(mut changed) = before {
+                        changed.subtract(&tile);
+                        counted.changed = self.count_cells(&changed, stage + 1, &rows);
+                    }
                     counts[stage + 1 - self.stages.start].add(counted);
                 }
             }
@@ -91,7 +99,7 @@ impl Stages<'_> {
     #[inline]
     fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
         let pass = self.pass;
-        let words = self.strip.shape.saved_words();
+        let strip = self.strip;
         let outside = pass.outside(stage);
         if !pass.spec.edges.wraps_y() {
             for edge in [-1, pass.height()].map(|y| y + stage as i64) {
@@ -100,14 +108,29 @@ impl Stages<'_> {
                 }
             }
         }
-        // The stages are at the end of the window, so that the last few are clear of any plane at its start.
-        let start = self.window.len() - (self.stages.end - stage) * words;
-        let saved = &mut self.window[start..][..words];
-        tile.step(pass.rule, &self.strip.fences, outside, saved, counts.then_some(&self.strip.selection))
+        tile.step(pass.rule, &strip.fences, outside, self.saved(stage), counts.then_some(&strip.selection))
     }
 
-    /// Counts a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
-    /// Its live cells may be known already.
+    /// The two rows that a stage keeps. The stages are at the end of the window, so that the last few are clear of any
+    /// plane at its start.
+    #[inline]
+    fn saved(&mut self, stage: usize) -> &mut [u64] {
+        let words = self.strip.shape.saved_words();
+        let start = self.window.len() - (self.stages.end - stage) * words;
+        &mut self.window[start..][..words]
+    }
+
+    /// The cells that are set in a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
+    fn count_cells(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>) -> u64 {
+        let own = self.pass.own_rows(generation, rows);
+        let top = rows.start - generation as i64;
+        if own.is_empty() {
+            return 0;
+        }
+        tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection)
+    }
+
+    /// Measures the same part of it. Its live cells may be known already.
     fn count_own(
         &self,
         tile: &Tile<'_>,
@@ -121,8 +144,7 @@ impl Stages<'_> {
         if own.is_empty() {
             return GenerationTally::default();
         }
-        let count =
-            || tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection);
+        let count = || self.count_cells(tile, generation, rows);
         let alive = alive.or_else(|| self.pass.spec.measures.counts(generation).then(count));
         self.count(tile, top, own, generation, alive, plain)
     }

@@ -18,6 +18,8 @@ pub(crate) struct Measures {
     pub summary: bool,
     /// For each generation of the pass from 0 to k, whether to count it. Empty for none.
     pub populations: Vec<bool>,
+    /// Whether to count in those generations the cells that have changed too. The background must not.
+    pub changes: bool,
     /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
     /// multiple of 64.
     pub fingerprints: Option<Point>,
@@ -59,7 +61,12 @@ impl Measures {
     #[inline(always)]
     pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
         let sample = if self.samples_any(y..y + 1) { fingerprint } else { 0 };
-        GenerationTally { population, fingerprint: if self.is_sampled { 0 } else { fingerprint }, sample }
+        GenerationTally {
+            population,
+            changed: 0,
+            fingerprint: if self.is_sampled { 0 } else { fingerprint },
+            sample,
+        }
     }
 
     /// Whether any of them is measured in any way.
@@ -85,7 +92,9 @@ pub(crate) struct Tally {
 pub(crate) struct GenerationTally {
     /// The cells that differ from the background.
     pub population: u64,
-    /// A hash of where they are.
+    /// The cells that differ from the generation before.
+    pub changed: u64,
+    /// A hash of where the population is.
     pub fingerprint: u64,
     /// The same for the rows of the sample alone.
     pub sample: u64,
@@ -95,6 +104,7 @@ impl GenerationTally {
     #[inline(always)]
     pub(super) fn add(&mut self, other: GenerationTally) {
         self.population = self.population.wrapping_add(other.population);
+        self.changed = self.changed.wrapping_add(other.changed);
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
         self.sample = self.sample.wrapping_add(other.sample);
     }
@@ -104,6 +114,7 @@ impl GenerationTally {
     pub(super) fn minus(self, other: Self) -> Self {
         Self {
             population: self.population.wrapping_sub(other.population),
+            changed: self.changed.wrapping_sub(other.changed),
             fingerprint: self.fingerprint.wrapping_sub(other.fingerprint),
             sample: self.sample.wrapping_sub(other.sample),
         }

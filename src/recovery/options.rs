@@ -14,6 +14,8 @@ pub(crate) struct FileOptions {
     /// Whether the result replaces the input.
     pub in_place: bool,
     pub stats: Option<PathBuf>,
+    /// Whether the statistics go to standard output instead.
+    pub pipes_stats: bool,
     /// Whether existing outputs, and the checkpoint of another run, may be replaced.
     pub force: bool,
     pub resume: bool,
@@ -28,6 +30,7 @@ impl Default for FileOptions {
             output: None,
             in_place: false,
             stats: None,
+            pipes_stats: false,
             force: false,
             resume: false,
             checkpoint_every: Some(Duration::from_secs(60)),
@@ -53,6 +56,11 @@ impl FileOptions {
             (
                 self.in_place && goal.longest_period.is_some(),
                 "--until-stable goes back to where a cycle began, which --in-place has overwritten; use -o",
+            ),
+            (self.pipes_stats && is_piped, "the statistics and the board cannot both go to a pipe"),
+            (
+                self.pipes_stats && (self.in_place || self.resume),
+                "--resume and --in-place need --stats to be a file, so that an interrupted run can add to it",
             ),
             (self.in_place && !has_file, "--in-place needs a file to write over"),
             (

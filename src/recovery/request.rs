@@ -50,6 +50,9 @@ impl Request {
             let name = path.file_name().unwrap_or_default().display();
             options.push(format!("--stats {name} --stats-every {}", goal.count_every));
         }
+        if goal.counts_changes {
+            options.push("--activity".into());
+        }
         if let Some(period) = goal.longest_period {
             options.push(format!("--until-stable --max-period {period}"));
         }

@@ -141,6 +141,8 @@ struct StoredTally {
 struct StoredGeneration {
     #[serde(rename = "population")]
     population: u64,
+    #[serde(rename = "changed", default, skip_serializing_if = "is_zero")]
+    changed: u64,
     #[serde(rename = "fingerprint")]
     fingerprint: u64,
     #[serde(rename = "sample", default, skip_serializing_if = "is_zero")]
@@ -295,8 +297,9 @@ impl TryFrom<StoredLocation> for BoardLocation {
 
 impl From<PartialPass> for StoredPartialPass {
     fn from(PartialPass { k, row, tally, scratch_codec, segments }: PartialPass) -> Self {
-        let store = |GenerationTally { population, fingerprint, sample }| StoredGeneration {
+        let store = |GenerationTally { population, changed, fingerprint, sample }| StoredGeneration {
             population,
+            changed,
             fingerprint,
             sample,
         };
@@ -313,8 +316,9 @@ impl From<PartialPass> for StoredPartialPass {
 
 impl From<StoredPartialPass> for PartialPass {
     fn from(StoredPartialPass { k, row, tally, scratch_codec, segments }: StoredPartialPass) -> Self {
-        let load = |StoredGeneration { population, fingerprint, sample }| GenerationTally {
+        let load = |StoredGeneration { population, changed, fingerprint, sample }| GenerationTally {
             population,
+            changed,
             fingerprint,
             sample,
         };

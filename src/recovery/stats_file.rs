@@ -45,10 +45,6 @@ impl StatsFile {
         *lock(&self.written)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.written().length == 0
-    }
-
     pub fn append(&self, bytes: Vec<u8>) -> Result<()> {
         let mut written = lock(&self.written);
         let more = Written {

@@ -175,7 +175,23 @@ impl Run {
     /// Writes `generation,population,density` to a CSV file.
     pub fn stats(mut self, path: impl Into<PathBuf>) -> Self {
         self.files.stats = Some(path.into());
+        self.files.pipes_stats = false;
         self.goal.is_counted = true;
+        self
+    }
+
+    /// Writes those to standard output instead. The run then has no checkpoints.
+    pub fn stats_to_stdout(mut self) -> Self {
+        self.files.stats = None;
+        self.files.pipes_stats = true;
+        self.goal.is_counted = true;
+        self
+    }
+
+    /// Adds a column `changed` to the statistics: the cells that differ from the generation before. It is empty for
+    /// the first.
+    pub fn activity(mut self, activity: bool) -> Self {
+        self.goal.counts_changes = activity;
         self
     }
 
@@ -214,7 +230,7 @@ impl Run {
     /// Calls `listener` with each counted generation and its population, in order, as passes end.
     pub fn on_population(mut self, listener: impl Fn(u64, u128) + Send + Sync + 'static) -> Self {
         self.on_population =
-            Some(Arc::new(move |Population { generation, cells }| listener(generation, cells)));
+            Some(Arc::new(move |Population { generation, cells, .. }| listener(generation, cells)));
         self.goal.is_counted = true;
         self
     }

@@ -80,7 +80,9 @@ impl<'a> Execution<'a> {
         let Self { run, goal, context, recovery, first, log, .. } = self;
         let writer = PopulationWriter {
             file: recovery.open_stats()?,
-            first_size: first.size,
+            pipe: run.files.pipes_stats.then(|| run.settings.cancel.clone()),
+            has_changes: goal.counts_changes,
+            first: *first,
             listener: run.on_population.clone(),
         };
         let on_populations = &|populations: &[Population]| writer.write(populations);
@@ -88,7 +90,11 @@ impl<'a> Execution<'a> {
         let task = Advance { goal, k: run.settings.k, context, statistics, log };
 
         let outcome = advance(&task, recovery, &mut position)?;
-        let last = Population { generation: outcome.info.generation, cells: outcome.summary.population };
+        let last = Population {
+            generation: outcome.info.generation,
+            cells: outcome.summary.population,
+            changed: None,
+        };
         task.statistics.record(&mut position.stats, &[last])?;
         context.meter().time(Phase::WriteWait, || recovery.finish(&position, &outcome))?;
         Ok(outcome)

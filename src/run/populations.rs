@@ -1,16 +1,21 @@
-//! Populations, on their way to the statistics file and the caller's listener.
+//! Populations, on their way to the statistics and the caller's listener.
 
+use crate::board::BoardInfo;
 use crate::engine::{Listener, Population};
 use crate::error::Result;
-use crate::geometry::Size;
 use crate::recovery::StatsFile;
-use std::io::Write;
+use crate::storage::write_unless_cancelled;
+use std::io::{Write, stdout};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 pub(super) struct PopulationWriter {
     pub file: Option<Arc<StatsFile>>,
-    /// Density is measured against the area of the first board.
-    pub first_size: Size,
+    /// If they go to standard output instead, the flag that ends a wait for its reader.
+    pub pipe: Option<Arc<AtomicBool>>,
+    pub has_changes: bool,
+    /// The input. Its generation has the first line, and density is measured against its area.
+    pub first: BoardInfo,
     pub listener: Listener<Population>,
 }
 
@@ -19,15 +24,31 @@ impl PopulationWriter {
         if let Some(listener) = &self.listener {
             populations.iter().for_each(|population| listener(*population));
         }
-        let Some(file) = &self.file else { return Ok(()) };
+        match (&self.file, &self.pipe) {
+            (Some(file), _) => file.append(self.lines(populations)?),
+            (None, Some(cancel)) => write_unless_cancelled(stdout(), &self.lines(populations)?, cancel),
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn lines(&self, populations: &[Population]) -> Result<Vec<u8>> {
+        let area = self.first.size.cells().max(1) as f64;
         let mut text = Vec::new();
-        if file.is_empty() {
-            writeln!(text, "generation,population,density")?;
+        for Population { generation, cells, changed } in populations {
+            if *generation == self.first.generation {
+                writeln!(
+                    text,
+                    "generation,population,density{}",
+                    if self.has_changes { ",changed" } else { "" }
+                )?;
+            }
+            write!(text, "{generation},{cells},{}", *cells as f64 / area)?;
+            match changed {
+                Some(changed) => writeln!(text, ",{changed}")?,
+                None if self.has_changes => writeln!(text, ",")?,
+                None => writeln!(text)?,
+            }
         }
-        let area = self.first_size.cells().max(1) as f64;
-        for Population { generation, cells } in populations {
-            writeln!(text, "{generation},{cells},{}", *cells as f64 / area)?;
-        }
-        file.append(text)
+        Ok(text)
     }
 }

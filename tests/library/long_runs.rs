@@ -14,6 +14,26 @@ pub fn populations(folder: &Folder) -> Vec<u128> {
         .collect()
 }
 
+/// The column `changed`, without the first generation, for which it is empty.
+pub fn changes(folder: &Folder) -> Vec<usize> {
+    let text = folder.text("pop.csv");
+    let column: Vec<&str> = text.lines().map(|line| line.split(',').nth(3).unwrap()).collect();
+    assert_eq!(column[..2], ["changed", ""]);
+    column[2..].iter().map(|count| count.parse().unwrap()).collect()
+}
+
+/// The cells in which each of some grids differs from the one before.
+pub fn changes_in(history: &[Grid]) -> Vec<usize> {
+    let changed = |old: &Grid, new: &Grid| {
+        let margin = i64::from(old.edges == "grow");
+        let [left, top] = old.origin.map(|start| start - margin);
+        let [old, new] = [old, new]
+            .map(|grid| grid.crop(left, top, old.width + 2 * margin, old.height + 2 * margin).cells);
+        old.iter().zip(new).filter(|(old, new)| **old != *new).count()
+    };
+    history.windows(2).map(|pair| changed(&pair[0], &pair[1])).collect()
+}
+
 pub fn history(grid: &Grid, table: &Table, generations: usize) -> Vec<Grid> {
     std::iter::successors(Some(grid.trimmed()), |grid| Some(grid.step(table))).take(generations + 1).collect()
 }
@@ -236,4 +256,24 @@ fn an_input_that_shrinks_under_a_run_is_an_error() {
     let error = run.on_progress(move |_| file.set_len(4096).unwrap()).execute().unwrap_err();
     assert!(error.to_string().contains("shrank"), "{error}");
     assert_eq!(folder.names(), ["in.bits"]);
+}
+
+#[test]
+fn activity_is_the_cells_that_differ_from_the_generation_before() {
+    for_seeds(80, |rng, folder| {
+        let ([width, height], edges) =
+            (pick(rng, &[[1, 1], [37, 150], [2300, 40], [17000, 5]]), pick(rng, &EDGES));
+        let (grid, table) = (random_grid(rng, width, height, edges), random_table(rng));
+        let (generations, every) = (rng.usize(..14), pick(rng, &[1, 1, 4]));
+        let run = any_way(rng, folder.input(&grid, &table)).generations(generations as u64);
+        let run = run.stats(folder.path("pop.csv")).stats_every(every as u64).activity(true);
+        if edges == "grow" && table.0[0] {
+            return assert_eq!(run.execute().unwrap_err().kind(), ErrorKind::Refused);
+        }
+        let report = if rng.bool() { run.until_stable(4) } else { run }.execute().unwrap();
+        let last = report.generation as usize;
+        let all = (1..).zip(changes_in(&history(&grid, &table, last)));
+        let kept = all.filter(|(generation, _)| generation % every == 0 || *generation == last);
+        assert_eq!(changes(folder), kept.map(|(_, changed)| changed).collect::<Vec<_>>());
+    });
 }

@@ -1,6 +1,6 @@
 //! Boards on which little moves.
 
-use crate::long_runs::{history, populations};
+use crate::long_runs::{changes, changes_in, history, populations};
 use crate::support::reference::{Grid, Table};
 use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick};
 use fastrand::Rng;
@@ -81,7 +81,9 @@ fn every_cell_and_population_is_that_of_the_reference() {
         let checked = folder.check(run.clone(), last);
 
         // With no output the batches are short.
-        let counted = run.clone().stats(folder.path("pop.csv")).execute().unwrap();
+        let has_activity = rng.bool() && !(edges == "grow" && table.0[0]);
+        let counted = run.clone().stats(folder.path("pop.csv")).activity(has_activity).execute().unwrap();
+        assert!(!has_activity || changes(folder) == changes_in(&history));
         assert_eq!(populations(folder), history.iter().map(Grid::population).collect::<Vec<_>>());
         assert_eq!(counted.digest, checked.digest);
         let swept = run.k(64).execute().unwrap();
@@ -122,7 +124,7 @@ fn patches_and_sweeps_take_turns_across_strips_groups_and_passes() {
     for_seeds(24, |rng, folder| {
         let edges = pick(rng, &EDGES);
         let run = large(rng, folder, edges);
-        let run = if rng.bool() { run.stats(folder.path("pop.csv")) } else { run };
+        let run = if rng.bool() { run.stats(folder.path("pop.csv")).activity(edges != "grow") } else { run };
         let expected = swept(&run);
         let counts = std::fs::read(folder.path("pop.csv")).ok();
         let report = any_way(rng, run).k(rng.u64(130..600)).execute().unwrap();
@@ -141,7 +143,7 @@ fn a_region_and_a_resumed_pass_skip_too() {
         let part = run.clone().region(Region::new(rng.i64(-50..900), rng.i64(-50..300), Size::new(333, 222)));
         assert_eq!(any_way(rng, part.clone()).k(600).execute().unwrap().digest, swept(&part).digest);
 
-        let run = run.stats(folder.path("pop.csv"));
+        let run = run.stats(folder.path("pop.csv")).activity(rng.bool());
         let expected = (swept(&run).digest, folder.read("pop.csv"));
         let flag = Arc::new(AtomicBool::new(false));
         let stop = flag.clone();

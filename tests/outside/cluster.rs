@@ -43,7 +43,15 @@ fn any_number_of_ranks_gives_the_single_process_result() {
             pick(rng, &["B3/S23", "B0123/S4", "B2-a/S12"]),
         );
         folder.run(&format!("rowlife new in.board --soup 0.4 --size {size} --edges {edges} --rule {rule}"));
-        let options = pick(rng, &["-k 7", "-k 7 --scratch-codec zstd", "-k 16 --until-stable", ""]);
+        let options = pick(
+            rng,
+            &[
+                "-k 7",
+                "-k 7 --scratch-codec zstd",
+                "-k 16 --until-stable",
+                "--activity --paste xs4_33@5,0:xor",
+            ],
+        );
         agrees(
             folder,
             pick(rng, &[1, 2, 3, 5]),

@@ -98,6 +98,25 @@ impl<'a> Tile<'a> {
         columns.0.iter().map(count).sum()
     }
 
+    /// A copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but the last
+    /// of the tile's own.
+    pub fn before_step<'b>(&self, saved: &[u64], buffer: &'b mut Vec<u64>) -> Tile<'b> {
+        let row_words = self.shape.row_words();
+        let copy = Tile::new(self.shape, self.rows, 0, buffer);
+        copy.words[..row_words].copy_from_slice(&saved[row_words..]);
+        copy.words[row_words..].copy_from_slice(self.whole_rows(0..self.rows - 1));
+        copy
+    }
+
+    /// Keeps only the cells in which another tile of the same size differs.
+    pub fn subtract(&mut self, other: &Tile<'_>) {
+        let words = &mut self.words[self.start..];
+        self.shape.kernel.vectorise(
+            #[inline(always)]
+            || words.iter_mut().zip(other.whole_rows(0..other.rows)).for_each(|(word, other)| *word ^= other),
+        );
+    }
+
     /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
     /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells
     /// among them in `counted`.

@@ -56,6 +56,19 @@ impl<'a> Gauge<'a> {
         word_fingerprint(cells & own | self.background & !own, key, self.background)
     }
 
+    /// The cells in each row of a slab that differ between its two phases.
+    #[inline(always)]
+    pub fn changes(&self, [even, odd]: [&[Brick]; 2]) -> Brick {
+        let mut changed = [0; STEP];
+        for (word, (even, odd)) in (0..).zip(even.iter().zip(odd)) {
+            let own = mask_of(&self.strip.own_columns(), 64 * word);
+            for row in 0..STEP {
+                changed[row] += u64::from(((even[row] ^ odd[row]) & own).count_ones());
+            }
+        }
+        changed
+    }
+
     /// Measures each row of a slab that starts at row `top`. It takes eight bricks at a time, as one long loop, which
     /// the compiler can vectorise.
     #[inline(always)]

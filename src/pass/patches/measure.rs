@@ -46,6 +46,7 @@ pub(super) struct Measuring<'a> {
 /// between steps.
 pub(super) struct Corrections {
     populations: [Patch; STEP],
+    changes: [Patch; STEP],
     fingerprints: [Patch; STEP],
     are_used: bool,
     /// A fingerprint is of whole words, which patches may share. So these hold the cells that differ from their phase
@@ -60,6 +61,7 @@ impl Default for Corrections {
         let empty = [Patch::EMPTY; STEP];
         Self {
             populations: empty,
+            changes: empty,
             fingerprints: empty,
             are_used: false,
             pending: [empty; 2],
@@ -107,11 +109,36 @@ impl Measuring<'_> {
                 }
             }
         }
+        if self.gauges[0].measures.changes {
+            self.add_changes(counted, phases, history);
+        }
         if self.gauges[0].measures.fingerprints_any(self.top..self.top + 64) {
             self.flush_below(even, byte / 8);
             self.add_pending(byte, counted, phases, history);
         }
         difference_of(&history[STEP - 2], &odd, own)
+    }
+
+    /// In every generation, the quiet cells that change are those that differ between the phases.
+    #[inline(always)]
+    fn add_changes(&mut self, counted: u64, [even, odd]: [&Patch; 2], history: &[Patch; STEP]) {
+        let count = |a: &Patch, b: &Patch| {
+            let mut changed = difference_of(a, b, counted);
+            for row in 0..64 {
+                changed.0[row] = changed.0[row].count_ones().into();
+            }
+            changed
+        };
+        let quiet = count(even, odd);
+        let mut before = even;
+        for (corrections, after) in self.corrections.changes.iter_mut().zip(history) {
+            let changed = count(before, after);
+            for row in STEP..64 {
+                corrections.0[row] =
+                    corrections.0[row].wrapping_add(changed.0[row]).wrapping_sub(quiet.0[row]);
+            }
+            before = after;
+        }
     }
 
     #[inline(always)]
@@ -201,10 +228,13 @@ impl Measuring<'_> {
             count.add(above[rows.end].minus(above[rows.start]));
         }
 
-        let Corrections { populations, fingerprints, are_used, .. } = &mut *self.corrections;
-        if !std::mem::take(are_used) {
+        if !std::mem::take(&mut self.corrections.are_used) {
             return;
         }
+        if self.gauges[0].measures.changes {
+            self.finish_changes(slabs, &counted, totals, counts);
+        }
+        let Corrections { populations, fingerprints, .. } = &mut *self.corrections;
         let is_fingerprinted = self.gauges[0].measures.fingerprints_any(self.top..self.top + 64);
         for (generation, (rows, count)) in counted.into_iter().zip(counts).enumerate() {
             let correction = |row: usize| {
@@ -231,5 +261,28 @@ impl Measuring<'_> {
         if is_fingerprinted {
             *fingerprints = [Patch::EMPTY; STEP];
         }
+    }
+
+    /// Does that for the cells that change, whose totals are the same in both phases.
+    #[inline(always)]
+    fn finish_changes(
+        &mut self,
+        slabs: usize,
+        counted: &[Range<usize>; STEP],
+        totals: &mut [Totals],
+        counts: &mut [GenerationTally],
+    ) {
+        let changes = &mut self.corrections.changes;
+        for ((rows, count), corrections) in counted.iter().zip(counts).zip(&*changes) {
+            count.changed =
+                corrections.0[rows.clone()].iter().fold(count.changed, |sum, more| sum.wrapping_add(*more));
+        }
+        for row in STEP..STEP * (slabs + 1) {
+            for phase in &mut totals[self.places[row / STEP]] {
+                let total = &mut phase[row % STEP].changed;
+                *total = total.wrapping_add(changes[STEP - 1].0[row]);
+            }
+        }
+        *changes = [Patch::EMPTY; STEP];
     }
 }

@@ -95,7 +95,18 @@ impl Patches {
         let gauges = Gauge::of_phases(group.pass, group.strip);
         totals[place] = group.pass.spec.resources.kernel.vectorise(
             #[inline(always)]
-            || [gauges[0].slab(even.slab(place), y), gauges[1].slab(odd.slab(place), y)],
+            || {
+                let slabs = [even.slab(place), odd.slab(place)];
+                let mut totals = [gauges[0].slab(slabs[0], y), gauges[1].slab(slabs[1], y)];
+                if gauges[0].measures.changes {
+                    let changes = gauges[0].changes(slabs);
+                    totals
+                        .iter_mut()
+                        .flat_map(|rows| rows.iter_mut().zip(changes))
+                        .for_each(|(row, changed)| row.changed = changed);
+                }
+                totals
+            },
         );
     }
 

@@ -16,7 +16,26 @@ const MOST_POINTS: usize = 1 << 17;
 /// Thinning keeps four points in each of this many columns, far more than a chart has pixels.
 const COLUMNS: f64 = 8192.0;
 
-/// Draw density against generation, from the files that --stats writes
+/// What is drawn against the generation.
+struct Quantity {
+    column: &'static str,
+    /// The options that make that column.
+    options: &'static str,
+    label: &'static str,
+    title: &'static str,
+}
+
+const DENSITY: Quantity =
+    Quantity { column: "density", options: "--stats", label: "density", title: "Density by generation" };
+
+const ACTIVITY: Quantity = Quantity {
+    column: "changed",
+    options: "--stats with --activity",
+    label: "cells changed",
+    title: "Activity by generation",
+};
+
+/// Draw density or activity against generation, from the files that --stats writes
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  rowlife plot pop.csv other.csv -o decay.svg --log")]
 pub struct PlotArgs {
@@ -26,18 +45,21 @@ pub struct PlotArgs {
     /// The SVG file to write, or - for standard output
     #[arg(short, long, value_name = "OUT.svg")]
     output: PathBuf,
+    /// Draw the cells that changed, which a run with --activity counts
+    #[arg(long)]
+    activity: bool,
     /// Make both axes logarithmic, which leaves out zeros
     #[arg(long)]
     log: bool,
     /// Make the generations logarithmic
     #[arg(long)]
     log_x: bool,
-    /// Make the density logarithmic
+    /// Make the density or the activity logarithmic
     #[arg(long)]
     log_y: bool,
-    /// The heading
-    #[arg(long, default_value = "Density by generation")]
-    title: String,
+    /// The heading [default: what is drawn]
+    #[arg(long)]
+    title: Option<String>,
     /// Replace the output if it exists
     #[arg(long)]
     force: bool,
@@ -49,8 +71,9 @@ impl PlotArgs {
         let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
         let file = SmallOutput::reserve(&self.output, self.force, &inputs)?;
         let is_log = [self.log || self.log_x, self.log || self.log_y];
+        let quantity = if self.activity { ACTIVITY } else { DENSITY };
         let read = |path: &PathBuf| {
-            let points = read_points(path, is_log)
+            let points = read_points(path, &quantity, is_log)
                 .map_err(|cause| Error::data(format!("{}: {cause}", path.display())))?;
             let is_unique =
                 self.inputs.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
@@ -58,14 +81,15 @@ impl PlotArgs {
             Ok(Curve { name: name.to_string_lossy().into_owned(), points })
         };
         let curves = self.inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
-        file.write(chart::curves(&self.title, &curves, is_log)?.as_bytes())
+        let title = self.title.as_deref().unwrap_or(quantity.title);
+        file.write(chart::curves(title, quantity.label, &curves, is_log)?.as_bytes())
     }
 }
 
 type Parsed<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// The generations and densities that the axes can show. The file may have been through a spreadsheet.
-fn read_points(path: &Path, is_log: [bool; 2]) -> Parsed<Vec<[f64; 2]>> {
+/// The points that the axes can show. The file may have been through a spreadsheet.
+fn read_points(path: &Path, quantity: &Quantity, is_log: [bool; 2]) -> Parsed<Vec<[f64; 2]>> {
     let mut file =
         if is_pipe(path) { decode_text(std::io::stdin())? } else { decode_text(File::open(path)?)? };
     let mut head = Vec::new();
@@ -82,11 +106,15 @@ fn read_points(path: &Path, is_log: [bool; 2]) -> Parsed<Vec<[f64; 2]>> {
     let column = |name| {
         (0..fields)
             .find(|column| field(&record, *column).trim().eq_ignore_ascii_case(name))
-            .ok_or(format!("line 1 has no column `{name}`; is it a file from --stats?"))
+            .ok_or(format!("line 1 has no column `{name}`; is it a file from {}?", quantity.options))
     };
-    let columns = [column("generation")?, column("density")?];
+    let columns = [column("generation")?, column(quantity.column)?];
     let mut points = Vec::new();
     while read_record(&mut reader, &mut record)? {
+        // Nothing is known of what changed before a run's first generation.
+        if quantity.column == ACTIVITY.column && field(&record, columns[1]).trim().is_empty() {
+            continue;
+        }
         let point = [number(&record, columns[0], fields)?, number(&record, columns[1], fields)?];
         if (0..2).all(|axis| point[axis] > 0.0 || !is_log[axis]) {
             points.push(point);

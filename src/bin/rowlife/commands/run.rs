@@ -6,8 +6,8 @@ use crate::options::{
 };
 use crate::print::Detail;
 use rowlife::internal::shell_word;
-use rowlife::{Error, Region, Result, Run, parse_count};
-use std::path::PathBuf;
+use rowlife::{Region, Result, Run, parse_count};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Advance a board by some generations
@@ -62,9 +62,12 @@ struct LongRunOptions {
     /// Save a numbered snapshot beside the output at every multiple of N generations
     #[arg(long, value_name = "N", value_parser = parse_count)]
     keep_every: Option<u64>,
-    /// Write generation,population,density for every generation
+    /// Write generation,population,density for every generation to a file, or - for standard output
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
+    /// Add a column of the cells that have changed since the generation before
+    #[arg(long, requires = "stats")]
+    activity: bool,
     /// Count only multiples of N generations, and the first and last
     #[arg(long, value_name = "N", requires = "stats", value_parser = parse_count)]
     stats_every: Option<u64>,
@@ -79,28 +82,32 @@ struct LongRunOptions {
 impl RunArgs {
     pub fn execute(self) -> Result<()> {
         let Self { long, output, .. } = &self;
-        if long.stats.as_deref().is_some_and(is_pipe) {
-            return Err(Error::usage("--stats needs a file, so that a resumed run can add to it"));
-        }
         let run =
             self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
         let run =
             self.method.apply(self.writing.apply(run, output.as_deref())?).with(self.region, Run::region);
-        let run = run
-            .resume(long.resume)
-            .resume_command(resume_command(long.resume, self.mpi))
-            .checkpoint_every(long.checkpoint_every.0)
-            .in_place(long.in_place)
-            .with(long.keep_every, Run::keep_every)
-            .with(long.stats.clone(), Run::stats)
-            .with(long.stats_every, Run::stats_every)
-            .with(long.until_stable.then_some(()), |run, ()| run.until_settled())
-            .with(long.max_period, Run::until_stable);
+        let run =
+            run.resume(long.resume)
+                .resume_command(resume_command(long.resume, self.mpi))
+                .checkpoint_every(long.checkpoint_every.0)
+                .in_place(long.in_place)
+                .with(long.keep_every, Run::keep_every)
+                .with(long.stats.clone(), |run, path| {
+                    if is_pipe(&path) { run.stats_to_stdout() } else { run.stats(path) }
+                })
+                .activity(long.activity)
+                .with(long.stats_every, Run::stats_every)
+                .with(long.until_stable.then_some(()), |run, ()| run.until_settled())
+                .with(long.max_period, Run::until_stable);
         if self.mpi {
             self.execute_on_ranks(run)
         } else {
-            self.reporting.execute(run, output.as_deref(), Detail::Run)
+            self.reporting.execute(run, self.piped_stats().or(output.as_deref()), Detail::Run)
         }
+    }
+
+    fn piped_stats(&self) -> Option<&Path> {
+        self.long.stats.as_deref().filter(|path| is_pipe(path))
     }
 
     #[cfg(feature = "mpi")]
@@ -110,12 +117,12 @@ impl RunArgs {
             run.execute_on_ranks(|error| crate::print::complain(error).into())
         })?;
         drop(display);
-        report.map_or(Ok(()), |report| self.reporting.print(&report, None, Detail::Run))
+        report.map_or(Ok(()), |report| self.reporting.print(&report, self.piped_stats(), Detail::Run))
     }
 
     #[cfg(not(feature = "mpi"))]
     fn execute_on_ranks(&self, _run: Run) -> Result<()> {
-        Err(Error::usage(
+        Err(rowlife::Error::usage(
             "this rowlife was built without MPI; install an MPI library and libclang, and build it with \
              `cargo install --features mpi`",
         ))

@@ -123,8 +123,8 @@ pub struct Curve {
     pub points: Vec<[f64; 2]>,
 }
 
-/// Density against generation.
-pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String> {
+/// Some quantity against generation.
+pub fn curves(title: &str, quantity: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String> {
     let scale = |axis: usize, value: f64| if is_log[axis] { value.log10() } else { value };
     let [across, up] = [0, 1].map(|axis| {
         let values = || curves.iter().flat_map(|curve| &curve.points).map(|point| scale(axis, point[axis]));
@@ -159,7 +159,7 @@ pub fn curves(title: &str, curves: &[Curve], is_log: [bool; 2]) -> Result<String
             .bold_line_style(GRID)
             .label_style((FONT, 16))
             .x_desc("generation")
-            .y_desc("density");
+            .y_desc(quantity);
         mesh.x_label_formatter(&|x| label(0, *x)).y_label_formatter(&|y| label(1, *y)).draw()?;
         for (curve, colour) in curves.iter().zip(COLOURS.iter().cycle()) {
             let points = curve.points.iter().map(|[x, y]| [scale(0, *x), scale(1, *y)]).collect::<Vec<_>>();
