@@ -58,9 +58,8 @@ pub fn plane(lab: &Lab) {
 }
 
 pub fn census(lab: &Lab) {
-    lab.run(&torus("-o tile.board"));
-    lab.run("rowlife convert tile.board ash.board --tile --size 32Ki --edges wrap");
-    lab.run(&soup("16Ki", "--edges wrap -n 1000 -o young.board"));
+    lab.run(&soup("32Ki", "--edges wrap -n 30000 -o ash.board"));
+    lab.run(&soup("8Ki", "--edges wrap -n 1000 -o young.board"));
     lab.run("rowlife new fresh.board --soup 0.5 --size 32Ki");
     for board in ["ash", "young", "fresh"] {
         let lines = [1, 2].map(|threads| format!("rowlife census {board}.board --json --threads {threads}"));

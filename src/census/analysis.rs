@@ -1,33 +1,24 @@
-//! Finding the objects in a few cells.
+//! Finding out what a shape is.
 
 use super::bitmap::Bitmap;
 use super::evolve::{Evolver, next_generation};
 use super::history::History;
 use super::names::common_name;
 use super::object::{ObjectCount, ObjectKind, Symmetries, population};
-use crate::geometry::Point;
+use crate::geometry::{Point, Region};
 use crate::kernel::{CompiledRule, Kernel};
 use crate::rule::Rule;
 
-/// What a shape holds.
-#[derive(Default)]
-pub(super) struct Analysis {
-    pub objects: Vec<FoundObject>,
-    /// Whether some of its cells are in no object.
-    pub has_unsettled: bool,
-}
+/// A shape that does not repeat may be a glider that is passing a block. One with more cells than these is chaos, which
+/// is slow to take apart.
+const MOST_CELLS_IN_PASSING: u64 = 80;
 
-pub(super) struct FoundObject {
-    /// A count of one, whose example is measured from the shape's top-left corner.
-    pub one: ObjectCount,
-    /// The rows of that example.
-    pub rows: Vec<u64>,
-}
-
-impl Analysis {
-    pub fn is_only_spaceships(&self) -> bool {
-        !self.has_unsettled && self.objects.iter().all(|object| object.one.kind() == ObjectKind::Spaceship)
-    }
+pub(super) enum Analysis {
+    /// With a count of one.
+    Object(ObjectCount),
+    /// Smaller shapes, each with the place of its top-left corner.
+    Parts(Vec<(Vec<u64>, Point)>),
+    Unsettled,
 }
 
 pub(super) struct Analyser {
@@ -46,32 +37,36 @@ impl Analyser {
     }
 
     pub fn analyse(&self, shape: &[u64]) -> Analysis {
-        let mut objects = Vec::new();
-        self.find_objects(&Bitmap::of(shape), Point::ZERO, &mut objects);
-        let settled: u64 = objects.iter().map(|object| population(&object.rows)).sum();
-        Analysis { objects, has_unsettled: settled < population(shape) }
+        let analysis = self.evolver.kernel.vectorise(
+            #[inline(always)]
+            || self.analyse_cells(&Bitmap::of(shape)),
+        );
+        analysis.unwrap_or(Analysis::Unsettled)
     }
 
-    /// `corner` is where the bitmap is in the shape.
-    fn find_objects(&self, cells: &Bitmap, corner: Point, objects: &mut Vec<FoundObject>) {
-        let Some((cells, offset)) = cells.centred() else { return };
-        let corner = corner.minus(offset);
-        let cycle = History::of_cycle(&self.evolver, &cells);
-        let parts = match &cycle {
-            Some(cycle) => cycle.separate(),
-            // A glider may be passing a block.
-            None => {
-                History::of(&self.evolver, &cells, 1).map(|history| history.separate()).unwrap_or_default()
+    #[inline(always)]
+    fn analyse_cells(&self, cells: &Bitmap) -> Option<Analysis> {
+        let (cells, offset) = cells.centred()?;
+        let period = self.evolver.period(&cells);
+        let history = match period {
+            Some(period) => History::of_cycle(&self.evolver.rule, &cells, period)?,
+            None if population(cells.rows()) <= MOST_CELLS_IN_PASSING => {
+                History::of(&self.evolver.rule, &cells, 1)?
             }
+            None => return None,
         };
-        if parts.len() > 1 {
-            parts.iter().for_each(|part| self.find_objects(part, corner, objects));
-        } else if let Some(cycle) = cycle {
-            objects.push(self.identify(&cycle, corner));
+        let parts = history.separate();
+        if parts.len() == 1 {
+            return period.map(|_| Analysis::Object(self.identify(&history)));
         }
+        let mut shapes = Vec::new();
+        for part in &parts {
+            shapes.push((part.shape(), part.bounds().corner().minus(offset)));
+        }
+        Some(Analysis::Parts(shapes))
     }
 
-    fn identify(&self, cycle: &History<'_>, corner: Point) -> FoundObject {
+    fn identify(&self, cycle: &History<'_>) -> ObjectCount {
         let phases = &cycle.phases;
         let period = phases.len() as u64;
         let displacement = self.symmetries.usual_displacement(cycle.displacement());
@@ -79,13 +74,9 @@ impl Analyser {
         let is_as_in_life =
             |phase: &Bitmap| next_generation(&self.life, phase) == next_generation(&self.evolver.rule, phase);
         let name = common_name(&apgcode).filter(|_| phases.iter().all(is_as_in_life));
-        let rows = phases[0].shape();
-        let cells = population(&rows).into();
-        let example = phases[0].bounds().moved_by(corner);
-        FoundObject {
-            one: ObjectCount { apgcode, name, period, displacement, count: 1, cells, example },
-            rows,
-        }
+        let cells = population(phases[0].rows()).into();
+        let example = Region::new(0, 0, phases[0].bounds().size);
+        ObjectCount { apgcode, name, period, displacement, count: 1, cells, example }
     }
 }
 
@@ -101,9 +92,10 @@ mod tests {
         for (code, name) in NAMES {
             let cells = apgcode::decode(code).unwrap().into_iter().map(Bitmap::cell);
             let shape = cells.fold(Bitmap::EMPTY, |all, cell| all | cell).shape();
-            let found = analyser.analyse(&shape).objects;
-            let found: Vec<_> = found.iter().map(|object| (&*object.one.apgcode, object.one.name)).collect();
-            assert_eq!(found, [(*code, Some(*name))]);
+            let Analysis::Object(found) = analyser.analyse(&shape) else {
+                panic!("{code} is not one object")
+            };
+            assert_eq!((&*found.apgcode, found.name), (*code, Some(*name)));
         }
     }
 }

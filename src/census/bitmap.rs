@@ -104,6 +104,7 @@ impl Bitmap {
     }
 
     /// Its rows, cropped to its cells.
+    #[inline(always)]
     pub fn shape(&self) -> Vec<u64> {
         let Region { x, y, size } = self.bounds();
         self.rows()[y as usize..][..size.height as usize].iter().map(|row| row >> x).collect()

@@ -37,6 +37,7 @@ impl Future {
 }
 
 /// The generation after some cells that are clear of the edges.
+#[inline(always)]
 pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
     // A row is one word, so the next row's cells lie beside it. None is near enough to matter.
     const PADDING: usize = REACH;

@@ -5,8 +5,9 @@
 //! every way as two halves.
 
 use super::bitmap::Bitmap;
-use super::evolve::{Evolver, next_generation};
+use super::evolve::next_generation;
 use crate::geometry::Point;
+use crate::kernel::CompiledRule;
 
 /// No attempt is made to split more islands than these, since the ways double with each.
 const MOST_SPLIT: usize = 12;
@@ -16,25 +17,29 @@ type Part = Vec<Bitmap>;
 
 /// Consecutive generations of some cells, each centred in its bitmap.
 pub(super) struct History<'a> {
-    evolver: &'a Evolver,
+    rule: &'a CompiledRule,
     pub phases: Vec<Bitmap>,
     /// How far the generation after each was moved to centre it. In a cycle, that after the last is the first.
     moves: Vec<Point>,
 }
 
 impl<'a> History<'a> {
-    /// Every phase of some centred cells, if they repeat and are never too large.
-    pub fn of_cycle(evolver: &'a Evolver, cells: &Bitmap) -> Option<Self> {
-        let mut history = Self::of(evolver, cells, evolver.period(cells)?)?;
+    /// Every phase of some centred cells that repeat, unless one is too large.
+    #[inline(always)]
+    pub fn of_cycle(rule: &'a CompiledRule, cells: &Bitmap, period: u64) -> Option<Self> {
+        let mut history = Self::of(rule, cells, period)?;
         history.phases.pop();
         Some(history)
     }
 
     /// Some centred cells, and so many generations after them.
-    pub fn of(evolver: &'a Evolver, cells: &Bitmap, generations: u64) -> Option<Self> {
-        let mut history = Self { evolver, phases: vec![*cells], moves: Vec::new() };
+    #[inline(always)]
+    pub fn of(rule: &'a CompiledRule, cells: &Bitmap, generations: u64) -> Option<Self> {
+        let mut history =
+            Self { rule, phases: Vec::with_capacity(generations as usize + 1), moves: Vec::new() };
+        history.phases.push(*cells);
         for phase in 0..generations as usize {
-            let (next, offset) = next_generation(&evolver.rule, &history.phases[phase]).centred()?;
+            let (next, offset) = next_generation(rule, &history.phases[phase]).centred()?;
             history.phases.push(next);
             history.moves.push(offset);
         }
@@ -47,13 +52,14 @@ impl<'a> History<'a> {
     }
 
     /// The first phase of each part.
+    #[inline(always)]
     pub fn separate(&self) -> Vec<Bitmap> {
-        let islands = self.evolver.kernel.vectorise(
-            #[inline(always)]
-            || self.islands(),
-        );
-        let groups = self.join(islands).into_iter().flat_map(|group| self.split(group));
-        groups.map(|group| union(&group)[0]).collect()
+        let mut groups = self.join(self.islands());
+        let is_cycle = self.moves.len() == self.phases.len();
+        if is_cycle {
+            groups = groups.into_iter().flat_map(|group| self.split(group)).collect();
+        }
+        groups.iter().map(|group| union(group, 0)).collect()
     }
 
     /// Each phase that has one after it: their numbers, and the move between them.
@@ -97,16 +103,20 @@ impl<'a> History<'a> {
     }
 
     /// A phase after which some islands would go another way alone, and the cells that would differ.
+    #[inline(always)]
     fn first_fault(&self, islands: &[Part]) -> Option<(usize, Bitmap)> {
-        let part = union(islands);
-        self.steps().find_map(|(earlier, later, offset)| {
-            let together = part[later].moved_by(Point::ZERO.minus(offset));
-            let wrong = next_generation(&self.evolver.rule, &part[earlier]) ^ together;
-            (!wrong.is_empty()).then_some((earlier, wrong))
-        })
+        for (earlier, later, offset) in self.steps() {
+            let together = union(islands, later).moved_by(Point::ZERO.minus(offset));
+            let wrong = next_generation(self.rule, &union(islands, earlier)) ^ together;
+            if !wrong.is_empty() {
+                return Some((earlier, wrong));
+            }
+        }
+        None
     }
 
     /// Gathers islands into groups that each evolve alone.
+    #[inline(always)]
     fn join(&self, islands: Vec<Part>) -> Vec<Vec<Part>> {
         let mut groups: Vec<Vec<Part>> = islands.into_iter().map(|island| vec![island]).collect();
         let mut checked = 0;
@@ -143,7 +153,11 @@ impl<'a> History<'a> {
     }
 }
 
-fn union(parts: &[Part]) -> Part {
-    let phase = |phase: usize| parts.iter().fold(Bitmap::EMPTY, |all, part| all | part[phase]);
-    (0..parts[0].len()).map(phase).collect()
+#[inline(always)]
+fn union(parts: &[Part], phase: usize) -> Bitmap {
+    let mut all = Bitmap::EMPTY;
+    for part in parts {
+        all = all | part[phase];
+    }
+    all
 }

@@ -47,11 +47,6 @@ impl Layer {
         &mut self.words[y * self.stride..][..self.stride]
     }
 
-    #[inline(always)]
-    pub fn has(&self, Point { x, y }: Point) -> bool {
-        self.row(y as usize)[x as usize / 64] >> (x % 64) & 1 == 1
-    }
-
     /// The 64 cells that start at a byte of a row.
     #[inline(always)]
     pub fn load(&self, byte: usize, y: usize) -> u64 {
@@ -105,20 +100,21 @@ impl Layer {
         }
     }
 
-    /// Adds to a row the cells of `within` that are in reach of those in two other rows, and says whether it then has
-    /// any.
+    /// Adds to a row the cells of `within` that are up to `reach` columns from a cell of some other rows. It leaves out
+    /// the first word and the last.
     #[inline(always)]
-    pub fn extend_row(&mut self, y: usize, from: [usize; REACH], within: &Layer) -> bool {
-        let mut any = 0;
-        for x in 1..self.stride - 1 {
-            let near = |x: usize| self.row(from[0])[x] | self.row(from[1])[x];
-            let from_left = near(x - 1) >> 62 | near(x - 1) >> 63;
-            let from_right = near(x + 1) << 62 | near(x + 1) << 63;
-            let reach = from_left | spread(near(x), REACH) | from_right;
-            let word = &mut self.words[y * self.stride + x];
-            *word |= reach & within.row(y)[x];
-            any |= *word;
+    pub fn add_near<const N: usize>(&mut self, y: usize, rows: [&[u64]; N], reach: usize, within: &Layer) {
+        let stride = self.stride;
+        assert!(rows.iter().all(|row| row.len() == stride));
+        let within = &within.row(y)[..stride];
+        let words = &mut self.row_mut(y)[..stride];
+        let any = |x: usize| rows.iter().fold(0, |any, row| any | row[x]);
+        for x in 1..stride - 1 {
+            let mut near = spread(any(x), reach);
+            for distance in 1..=reach {
+                near |= any(x - 1) >> (64 - distance) | any(x + 1) << (64 - distance);
+            }
+            words[x] |= near & within[x];
         }
-        any != 0
     }
 }

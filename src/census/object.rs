@@ -136,6 +136,7 @@ impl Symmetries {
     }
 }
 
+#[inline(always)]
 pub(super) fn population(rows: &[u64]) -> u64 {
     rows.iter().map(|row| u64::from(row.count_ones())).sum()
 }

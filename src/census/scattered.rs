@@ -7,6 +7,7 @@
 use super::bitmap::{Bitmap, LARGEST, REACH};
 use super::evolve::{Evolver, Future};
 use super::layer::{Cluster, Layer};
+use super::object::{ObjectKind, population};
 use super::sector::Sector;
 use super::shapes::Shapes;
 use crate::geometry::{Point, Region, Size};
@@ -31,7 +32,10 @@ impl ScatteredObjects {
     pub fn count(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) {
         let mut found = Vec::new();
         for cluster in self.find_stirring(sector, shapes) {
-            found.extend(self.whole_of(&cluster, sector, shapes).map(|cells| Cluster { cells, ..cluster }));
+            found.extend(
+                self.whole_of(&cluster, sector, &shapes.analyser.evolver)
+                    .map(|cells| Cluster { cells, ..cluster }),
+            );
         }
         // Nothing is taken until all have been looked at, so that their order does not matter.
         found.iter().for_each(|cluster| take_objects(cluster, sector, shapes));
@@ -46,15 +50,17 @@ impl ScatteredObjects {
         let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
         let mut is_reset = false;
         for y in searched.y as usize..searched.rows().end as usize {
+            if sector.stirring.row(y)[words.clone()].iter().fold(0, |any, word| any | word) == 0 {
+                continue;
+            }
             for word in words.clone() {
                 while let stirring @ 1.. = sector.stirring.row(y)[word] & !sector.vast.row(y)[word] {
                     if !std::mem::replace(&mut is_reset, true) {
                         self.stirring.reset(sector.cells.stride, sector.cells.height());
                         self.spaceships.reset(sector.cells.stride, sector.cells.height());
                     }
-                    sector.stirring.row_mut(y)[word] ^= 1 << stirring.trailing_zeros();
                     let cell = Point::new(64 * word as i64 + i64::from(stirring.trailing_zeros()), y as i64);
-                    clusters.extend(self.note_cluster_near(cell, sector, shapes));
+                    clusters.extend(self.note_cluster_at(cell, sector, shapes));
                 }
             }
         }
@@ -64,24 +70,22 @@ impl ScatteredObjects {
         clusters
     }
 
-    /// Returns it, unless it is known already, too large or a spaceship.
+    /// Returns it, unless it is too large or a spaceship.
     #[inline(always)]
-    fn note_cluster_near(
+    fn note_cluster_at(
         &mut self,
-        stirring: Point,
+        cell: Point,
         sector: &mut Sector,
         shapes: &mut Shapes<'_>,
     ) -> Option<Cluster> {
-        // A cell that stirs is alive now, or is beside one that will be.
-        let around = (0..9).map(|place| stirring.plus(Point::new(place % 3 - 1, place / 3 - 1)));
-        let mut around = around.filter(|cell| sector.envelope.has(*cell));
-        let cell = around.next().filter(|cell| !sector.vast.has(*cell) && !self.stirring.has(*cell))?;
         let cluster =
             sector.envelope.cluster_at(cell).inspect_err(|part| sector.vast.set(part, true)).ok()?;
         self.stirring.set(&cluster, true);
         sector.stirring.set(&cluster, false);
         let alive = cluster.cells & sector.cells.window(cluster.corner);
-        if shapes.analysis(&alive.shape()).is_only_spaceships() {
+        let shape = alive.shape();
+        let ships = shapes.objects_in(&shape).filter(|object| object.one.kind() == ObjectKind::Spaceship);
+        if ships.map(|ship| population(ship.rows)).sum::<u64>() == population(&shape) {
             self.spaceships.set(&cluster, true);
             return None;
         }
@@ -90,20 +94,25 @@ impl ScatteredObjects {
 
     /// The live cells of a cluster and of some others in its bitmap, if they repeat together.
     #[inline(always)]
-    fn whole_of(&self, cluster: &Cluster, sector: &Sector, shapes: &mut Shapes<'_>) -> Option<Bitmap> {
+    fn whole_of(&self, cluster: &Cluster, sector: &Sector, evolver: &Evolver) -> Option<Bitmap> {
         let Cluster { cells: own, corner } = *cluster;
         let envelope = sector.envelope.window(corner);
         let cut_off = envelope.joined_to(&Bitmap::border(), REACH);
         let alive = sector.cells.window(corner) - cut_off;
         let spaceships = self.spaceships.window(corner);
         let stirring = self.stirring.window(corner) - cut_off;
-        if let Some(cells) = returning_part(&shapes.analyser.evolver, &(alive - spaceships), &own) {
+        if let Some(cells) = returning_part(evolver, &(alive - spaceships), &own) {
             return Some(cells);
         }
-        [stirring - spaceships, stirring].into_iter().find_map(|others| {
+        let mut tried = own & alive;
+        for others in [stirring - spaceships, stirring] {
             let cells = others.joined_to(&own, CLOSE) & alive;
-            (!(cells - own).is_empty() && !shapes.analysis(&cells.shape()).has_unsettled).then_some(cells)
-        })
+            if cells != tried && cells.centred().and_then(|(cells, _)| evolver.period(&cells)).is_some() {
+                return Some(cells);
+            }
+            tried = cells;
+        }
+        None
     }
 }
 
@@ -142,10 +151,9 @@ fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bit
 /// Takes each object in a cluster from the sector, unless that has been done, and counts those that start in it.
 fn take_objects(cluster: &Cluster, sector: &mut Sector, shapes: &mut Shapes<'_>) {
     let corner = cluster.cells.bounds().corner();
-    let objects = shapes.analysis(&cluster.cells.shape()).objects.iter();
-    let objects: Vec<Bitmap> = objects
-        .map(|object| Bitmap::of(&object.rows).moved_by(corner.plus(object.one.example.corner())))
-        .collect();
+    let objects = shapes.objects_in(&cluster.cells.shape());
+    let objects: Vec<Bitmap> =
+        objects.map(|object| Bitmap::of(object.rows).moved_by(corner.plus(object.corner))).collect();
     for cells in objects {
         let object = Cluster { cells, ..*cluster };
         if !(cells - sector.cells.window(object.corner)).is_empty() {

@@ -18,7 +18,16 @@ pub(super) const MARGIN_COLUMNS: u64 = 192;
 pub(super) const BAND_ROWS: u64 = 256;
 
 /// Nearly all clusters are shorter than this.
-const SMALL_ROWS: usize = 16;
+const SMALL_ROWS: usize = 24;
+
+/// What a sweep down a cluster has come to.
+enum Descent {
+    Found {
+        height: usize,
+    },
+    /// It has come upon more cells in rows that it had passed.
+    Unfinished,
+}
 
 #[derive(Default)]
 pub(super) struct Sector {
@@ -27,11 +36,11 @@ pub(super) struct Sector {
     pub cells: Layer,
     /// The cells that are alive now or a generation on. Clusters are made of these.
     pub envelope: Layer,
-    /// The cells that will be otherwise in two generations.
+    /// Those of them that are beside a cell that will be otherwise in two generations.
     pub stirring: Layer,
     /// Cells that are known to be in clusters that are too large.
     pub vast: Layer,
-    /// Its own part of the envelope, until that has been counted.
+    /// In its own rows and words, the part of the envelope that has yet to be counted.
     pending: Layer,
 }
 
@@ -73,12 +82,15 @@ impl Sector {
     /// Works out the other layers from the cells.
     #[inline(always)]
     pub fn look_ahead(&mut self, rule: &CompiledRule) -> CellTotals {
-        let Self { cells, envelope, stirring, .. } = self;
+        let Self { cells, envelope, stirring, pending: changed, .. } = self;
         rule.step_rows(&cells.words, &mut envelope.words, cells.stride);
-        rule.step_rows(&envelope.words, &mut stirring.words, cells.stride);
-        for ((cell, next), later) in cells.words.iter().zip(&mut envelope.words).zip(&mut stirring.words) {
+        rule.step_rows(&envelope.words, &mut changed.words, cells.stride);
+        for ((cell, next), later) in cells.words.iter().zip(&mut envelope.words).zip(&mut changed.words) {
             *next |= cell;
             *later ^= cell;
+        }
+        for y in 1..cells.height() - 1 {
+            stirring.add_near(y, [changed.row(y - 1), changed.row(y), changed.row(y + 1)], 1, envelope);
         }
         self.find_vast_clusters();
 
@@ -109,16 +121,24 @@ impl Sector {
         // The envelope's last row is spoiled.
         let bottom = vast.height() - 2;
         vast.row_mut(bottom).copy_from_slice(envelope.row(bottom));
+        let mut near = vec![0; vast.stride];
+        let mut extend = |y: usize, from: [usize; REACH]| {
+            for ((near, a), b) in near.iter_mut().zip(vast.row(from[0])).zip(vast.row(from[1])) {
+                *near = a | b;
+            }
+            vast.add_near(y, [&near], REACH, envelope);
+            vast.row(y).iter().any(|word| *word != 0)
+        };
         let mut top = bottom;
         for y in (1..bottom).rev() {
-            if vast.extend_row(y, [y + 1, y + 2], envelope) {
+            if extend(y, [y + 1, y + 2]) {
                 top = y;
             } else if y + REACH <= top {
                 break;
             }
         }
         for y in top + 2..bottom {
-            vast.extend_row(y, [y - 1, y - 2], envelope);
+            extend(y, [y - 1, y - 2]);
         }
     }
 
@@ -154,12 +174,17 @@ impl Sector {
         Some(())
     }
 
-    /// Does the same in one sweep down from the cell. It fails, and changes nothing, unless that finds all the cluster.
+    /// Does the same far faster. It fails, and changes nothing, unless the cluster is small and has no cell above this one.
     #[inline(always)]
     fn count_small_cluster(&mut self, x: usize, y: usize, shapes: &mut Shapes<'_>) -> Option<()> {
         let byte = x / 8 - 3;
         let mut rows = [0; SMALL_ROWS];
-        let height = self.sweep_down(byte, y, 1 << (x - 8 * byte), &mut rows)?;
+        rows[0] = 1 << (x - 8 * byte);
+        let height = loop {
+            if let Descent::Found { height } = self.sweep_down(byte, y, &mut rows)? {
+                break height;
+            }
+        };
         let mut columns = 0;
         let mut live_rows = 0u32;
         for (down, row) in rows[..height].iter_mut().enumerate() {
@@ -172,34 +197,48 @@ impl Sector {
         let leftmost =
             |cells: u64| Point::new((8 * byte) as i64 + i64::from(cells.trailing_zeros()), (y + top) as i64);
         if columns != 0 && self.owns(leftmost(rows[top])) {
-            rows.iter_mut().for_each(|row| *row >>= columns.trailing_zeros());
-            shapes.count(&rows[top..=live_rows.ilog2() as usize], self.on_board(leftmost(columns)));
+            let shape = &mut rows[top..=live_rows.ilog2() as usize];
+            shape.iter_mut().for_each(|row| *row >>= columns.trailing_zeros());
+            shapes.count(shape, self.on_board(leftmost(columns)));
         }
         Some(())
     }
 
-    /// Puts in `rows` the envelope's cells that hang from one in row `y`, and returns their height.
+    /// Adds to `rows`, which start at row `y`, the envelope's cells that hang from them. It fails if they go outside.
     #[inline(always)]
-    fn sweep_down(&self, byte: usize, y: usize, cell: u64, rows: &mut [u64; SMALL_ROWS]) -> Option<usize> {
+    fn sweep_down(&self, byte: usize, y: usize, rows: &mut [u64; SMALL_ROWS]) -> Option<Descent> {
         let sides = low_bits(REACH) | !low_bits(64 - REACH);
         // In the two rows above, the cells that are in the cluster, and those that are not.
-        let mut found = [0, cell];
+        let mut found = [0; REACH];
         let mut others = [2, 1].map(|up| self.envelope.load(byte, y - up));
-        let mut strays = 0;
-        for (down, row) in rows.iter_mut().enumerate() {
+        let mut has_missed = false;
+        for down in 0..SMALL_ROWS {
             let all = self.envelope.load(byte, y + down);
-            *row = spread(found[0] | found[1], REACH) & all;
-            if *row | found[1] == 0 {
-                return (strays == 0).then(|| down - 1);
+            let mut row = spread(found[0] | found[1] | rows[down], REACH) & all;
+            if row | found[1] == 0 {
+                return Some(if has_missed {
+                    Descent::Unfinished
+                } else {
+                    Descent::Found { height: down - 1 }
+                });
             }
-            let mut reach = spread(*row, REACH);
-            while reach & all != *row {
-                *row = reach & all;
-                reach = spread(*row, REACH);
+            let mut reach = spread(row, REACH);
+            while reach & all != row {
+                row = reach & all;
+                reach = spread(row, REACH);
             }
-            strays |= reach & (others[0] | others[1]) | *row & sides;
-            found = [found[1], *row];
-            others = [others[1], all & !*row];
+            if reach & (others[0] | others[1]) | row & sides != 0 {
+                has_missed = true;
+                for (up, missed) in [2, 1].into_iter().zip(others).filter(|(_, others)| reach & others != 0) {
+                    rows[down.checked_sub(up)?] |= missed & reach;
+                }
+                if row & sides != 0 {
+                    return None;
+                }
+            }
+            rows[down] = row;
+            found = [found[1], row];
+            others = [others[1], all & !row];
         }
         None
     }
