@@ -8,6 +8,9 @@ use crate::error::Result;
 /// would gain less than one part in a hundred. Where little moves, a pass may go as deep as it can in the same time.
 const DEEPEST_AT_RISK: u64 = 1024;
 
+/// Beyond this, depth gains less than a pass loses by being cramped.
+const DEEPEST_CRAMPED: u64 = 256;
+
 impl Workload {
     /// The fastest k that fits the memory, and that divides the generations into passes of even length.
     pub fn best_k(&self, machine: &Machine) -> Result<u64> {
@@ -16,7 +19,7 @@ impl Workload {
             .generations
             .clamp(1, if is_at_risk { (DEEPEST_AT_RISK as f64 / self.activity) as u64 } else { u64::MAX });
         let best = self.best_up_to(machine, deepest);
-        if self.pass_memory(best).is_ok() {
+        if self.has_room(best) {
             return Ok(best);
         }
         self.pass_memory(1)?;
@@ -24,13 +27,17 @@ impl Workload {
         let mut too_deep = best;
         while fits + 1 < too_deep {
             let middle = fits.midpoint(too_deep);
-            if self.pass_memory(middle).is_ok() {
+            if self.has_room(middle) {
                 fits = middle;
             } else {
                 too_deep = middle;
             }
         }
         Ok(self.best_up_to(machine, fits))
+    }
+
+    fn has_room(&self, k: u64) -> bool {
+        self.footprint(k).is_ok_and(|footprint| k <= DEEPEST_CRAMPED || !footprint.is_cramped)
     }
 
     fn best_up_to(&self, machine: &Machine, deepest: u64) -> u64 {

@@ -5,8 +5,8 @@ use crate::board::BoardInfo;
 use crate::codec::{Bits, RowCodec};
 use crate::error::Result;
 use crate::format::Container;
-use crate::geometry::{Edges, Size};
-use crate::pass::Resources;
+use crate::geometry::{Edges, Point, Size};
+use crate::pass::{Footprint, Resources};
 
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
@@ -68,6 +68,7 @@ pub(crate) struct Workload {
     pub may_reside: bool,
     /// Whether the run will stop at the first repeat.
     pub is_watched: bool,
+    pub is_counted: bool,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
     /// Bytes a second, read and written together.
@@ -130,9 +131,16 @@ impl Workload {
     /// # Errors
     /// If it cannot have them.
     pub fn pass_memory(&self, k: u64) -> Result<u64> {
+        Ok(self.footprint(k)?.memory)
+    }
+
+    pub(super) fn footprint(&self, k: u64) -> Result<Footprint> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
         let frame = BoardInfo { size: self.frame(k), ..self.board };
-        Ok(frame.pass(k, self.pass_resources(k)).footprint(block_rows)?.memory)
+        let mut pass = frame.pass(k, self.pass_resources(k));
+        // Fingerprints and populations take the same memory.
+        pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
+        pass.footprint(block_rows)
     }
 
     /// Leaves the memory at 0, since it takes far longer to work out than the rest.

@@ -151,6 +151,7 @@ impl Driver<'_> {
         if let Some(k) = self.advance.k {
             return Ok(k.min(until_stop));
         }
+        let until_stop = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
         if let Some(ChosenK { k, board: then, activity }) = self.last_choice
             && (then.size, then.edges) == (board.size, board.edges)
             && (0.75..1.33).contains(&(self.activity / activity))

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::geometry::{Edges, Point};
 use crate::pass::{Measures, Tally};
 
+/// Watching this many generations costs about as much as one more pass.
+const LEAST_UNWATCHED: u64 = 1024;
+
 /// A generation, and its cells that differ from the background.
 #[derive(Clone, Copy)]
 pub(crate) struct Population {
@@ -44,6 +47,13 @@ impl Statistics<'_> {
     pub(super) fn counts(&self, generation: u64) -> bool {
         self.goal.is_counted
             && (generation == self.first_generation || generation.is_multiple_of(self.goal.count_every))
+    }
+
+    /// The generations that can be passed with no watch, if they are enough for a pass of their own.
+    pub(super) fn until_watched(&self, at: &Position) -> Option<u64> {
+        let Watch::AllFrom(first) = at.stats.watch else { return None };
+        let unwatched = first.checked_sub(at.info.generation + 1);
+        unwatched.filter(|generations| *generations >= LEAST_UNWATCHED && self.is_watching(&at.stats))
     }
 
     /// What a pass of `k` generations over `frame` must measure.

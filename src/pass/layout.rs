@@ -1,6 +1,6 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
-use super::plane::plane_words;
+use super::plane::{bytes_beside_plane, plane_words};
 use super::resources::{PART_BYTES, Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::error::{Error, Result};
@@ -18,6 +18,9 @@ const LONE_DEPTH: usize = 512;
 
 /// A shallower group would cost more in transposing than another thread could win.
 const LEAST_DEPTH: usize = 4;
+
+/// Shorter batches than this are much slower.
+const ROOMY_BATCH_ROWS: u64 = 64;
 
 /// The deepest pass that may be shared by bands. It has one group.
 const DEEPEST_IN_BANDS: u64 = 64;
@@ -50,6 +53,11 @@ pub(super) struct Layout {
     /// Stages in each group but the last.
     pub depth: usize,
     pub sharing: Sharing,
+    /// Whether there is memory for patches, and whether they need it for two phases.
+    has_room_to_skip: bool,
+    is_measured: bool,
+    /// Whether it has given up much speed to fit the memory.
+    pub is_cramped: bool,
 }
 
 /// What is to be laid out.
@@ -58,6 +66,8 @@ pub(super) struct Outline {
     pub size: Size,
     pub wraps_x: bool,
     pub k: u64,
+    /// Whether the generations inside the pass are measured.
+    pub is_measured: bool,
     /// How many times as deep as usual a group may be.
     pub deepening: usize,
 }
@@ -88,11 +98,13 @@ impl Layout {
         let in_bands = Self::in_bands(outline, shortest, resources);
         let mut layout = in_bands.unwrap_or_else(|| Self::fastest(outline, resources));
         layout.batch_rows = layout.batch_rows.max(shortest);
+        let roomy_rows = layout.batch_rows.min(ROOMY_BATCH_ROWS);
         while layout.estimate_memory(size, resources) > resources.memory {
             if !layout.shrink(shortest) {
                 return Err(too_little(layout.estimate_memory(size, resources)));
             }
         }
+        layout.is_cramped = layout.batch_rows < roomy_rows || !layout.has_room_to_skip;
         layout.memory = layout.estimate_memory(size, resources);
         Ok(layout)
     }
@@ -121,7 +133,7 @@ impl Layout {
 
     /// The layout that unlimited memory would allow, where no band needs a seam.
     fn fastest(outline: Outline, resources: Resources) -> Self {
-        let Outline { size, wraps_x, k, deepening } = outline;
+        let Outline { size, wraps_x, k, is_measured, deepening } = outline;
         let threads = resources.threads.most();
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
@@ -161,13 +173,28 @@ impl Layout {
             }
         };
         let short = rows_within((size.height + k) / (4 * threads as u64), 1).max(64);
-        Self { k, threads, batch_rows: tall.min(short), memory: 0, strips, depth, sharing }
+        Self {
+            k,
+            threads,
+            batch_rows: tall.min(short),
+            memory: 0,
+            strips,
+            depth,
+            sharing,
+            has_room_to_skip: true,
+            is_measured,
+            is_cramped: false,
+        }
     }
 
     /// Gives up some speed for some memory, and says whether it could.
     fn shrink(&mut self, shortest: u64) -> bool {
         let has_many_slots = matches!(self.sharing, Sharing::Strips { slots: 3.. });
+        let may_skip = self.may_skip();
         match &mut self.sharing {
+            _ if may_skip && self.batch_rows <= shortest.max(2 * STEP as u64) => {
+                self.has_room_to_skip = false
+            }
             _ if self.batch_rows > shortest && (self.batch_rows > 32 || !has_many_slots) => {
                 self.batch_rows /= 2
             }
@@ -190,7 +217,29 @@ impl Layout {
         self.arena_words()
             .saturating_mul(8)
             .saturating_add(batch_bytes.saturating_mul(batches))
+            .saturating_add(self.patch_bytes())
             .saturating_add(buffers(size, resources))
+    }
+
+    /// The memory that patches take beside the window, and for what they hand on with each batch.
+    fn patch_bytes(&self) -> u64 {
+        if !self.may_skip() {
+            return 0;
+        }
+        let bytes = |strip: &Strip| {
+            let own = bytes_beside_plane(self.depth / STEP, strip.shape.words(), self.is_measured) as u64;
+            let handed_on = if self.is_measured { 8 * self.batches() * self.batch_words(strip) } else { 0 };
+            (self.groups() as u64).saturating_mul(own).saturating_add(handed_on as u64)
+        };
+        self.strips.iter().map(bytes).fold(0, u64::saturating_add)
+    }
+
+    /// The batches between groups, in all.
+    fn batches(&self) -> usize {
+        match self.sharing {
+            Sharing::Bands { .. } => self.threads * self.sides(),
+            Sharing::Strips { slots } => 2 * slots,
+        }
     }
 
     /// The most bands that have been started and not yet reported.
@@ -217,16 +266,18 @@ impl Layout {
 
     /// Whether patches may be stepped in place of sweeping.
     pub fn may_skip(&self) -> bool {
-        self.k > DEEPEST_IN_BANDS
+        self.has_room_to_skip
+            && self.k > DEEPEST_IN_BANDS
             && self.depth >= LEAST_SKIPPED
             && self.depth.is_multiple_of(STEP)
             && self.batch_rows >= 2 * STEP as u64
     }
 
-    /// Words that one group keeps for one strip. A plane of patches takes the place of all but its last few stages.
+    /// Words that one group keeps for one strip. The planes of patches take the place of all but its last few stages.
     pub fn window_words(&self, strip: &Strip) -> usize {
         let plane = if self.may_skip() {
-            plane_words(self.depth / STEP, strip.shape.words()) + STEP * strip.shape.saved_words()
+            let planes = if self.is_measured { 2 } else { 1 };
+            planes * plane_words(self.depth / STEP, strip.shape.words()) + STEP * strip.shape.saved_words()
         } else {
             0
         };
@@ -240,14 +291,10 @@ impl Layout {
 
     /// Words in the window and all the batches.
     pub fn arena_words(&self) -> u64 {
-        let batches = match self.sharing {
-            Sharing::Bands { .. } => self.threads * self.sides(),
-            Sharing::Strips { slots } => 2 * slots,
-        };
         let words = |strip| {
             let window =
                 (self.groups() as u64 * self.windows()).saturating_mul(self.window_words(strip) as u64);
-            window.saturating_add((batches * self.batch_words(strip)) as u64)
+            window.saturating_add((self.batches() * self.batch_words(strip)) as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }

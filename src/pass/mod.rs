@@ -51,5 +51,5 @@ mod team;
 pub(crate) use leaving::FinishedBatch;
 pub(crate) use resources::{Resources, Threads};
 pub(crate) use run::{Workspace, run_pass};
-pub(crate) use spec::PassSpec;
+pub(crate) use spec::{Footprint, PassSpec};
 pub(crate) use tally::{GenerationTally, Measures, Tally};

@@ -1,5 +1,6 @@
 //! The rows that a group holds while it steps patches: a ring of *slabs*, each eight rows of a strip as bricks.
 
+use super::tally::GenerationTally;
 use crate::kernel::{Brick, Patch, STEP};
 
 /// The slabs that a patch makes. It has one more above them and one below.
@@ -13,6 +14,17 @@ pub(super) fn ring_slabs(steps: usize) -> usize {
 /// A spare brick in each slab keeps the bricks of a patch out of each other's place in the cache.
 pub(super) fn plane_words(steps: usize, words: usize) -> usize {
     ring_slabs(steps) * (words + 1) * STEP
+}
+
+/// The most bytes that a group may keep so as to undo its steps. It goes back to sweeping if it needs more.
+pub(super) fn most_undo_bytes(steps: usize, words: usize) -> usize {
+    (steps + OWN_SLABS) * words.max(32) * size_of::<Brick>() / 4
+}
+
+/// About all that a group takes beside its window: those, and for each slab its changes and perhaps its totals.
+pub(super) fn bytes_beside_plane(steps: usize, words: usize, is_measured: bool) -> usize {
+    let totals = if is_measured { 2 * STEP * size_of::<GenerationTally>() } else { 0 };
+    most_undo_bytes(steps, words) + ring_slabs(steps) * (2 * words + totals)
 }
 
 pub(super) struct Plane<'a> {

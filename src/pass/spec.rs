@@ -42,6 +42,8 @@ pub(crate) struct Footprint {
     pub memory: u64,
     /// It reports its progress after each run of this many rows.
     pub batch_rows: u64,
+    /// Whether it has given up much speed to fit the memory.
+    pub is_cramped: bool,
 }
 
 impl PassSpec {
@@ -50,8 +52,8 @@ impl PassSpec {
     /// # Errors
     /// If the pass cannot fit its memory.
     pub fn footprint(&self, block_rows: u64) -> Result<Footprint> {
-        let Layout { memory, batch_rows, .. } = self.layout(block_rows)?;
-        Ok(Footprint { memory, batch_rows })
+        let Layout { memory, batch_rows, is_cramped, .. } = self.layout(block_rows)?;
+        Ok(Footprint { memory, batch_rows, is_cramped })
     }
 
     /// Refuses a pass that could not run with any sink, so that it fails before it has made a file.
@@ -66,13 +68,20 @@ impl PassSpec {
         let resources = Resources { threads, ..self.resources };
         let lay_out = |deepening| {
             Layout::new(
-                Outline { size, wraps_x: self.edges.wraps_x(), k: self.k, deepening },
+                Outline {
+                    size,
+                    wraps_x: self.edges.wraps_x(),
+                    k: self.k,
+                    is_measured: self.measures.sees_stages(),
+                    deepening,
+                },
                 block_rows,
                 resources,
             )
         };
         if self.is_calm
             && let Ok(layout) = lay_out(CALM_DEEPENING)
+            && !layout.is_cramped
         {
             return Ok(layout);
         }

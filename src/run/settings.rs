@@ -88,6 +88,7 @@ impl Settings {
             bits: BitsPerCell { input: 1.0, scratch: BitsPerCell::of(&*self.scratch.codec), output: 1.0 },
             may_reside: self.k.is_none(),
             is_watched: goal.longest_period.is_some(),
+            is_counted: goal.is_counted,
             activity: 1.0,
             io_limit: self.io_limit,
             ranks: 1,

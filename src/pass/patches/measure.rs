@@ -11,26 +11,12 @@
 use super::changes::mask_of;
 use super::gauge::Gauge;
 use crate::kernel::{Patch, STEP};
-use crate::pass::plane::{Places, Plane, difference_of, plane_words, ring_slabs};
+use crate::pass::plane::{Places, Plane, difference_of};
 use crate::pass::tally::{GenerationTally, key_after};
 use std::ops::Range;
 
-/// What a group keeps so as to measure every generation.
-pub(super) struct Phases {
-    /// The plane of the odd phase. Where cells have changed it may hold anything, as long as the totals agree.
-    pub odd: Vec<u64>,
-    /// For each place in the ring.
-    pub totals: Vec<Totals>,
-}
-
 /// A slab's tallies, by phase and by row.
-type Totals = [[GenerationTally; STEP]; 2];
-
-impl Phases {
-    pub fn new(steps: usize, words: usize) -> Self {
-        Self { odd: vec![0; plane_words(steps, words)], totals: vec![Default::default(); ring_slabs(steps)] }
-    }
-}
+pub(super) type Totals = [[GenerationTally; STEP]; 2];
 
 /// The measuring of one step of one row of patches. Rows are numbered as in a patch.
 pub(super) struct Measuring<'a> {

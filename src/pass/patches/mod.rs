@@ -31,17 +31,17 @@ mod step;
 pub(super) mod switch;
 mod transfer;
 
-use super::plane::{OWN_SLABS, Places, Plane, plane_words, ring_slabs};
+use super::plane::{OWN_SLABS, Places, Plane, most_undo_bytes, plane_words, ring_slabs};
 use super::ports::{StripInput, StripOutput};
 use super::stages::{Stages, TileBuffers};
 use super::tally::GenerationTally;
 use crate::geometry::overlap;
-use crate::kernel::STEP;
+use crate::kernel::{Brick, STEP};
 use changes::Changes;
 use gauge::Gauge;
-use measure::{Corrections, Measuring, Phases};
+use measure::{Corrections, Measuring, Totals};
 use std::ops::Range;
-use step::{OWN_BYTES, PatchBuffers, RowOfPatches, Undo};
+use step::{OWN_BYTES, PatchBuffers, RowOfPatches, Undo, trim};
 
 /// A thread's working memory.
 #[derive(Default)]
@@ -60,7 +60,8 @@ pub(super) struct Patches {
     /// For each step, those of its top slab before it took the step, and the cells that it then inverted.
     changes_above: Changes,
     undo: Vec<Undo>,
-    phases: Option<Phases>,
+    /// For each place in the ring, if the pass is measured.
+    totals: Vec<Totals>,
     /// Whether a group that has no knowledge of its rows may take it that only live cells move.
     is_empty_quiet: bool,
 }
@@ -83,7 +84,10 @@ impl Patches {
             changes: Changes::new(ring_slabs(steps), words, has_rows),
             changes_above: Changes::new(steps, words, has_rows),
             undo: vec![Vec::new(); steps],
-            phases: pass.spec.measures.sees_stages().then(|| Phases::new(steps, words)),
+            totals: vec![
+                Totals::default();
+                if pass.spec.measures.sees_stages() { ring_slabs(steps) } else { 0 }
+            ],
             // That cannot be mixed with knowledge of what has changed, which only the first group never has.
             is_empty_quiet: group.stages.start == 0
                 && !pass.spec.rule.has_b0()
@@ -100,7 +104,23 @@ impl Patches {
 
     /// The part of a window that holds the plane. The stages after the last step have the end.
     fn plane<'w>(&self, window: &'w mut [u64], words: usize) -> Plane<'w> {
-        Plane::new(&mut window[..plane_words(self.steps, words)], words)
+        self.planes(window, words).0
+    }
+
+    /// That, and after it the plane of the odd phase, if the pass is measured. Where cells have changed that may hold
+    /// anything, as long as the totals agree.
+    #[inline(always)]
+    fn planes<'w>(&self, window: &'w mut [u64], words: usize) -> (Plane<'w>, Option<Plane<'w>>) {
+        let length = plane_words(self.steps, words);
+        let (even, rest) = window.split_at_mut(length);
+        let odd = if self.totals.is_empty() { None } else { Some(Plane::new(&mut rest[..length], words)) };
+        (Plane::new(even, words), odd)
+    }
+
+    /// Whether it keeps more to undo its steps than the layout allows for.
+    fn has_outgrown(&self, words: usize) -> bool {
+        let kept: usize = self.undo.iter().map(|undo| size_of::<(usize, Brick)>() * undo.capacity()).sum();
+        kept > most_undo_bytes(self.steps, words)
     }
 
     /// Takes the rows that entered the pass as `batch` through the group.
@@ -175,19 +195,18 @@ impl Patches {
         let is_measured = pass.spec.measures.sees_any(top..top + 64);
         if !is_moving && !is_measured {
             self.undo[step].clear();
+            trim(&mut self.undo[step]);
             return 0;
         }
 
-        let mut plane = self.plane(group.window, words);
+        let (mut plane, odd) = self.planes(group.window, words);
         let counted = |later: usize| {
             let own = pass.own_rows(generation + later + 1, rows);
             if own.is_empty() { 0..0 } else { (own.start - top) as usize..(own.end - top) as usize }
         };
-        let (odd, totals) =
-            self.phases.as_mut().filter(|_| is_measured).map(|Phases { odd, totals }| (odd, totals)).unzip();
-        let mut measuring = odd.map(|odd| Measuring {
+        let mut measuring = odd.filter(|_| is_measured).map(|odd| Measuring {
             gauges: Gauge::of_phases(pass, strip),
-            odd: Plane::new(odd, words),
+            odd,
             places: &places,
             top,
             corrections: &mut buffers.corrections,
@@ -199,11 +218,12 @@ impl Patches {
         let patches = row.step(&plane, &mut self.changes, measuring.as_mut(), &mut buffers.patches);
         undo.drain(..).for_each(|(word, cells)| plane.flip(places[0], word, &cells));
         row.store(&mut plane, measuring.as_mut().map(|measuring| &mut measuring.odd), undo, &buffers.patches);
-        if let Some((mut measuring, totals)) = measuring.zip(totals) {
+        trim(undo);
+        if let Some(mut measuring) = measuring {
             measuring.finish(
                 slabs,
                 std::array::from_fn(counted),
-                totals,
+                &mut self.totals,
                 &mut counts[STEP * step + 1..][..STEP],
             );
         }

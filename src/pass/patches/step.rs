@@ -39,6 +39,14 @@ impl Default for PatchBuffers {
 /// slab above it as it was.
 pub(super) type Undo = Vec<(usize, Brick)>;
 
+/// Gives back the memory that a busier slab needed.
+#[inline(always)]
+pub(super) fn trim(undo: &mut Undo) {
+    if undo.capacity() > undo.len() + undo.len() / 4 + 4 {
+        undo.shrink_to(undo.len() + 2);
+    }
+}
+
 pub(super) struct RowOfPatches<'a> {
     pub pass: &'a Pass<'a>,
     pub strip: &'a Strip,

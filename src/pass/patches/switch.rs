@@ -82,7 +82,8 @@ impl Method {
             return group.advance(rows.start, rows, group.stages.clone(), input, output, buffers);
         };
         let activity = patches.advance(group, rows.clone(), input, output, buffers, skipping);
-        if activity.stepped as f64 > break_even * activity.possible as f64 {
+        let is_busy = activity.stepped as f64 > break_even * activity.possible as f64;
+        if is_busy || patches.has_outgrown(group.strip.shape.words()) {
             fill_window(patches, group, rows.end, buffers);
             // What moves now will be in the group for as many rows as it has stages.
             *self = Self::Sweeping(rows.end + group.stages.len() as i64);

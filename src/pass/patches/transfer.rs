@@ -3,11 +3,10 @@
 use super::Patches;
 use super::changes::mask_of;
 use super::gauge::Gauge;
-use super::measure::Phases;
 use crate::geometry::overlap;
 use crate::kernel::STEP;
 use crate::pass::batch::Knowledge;
-use crate::pass::plane::{Plane, any_row};
+use crate::pass::plane::any_row;
 use crate::pass::ports::{PlainRows, StripInput, StripOutput};
 use crate::pass::stages::{Stages, TileBuffers};
 
@@ -35,8 +34,7 @@ impl Patches {
         let known = input.knowledge().map(|known| (known, first / STEP));
         self.note_changes(group, y, known);
 
-        let Some(phases) = &mut self.phases else { return };
-        let mut odd = Plane::new(&mut phases.odd, words);
+        let (_, Some(mut odd)) = self.planes(group.window, words) else { return };
         match known {
             Some((known, slab)) => odd.slab_mut(place).copy_from_slice(&known.odd[slab * words..][..words]),
             None => odd.slab_mut(place).fill([0; STEP]),
@@ -85,13 +83,12 @@ impl Patches {
     pub(super) fn measure_slab(&mut self, group: &mut Stages<'_>, y: i64) {
         let words = group.strip.shape.words();
         let place = self.place(y);
-        let even = self.plane(group.window, words);
-        let Some(Phases { odd, totals }) = &mut self.phases else { return };
+        let (even, Some(odd)) = self.planes(group.window, words) else { return };
+        let totals = &mut self.totals;
         if !group.pass.spec.measures.sees_any(y..y + STEP as i64) {
             totals[place] = Default::default();
             return;
         }
-        let odd = Plane::new(odd, words);
         let gauges = Gauge::of_phases(group.pass, group.strip);
         totals[place] = group.pass.spec.resources.kernel.vectorise(
             #[inline(always)]
@@ -125,7 +122,7 @@ impl Patches {
         let tail = group.stages.start + STEP * self.steps..group.stages.end;
         let place = self.place(top - tail.start as i64);
         let kernel = group.pass.spec.resources.kernel;
-        let plane = self.plane(group.window, words);
+        let (plane, odd_plane) = self.planes(group.window, words);
         if !tail.is_empty() {
             kernel.to_rows(plane.slab(place), rows);
             return group.advance(
@@ -142,8 +139,8 @@ impl Patches {
         });
         if let Some(Knowledge { changes, odd }) = output.knowledge() {
             changes.extend_from_slice(self.changes.row(place));
-            if let Some(phases) = &mut self.phases {
-                odd.extend_from_slice(Plane::new(&mut phases.odd, words).slab(place));
+            if let Some(plane) = odd_plane {
+                odd.extend_from_slice(plane.slab(place));
             }
         }
     }
