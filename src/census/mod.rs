@@ -11,12 +11,13 @@
 //! - [`dense`] cuts rows into sectors, and shares them among threads. [`sparse`] makes only those that have cells.
 //! - A [`sector`] has a margin, so that it sees the whole of each cluster that starts in it. It is held in
 //!   [`layer`]s, and a cluster is looked at in a [`bitmap`].
-//! - [`scattered`] finds the objects that are several clusters in some phases.
+//! - [`scattered`] finds the objects that are several clusters in some phases, and [`clusters`] counts the rest.
 //! - [`shapes`] remembers the [`analysis`] of each, for which it must [`evolve`], and have its [`history`] separated.
 //! - An [`object`] gets its apgcode, and perhaps one of the common [`names`]. The [`table`] adds them up.
 
 mod analysis;
 mod bitmap;
+mod clusters;
 mod dense;
 mod evolve;
 mod history;

@@ -32,10 +32,9 @@ impl ScatteredObjects {
     pub fn count(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) {
         let mut found = Vec::new();
         for cluster in self.find_stirring(sector, shapes) {
-            found.extend(
-                self.whole_of(&cluster, sector, &shapes.analyser.evolver)
-                    .map(|cells| Cluster { cells, ..cluster }),
-            );
+            if let Some(cells) = self.whole_of(&cluster, sector, &shapes.analyser.evolver) {
+                found.push(Cluster { cells, ..cluster });
+            }
         }
         // Nothing is taken until all have been looked at, so that their order does not matter.
         found.iter().for_each(|cluster| take_objects(cluster, sector, shapes));
@@ -48,17 +47,16 @@ impl ScatteredObjects {
         let mut clusters = Vec::new();
         let searched = sector.own().padded(LARGEST + 2 * REACH as u64);
         let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
-        let mut is_reset = false;
-        for y in searched.y as usize..searched.rows().end as usize {
-            if sector.stirring.row(y)[words.clone()].iter().fold(0, |any, word| any | word) == 0 {
-                continue;
-            }
+        let stirs =
+            |y: &usize| sector.stirring.row(*y)[words.clone()].iter().fold(0, |any, word| any | word) != 0;
+        let rows: Vec<usize> = (searched.y as usize..searched.rows().end as usize).filter(stirs).collect();
+        if !rows.is_empty() {
+            self.stirring.reset(sector.cells.stride, sector.cells.height());
+            self.spaceships.reset(sector.cells.stride, sector.cells.height());
+        }
+        for y in rows {
             for word in words.clone() {
                 while let stirring @ 1.. = sector.stirring.row(y)[word] & !sector.vast.row(y)[word] {
-                    if !std::mem::replace(&mut is_reset, true) {
-                        self.stirring.reset(sector.cells.stride, sector.cells.height());
-                        self.spaceships.reset(sector.cells.stride, sector.cells.height());
-                    }
                     let cell = Point::new(64 * word as i64 + i64::from(stirring.trailing_zeros()), y as i64);
                     clusters.extend(self.note_cluster_at(cell, sector, shapes));
                 }

@@ -36,7 +36,8 @@ impl Workload {
         Ok(self.best_up_to(machine, fits))
     }
 
-    fn has_room(&self, k: u64) -> bool {
+    /// Whether a pass fits the memory, and if it is deep, does so with no great loss of speed.
+    pub fn has_room(&self, k: u64) -> bool {
         self.footprint(k).is_ok_and(|footprint| k <= DEEPEST_CRAMPED || !footprint.is_cramped)
     }
 

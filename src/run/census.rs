@@ -3,7 +3,7 @@
 use super::advance::{OpenBoard, advance, advance_into};
 use super::builder::Run;
 use super::settings::Settings;
-use crate::board::{Board, Context};
+use crate::board::{Board, Context, OnProgress};
 use crate::census::{Census, CensusSink, CensusTaker, count_spans};
 use crate::engine::{Goal, WorkLog};
 use crate::error::{Result, first_fault};
@@ -82,7 +82,7 @@ fn advance_and_count(
     // One pass needs no disk. On a torus that is much shorter than it is deep, it would be mostly halo.
     let workload = settings.workload(info, goal);
     let is_mostly_halo = info.edges.wraps_y() && goal.generations > info.size.height;
-    if workload.resident_bytes(1) == 0 && !is_mostly_halo && workload.pass_memory(goal.generations).is_ok() {
+    if workload.resident_bytes(1) == 0 && !is_mostly_halo && workload.has_room(goal.generations) {
         settings.k.get_or_insert(goal.generations);
     }
     advance_into(from, goal, &settings, &sink)
@@ -92,7 +92,7 @@ fn count_board(
     board: &Board,
     taker: &CensusTaker,
     context: &Context,
-    on_progress: &(dyn Fn(f64) + Sync),
+    on_progress: OnProgress<'_>,
 ) -> Result<()> {
     let size = board.info.size;
     if let Some(spans) = board.sparse(false).filter(|_| size.width.max(size.height) > LARGEST_MADE_DENSE) {
