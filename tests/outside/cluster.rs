@@ -152,11 +152,14 @@ fn the_command_that_continues_starts_as_many_ranks() {
 #[test]
 #[ignore = "needs OpenMPI"]
 fn ranks_skip_what_is_quiet_and_find_the_same_repeat() {
-    let report = agrees(
-        &Folder::new(),
-        3,
-        "--soup 0.5 --size 1024x400 --edges wrap -n 40000 -k 400 --until-stable",
-        "board",
-    );
-    assert!(report["period"].is_u64() && report["stepped_fraction"].as_f64().unwrap() < 1.0, "{report}");
+    let run = |generations: u64| {
+        let arguments =
+            format!("--soup 0.5 --size 1024x400 --edges wrap -n {generations} -k 400 --until-stable");
+        agrees(&Folder::new(), 3, &arguments, "board")
+    };
+    let stepped = |report: &serde_json::Value| report["stepped_fraction"].as_f64().unwrap();
+    // The halos are deeper than the bands, and the first pass sweeps all of both.
+    let (swept, settled) = (run(400), run(40_000));
+    assert!(settled["period"].is_u64(), "{settled}");
+    assert!(stepped(&settled) < 0.75 * stepped(&swept), "{settled} against {swept}");
 }
