@@ -25,5 +25,9 @@ pub fn dense(lab: &Lab) {
 }
 
 pub fn ash(lab: &Lab) {
-    WAYS.map(torus).into_iter().chain(settled(lab)).for_each(|line| compare(lab, 1, line));
+    WAYS.map(torus).into_iter().for_each(|line| compare(lab, 1, line));
+}
+
+pub fn settled_ash(lab: &Lab) {
+    settled(lab).into_iter().for_each(|line| compare(lab, 3, line));
 }

@@ -4,7 +4,7 @@
 //! cargo bench --bench targets -- life rules
 //! ```
 //!
-//! It needs `bgolly`, and 10 GB free under `target`. The `cluster` section needs `--features mpi`. The two
+//! It needs `bgolly`, and 10 GB free under `target`. The `cluster` section needs `--features mpi`. The
 //! `baseline` sections run only when they are named, and need another build to compare with.
 
 mod ash;
@@ -18,7 +18,7 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 19] = [
+const SECTIONS: [Section; 20] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
@@ -29,6 +29,7 @@ const SECTIONS: [Section; 19] = [
     ("census", ash::census),
     ("baseline-dense", baseline::dense),
     ("baseline-ash", baseline::ash),
+    ("baseline-settled", baseline::settled_ash),
     ("pictures", compute::pictures),
     ("memory", storage::memory),
     ("io", storage::io),

@@ -21,6 +21,9 @@ use crate::pass::{Measures, Tally};
 /// Below this activity, few strips will have to be swept.
 const CALM: f64 = 0.25;
 
+/// Until a pass can tell, a board this old is taken to be calm. If it is not, that pass takes a tenth longer.
+const OLD: u64 = 4096;
+
 /// Why passes have stopped.
 pub(crate) enum Stop {
     /// The last has given its rows to the result.
@@ -40,7 +43,7 @@ pub(crate) fn drive(
     position: &mut Position,
     wants_pause: &dyn Fn(&Position, u128) -> bool,
 ) -> Result<Stop> {
-    let mut driver = Driver { advance, executor, activity: 1.0, last_choice: None };
+    let mut driver = Driver { advance, executor, activity: None, last_choice: None };
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
         let tally = driver.run_pass(position, &pass)?;
@@ -78,7 +81,7 @@ struct Driver<'a> {
     advance: &'a Advance<'a>,
     executor: &'a mut dyn Executor,
     /// That of the last pass that could tell.
-    activity: f64,
+    activity: Option<f64>,
     last_choice: Option<ChosenK>,
 }
 
@@ -99,7 +102,7 @@ impl Driver<'_> {
             let size = pass.frame.size;
             let rows = size.height + if pass.frame.edges.wraps_y() { pass.k } else { 0 };
             let swept = size.width as f64 * rows as f64 * pass.k as f64;
-            self.activity = activity((self.executor.cells_stepped() - before) / swept.max(1.0), pass.k);
+            self.activity = Some(activity((self.executor.cells_stepped() - before) / swept.max(1.0), pass.k));
         }
         Ok(tally)
     }
@@ -108,7 +111,7 @@ impl Driver<'_> {
     fn go_back(&mut self, position: &mut Position, generation: u64) {
         if generation < position.info.generation {
             (position.info, position.is_trimmed) = self.executor.go_back_to_input();
-            self.activity = 1.0;
+            self.activity = None;
         }
     }
 
@@ -152,9 +155,10 @@ impl Driver<'_> {
             return Ok(k.min(until_stop));
         }
         let until_stop = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
-        if let Some(ChosenK { k, board: then, activity }) = self.last_choice
+        let activity = self.activity.unwrap_or(1.0);
+        if let Some(ChosenK { k, board: then, activity: earlier }) = self.last_choice
             && (then.size, then.edges) == (board.size, board.edges)
-            && (0.75..1.33).contains(&(self.activity / activity))
+            && (0.75..1.33).contains(&(activity / earlier))
             && self.advance.goal.snapshot_every.is_none()
         {
             return Ok(even_k(until_stop, k));
@@ -162,7 +166,6 @@ impl Driver<'_> {
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(board, 1)?;
         let machine = Machine::typical(self.advance.context.resources.kernel, &board.rule);
-        let activity = self.activity;
         let k = Workload { activity, ..self.executor.workload(board, until_stop) }.best_k(&machine)?;
         self.last_choice = Some(ChosenK { k, board, activity });
         Ok(k)
@@ -184,6 +187,7 @@ impl Driver<'_> {
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
-        PlannedPass { k, frame, measures, is_calm: self.activity < CALM, stored_passes, cell_updates }
+        let is_calm = self.activity.map_or(from.info.generation >= OLD, |activity| activity < CALM);
+        PlannedPass { k, frame, measures, is_calm, stored_passes, cell_updates }
     }
 }

@@ -11,7 +11,7 @@ pub(crate) struct PlannedPass {
     /// The rectangle that is advanced, as a board of its own.
     pub frame: BoardInfo,
     pub measures: Measures,
-    /// Whether little moved in the pass before.
+    /// Whether little is expected to move.
     pub is_calm: bool,
     /// The passes from this one on whose boards will be stored and read again, if k stays the same. If there
     /// are none, this one's rows are the result.
