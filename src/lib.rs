@@ -22,6 +22,8 @@ mod error;
 
 mod words;
 
+mod wording;
+
 mod sync;
 
 mod pages;
@@ -100,6 +102,7 @@ pub mod internal {
     pub use crate::format::decode_text;
     pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;
+    pub use crate::wording::in_flags;
     pub use crate::words::{printable, shell_word};
 }
 

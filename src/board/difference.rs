@@ -27,7 +27,7 @@ impl Board {
         }
         if !is_plane && self.info.size != other.info.size {
             return Err(Error::data(format!(
-                "their sizes differ, {} and {}; give --edges grow to compare them by their coordinates",
+                "their sizes differ, {} and {}; give `Edges::Grow` to compare them by their coordinates",
                 self.info.size, other.info.size
             )));
         }

@@ -60,7 +60,7 @@ fn load(pattern: &Board, at: Point, context: &Context) -> Result<(Vec<OverlaySpa
     pattern.each_span(false, context, &mut |y, span| {
         if spans.len() == most {
             return Err(Error::refused(
-                "it has too many cells to hold in the memory allowed; raise --memory",
+                "it has too many cells to hold in the memory allowed; raise `Run::memory`",
             ));
         }
         let span = at.x + span.start..at.x + span.end;

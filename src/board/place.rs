@@ -63,7 +63,7 @@ impl Placement {
             _ if edges == Edges::Grow => Ok(board(bounds, bounds.corner().plus(offset), edges)),
             Some(size) => Ok(board(Region::new(0, 0, size).relative_to(offset), Point::ZERO, edges)),
             None if self.at.is_some() || pattern.frame().size.is_empty() => {
-                Err(Error::usage(format!("give --size for a board with {edges} edges")))
+                Err(Error::usage(format!("give `Input::size` for a board with {edges} edges")))
             }
             None => Ok(board(pattern.frame(), Point::ZERO, edges)),
         }
@@ -116,7 +116,7 @@ impl Placement {
         }
         if board.info.size.is_empty() && edges != Edges::Grow {
             return Err(Error::usage(format!(
-                "the universe is empty; give --size for a board with {edges} edges"
+                "the universe is empty; give `Input::size` for a board with {edges} edges"
             )));
         }
         Ok(Board::dense(
@@ -126,13 +126,15 @@ impl Placement {
     }
 
     fn tiled(&self, tile: Board, edges: Edges, context: &Context) -> Result<Board> {
-        let size = self.size.ok_or_else(|| Error::usage("--tile needs --size, for the board to fill"))?;
+        let size = self
+            .size
+            .ok_or_else(|| Error::usage("`Input::tile` needs `Input::size`, for the board to fill"))?;
         if tile.info.size.is_empty() {
             return Err(Error::data("there is nothing to tile: the pattern is empty and has no size"));
         }
         if tile.info.size.packed_bytes() > context.resources.memory {
             return Err(Error::refused(format!(
-                "a tile of {} does not fit the memory allowed; raise --memory",
+                "a tile of {} does not fit the memory allowed; raise `Run::memory`",
                 tile.info.size
             )));
         }
@@ -172,7 +174,7 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
     let own = cells.size;
     let outside = outside.join(" and ");
     Err(Error::data(format!(
-        "its {own} cells reach outside the {size} board, by {outside}; give a larger --size, or place it with --at"
+        "its {own} cells reach outside the {size} board, by {outside}; give a larger `Input::size`, or place it with `Input::at`"
     )))
 }
 

@@ -65,7 +65,7 @@ impl<'a> CensusSink<'a> {
         let needed = rows.saturating_mul(self.size.row_bytes()).saturating_add(self.taker.memory);
         memory.checked_sub(needed).filter(|left| *left >= memory / 4).ok_or_else(|| {
             Error::refused(format!(
-                "a census of {} columns needs at least {}, more than the {} allowed; raise --memory",
+                "a census of {} columns needs at least {}, more than the {} allowed; raise `Run::memory`",
                 self.size.width,
                 ByteSize(needed.saturating_add(needed / 3)),
                 ByteSize(memory)

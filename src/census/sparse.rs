@@ -35,7 +35,7 @@ pub(crate) fn count_spans(
     let is_too_many = spans.as_tree().is_some_and(|tree| tree.populations()[tree.root as usize] > MOST_CELLS);
     if is_too_many || size.width.max(size.height) > LONGEST_SIDE {
         return Err(Error::refused(
-            "a census is limited to 2^40 live cells, less than 2^63 apart; give --region",
+            "a census is limited to 2^40 live cells, less than 2^63 apart; give `Run::region`",
         ));
     }
     let mut window = SpanWindow {
@@ -85,7 +85,9 @@ impl SpanWindow<'_> {
             }
         }
         if self.spans.len() > self.most_spans {
-            return Err(Error::refused("the pattern's rows do not fit the memory allowed; raise --memory"));
+            return Err(Error::refused(
+                "the pattern's rows do not fit the memory allowed; raise `Run::memory`",
+            ));
         }
         Ok(())
     }

@@ -41,7 +41,9 @@ impl CensusTaker {
     /// If nothing can be alone on such a board.
     pub fn new(board: &BoardInfo, max_period: u64, resources: Resources) -> Result<Self> {
         if !(1..=LONGEST_PERIOD).contains(&max_period) {
-            return Err(Error::usage(format!("--max-period must be from 1 to {LONGEST_PERIOD}")));
+            return Err(Error::usage(format!(
+                "the period of `Run::census` must be from 1 to {LONGEST_PERIOD}"
+            )));
         }
         if board.rule.has_b0() {
             return Err(Error::refused(format!(

@@ -37,7 +37,7 @@ impl BandOutput {
     ) -> Result<Self> {
         storage.remove(&path)?;
         let bytes = new.layout.length().unwrap_or(0).into();
-        check_space(folder_of(&path), bytes, "this band", "give another --scratch, or more ranks")?;
+        check_space(folder_of(&path), bytes, "this band", "give another `Run::scratch`, or more ranks")?;
         let sink = BlockSink::start(new, WriteBehind::create(storage, &path)?)?;
         Ok(Self { sink, first_row: top, file: BandFile::Own { path, is_synced } })
     }

@@ -45,7 +45,7 @@ impl RankExecutor<'_, '_> {
             }
             _ => {
                 return Err(Error::refused(
-                    "the checkpoint was made by one process; resume it without --mpi",
+                    "the checkpoint was made by one process; resume it without `Run::execute_on_ranks`",
                 ));
             }
         }

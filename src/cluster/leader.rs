@@ -16,7 +16,7 @@ pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
     let (mut execution, remaining) = Execution::start(run)?;
     if execution.first.edges == Edges::Grow {
         return Err(Error::usage(
-            "--mpi needs a bounded board, and the edges are grow; give --size or --edges",
+            "`Run::execute_on_ranks` needs a bounded board, and the edges are grow; give `Input::size` or `Input::edges`",
         ));
     }
     let WorkingFiles { main_output, scratch, .. } = execution.recovery.files();
@@ -51,17 +51,23 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
     let is_pipe = output.as_ref().is_some_and(|output| output.file().is_none());
     let format = output.map_or(Format::BOARD, |output| output.encoding.format);
     first_fault([
-        (run.input.is_pipe(), "--mpi cannot read a pipe, which only one rank would see"),
-        (is_pipe, "--mpi cannot write a pipe, which would take every row through one rank"),
+        (run.input.is_pipe(), "`Run::execute_on_ranks` cannot read a pipe, which only one rank would see"),
+        (is_pipe, "`Run::execute_on_ranks` cannot write a pipe, which would take every row through one rank"),
         (
             format.gzip || !format.is_container(),
-            "--mpi cannot write text or gzip; write a .board and convert that",
+            "`Run::execute_on_ranks` cannot write text or gzip; write a .board and convert that",
         ),
-        (run.files.in_place, "--mpi cannot run --in-place; its bands are in scratch folders, so give -o"),
-        (run.goal.region.is_some(), "--mpi cannot take a --region; a light cone needs only one process"),
+        (
+            run.files.in_place,
+            "`Run::execute_on_ranks` cannot run `Run::in_place`; its bands are in scratch folders, so give `Run::output`",
+        ),
+        (
+            run.goal.region.is_some(),
+            "`Run::execute_on_ranks` cannot take a `Run::region`; a light cone needs only one process",
+        ),
         (
             run.settings.engine == Some(Engine::HashLife),
-            "--mpi cannot use hashlife, which runs in one process",
+            "`Run::execute_on_ranks` cannot use hashlife, which runs in one process",
         ),
     ])
 }

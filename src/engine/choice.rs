@@ -62,12 +62,12 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
         .any(|step| rule.background_after(background, step) != rule.background_after(background, step + 1));
     if advance.goal.counts_changes && edges == Edges::Grow && flashes {
         return Err(Error::refused(format!(
-            "under {rule} the whole infinite plane changes, so --activity cannot be counted; give bounded --edges"
+            "under {rule} the whole infinite plane changes, so `Run::activity` cannot be counted; give bounded `Input::edges`"
         )));
     }
     match (asked, hashlife_obstacle(&board.info, advance)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
-            Err(Error::usage(format!("hashlife {obstacle}; use --engine stream")))
+            Err(Error::usage(format!("hashlife {obstacle}; use `Engine::Stream`")))
         }
         (Some(Engine::HashLife), None) => Ok(Choice::HashLife { budget: None }),
         (None, None) if suits_hashlife(board, advance.goal)? => {
@@ -86,11 +86,11 @@ fn hashlife_obstacle(info: &BoardInfo, advance: &Advance<'_>) -> Option<String> 
     } else if info.background {
         "cannot run on a live background".into()
     } else if advance.goal.longest_period.is_some() {
-        "leaps over generations, so it cannot watch for --until-stable".into()
+        "leaps over generations, so it cannot watch for `Run::until_stable`".into()
     } else if advance.goal.counts_changes {
-        "never holds two generations side by side, so it cannot count --activity".into()
+        "never holds two generations side by side, so it cannot count `Run::activity`".into()
     } else if advance.k.is_some() {
-        "makes no passes, so it has no use for -k".into()
+        "makes no passes, so it has no use for `Run::k`".into()
     } else {
         return None;
     })

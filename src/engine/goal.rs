@@ -49,23 +49,23 @@ impl Goal {
         let is_far = |region: Region| !region.corner().is_within(FURTHEST_REGION);
         let needs_whole_board = self.is_counted || self.longest_period.is_some();
         first_fault([
-            (self.snapshot_every == Some(0), "--keep-every must be at least 1"),
+            (self.snapshot_every == Some(0), "`Run::keep_every` must be at least 1"),
             (
                 self.counts_changes && !self.is_counted,
-                "--activity adds a column to the statistics; give --stats",
+                "`Run::activity` adds a column to the statistics; give `Run::stats`",
             ),
-            (self.count_every == 0, "--stats-every must be at least 1"),
+            (self.count_every == 0, "`Run::stats_every` must be at least 1"),
             (
                 self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),
-                "--max-period must be from 1 to 2^20",
+                "the period of `Run::until_stable` must be from 1 to 2^20",
             ),
             (
                 self.region.is_some_and(|region| region.size.is_empty() || is_far(region)),
-                "--region needs at least one cell, within 2^62 of (0, 0)",
+                "`Run::region` needs at least one cell, within 2^62 of (0, 0)",
             ),
             (
                 self.region.is_some() && needs_whole_board,
-                "--stats and --until-stable need the whole board, so they cannot go with --region",
+                "`Run::stats` and `Run::until_stable` need the whole board, so they cannot go with `Run::region`",
             ),
         ])
     }

@@ -51,7 +51,7 @@ pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
     let frame = Region::spanning(grown.x & !63..grown.columns().end, grown.rows());
     if frame.size.check().is_err() || !frame.corner().is_within(FURTHEST_ORIGIN) {
         return Err(Error::refused(format!(
-            "a pattern of {} is too large or too far out to stream; use --engine hashlife",
+            "a pattern of {} is too large or too far out to stream; use `Engine::HashLife`",
             frame.size
         )));
     }

@@ -21,7 +21,8 @@ impl Position {
     /// Before the first of some generations.
     pub fn first(info: BoardInfo, is_trimmed: bool, generations: u64) -> Result<Self> {
         let end = info.generation.checked_add(generations);
-        let end = end.ok_or_else(|| Error::usage("-n would take the generation past 2^64 - 1"))?;
+        let end =
+            end.ok_or_else(|| Error::usage("`Run::generations` would take the generation past 2^64 - 1"))?;
         Ok(Self { info, is_trimmed, end, stats: StatsState::default() })
     }
 

@@ -44,7 +44,7 @@ pub(super) fn refuse(board: &Path) -> Result<()> {
     };
     let command = std::fs::read_to_string(marker).unwrap_or_default();
     Err(Error::refused(format!(
-        "it is half-advanced by a run with --in-place; finish that first:\n    {}",
+        "it is half-advanced by a run with `Run::in_place`; finish that first:\n    {}",
         command.trim()
     )))
 }

@@ -165,7 +165,7 @@ impl Opening<'_> {
             self.context.meter().check()?;
             left = left.checked_sub(copied).ok_or_else(|| {
                 Error::refused(format!(
-                    "its text would fill more than half of {}; give another --scratch",
+                    "its text would fill more than half of {}; give another `Run::scratch`",
                     scratch.display()
                 ))
             })?;
@@ -210,8 +210,8 @@ impl Opening<'_> {
                 let container = header.container(&self.input.codecs)?;
                 if header.half_advanced {
                     return Err(Error::data(
-                        "it is half-advanced by a run with --in-place, whose checkpoint is not beside it; bring \
-                         back that run's files, and repeat it with --resume",
+                        "it is half-advanced by a run with `Run::in_place`, whose checkpoint is not beside it; bring \
+                         back that run's files, and repeat it with `Run::resume`",
                     ));
                 }
                 Ok(Described { header: Some(header), ..plain(container) })
@@ -226,7 +226,9 @@ impl Opening<'_> {
                 Ok(plain(Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64)))
             }
             kind => self.bare(kind).map(plain).ok_or_else(|| {
-                Error::usage(format!("a .{format} file has no header; give its --size WIDTHxHEIGHT"))
+                Error::usage(format!(
+                    "a .{format} file has no header; give its width and height with `Input::size`"
+                ))
             }),
         }
     }

@@ -50,15 +50,17 @@ impl Output {
     pub(crate) fn resolve(&self) -> Result<ResolvedOutput> {
         let format = match (self.format, &self.path) {
             (Some(format), _) => format,
-            (None, Some(path)) => Format::of_path(path)
-                .within(format_args!("cannot tell how to write {} without --to", path.display()))?,
+            (None, Some(path)) => Format::of_path(path).within(format_args!(
+                "cannot tell how to write {} without `Output::format`",
+                path.display()
+            ))?,
             (None, None) => Format::BOARD,
         };
         if let Some(name) = self.codec.as_ref().map(|codec| codec.name())
             && !matches!((format.kind, name), (Kind::Board, _) | (Kind::Raw, "bytes") | (Kind::Bits, "bits"))
         {
             return Err(Error::usage(format!(
-                "a .{format} file cannot use the codec `{name}`; write a .board, or leave --codec out"
+                "a .{format} file cannot use the codec `{name}`; write a .board, or leave `Output::codec` out"
             )));
         }
         let path = match &self.path {

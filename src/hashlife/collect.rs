@@ -68,7 +68,7 @@ impl Universe {
     pub(super) fn too_large(&self) -> Error {
         let memory = ByteSize(self.memory as u64);
         Error::refused(format!(
-            "the pattern's quadtree does not fit the {memory} allowed; raise --memory, or use --engine stream"
+            "the pattern's quadtree does not fit the {memory} allowed; raise `Run::memory`, or use `Engine::Stream`"
         ))
     }
 

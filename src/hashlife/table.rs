@@ -35,7 +35,7 @@ pub(super) struct Table<E> {
 
 fn pages(bytes: usize) -> Result<MmapMut> {
     map_pages(MmapOptions::new().len(bytes).no_reserve_swap())
-        .within("cannot get memory for the quadtree; lower --memory")
+        .within("cannot get memory for the quadtree; lower `Run::memory`")
 }
 
 impl<E: Entry> Table<E> {

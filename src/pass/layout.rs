@@ -302,7 +302,7 @@ impl Layout {
 
 fn too_little_memory(size: Size, k: u64, needed: u64, allowed: u64) -> Error {
     let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
-    let way_out = if k > 1 { "lower -k or raise --memory" } else { "raise --memory" };
+    let way_out = if k > 1 { "lower `Run::k` or raise `Run::memory`" } else { "raise `Run::memory`" };
     Error::refused(format!(
         "{pass} of {} columns needs at least {}, more than the {} allowed; {way_out}",
         size.width,

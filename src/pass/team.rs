@@ -45,7 +45,7 @@ pub(super) fn on_threads<T: Send>(
     std::thread::scope(|scope| {
         let own = shares.pop();
         let start = |share| std::thread::Builder::new().spawn_scoped(scope, || run(share)).map(drop);
-        note(shares.into_iter().try_for_each(start).within("cannot start a thread; lower --threads"));
+        note(shares.into_iter().try_for_each(start).within("cannot start a thread; lower `Run::threads`"));
         own.into_iter().for_each(run);
     });
     unpoison(failure.into_inner()).map_or(Ok(()), Err)

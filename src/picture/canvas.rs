@@ -35,7 +35,7 @@ impl Canvas {
         let [width, height] = [region.size.width, region.size.height].map(|side| side.div_ceil(scale).max(1));
         if width.saturating_add(8).saturating_mul(height).saturating_mul(9) > memory {
             return Err(Error::refused(format!(
-                "a picture of {width}x{height} does not fit the memory allowed; lower --pixels, or raise --memory"
+                "a picture of {width}x{height} does not fit the memory allowed; use a larger scale, or raise `Run::memory`"
             )));
         }
         let lines = (0..height).map(|_| Mutex::new(vec![0.0; width as usize])).collect();

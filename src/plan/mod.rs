@@ -103,7 +103,7 @@ impl Planner {
         let board = run.input.open(&run.settings.context(), &std::env::temp_dir())?.board.info;
         if ranks > 1 && board.edges == Edges::Grow {
             return Err(Error::usage(
-                "the infinite plane cannot be shared among ranks; give bounded --edges",
+                "the infinite plane cannot be shared among ranks; give bounded `Input::edges`",
             ));
         }
         let usual = run.settings.workload(board, &run.goal);

@@ -35,7 +35,7 @@ impl Checkpointer {
         let is_enabled = interval.is_some() || options.in_place;
         if let Some(folder) = scratch.as_ref().filter(|folder| folder.to_str().is_none()) {
             return Err(Error::refused(format!(
-                "a checkpoint cannot name {}, which is not UTF-8; give another --scratch",
+                "a checkpoint cannot name {}, which is not UTF-8; give another `Run::scratch`",
                 folder.display()
             )));
         }

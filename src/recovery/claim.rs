@@ -124,7 +124,7 @@ impl Claim {
         let way_out = if self.is_half_advanced() {
             "finish that run first"
         } else {
-            "to start again, give --force without --resume"
+            "to start again, give `Run::force` without `Run::resume`"
         };
         let name = self.files.checkpoint().unwrap_or_default();
         Err(Error::refused(format!(
@@ -151,7 +151,7 @@ fn find_checkpoint(main_output: &Path, path: &Path, options: &FileOptions) -> Re
     }
     // Opening a half-advanced input will say how to finish it.
     if path.exists() && !options.force && !is_half_advanced {
-        let way_out = "give --resume to continue it, or --force to start again";
+        let way_out = "give `Run::resume` to continue it, or `Run::force` to start again";
         return Err(Error::refused(format!("an unfinished run has left {}; {way_out}", path.display())));
     }
     Ok(None)

@@ -82,7 +82,7 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -
     let output = publisher.output_file().filter(|_| is_foreign);
     let stats = publisher.stats.as_deref().filter(|_| !options.resume);
     let refuse = |path: &Path| {
-        Err(Error::refused(format!("{} already exists; give --force to replace it", path.display())))
+        Err(Error::refused(format!("{} already exists; give `Run::force` to replace it", path.display())))
     };
     if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
         return refuse(path);

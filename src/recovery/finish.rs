@@ -88,7 +88,7 @@ impl Recovery {
         let can_tell = output.encoding.format.kind == Kind::Board || MadeByAttribute::of(path).is_some();
         (!can_tell).then(|| {
             format!(
-                "{} cannot record this run, so the same command would advance it again, even with --resume",
+                "{} cannot record this run, so the same command would advance it again, even with `Run::resume`",
                 path.display()
             )
         })
@@ -128,7 +128,7 @@ impl Recovery {
                 half_advanced::marker(board.path).display()
             )),
             (ErrorKind::Data, None, _) => error.followed_by(
-                "\nThe checkpoint is kept, in case the file can be put back as it was. To start again, give --force without --resume.",
+                "\nThe checkpoint is kept, in case the file can be put back as it was. To start again, give `Run::force` without `Run::resume`.",
             ),
             (_, _, Some(command)) => error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}")),
             (_, _, None) => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),

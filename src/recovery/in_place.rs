@@ -19,7 +19,7 @@ pub(super) fn can_overwrite(format: Format) -> bool {
 pub(super) fn check_writable(path: &Path) -> Result<()> {
     if path.metadata().cannot("read", path)?.permissions().readonly() {
         return Err(Error::refused(format!(
-            "{} is write-protected; allow writing, or use -o",
+            "{} is write-protected; allow writing, or use `Run::output`",
             path.display()
         )));
     }
@@ -81,7 +81,7 @@ impl InPlaceBoard<'_> {
         let has_other_names = self.path.metadata().cannot("read", self.path)?.nlink() > 1;
         if !half_advanced::prepare(self.path) && has_other_names && self.header.is_none() {
             return Err(Error::refused(format!(
-                "{} has hard links, through which it could be read half-advanced; remove them, or use -o",
+                "{} has hard links, through which it could be read half-advanced; remove them, or use `Run::output`",
                 self.path.display()
             )));
         }

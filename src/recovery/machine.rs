@@ -106,9 +106,9 @@ impl Recovery {
                 self.board = whole.part(at.info, &self.context)?;
                 Ok(())
             }
-            BoardLocation::Bands { ranks, .. } => {
-                Err(Error::refused(format!("the checkpoint was made by {ranks} ranks; resume it with --mpi")))
-            }
+            BoardLocation::Bands { ranks, .. } => Err(Error::refused(format!(
+                "the checkpoint was made by {ranks} ranks; resume it with `Run::execute_on_ranks`"
+            ))),
             _ => Ok(()),
         }
     }

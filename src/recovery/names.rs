@@ -38,7 +38,7 @@ impl Named {
         }
         if let Some(stats) = self.stats.as_ref().filter(|path| path.exists() && !path.is_file()) {
             return Err(Error::usage(format!(
-                "--stats needs an ordinary file, which {} is not",
+                "`Run::stats` needs an ordinary file, which {} is not",
                 stats.display()
             )));
         }
@@ -47,7 +47,7 @@ impl Named {
             self.inputs.iter().find(|input| outputs.iter().any(|output| is_same_path(input, output)))
         {
             return Err(Error::refused(format!(
-                "the output is the same file as the input, {}; choose another name, or use --in-place",
+                "the output is the same file as the input, {}; choose another name, or use `Run::in_place`",
                 input.display()
             )));
         }

@@ -47,29 +47,29 @@ impl FileOptions {
         first_fault([
             (
                 self.in_place && self.output.is_some(),
-                "--in-place writes over the input, so it cannot go with -o",
+                "`Run::in_place` writes over the input, so it cannot go with `Run::output`",
             ),
             (
                 self.in_place && goal.region.is_some(),
-                "--in-place would lose the cells outside --region; write them to another file with -o",
+                "`Run::in_place` would lose the cells outside `Run::region`; write them to another file with `Run::output`",
             ),
             (
                 self.in_place && goal.longest_period.is_some(),
-                "--until-stable goes back to where a cycle began, which --in-place has overwritten; use -o",
+                "`Run::until_stable` goes back to where a cycle began, which `Run::in_place` has overwritten; use `Run::output`",
             ),
             (self.pipes_stats && is_piped, "the statistics and the board cannot both go to a pipe"),
             (
                 self.pipes_stats && (self.in_place || self.resume),
-                "--resume and --in-place need --stats to be a file, so that an interrupted run can add to it",
+                "`Run::resume` and `Run::in_place` need `Run::stats` to be a file, so that an interrupted run can add to it",
             ),
-            (self.in_place && !has_file, "--in-place needs a file to write over"),
+            (self.in_place && !has_file, "`Run::in_place` needs a file to write over"),
             (
                 goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
-                "--keep-every names its snapshots after the output; give -o",
+                "`Run::keep_every` names its snapshots after the output; give `Run::output`",
             ),
             (
                 goal.snapshot_every.is_some() && is_piped,
-                "--keep-every names its snapshots after the output, so that cannot be a pipe",
+                "`Run::keep_every` names its snapshots after the output, so that cannot be a pipe",
             ),
         ])
     }

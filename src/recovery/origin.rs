@@ -77,8 +77,9 @@ impl Origin {
 
     /// A run in place writes what it read, in the same format and codec.
     pub fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
-        let unknown =
-            || Error::usage(format!("cannot tell how to write {} back; give --from", path.display()));
+        let unknown = || {
+            Error::usage(format!("cannot tell how to write {} back; give `Input::format`", path.display()))
+        };
         let format = self.format.ok_or_else(unknown)?;
         let codec = match &self.header {
             Some(header) => header.container(input.codecs())?.codec,

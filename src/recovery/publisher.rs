@@ -120,7 +120,7 @@ impl Publisher {
 
 pub(super) fn not_ours(path: &Path) -> Error {
     Error::refused(format!(
-        "{} exists and is not this run's result; give --force to replace it",
+        "{} exists and is not this run's result; give `Run::force` to replace it",
         path.display()
     ))
 }

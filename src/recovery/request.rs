@@ -9,6 +9,7 @@ use crate::error::{Result, Within};
 use crate::format::{Encoding, Input, Paste, Source};
 use crate::geometry::{Point, Region, Size};
 use crate::storage::InFile;
+use crate::wording::in_items;
 use std::path::Path;
 
 /// A file of up to this many bytes is known by all of them.
@@ -85,9 +86,9 @@ impl Request {
         } else if self.input != saved.input || self.start != saved.start {
             "another input, or one that has changed since".into()
         } else if self.generations != saved.generations {
-            format!("another length, -n {}", saved.generations)
+            format!("another length, `Run::generations` {}", saved.generations)
         } else if self.options != saved.options {
-            format!("other options, `{}`", saved.options.join(" "))
+            format!("other options ({})", in_items(&saved.options.join(" ")))
         } else {
             return None;
         })

@@ -76,6 +76,11 @@ impl ScratchBoards {
                 what = "the output and the boards between passes";
             }
         }
-        check_space(self.folder(), needed, what, "raise -k, or give another --scratch, or use --in-place")
+        check_space(
+            self.folder(),
+            needed,
+            what,
+            "raise `Run::k`, or give another `Run::scratch`, or use `Run::in_place`",
+        )
     }
 }

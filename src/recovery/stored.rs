@@ -30,7 +30,10 @@ impl Checkpoint {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).cannot("read", path)?;
         Self::parse(&String::from_utf8_lossy(&bytes)).map_err(|cause| {
-            Error::data(format!("{}: {cause}; to start again, give --force without --resume", path.display()))
+            Error::data(format!(
+                "{}: {cause}; to start again, give `Run::force` without `Run::resume`",
+                path.display()
+            ))
         })
     }
 

@@ -35,7 +35,11 @@ fn parse(text: &str) -> Result<Rule> {
     };
     let is_map = text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"));
     if let Some(colon) = text.find(':') {
-        Err(point(text, colon, "a grid is not part of a rule here; give it with --size and --edges"))
+        Err(point(
+            text,
+            colon,
+            "a grid is not part of a rule here; give it with `Input::size` and `Input::edges`",
+        ))
     } else if text.starts_with(['#', '.']) {
         table(text)
     } else if is_map {

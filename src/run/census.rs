@@ -40,7 +40,7 @@ impl Run {
             ),
             (
                 goal.is_counted || goal.longest_period.is_some(),
-                "a census cannot go with --stats or --until-stable",
+                "a census cannot go with `Run::stats` or `Run::until_stable`",
             ),
         ])?;
         self.check()?;

@@ -54,12 +54,12 @@ impl Default for Settings {
 impl Settings {
     pub fn check(&self) -> Result<()> {
         first_fault([
-            (self.k == Some(0), "-k must be at least 1"),
+            (self.k == Some(0), "`Run::k` must be at least 1"),
             (
                 !(1..=MOST_THREADS).contains(&self.resources.threads.most()),
-                "--threads must be from 1 to 4096",
+                "`Run::threads` must be from 1 to 4096",
             ),
-            (self.io_limit == Some(0), "--io-limit must be above 0"),
+            (self.io_limit == Some(0), "`Run::io_limit` must be above 0"),
         ])
     }
 

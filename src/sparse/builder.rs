@@ -53,7 +53,7 @@ impl TreeBuilder {
         if self.nodes.len() as u64 + more > most {
             let memory = ByteSize(self.memory);
             return Err(Error::refused(format!(
-                "its quadtree needs more than the {most} nodes that fit {memory}; raise --memory"
+                "its quadtree needs more than the {most} nodes that fit {memory}; raise `Run::memory`"
             )));
         }
         Ok(())

@@ -144,7 +144,7 @@ impl Tree {
     ) -> Result<()> {
         if squares.len() > WIDEST_BAND {
             return Err(Error::refused(
-                "the pattern is too large to list cell by cell; keep it as .mc, or give --region",
+                "the pattern is too large to list cell by cell; keep it as .mc, or give `Run::region`",
             ));
         }
         if level == LEAF_LEVEL {

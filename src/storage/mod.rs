@@ -211,7 +211,7 @@ impl Storage {
 fn explain_direct(error: io::Error) -> io::Error {
     match error.kind() {
         io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => io::Error::other(format!(
-            "its file system refuses direct I/O ({error}); use --io read or --io mmap"
+            "its file system refuses direct I/O ({error}); use `IoMethod::Read` or `IoMethod::Mmap`"
         )),
         _ => error,
     }

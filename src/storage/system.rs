@@ -136,7 +136,7 @@ mod specific {
     use super::*;
 
     pub fn open_direct(_path: &Path, _options: &mut OpenOptions) -> io::Result<File> {
-        Err(io::Error::other("direct I/O needs Linux; use --io read or --io mmap"))
+        Err(io::Error::other("direct I/O needs Linux; use `IoMethod::Read` or `IoMethod::Mmap`"))
     }
 
     pub fn will_read_in_order(_file: &File) {}

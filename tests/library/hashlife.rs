@@ -75,7 +75,7 @@ fn collecting_garbage_changes_nothing_and_too_little_memory_is_an_error() {
     let folder = Folder::new();
     let run = pattern(&folder, ACORN).generations(4096).engine(Engine::HashLife);
     assert_eq!(run.clone().memory(600 << 10).execute().unwrap().digest, run.execute().unwrap().digest);
-    assert!(run.memory(8 << 10).execute().unwrap_err().to_string().contains("--memory"));
+    assert!(run.memory(8 << 10).execute().unwrap_err().to_string().contains("`Run::memory`"));
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn what_it_cannot_do_is_refused_by_name() {
     let runs = [
         (Run::new(input.clone().edges(Edges::Wrap)), "wrap"),
         (Run::new(input.clone().rule("B0/S".parse().unwrap())), "B0"),
-        (Run::new(input).until_stable(2), "--until-stable"),
+        (Run::new(input).until_stable(2), "`Run::until_stable`"),
     ];
     for (run, word) in runs {
         let error = run.generations(1).engine(Engine::HashLife).execute().unwrap_err();

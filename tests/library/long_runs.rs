@@ -179,7 +179,7 @@ fn a_checkpoint_of_another_run_is_refused_and_kept() {
         (run(other).resume(true), "another input"),
         (run(tall_soup().rule("B2/S".parse().unwrap())).resume(true), "another rule"),
         (run(tall_soup().edges(Edges::Wrap)).resume(true), "other edges"),
-        (run(tall_soup()), "--resume"),
+        (run(tall_soup()), "`Run::resume`"),
     ];
     runs.iter()
         .for_each(|(run, words)| assert!(run.execute().unwrap_err().to_string().contains(words), "{words}"));

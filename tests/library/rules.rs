@@ -79,7 +79,7 @@ fn a_bad_rule_is_pointed_at_and_other_families_are_named() {
     let causes = [
         ("B2z/S", "character 3"), ("B5/SV", "at most 4"), ("B3/B2", "one B"), ("B2-/S", "after `-`"), ("", "expected"),
         ("MAPAAAA", "86"), ("#.#", "512"), ("é", "character 1"), ("/2/3", "Generations"), ("B2/S/C3", "Generations"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"), ("WireWorld", "more than two states"), ("B3/S23:T9", "--size"),
+        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"), ("WireWorld", "more than two states"), ("B3/S23:T9", "`Input::size`"),
     ];
     causes.iter().for_each(|(text, cause)| assert!(error(text).contains(cause), "{text}: {}", error(text)));
 }

@@ -110,7 +110,7 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
     if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > resources.memory {
         let needed = ByteSize(size.packed_bytes().max(stored.size().width.saturating_mul(8)));
         return Err(Error::refused(format!(
-            "an array in Fortran order is held whole, which needs {needed}; raise --memory, or save it in C order"
+            "an array in Fortran order is held whole, which needs {needed}; raise `Run::memory`, or save it in C order"
         )));
     }
     let mut board = RowBuffer::uniform(size.width as usize, size.height as usize, false);

@@ -85,7 +85,7 @@ impl BlockSource {
 
 fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
     let size = container.size;
-    let advice = if container.start == 0 { "; check --size" } else { "" };
+    let advice = if container.start == 0 { "; check `Input::size`" } else { "" };
     let mut fault = if length < expected { "it is cut short".into() } else { "it is too long".to_owned() };
     if let Some(first) = container
         .offset(container.block_rows)

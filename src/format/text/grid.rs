@@ -65,14 +65,14 @@ pub(super) fn read(text: &mut Text, emit: Emit<'_>) -> Result<Size> {
             alphabet.read_row(&spoilt, &mut cells)?;
         }
         if size.height > 0 && line.number > last + 1 {
-            let advice = "for a pattern whose blank lines are rows, give --from cells";
+            let advice = "for a pattern whose blank lines are rows, give `Input::format` cells";
             return Err(line.error(row, format_args!("a grid cannot go on after a blank line; {advice}")));
         }
         alphabet.read_row(&line, &mut cells)?;
         if size.height > 0 && cells.len() as u64 != size.width {
             let cause = format!("this row has {} cells, but the rows above have {}", cells.len(), size.width);
             let advice = if matches!(alphabet.alive, Some(b'O' | b'*')) {
-                "; for a pattern with short rows, give --from cells"
+                "; for a pattern with short rows, give `Input::format` cells"
             } else {
                 ""
             };

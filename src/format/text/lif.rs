@@ -38,7 +38,7 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
         }
         if list.bytes() > memory / 2 {
             return Err(Error::refused(format!(
-                "line {}: its cells need more than the {} allowed; raise --memory",
+                "line {}: its cells need more than the {} allowed; raise `Run::memory`",
                 line.number,
                 ByteSize(memory)
             )));

@@ -40,7 +40,7 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
         }
         if size_of_val(&*squares) as u64 > memory {
             return Err(
-                line.error(content, "there are more nodes than fit the memory allowed; raise --memory")
+                line.error(content, "there are more nodes than fit the memory allowed; raise `Run::memory`")
             );
         }
     }

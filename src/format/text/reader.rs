@@ -194,7 +194,7 @@ impl Text {
             let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;
             if bytes.len() as u64 > self.longest_line {
                 let limit = ByteSize(self.longest_line);
-                return Err(self.error(format_args!("the line is longer than the limit of {limit}, a quarter of the memory allowed; raise --memory")));
+                return Err(self.error(format_args!("the line is longer than the limit of {limit}, a quarter of the memory allowed; raise `Run::memory`")));
             }
             self.consume(count);
         }

@@ -97,7 +97,7 @@ fn refuse_strangers(lines: &[String]) -> Result<()> {
     } else if is_script(lines) {
         "a script, not a pattern; run it in Golly, and save the result"
     } else if !is_comment(first) && first.contains(|c: char| c.is_control() && c != '\t') {
-        "in no format that rowlife knows; for a headerless file, give --from raw or --from bits, and --size"
+        "in no format that rowlife knows; for a headerless file, give `Input::format` raw or `Input::format` bits, and `Input::size`"
     } else {
         return Ok(());
     };

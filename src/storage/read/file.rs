@@ -124,7 +124,7 @@ impl InFile {
             // SAFETY: the file may be changed meanwhile. The caller only copies and sums its bytes, `Guarded`
             // survives their loss, and `Chunk::check` disowns what was made of them.
             let map = unsafe { memmap2::MmapOptions::new().offset(bytes.start).len(length).map(&self.file) };
-            let map = map.within("it cannot be mapped; try --io read")?;
+            let map = map.within("it cannot be mapped; try `IoMethod::Read`")?;
             system::populate(&map);
             Memory::Mapped(Guarded::new(map))
         } else {

@@ -36,7 +36,7 @@ impl AtomicFile {
         let mode = match self.path.symlink_metadata() {
             Ok(old) if self.force && old.is_file() => old.permissions().mode() | 0o600,
             Ok(_) => {
-                let cause = "it already exists; give --force to replace a file";
+                let cause = "it already exists; give `Run::force` to replace a file";
                 return Err(Error::refused(cause)).cannot("write", &self.path);
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => 0o666,

@@ -3,6 +3,7 @@
 use crate::options::{InputOptions, ReportOptions};
 use crate::print::print;
 use crate::signals::STOP;
+use rowlife::internal::in_flags;
 use rowlife::{Damage, Error, Result};
 use serde_json::json;
 use std::path::PathBuf;
@@ -24,7 +25,8 @@ impl VerifyArgs {
     pub fn execute(self) -> Result<()> {
         let name = self.input.as_ref().map_or("the soup".into(), |path| path.display().to_string());
         let run = rowlife::Run::new(self.reading.input(self.input.as_deref())?).cancel_on(STOP.clone());
-        let found = run.verify()?;
+        let mut found = run.verify()?;
+        found.iter_mut().for_each(|damage| damage.cause = in_flags(&damage.cause));
         let rows = |damage: &Damage| format!("rows {} to {}", damage.rows.start, damage.rows.end - 1);
         if self.reporting.json {
             let entry = |Damage { rows, cause, .. }: &Damage| {

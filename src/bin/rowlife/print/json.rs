@@ -1,5 +1,6 @@
 //! A report as JSON. `notes/compatibility.md` promises these fields.
 
+use rowlife::internal::in_flags;
 use rowlife::{Report, Result};
 use serde::Serialize;
 
@@ -99,7 +100,7 @@ impl From<&Report> for RunFields {
             ranks: report.ranks,
             halo_wait_seconds: report.timing.halo_wait,
             halo_messages: report.halo_messages,
-            notes: report.notes.clone(),
+            notes: report.notes.iter().map(|note| in_flags(note)).collect(),
         }
     }
 }

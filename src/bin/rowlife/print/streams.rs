@@ -1,7 +1,7 @@
 //! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
 
 use crate::signals::{INTERRUPTED, STOP};
-use rowlife::internal::{printable, write_unless_cancelled};
+use rowlife::internal::{in_flags, printable, write_unless_cancelled};
 use rowlife::{ErrorKind, Result};
 use std::fmt::Display;
 use std::io::{stderr, stdout};
@@ -18,9 +18,10 @@ pub fn complain(error: &rowlife::Error) -> u8 {
     status
 }
 
-/// Writes a line to standard error, which may be closed.
+/// Writes a line to standard error, which may be closed. Settings that the library has named become flags.
 pub fn tell(line: impl Display) {
-    let _ = write_unless_cancelled(stderr(), printable(&format!("{line}\n")).as_bytes(), &STOP);
+    let line = printable(&in_flags(&format!("{line}\n")));
+    let _ = write_unless_cancelled(stderr(), line.as_bytes(), &STOP);
 }
 
 /// Writes a result to standard output.

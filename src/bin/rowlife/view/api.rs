@@ -4,6 +4,7 @@ use super::http::{Request, Response};
 use crate::options::ResourceOptions;
 use crate::print::seconds;
 use crate::signals::{STOP, stop_on_signal};
+use rowlife::internal::in_flags;
 use rowlife::internal::{decode_text, lock};
 use rowlife::{Error, ErrorKind, Input, Region, Result, Scene, Size};
 use serde_json::{Value, json};
@@ -250,6 +251,6 @@ fn number(request: &Request, name: &str, least: i64, most: i64) -> Result<i64> {
 fn refusal(error: Error) -> Response {
     Response::refusal(
         if error.kind() == ErrorKind::Interrupted { "409 Conflict" } else { "400 Bad Request" },
-        error,
+        in_flags(&error.to_string()),
     )
 }
