@@ -32,11 +32,11 @@ use std::sync::Arc;
 #[derive(Clone)]
 pub(crate) struct Board {
     pub info: BoardInfo,
-    pub cells: Cells,
+    pub cells: BoardCells,
 }
 
 #[derive(Clone)]
-pub(crate) enum Cells {
+pub(crate) enum BoardCells {
     Dense(Arc<dyn RowSource>),
     Sparse {
         spans: Arc<dyn Spans>,
@@ -49,7 +49,7 @@ pub(crate) enum Cells {
 
 impl Board {
     pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
-        Self { info, cells: Cells::Dense(rows) }
+        Self { info, cells: BoardCells::Dense(rows) }
     }
 
     /// A board whose cells will never be read, as when it has none.
@@ -62,12 +62,12 @@ impl Board {
         let info = info.covering(tree.bounds()?);
         Ok(Self {
             info,
-            cells: Cells::Sparse { spans: Arc::new(tree), corner: info.origin, blank: info.background },
+            cells: BoardCells::Sparse { spans: Arc::new(tree), corner: info.origin, blank: info.background },
         })
     }
 
     pub fn is_one_shot(&self) -> bool {
-        matches!(&self.cells, Cells::Dense(rows) if rows.is_one_shot())
+        matches!(&self.cells, BoardCells::Dense(rows) if rows.is_one_shot())
     }
 
     pub fn rows(&self, context: &Context) -> Result<Arc<dyn RowSource>> {
@@ -81,8 +81,8 @@ impl Board {
         let boundary = self.info.boundary();
         let mut region = region.relative_to(self.info.origin);
         let rows = match &self.cells {
-            Cells::Dense(rows) => rows.clone(),
-            Cells::Sparse { spans, corner, blank } => {
+            BoardCells::Dense(rows) => rows.clone(),
+            BoardCells::Sparse { spans, corner, blank } => {
                 // Only what can be seen is painted, since the whole may be vast.
                 let inside = region.intersection(whole);
                 let part =
@@ -134,7 +134,7 @@ impl Board {
     /// The spans and their region, if the board is held as the cells that differ from `blank`.
     pub fn sparse(&self, blank: bool) -> Option<(&dyn Spans, Region)> {
         match &self.cells {
-            Cells::Sparse { spans, corner, blank: own } if *own == blank => {
+            BoardCells::Sparse { spans, corner, blank: own } if *own == blank => {
                 Some((&**spans, Region::at(*corner, self.info.size)))
             }
             _ => None,

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::overlay::{OverlaidRows, OverlaidSpans, Overlay, OverlaySpan, PasteMode};
-use super::{Board, BoardInfo, Cells};
+use super::{Board, BoardCells, BoardInfo};
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, cut};
 use crate::sparse::{Extent, Spans};
@@ -31,7 +31,7 @@ impl Board {
     }
 
     fn overlaid(&self, mut info: BoardInfo, overlay: Overlay, context: &Context) -> Result<Self> {
-        let Cells::Sparse { spans, corner, blank: false } = &self.cells else {
+        let BoardCells::Sparse { spans, corner, blank: false } = &self.cells else {
             let below = self.view(info.region(), context)?;
             let overlay = overlay.moved_by(Point::ZERO.minus(info.origin));
             return Ok(Self::dense(info, Arc::new(OverlaidRows { below, overlay })));
@@ -48,7 +48,7 @@ impl Board {
             let bounds = extent.region();
             info = info.covering(if bounds.size.is_empty() { bounds } else { bounds.moved_by(info.origin) });
         }
-        Ok(Self { info, cells: Cells::Sparse { spans, corner: info.origin.plus(shift), blank: false } })
+        Ok(Self { info, cells: BoardCells::Sparse { spans, corner: info.origin.plus(shift), blank: false } })
     }
 }
 

@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::info::BoardInfo;
 use super::pattern::Pattern;
-use super::{Board, Cells};
+use super::{Board, BoardCells};
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, Size};
 use crate::rows::{Boundary, MemoryBoard, RowSource, View};
@@ -44,7 +44,7 @@ impl Placement {
                 origin,
                 background: stated.blank && edges == Edges::Grow,
             },
-            cells: Cells::Sparse {
+            cells: BoardCells::Sparse {
                 spans: pattern.spans.clone(),
                 corner: region.corner(),
                 blank: stated.blank,

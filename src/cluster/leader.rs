@@ -53,6 +53,7 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
     first_fault([
         (run.input.is_pipe(), "`Run::execute_on_ranks` cannot read a pipe, which only one rank would see"),
         (is_pipe, "`Run::execute_on_ranks` cannot write a pipe, which would take every row through one rank"),
+        (run.files.recipient().is_some(), "`Run::execute_on_ranks` cannot give its rows to memory or a sink"),
         (
             format.gzip || !format.is_container(),
             "`Run::execute_on_ranks` cannot write text or gzip; write a .board and convert that",

@@ -64,25 +64,15 @@ impl RowCodec for Bytes {
     }
 
     fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        let kernel = rows.kernel();
-        bytes.reserve(rows.width() * rows.height() + 64);
-        rows.iter().for_each(|row| kernel.unpack(row, rows.width(), bytes));
+        let start = bytes.len();
+        bytes.resize(start + rows.width() * rows.height(), 0);
+        rows.copy_to_bytes(&mut bytes[start..]);
         Ok(())
     }
 
     fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
-        let kernel = rows.kernel();
-        let width = rows.width();
-        check_length(bytes, width * rows.height())?;
-        for (y, (row, bytes)) in (first_row..).zip(rows.iter_mut().zip(bytes.chunks_exact(width))) {
-            if !kernel.pack(bytes, row) {
-                let (x, value) = bytes.iter().enumerate().find(|(_, byte)| **byte > 1).unwrap_or((0, &2));
-                return Err(Error::data(format!(
-                    "the byte at row {y}, column {x} is {value}, but a cell must be 0 or 1"
-                )));
-            }
-        }
-        Ok(())
+        check_length(bytes, rows.width() * rows.height())?;
+        rows.copy_from_bytes(first_row, bytes)
     }
 }
 

@@ -60,7 +60,8 @@ pub trait RowCodec: Send + Sync {
     /// Appends `rows` to `bytes`.
     fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()>;
 
-    /// Fills `rows` from what [`encode`](Self::encode) made of them. `first_row` is their place in the
+    /// Fills `rows` from what [`encode`](Self::encode) made of them. They start dirty, with whatever their memory
+    /// last held, so every word must be written, even one whose cells are all dead. `first_row` is their place in the
     /// board, for error messages.
     fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()>;
 

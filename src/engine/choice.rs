@@ -3,7 +3,7 @@
 use super::advance::Advance;
 use super::goal::Goal;
 use super::position::Position;
-use crate::board::{Board, BoardInfo, Cells};
+use crate::board::{Board, BoardCells, BoardInfo};
 use crate::cost::Machine;
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, Size};
@@ -103,7 +103,7 @@ fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
     }
     // A small pattern is soon mostly empty space. Rows that are not small are judged when a pass has counted them.
     let is_small = size.cells() < 1 << 12;
-    let Cells::Sparse { spans, .. } = &board.cells else {
+    let BoardCells::Sparse { spans, .. } = &board.cells else {
         return Ok(is_small && is_long(size, goal.generations));
     };
     if is_small || is_long(size, goal.generations) {

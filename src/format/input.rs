@@ -4,12 +4,13 @@ use super::Format;
 use crate::board::{Board, BoardInfo, PasteMode, Placement};
 use crate::codec::RowCodec;
 use crate::geometry::{Edges, Point, Size};
-use crate::rows::Soup;
+use crate::rows::{Cells, ReadRows, SharedSupply, Soup};
 use crate::rule::Rule;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-/// A board to read: a file, standard input, a soup or an apgcode. Nothing is opened until it is used.
+/// A board to read: a file, standard input, a soup, an apgcode, cells in memory or a source of your own. Nothing is
+/// opened until it is used.
 ///
 /// ```
 /// use rowlife::{Edges, Input, Run, Size};
@@ -38,6 +39,8 @@ pub(crate) enum Source {
     Stdin,
     Soup(Soup),
     Apgcode(String),
+    Cells(Cells),
+    Rows(Size, SharedSupply),
     /// A board that is open already, and the files that it reads.
     Open(Box<Board>, Vec<PathBuf>),
 }
@@ -86,6 +89,17 @@ impl Input {
     /// The cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
     pub fn apgcode(code: impl Into<String>) -> Self {
         Self::new(Source::Apgcode(code.into()))
+    }
+
+    /// Cells in memory, as a board of Life at generation 0 with dead edges, unless that is overridden.
+    pub fn cells(cells: Cells) -> Self {
+        Self::new(Source::Cells(cells))
+    }
+
+    /// The same, from a source of your own. Like a pipe, it can be read only once, by this input or a clone of it, and
+    /// a run of it has no checkpoints.
+    pub fn rows(size: Size, source: impl ReadRows + 'static) -> Self {
+        Self::new(Source::Rows(size, Arc::new(Mutex::new(Some(Box::new(source))))))
     }
 
     /// Puts a pattern on the board as that is read, with its top-left cell here, in the coordinates of the board's
@@ -146,8 +160,9 @@ impl Input {
         self
     }
 
+    /// Whether it can be read only once.
     pub(crate) fn is_pipe(&self) -> bool {
-        matches!(self.source, Source::Stdin)
+        matches!(self.source, Source::Stdin | Source::Rows(..))
             || self.path().is_some_and(|path| path.exists() && !path.is_file())
     }
 
@@ -184,6 +199,8 @@ impl Input {
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
             Source::Apgcode(code) => code.clone(),
+            Source::Cells(_) => "the cells".into(),
+            Source::Rows(..) => "the source of rows".into(),
             Source::Open(..) => "the board".into(),
         }
     }

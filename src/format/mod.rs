@@ -20,7 +20,7 @@ pub(crate) use input::{Paste, Source};
 pub(crate) use losses::losses;
 pub(crate) use open::Opened;
 pub use output::Output;
-pub(crate) use output::{OutputPath, ResolvedOutput};
+pub(crate) use output::{OutputPath, Recipient, ResolvedOutput};
 pub use text::decode_text;
 pub(crate) use text::{Comments, apgcode};
 

@@ -9,7 +9,7 @@ use crate::board::{Board, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
 use crate::geometry::{Edges, Size};
-use crate::rows::RowSource;
+use crate::rows::{Cells, RowSource, SuppliedRows};
 use crate::storage::{InFile, Pipe, system};
 use std::io::{self, Read};
 use std::path::Path;
@@ -41,7 +41,7 @@ impl Paste {
         let Self { pattern, at, mode } = self;
         if pattern.is_pipe() {
             return Err(Error::usage(format!(
-                "a pattern to paste must be an ordinary file, which {} is not",
+                "a pattern to paste must be an ordinary file or be in memory, and {} is neither",
                 pattern.name()
             )));
         }
@@ -69,10 +69,18 @@ impl Input {
         self.placement.check()?;
         let storage = &context.storage;
         let (file, stream): (_, Stream) = match &self.source {
-            Source::Soup(soup) => {
-                let info = BoardInfo { size: soup.size(), ..BoardInfo::default() };
-                let board = self.placement.dense(Board::dense(info, Arc::new(*soup)), context)?;
-                return Ok(Opened::without_file(board, false));
+            Source::Soup(soup) => return self.open_rows(Arc::new(*soup), context),
+            Source::Cells(cells) => return self.open_rows(Arc::new(cells.clone()), context),
+            Source::Rows(size, _) if size.is_empty() => {
+                return self.open_rows(Arc::new(Cells::default()), context);
+            }
+            Source::Rows(size, supply) => {
+                let rows = SuppliedRows {
+                    size: size.check()?,
+                    supply: supply.clone(),
+                    meter: storage.meter.clone(),
+                };
+                return self.open_rows(Arc::new(rows), context);
             }
             Source::Apgcode(code) => {
                 let board = self.placement.pattern(apgcode::read(code)?, context)?;
@@ -91,6 +99,12 @@ impl Input {
             Source::File(path) => (None, Box::new(Pipe::open_to_read(path, storage).cannot("read", path)?)),
         };
         Opening { input: self, context, file, stream }.open(scratch).within(self.name())
+    }
+
+    /// Places rows that come with nothing else.
+    fn open_rows(&self, rows: Arc<dyn RowSource>, context: &Context) -> Result<Opened> {
+        let info = BoardInfo { size: rows.size(), ..BoardInfo::default() };
+        Ok(Opened::without_file(self.placement.dense(Board::dense(info, rows), context)?, false))
     }
 }
 

@@ -3,11 +3,12 @@
 use super::{Encoding, Format, Kind};
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result, Within};
+use crate::rows::WriteRows;
 use crate::storage::through_link;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-/// A file or a pipe to write a board to.
+/// Where a board goes: a file, a pipe, memory or a sink of your own.
 ///
 /// ```
 /// use rowlife::{Input, Output, Run, Size, Soup, codec::Zstd};
@@ -21,20 +22,49 @@ use std::sync::Arc;
 #[derive(Clone)]
 #[must_use]
 pub struct Output {
-    path: Option<PathBuf>,
+    target: Target,
     format: Option<Format>,
     codec: Option<Arc<dyn RowCodec>>,
 }
 
+#[derive(Clone)]
+enum Target {
+    Path(PathBuf),
+    Stdout,
+    Caller(Recipient),
+}
+
+/// What takes a result as rows, and not as bytes.
+#[derive(Clone)]
+pub(crate) enum Recipient {
+    Memory,
+    Sink(Arc<Mutex<dyn WriteRows>>),
+}
+
 impl Output {
+    fn new(target: Target) -> Self {
+        Self { target, format: None, codec: None }
+    }
+
     /// A file, in the format that its extension names.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { path: Some(path.into()), format: None, codec: None }
+        Self::new(Target::Path(path.into()))
     }
 
     /// Standard output, as a `.board` unless another format is given.
     pub fn stdout() -> Self {
-        Self { path: None, format: None, codec: None }
+        Self::new(Target::Stdout)
+    }
+
+    /// Memory: the result becomes the [`cells`](crate::Report::cells) of the report. It is held beside what the run
+    /// itself uses, and is refused if it alone is over [`Run::memory`](crate::Run::memory). The run has no checkpoints.
+    pub fn memory() -> Self {
+        Self::new(Target::Caller(Recipient::Memory))
+    }
+
+    /// A sink of your own, which each run with this output uses in turn. The run has no checkpoints.
+    pub fn sink(sink: impl WriteRows + 'static) -> Self {
+        Self::new(Target::Caller(Recipient::Sink(Arc::new(Mutex::new(sink)))))
     }
 
     /// Overrides the extension.
@@ -47,8 +77,24 @@ impl Output {
         Self { codec: Some(Arc::new(codec)), ..self }
     }
 
-    pub(crate) fn resolve(&self) -> Result<ResolvedOutput> {
-        let format = match (self.format, &self.path) {
+    pub(crate) fn recipient(&self) -> Option<&Recipient> {
+        if let Target::Caller(recipient) = &self.target { Some(recipient) } else { None }
+    }
+
+    /// The file or the pipe, if it is one.
+    pub(crate) fn resolve(&self) -> Result<Option<ResolvedOutput>> {
+        match &self.target {
+            Target::Path(path) => self.resolve_bytes(Some(path)).map(Some),
+            Target::Stdout => self.resolve_bytes(None).map(Some),
+            Target::Caller(_) if self.format.is_none() && self.codec.is_none() => Ok(None),
+            Target::Caller(_) => Err(Error::usage(
+                "memory and sinks take rows as they are, so they have no use for `Output::format` or `Output::codec`",
+            )),
+        }
+    }
+
+    fn resolve_bytes(&self, path: Option<&PathBuf>) -> Result<ResolvedOutput> {
+        let format = match (self.format, path) {
             (Some(format), _) => format,
             (None, Some(path)) => Format::of_path(path).within(format_args!(
                 "cannot tell how to write {} without `Output::format`",
@@ -63,7 +109,7 @@ impl Output {
                 "a .{format} file cannot use the codec `{name}`; write a .board, or leave `Output::codec` out"
             )));
         }
-        let path = match &self.path {
+        let path = match path {
             Some(path) if path.is_dir() => {
                 return Err(Error::refused(format!("{} is a folder; name a file to write", path.display())));
             }

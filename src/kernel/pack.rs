@@ -8,12 +8,9 @@ impl Kernel {
         self.run(Pack(bytes, words))
     }
 
-    /// Appends one row of `width` cells.
-    pub(crate) fn unpack(self, words: &[u64], width: usize, bytes: &mut Vec<u8>) {
-        let start = bytes.len();
-        bytes.resize(start + 64 * words.len(), 0);
-        self.run(Unpack(words, &mut bytes[start..]));
-        bytes.truncate(start + width);
+    /// Unpacks one row, of as many cells as there are bytes.
+    pub(crate) fn unpack(self, words: &[u64], bytes: &mut [u8]) {
+        self.run(Unpack(words, bytes));
     }
 }
 
@@ -45,8 +42,13 @@ impl SimdOp for Unpack<'_> {
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        for (word, bytes) in self.0.iter().zip(self.1.as_chunks_mut().0) {
+        let Self(words, bytes) = self;
+        let (whole, rest) = bytes.as_chunks_mut();
+        for (word, bytes) in words.iter().zip(&mut *whole) {
             *bytes = V::unpack(*word);
+        }
+        if !rest.is_empty() {
+            rest.copy_from_slice(&V::unpack(words[whole.len()])[..rest.len()]);
         }
     }
 }
@@ -66,8 +68,8 @@ mod tests {
                 let bits: Vec<u8> = (0..width).map(|x| (words[x / 64] >> (x % 64) & 1) as u8).collect();
                 assert_eq!(bits, cells, "{kernel}");
 
-                let mut unpacked = Vec::new();
-                kernel.unpack(&words, width, &mut unpacked);
+                let mut unpacked = vec![9; width];
+                kernel.unpack(&words, &mut unpacked);
                 assert_eq!(unpacked, cells, "{kernel}");
 
                 for x in 0..width {

@@ -2,7 +2,7 @@
 
 use super::{Picture, shade};
 use crate::bits;
-use crate::board::{Board, Cells, Context, OnProgress};
+use crate::board::{Board, BoardCells, Context, OnProgress};
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, Region, cut, rows_within};
 use crate::meter::Meter;
@@ -51,7 +51,7 @@ impl Canvas {
     pub fn add_board(&self, board: &Board, context: &Context, on_progress: OnProgress<'_>) -> Result<()> {
         let whole = board.info.region();
         let shows_no_edge = board.info.edges == Edges::Grow || self.region.union(whole) == whole;
-        if let Cells::Sparse { spans, corner, blank } = &board.cells
+        if let BoardCells::Sparse { spans, corner, blank } = &board.cells
             && shows_no_edge
         {
             let region = self.region.relative_to(board.info.origin).moved_by(*corner);

@@ -3,7 +3,7 @@
 use crate::codec::RowCodec;
 use crate::engine::Goal;
 use crate::error::{Result, first_fault};
-use crate::format::{Encoding, Format, Input, Output, ResolvedOutput};
+use crate::format::{Encoding, Format, Input, Output, Recipient, ResolvedOutput};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -62,6 +62,10 @@ impl FileOptions {
                 self.pipes_stats && (self.in_place || self.resume),
                 "`Run::resume` and `Run::in_place` need `Run::stats` to be a file, so that an interrupted run can add to it",
             ),
+            (
+                self.recipient().is_some() && (self.resume || goal.snapshot_every.is_some()),
+                "`Run::resume` and `Run::keep_every` need the output to be a file, not memory or a sink",
+            ),
             (self.in_place && !has_file, "`Run::in_place` needs a file to write over"),
             (
                 goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
@@ -75,7 +79,11 @@ impl FileOptions {
     }
 
     pub fn resolved_output(&self) -> Result<Option<ResolvedOutput>> {
-        self.output.as_ref().map(Output::resolve).transpose()
+        self.output.as_ref().map_or(Ok(None), Output::resolve)
+    }
+
+    pub fn recipient(&self) -> Option<&Recipient> {
+        self.output.as_ref()?.recipient()
     }
 }
 

@@ -100,8 +100,9 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     let cells = match &input.source {
         Source::Soup(soup) => soup.identity(),
         Source::Apgcode(code) => format!("apgcode {code}"),
+        Source::Cells(cells) => cells.identity(),
         Source::File(path) if path.is_file() => identify_file(path)?,
-        Source::File(_) | Source::Stdin | Source::Open(..) => return Ok(None),
+        Source::File(_) | Source::Stdin | Source::Rows(..) | Source::Open(..) => return Ok(None),
     };
     let Placement { size, at, tile, .. } = input.placement;
     let size = size.map_or("None".into(), |Size { width, height }| format!("Some([{width}, {height}])"));

@@ -74,7 +74,7 @@ pub(crate) fn start(
     }
 
     let writes_pipe = options.pipes_stats || output.as_ref().is_some_and(|output| output.file().is_none());
-    let is_resumable = origin.identity.is_some() && !writes_pipe;
+    let is_resumable = origin.identity.is_some() && !writes_pipe && options.recipient().is_none();
     let encoding = output.as_ref().map(|output| &output.encoding);
     let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding)
         .with_pastes_of(input)?;

@@ -1,21 +1,29 @@
 //! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
 
 mod block;
+mod cells;
+mod delivery;
 mod memory;
 mod packed;
 mod soup;
 mod summary;
+mod supply;
 mod view;
 mod wrapped;
 
 use crate::packet::{Packet, Parcel};
 pub(crate) use block::BlockRows;
+pub use cells::Cells;
+pub use delivery::WriteRows;
+pub(crate) use delivery::{Collector, Delivery};
 pub(crate) use memory::{MemoryBoard, MemorySink};
 pub(crate) use packed::RowBuffer;
 pub use packed::{Rows, RowsMut};
 pub use soup::Soup;
 pub use summary::Digest;
 pub(crate) use summary::Summary;
+pub use supply::ReadRows;
+pub(crate) use supply::{SharedSupply, SuppliedRows};
 pub(crate) use view::{Boundary, View};
 pub(crate) use wrapped::{WrappedReader, open_wrapped};
 

@@ -1,6 +1,7 @@
 //! A few rows in memory, a bit for each cell.
 
 use crate::bits::{self, word_of};
+use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use std::ops::Range;
 
@@ -31,6 +32,13 @@ impl<'a> Rows<'a> {
     /// The rows, from the top.
     pub fn iter(&self) -> impl Iterator<Item = &'a [u64]> + use<'a> {
         self.words.chunks_exact(stride(self.width))
+    }
+
+    /// Writes a byte for each cell, row after row.
+    pub(crate) fn copy_to_bytes(&self, bytes: &mut [u8]) {
+        for (words, bytes) in self.iter().zip(bytes.chunks_exact_mut(self.width.max(1))) {
+            self.kernel.unpack(words, bytes);
+        }
     }
 
     /// The instruction set that the run chose, for any vector work on these rows.
@@ -88,6 +96,20 @@ impl<'a> RowsMut<'a> {
     /// The rows, from the top.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
         self.words.chunks_exact_mut(stride(self.width))
+    }
+
+    /// Fills them from a byte for each cell. They start at `first_row` of a board.
+    pub(crate) fn copy_from_bytes(&mut self, first_row: u64, bytes: &[u8]) -> Result<()> {
+        let Self { width, kernel, .. } = *self;
+        for (y, (row, bytes)) in (first_row..).zip(self.iter_mut().zip(bytes.chunks_exact(width.max(1)))) {
+            if !kernel.pack(bytes, row) {
+                let (x, value) = bytes.iter().enumerate().find(|(_, byte)| **byte > 1).unwrap_or((0, &2));
+                return Err(Error::data(format!(
+                    "the byte at row {y}, column {x} is {value}, but a cell must be 0 or 1"
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// The instruction set that the run chose, for any vector work on these rows.

@@ -3,14 +3,17 @@
 use super::builder::Run;
 use super::local::{LastPass, LocalExecutor};
 use super::settings::Settings;
-use crate::board::Board;
+use crate::board::{Board, BoardInfo, Context, OnProgress};
 use crate::engine::{
     Advance, Choice, Engine, Goal, Handover, Outcome, Position, Statistics, Stop, WorkLog, choose_engine,
     drive, leap,
 };
 use crate::error::{Result, is_interruption};
-use crate::recovery::Recovery;
-use crate::rows::RowSink;
+use crate::format::{Input, Opened};
+use crate::geometry::Edges;
+use crate::pass::{Measures, Workspace};
+use crate::recovery::{Recovery, scratch_folder};
+use crate::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
 
 /// A board with what is known of it.
 #[derive(Clone)]
@@ -20,10 +23,20 @@ pub(crate) struct OpenBoard {
     pub is_trimmed: bool,
 }
 
+impl OpenBoard {
+    /// For work that has no files of its own.
+    pub fn open(input: &Input, settings: &Settings) -> Result<Self> {
+        settings.check()?;
+        let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
+        let Opened { board, is_trimmed, .. } = input.open(&settings.context(), &scratch)?;
+        Ok(Self { board, is_trimmed })
+    }
+}
+
 /// The board some generations on, of which only the goal's region need be right. It can be read any number of
 /// times.
 pub(crate) fn advance(from: &OpenBoard, goal: &Goal, settings: &Settings) -> Result<Board> {
-    let last = advance_open_board(from, goal, LastPass::Stored, settings)?;
+    let last = advance_open_board(from, goal, LastPass::Stored, settings, &mut Workspace::default())?;
     Ok(last.expect("a stored pass delivers nothing"))
 }
 
@@ -34,18 +47,70 @@ pub(crate) fn advance_into(
     settings: &Settings,
     sink: &dyn RowSink,
 ) -> Result<Option<Board>> {
-    advance_open_board(from, goal, LastPass::Into(sink), settings)
+    advance_open_board(from, goal, LastPass::Into(sink), settings, &mut Workspace::default())
 }
 
-/// Takes a run's board to the end of `position`, and leaves its output written and synced.
+/// The part of a board that a goal wants, in memory, with what is known of it.
+pub(crate) fn advance_to_cells(
+    from: &OpenBoard,
+    goal: &Goal,
+    settings: &Settings,
+    workspace: &mut Workspace,
+) -> Result<(BoardInfo, Cells)> {
+    let mut collector = Collector::within(settings.resources.memory);
+    let delivery = begin_delivery(&mut collector, from.board.info, goal, settings)?;
+    let info = match advance_open_board(from, goal, LastPass::Into(&delivery), settings, workspace)? {
+        None => from.board.info.after(goal.generations),
+        Some(board) => {
+            let context = &settings.context();
+            let board = goal.wanted_part(&board, context)?;
+            deliver(&board, &delivery, context, &|_| {})?;
+            board.info
+        }
+    };
+    Ok((info, collector.cells))
+}
+
+/// Starts a sink now if the result's region is known, so that it can refuse before any work is done.
+fn begin_delivery<'a>(
+    sink: &'a mut dyn WriteRows,
+    from: BoardInfo,
+    goal: &Goal,
+    settings: &Settings,
+) -> Result<Delivery<'a>> {
+    let delivery = Delivery::to(sink, settings.resources.kernel);
+    if let Some(region) = goal.region.or((from.edges != Edges::Grow).then(|| from.region())) {
+        delivery.start(region)?;
+    }
+    Ok(delivery)
+}
+
+fn deliver(
+    board: &Board,
+    to: &Delivery<'_>,
+    context: &Context,
+    on_progress: OnProgress<'_>,
+) -> Result<Summary> {
+    to.start(board.info.region())?;
+    board.copy(Some(to), Measures::summary(), context, on_progress)
+}
+
+/// Takes a run's board to the end of `position`, and leaves its output written and synced, or given to `sink`.
 pub(super) fn advance_to_output(
     run: &Run,
     advance: &Advance<'_>,
     recovery: &mut Recovery,
     position: &mut Position,
+    sink: Option<&mut dyn WriteRows>,
 ) -> Result<Outcome> {
+    let Advance { goal, context, log, .. } = advance;
+    let delivery = sink.map(|sink| begin_delivery(sink, position.info, goal, &run.settings)).transpose()?;
     let output = recovery.publisher.output.as_ref();
-    let is_text = output.is_some_and(|output| !output.encoding.format.is_container());
+    let last_pass = match (&delivery, output) {
+        (Some(delivery), _) => LastPass::ToCaller(delivery),
+        (None, Some(output)) if !output.encoding.format.is_container() => LastPass::Stored,
+        (None, _) => LastPass::ToOutput,
+    };
     let mut workload = run.settings.workload(position.info, &run.goal);
     workload.may_reside &= !run.files.in_place;
     if run.input.path().is_none() {
@@ -54,23 +119,23 @@ pub(super) fn advance_to_output(
     if output.is_none() {
         workload.bits.output = 0.0;
     }
-    let last_pass = if is_text { LastPass::Stored } else { LastPass::ToOutput };
-    let executor = LocalExecutor::new(advance, recovery, &run.settings, workload, last_pass);
-    advance_by_either_engine(
-        advance,
-        executor,
-        run.settings.engine,
-        position,
-        |recovery, position, ending| match ending {
-            Ending::Delivered(outcome) => Ok(outcome),
-            Ending::Held(board) => {
-                let board = advance.goal.wanted_part(&board, advance.context)?;
-                let summary = recovery
-                    .write_output(&board, position.stats.period, &|share| advance.log.copy_has_done(share))?;
-                Ok(position.outcome(board.info, summary))
-            }
-        },
-    )
+    let conclude = |recovery: &Recovery, position: &Position, ending| {
+        let board = match ending {
+            Ending::Delivered(outcome) => return Ok(outcome),
+            Ending::Held(board) => goal.wanted_part(&board, context)?,
+        };
+        let on_progress = &|share| log.copy_has_done(share);
+        let summary = match &delivery {
+            Some(delivery) => deliver(&board, delivery, context, on_progress)?,
+            None => recovery.write_output(&board, position.stats.period, on_progress)?,
+        };
+        Ok(position.outcome(board.info, summary))
+    };
+    let workspace = &mut Workspace::default();
+    let executor = LocalExecutor::new(advance, recovery, &run.settings, workload, last_pass, workspace);
+    let outcome = advance_by_either_engine(advance, executor, run.settings.engine, position, conclude)?;
+    delivery.as_ref().map_or(Ok(()), Delivery::finish)?;
+    Ok(outcome)
 }
 
 /// There is no output, and there are no checkpoints.
@@ -79,6 +144,7 @@ fn advance_open_board(
     goal: &Goal,
     last_pass: LastPass<'_>,
     settings: &Settings,
+    workspace: &mut Workspace,
 ) -> Result<Option<Board>> {
     goal.check()?;
     let first = from.board.info;
@@ -91,7 +157,7 @@ fn advance_open_board(
     workload.bits.input = 0.0;
     workload.bits.output = 0.0;
     let mut recovery = Recovery::transient(from.board.clone(), &settings.scratch, context)?;
-    let executor = LocalExecutor::new(&advance, &mut recovery, settings, workload, last_pass);
+    let executor = LocalExecutor::new(&advance, &mut recovery, settings, workload, last_pass, workspace);
     let mut position = Position::first(first, from.is_trimmed, goal.generations)?;
     advance_by_either_engine(
         &advance,

@@ -7,10 +7,8 @@ use crate::board::{Board, Context, OnProgress};
 use crate::census::{Census, CensusSink, CensusTaker, count_spans};
 use crate::engine::{Goal, WorkLog};
 use crate::error::{Result, first_fault};
-use crate::format::Opened;
 use crate::geometry::Edges;
 use crate::pass::Measures;
-use crate::recovery::scratch_folder;
 
 /// A pattern whose sides are no longer than this is made dense, so that threads can share it.
 const LARGEST_MADE_DENSE: u64 = 1 << 14;
@@ -45,11 +43,9 @@ impl Run {
         ])?;
         self.check()?;
         let context = settings.context();
-        let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
-        let Opened { board, is_trimmed, .. } = input.open(&context, &scratch)?;
-        let taker = CensusTaker::new(&board.info, max_period, settings.resources)?;
-        let first = OpenBoard { board, is_trimmed };
+        let first = OpenBoard::open(input, settings)?;
         let info = first.board.info;
+        let taker = CensusTaker::new(&info, max_period, settings.resources)?;
 
         let last = if goal.generations == 0 && goal.region.is_none() {
             first.board

@@ -2,6 +2,7 @@
 
 use super::builder::Run;
 use crate::error::{Result, Within, first_fault};
+use crate::format::Recipient;
 use crate::format::{Input, Source};
 use crate::geometry::{Edges, Region};
 use crate::recovery::scratch_folder;
@@ -38,6 +39,10 @@ impl Run {
         let inputs = [&self.input, other];
         let is_advanced = self.goal.generations > 0 || self.goal.region.is_some() || self.files.in_place;
         first_fault([
+            (
+                matches!(self.files.recipient(), Some(Recipient::Memory)),
+                "a difference has no report to hold cells; give it to a file or a sink",
+            ),
             (is_advanced, "boards are compared as they are; advance or crop each in a run of its own"),
             (
                 inputs.iter().all(|input| matches!(input.source, Source::Stdin)),
@@ -58,7 +63,7 @@ impl Run {
             self.input.name(),
             other.name()
         ))?;
-        if output.is_none() && !board.info.size.is_empty() {
+        if self.files.output.is_none() && !board.info.size.is_empty() {
             // The infinite plane would be stored, so as to be trimmed.
             board.info.edges = Edges::Dead;
         }

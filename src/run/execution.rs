@@ -7,10 +7,12 @@ use super::report::{Report, Timing};
 use crate::board::{BoardInfo, Context};
 use crate::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::losses;
+use crate::format::{Recipient, losses};
 use crate::meter::{Phase, Usage};
 use crate::recovery::{Recovery, Remaining, Resumed, Start, start};
+use crate::rows::{Collector, WriteRows};
 use crate::storage::system;
+use crate::sync::lock;
 use std::time::Instant;
 
 impl Run {
@@ -20,9 +22,21 @@ impl Run {
     /// If a setting or the input is bad, storage fails, or the run is cancelled. What a checkpoint needs
     /// is kept, and every other working file is removed.
     pub fn execute(&self) -> Result<Report> {
+        match self.files.recipient() {
+            None => self.execute_with(None),
+            Some(Recipient::Sink(sink)) => self.execute_with(Some(&mut *lock(sink))),
+            Some(Recipient::Memory) => {
+                let mut collector = Collector::within(self.settings.resources.memory);
+                let report = self.execute_with(Some(&mut collector))?;
+                Ok(Report { cells: Some(collector.cells), ..report })
+            }
+        }
+    }
+
+    fn execute_with(&self, sink: Option<&mut dyn WriteRows>) -> Result<Report> {
         let (mut execution, remaining) = Execution::start(self)?;
         let outcome = execution.complete(remaining, |advance, recovery, position| {
-            advance_to_output(self, advance, recovery, position)
+            advance_to_output(self, advance, recovery, position, sink)
         })?;
         Ok(execution.report(&outcome, execution.context.meter().usage()))
     }
@@ -118,6 +132,7 @@ impl<'a> Execution<'a> {
             background,
             population: outcome.summary.population,
             digest: outcome.summary.digest(size),
+            cells: None,
             stable_at: outcome.period.map(|period| generation - period),
             period: outcome.period,
             max_period: self.goal.longest_period,

@@ -18,6 +18,8 @@ pub(super) enum LastPass<'a> {
     Stored,
     /// They are summarised, and go to the run's output if it has one.
     ToOutput,
+    /// They are summarised, and go to the caller.
+    ToCaller(&'a dyn RowSink),
     Into(&'a dyn RowSink),
 }
 
@@ -29,7 +31,7 @@ pub(super) struct LocalExecutor<'a> {
     last_pass: LastPass<'a>,
     /// Whether every board is synced, and not only the output.
     syncs_all: bool,
-    workspace: Workspace,
+    workspace: &'a mut Workspace,
     /// What the latest pass wrote, until it is accepted.
     held_aside: Option<(PassOutput, BoardInfo)>,
 }
@@ -41,6 +43,7 @@ impl<'a> LocalExecutor<'a> {
         settings: &Settings,
         workload: Workload,
         last_pass: LastPass<'a>,
+        workspace: &'a mut Workspace,
     ) -> Self {
         Self {
             advance,
@@ -48,7 +51,7 @@ impl<'a> LocalExecutor<'a> {
             workload,
             last_pass,
             syncs_all: settings.is_cold,
-            workspace: Workspace::default(),
+            workspace,
             held_aside: None,
         }
     }
@@ -88,7 +91,8 @@ impl<'a> LocalExecutor<'a> {
             is_calm: pass.is_calm,
             ..pass.frame.pass(pass.k, workload.pass_resources(pass.k))
         };
-        spec.measures.summary |= pass.is_last() && matches!(self.last_pass, LastPass::ToOutput);
+        spec.measures.summary |=
+            pass.is_last() && matches!(self.last_pass, LastPass::ToOutput | LastPass::ToCaller(_));
         spec.measures.summary |= self.recovery.is_in_place();
         spec.check()?;
 
@@ -144,11 +148,11 @@ impl Executor for LocalExecutor<'_> {
         let source = self.recovery.board().view(pass.frame.region(), context)?;
         let output = self.recovery.open_output(from, &spec, pass.after(), place, &mut partial)?;
         let sink = match self.last_pass {
-            LastPass::Into(sink) if pass.is_last() => Some(sink),
+            LastPass::ToCaller(sink) | LastPass::Into(sink) if pass.is_last() => Some(sink),
             _ => output.sink(),
         };
         let recovery = &mut *self.recovery;
-        let result = run_pass(&spec, &*source, sink, &mut self.workspace, meter, &mut |batch| {
+        let result = run_pass(&spec, &*source, sink, self.workspace, meter, &mut |batch| {
             log.pass_has_done(pass, first_row, batch.fraction);
             meter.time(Phase::WriteWait, || recovery.record_batch(from, &output, &mut partial, &batch))
         });

@@ -6,6 +6,7 @@
 //! - On one machine, [`advance`] chooses the engine, and [`local`] runs the passes. Scenes call that too.
 //! - [`populations`] writes the statistics.
 //! - A run may end in a [`census`] instead of an output, or be the [`diff`] of two boards.
+//! - A [`stepper`] keeps its board in memory from one advance to the next.
 
 mod advance;
 mod builder;
@@ -18,6 +19,7 @@ mod local;
 mod populations;
 mod report;
 mod settings;
+mod stepper;
 mod verify;
 
 pub(crate) use advance::{OpenBoard, advance, advance_into};
@@ -27,4 +29,5 @@ pub use diff::Difference;
 pub(crate) use execution::Execution;
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
+pub use stepper::Stepper;
 pub use verify::Damage;

@@ -5,7 +5,7 @@ use crate::geometry::{Edges, Size};
 use crate::kernel::Kernel;
 use crate::meter::{Phase, Usage};
 use crate::recovery::Resumed;
-use crate::rows::Digest;
+use crate::rows::{Cells, Digest};
 use crate::rule::Rule;
 
 /// The board that a run ended with, and what the run took.
@@ -28,6 +28,8 @@ pub struct Report {
     pub population: u128,
     /// A fingerprint of the size and the cells.
     pub digest: Digest,
+    /// The cells themselves, if the output was [`Output::memory`](crate::Output::memory).
+    pub cells: Option<Cells>,
     /// The first generation of the cycle, if the run stopped because the board repeats.
     pub stable_at: Option<u64>,
     /// The length of that cycle.

@@ -2,15 +2,13 @@
 
 mod sample;
 
-use crate::board::{Board, BoardInfo, Cells, light_cone};
+use crate::board::{Board, BoardCells, BoardInfo, light_cone};
 use crate::cost::Machine;
 use crate::engine::{Goal, WorkLog};
 use crate::error::{Error, Result};
-use crate::format::Opened;
 use crate::geometry::{Edges, Region, Size};
 use crate::pass::Resources;
 use crate::picture::{Canvas, Picture};
-use crate::recovery::scratch_folder;
 use crate::rule::Rule;
 use crate::run::{OpenBoard, Run, Settings, advance, advance_into};
 
@@ -67,10 +65,7 @@ impl Scene {
     /// region and outputs are not used.
     pub fn open(run: Run) -> Result<Self> {
         let Run { input, settings, .. } = run;
-        settings.check()?;
-        let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
-        let Opened { board, is_trimmed, .. } = input.open(&settings.context(), &scratch)?;
-        let mut open = OpenBoard { board, is_trimmed };
+        let mut open = OpenBoard::open(&input, &settings)?;
         if open.board.is_one_shot() {
             open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true };
         }
@@ -124,7 +119,7 @@ impl Scene {
         let steps = generation - info.generation;
         let is_plane = info.edges == Edges::Grow;
         let may_leap = self.is_whole() && is_plane && !info.rule.has_b0();
-        if matches!(from.open.board.cells, Cells::Sparse { .. }) && (steps == 0 || may_leap) {
+        if matches!(from.open.board.cells, BoardCells::Sparse { .. }) && (steps == 0 || may_leap) {
             return 0.0;
         }
         let grown = if is_plane { info.covering(info.region().padded(steps / 2)) } else { info };
@@ -150,7 +145,7 @@ impl Scene {
     fn is_whole(&self) -> bool {
         let Board { info, cells } = &self.first.open.board;
         info.size.cells() <= SMALL
-            || info.edges == Edges::Grow && matches!(cells, Cells::Sparse { .. }) && !info.rule.has_b0()
+            || info.edges == Edges::Grow && matches!(cells, BoardCells::Sparse { .. }) && !info.rule.has_b0()
     }
 
     /// The latest board from which a region, or the whole board, can be taken to a generation.

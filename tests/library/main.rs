@@ -11,6 +11,7 @@ mod engine;
 mod formats;
 mod fuzz;
 mod hashlife;
+mod in_memory;
 mod long_runs;
 mod pasting;
 mod regions;

@@ -1,0 +1,86 @@
+//! One board in memory, advanced again and again.
+
+use super::advance::{OpenBoard, advance_to_cells};
+use super::builder::Run;
+use super::settings::Settings;
+use crate::board::{Board, BoardInfo};
+use crate::engine::Goal;
+use crate::error::Result;
+use crate::pass::Workspace;
+use crate::rows::Cells;
+use std::sync::Arc;
+
+/// A board in memory that can be advanced many times, and looked at or changed in between. It keeps its compiled rule
+/// and its window, so that a step of a small board takes microseconds.
+///
+/// ```
+/// use rowlife::{Edges, Input, Run, Size, Soup, Stepper};
+/// let soup = Input::soup(Soup::new(Size::new(64, 64), 0.5, 1)?).edges(Edges::Wrap);
+/// let mut board = Stepper::open(Run::new(soup))?;
+/// while board.cells().population() > 400 {
+///     board.advance(1)?;
+/// }
+/// board.cells_mut().set(32, 32, true)?;
+/// board.advance(100)?;
+/// # assert!(board.generation() > 101);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+pub struct Stepper {
+    settings: Settings,
+    workspace: Workspace,
+    /// The size is that of the cells, which the caller may replace.
+    info: BoardInfo,
+    cells: Cells,
+}
+
+impl Stepper {
+    /// Reads a run's input. Its resources, listener and cancel flag serve for every advance; its length, region,
+    /// statistics and outputs are not used.
+    ///
+    /// # Errors
+    /// If the input cannot be read, or is larger than [`Run::memory`].
+    pub fn open(run: Run) -> Result<Self> {
+        let Run { input, settings, .. } = run;
+        let mut workspace = Workspace::default();
+        let first = OpenBoard::open(&input, &settings)?;
+        let (info, cells) = advance_to_cells(&first, &Goal::after(0), &settings, &mut workspace)?;
+        Ok(Self { settings, workspace, info, cells })
+    }
+
+    /// Goes on by some generations.
+    ///
+    /// # Errors
+    /// If it is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
+    pub fn advance(&mut self, generations: u64) -> Result<()> {
+        let info = BoardInfo { size: self.cells.size(), ..self.info };
+        let from = OpenBoard { board: Board::dense(info, Arc::new(self.cells.clone())), is_trimmed: false };
+        (self.info, self.cells) =
+            advance_to_cells(&from, &Goal::after(generations), &self.settings, &mut self.workspace)?;
+        Ok(())
+    }
+
+    /// The whole board, or on the infinite plane its bounding box.
+    pub fn cells(&self) -> &Cells {
+        &self.cells
+    }
+
+    /// The same, to change or replace.
+    pub fn cells_mut(&mut self) -> &mut Cells {
+        &mut self.cells
+    }
+
+    /// The generation reached.
+    pub fn generation(&self) -> u64 {
+        self.info.generation
+    }
+
+    /// The x and y of the top-left cell.
+    pub fn origin(&self) -> [i64; 2] {
+        [self.info.origin.x, self.info.origin.y]
+    }
+
+    /// Whether the infinite plane is alive outside the cells. False for a bounded board.
+    pub fn background(&self) -> bool {
+        self.info.background
+    }
+}
