@@ -1,6 +1,6 @@
 //! Opening an input, whatever it turns out to be.
 
-use super::container::{BlockSource, Container, Header, npy, pbm, sniff_container};
+use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm, sniff_container};
 use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::{Comments, TextFile, apgcode, read_text};
@@ -63,6 +63,12 @@ impl Input {
             opened.container = None;
         }
         Ok(opened)
+    }
+
+    /// What stands in for the codec of a `.board` file that this input could not decode.
+    pub(crate) fn foreign_codec(&self) -> Result<Option<ForeignCodec>> {
+        let Some(path) = self.path().filter(|path| path.is_file()) else { return Ok(None) };
+        ForeignCodec::of(&*InFile::open_unmetered(path)?, &self.codecs).within(self.name())
     }
 
     fn open_source(&self, context: &Context, scratch: &Path) -> Result<Opened> {

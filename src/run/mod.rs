@@ -15,6 +15,7 @@ mod diff;
 mod execution;
 #[cfg(test)]
 mod fault_tests;
+mod fields;
 mod local;
 mod populations;
 mod report;
@@ -27,7 +28,8 @@ pub use builder::Run;
 pub use diff::Difference;
 #[cfg(feature = "mpi")]
 pub(crate) use execution::Execution;
+pub use fields::{BoardFields, RunFields};
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
 pub use stepper::Stepper;
-pub use verify::Damage;
+pub use verify::{Damage, foreign_header};

@@ -2,7 +2,9 @@
 
 use super::builder::Run;
 use crate::error::{ErrorKind, Result};
+use crate::format::Input;
 use crate::rows::for_each_block;
+use serde_json::{Map, Value};
 use std::ops::Range;
 
 /// Rows that cannot be read.
@@ -16,7 +18,8 @@ pub struct Damage {
 }
 
 impl Run {
-    /// Reads the whole input, going on past each fault, and lists the rows that are damaged or missing.
+    /// Reads the whole input, going on past each fault, and lists the rows that are damaged or missing. Of a
+    /// `.board` file whose codec it has not been given, it checks just the checksums.
     ///
     /// ```
     /// use rowlife::{Input, Output, Run, Size, Soup};
@@ -30,7 +33,10 @@ impl Run {
     /// # Errors
     /// If the board cannot be opened at all, as when its header is damaged.
     pub fn verify(&self) -> Result<Vec<Damage>> {
-        let input = self.input.clone().even_if_short();
+        let mut input = self.input.clone().even_if_short();
+        if let Some(stand_in) = input.foreign_codec()? {
+            input = input.codec(stand_in);
+        }
         let context = self.settings.context();
         let board = input.open(&context, &std::env::temp_dir())?.board;
         if board.sparse(false).or(board.sparse(true)).is_some() {
@@ -62,4 +68,11 @@ impl Run {
         }
         Ok(found)
     }
+}
+
+/// The header of an input, as it is stored, if that is a `.board` file whose codec is not here.
+pub fn foreign_header(input: &Input) -> Result<Option<Map<String, Value>>> {
+    let Some(stand_in) = input.foreign_codec()? else { return Ok(None) };
+    let fields = serde_json::to_value(stand_in.header).and_then(serde_json::from_value);
+    Ok(Some(fields.map_err(std::io::Error::from)?))
 }

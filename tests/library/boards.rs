@@ -57,6 +57,68 @@ fn a_codec_from_outside_runs_the_same_pipeline() {
     );
 }
 
+/// One whose rows have a fixed length.
+struct Renamed;
+
+impl RowCodec for Renamed {
+    fn name(&self) -> &str {
+        "renamed"
+    }
+
+    fn row_bytes(&self, width: u64) -> Option<u64> {
+        codec::Bytes.row_bytes(width)
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        codec::Bytes.encode(rows, bytes)
+    }
+
+    fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
+        codec::Bytes.decode(first_row, bytes, rows)
+    }
+}
+
+#[test]
+fn without_its_codec_a_board_shows_its_header_and_the_same_damage() {
+    let codecs: [std::sync::Arc<dyn RowCodec>; 2] =
+        [std::sync::Arc::new(Columns), std::sync::Arc::new(Renamed)];
+    for codec in codecs {
+        let folder = Folder::new();
+        let path = folder.path("a.board");
+        let soup = Input::soup(Soup::new(Size::new(200, 3001), 0.3, 0).unwrap());
+        Run::new(soup).generations(3).output(Output::file(&path).codec(codec.clone())).execute().unwrap();
+        for command in ["info", "verify"] {
+            let said = folder.json(&format!("rowlife {command} a.board"));
+            let fields =
+                ["width", "height", "generation", "codec", "population", "ok"].map(|name| said[name].clone());
+            assert_eq!(
+                serde_json::json!(fields),
+                serde_json::json!([200, 3001, 3, codec.name(), null, true])
+            );
+            let text = folder.run(&format!("rowlife {command} a.board 2>&1"));
+            assert!(text.contains("200x3001") && text.contains("the cells were not read"), "{text}");
+        }
+
+        let sound = folder.read("a.board");
+        let length = sound.len();
+        let flipped = [4096, 4200, length / 2, length - 1].map(|at| {
+            let mut bytes = sound.clone();
+            bytes[at] ^= 1;
+            bytes
+        });
+        for bytes in flipped.into_iter().chain([sound[..length - 5000].to_vec()]) {
+            folder.write("a.board", bytes);
+            let rows = |input| {
+                Run::new(input).verify().unwrap().into_iter().map(|damage| damage.rows).collect::<Vec<_>>()
+            };
+            let damaged = rows(Input::file(&path));
+            assert!(!damaged.is_empty());
+            assert_eq!(damaged, rows(Input::file(&path).codec(codec.clone())));
+            folder.run("! rowlife info a.board");
+        }
+    }
+}
+
 /// Three blocks, of 4096 rows but for the last.
 fn stored(folder: &Folder, codec: &str) -> Vec<u8> {
     let soup = Input::soup(Soup::new(Size::new(50, 9000), 0.05, 1).unwrap());

@@ -13,7 +13,7 @@ pub(super) const MAGIC: &[u8; 8] = b"ROWLIFE\x1a";
 const VERSION: u32 = 1;
 
 /// The most bytes that a block of several rows may decode from, whatever a header asks for.
-const LARGEST_BLOCK: u64 = 16 << 20;
+pub(super) const LARGEST_BLOCK: u64 = 16 << 20;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Header {
@@ -99,9 +99,12 @@ impl Header {
         let size = self.info.size;
         let block_rows = self.block_rows;
         let own = supplied.iter().find(|codec| codec.name() == self.codec).cloned();
-        let codec = own
-            .map_or_else(|| codec::named(&self.codec), Ok)
-            .map_err(|error| Error::data(error.to_string()))?;
+        let codec = own.or_else(|| codec::named(&self.codec).ok()).ok_or_else(|| {
+            Error::data(format!(
+                "its cells are in the unknown codec `{}`, so only a program that supplies that can read them",
+                self.codec
+            ))
+        })?;
         let bytes = codec.most_bytes(size.width, block_rows).max(size.row_bytes().saturating_mul(block_rows));
         if !block_rows.is_power_of_two() || block_rows > 1 && bytes > LARGEST_BLOCK || block_rows > 1 << 20 {
             return Err(Error::data(format!(

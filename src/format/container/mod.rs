@@ -1,6 +1,7 @@
 //! Formats in which each row is a codec's bytes, so that many threads can read and write them.
 
 mod create;
+mod foreign;
 mod header;
 mod layout;
 pub(crate) mod npy;
@@ -12,6 +13,7 @@ mod write;
 
 #[cfg(feature = "mpi")]
 pub(crate) use create::NewContainer;
+pub(crate) use foreign::ForeignCodec;
 pub(crate) use header::{Header, MadeBy};
 pub(crate) use layout::Container;
 pub(crate) use read::BlockSource;

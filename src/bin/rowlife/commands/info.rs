@@ -1,8 +1,9 @@
 //! `rowlife info`
 
 use crate::options::{InputOptions, ReportOptions, ResourceOptions};
-use crate::print::Detail;
+use crate::print::{DamageReport, Detail};
 use rowlife::Result;
+use rowlife::internal::foreign_header;
 use std::path::PathBuf;
 
 /// Read a board, and show its size, rule, population and digest
@@ -24,10 +25,13 @@ pub struct InfoArgs {
 
 impl InfoArgs {
     pub fn execute(self) -> Result<()> {
-        self.reporting.execute(
-            self.resources.run(self.reading.input(self.input.as_deref())?),
-            None,
-            Detail::Board,
-        )
+        let path = self.input.as_deref();
+        let input = self.reading.input(path)?;
+        let header = foreign_header(&input)?;
+        let run = self.resources.run(input);
+        if header.is_some() {
+            return DamageReport { path, header, found: run.verify()? }.deliver(&self.reporting);
+        }
+        self.reporting.execute(run, None, Detail::Board)
     }
 }

@@ -1,8 +1,8 @@
 //! What the command shows: reports, progress, tables and charts.
 
 pub mod chart;
+mod damage;
 mod file;
-mod json;
 pub mod objects;
 mod progress;
 mod report;
@@ -11,9 +11,9 @@ mod streams;
 mod units;
 
 pub use chart::{Bar, Curve, Panel};
+pub use damage::DamageReport;
 pub use file::SmallOutput;
-pub use json::{RunFields, json};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
-pub use streams::{complain, print, tell, write_out};
+pub use streams::{complain, json, print, tell, write_out};
 pub use units::{bytes, counted, grouped, memory, metric, seconds, table};

@@ -1,11 +1,11 @@
 //! A report, for people.
 
-use super::json::{BoardFields, RunFields, json};
 use super::progress::ProgressDisplay;
-use super::streams::{print, tell};
+use super::streams::{json, print, tell};
 use super::units::{bytes, counted, memory, metric, seconds, table};
 use crate::options::{ReportOptions, is_pipe};
 use crate::signals::with_files;
+use rowlife::internal::{BoardFields, RunFields, in_flags};
 use rowlife::{Edges, Engine, Report, Result, Run};
 use std::path::Path;
 
@@ -28,7 +28,7 @@ impl ReportOptions {
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
         let text = match (self.json, detail) {
             (true, Detail::Board) => json(&BoardFields::from(report))?,
-            (true, Detail::Run) => json(&RunFields::from(report))?,
+            (true, Detail::Run) => json(&RunFields::new(report, in_flags))?,
             (false, Detail::Board) if output.is_some_and(is_stdout) => String::new(),
             (false, _) => summary(report, detail),
         };

@@ -3,6 +3,7 @@
 use crate::signals::{INTERRUPTED, STOP};
 use rowlife::internal::{in_flags, printable, write_unless_cancelled};
 use rowlife::{ErrorKind, Result};
+use serde::Serialize;
 use std::fmt::Display;
 use std::io::{stderr, stdout};
 
@@ -32,4 +33,9 @@ pub fn print(text: impl Display) -> Result<()> {
 /// Writes a file, or our own commands for the terminal, to standard output.
 pub fn write_out(bytes: &[u8]) -> Result<()> {
     write_unless_cancelled(stdout(), bytes, &STOP)
+}
+
+/// Fields as one line of JSON.
+pub fn json(fields: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
 }

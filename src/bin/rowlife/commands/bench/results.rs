@@ -1,8 +1,9 @@
 //! What the trials showed, as a table, JSON, CSV and a chart.
 
 use super::trial::Trial;
-use crate::print::{Bar, Panel, RunFields, bytes, chart, json, metric, seconds, table};
+use crate::print::{Bar, Panel, bytes, chart, json, metric, seconds, table};
 use rowlife::internal::io_seconds;
+use rowlife::internal::{RunFields, in_flags};
 use rowlife::{Kernel, Machine, Report, Result};
 use serde::Serialize;
 use std::io;
@@ -142,7 +143,7 @@ impl Results {
     fn fields<'a>(&self, trial: &'a Trial) -> TrialFields<'a> {
         let logic_limit = self.logic_limits.iter().find(|(kernel, _)| *kernel == trial.kernel);
         TrialFields {
-            median: trial.median().into(),
+            median: RunFields::new(trial.median(), in_flags),
             codec: trial.codec.name(),
             io: trial.io.to_string(),
             bound: if self.is_io_bound(trial.median()) { "I/O-bound" } else { "compute-bound" },

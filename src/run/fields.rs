@@ -1,9 +1,9 @@
-//! A report as JSON. `notes/compatibility.md` promises these fields.
+//! A report as the command and the Python package give it. `notes/compatibility.md` promises these fields.
 
-use rowlife::internal::in_flags;
-use rowlife::{Report, Result};
+use super::report::Report;
 use serde::Serialize;
 
+/// What is said of any board.
 #[derive(Serialize)]
 pub struct BoardFields {
     width: u64,
@@ -17,6 +17,7 @@ pub struct BoardFields {
     digest: String,
 }
 
+/// What is said of a run.
 #[derive(Serialize)]
 pub struct RunFields {
     #[serde(flatten)]
@@ -70,8 +71,9 @@ impl From<&Report> for BoardFields {
     }
 }
 
-impl From<&Report> for RunFields {
-    fn from(report: &Report) -> Self {
+impl RunFields {
+    /// `reword` puts a note in the words of whoever will read it.
+    pub fn new(report: &Report, reword: fn(&str) -> String) -> Self {
         Self {
             board: report.into(),
             engine: report.engine.to_string(),
@@ -100,11 +102,7 @@ impl From<&Report> for RunFields {
             ranks: report.ranks,
             halo_wait_seconds: report.timing.halo_wait,
             halo_messages: report.halo_messages,
-            notes: report.notes.iter().map(|note| in_flags(note)).collect(),
+            notes: report.notes.iter().map(|note| reword(note)).collect(),
         }
     }
-}
-
-pub fn json(fields: &impl Serialize) -> Result<String> {
-    Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
 }
