@@ -77,6 +77,9 @@ mod scene;
 #[cfg(feature = "mpi")]
 mod cluster;
 
+#[cfg(feature = "python")]
+mod python;
+
 pub use board::PasteMode;
 pub use census::{Census, ObjectCount, ObjectKind};
 pub use cost::{Estimate, Machine};

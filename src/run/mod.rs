@@ -23,6 +23,8 @@ mod settings;
 mod stepper;
 mod verify;
 
+#[cfg(feature = "python")]
+pub(crate) use advance::advance_to_cells;
 pub(crate) use advance::{OpenBoard, advance, advance_into};
 pub use builder::Run;
 pub use diff::Difference;

@@ -1,0 +1,178 @@
+//! From a source and its keywords to a run.
+
+use super::arrays::PackedCells;
+use crate::codec;
+use crate::error::Error;
+use crate::format::{Input, Output, Source};
+use crate::geometry::{Edges, Region, Size};
+use crate::rows::Soup;
+use crate::run::Run;
+use crate::storage::IoMethod;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyFloat, PyString};
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+type Value<'py> = Bound<'py, PyAny>;
+
+/// Work of up to this many cell updates is over too soon to need watching.
+const MOST_BRIEF: u128 = 1 << 28;
+
+/// What a call asks for.
+pub(super) struct Request<'py> {
+    pub run: Run,
+    pub progress: Option<Value<'py>>,
+    /// Whether the work is sure to take some milliseconds at most.
+    pub is_brief: bool,
+}
+
+impl<'py> Request<'py> {
+    /// A keyword that is `None` counts as not given.
+    pub fn new(source: &Value<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Self> {
+        // A mapped file would need a handler for SIGBUS.
+        let mut run = Run::new(input_of(source)?).io(IoMethod::Read);
+        let mut progress = None;
+        for (name, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
+            match name.cast::<PyString>()?.to_str()? {
+                "progress" if value.is_callable() => progress = Some(value),
+                "progress" => return Err(wrong_type("progress", "a function", &value)),
+                name => run = with_keyword(run, name, &value)?,
+            }
+        }
+        Ok(Self { is_brief: is_brief(&run), run, progress })
+    }
+}
+
+/// Whether a run takes a small array a little way, and touches no file.
+fn is_brief(Run { input, goal, files, settings, .. }: &Run) -> bool {
+    let Source::Cells(cells) = &input.source else { return false };
+    let keeps_size =
+        input.placement.size.is_none() && input.placement.edges != Some(Edges::Grow) && goal.region.is_none();
+    let has_files = files.output.is_some() || files.stats.is_some() || settings.k.is_some();
+    // A narrow board costs as much as one that fills the vectors.
+    let area = Size::new(cells.size().width.max(1024), cells.size().height).cells();
+    keeps_size && !has_files && area.saturating_mul(u128::from(goal.generations) + 1) <= MOST_BRIEF
+}
+
+fn input_of(source: &Value<'_>) -> PyResult<Input> {
+    if let Ok(cells) = source.cast::<PackedCells>() {
+        return Ok(Input::cells(cells.get().0.clone()));
+    }
+    if source.is_instance_of::<PyString>() {
+        return Ok(Input::file(path("the source", source)?));
+    }
+    soup_of(source).map(Input::soup)
+}
+
+pub(super) fn soup_of(soup: &Value<'_>) -> PyResult<Soup> {
+    let field = |name| count(name, &soup.getattr(name)?);
+    let density = soup.getattr("density")?;
+    let density = density.extract().map_err(|_| wrong_type("density", "a number", &density))?;
+    Ok(Soup::new(Size::new(field("width")?, field("height")?), density, field("seed")?)?)
+}
+
+/// `output` comes before the keywords that describe it.
+fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
+    let describe_output = |run: &mut Run, describe: &dyn Fn(Output) -> PyResult<Output>| {
+        let missing = || PyValueError::new_err(format!("{name}= describes the output, so give output="));
+        run.files.output = Some(describe(run.files.output.take().ok_or_else(missing)?)?);
+        PyResult::Ok(())
+    };
+    match name {
+        "rule" => run.input = run.input.rule(parsed(name, value)?),
+        "edges" => run.input = run.input.edges(parsed(name, value)?),
+        "format" => run.input = run.input.format(parsed(name, value)?),
+        "size" => {
+            let [width, height] = items(name, "(width, height)", value)?;
+            run.input = run.input.size(Size::new(count("width", &width)?, count("height", &height)?));
+        }
+        "at" => {
+            let [x, y] = items(name, "(x, y)", value)?;
+            run.input = run.input.at(whole("x", &x)?, whole("y", &y)?);
+        }
+        "tile" => run.input.placement.tile = value.is_truthy()?,
+
+        "n" => run = run.generations(count(name, value)?),
+        "region" => {
+            let [x, y, width, height] = items(name, "(x, y, width, height)", value)?;
+            let size = Size::new(count("width", &width)?, count("height", &height)?);
+            run = run.region(Region::new(whole("x", &x)?, whole("y", &y)?, size));
+        }
+        "until_stable" if value.is_truthy()? => run = run.until_settled(),
+        "until_stable" => {}
+        "max_period" => run = run.until_stable(count(name, value)?),
+
+        "output" => run = run.output(Output::file(path(name, value)?)),
+        "to" => describe_output(&mut run, &|output| Ok(output.format(parsed(name, value)?)))?,
+        "codec" => describe_output(&mut run, &|output| Ok(output.codec(codec::named(text(name, value)?)?)))?,
+        "stats" => run = run.stats(path(name, value)?),
+        "stats_every" => run = run.stats_every(count(name, value)?),
+        "keep_every" => run = run.keep_every(count(name, value)?),
+        "in_place" => run = run.in_place(value.is_truthy()?),
+        "resume" => run = run.resume(value.is_truthy()?),
+        "force" => run = run.force(value.is_truthy()?),
+        "checkpoint_every" => run = run.checkpoint_every(interval(name, value)?),
+
+        "k" => run = run.k(count(name, value)?),
+        "engine" if text(name, value)? == "auto" => {}
+        "engine" => run = run.engine(parsed(name, value)?),
+        "threads" => run = run.threads(count(name, value)? as usize),
+        "memory" => run = run.memory(count(name, value)?),
+        "scratch" => run = run.scratch(path(name, value)?),
+        _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'"))),
+    }
+    Ok(run)
+}
+
+fn wrong_type(name: &str, wanted: &str, value: &Value<'_>) -> PyErr {
+    PyTypeError::new_err(format!("{name} must be {wanted}, not {value:?}"))
+}
+
+pub(super) fn count(name: &str, value: &Value<'_>) -> PyResult<u64> {
+    whole(name, value)
+}
+
+/// An integer, or a float such as `1e6` that is one.
+fn whole<T: TryFrom<i128>>(name: &str, value: &Value<'_>) -> PyResult<T> {
+    let number = match value.cast::<PyFloat>().map(|float| float.value()) {
+        Ok(float) if float.fract() == 0.0 => Some(float as i128),
+        _ if value.hasattr("__index__")? => value.extract().ok(),
+        _ => return Err(wrong_type(name, "a whole number", value)),
+    };
+    let fault = if number.is_some_and(|number| (i64::MIN.into()..0).contains(&number)) {
+        "negative"
+    } else {
+        "too large"
+    };
+    number
+        .and_then(|number| number.try_into().ok())
+        .ok_or_else(|| PyValueError::new_err(format!("{name} is {fault}: {value}")))
+}
+
+/// Seconds, where infinity means never.
+fn interval(name: &str, value: &Value<'_>) -> PyResult<Option<Duration>> {
+    let seconds: f64 = value.extract().map_err(|_| wrong_type(name, "a number of seconds", value))?;
+    if seconds >= 0.0 {
+        return Ok(Duration::try_from_secs_f64(seconds).ok());
+    }
+    Err(PyValueError::new_err(format!("{name} must be 0 seconds or more, not {value}")))
+}
+
+fn text<'a>(name: &str, value: &'a Value<'_>) -> PyResult<&'a str> {
+    value.cast::<PyString>().map_err(|_| wrong_type(name, "a string", value))?.to_str()
+}
+
+fn parsed<T: FromStr<Err = Error>>(name: &str, value: &Value<'_>) -> PyResult<T> {
+    Ok(text(name, value)?.parse()?)
+}
+
+fn path(name: &str, value: &Value<'_>) -> PyResult<PathBuf> {
+    value.extract().map_err(|_| wrong_type(name, "a path", value))
+}
+
+fn items<'py, const N: usize>(name: &str, form: &str, value: &Value<'py>) -> PyResult<[Value<'py>; N]> {
+    let items = value.try_iter().and_then(|items| items.take(N + 1).collect::<PyResult<Vec<_>>>());
+    items.ok().and_then(|items| items.try_into().ok()).ok_or_else(|| wrong_type(name, form, value))
+}

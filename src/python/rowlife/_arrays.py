@@ -1,0 +1,47 @@
+"""Between arrays and packed cells."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+
+
+def as_array(cells: ArrayLike) -> NDArray[Any]:
+    """A 2-D array of numbers, with no copy if it is one already."""
+    if type(cells) is not np.ndarray and np.ma.is_masked(cells):
+        raise ValueError("some cells are masked; say what they are with .filled()")
+    array = np.asarray(cells)
+    if array.dtype.kind not in "biuf":
+        found = f"an array of {array.dtype}" if array.ndim > 0 else type(cells).__name__
+        raise TypeError(f"cells must be an array of booleans, integers or floats, not {found}")
+    if array.ndim != 2:
+        raise ValueError(f"cells must have 2 dimensions, but their shape is {array.shape}")
+    return array
+
+
+def pack(array: NDArray[Any]) -> _native.PackedCells:
+    """The cells of an array of 0 and 1."""
+    if array.itemsize == 1 and (packed := _pack_bytes(array)) is not None:
+        return packed
+    # Booleans get here too if they store True as 255, as Pillow's do.
+    alive = array == 1
+    dead = array == 0
+    if np.count_nonzero(alive) + np.count_nonzero(dead) < array.size:
+        y, x = np.unravel_index(np.argmin(alive | dead), array.shape)
+        raise ValueError(f"cells must be 0 or 1, but cells[{y}, {x}] is {array[y, x]}")
+    packed = _pack_bytes(alive)
+    assert packed is not None
+    return packed
+
+
+def _pack_bytes(array: NDArray[Any]) -> _native.PackedCells | None:
+    return _native.pack(np.ascontiguousarray(array).view(np.uint8))
+
+
+def unpack(cells: _native.PackedCells) -> NDArray[np.uint8]:
+    """A new array of 0 and 1."""
+    array = np.empty(cells.shape, np.uint8)
+    _native.unpack(cells, array)
+    return array

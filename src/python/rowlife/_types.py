@@ -1,0 +1,69 @@
+"""What the functions take."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, TypedDict
+
+from numpy.typing import ArrayLike
+
+from . import _native
+
+Path: TypeAlias = str | os.PathLike[str]
+Edges: TypeAlias = Literal["dead", "alive", "wrap", "wrap-x", "wrap-y", "grow"]
+
+
+@dataclass(frozen=True)
+class Soup:
+    """A random board, whose cells are made only as they are needed.
+
+    A cell depends only on the seed, its place and the density. So soups of one seed are nested across sizes
+    and densities, and independent samples need seeds of their own.
+    """
+
+    width: int
+    height: int
+    density: float = 0.5
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _native.check_soup(self)
+
+
+Source: TypeAlias = Soup | Path | ArrayLike
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every function takes. `None` is the same as leaving one out.
+
+    Attributes:
+        rule: Such as "B3/S23", "B2-a/S12" or "HighLife". The default is the file's own, or Life.
+        edges: What lies outside the board, where "grow" is the infinite plane. The default is the file's
+            own, or "dead".
+        size: The width and height of a headerless file, or of a board to put the source on.
+        at: Where on that board the source's top-left cell goes. By default it is centred.
+        tile: Whether to repeat the source across that board.
+        format: A file's format, if its content and extension do not say.
+        region: The x, y, width and height of the only part that is wanted, which costs just its light cone.
+        k: The generations in each pass, which then always reads and writes storage.
+        engine: What steps the cells. It does not change them.
+        threads: By default there is one for each core, or fewer for a small board.
+        memory: The most bytes to work in, which is 1 GiB by default.
+        scratch: The folder for boards between passes.
+        progress: Is called with the share that is done, from 0 to 1, ten times a second and at the end, on
+            the calling thread. An exception from it stops the work, as Ctrl-C does.
+    """
+
+    rule: str | None
+    edges: Edges | None
+    size: tuple[int, int] | None
+    at: tuple[int, int] | None
+    tile: bool | None
+    format: str | None
+    region: tuple[int, int, int, int] | None
+    k: int | None
+    engine: Literal["auto", "stream", "hashlife"] | None
+    threads: int | None
+    memory: int | None
+    scratch: Path | None
+    progress: Callable[[float], object] | None

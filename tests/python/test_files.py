@@ -1,0 +1,79 @@
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import model
+import rowlife
+
+
+@pytest.mark.parametrize(
+    "name", ["a.board", "a.rle", "a.mc", "a.npy", "a.pbm", "a.csv", "a.rle.gz", "ü ü.board"]
+)
+def test_what_is_saved_is_loaded(name):
+    cells = np.pad(model.random_cells(20, 70), 3)
+    rowlife.save(Path(name), cells)
+    assert_array_equal(rowlife.load(name), cells)
+    assert os.listdir() == [name]
+
+
+def test_a_file_keeps_its_rule_and_edges_or_a_warning_says_that_it_cannot():
+    cells = model.random_cells(30, 30)
+    rowlife.save("a.board", cells, rule="HighLife", edges="wrap", codec="zstd")
+    assert_array_equal(rowlife.load("a.board", 9), model.after(cells, 9, "B36/S23", "wrap"))
+    with pytest.warns(UserWarning, match="cannot hold the board's rule"):
+        rowlife.save("a.npy", "a.board")
+    assert_array_equal(np.load("a.npy"), cells)
+
+
+def test_nothing_is_replaced_without_force():
+    rowlife.save("a.rle", [[1]])
+    with pytest.raises(FileExistsError, match="force=True"):
+        rowlife.save("a.rle", [[0]])
+    assert rowlife.load("a.rle").tolist() == [[1]]
+    rowlife.save("a.rle", [[0]], force=True)
+    assert rowlife.load("a.rle").tolist() == [[0]]
+
+
+def test_faults_in_files_are_fitting_exceptions():
+    with pytest.raises(FileNotFoundError, match=re.escape("missing.board")):
+        rowlife.load("missing.board")
+    with pytest.raises(FileNotFoundError):
+        rowlife.save("missing/a.board", [[1]])
+    with pytest.raises(ValueError, match="to="):
+        rowlife.save("a.what", [[1]])
+    rowlife.save("a.board", [[1]])
+    Path("a.board").write_bytes(Path("a.board").read_bytes()[:-1] + b"\0")
+    with pytest.raises(ValueError, match="checksum"):
+        rowlife.load("a.board")
+
+
+@pytest.mark.parametrize(
+    ("keywords", "files"),
+    [
+        ({"stats": True}, []),
+        ({"stats": Path("pop.csv")}, ["pop.csv"]),
+        ({"stats": True, "output": "out.board", "k": 4}, ["out.board", "out.board.csv"]),
+        ({"stats": True, "in_place": True}, ["in.board.csv"]),
+    ],
+)
+def test_a_report_has_the_populations_of_the_model(keywords, files):
+    cells = model.random_cells(50, 80)
+    rowlife.save("in.board", cells)
+    report = rowlife.run("in.board", 10, stats_every=3, **keywords)
+    assert report.generations.tolist() == [0, 3, 6, 9, 10]
+    assert report.populations.tolist() == [model.after(cells, n).sum() for n in report.generations]
+    assert (report.width, report.height, report.population) == (80, 50, report.populations[-1])
+    assert report.digest == rowlife.run(model.after(cells, 10), 0).digest
+    assert sorted(os.listdir()) == sorted(["in.board", *files])
+
+
+def test_a_run_stops_when_the_board_repeats():
+    glider = [[0, 1, 0], [0, 0, 1], [1, 1, 1]]
+    report = rowlife.run(glider, 1e6, size=(10, 10), edges="wrap", until_stable=True)
+    assert (report.stable_at, report.period, report.populations) == (0, 40, None)
+    with pytest.raises(ValueError, match="until_stable"):
+        rowlife.run(glider, 9, max_period=4)
