@@ -63,11 +63,15 @@ impl Rule {
     /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<BirthSurvival> {
         let mut counts = [[false; 9]; 2];
-        for cells in 0..512 {
-            counts[usize::from(cells & CENTRE != 0)][neighbourhood.count(cells)] |= self.next(cells);
+        for (next, class) in counts.as_flattened_mut().iter_mut().zip(neighbourhood.classes().as_flattened())
+        {
+            let alive: [u64; 8] = std::array::from_fn(|word| self.0[word] & class[word]);
+            *next = alive != [0; 8];
+            if *next && alive != *class {
+                return None;
+            }
         }
-        let by_counts = |cells| counts[usize::from(cells & CENTRE != 0)][neighbourhood.count(cells)];
-        (Self::from_fn(by_counts) == *self).then_some(counts)
+        Some(counts)
     }
 }
 
@@ -83,8 +87,27 @@ pub(crate) enum Neighbourhood {
 }
 
 impl Neighbourhood {
-    fn count(self, cells: usize) -> usize {
+    const fn count(self, cells: usize) -> usize {
         (cells & self as usize).count_ones() as usize
+    }
+
+    /// The entries of a table that go with each state of the cell and number of its live neighbours.
+    fn classes(self) -> &'static [[[u64; 8]; 9]; 2] {
+        const fn of(neighbourhood: Neighbourhood) -> [[[u64; 8]; 9]; 2] {
+            let mut classes = [[[0; 8]; 9]; 2];
+            let mut cells = 0;
+            while cells < 512 {
+                classes[(cells & CENTRE != 0) as usize][neighbourhood.count(cells)][cells / 64] |=
+                    1 << (cells % 64);
+                cells += 1;
+            }
+            classes
+        }
+        match self {
+            Self::Moore => const { &of(Self::Moore) },
+            Self::VonNeumann => const { &of(Self::VonNeumann) },
+            Self::Hexagonal => const { &of(Self::Hexagonal) },
+        }
     }
 }
 

@@ -27,9 +27,9 @@ def pack(array: NDArray[Any]) -> _native.PackedCells:
         return packed
     # Booleans get here too if they store True as 255, as Pillow's do.
     alive = array == 1
-    dead = array == 0
-    if np.count_nonzero(alive) + np.count_nonzero(dead) < array.size:
-        y, x = np.unravel_index(np.argmin(alive | dead), array.shape)
+    is_cell = alive | (array == 0)
+    if not is_cell.all():
+        y, x = np.unravel_index(np.argmin(is_cell), array.shape)
         raise ValueError(f"cells must be 0 or 1, but cells[{y}, {x}] is {array[y, x]}")
     packed = _pack_bytes(alive)
     assert packed is not None
