@@ -13,6 +13,16 @@
 //! # assert!((80_000..110_000).contains(&report.population));
 //! # Ok::<(), rowlife::Error>(())
 //! ```
+//!
+//! | Cells | In | Out |
+//! |---|---|---|
+//! | In a file | [`Input::file`] | [`Output::file`] |
+//! | In memory, as [`Cells`] | [`Input::cells`] | [`Output::memory`] |
+//! | From and to your own code | [`Input::rows`] and [`ReadRows`] | [`Output::sink`] and [`WriteRows`] |
+//!
+//! A [`Stepper`] advances one board in memory many times, and a [`codec::RowCodec`] stores rows in a form of your own.
+//!
+//! The default feature `cli` holds only what the command needs. `mpi` adds runs on many machines.
 
 #[cfg(not(all(unix, target_endian = "little", target_pointer_width = "64")))]
 compile_error!("rowlife needs a 64-bit little-endian Unix system");
