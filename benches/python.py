@@ -1,4 +1,4 @@
-"""The figures in `notes/python.md`, for the package that is installed.
+"""The figures in `notes/performance.md`, for the package that is installed.
 
 python benches/python.py target/release/rowlife
 """
