@@ -99,7 +99,7 @@ pub use format::{Format, Input, Output};
 pub use geometry::{Edges, Region, Size, parse_count};
 pub use kernel::Kernel;
 pub use picture::{Animation, Picture};
-pub use plan::{Plan, Planner};
+pub use plan::{Bench, Plan, Planner, Trial};
 pub use recovery::Resumed;
 pub use rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};
 pub use rule::Rule;
@@ -110,7 +110,6 @@ pub use storage::IoMethod;
 /// What the command shares with the library. It is no part of the API, and may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::cost::io_seconds;
     pub use crate::format::apgcode::is_apgcode;
     pub use crate::format::decode_text;
     pub use crate::run::{BoardFields, RunFields, foreign_header};

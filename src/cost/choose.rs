@@ -42,12 +42,17 @@ impl Workload {
     }
 
     fn best_up_to(&self, machine: &Machine, deepest: u64) -> u64 {
-        let depths = std::iter::successors(Some(deepest), |k| (*k > 1).then(|| k - k.div_ceil(4)));
-        let even = depths.map(|k| even_k(self.generations, k));
-        even.map(|k| self.estimate(machine, k))
+        depths_up_to(self.generations, deepest)
+            .map(|k| self.estimate(machine, k))
             .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
             .map_or(1, |best| best.k)
     }
+}
+
+/// The values of k that are worth comparing, from the deepest down. Each gives passes of even length.
+pub(crate) fn depths_up_to(generations: u64, deepest: u64) -> impl Iterator<Item = u64> {
+    let depths = std::iter::successors(Some(deepest), |k| (*k > 1).then(|| k - k.div_ceil(4)));
+    depths.map(move |k| even_k(generations, k))
 }
 
 /// The least k that takes no more passes than `deepest` does.

@@ -15,6 +15,12 @@ pub struct Machine {
     pub read_rate: f64,
     /// Bytes a second to the disk, synced.
     pub write_rate: f64,
+    /// The processor's time that it takes to move a byte to or from a file, and to free it afterwards.
+    pub(crate) byte_seconds: f64,
+    /// The time that a pass takes to make, open and remove a file of any size.
+    pub(crate) file_seconds: f64,
+    /// The time that a run takes to start, and to publish its output.
+    pub(crate) run_seconds: f64,
 }
 
 impl Machine {
@@ -26,12 +32,14 @@ impl Machine {
             cells_per_second: (life / 10.0).max(5e9),
             read_rate: 1e9,
             write_rate: 5e8,
+            byte_seconds: 3e-10,
+            file_seconds: 1e-3,
+            run_seconds: 0.0,
         }
     }
-}
 
-/// The time that moving some bytes takes, under any cap on their rate.
-pub fn io_seconds(machine: &Machine, read: f64, written: f64, limit: Option<u64>) -> f64 {
-    let capped = limit.map_or(0.0, |limit| (read + written) / limit as f64);
-    capped.max(read / machine.read_rate + written / machine.write_rate)
+    /// The time that moving some bytes to and from the disk takes.
+    pub(crate) fn disk_seconds(&self, read: f64, written: f64) -> f64 {
+        read / self.read_rate + written / self.write_rate
+    }
 }

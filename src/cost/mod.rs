@@ -1,10 +1,11 @@
 //! Predicting what a run costs, and so choosing k. `notes/choosing-k.md` explains the model.
 
 mod choose;
+mod estimate;
 mod machine;
 mod model;
 
-pub(crate) use choose::even_k;
-pub use machine::{Machine, io_seconds};
-pub use model::Estimate;
-pub(crate) use model::{BitsPerCell, Workload, activity};
+pub(crate) use choose::{depths_up_to, even_k};
+pub use estimate::Estimate;
+pub use machine::Machine;
+pub(crate) use model::{BitsPerCell, SHALLOW, Workload, activity, likely_activity};

@@ -1,27 +1,35 @@
 //! The model of a run's time, memory and disk.
 
-use super::machine::{Machine, io_seconds};
+use super::estimate::Estimate;
+use super::machine::Machine;
 use crate::board::BoardInfo;
 use crate::codec::{Bits, RowCodec};
 use crate::error::Result;
 use crate::format::Container;
 use crate::geometry::{Edges, Point, Size};
-use crate::pass::{Footprint, Resources};
+use crate::pass::{DEEPEST_SWEPT, Footprint, Resources};
 
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
 
+/// The depth of the pass by which the cost of passes is measured. It is transposed as a deep one is.
+pub(crate) const SHALLOW: u64 = 8;
+
 /// The time that a pass takes to start and stop.
 const PASS_SECONDS: f64 = 60e-6;
-
-/// The processor's time that the system takes to move a byte to or from a file, and to free it afterwards.
-const SYSTEM_SECONDS: f64 = 3e-10;
 
 /// A cell that is stepped in a patch costs as much as this many that are swept.
 const PATCH_COST: f64 = 2.2;
 
 /// The activity of a board on which nothing moves, whose rows still pass from group to group.
-const LEAST_ACTIVITY: f64 = 0.02;
+const LEAST_ACTIVITY: f64 = 0.01;
+
+/// The time that it takes to find that a row has nothing to step, for each generation. It shows on narrow boards.
+const QUIET_ROW_SECONDS: f64 = 0.5e-9;
+
+/// A board of this many generations has mostly settled, under the rules that are usually run so long.
+const OLD: u64 = 4096;
+const OLD_ACTIVITY: f64 = 0.2;
 
 /// The cells that a pass steps for each that it has, to find out what moves: eight generations of whole patches.
 const FINDING_STEPS: f64 = 8.0 * (64.0 * 64.0) / (48.0 * 48.0);
@@ -29,33 +37,8 @@ const FINDING_STEPS: f64 = 8.0 * (64.0 * 64.0) / (48.0 * 48.0);
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
 
-/// What a run would take with one k.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The generations in each pass.
-    pub k: u64,
-    /// The number of passes.
-    pub passes: u64,
-    /// Bytes of memory, on each rank.
-    pub memory: u64,
-    /// The most bytes on disk at once, beside the input.
-    pub disk: f64,
-    /// Bytes read and written, in all.
-    pub io_bytes: f64,
-    /// Bytes that each rank sends to its neighbours, in all.
-    pub halo_bytes: f64,
-    /// The cells stepped for each that is wanted.
-    pub redundancy: f64,
-    /// The time that computing would take alone.
-    pub compute_seconds: f64,
-    /// The time that reading and writing would take alone.
-    pub io_seconds: f64,
-    /// The time that sending halos would take.
-    pub network_seconds: f64,
-    /// The time that the run would take.
-    pub seconds: f64,
-}
+/// About this much of a board is read before any is stepped, or written after all is.
+const UNHIDDEN_BYTES: f64 = 6e6;
 
 /// A run, as far as its cost goes.
 #[derive(Clone, Copy)]
@@ -71,6 +54,11 @@ pub(crate) struct Workload {
     pub is_counted: bool,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
+    /// The time that one thread spends on a cell, in all passes together, beyond moving plain rows: in making a soup,
+    /// parsing or compressing.
+    pub coding_seconds: f64,
+    /// Whether boards are read from the page cache, and not from the disk.
+    pub is_cached: bool,
     /// Bytes a second, read and written together.
     pub io_limit: Option<u64>,
     pub ranks: u64,
@@ -91,6 +79,11 @@ impl BitsPerCell {
     pub fn of(codec: &dyn RowCodec) -> f64 {
         codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
     }
+}
+
+/// The activity of a board, until a pass can tell. If an old one is still busy, that pass takes a tenth longer.
+pub(crate) fn likely_activity(generation: u64) -> f64 {
+    if generation >= OLD { OLD_ACTIVITY } else { 1.0 }
 }
 
 /// The activity of a board, from the share of its cells that a pass of `k` generations stepped.
@@ -134,7 +127,7 @@ impl Workload {
         Ok(self.footprint(k)?.memory)
     }
 
-    pub(super) fn footprint(&self, k: u64) -> Result<Footprint> {
+    pub fn footprint(&self, k: u64) -> Result<Footprint> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
         let frame = BoardInfo { size: self.frame(k), ..self.board };
         let mut pass = frame.pass(k, self.pass_resources(k));
@@ -143,7 +136,13 @@ impl Workload {
         pass.footprint(block_rows)
     }
 
-    /// Leaves the memory at 0, since it takes far longer to work out than the rest.
+    /// The threads that a pass would start.
+    pub fn threads(&self, k: u64) -> f64 {
+        let frame = BoardInfo { size: self.frame(k), ..self.board };
+        frame.pass(k, self.resources).resources_used().threads.most() as f64
+    }
+
+    /// Leaves out the memory, since that takes far longer to work out than the rest.
     pub fn estimate(&self, machine: &Machine, k: u64) -> Estimate {
         let passes = self.generations.div_ceil(k.max(1)).max(1);
         let frame = self.frame(k);
@@ -154,16 +153,20 @@ impl Workload {
         let cells_stepped = frame.width as f64 * (frame.height as f64 + halo_rows as f64);
         let traffic = self.traffic(k, halo_rows, passes);
 
-        // No pass costs more than sweeping.
-        let skipping = self.activity * self.generations as f64 + PATCH_COST * FINDING_STEPS * passes as f64;
-        let per_cell = skipping.min(self.generations as f64) / machine.updates_per_second
-            + passes as f64 / machine.cells_per_second;
-        let shared_seconds = cells_stepped * per_cell + traffic.bytes() * SYSTEM_SECONDS;
-        let compute_seconds =
-            shared_seconds / self.resources.threads.most() as f64 + PASS_SECONDS * passes as f64;
-        let compute = compute_seconds / passes as f64;
-        let overlapped = |io: f64| io.max(compute) + UNHIDDEN * io.min(compute);
-        let io = |read: f64, written: f64| io_seconds(machine, read, written, self.io_limit);
+        let threads = self.threads(k);
+        let sweeps = self.sweeps(machine, k, passes);
+        let stepping_seconds = cells_stepped * sweeps / machine.updates_per_second / threads;
+        let handling_seconds = cells_stepped * passes as f64 / machine.cells_per_second
+            + frame.cells() as f64 * self.coding_seconds
+            + traffic.bytes() * machine.byte_seconds;
+        // A pass that is too small to be worth more threads would gain nothing by them.
+        let shared_seconds = stepping_seconds + handling_seconds / self.threads(k.max(SHALLOW));
+        let fixed_seconds = PASS_SECONDS * passes as f64 + machine.file_seconds * traffic.files_written();
+
+        let compute = shared_seconds / passes as f64;
+        let unhidden = (UNHIDDEN + UNHIDDEN_BYTES / frame.packed_bytes() as f64).min(1.0);
+        let overlapped = |io: f64| io.max(compute) + unhidden * io.min(compute);
+        let io = |read: f64, written: f64| self.io_seconds(machine, read, written);
         let halo_bytes =
             if self.ranks > 1 { frame.width as f64 / 4.0 * self.generations as f64 } else { 0.0 };
         let network_seconds = halo_bytes / self.network;
@@ -171,15 +174,34 @@ impl Workload {
             k,
             passes,
             memory: 0,
+            fits_memory: true,
             disk: traffic.disk() * ranks,
             io_bytes: traffic.bytes() * ranks,
             halo_bytes,
             redundancy: cells_stepped * ranks / self.board.size.cells().max(1) as f64,
-            compute_seconds,
+            compute_seconds: shared_seconds + fixed_seconds,
+            stepping_seconds,
             io_seconds: traffic.sum(io),
             network_seconds,
-            seconds: network_seconds + traffic.sum(|read, written| overlapped(io(read, written))),
+            seconds: network_seconds
+                + fixed_seconds
+                + traffic.sum(|read, written| overlapped(io(read, written))),
+            is_upper_bound: false,
         }
+    }
+
+    /// The time that the generations take, in sweeps of the board. No pass costs more than sweeping.
+    fn sweeps(&self, machine: &Machine, k: u64, passes: u64) -> f64 {
+        let all = self.generations as f64;
+        let looking = QUIET_ROW_SECONDS * machine.updates_per_second / self.frame(k).width.max(1) as f64;
+        let skipping = (self.activity + looking) * all + PATCH_COST * FINDING_STEPS * passes as f64;
+        if k > DEEPEST_SWEPT { skipping.min(all) } else { all }
+    }
+
+    /// The time that moving some bytes takes, under any cap on their rate.
+    pub fn io_seconds(&self, machine: &Machine, read: f64, written: f64) -> f64 {
+        let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
+        capped.max(machine.disk_seconds(if self.is_cached { 0.0 } else { read }, written))
     }
 
     fn traffic(&self, k: u64, halo_rows: u64, passes: u64) -> Traffic {
@@ -218,6 +240,10 @@ impl Traffic {
 
     fn bytes(&self) -> f64 {
         self.sum(|read, written| read + written)
+    }
+
+    fn files_written(&self) -> f64 {
+        self.sum(|_, written| if written > 0.0 { 1.0 } else { 0.0 })
     }
 
     /// The most that is on the disk at once, beside the input.

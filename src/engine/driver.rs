@@ -13,16 +13,13 @@ use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
 use super::statistics::Absorbed;
 use crate::board::{BoardInfo, light_cone};
-use crate::cost::{Machine, Workload, activity, even_k};
+use crate::cost::{Machine, Workload, activity, even_k, likely_activity};
 use crate::error::Result;
 use crate::geometry::Edges;
 use crate::pass::{Measures, Tally};
 
 /// Below this activity, few strips will have to be swept.
 const CALM: f64 = 0.25;
-
-/// Until a pass can tell, a board this old is taken to be calm. If it is not, that pass takes a tenth longer.
-const OLD: u64 = 4096;
 
 /// Why passes have stopped.
 pub(crate) enum Stop {
@@ -155,7 +152,7 @@ impl Driver<'_> {
             return Ok(k.min(until_stop));
         }
         let until_stop = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
-        let activity = self.activity.unwrap_or(1.0);
+        let activity = self.activity_at(from);
         if let Some(ChosenK { k, board: then, activity: earlier }) = self.last_choice
             && (then.size, then.edges) == (board.size, board.edges)
             && (0.75..1.33).contains(&(activity / earlier))
@@ -187,7 +184,11 @@ impl Driver<'_> {
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
-        let is_calm = self.activity.map_or(from.info.generation >= OLD, |activity| activity < CALM);
+        let is_calm = self.activity_at(from) < CALM;
         PlannedPass { k, frame, measures, is_calm, stored_passes, cell_updates }
+    }
+
+    fn activity_at(&self, position: &Position) -> f64 {
+        self.activity.unwrap_or_else(|| likely_activity(position.info.generation))
     }
 }

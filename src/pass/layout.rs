@@ -22,8 +22,8 @@ const LEAST_DEPTH: usize = 4;
 /// Shorter batches than this are much slower.
 const ROOMY_BATCH_ROWS: u64 = 64;
 
-/// The deepest pass that may be shared by bands. It has one group.
-const DEEPEST_IN_BANDS: u64 = 64;
+/// The deepest pass that never skips, and that may be shared by bands. It has one group.
+pub(crate) const DEEPEST_SWEPT: u64 = 64;
 
 /// A band has this many rows for each that fills its window, if the memory allows, and never fewer than the second.
 const BAND_RATIOS: [u64; 2] = [32, 8];
@@ -113,7 +113,7 @@ impl Layout {
     fn in_bands(outline: Outline, shortest: u64, resources: Resources) -> Option<Self> {
         let Outline { size, k, .. } = outline;
         let threads = resources.threads.most();
-        if threads == 1 || k == 0 || k > DEEPEST_IN_BANDS {
+        if threads == 1 || k == 0 || k > DEEPEST_SWEPT {
             return None;
         }
         let mut layout = Self::fastest(outline, Resources { threads: Threads::Exactly(1), ..resources });
@@ -138,8 +138,8 @@ impl Layout {
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
         let deepest = stages
-            .next_multiple_of(if k > DEEPEST_IN_BANDS { STEP } else { 1 })
-            .min((deepening * widest / COLUMNS_PER_STAGE).max(DEEPEST_IN_BANDS as usize));
+            .next_multiple_of(if k > DEEPEST_SWEPT { STEP } else { 1 })
+            .min((deepening * widest / COLUMNS_PER_STAGE).max(DEEPEST_SWEPT as usize));
         let strips = if k == 0 {
             Vec::new()
         } else {
@@ -152,7 +152,7 @@ impl Layout {
         let groups = groups.min(stages / LEAST_DEPTH).max(stages.div_ceil(deepest.max(1))).max(1);
         let depth = stages
             .div_ceil(groups)
-            .next_multiple_of(if stages >= groups * LEAST_SKIPPED && k > DEEPEST_IN_BANDS { STEP } else { 2 })
+            .next_multiple_of(if stages >= groups * LEAST_SKIPPED && k > DEEPEST_SWEPT { STEP } else { 2 })
             .min(deepest)
             .max(1);
 
@@ -164,7 +164,7 @@ impl Layout {
         // A task fetches its whole share of the window from main memory, so deep groups want tall batches.
         let tall = match strips.first().map(|strip| strip.shape) {
             None => rows_within(LANE_BYTES, size.row_bytes()),
-            Some(shape) if k > DEEPEST_IN_BANDS => rows_within(TASK_BYTES, shape.words() as u64 * 8),
+            Some(shape) if k > DEEPEST_SWEPT => rows_within(TASK_BYTES, shape.words() as u64 * 8),
             Some(shape) => {
                 let for_task = rows_within(TASK_BYTES / 2, shape.words() as u64 * 8);
                 let for_lane =
@@ -206,19 +206,35 @@ impl Layout {
     }
 
     fn estimate_memory(&self, size: Size, resources: Resources) -> u64 {
-        let batch_bytes = self.batch_rows.min(size.height + 2 * self.k).saturating_mul(size.row_bytes());
         let batches = match self.sharing {
             Sharing::Strips { .. } => 0,
             _ if self.k == 0 => 0,
             _ if self.threads == 1 => 2,
-            // Each lane has a seam too, and whole bands may wait to be appended.
-            Sharing::Bands { batches } => 3 * self.threads as u64 + (batches * self.bands_in_flight()) as u64,
+            // Each lane has a seam too.
+            Sharing::Bands { .. } => 3 * self.threads as u64,
         };
-        self.arena_words()
-            .saturating_mul(8)
-            .saturating_add(batch_bytes.saturating_mul(batches))
-            .saturating_add(self.patch_bytes())
-            .saturating_add(buffers(size, resources))
+        let parts = [
+            self.arena_words().saturating_mul(8),
+            self.batch_bytes(size).saturating_mul(batches),
+            self.patch_bytes(),
+            queue_bytes(size, resources),
+            coding_bytes(size, resources),
+            self.unwritten_bytes(size, resources),
+        ];
+        parts.into_iter().fold(0, u64::saturating_add)
+    }
+
+    fn batch_bytes(&self, size: Size) -> u64 {
+        self.batch_rows.min(size.height + 2 * self.k).saturating_mul(size.row_bytes())
+    }
+
+    /// The most that can wait to be written: the writer's queue, and whole bands that must be appended in order.
+    pub fn unwritten_bytes(&self, size: Size, resources: Resources) -> u64 {
+        let batches = match self.sharing {
+            Sharing::Bands { batches } if self.k > 0 && self.threads > 1 => batches * self.bands_in_flight(),
+            _ => 0,
+        };
+        self.batch_bytes(size).saturating_mul(batches as u64).saturating_add(queue_bytes(size, resources))
     }
 
     /// The memory that patches take beside the window, and for what they hand on with each batch.
@@ -267,7 +283,7 @@ impl Layout {
     /// Whether patches may be stepped in place of sweeping.
     pub fn may_skip(&self) -> bool {
         self.has_room_to_skip
-            && self.k > DEEPEST_IN_BANDS
+            && self.k > DEEPEST_SWEPT
             && self.depth >= LEAST_SKIPPED
             && self.depth.is_multiple_of(STEP)
             && self.batch_rows >= 2 * STEP as u64
@@ -311,9 +327,14 @@ fn too_little_memory(size: Size, k: u64, needed: u64, allowed: u64) -> Error {
     ))
 }
 
-/// The memory for queues, and for the rows that each thread is decoding or encoding.
-fn buffers(size: Size, resources: Resources) -> u64 {
+/// The memory for the rows that each thread is decoding or encoding.
+fn coding_bytes(size: Size, resources: Resources) -> u64 {
     let part = PART_BYTES.max(size.row_bytes()).min(size.packed_bytes());
     let threads = (resources.threads.most() as u64).min(size.packed_bytes().div_ceil(part.max(1)));
-    2 * resources.queue_bytes().min(size.packed_bytes().saturating_mul(8)) + 2 * threads * part
+    2 * threads * part
+}
+
+/// The most that the reader's queue can hold, and so can the writer's.
+pub(super) fn queue_bytes(size: Size, resources: Resources) -> u64 {
+    resources.queue_bytes().min(size.packed_bytes().saturating_mul(8))
 }

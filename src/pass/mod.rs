@@ -48,6 +48,7 @@ mod tally;
 mod task;
 mod team;
 
+pub(crate) use layout::DEEPEST_SWEPT;
 pub(crate) use leaving::FinishedBatch;
 pub(crate) use resources::{Resources, Threads};
 pub(crate) use run::{Workspace, run_pass};

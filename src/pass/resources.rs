@@ -32,6 +32,14 @@ impl Threads {
         threads
     }
 
+    /// No more than there are cores.
+    pub fn within(self, cores: usize) -> Self {
+        match self {
+            Self::Exactly(threads) => Self::Exactly(threads.min(cores)),
+            Self::UpTo(most) => Self::UpTo(most.min(cores)),
+        }
+    }
+
     /// The number to start for work that takes as long as some updates of Life.
     pub(super) fn for_work(self, updates: f64) -> Self {
         match self {

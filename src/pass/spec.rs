@@ -1,6 +1,6 @@
 //! The description of a pass.
 
-use super::layout::{Layout, Outline};
+use super::layout::{Layout, Outline, queue_bytes};
 use super::resources::{PART_BYTES, Resources};
 use super::tally::Measures;
 use crate::error::Result;
@@ -40,6 +40,9 @@ pub(crate) struct PassSpec {
 pub(crate) struct Footprint {
     /// An estimate of all the bytes that it needs.
     pub memory: u64,
+    /// Of those, the most that wait to be decoded, and to be written.
+    pub undecoded: u64,
+    pub unwritten: u64,
     /// It reports its progress after each run of this many rows.
     pub batch_rows: u64,
     /// Whether it has given up much speed to fit the memory.
@@ -52,8 +55,14 @@ impl PassSpec {
     /// # Errors
     /// If the pass cannot fit its memory.
     pub fn footprint(&self, block_rows: u64) -> Result<Footprint> {
-        let Layout { memory, batch_rows, is_cramped, .. } = self.layout(block_rows)?;
-        Ok(Footprint { memory, batch_rows, is_cramped })
+        let layout = self.layout(block_rows)?;
+        Ok(Footprint {
+            memory: layout.memory,
+            undecoded: queue_bytes(self.band(), self.resources_used()),
+            unwritten: layout.unwritten_bytes(self.band(), self.resources_used()),
+            batch_rows: layout.batch_rows,
+            is_cramped: layout.is_cramped,
+        })
     }
 
     /// Refuses a pass that could not run with any sink, so that it fails before it has made a file.
@@ -61,11 +70,21 @@ impl PassSpec {
         self.layout(1).map(drop)
     }
 
-    pub(super) fn layout(&self, block_rows: u64) -> Result<Layout> {
-        let size = Size::new(self.size.width, self.rows.end - self.rows.start);
+    /// Its resources, with only the threads that it is worth starting.
+    pub fn resources_used(&self) -> Resources {
         let generations = self.k as f64 * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
-        let threads = self.resources.threads.for_work(size.cells() as f64 * generations);
-        let resources = Resources { threads, ..self.resources };
+        let threads = self.resources.threads.for_work(self.band().cells() as f64 * generations);
+        Resources { threads, ..self.resources }
+    }
+
+    /// The size of what it produces.
+    fn band(&self) -> Size {
+        Size::new(self.size.width, self.rows.end - self.rows.start)
+    }
+
+    pub(super) fn layout(&self, block_rows: u64) -> Result<Layout> {
+        let size = self.band();
+        let resources = self.resources_used();
         let lay_out = |deepening| {
             Layout::new(
                 Outline {

@@ -1,79 +1,185 @@
 //! Measuring this machine, by short runs.
 
-use crate::board::BoardInfo;
-use crate::cost::Machine;
+use crate::codec::{Bits, RowCodec};
+use crate::cost::{Machine, SHALLOW, Workload};
 use crate::error::{Result, Within};
 use crate::format::{Input, Output};
 use crate::geometry::{Edges, Size};
-use crate::rows::Soup;
-use crate::run::{Report, Run, Settings};
+use crate::pass::{DEEPEST_SWEPT, Resources};
+use crate::recovery::ScratchOptions;
+use crate::rows::{Cells, Soup};
+use crate::run::{Report, Run, Settings, Stepper};
 use crate::storage::system;
 use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-/// Measures with a board's rule and width, and a run's kernel, codec and I/O method, on the disk of `folder`.
-pub(super) fn measure(board: &BoardInfo, settings: &Settings, folder: &Path) -> Result<Machine> {
+const DEEP: u64 = 256;
+
+/// A board on which only the fixed costs show.
+const TINY: Size = Size::new(64, 64);
+
+/// Small boards go through this many files, so that the start of the run hardly counts.
+const MOST_FILES: u64 = 32;
+
+/// Something is timed at least three times, and until this has gone by.
+const LEAST_TIME: Duration = Duration::from_millis(40);
+const STEPPING_TIME: Duration = Duration::from_millis(400);
+
+/// Measures with the rule and width of some work, and a run's threads, kernel, codec and I/O method, on the disk of
+/// `folder`.
+pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Result<Machine> {
     let folder = tempfile::Builder::new().prefix("rowlife-").tempdir_in(folder).cannot("write in", folder)?;
-    let probe = Probe { board, settings };
-    let (per_generation, per_pass) = probe.time_stepping()?;
-    let (written, read) = probe.write_and_read(folder.path())?;
-    let coding =
-        (written.timing.encode + read.timing.decode) * written.threads as f64 / written.size.cells() as f64;
-    Ok(Machine {
-        updates_per_second: 1.0 / per_generation,
-        cells_per_second: 1.0 / (per_pass + coding),
-        read_rate: read.bytes_read as f64 / read.seconds,
-        write_rate: written.bytes_written as f64 / written.seconds,
-    })
+    // What compressing costs depends on the cells, so it is measured on a sample of them.
+    let compresses = settings.scratch.codec.row_bytes(64).is_none();
+    let codec: Arc<dyn RowCodec> = if compresses { Arc::new(Bits) } else { settings.scratch.codec.clone() };
+    let usual = Settings::default();
+    let cores = usual.resources.threads.most();
+    let resources = Resources { threads: work.resources.threads.within(cores), ..usual.resources };
+    let settings = Settings {
+        resources: Resources { kernel: settings.resources.kernel, ..resources },
+        io: settings.io,
+        is_cold: settings.is_cold,
+        scratch: ScratchOptions { folder: Some(folder.path().into()), codec },
+        cancel: settings.cancel.clone(),
+        ..usual
+    };
+    let probe = Probe { work, settings, folder: folder.path() };
+    let mut machine = Machine::typical(resources.kernel, &work.board.rule);
+    probe.time_stepping(&mut machine)?;
+    probe.time_stored_passes(&mut machine)?;
+    probe.time_disk(&mut machine)?;
+    Ok(machine)
 }
 
 struct Probe<'a> {
-    board: &'a BoardInfo,
-    settings: &'a Settings,
+    work: &'a Workload,
+    settings: Settings,
+    folder: &'a Path,
 }
 
 impl Probe<'_> {
-    /// The seconds that one thread spends on a cell for each generation, and for each pass.
-    fn time_stepping(&self) -> Result<(f64, f64)> {
-        // Narrow boards are slower, so the sample is as wide as the real one, up to several strips.
-        let width = self.board.size.width.clamp(1, 1 << 17);
-        let typical = Machine::typical(self.settings.resources.kernel, &self.board.rule);
-        let size = Size::new(width, (typical.updates_per_second / 4000.0) as u64 / width.max(2048) + 64);
-        let soup = self.soup(size)?.edges(Edges::wrapping(self.board.edges.wraps_x(), false));
-        let median_time = |k: u64| -> Result<f64> {
-            let run = self.run(soup.clone()).generations(k).k(k).threads(1);
-            let mut times = [0.0; 3];
-            for time in &mut times {
-                let timing = run.execute()?.timing;
-                *time = timing.decode + timing.compute + timing.encode;
-            }
-            times.sort_by(f64::total_cmp);
-            Ok(times[1] / size.cells() as f64)
+    /// Finds what one thread spends on a cell for each generation and for each pass, while the others work too.
+    fn time_stepping(&self, machine: &mut Machine) -> Result<()> {
+        let Resources { kernel, threads, .. } = self.settings.resources;
+        let rate = Machine::typical(kernel, &self.work.board.rule).updates_per_second;
+        let cells = self.soup(self.part((rate / 8000.0) as u64 * threads.most() as u64))?;
+        let run = |k: u64| self.run(&cells).generations(k).k(k);
+        // Under some rules a soup soon settles, and a deep pass would skip.
+        let swept = run(DEEPEST_SWEPT).execute()?.stepped_fraction;
+        let deep_k = if run(DEEP).execute()?.stepped_fraction > 0.9 * swept { DEEP } else { DEEPEST_SWEPT };
+        let mut steppers = [(SHALLOW, Stepper::open(run(SHALLOW))?), (deep_k, Stepper::open(run(deep_k))?)];
+        let per_cell = |(k, stepper): &mut (u64, Stepper)| -> Result<f64> {
+            *stepper.cells_mut() = cells.clone();
+            let start = Instant::now();
+            stepper.advance(*k)?;
+            Ok(start.elapsed().as_secs_f64() * self.threads(cells.size(), *k) / cells.size().cells() as f64)
         };
-        // Both are transposed once.
-        let shallow = median_time(8)?;
-        let deep = median_time(256)?;
-        let per_generation = (deep - shallow).max(deep / 2.0) / (256.0 - 8.0);
-        Ok((per_generation, (shallow - 8.0 * per_generation).max(0.0)))
+        // They take turns, and for long enough that a slow spell does not decide.
+        let [shallow, deep] =
+            medians(STEPPING_TIME, || Ok([per_cell(&mut steppers[0])?, per_cell(&mut steppers[1])?]))?;
+        let per_generation = (deep - shallow).max(deep / 2.0) / (deep_k - SHALLOW) as f64;
+        machine.updates_per_second = 1.0 / per_generation;
+        machine.cells_per_second = 1.0 / (shallow - SHALLOW as f64 * per_generation).max(per_generation);
+        Ok(())
     }
 
-    /// The reports of writing a board and of reading it back, past the page cache.
-    fn write_and_read(&self, folder: &Path) -> Result<(Report, Report)> {
+    /// Finds what files add to a pass, for each file and for each byte, and what a run costs with no pass at all.
+    fn time_stored_passes(&self, machine: &mut Machine) -> Result<()> {
+        let tiny = self.soup(TINY)?;
+        let mut copy = self.run(&tiny).force(true);
+        if self.work.bits.output > 0.0 {
+            copy = copy.output(Output::file(self.folder.join("tiny.board")));
+        }
+        machine.run_seconds = median(|| Ok(copy.execute()?.seconds))?;
+
+        let busy_seconds =
+            |report: Report| report.seconds - report.timing.read_wait - report.timing.write_wait;
+        let per_file = |cells: &Cells, files: u64, time: &dyn Fn(Report) -> f64| {
+            let run = self.run(cells).generations(SHALLOW * (files + 1)).k(SHALLOW);
+            median(|| Ok(time(run.execute()?) / files as f64))
+        };
+        machine.file_seconds = per_file(&tiny, MOST_FILES, &|report| report.seconds)?;
+
         let codec = &self.settings.scratch.codec;
-        let bytes = system::free_space(folder).map_or(u64::MAX, |free| free / 8).clamp(1 << 20, 256 << 20);
-        let size = Size::new(1 << 16, bytes / codec.most_bytes(1 << 16, 1) + 1);
-        let path = folder.join("sample.board");
-        let output = Output::file(&path).codec(codec.clone());
-        let written = self.run(self.soup(size)?).output(output).cold_cache(true).execute()?;
-        let read = self.run(Input::file(&path).codec(codec.clone())).cold_cache(true).execute()?;
-        Ok((written, read))
+        let size = self.part(self.sample_bytes(32 << 20) / codec.most_bytes(64, 1).max(1) * 64);
+        let threads = self.threads(size, SHALLOW);
+        let in_memory = SHALLOW as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second;
+        let files = ((32 << 20) / size.packed_bytes()).clamp(3, MOST_FILES);
+        let stepping = size.cells() as f64 * in_memory / threads * (files + 1) as f64 / files as f64;
+        let stored = per_file(&self.soup(size)?, files, &busy_seconds)?;
+        let extra = stored - stepping - per_file(&tiny, MOST_FILES, &busy_seconds)?;
+        machine.byte_seconds =
+            extra.max(0.0) * threads / (2 * codec.most_bytes(size.width, size.height)).max(1) as f64;
+        Ok(())
     }
 
-    fn soup(&self, size: Size) -> Result<Input> {
-        Ok(Input::soup(Soup::new(size, 0.5, 0)?).rule(self.board.rule))
+    /// Writes a board and reads it back, past the page cache.
+    fn time_disk(&self, machine: &mut Machine) -> Result<()> {
+        let size = Size::new(1 << 16, self.sample_bytes(128 << 20) / (1 << 13));
+        let path = self.folder.join("sample.board");
+        let run = |input| Run { settings: self.settings.clone(), ..Run::new(input) }.cold_cache(true);
+        let soup = Input::soup(Soup::new(size, 0.5, 0)?);
+        let write = run(soup).output(Output::file(&path)).checkpoint_every(None);
+        let [writing, reading] = medians(Duration::ZERO, || {
+            let written = write.execute()?;
+            let read = run(Input::file(&path)).execute()?;
+            std::fs::remove_file(&path).cannot("remove", &path)?;
+            Ok([written.seconds / written.bytes_written as f64, read.seconds / read.bytes_read as f64])
+        })?;
+        machine.write_rate = 1.0 / writing;
+        machine.read_rate = 1.0 / reading;
+        Ok(())
     }
 
-    fn run(&self, input: Input) -> Run {
-        let Settings { resources, io, cancel, .. } = self.settings;
-        Run::new(input).kernel(resources.kernel).io(*io).cancel_on(cancel.clone()).checkpoint_every(None)
+    /// As many bytes as are wanted, unless the disk is nearly full.
+    fn sample_bytes(&self, wanted: u64) -> u64 {
+        system::free_space(self.folder).map_or(wanted, |free| (free / 8).clamp(1 << 20, wanted))
     }
+
+    /// Part of the board, of about so many cells. Narrow boards are slower, so it is as wide, up to several strips.
+    fn part(&self, cells: u64) -> Size {
+        let Size { width, height } = self.work.board.size;
+        let width = width.clamp(1, 1 << 16);
+        Size::new(width, height.clamp(1, (cells / width.max(1024)).max(DEEP)))
+    }
+
+    fn threads(&self, size: Size, k: u64) -> f64 {
+        let mut work = Workload { resources: self.settings.resources, ranks: 1, ..*self.work };
+        work.board.size = size;
+        work.board.edges = Edges::Dead;
+        work.threads(k)
+    }
+
+    fn soup(&self, size: Size) -> Result<Cells> {
+        let run = Run::new(Input::soup(Soup::new(size, 0.5, 0)?)).cancel_on(self.settings.cancel.clone());
+        Ok(Stepper::open(run)?.cells().clone())
+    }
+
+    fn run(&self, cells: &Cells) -> Run {
+        let edges = Edges::wrapping(self.work.board.edges.wraps_x(), false);
+        let input = Input::cells(cells.clone()).rule(self.work.board.rule).edges(edges);
+        Run { settings: self.settings.clone(), ..Run::new(input) }
+    }
+}
+
+/// The median of the seconds that something gives, as it is done again and again.
+fn median(mut seconds: impl FnMut() -> Result<f64>) -> Result<f64> {
+    Ok(medians(LEAST_TIME, || Ok([seconds()?]))?[0])
+}
+
+/// The same for several things, which are done for at least some time.
+fn medians<const N: usize>(
+    time: Duration,
+    mut seconds: impl FnMut() -> Result<[f64; N]>,
+) -> Result<[f64; N]> {
+    let start = Instant::now();
+    let mut all = Vec::new();
+    while all.len() < 3 || start.elapsed() < time {
+        all.push(seconds()?);
+    }
+    Ok(std::array::from_fn(|thing| {
+        all.sort_by(|a, b| a[thing].total_cmp(&b[thing]));
+        all[all.len() / 2][thing]
+    }))
 }

@@ -1,4 +1,24 @@
 use crate::support::Folder;
+use serde_json::Value;
+
+fn field<'a>(runs: &'a Value, name: &str) -> Vec<&'a Value> {
+    runs.as_array().unwrap().iter().map(|run| &run[name]).collect()
+}
+
+/// The texts of a chart, in order.
+fn texts(svg: &str) -> Vec<&str> {
+    svg.split("<text").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap().trim()).collect()
+}
+
+/// As the first release wrote it, with no limit and no predictions.
+const FIRST_BENCH_CSV: &str = "\
+k,codec,io,kernel,threads,width,height,generation,passes,seconds,seconds_min,seconds_max,cell_updates_per_second,\
+bytes_read,bytes_written,read_wait_seconds,decode_seconds,compute_seconds,encode_seconds,write_wait_seconds,\
+halo_fraction,logic_limit,bound,digest
+1,bits,mmap,avx2,2,512,512,8,8,1.4,1,2,1e6,1,1,0.2,0.1,0.5,0.1,0.4,0,1e11,I/O-bound,00
+8,bits,mmap,avx2,2,512,512,8,1,0.7,0.5,1,1e6,1,1,0.1,0,0.5,0,0.1,0,1e11,compute-bound,00
+1,bytes,mmap,avx2,2,512,512,8,8,6.9,6,7,1e6,1,1,2,0.3,0.5,0.3,3,0,1e11,I/O-bound,00
+";
 
 #[test]
 fn plan_works_out_sizes_and_passes_and_touches_nothing() {
@@ -26,6 +46,36 @@ fn plan_works_out_sizes_and_passes_and_touches_nothing() {
     assert!(
         folder.run("rowlife plan --size 1M -n 1000 --ranks 16").contains("halos sent")
             && folder.names().is_empty()
+    );
+}
+
+#[test]
+fn plan_advises_no_number_for_a_small_board_and_its_flags_can_be_typed() {
+    let folder = Folder::new();
+    let arguments = "--soup 0.5 --size 256 --edges wrap -n 20000";
+    let plan = folder.json(&format!("rowlife plan {arguments} --no-output --io-limit 1MB/s"));
+    assert_eq!((&plan["recommended_flags"], &plan["auto"]["io_bytes"]), (&"-k auto".into(), &0.0.into()));
+    let seconds = field(&plan["estimates"], "predicted_seconds");
+    assert!(seconds.iter().all(|own| own.as_f64() >= plan["recommended"]["predicted_seconds"].as_f64()));
+
+    let plan = folder.json("rowlife plan --soup 0.5 --size 256 -n 9 --codec zstd");
+    let flags = plan["recommended_flags"].as_str().unwrap();
+    assert!(flags.ends_with(" --scratch-codec zstd"), "{flags}");
+    let run = folder.json(&format!("rowlife run --soup 0.5 --size 256 -n 9 {flags}"));
+    assert_eq!(run["generation"], 9);
+}
+
+#[test]
+fn plan_gives_one_figure_for_memory_and_marks_upper_bounds() {
+    let folder = Folder::new();
+    let text = folder.run("rowlife plan --size 16Ki -n 200 --io-limit 10MB/s");
+    let row = |k: &str| text.lines().find(|line| line.split_whitespace().next() == Some(k)).unwrap();
+    let advised = row("Recommended:").split([' ', ',']).nth(2).unwrap();
+    let memory = row("Memory:").split(' ').nth(3).unwrap();
+    assert!(row(advised).contains(&format!(" {memory} MiB")), "{text}");
+    assert!(
+        !row("64").contains('≤') && row("200").contains('≤') && text.contains("cells are not known"),
+        "{text}"
     );
 }
 
@@ -59,6 +109,78 @@ fn bench_compares_real_runs_and_writes_its_files() {
     assert!(
         folder.run("rowlife bench --size 512 -n 2 -k 1 --repeat 1 --io-limit 1MB/s").contains("I/O-bound")
     );
+}
+
+#[test]
+fn bench_takes_a_board_and_compares_limits_with_auto_and_no_k_above_n() {
+    let folder = Folder::new();
+    folder.run("rowlife run --soup 0.5 --size 256 --edges wrap --rule HighLife -n 500 -o =ash.board");
+    let options = "-n 8 -k 2,8,9,99,auto --io-limit none,50MB/s --codec zstd --repeat 2";
+    let bench =
+        folder.json(&format!("rowlife bench =ash.board {options} --csv a.csv --curves a.svg --plot b.svg"));
+    let runs = &bench["runs"];
+    assert_eq!(field(runs, "k"), [2, 8, 8, 2, 8, 8]);
+    assert_eq!(field(runs, "auto"), [false, false, true, false, false, true]);
+    assert_eq!((&runs[2]["io_limit"], &runs[3]["io_limit"]), (&Value::Null, &50_000_000.into()));
+    assert_eq!(runs[5]["digest"], folder.json("rowlife run =ash.board -n 8")["digest"]);
+    let number = |name: &str| runs[0][name].as_f64().unwrap();
+    assert!((number("seconds") / number("seconds_min").midpoint(number("seconds_max")) - 1.0).abs() < 1e-9);
+    assert!(number("predicted_seconds") > 0.0);
+
+    let (csv, machine) = (folder.text("a.csv"), bench["machine"].as_str().unwrap());
+    assert!(csv.contains(",false,50000000,") && csv.contains(machine) && !csv.contains(",="), "{csv}");
+    for (chart, flag) in [("a.svg", ""), ("b.svg", "--phases")] {
+        let svg = folder.text(chart);
+        assert!(
+            ["capped at 50.0 MB/s", "no cap on I/O", machine].iter().all(|text| texts(&svg).contains(text))
+        );
+        assert_eq!(folder.run(&format!("rowlife plot a.csv -o - {flag}")), svg);
+    }
+    folder.refuses("rowlife bench =ash.board --csv =ash.board --force", 1, &["same file"]);
+    folder.refuses("rowlife plot a.csv a.csv -o c.svg", 2, &["alone"]);
+}
+
+#[test]
+fn plot_draws_the_first_releases_bench_with_panels_on_one_scale() {
+    let folder = Folder::new();
+    folder.write("old.csv", FIRST_BENCH_CSV);
+    let phases = folder.run("rowlife plot old.csv -o - --phases");
+    assert_eq!(texts(&phases).into_iter().filter(|text| *text == "7").count(), 2);
+    let curves = folder.run("rowlife plot old.csv -o -");
+    assert!(
+        texts(&curves).contains(&"codec bytes") && !curves.contains("the model") && !curves.contains("cap")
+    );
+    folder.write("mixed.csv", FIRST_BENCH_CSV.replacen("512,512", "512,99", 1));
+    folder.refuses("rowlife plot mixed.csv -o a.svg", 1, &["mixed.csv", "one board"]);
+}
+
+#[test]
+fn plot_marks_where_the_lines_of_io_and_compute_cross() {
+    let folder = Folder::new();
+    let added = [
+        ",predicted_seconds,predicted_io_seconds,predicted_compute_seconds",
+        ",1.3,1.2,0.3",
+        ",0.4,0.15,0.3",
+    ];
+    let lines: Vec<_> =
+        FIRST_BENCH_CSV.lines().zip(added).map(|(line, more)| format!("{line}{more}\n")).collect();
+    folder.write("a.csv", lines.concat());
+    assert!(texts(&folder.run("rowlife plot a.csv -o -")).contains(&"k = 4"));
+}
+
+#[test]
+fn plot_gives_twenty_files_their_own_colours_or_draws_their_mean() {
+    let folder = Folder::new();
+    for file in 0..20 {
+        folder.write(&format!("{file}.csv"), format!("generation,density\n0,0.5\n1,0.{file:02}\n"));
+    }
+    let svg = folder.run("rowlife plot *.csv -o -");
+    let lines = svg.lines().filter(|line| line.contains("stroke-width=\"2\""));
+    let colours: std::collections::HashSet<_> =
+        lines.map(|line| &line.split_once('#').unwrap().1[..6]).collect();
+    assert_eq!(colours.len(), 20);
+    assert!(texts(&folder.run("rowlife plot *.csv -o - --mean --log-y")).contains(&"mean of 20 files"));
+    folder.refuses("rowlife plot 1.csv -o a.svg --mean", 2, &["two files"]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use crate::support::reference::Table;
 use crate::support::{Folder, crc, random_grid};
 use rowlife::codec::{self, RowCodec};
-use rowlife::{Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
+use rowlife::{Bench, Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
 
 /// A codec from outside the crate, whose blocks vary in length: each row lists its live columns.
 struct Columns;
@@ -267,4 +267,16 @@ fn a_codec_from_outside_is_never_given_mapped_bytes() {
         Run::new(Input::file(folder.path("wary.board")).codec(Wary)).execute().unwrap().digest,
         written.digest
     );
+}
+
+#[test]
+fn a_codec_from_outside_can_be_benchmarked() {
+    let run = Run::new(Input::soup(Soup::new(Size::new(200, 100), 0.1, 1).unwrap())).generations(6);
+    let bench = Bench::new(run.clone()).repeats(2).trial(|run| run.k(2));
+    let trials = bench.trial(|run| run.k(2).scratch_codec(Columns)).execute().unwrap();
+    let [plain, listed] = [&trials[0], &trials[1]];
+    assert_eq!((&*plain.codec, &*listed.codec, listed.seconds.len()), ("bits", "columns", 2));
+    assert_eq!((listed.median.digest, listed.median.passes), (run.execute().unwrap().digest, 3));
+    assert!(listed.median.bytes_written != plain.median.bytes_written && listed.predicted.passes == 3);
+    assert!(Bench::new(run).execute().unwrap_err().to_string().contains("at least one trial"));
 }

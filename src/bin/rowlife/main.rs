@@ -1,5 +1,6 @@
 //! The `rowlife` command: it parses, calls the library and prints.
 
+mod chart;
 mod commands;
 mod options;
 mod print;

@@ -1,14 +1,14 @@
 //! `rowlife plan`
 
 use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, parse_rate};
-use crate::print::{bytes, counted, grouped, memory, metric, print, seconds, table};
+use crate::print::{bytes, counted, grouped, machine_in_words, memory, metric, predicted_time, print, table};
 use rowlife::codec::{self, RowCodec};
 use rowlife::{Error, Estimate, Output, Plan, Planner, Result, Size, parse_count};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Predict a run's memory, disk and time for a range of k, without touching a board
+/// Predict a run's memory, disk and time for a range of k, and recommend one
 #[derive(clap::Args)]
 #[command(after_help = "\
 The run is from a file to a file, unless --soup or --no-output says otherwise.
@@ -17,7 +17,7 @@ Examples:
   rowlife plan --size 1M -n 1000
   rowlife plan --size 10M -n 10000 --ranks 256 --network 10GB/s --memory 64GiB")]
 pub struct PlanArgs {
-    /// A board to take the size, rule and edges from
+    /// The board that would be run
     #[arg(value_name = "IN")]
     input: Option<PathBuf>,
     /// Generations to advance
@@ -80,8 +80,13 @@ impl PlanArgs {
         })
     }
 
-    fn fits_memory(&self, estimate: &Estimate) -> bool {
-        estimate.memory <= self.resources.memory
+    /// What to add to the run's command, and what it then takes.
+    fn recommendation(&self, plan: &Plan) -> Option<(String, Estimate)> {
+        let auto = plan.auto.filter(|_| plan.prefers_auto).map(|auto| ("auto".into(), auto));
+        let (k, estimate) = auto.or_else(|| plan.recommended.map(|best| (best.k.to_string(), best)))?;
+        let codec = self.codec.as_ref().filter(|_| !self.method.has_scratch_codec());
+        let codec = codec.map(|codec| format!(" --scratch-codec {}", codec.name()));
+        Some((format!("-k {k}{}", codec.unwrap_or_default()), estimate))
     }
 
     fn fits_disk(&self, plan: &Plan, estimate: &Estimate) -> bool {
@@ -102,7 +107,8 @@ impl PlanArgs {
                 "io_seconds": estimate.io_seconds,
                 "network_seconds": estimate.network_seconds,
                 "predicted_seconds": estimate.seconds,
-                "fits_memory": self.fits_memory(estimate),
+                "is_upper_bound": estimate.is_upper_bound,
+                "fits_memory": estimate.fits_memory,
                 "fits_disk": self.fits_disk(plan, estimate),
             })
         };
@@ -119,12 +125,16 @@ impl PlanArgs {
             "ranks": self.ranks,
             "representations": Value::Object(forms.collect()),
             "machine": {
+                "description": machine_in_words(&plan.machine),
                 "cell_updates_per_second_per_thread": plan.machine.updates_per_second,
                 "read_bytes_per_second": plan.machine.read_rate, "write_bytes_per_second": plan.machine.write_rate,
             },
             "estimates": plan.estimates.iter().map(entry).collect::<Vec<_>>(),
             "recommended_k": plan.recommended.map(|best| best.k),
             "recommended": plan.recommended.as_ref().map(entry),
+            "auto": plan.auto.as_ref().map(entry),
+            "recommended_flags": self.recommendation(plan).map(|(flags, _)| flags),
+            "notes": plan.notes,
             "memory_bytes": self.resources.memory, "free_disk_bytes": plan.free_disk,
         })
     }
@@ -134,18 +144,16 @@ impl PlanArgs {
         for (_, name, one) in forms {
             sizes.push(vec![name.replace("{}", &density.to_string()), bytes(*one), bytes(2.0 * one)]);
         }
-        format!(
-            "A board of {} has {} cells.\n\n{}\n\nMeasured here: {} on each thread; the disk reads {} and \
-             writes {}.\n\n{}\n\n{}",
-            plan.size,
-            grouped(plan.size.cells()),
+        let rate = metric(plan.machine.updates_per_second, " updates/s");
+        let parts = [
+            format!("A board of {} has {} cells.", plan.size, grouped(plan.size.cells())),
             table(&sizes, 1),
-            metric(plan.machine.updates_per_second, " updates/s"),
-            metric(plan.machine.read_rate, "B/s"),
-            metric(plan.machine.write_rate, "B/s"),
+            format!("Measured here: {rate} on each of {}.", machine_in_words(&plan.machine)),
             self.table_of_k(plan),
+            plan.notes.join("\n"),
             self.advice(plan),
-        )
+        ];
+        parts.join("\n\n")
     }
 
     fn table_of_k(&self, plan: &Plan) -> String {
@@ -155,48 +163,47 @@ impl PlanArgs {
         }
         titles.extend(["predicted time", "bound by", ""]);
         let mut rows = vec![titles.into_iter().map(String::from).collect()];
-        // The rest of the processor's time goes on moving boards about, and so belongs to I/O.
-        let stepping =
-            plan.estimates.iter().map(|estimate| estimate.compute_seconds).fold(f64::MAX, f64::min);
-        for estimate in &plan.estimates {
-            let costs =
-                [(stepping, "compute"), (estimate.io_seconds, "I/O"), (estimate.network_seconds, "network")];
-            let bound = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name);
-            let lacking = match (self.fits_memory(estimate), self.fits_disk(plan, estimate)) {
-                (true, true) => "",
-                (true, false) => "too little disk",
-                (false, _) => "too little memory",
-            };
-            let mut row = vec![
-                estimate.k.to_string(),
-                grouped(estimate.passes),
-                memory(estimate.memory),
-                bytes(estimate.disk),
-                bytes(estimate.io_bytes),
-            ];
-            if self.ranks > 1 {
-                row.extend([
-                    bytes(estimate.halo_bytes),
-                    format!("{:.1}%", 100.0 * (estimate.redundancy - 1.0)),
-                ]);
-            }
-            row.extend([seconds(estimate.seconds), bound.into(), lacking.into()]);
-            rows.push(row);
-        }
+        rows.extend(plan.estimates.iter().map(|estimate| self.row(estimate.k.to_string(), estimate, plan)));
+        rows.extend(plan.auto.map(|auto| self.row("auto".into(), &auto, plan)));
         table(&rows, 0)
+    }
+
+    fn row(&self, k: String, estimate: &Estimate, plan: &Plan) -> Vec<String> {
+        let costs = [
+            (estimate.stepping_seconds, "compute"),
+            (estimate.moving_seconds(), "I/O"),
+            (estimate.network_seconds, "network"),
+        ];
+        let bound = costs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or("", |(_, name)| name);
+        let lacking = match (estimate.fits_memory, self.fits_disk(plan, estimate)) {
+            (true, true) => "",
+            (true, false) => "too little disk",
+            (false, _) => "too little memory",
+        };
+        let mut row = vec![
+            k,
+            grouped(estimate.passes),
+            memory(estimate.memory),
+            bytes(estimate.disk),
+            bytes(estimate.io_bytes),
+        ];
+        if self.ranks > 1 {
+            row.extend([bytes(estimate.halo_bytes), format!("{:.1}%", 100.0 * (estimate.redundancy - 1.0))]);
+        }
+        row.extend([predicted_time(estimate), bound.into(), lacking.into()]);
+        row
     }
 
     fn advice(&self, plan: &Plan) -> String {
         let allowed = memory(self.resources.memory);
-        let Some(best) = plan.recommended else {
+        let Some((flags, best)) = self.recommendation(plan) else {
             return format!("No k fits the {allowed} of memory allowed; raise --memory.");
         };
         let free = plan.free_disk.map_or("an unknown amount".into(), |free| bytes(free as f64));
         format!(
-            "Recommended: -k {}, which takes {} in {}.\nMemory: it needs {} of the {allowed} allowed: enough.\n\
+            "Recommended: {flags}, which takes {} in {}.\nMemory: it needs {} of the {allowed} allowed: enough.\n\
              Disk: it needs {} beside the input{}, and {free} is free: {}.",
-            best.k,
-            seconds(best.seconds),
+            predicted_time(&best),
             counted(best.passes, "pass", "passes"),
             memory(best.memory),
             bytes(best.disk / self.ranks as f64),

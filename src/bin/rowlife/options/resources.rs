@@ -57,6 +57,10 @@ pub struct MethodOptions {
 }
 
 impl MethodOptions {
+    pub fn has_scratch_codec(&self) -> bool {
+        self.scratch_codec.is_some()
+    }
+
     pub fn apply(&self, run: Run) -> Run {
         run.with(self.k.0, Run::k)
             .with(self.engine.0, Run::engine)

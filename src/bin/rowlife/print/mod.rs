@@ -1,8 +1,8 @@
-//! What the command shows: reports, progress, tables and charts.
+//! What the command shows: reports, progress and tables.
 
-pub mod chart;
 mod damage;
 mod file;
+mod model;
 pub mod objects;
 mod progress;
 mod report;
@@ -10,9 +10,9 @@ pub mod sheet;
 mod streams;
 mod units;
 
-pub use chart::{Bar, Curve, Panel};
 pub use damage::DamageReport;
 pub use file::SmallOutput;
+pub use model::{machine_in_words, predicted_time};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
 pub use streams::{complain, json, print, tell, write_out};

@@ -1,21 +1,20 @@
 //! `rowlife bench`
 
 mod results;
-mod trial;
 
-use crate::options::{ReportOptions, With, is_pipe, parse_bytes, parse_rate};
+use crate::chart::{Runs, Table, depths, phases};
+use crate::options::{Optional, ReportOptions, With, is_pipe, or_word, parse_bytes, parse_rate};
 use crate::print::{SmallOutput, print, tell};
 use crate::signals::{STOP, with_files};
 use results::Results;
 use rowlife::codec::{self, RowCodec};
-use rowlife::internal::io_seconds;
 use rowlife::{
-    Edges, Error, Input, IoMethod, Kernel, Machine, Output, Planner, Result, Rule, Run, Size, Soup,
+    Bench, Edges, Error, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
     parse_count,
 };
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use trial::Trial;
 
 /// The time that the runs may take if no size is given, by the measured disk rates.
 const BUDGET_SECONDS: f64 = 20.0;
@@ -25,23 +24,32 @@ const BUDGET_SECONDS: f64 = 20.0;
 #[command(after_help = "\
 Examples:
   rowlife bench
-  rowlife bench --size 32Ki -n 64 -k 1,2,4,8,16,32,64 --codec bits,bytes --plot phases.svg")]
+  rowlife bench --size 16Ki -n 256 -k 1,4,16,64,256,auto --io-limit none,500MB/s --curves time.svg
+  rowlife bench ash.board --codec bits,zstd --plot phases.svg --csv bench.csv")]
 pub struct BenchArgs {
-    /// WIDTHxHEIGHT of the soup [default: as large as keeps the whole benchmark under a minute]
+    /// The board to run [default: a soup]
+    #[arg(value_name = "IN", conflicts_with_all = ["soup", "seed"])]
+    input: Option<PathBuf>,
+    /// WIDTHxHEIGHT of the soup, or as in run [default: as large as keeps the whole benchmark under a minute]
     #[arg(long)]
     size: Option<Size>,
     /// Generations in each run
     #[arg(short = 'n', long, value_name = "N", default_value = "64", value_parser = parse_count)]
     generations: u64,
-    /// The values of k to compare
-    #[arg(short, long, value_delimiter = ',', default_value = "1,2,4,8,16,32,64", value_parser = parse_count)]
-    k: Vec<u64>,
+    /// The values of k to compare, and auto
+    #[arg(short, long, value_name = "K|auto", value_delimiter = ',', default_value = "1,2,4,8,16,32,64")]
+    #[arg(value_parser = or_word("auto", parse_count))]
+    k: Vec<Optional<u64>>,
     /// The codecs to compare
     #[arg(long, value_delimiter = ',', default_value = "bits", value_parser = codec::named, alias = "codecs")]
     codec: Vec<Arc<dyn RowCodec>>,
     /// The I/O methods to compare
     #[arg(long, value_name = "METHOD", value_delimiter = ',', default_value = "mmap")]
     io: Vec<IoMethod>,
+    /// The caps on reads plus writes to compare, as in none,150MB/s
+    #[arg(long, value_name = "RATE|none", value_delimiter = ',', default_value = "none")]
+    #[arg(value_parser = or_word("none", parse_rate))]
+    io_limit: Vec<Optional<u64>>,
     /// The kernels to compare [default: the fastest here]
     #[arg(long, value_name = "NAME", value_delimiter = ',', alias = "kernels")]
     kernel: Vec<Kernel>,
@@ -58,18 +66,15 @@ pub struct BenchArgs {
     /// Which soup
     #[arg(long, default_value = "0", value_parser = parse_count)]
     seed: u64,
-    /// The rule
-    #[arg(long, default_value = "B3/S23")]
-    rule: Rule,
-    /// What lies outside the board
-    #[arg(long, default_value = "dead")]
-    edges: Edges,
+    /// The rule [default: the input's own, or Life]
+    #[arg(long)]
+    rule: Option<Rule>,
+    /// What lies outside the board [default: the input's own, or dead]
+    #[arg(long)]
+    edges: Option<Edges>,
     /// The most memory to use
     #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = parse_bytes)]
     memory: u64,
-    /// Cap reads plus writes, as in 150MB/s
-    #[arg(long, value_name = "RATE", value_parser = parse_rate)]
-    io_limit: Option<u64>,
     /// A folder on the disk to measure
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     scratch: PathBuf,
@@ -79,6 +84,9 @@ pub struct BenchArgs {
     /// Draw each run's time, split by phase, as SVG
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// Draw time against k, with the model, as SVG
+    #[arg(long, value_name = "FILE.svg")]
+    curves: Option<PathBuf>,
     /// Replace files that exist
     #[arg(long)]
     force: bool,
@@ -88,26 +96,28 @@ pub struct BenchArgs {
 
 impl BenchArgs {
     pub fn execute(self) -> Result<()> {
-        let piped =
-            [&self.csv, &self.plot].iter().filter(|path| path.as_deref().is_some_and(is_pipe)).count();
-        if piped > 1 || piped > 0 && self.reporting.json {
+        let paths = [&self.csv, &self.plot, &self.curves].map(Option::as_deref);
+        let piped = paths.into_iter().flatten().filter(|path| is_pipe(path)).count();
+        if piped + usize::from(self.reporting.json) > 1 {
             return Err(Error::usage(
-                "only one of --json, --csv and --plot can go to standard output; name a file for the others",
+                "only one of --json, --csv, --plot and --curves can go to standard output; name a file for the others",
             ));
         }
-        let reserve = |path: &PathBuf, other: &Option<PathBuf>| {
-            SmallOutput::reserve(path, self.force, other.as_deref().as_slice())
+        self.curves.iter().try_for_each(|path| SmallOutput::check_is_svg(path, "a chart"))?;
+        let reserve = |own: usize| {
+            let others = (0..paths.len()).filter(|other| *other != own).filter_map(|other| paths[other]);
+            let others: Vec<&Path> = others.chain(self.input.as_deref()).collect();
+            paths[own].map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
         };
-        let csv = self.csv.as_ref().map(|csv| reserve(csv, &self.plot)).transpose()?;
-        let plot = self.plot.as_ref().map(|plot| reserve(plot, &self.csv)).transpose()?;
+        let [csv_file, phases_file, curves_file] = [reserve(0)?, reserve(1)?, reserve(2)?];
 
         let results = with_files(|| self.measure())?;
-        if let Some(csv) = csv {
-            csv.write(&results.as_csv()?)?;
-        }
-        if let Some(plot) = plot {
-            plot.write(results.as_chart()?.as_bytes())?;
-        }
+        let csv = results.as_csv()?;
+        csv_file.map_or(Ok(()), |file| file.write(&csv))?;
+        // Charts are drawn from the CSV, so that `plot` gives the same ones.
+        let runs = Runs::read(Table::new("the results".into(), Cursor::new(csv))?)?;
+        phases_file.map_or(Ok(()), |file| file.write(phases::draw(&runs, None)?.as_bytes()))?;
+        curves_file.map_or(Ok(()), |file| file.write(depths::draw(&runs, None)?.as_bytes()))?;
         if piped > 0 {
             return Ok(());
         }
@@ -115,107 +125,76 @@ impl BenchArgs {
     }
 
     fn measure(&self) -> Result<Results> {
-        let folder = std::fs::create_dir_all(&self.scratch)
-            .and_then(|()| tempfile::Builder::new().prefix("rowlife-bench-").tempdir_in(&self.scratch));
-        let folder = folder.map_err(|error| {
-            std::io::Error::other(format!("cannot write in {}: {error}", self.scratch.display()))
-        })?;
-        let probe = self.run(self.soup(Size::new(1 << 14, 1 << 14))?).scratch(folder.path());
-        let machine = Planner::new(probe).plan()?.machine;
-        let mut trials = self.trials();
-        let size = self.size.unwrap_or_else(|| self.affordable_size(&trials, &machine));
-        self.time(&mut trials, size, folder.path())?;
-        let title = format!("A {size} soup through {} generations", self.generations);
-        Ok(Results::new(title, trials, machine, self.io_limit))
+        let (input, name) = match &self.input {
+            Some(path) if is_pipe(path) => {
+                (Input::stdin().with(self.size, Input::size), "Standard input".into())
+            }
+            Some(path) => {
+                (Input::file(path).with(self.size, Input::size), format!("The board {}", path.display()))
+            }
+            None => {
+                let size = self.size.map_or_else(|| self.affordable_size(), Ok)?;
+                (self.soup(size)?, format!("A soup of density {}", self.soup))
+            }
+        };
+        let run = self.run(input).generations(self.generations);
+        let rounds = self.repeat;
+        let mut bench = Bench::new(run.clone()).repeats(rounds.into());
+        if !self.reporting.quiet {
+            bench = bench.on_round(move |round| tell(format_args!("round {round} of {rounds}")));
+        }
+        let trials = self.ways(run).into_iter().fold(bench, |bench, way| bench.trial(|_| way)).execute()?;
+        Ok(Results::new(name, self.generations, trials))
     }
 
     fn soup(&self, size: Size) -> Result<Input> {
-        Ok(Input::soup(Soup::new(size, self.soup, self.seed)?).rule(self.rule).edges(self.edges))
+        Ok(Input::soup(Soup::new(size, self.soup, self.seed)?))
     }
 
     fn run(&self, input: Input) -> Run {
-        Run::new(input)
-            .memory(self.memory)
-            .cold_cache(true)
-            .force(true)
-            .checkpoint_every(None)
-            .cancel_on(STOP.clone())
+        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
+        Run::new(input).memory(self.memory).scratch(&self.scratch).cancel_on(STOP.clone())
     }
 
-    fn trials(&self) -> Vec<Trial> {
-        let kernels = if self.kernel.is_empty() { vec![Kernel::best()] } else { self.kernel.clone() };
-        let threads: Vec<_> = if self.threads.is_empty() {
-            vec![None]
-        } else {
-            self.threads.iter().copied().map(Some).collect()
-        };
-        let mut trials = Vec::new();
-        for (codec, &io) in self.codec.iter().flat_map(|codec| self.io.iter().map(move |io| (codec, io))) {
-            for (&kernel, &threads) in
-                kernels.iter().flat_map(|kernel| threads.iter().map(move |threads| (kernel, threads)))
-            {
-                trials.extend(self.k.iter().map(|&k| Trial {
-                    codec: codec.clone(),
-                    io,
-                    kernel,
-                    threads,
-                    k,
-                    reports: Vec::new(),
-                }));
-            }
-        }
-        trials
+    /// A run with each combination of the settings that are compared.
+    fn ways(&self, run: Run) -> Vec<Run> {
+        let ways = with_each(vec![run], &self.codec, Run::scratch_codec);
+        let ways = with_each(ways, &self.io, Run::io);
+        let ways = with_each(ways, &self.io_limit, |run, limit| run.with(limit.0, Run::io_limit));
+        let ways = with_each(ways, &self.kernel, Run::kernel);
+        let ways = with_each(ways, &self.threads, Run::threads);
+        with_each(ways, &self.k, |run, k| run.with(k.0, Run::k))
     }
 
-    fn affordable_size(&self, trials: &[Trial], machine: &Machine) -> Size {
-        let per_byte = io_seconds(machine, 1.0, 1.0, self.io_limit);
-        let per_cell = |trial: &Trial| {
-            let per_pass =
-                per_byte * trial.codec.most_bytes(64, 1) as f64 / 64.0 + 1.0 / machine.cells_per_second;
-            per_pass * self.generations.div_ceil(trial.k.max(1)) as f64
-                + self.generations as f64 / machine.updates_per_second
-        };
-        let cells = BUDGET_SECONDS / f64::from(self.repeat) / trials.iter().map(per_cell).sum::<f64>();
+    fn affordable_size(&self) -> Result<Size> {
+        let probe = self.run(self.soup(Size::new(1 << 14, 1 << 14))?);
+        let machine = Planner::new(probe).plan()?.machine;
+        let others = self.io.len() * self.kernel.len().max(1) * self.threads.len().max(1);
+        let cells =
+            BUDGET_SECONDS / f64::from(self.repeat) / others as f64 / self.seconds_for_a_cell(&machine);
         let side = (cells.sqrt() as u64 / 1024).clamp(1, 64) * 1024;
-        Size::new(side, side)
+        Ok(Size::new(side, side))
     }
 
-    /// Repeats the whole list rather than each run, so that a slow spell does not fall on one k.
-    fn time(&self, trials: &mut [Trial], size: Size, folder: &Path) -> Result<()> {
-        let input = folder.join("in.board");
-        let output = folder.join("out.board");
-        let mut stored = String::new();
-        let mut digest = None;
-        for repeat in 1..=self.repeat {
-            if !self.reporting.quiet {
-                tell(format_args!("round {repeat} of {}", self.repeat));
-            }
-            for trial in &mut *trials {
-                if stored != trial.codec.name() {
-                    self.run(self.soup(size)?)
-                        .output(Output::file(&input).codec(trial.codec.clone()))
-                        .execute()?;
-                    stored = trial.codec.name().into();
-                }
-                let run = self
-                    .run(Input::file(&input))
-                    .output(Output::file(&output).codec(trial.codec.clone()))
-                    .scratch_codec(trial.codec.clone());
-                let run = run.generations(self.generations).k(trial.k).io(trial.io).kernel(trial.kernel);
-                let report =
-                    run.with(trial.threads, Run::threads).with(self.io_limit, Run::io_limit).execute()?;
-                std::fs::remove_file(&output)?;
-                if *digest.get_or_insert(report.digest) != report.digest {
-                    return Err(Error::data(format!(
-                        "the run with k = {} gave other cells than the first; this machine or rowlife is faulty",
-                        trial.k
-                    )));
-                }
-                trial
-                    .reports
-                    .insert(trial.reports.partition_point(|other| other.seconds < report.seconds), report);
-            }
-        }
-        Ok(())
+    /// Roughly, with every codec, limit and k.
+    fn seconds_for_a_cell(&self, machine: &Machine) -> f64 {
+        let generations = self.generations.max(1);
+        let passes: f64 =
+            self.k.iter().map(|k| generations.div_ceil(k.0.unwrap_or(generations).max(1)) as f64).sum();
+        let bytes: f64 = self.codec.iter().map(|codec| codec.most_bytes(64, 1) as f64 / 64.0).sum();
+        let disk = 1.0 / machine.read_rate + 1.0 / machine.write_rate;
+        let byte_seconds = |limit: &Optional<u64>| limit.0.map_or(disk, |rate| disk.max(2.0 / rate as f64));
+        let moving = passes * bytes * self.io_limit.iter().map(byte_seconds).sum::<f64>();
+        let steps = generations as f64 * self.k.len() as f64;
+        let computing = passes / machine.cells_per_second + steps / machine.updates_per_second;
+        moving + computing * (self.codec.len() * self.io_limit.len()) as f64
     }
+}
+
+/// Each run with each value, or as it is if there are none.
+fn with_each<T: Clone>(runs: Vec<Run>, values: &[T], set: impl Fn(Run, T) -> Run) -> Vec<Run> {
+    if values.is_empty() {
+        return runs;
+    }
+    runs.iter().flat_map(|run| values.iter().map(|value| set(run.clone(), value.clone()))).collect()
 }

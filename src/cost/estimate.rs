@@ -1,0 +1,63 @@
+//! What the model predicts.
+
+/// What a run would take with one k.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The generations in each pass, or in the deepest if the run chooses them.
+    pub k: u64,
+    /// The number of passes.
+    pub passes: u64,
+    /// The peak bytes of memory, on each rank.
+    pub memory: u64,
+    /// Whether the run would fit the memory that it is allowed. If not, `memory` is what it would need.
+    pub fits_memory: bool,
+    /// The most bytes on disk at once, beside the input.
+    pub disk: f64,
+    /// Bytes read and written, in all.
+    pub io_bytes: f64,
+    /// Bytes that each rank sends to its neighbours, in all.
+    pub halo_bytes: f64,
+    /// The cells stepped for each that is wanted.
+    pub redundancy: f64,
+    /// The time that computing would take alone.
+    pub compute_seconds: f64,
+    /// The part of that which the generations take, and not the passes.
+    pub stepping_seconds: f64,
+    /// The time that reading and writing would take alone.
+    pub io_seconds: f64,
+    /// The time that sending halos would take.
+    pub network_seconds: f64,
+    /// The time that the run would take.
+    pub seconds: f64,
+    /// Whether it may take much less, as when nothing is known of what could be skipped.
+    pub is_upper_bound: bool,
+}
+
+impl Estimate {
+    /// The time that moving the board through its passes would take alone: that of storage, or the processor's if
+    /// that is more. Raising k pays while this is above `stepping_seconds`.
+    pub fn moving_seconds(&self) -> f64 {
+        self.io_seconds.max(self.compute_seconds - self.stepping_seconds)
+    }
+
+    /// That of some passes, followed by others.
+    pub(crate) fn then(self, later: Self) -> Self {
+        Self {
+            k: self.k.max(later.k),
+            passes: self.passes + later.passes,
+            memory: self.memory.max(later.memory),
+            fits_memory: self.fits_memory && later.fits_memory,
+            disk: self.disk.max(later.disk),
+            io_bytes: self.io_bytes + later.io_bytes,
+            halo_bytes: self.halo_bytes + later.halo_bytes,
+            redundancy: self.redundancy.max(later.redundancy),
+            compute_seconds: self.compute_seconds + later.compute_seconds,
+            stepping_seconds: self.stepping_seconds + later.stepping_seconds,
+            io_seconds: self.io_seconds + later.io_seconds,
+            network_seconds: self.network_seconds + later.network_seconds,
+            seconds: self.seconds + later.seconds,
+            is_upper_bound: self.is_upper_bound || later.is_upper_bound,
+        }
+    }
+}

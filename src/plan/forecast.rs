@@ -1,0 +1,195 @@
+//! Adding up the passes of a run, as its board settles or spreads.
+
+use super::sample::Stretch;
+use crate::cost::{BitsPerCell, Estimate, Machine, Workload, likely_activity};
+use crate::geometry::{Edges, Size};
+use crate::pass::{DEEPEST_SWEPT, Footprint, Resources};
+
+/// The memory of the program itself, and of its threads' stacks.
+const PROGRAM_BYTES: u64 = 7 << 20;
+
+/// A pass that has given up speed to fit the memory takes about this many times as long to step.
+const CRAMPED: f64 = 1.3;
+
+/// On the infinite plane the box is taken to gain no more than this, which no disk could hold.
+const MOST_SPREAD: u64 = 1 << 28;
+
+/// All that is needed to predict a run with any k.
+#[derive(Clone)]
+pub(super) struct Forecast {
+    pub machine: Machine,
+    /// The whole run, if it were to choose its own k.
+    pub work: Workload,
+    /// At least one. The last goes on to the end of the run.
+    pub stretches: Vec<Stretch>,
+    /// The time that one thread takes to make or read a cell of the input.
+    pub reading_seconds: f64,
+    /// Whether the output is in the scratch codec, and so shrinks as much.
+    pub is_output_like_scratch: bool,
+    /// Whether workers write their own blocks, unless there is a limit.
+    pub may_workers_write: bool,
+    /// Whether a run that skips may take much less time.
+    pub may_skip_more: bool,
+    /// Whether any run may, as when it can stop early.
+    pub may_do_less: bool,
+}
+
+impl Forecast {
+    /// The run with a number for k, so that every pass goes to storage.
+    pub fn with_k(&self, k: u64) -> Estimate {
+        let work = Workload { may_reside: false, ..self.work };
+        self.add_up(&work, |_| Some(k)).expect("a number for k is never refused")
+    }
+
+    /// The run that chooses each k as the driver does, unless none fits.
+    pub fn auto(&self) -> Option<Estimate> {
+        let typical = Machine::typical(self.work.resources.kernel, &self.work.board.rule);
+        self.add_up(&self.work, |rest| Workload { is_cached: false, ..*rest }.best_k(&typical).ok())
+    }
+
+    /// `choose` is given what is left of the run, with the activity of the pass before.
+    fn add_up(&self, work: &Workload, choose: impl Fn(&Workload) -> Option<u64>) -> Option<Estimate> {
+        let generations = work.generations;
+        let mut parts = Vec::new();
+        let mut activity = likely_activity(work.board.generation);
+        let mut done = 0;
+        while done < generations || parts.is_empty() {
+            let left = generations - done;
+            let mut rest = Workload { generations: left, activity, ..*work };
+            rest.board.size = self.size_at(done);
+            let k = choose(&rest)?.clamp(1, left.max(1));
+            // The first pass and the last are each a part, since they read and write other files than the rest.
+            let alike = if done == 0 { 1 } else { (self.next_change(done).min(generations - 1) - done) / k };
+            let part = self.part(rest, done, k, (k * alike.max(1)).min(left));
+            parts.push((part, k));
+            if k > DEEPEST_SWEPT {
+                activity = part.activity;
+            }
+            done += part.generations;
+        }
+        let passes: u64 = parts.iter().map(|(part, k)| part.generations.div_ceil(*k)).sum();
+        // A resident board is made by the first pass. There are two only in a pass that is neither first nor last.
+        let boards = |number: usize| passes.saturating_sub(1).min(if number == 0 { 1 } else { 2 });
+        let estimates =
+            parts.iter().enumerate().map(|(number, (part, k))| self.estimate(part, *k, boards(number)));
+        let total = estimates.reduce(Estimate::then)?;
+        let mut whole = Workload { bits: self.largest_bits(), ..*work };
+        whole.board.size = self.size_at(generations.saturating_sub(total.k));
+        Some(Estimate {
+            disk: whole.estimate(&self.machine, generations.div_ceil(total.passes).max(1)).disk,
+            seconds: total.seconds + self.machine.run_seconds,
+            is_upper_bound: self.may_do_less || self.may_skip_more && total.k > DEEPEST_SWEPT,
+            ..total
+        })
+    }
+
+    /// Some generations from the start of what is left of a run.
+    fn part(&self, rest: Workload, start: u64, k: u64, generations: u64) -> Workload {
+        let stretch = self.stretch_at(start + generations / 2);
+        let stored = if rest.resident_bytes(k) > 0 { 0.0 } else { stretch.bits };
+        let mut part = Workload { generations, activity: self.mean_activity(start, generations), ..rest };
+        part.bits = BitsPerCell { input: stored, scratch: stretch.bits, output: stored };
+        let mut compressed = if stored > 0.0 { generations.div_ceil(k) } else { 0 };
+        if generations == rest.generations {
+            part.bits.output = self.largest_bits().output;
+            compressed = self.is_output_like_scratch.into();
+        }
+        part.coding_seconds = stretch.coding_seconds * compressed as f64;
+        if start == 0 {
+            part.bits.input = self.work.bits.input;
+            // Moving the input's bytes is counted already.
+            part.coding_seconds +=
+                (self.reading_seconds - part.bits.input / 8.0 * self.machine.byte_seconds).max(0.0);
+        }
+        part
+    }
+
+    /// That of one part of a run, which holds so many `boards` if they are resident.
+    fn estimate(&self, part: &Workload, k: u64, boards: u64) -> Estimate {
+        let mut part = *part;
+        let mut machine = self.machine;
+        if k > DEEPEST_SWEPT && !part.has_room(k) && part.footprint(k).is_ok() {
+            part.activity = 1.0;
+            machine.updates_per_second /= CRAMPED;
+        }
+        let estimate = part.estimate(&machine, k);
+        let backlog = if self.may_workers_write && part.io_limit.is_none() {
+            0.0
+        } else if estimate.io_seconds > estimate.compute_seconds / 2.0 {
+            1.0
+        } else {
+            0.25
+        };
+        let (memory, fits_memory) = peak_memory(&part, k, boards, backlog);
+        Estimate { memory, fits_memory, ..estimate }
+    }
+
+    fn stretch_at(&self, generation: u64) -> Stretch {
+        let place = self.stretches.partition_point(|stretch| stretch.end <= generation);
+        self.stretches[place.min(self.stretches.len() - 1)]
+    }
+
+    /// The generation up to which passes are taken to be alike.
+    fn next_change(&self, generation: u64) -> u64 {
+        let end = self.stretch_at(generation).end;
+        match self.work.board.edges {
+            Edges::Grow if generation < 2 * MOST_SPREAD => generation + self.size_at(generation).width / 4,
+            _ if end > generation => end,
+            _ => u64::MAX,
+        }
+    }
+
+    fn mean_activity(&self, start: u64, generations: u64) -> f64 {
+        let end = start + generations.max(1);
+        let mut sum = 0.0;
+        let mut at = start;
+        while at < end {
+            let stretch = self.stretch_at(at);
+            let until = if stretch.end > at { stretch.end.min(end) } else { end };
+            sum += stretch.activity * (until - at) as f64;
+            at = until;
+        }
+        sum / (end - start) as f64
+    }
+
+    /// On the infinite plane, gliders take the box a quarter of a cell further each way in each generation.
+    fn size_at(&self, generation: u64) -> Size {
+        let Size { width, height } = self.work.board.size;
+        let spread = if self.work.board.edges == Edges::Grow { (generation / 2).min(MOST_SPREAD) } else { 0 };
+        Size::new(width.saturating_add(spread), height.saturating_add(spread))
+    }
+
+    fn largest_bits(&self) -> BitsPerCell {
+        let scratch = self.stretches.iter().map(|stretch| stretch.bits).fold(0.0, f64::max);
+        let last = self.stretch_at(self.work.generations).bits;
+        let output = if self.is_output_like_scratch { last } else { self.work.bits.output };
+        BitsPerCell { scratch, output, ..self.work.bits }
+    }
+}
+
+/// The memory that some passes would take, if a share of the room for unwritten rows is used, and whether they are
+/// allowed it.
+fn peak_memory(part: &Workload, k: u64, boards: u64, backlog: f64) -> (u64, bool) {
+    let Ok(Footprint { memory, undecoded, unwritten, .. }) = part.footprint(k) else {
+        return (memory_wanted(part, k), false);
+    };
+    let held = |room: f64, bits: f64| room.min(bits / 8.0 * part.board.size.cells() as f64) as u64;
+    // The reader is ahead, and keeps its queue full.
+    let waiting =
+        held(undecoded as f64, part.bits.input) + held(backlog * unwritten as f64, part.bits.output);
+    let never_held = part.resident_bytes(k) / 2 * (2 - boards);
+    (PROGRAM_BYTES + memory - undecoded - unwritten + waiting + part.held_bytes(k) - never_held, true)
+}
+
+/// The memory that a pass would ask for, if it could have any.
+fn memory_wanted(part: &Workload, k: u64) -> u64 {
+    let window = part.board.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
+    let unlimited = Workload {
+        resources: Resources { memory: u64::MAX / 4, ..part.resources },
+        may_reside: false,
+        ..*part
+    };
+    // Laying out a vast window would itself take much memory.
+    let pass = if window >= 1 << 44 { window } else { unlimited.pass_memory(k).unwrap_or(window) };
+    pass.saturating_add(part.held_bytes(k))
+}

@@ -1,0 +1,260 @@
+//! Predicting a run without making it.
+
+use super::forecast::Forecast;
+use super::probe::measure;
+use super::sample::{Stretch, follow, reading_seconds};
+use crate::board::Board;
+use crate::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::format::ResolvedOutput;
+use crate::geometry::{Edges, Size};
+use crate::recovery::scratch_folder;
+use crate::run::{Run, Settings};
+use crate::storage::{IoMethod, system};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Instant;
+
+/// About the most time that is spent on a sample of the board.
+const SAMPLE_SECONDS: f64 = 0.25;
+
+/// A board with less activity than this will not get much quicker.
+const SETTLED: f64 = 0.1;
+
+/// A run that chooses its own k follows the real board, so it is advised unless a number is this much faster.
+const WORTH_A_NUMBER: f64 = 1.05;
+
+/// Predicts what a run would take, without making it.
+///
+/// ```
+/// use rowlife::{Input, Planner, Run, Size, Soup};
+/// let soup = Input::soup(Soup::new(Size::new(1_000_000, 1_000_000), 0.5, 0)?);
+/// let plan = Planner::new(Run::new(soup).generations(1000)).plan()?;
+/// assert_eq!(plan.auto.map(|auto| auto.passes), Some(1));
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Planner {
+    run: Run,
+    is_stored: bool,
+    ranks: u64,
+    network: f64,
+}
+
+/// What a run would take, for a range of k.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The board's size.
+    pub size: Size,
+    /// The rates that were measured.
+    pub machine: Machine,
+    /// With a number for [`Run::k`], by rising k: the powers of two, the whole run, the run's own k and the recommended
+    /// one. Some may need more memory than the run allows.
+    pub estimates: Vec<Estimate>,
+    /// The fastest of those, unless none fits the memory.
+    pub recommended: Option<Estimate>,
+    /// With no number, so that the run chooses each k, and a small board stays in memory.
+    pub auto: Option<Estimate>,
+    /// Whether to give no number, rather than the recommended one.
+    pub prefers_auto: bool,
+    /// The bytes that are free where its boards would go, if the system says.
+    pub free_disk: Option<u64>,
+    /// What the times rest on, and what they leave out.
+    pub notes: Vec<String>,
+}
+
+impl Planner {
+    /// For one machine.
+    pub fn new(run: Run) -> Self {
+        Self { run, is_stored: false, ranks: 1, network: 0.0 }
+    }
+
+    /// Counts the input as a file in the scratch codec whose cells are not known, so that a soup can stand for a board
+    /// yet to be made.
+    pub fn stored_input(self, is_stored: bool) -> Self {
+        Self { is_stored, ..self }
+    }
+
+    /// For several machines like this one, each with its own disk, which send `bytes_per_second` to each
+    /// other.
+    pub fn ranks(self, ranks: u64, bytes_per_second: u64) -> Self {
+        Self { ranks, network: bytes_per_second as f64, ..self }
+    }
+
+    /// Measures this machine, runs a sample of the board, and predicts. That takes a second or two, and a temporary
+    /// file of up to 128 MiB where the run's boards would go.
+    pub fn plan(&self) -> Result<Plan> {
+        let Run { goal, settings, .. } = &self.run;
+        let (forecast, notes) = self.forecast()?;
+        let whole = goal.generations.max(1);
+        let powers = (0..17).map(|power| 1 << power).filter(|k| *k < whole);
+        let mut depths: BTreeSet<u64> =
+            powers.chain([whole]).chain(settings.k.map(|k| k.min(whole))).collect();
+
+        let even = depths.iter().map(|k| even_k(whole, *k));
+        let candidates: BTreeSet<u64> = even.chain(depths_up_to(whole, whole.min(1 << 20))).collect();
+        let fitting =
+            candidates.into_iter().map(|k| forecast.with_k(k)).take_while(|estimate| estimate.fits_memory);
+        let recommended = fitting.min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        depths.extend(recommended.map(|best| best.k));
+
+        let auto = forecast.auto();
+        let is_auto_as_good =
+            auto.zip(recommended).is_some_and(|(auto, best)| auto.seconds <= WORTH_A_NUMBER * best.seconds);
+        Ok(Plan {
+            size: forecast.work.board.size,
+            machine: forecast.machine,
+            estimates: depths.into_iter().map(|k| forecast.with_k(k)).collect(),
+            recommended,
+            auto,
+            prefers_auto: is_auto_as_good || self.may_leap(&forecast.work),
+            free_disk: system::free_space(&self.folder()?),
+            notes,
+        })
+    }
+
+    /// With the notes that go with it.
+    pub(super) fn forecast(&self) -> Result<(Forecast, Vec<String>)> {
+        if self.ranks == 0 || self.ranks > 1 && self.network == 0.0 {
+            return Err(Error::usage(
+                "a plan needs at least one rank, and several need a network rate above 0",
+            ));
+        }
+        let Run { input, goal, files, settings, .. } = &self.run;
+        self.run.check()?;
+        let sampling = Settings {
+            resources: settings.resources,
+            scratch: settings.scratch.clone(),
+            cancel: settings.cancel.clone(),
+            io: IoMethod::Read,
+            ..Settings::default()
+        };
+        let start = Instant::now();
+        let board = input.open(&sampling.context(), &std::env::temp_dir())?.board;
+        let opening_seconds = start.elapsed().as_secs_f64();
+        let work = self.workload(&board)?;
+        let mut machine = measure(&work, settings, &self.folder()?)?;
+        machine.run_seconds += opening_seconds;
+
+        let output = files.resolved_output()?;
+        let codec = &*settings.scratch.codec;
+        let mut forecast = Forecast {
+            machine,
+            work,
+            stretches: vec![Stretch::at_worst(0, codec)],
+            reading_seconds: 0.0,
+            is_output_like_scratch: output
+                .as_ref()
+                .is_some_and(|output| output.encoding.codec.name() == codec.name()),
+            may_workers_write: settings.resources.threads.most() > 1
+                && settings.io != IoMethod::Direct
+                && codec.row_bytes(64).is_some(),
+            may_skip_more: true,
+            may_do_less: work.is_watched || goal.region.is_some() || work.board.edges == Edges::Grow,
+        };
+        let mut notes = vec![self.sample(&board, &sampling, &mut forecast)?];
+        notes.extend(self.cautions(&work, output.as_ref()));
+        Ok((forecast, notes))
+    }
+
+    /// Tells a forecast what a sample of the board shows, and says how far that went.
+    fn sample(&self, board: &Board, settings: &Settings, forecast: &mut Forecast) -> Result<String> {
+        let all_stepped =
+            "so every cell is taken to be stepped. A pass deeper than 64 skips what has settled";
+        if board.info.edges == Edges::Grow {
+            return Ok(
+                "The pattern is taken to spread no faster than gliders do, and its whole box to be stepped."
+                    .into(),
+            );
+        } else if self.is_stored || board.info.size.is_empty() {
+            return Ok(format!("The cells are not known, {all_stepped}."));
+        } else if board.is_one_shot() {
+            return Ok(format!("The input can be read only once, {all_stepped}."));
+        }
+        let generations = forecast.work.generations;
+        let most_updates = SAMPLE_SECONDS * forecast.machine.updates_per_second;
+        forecast.reading_seconds = reading_seconds(board, settings)?;
+        forecast.stretches = follow(board, generations, most_updates, settings)?;
+        let Stretch { end, activity, .. } = forecast.stretches[forecast.stretches.len() - 1];
+        forecast.may_skip_more = end < generations / 2 && activity > SETTLED;
+        Ok(if end >= generations {
+            "What is skipped was judged by running a sample of the board.".into()
+        } else {
+            format!(
+                "What is skipped was judged by running a sample of the board for {end} generations. The rest are taken to be like the last of those."
+            )
+        })
+    }
+
+    fn cautions(&self, work: &Workload, output: Option<&ResolvedOutput>) -> impl Iterator<Item = String> {
+        let Run { goal, settings, .. } = &self.run;
+        let is_plain = |output: &ResolvedOutput| output.encoding.format.is_container();
+        let has_spare_threads = work.resources.threads.most() < settings.resources.threads.most();
+        let cautions = [
+            (
+                self.may_leap(work),
+                "A run that chooses its own k may use HashLife, which is often far faster. That cannot be predicted.",
+            ),
+            (work.is_watched, "The run may stop early, at a repeat."),
+            (goal.region.is_some(), "The times are for the whole board, and a region takes less."),
+            (!output.is_none_or(is_plain), "The time that it takes to write text is left out."),
+            (has_spare_threads, "There are more threads than cores here, and those gain nothing."),
+        ];
+        cautions.into_iter().filter(|(applies, _)| *applies).map(|(_, caution)| caution.into())
+    }
+
+    /// Whether the run could use HashLife, if it had no number for k.
+    fn may_leap(&self, work: &Workload) -> bool {
+        let is_allowed = self.run.settings.engine != Some(Engine::Stream) && !work.is_watched;
+        is_allowed && work.board.edges == Edges::Grow && !work.board.rule.has_b0() && !work.board.background
+    }
+
+    /// Where the run's boards would go.
+    fn folder(&self) -> Result<PathBuf> {
+        let output = self.run.files.resolved_output()?;
+        scratch_folder(
+            self.run.settings.scratch.folder.as_deref(),
+            output.as_ref().and_then(ResolvedOutput::file),
+        )
+    }
+
+    /// The work of the run, if it were to choose its own k.
+    fn workload(&self, board: &Board) -> Result<Workload> {
+        let Self { ref run, is_stored, ranks, network } = *self;
+        let board = board.info;
+        if ranks > 1 && board.edges == Edges::Grow {
+            return Err(Error::usage(
+                "the infinite plane cannot be shared among ranks; give bounded `Input::edges`",
+            ));
+        }
+        let mut usual = run.settings.workload(board, &run.goal);
+        if ranks == 1 {
+            usual.resources.threads =
+                usual.resources.threads.within(Settings::default().resources.threads.most());
+        }
+        let cells = board.size.cells().max(1) as f64;
+        let input_bytes = run.input.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+        let bits = BitsPerCell {
+            input: if is_stored { usual.bits.scratch } else { 8.0 * input_bytes as f64 / cells },
+            output: match run.files.resolved_output()? {
+                Some(output) => BitsPerCell::of(&*output.encoding.codec),
+                None if run.files.in_place => usual.bits.scratch,
+                None => 0.0,
+            },
+            ..usual.bits
+        };
+        let storage = run.settings.context().storage;
+        let board_bytes = bits.scratch / 8.0 * cells / ranks as f64;
+        Ok(Workload {
+            bits,
+            may_reside: ranks == 1 && !run.files.in_place,
+            is_cached: storage.method != IoMethod::Direct && board_bytes < storage.uncached_from as f64,
+            ranks: ranks.min(board.size.height.max(1)),
+            network: network.max(1.0),
+            ..usual
+        })
+    }
+}
