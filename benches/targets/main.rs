@@ -12,6 +12,7 @@ mod baseline;
 mod compute;
 mod golly;
 mod lab;
+mod model;
 mod storage;
 
 use lab::Lab;
@@ -33,7 +34,7 @@ const SECTIONS: [Section; 20] = [
     ("pictures", compute::pictures),
     ("memory", storage::memory),
     ("io", storage::io),
-    ("model", storage::model),
+    ("model", model::model),
     ("zstd", storage::zstd),
     ("rules", golly::rules),
     ("formats", golly::formats),

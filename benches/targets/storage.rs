@@ -63,38 +63,6 @@ pub fn io(lab: &Lab) {
     );
 }
 
-pub fn model(lab: &Lab) {
-    for (size, edges) in [("40Ki", "dead"), ("1Mx1600", "wrap")] {
-        lab.run(&format!("rowlife new in.board --soup 0.5 --size {size} --edges {edges} --force"));
-        for limit in ["", "--io-limit 400MB/s"] {
-            let depths = ["auto", "64", "128", "256", "512"];
-            let arguments = |k: &str| format!("-n 512 -k {k} -o out.board {limit}");
-            let results = lab.race_all(
-                if limit.is_empty() { 3 } else { 1 },
-                "rm -f out.board",
-                &depths.map(|k| run(&format!("in.board {}", arguments(k)))),
-            );
-            let best = results[1..].iter().map(|result| result.median()).fold(f64::MAX, f64::min);
-            let [plan] = lab.race(1, "", [format!("rowlife plan in.board {} --json", arguments("auto"))]);
-            let estimates = plan.report["estimates"].as_array().cloned().unwrap_or_default();
-            let ratio = |result: &crate::lab::Timed| {
-                let predicted = estimates
-                    .iter()
-                    .find(|estimate| estimate["k"] == result.report["k"])
-                    .and_then(|estimate| estimate["predicted_seconds"].as_f64());
-                format!("{:.2}", predicted.unwrap_or(f64::NAN) / result.median())
-            };
-            let ratios: Vec<_> = results[1..].iter().map(ratio).collect();
-            println!(
-                "{size} {edges} {limit}: auto takes k = {} and {:.2} times the best; predicted over real, by k: {}",
-                results[0].report["k"],
-                results[0].median() / best,
-                ratios.join(" ")
-            );
-        }
-    }
-}
-
 pub fn zstd(lab: &Lab) {
     lab.run(&run("--soup 0.5 --size 8192 --edges wrap -n 5000 -o ash.board"));
     let [plain, packed] = lab.race(
