@@ -22,6 +22,9 @@ const TINY: Size = Size::new(64, 64);
 /// Small boards go through this many files, so that the start of the run hardly counts.
 const MOST_FILES: u64 = 32;
 
+/// A run of fewer cell updates is over at once, and is not worth measuring for long.
+const BRIEF_UPDATES: f64 = 1e8;
+
 /// Something is timed at least three times, and until this has gone by.
 const LEAST_TIME: Duration = Duration::from_millis(40);
 const STEPPING_TIME: Duration = Duration::from_millis(400);
@@ -44,7 +47,8 @@ pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Re
         cancel: settings.cancel.clone(),
         ..usual
     };
-    let probe = Probe { work, settings, folder: folder.path() };
+    let updates = work.board.size.cells() as f64 * work.generations.max(SHALLOW) as f64;
+    let probe = Probe { work, settings, is_brief: updates < BRIEF_UPDATES, folder: folder.path() };
     let mut machine = Machine::typical(resources.kernel, &work.board.rule);
     probe.time_stepping(&mut machine)?;
     probe.time_stored_passes(&mut machine)?;
@@ -55,6 +59,7 @@ pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Re
 struct Probe<'a> {
     work: &'a Workload,
     settings: Settings,
+    is_brief: bool,
     folder: &'a Path,
 }
 
@@ -75,9 +80,10 @@ impl Probe<'_> {
             stepper.advance(*k)?;
             Ok(start.elapsed().as_secs_f64() * self.threads(cells.size(), *k) / cells.size().cells() as f64)
         };
+        let time = if self.is_brief { LEAST_TIME } else { STEPPING_TIME };
         // They take turns, and for long enough that a slow spell does not decide.
         let [shallow, deep] =
-            medians(STEPPING_TIME, || Ok([per_cell(&mut steppers[0])?, per_cell(&mut steppers[1])?]))?;
+            medians(time, || Ok([per_cell(&mut steppers[0])?, per_cell(&mut steppers[1])?]))?;
         let per_generation = (deep - shallow).max(deep / 2.0) / (deep_k - SHALLOW) as f64;
         machine.updates_per_second = 1.0 / per_generation;
         machine.cells_per_second = 1.0 / (shallow - SHALLOW as f64 * per_generation).max(per_generation);
@@ -116,7 +122,10 @@ impl Probe<'_> {
 
     /// Writes a board and reads it back, past the page cache.
     fn time_disk(&self, machine: &mut Machine) -> Result<()> {
-        let size = Size::new(1 << 16, self.sample_bytes(128 << 20) / (1 << 13));
+        let size = Size::new(
+            1 << 16,
+            self.sample_bytes(if self.is_brief { 16 << 20 } else { 128 << 20 }) / (1 << 13),
+        );
         let path = self.folder.join("sample.board");
         let run = |input| Run { settings: self.settings.clone(), ..Run::new(input) }.cold_cache(true);
         let soup = Input::soup(Soup::new(size, 0.5, 0)?);
