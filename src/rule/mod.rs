@@ -1,5 +1,6 @@
 //! Every notation for a rule becomes one table of 512 entries, which has one canonical name.
 
+mod aliases;
 mod isotropic;
 mod name;
 mod parse;

@@ -1,5 +1,6 @@
 //! Reading the notations.
 
+use super::aliases::ALIASES;
 use super::isotropic::{classes, letter};
 use super::{CENTRE, Neighbourhood, Rule};
 use crate::error::{Error, Result};
@@ -7,15 +8,6 @@ use base64::Engine;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
 use std::str::FromStr;
-
-#[rustfmt::skip]
-const NAMES: [(&str, &str); 16] = [
-    ("life", "B3/S23"), ("conway", "B3/S23"), ("conwayslife", "B3/S23"), ("highlife", "B36/S23"),
-    ("seeds", "B2/S"), ("dayandnight", "B3678/S34678"), ("daynight", "B3678/S34678"),
-    ("lifewithoutdeath", "B3/S012345678"), ("replicator", "B1357/S1357"), ("diamoeba", "B35678/S5678"),
-    ("2x2", "B36/S125"), ("34life", "B34/S34"), ("morley", "B368/S245"), ("maze", "B3/S12345"),
-    ("anneal", "B4678/S35678"), ("antilife", "B0123478/S01234678"),
-];
 
 /// How the names of well-known rules with more than two states begin.
 #[rustfmt::skip]
@@ -44,7 +36,7 @@ fn parse(text: &str) -> Result<Rule> {
         table(text)
     } else if is_map {
         map(text)
-    } else if let Some((_, rule)) = NAMES.iter().find(|(name, _)| *name == plain && !text.contains('/')) {
+    } else if let Some((_, rule)) = ALIASES.iter().find(|(name, _)| *name == plain && !text.contains('/')) {
         parse(rule)
     } else if text.contains(',') && (starts('r', &plain) || text.matches(',').count() == 4) {
         refuse("a Larger than Life rule, which looks beyond the nearest neighbours")
@@ -195,11 +187,14 @@ impl<'a> CountsParser<'a> {
 
     fn half(&mut self) -> Result<Half> {
         let mut half = Half::default();
+        // For each count that has come: whether it had letters, and whether those were left out.
+        let mut forms = [None; 9];
         while let Some(digit) = self.take(|c| c.is_ascii_digit()) {
+            let start = self.at - 1;
             let count = digit as usize - '0' as usize;
             let most = self.neighbourhood.count(511);
             if count > most {
-                return Err(point(self.text, self.at - 1, &format!("a cell has at most {most} neighbours")));
+                return Err(point(self.text, start, &format!("a cell has at most {most} neighbours")));
             }
             let all: String = classes(count).iter().map(|(letter, _)| letter).collect();
             let is_negated = self.take(|c| c == '-').is_some();
@@ -218,6 +213,14 @@ impl<'a> CountsParser<'a> {
             }
             if is_negated && listed.is_empty() {
                 return Err(point(self.text, self.at, "expected a letter after `-`"));
+            }
+            let form = (!listed.is_empty(), is_negated);
+            if forms[count].replace(form).is_some_and(|earlier| earlier != form || is_negated) {
+                return Err(point(
+                    self.text,
+                    start,
+                    "this count has come already, and programs differ on what that means",
+                ));
             }
             half[count].extend(
                 all.chars().filter(|letter| listed.is_empty() || listed.contains(*letter) != is_negated),
