@@ -194,6 +194,16 @@ fn plot_draws_a_curve_for_each_file_and_names_a_bad_line() {
             .iter()
             .all(|text| folder.text("a.svg").contains(text))
     );
+    let chart = |name: &str, text: &str| {
+        folder.write(name, text);
+        folder.run(&format!("rowlife plot - -o - < {name}"))
+    };
+    let clean = chart("clean.csv", "generation,density\n10,0.5\n2000,0.125\n");
+    assert_eq!(
+        chart("us.csv", "Run 1, a soup,\r\n,\r\ngeneration,density\r\n10,50%\r\n\"2,000\",12.50%\r\n"),
+        clean
+    );
+    assert_eq!(chart("de.csv", "sep=;\ngeneration;density\n10;0,5\n2.000;1,25E-01\n;\n"), clean);
     folder.write("bad.csv", "generation,population,density\n0,1,0.5\n1,1,half\n");
     folder.refuses("rowlife plot bad.csv -o b.svg", 1, &["bad.csv", "line 3", "half"]);
 }

@@ -7,6 +7,7 @@ mod axis;
 pub mod curves;
 pub mod depths;
 mod frame;
+mod numbers;
 mod page;
 mod pen;
 pub mod phases;
