@@ -5,7 +5,7 @@
 
 /// A setting's name in the library, in the command and in Python. One that contains another comes before it.
 #[rustfmt::skip]
-const NAMES: [[&str; 3]; 33] = [
+const NAMES: [[&str; 3]; 35] = [
     ["the period of `Run::until_stable`", "--max-period", "max_period="],
     ["the period of `Run::census`", "--max-period", "max_period="],
     ["`Edges::Grow`", "--edges grow", "edges='grow'"],
@@ -15,6 +15,7 @@ const NAMES: [[&str; 3]; 33] = [
     ["`Input::edges`", "--edges", "edges="],
     ["`Input::format`", "--from", "format="],
     ["`Input::paste`", "--paste", "the command's --paste"],
+    ["`Input::rule`", "--rule", "rule="],
     ["`Input::size`", "--size", "size="],
     ["`Input::tile`", "--tile", "tile=True"],
     ["`IoMethod::Mmap`", "--io mmap", "the command's --io mmap"],
@@ -30,6 +31,7 @@ const NAMES: [[&str; 3]; 33] = [
     ["`Run::k`", "-k", "k="],
     ["`Run::keep_every`", "--keep-every", "keep_every="],
     ["`Run::memory`", "--memory", "memory="],
+    ["`Run::on_plane`", "--on-plane", "the command's --on-plane"],
     ["`Run::output`", "-o", "output="],
     ["`Run::region`", "--region", "region="],
     ["`Run::resume`", "--resume", "resume=True"],

@@ -110,6 +110,16 @@ impl Board {
         self.part(BoardInfo { edges: Edges::Dead, background: false, ..self.info.covering(region) }, context)
     }
 
+    /// The cells of any region, alone on the infinite plane.
+    pub fn cut_out(&self, region: Region, context: &Context) -> Result<Self> {
+        let info = BoardInfo { edges: Edges::Grow, ..self.info.covering(region) };
+        let bounds = self.part(info, context)?.summarise(context, &|_| {})?.bounds;
+        if bounds.size.is_empty() {
+            return Ok(Self::without_cells(info.covering(Region::default())));
+        }
+        self.part(info.covering(bounds.moved_by(region.corner())), context)
+    }
+
     /// Lends the cells that differ from `blank` as spans, with the region of them that is the board.
     fn with_spans<T>(
         &self,

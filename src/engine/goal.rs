@@ -16,6 +16,8 @@ pub(crate) struct Goal {
     pub generations: u64,
     /// Only this part of the last board need be right.
     pub region: Option<Region>,
+    /// Whether that part is left on the infinite plane, and not given dead edges.
+    pub is_on_plane: bool,
     /// The boards at the multiples of this are wanted too.
     pub snapshot_every: Option<u64>,
     /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
@@ -35,6 +37,7 @@ impl Goal {
         Self {
             generations,
             region: None,
+            is_on_plane: false,
             snapshot_every: None,
             is_counted: false,
             count_every: 1,
@@ -53,6 +56,10 @@ impl Goal {
             (
                 self.counts_changes && !self.is_counted,
                 "`Run::activity` adds a column to the statistics; give `Run::stats`",
+            ),
+            (
+                self.is_on_plane && self.region.is_none(),
+                "`Run::on_plane` is for a part of a board; give `Run::region`",
             ),
             (self.count_every == 0, "`Run::stats_every` must be at least 1"),
             (
@@ -87,6 +94,10 @@ impl Goal {
 
     /// The part of a board that was asked for.
     pub fn wanted_part(&self, board: &Board, context: &Context) -> Result<Board> {
-        self.region.map_or_else(|| Ok(board.clone()), |region| board.cropped(region, context))
+        match self.region {
+            Some(region) if self.is_on_plane => board.cut_out(region, context),
+            Some(region) => board.cropped(region, context),
+            None => Ok(board.clone()),
+        }
     }
 }

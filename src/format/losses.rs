@@ -5,8 +5,37 @@ use crate::board::BoardInfo;
 use crate::geometry::{Edges, Point};
 use crate::rule::Rule;
 
-/// A sentence on what would be different if the board were read back from this format, if anything would.
-pub(crate) fn losses(format: Format, info: &BoardInfo) -> Option<String> {
+/// Notes on writing a board in a format.
+pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = String> {
+    lost_to_us(format, info).into_iter().chain(lost_to_golly(format.kind, info).map(String::from))
+}
+
+/// Why Golly could not go on from the file, if it could not.
+fn lost_to_golly(kind: Kind, info: &BoardInfo) -> Option<&'static str> {
+    let region = info.region();
+    let is_plane = info.edges == Edges::Grow;
+    let ends = [region.x, region.y, region.columns().end - 1, region.rows().end - 1];
+    let is_far = ends.into_iter().any(|end| i32::try_from(end).is_err());
+    let is_long = info.size.width.max(info.size.height) > i32::MAX as u64;
+    match kind {
+        Kind::Rle | Kind::Macrocell if !is_plane && is_long => {
+            Some("Golly cannot read a grid whose side is past 32 bits")
+        }
+        Kind::Rle | Kind::Lif if is_long || is_far && (is_plane || kind == Kind::Lif) => Some(
+            "Golly silently loses cells whose coordinates are past 32 bits in this format; for Golly, write .mc",
+        ),
+        Kind::Macrocell if info.rule.has_b0() => {
+            Some("Golly cannot run a B0 rule from a .mc file; for Golly, write .rle")
+        }
+        Kind::Rle if info.edges == Edges::Dead && info.rule.has_b0() => Some(
+            "under a B0 rule Golly does not keep the outside of a bounded plane dead, so it will go on differently",
+        ),
+        _ => None,
+    }
+}
+
+/// What would be different if the board were read back, if anything would.
+fn lost_to_us(format: Format, info: &BoardInfo) -> Option<String> {
     let is_plane = info.edges == Edges::Grow;
     let (is_golly, is_pattern) = match format.kind {
         Kind::Board => return None,
@@ -36,11 +65,5 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> Option<String> {
         (!is_golly && info.background, "background (alive)".into()),
     ];
     let lost: Vec<_> = lost.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).collect();
-    if lost.is_empty() {
-        let differs = is_golly && info.edges == Edges::Dead && rule.has_b0();
-        let note = "under a B0 rule Golly does not keep the outside of a bounded plane dead, so it will go on \
-                    differently";
-        return differs.then(|| note.into());
-    }
-    Some(format!("a .{format} file cannot hold the board's {}", lost.join(", ")))
+    (!lost.is_empty()).then(|| format!("a .{format} file cannot hold the board's {}", lost.join(", ")))
 }

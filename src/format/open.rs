@@ -2,9 +2,10 @@
 
 use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm, sniff_container};
 use super::input::{Input, Paste, Source};
+use super::notes::Notes;
 use super::stream::{Stream, gunzip, is_gzip, peek};
-use super::text::{Comments, TextFile, apgcode, read_text};
-use super::{Format, Kind, half_advanced};
+use super::text::{Comments, Parsed, TextFile, apgcode, read_text};
+use super::{Format, Kind, half_advanced, strangers};
 use crate::board::{Board, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
@@ -28,16 +29,30 @@ pub(crate) struct Opened {
     pub container: Option<Container>,
     pub header: Option<Header>,
     pub comments: Arc<Comments>,
+    pub notes: Notes,
 }
 
 impl Opened {
     fn without_file(board: Board, is_trimmed: bool) -> Self {
-        Self { board, is_trimmed, format: None, container: None, header: None, comments: Arc::default() }
+        Self {
+            board,
+            is_trimmed,
+            format: None,
+            container: None,
+            header: None,
+            comments: Arc::default(),
+            notes: Notes::default(),
+        }
     }
 }
 
 impl Paste {
-    fn apply(&self, board: &Board, context: &Context, scratch: &Path) -> Result<Board> {
+    fn apply(
+        &self,
+        Opened { board, notes, .. }: &Opened,
+        context: &Context,
+        scratch: &Path,
+    ) -> Result<Board> {
         let Self { pattern, at, mode } = self;
         if pattern.is_pipe() {
             return Err(Error::usage(format!(
@@ -47,6 +62,7 @@ impl Paste {
         }
         // Edges make its margins part of it.
         let opened = pattern.clone().edges(Edges::Dead).open(context, scratch)?;
+        notes.extend(&opened.notes);
         board
             .pasted(&opened.board, *at, *mode, context)
             .within(format_args!("cannot paste {}", pattern.name()))
@@ -58,7 +74,7 @@ impl Input {
     pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         let mut opened = self.open_source(context, scratch)?;
         for paste in &self.pastes {
-            opened.board = paste.apply(&opened.board, context, scratch)?;
+            opened.board = paste.apply(&opened, context, scratch)?;
             opened.is_trimmed = opened.board.sparse(false).is_some();
             opened.container = None;
         }
@@ -104,7 +120,9 @@ impl Input {
             }
             Source::File(path) => (None, Box::new(Pipe::open_to_read(path, storage).cannot("read", path)?)),
         };
-        Opening { input: self, context, file, stream }.open(scratch).within(self.name())
+        Opening { input: self, context, file, stream, notes: Notes::default() }
+            .open(scratch)
+            .within(self.name())
     }
 
     /// Places rows that come with nothing else.
@@ -120,6 +138,7 @@ struct Opening<'a> {
     /// The input, if it can be read at any offset.
     file: Option<Arc<InFile>>,
     stream: Stream,
+    notes: Notes,
 }
 
 /// What the start of a container says.
@@ -149,22 +168,26 @@ impl Opening<'_> {
         }
         let named_kind = named.map(|format| format.kind);
         let given = input.format.map(|format| format.kind);
+        if !matches!(named_kind, Some(Kind::Raw | Kind::Bits)) {
+            strangers::refuse_binary(&head)?;
+        }
         let container =
             if is_bare { named_kind } else { sniff_container(&head, named_kind, given.is_some()) };
         if let Some(kind) = container {
             return self.open_container(Format { kind, gzip }, &head);
         }
         let file = text_file.map_or_else(|| self.spool(scratch), Ok)?;
-        let file = TextFile { name: input.name(), file, memory: self.context.resources.memory };
-        let (pattern, comments) = read_text(file, given, named_kind)?;
-        let board = input.placement.pattern(pattern, self.context)?;
+        let memory = self.context.resources.memory;
+        let file = TextFile { name: input.name(), file, memory, placement: input.placement, unwrapped: None };
+        let Parsed { pattern, comments, ledger } = read_text(file, given, named_kind)?;
+        // Whoever looks for damage would want it as an error.
+        ledger.cut_short().filter(|_| input.may_be_short).map_or(Ok(()), |cause| Err(Error::data(cause)))?;
+        ledger.settle(&pattern)?.iter().for_each(|note| self.notes.add(&input.name(), note));
         Ok(Opened {
-            board,
-            is_trimmed: !input.placement.tile,
             format: named,
-            container: None,
-            header: None,
             comments: Arc::new(comments),
+            notes: self.notes,
+            ..Opened::without_file(input.placement.pattern(pattern, self.context)?, !input.placement.tile)
         })
     }
 
@@ -199,6 +222,7 @@ impl Opening<'_> {
             half_advanced::refuse(path)?;
         }
         let Described { container, header, is_transposed } = self.describe(format, head)?;
+        let notes = self.notes.clone();
         let blocks = self.blocks(format, &container, head)?;
         let mut info = match &header {
             Some(header) => header.info,
@@ -219,7 +243,15 @@ impl Opening<'_> {
         let is_as_stored =
             board.info.region() == info.region() && !is_tiled && !is_transposed && !format.gzip;
         let container = is_as_stored.then_some(container);
-        Ok(Opened { board, is_trimmed, format: Some(format), container, header, comments: Arc::default() })
+        Ok(Opened {
+            board,
+            is_trimmed,
+            format: Some(format),
+            container,
+            header,
+            comments: Arc::default(),
+            notes,
+        })
     }
 
     fn describe(&self, format: Format, head: &[u8]) -> Result<Described> {
@@ -255,19 +287,34 @@ impl Opening<'_> {
 
     fn blocks(mut self, format: Format, container: &Container, head: &[u8]) -> Result<BlockSource> {
         let name = self.input.name();
+        let trailer = (format.kind == Kind::Pbm).then(|| self.trailer(&head[..container.start as usize]));
+        let trailer = trailer.zip(container.length());
         let Some(file) = self.file else {
+            if let Some((trailer, end)) = trailer {
+                self.stream = trailer.removed_from(self.stream, end);
+            }
             io::copy(&mut self.stream.by_ref().take(container.start), &mut io::sink())?;
             return Ok(BlockSource::of_stream(&name, container.clone(), self.stream, &self.context.storage));
         };
-        let length = file.length;
+        let mut length = file.length;
         if self.input.may_be_short && container.length() > Some(length) {
             return Ok(BlockSource::as_it_is(&name, container.clone(), file, length));
         }
-        // Some programs end a bitmap with a line end.
-        let is_padded = format.kind == Kind::Pbm
-            && head[container.start as usize - 1] != b'\r'
-            && container.length() == length.checked_sub(1)
-            && file.read(length - 1..length)? == b"\n";
-        BlockSource::of_file(&name, container.clone(), file, if is_padded { length - 1 } else { length })
+        if let Some((trailer, end)) = trailer
+            && end < length
+            && trailer.allows(&file.read(end..length.min(end + pbm::TRAILER_BYTES))?)
+        {
+            length = end;
+        }
+        BlockSource::of_file(&name, container.clone(), file, length)
+    }
+
+    fn trailer(&self, header: &[u8]) -> pbm::Trailer {
+        let notes = self.notes.clone();
+        let name = self.input.name();
+        pbm::Trailer {
+            may_be_shifted: header.ends_with(b"\r"),
+            on_second_image: Box::new(move || notes.add(&name, "only the first of its images is read")),
+        }
     }
 }

@@ -121,15 +121,16 @@ impl Bench {
             .tempdir_in(&parent)
             .cannot("write in", &parent)?;
         let output = folder.path().join("out.board");
-        let inputs = self.store_inputs(folder.path())?;
+        let (inputs, notes) = self.store_inputs(folder.path())?;
         let runs: Vec<Run> =
             self.ways.iter().zip(inputs).map(|(way, input)| self.run_of(way, input, &output)).collect();
         let records = self.time(&runs, &output)?;
-        Ok(self.ways.iter().zip(records).map(|(way, record)| Trial::new(way, record)).collect())
+        Ok(self.ways.iter().zip(records).map(|(way, record)| Trial::new(way, record, &notes)).collect())
     }
 
-    /// Writes the input once in each codec, and gives each way its own.
-    fn store_inputs(&self, folder: &Path) -> Result<Vec<Input>> {
+    /// Writes the input once in each codec, and gives each way its own, with the notes on it.
+    fn store_inputs(&self, folder: &Path) -> Result<(Vec<Input>, Vec<String>)> {
+        let mut notes = Vec::new();
         let mut inputs: Vec<Input> = Vec::new();
         for (number, way) in self.ways.iter().enumerate() {
             let codec = &way.scratch.codec;
@@ -144,10 +145,10 @@ impl Bench {
             let from = inputs.first().unwrap_or(&self.run.input).clone();
             let settings = Settings { io_limit: None, k: None, ..way.clone() };
             let copy = Run { settings, ..Run::new(from) }.checkpoint_every(None);
-            copy.output(Output::file(&path).codec(codec.clone())).execute()?;
+            notes.extend(copy.output(Output::file(&path).codec(codec.clone())).execute()?.notes);
             inputs.push(Input::file(path).codec(codec.clone()));
         }
-        Ok(inputs)
+        Ok((inputs, notes))
     }
 
     fn run_of(&self, way: &Settings, input: Input, output: &Path) -> Run {
@@ -207,11 +208,12 @@ fn is_on_same_machine(a: &Settings, b: &Settings) -> bool {
 }
 
 impl Trial {
-    fn new(way: &Settings, Record { mut reports, mut forecasts }: Record) -> Self {
+    fn new(way: &Settings, Record { mut reports, mut forecasts }: Record, notes: &[String]) -> Self {
         forecasts.sort_by(|a, b| a.machine.updates_per_second.total_cmp(&b.machine.updates_per_second));
         let forecast = &forecasts[forecasts.len() / 2];
         reports.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        let median = mean(&reports[(reports.len() - 1) / 2], &reports[reports.len() / 2]);
+        let mut median = mean(&reports[(reports.len() - 1) / 2], &reports[reports.len() / 2]);
+        median.notes.extend_from_slice(notes);
         let time = median.timing;
         let moving = forecast.work.io_seconds(
             &forecast.machine,

@@ -7,7 +7,7 @@ use crate::board::Board;
 use crate::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::format::ResolvedOutput;
+use crate::format::{Opened, ResolvedOutput};
 use crate::geometry::{Edges, Size};
 use crate::recovery::scratch_folder;
 use crate::run::{Run, Settings};
@@ -133,7 +133,7 @@ impl Planner {
             ..Settings::default()
         };
         let start = Instant::now();
-        let board = input.open(&sampling.context(), &std::env::temp_dir())?.board;
+        let Opened { board, notes, .. } = input.open(&sampling.context(), &std::env::temp_dir())?;
         let opening_seconds = start.elapsed().as_secs_f64();
         let work = self.workload(&board)?;
         let mut machine = measure(&work, settings, &self.folder()?)?;
@@ -155,7 +155,8 @@ impl Planner {
             may_skip_more: true,
             may_do_less: work.is_watched || goal.region.is_some() || work.board.edges == Edges::Grow,
         };
-        let mut notes = vec![self.sample(&board, &sampling, &mut forecast)?];
+        let mut notes = notes.so_far();
+        notes.push(self.sample(&board, &sampling, &mut forecast)?);
         notes.extend(self.cautions(&work, output.as_ref()));
         Ok((forecast, notes))
     }

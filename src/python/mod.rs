@@ -45,22 +45,25 @@ fn check_soup(soup: &Bound<'_, PyAny>) -> PyResult<()> {
     soup_of(soup).map(drop)
 }
 
-/// The cells of a source some generations on, and whether the infinite plane is alive around them.
+/// The cells of a source some generations on, and the notes on them.
 #[pyfunction]
-fn load(source: &Bound<'_, PyAny>, keywords: &Bound<'_, PyDict>) -> PyResult<(PackedCells, bool)> {
-    let (info, cells) = Request::new(source, keywords)?.carry_out(source.py(), |run| {
+fn load(source: &Bound<'_, PyAny>, keywords: &Bound<'_, PyDict>) -> PyResult<(PackedCells, Vec<String>)> {
+    let (cells, notes) = Request::new(source, keywords)?.carry_out(source.py(), |run| {
         run.check()?;
         let Run { input, goal, settings, .. } = run;
         let from = OpenBoard::open(input, settings)?;
         let advance = |workspace: &mut Workspace| advance_to_cells(&from, goal, settings, workspace);
         let info = from.board.info;
-        if info.edges != Edges::Grow && info.size.cells() <= MOST_KEPT_FOR {
-            KEPT.with_borrow_mut(advance)
+        let (last, cells) = if info.edges != Edges::Grow && info.size.cells() <= MOST_KEPT_FOR {
+            KEPT.with_borrow_mut(advance)?
         } else {
-            advance(&mut Workspace::default())
-        }
+            advance(&mut Workspace::default())?
+        };
+        let mut notes = from.notes.so_far();
+        notes.extend(last.background.then(|| "the infinite plane is alive outside this array".into()));
+        Ok((cells, notes))
     })?;
-    Ok((PackedCells(cells), info.background))
+    Ok((PackedCells(cells), notes.iter().map(|note| in_keywords(note)).collect()))
 }
 
 /// A run's report as JSON, and if they are `counted`, its generations with their populations.
@@ -109,5 +112,6 @@ fn census(
         })
     };
     let objects: Vec<_> = objects.iter().map(row).collect();
+    let notes: Vec<_> = notes.iter().map(|note| in_keywords(note)).collect();
     Ok(json!([objects, generation, population, unsettled_cells, notes]).to_string())
 }

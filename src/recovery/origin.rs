@@ -8,7 +8,7 @@ use super::state::{BoardLocation, Checkpoint, Status};
 use crate::board::{Board, Context};
 use crate::codec::Bits;
 use crate::error::{Error, Result};
-use crate::format::{Comments, Encoding, Format, Header, Input, Opened, OutputPath, ResolvedOutput};
+use crate::format::{Comments, Encoding, Format, Header, Input, Notes, Opened, OutputPath, ResolvedOutput};
 use crate::geometry::Edges;
 use crate::meter::Phase;
 use std::path::PathBuf;
@@ -25,6 +25,7 @@ pub(super) struct Origin {
     /// Where a new run has its board.
     pub location: BoardLocation,
     pub comments: Arc<Comments>,
+    pub notes: Notes,
 }
 
 impl Origin {
@@ -46,7 +47,7 @@ impl Origin {
             return Ok(Self::recalled(input, checkpoint));
         }
         let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
-        let Opened { board, is_trimmed, format, container, header, comments } = opened;
+        let Opened { board, is_trimmed, format, container, header, comments, notes } = opened;
         let may_checkpoint = options.checkpoint_every.is_some() || options.resume || options.in_place;
         let identity =
             if may_checkpoint && claim.files.main_output.is_some() { identify(input)? } else { None };
@@ -56,7 +57,7 @@ impl Origin {
             && container.is_some_and(|container| container.length().is_some());
         let location =
             if is_overwritten { BoardLocation::InPlace(header.clone()) } else { BoardLocation::Input };
-        Ok(Self { board, is_trimmed, identity, format, header, location, comments })
+        Ok(Self { board, is_trimmed, identity, format, header, location, comments, notes })
     }
 
     /// What a checkpoint knows of an input that may be half or wholly replaced by now.
@@ -72,6 +73,7 @@ impl Origin {
             header,
             location,
             comments: Arc::default(),
+            notes: Notes::default(),
         }
     }
 

@@ -47,6 +47,9 @@ impl Request {
         if let Some(Region { x, y, size: Size { width, height } }) = goal.region {
             options.push(format!("--region {x},{y},{width}x{height}"));
         }
+        if goal.is_on_plane {
+            options.push("--on-plane".into());
+        }
         if let Some(path) = &files.stats {
             let name = path.file_name().unwrap_or_default().display();
             options.push(format!("--stats {name} --stats-every {}", goal.count_every));

@@ -14,7 +14,7 @@ use super::state::{Checkpoint, Saved, Status};
 use crate::board::{BoardInfo, Context};
 use crate::engine::{Goal, Outcome, Position, Watch};
 use crate::error::{Error, Result};
-use crate::format::Input;
+use crate::format::{Input, Notes};
 use crate::storage::through_link;
 use std::path::Path;
 
@@ -32,6 +32,7 @@ pub(crate) struct Start {
     pub recovery: Recovery,
     /// The input, as it was before any run began on it.
     pub first: BoardInfo,
+    pub input_notes: Notes,
     pub resumed_from: Option<Resumed>,
     pub remaining: Remaining,
 }
@@ -98,7 +99,7 @@ pub(crate) fn start(
         Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
         None => begin(&mut recovery, position, goal, options)?,
     };
-    Ok(Start { recovery, first, resumed_from, remaining })
+    Ok(Start { recovery, first, input_notes: origin.notes, resumed_from, remaining })
 }
 
 /// Gets ready to save checkpoints, and refuses what could fail only later.

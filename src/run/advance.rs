@@ -9,7 +9,7 @@ use crate::engine::{
     drive, leap,
 };
 use crate::error::{Result, is_interruption};
-use crate::format::{Input, Opened};
+use crate::format::{Input, Notes, Opened};
 use crate::geometry::Edges;
 use crate::pass::{Measures, Workspace};
 use crate::recovery::{Recovery, scratch_folder};
@@ -21,15 +21,21 @@ pub(crate) struct OpenBoard {
     pub board: Board,
     /// Whether, on the infinite plane, it is its own bounding box.
     pub is_trimmed: bool,
+    /// On the input that it came from.
+    pub notes: Notes,
 }
 
 impl OpenBoard {
+    pub fn new(board: Board, is_trimmed: bool) -> Self {
+        Self { board, is_trimmed, notes: Notes::default() }
+    }
+
     /// For work that has no files of its own.
     pub fn open(input: &Input, settings: &Settings) -> Result<Self> {
         settings.check()?;
         let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
-        let Opened { board, is_trimmed, .. } = input.open(&settings.context(), &scratch)?;
-        Ok(Self { board, is_trimmed })
+        let Opened { board, is_trimmed, notes, .. } = input.open(&settings.context(), &scratch)?;
+        Ok(Self { board, is_trimmed, notes })
     }
 }
 
@@ -79,7 +85,8 @@ fn begin_delivery<'a>(
     settings: &Settings,
 ) -> Result<Delivery<'a>> {
     let delivery = Delivery::to(sink, settings.resources.kernel);
-    if let Some(region) = goal.region.or((from.edges != Edges::Grow).then(|| from.region())) {
+    let bounded = (from.edges != Edges::Grow).then(|| from.region());
+    if let Some(region) = goal.region.or(bounded).filter(|_| !goal.is_on_plane) {
         delivery.start(region)?;
     }
     Ok(delivery)

@@ -77,6 +77,12 @@ impl Run {
         self
     }
 
+    /// Leaves that region's cells alone on the infinite plane. Otherwise it becomes a board with dead edges.
+    pub fn on_plane(mut self, is_on_plane: bool) -> Self {
+        self.goal.is_on_plane = is_on_plane;
+        self
+    }
+
     /// Allows existing outputs, and the checkpoint of another run, to be replaced.
     pub fn force(mut self, force: bool) -> Self {
         self.files.force = force;

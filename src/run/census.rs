@@ -46,19 +46,21 @@ impl Run {
         let first = OpenBoard::open(input, settings)?;
         let info = first.board.info;
         let taker = CensusTaker::new(&info, max_period, settings.resources)?;
+        let with_notes =
+            |census: Census| Census { notes: [first.notes.so_far(), census.notes].concat(), ..census };
 
         let last = if goal.generations == 0 && goal.region.is_none() {
-            first.board
+            first.board.clone()
         } else if info.edges == Edges::Grow || goal.region.is_some() {
             goal.wanted_part(&advance(&first, goal, settings)?, &context)?
         } else if let Some(board) = advance_and_count(&first, goal, settings, &taker, &context)? {
             board
         } else {
-            return Ok(taker.finish(&info.after(goal.generations)));
+            return Ok(with_notes(taker.finish(&info.after(goal.generations))));
         };
         let log = WorkLog::new(last.info.generation, 0, settings.on_progress.clone());
         count_board(&last, &taker, &context, &|share| log.copy_has_done(share))?;
-        Ok(taker.finish(&last.info))
+        Ok(with_notes(taker.finish(&last.info)))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::builder::Run;
 use crate::error::{Result, Within, first_fault};
 use crate::format::Recipient;
-use crate::format::{Input, Source};
+use crate::format::{Input, Opened, Source};
 use crate::geometry::{Edges, Region};
 use crate::recovery::scratch_folder;
 use crate::sync::lock;
@@ -56,8 +56,8 @@ impl Run {
             self.settings.scratch.folder.as_deref(),
             output.as_ref().and_then(|output| output.file()),
         )?;
-        let first = self.input.open(&context, &scratch)?.board;
-        let second = other.open(&context, &scratch)?.board;
+        let Opened { board: first, notes: first_notes, .. } = self.input.open(&context, &scratch)?;
+        let Opened { board: second, notes: second_notes, .. } = other.open(&context, &scratch)?;
         let (mut board, bounds) = first.difference(&second, &context).within(format_args!(
             "cannot compare {} with {}",
             self.input.name(),
@@ -69,7 +69,7 @@ impl Run {
         }
         let report = Self { input: Input::made_from(board, &inputs), ..self.clone() }.execute()?;
 
-        let mut notes = report.notes;
+        let mut notes = [first_notes.so_far(), second_notes.so_far(), report.notes].concat();
         let [first, second] = [first.info, second.info];
         if first.generation != second.generation {
             notes.push(format!(

@@ -7,7 +7,8 @@ use super::report::{Report, Timing};
 use crate::board::{BoardInfo, Context};
 use crate::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Recipient, losses};
+use crate::format::{Kind, Notes, Recipient, losses};
+use crate::geometry::Edges;
 use crate::meter::{Phase, Usage};
 use crate::recovery::{Recovery, Remaining, Resumed, Start, start};
 use crate::rows::{Collector, WriteRows};
@@ -52,6 +53,7 @@ pub(crate) struct Execution<'a> {
     pub recovery: Recovery,
     /// The input, as it was before any run began on it.
     pub first: BoardInfo,
+    input_notes: Notes,
     resumed_from: Option<Resumed>,
     log: WorkLog,
 }
@@ -61,9 +63,10 @@ impl<'a> Execution<'a> {
         let started = Instant::now();
         run.check()?;
         let context = run.settings.context();
-        let (goal, Start { recovery, first, resumed_from, remaining }) = start_either_goal(run, &context)?;
+        let (goal, Start { recovery, first, input_notes, resumed_from, remaining }) =
+            start_either_goal(run, &context)?;
         let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
-        Ok((Self { run, goal, started, context, recovery, first, resumed_from, log }, remaining))
+        Ok((Self { run, goal, started, context, recovery, first, input_notes, resumed_from, log }, remaining))
     }
 
     /// Does whatever remains, and tidies up if that fails.
@@ -120,9 +123,6 @@ impl<'a> Execution<'a> {
         let totals = self.log.totals();
         let seconds = self.started.elapsed().as_secs_f64();
         let cells_stepped = usage.words_stepped as f64 * 64.0;
-        let output = self.recovery.publisher.output.as_ref();
-        let unlabelled = self.recovery.repeat_warning();
-        let lost = output.and_then(|output| losses(output.encoding.format, &outcome.info));
         Report {
             size,
             generation,
@@ -156,8 +156,28 @@ impl<'a> Execution<'a> {
             stepped_fraction: cells_stepped / totals.cell_updates.max(1.0),
             peak_memory: system::peak_memory(),
             resumed_from: self.resumed_from,
-            notes: self.recovery.notes.iter().cloned().chain(unlabelled).chain(lost).collect(),
+            notes: self.notes(&outcome.info),
         }
+    }
+
+    fn notes(&self, last: &BoardInfo) -> Vec<String> {
+        let mut notes = self.input_notes.so_far();
+        notes.extend(self.recovery.notes.iter().cloned());
+        notes.extend(self.recovery.repeat_warning());
+        let Some(format) = self.recovery.publisher.output.as_ref().map(|output| output.encoding.format)
+        else {
+            return notes;
+        };
+        notes.extend(losses(format, last));
+        let was_plane = self.first.edges == Edges::Grow;
+        let keeps_walls =
+            matches!(format.kind, Kind::Rle | Kind::Macrocell) || format.kind == Kind::Board && was_plane;
+        if self.goal.region.is_some() && !self.goal.is_on_plane && keeps_walls {
+            notes.push(
+                "the region has dead edges; to leave it on the infinite plane, give `Run::on_plane`".into(),
+            );
+        }
+        notes
     }
 }
 

@@ -31,6 +31,7 @@ pub struct Stepper {
     /// The size is that of the cells, which the caller may replace.
     info: BoardInfo,
     cells: Cells,
+    notes: Vec<String>,
 }
 
 impl Stepper {
@@ -44,7 +45,7 @@ impl Stepper {
         let mut workspace = Workspace::default();
         let first = OpenBoard::open(&input, &settings)?;
         let (info, cells) = advance_to_cells(&first, &Goal::after(0), &settings, &mut workspace)?;
-        Ok(Self { settings, workspace, info, cells })
+        Ok(Self { settings, workspace, info, cells, notes: first.notes.so_far() })
     }
 
     /// Goes on by some generations.
@@ -53,7 +54,7 @@ impl Stepper {
     /// If it is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let info = BoardInfo { size: self.cells.size(), ..self.info };
-        let from = OpenBoard { board: Board::dense(info, Arc::new(self.cells.clone())), is_trimmed: false };
+        let from = OpenBoard::new(Board::dense(info, Arc::new(self.cells.clone())), false);
         (self.info, self.cells) =
             advance_to_cells(&from, &Goal::after(generations), &self.settings, &mut self.workspace)?;
         Ok(())
@@ -67,6 +68,11 @@ impl Stepper {
     /// The same, to change or replace.
     pub fn cells_mut(&mut self) -> &mut Cells {
         &mut self.cells
+    }
+
+    /// What was left out of the input, or guessed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The generation reached.

@@ -67,7 +67,7 @@ impl Scene {
         let Run { input, settings, .. } = run;
         let mut open = OpenBoard::open(&input, &settings)?;
         if open.board.is_one_shot() {
-            open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true };
+            open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true, ..open };
         }
         Ok(Self {
             settings,
@@ -75,6 +75,11 @@ impl Scene {
             first: CachedBoard { open, region: None },
             latest: None,
         })
+    }
+
+    /// What was left out of the input, or guessed.
+    pub fn notes(&self) -> Vec<String> {
+        self.first.open.notes.so_far()
     }
 
     /// The input's own generation, which is the earliest that can be shown.
@@ -172,7 +177,7 @@ impl Scene {
         let region =
             region.map(|region| from.region.map_or(region.padded(ahead), |right| shrunk(right, steps)));
         let board = advance(&from.open, &from.goal(generation, region), &self.settings)?;
-        Ok(self.latest.insert(CachedBoard { open: OpenBoard { board, is_trimmed: true }, region }).clone())
+        Ok(self.latest.insert(CachedBoard { open: OpenBoard::new(board, true), region }).clone())
     }
 
     fn draw(&self, from: &CachedBoard, generation: u64, region: Region, scale: u64) -> Result<Picture> {

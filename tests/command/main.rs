@@ -16,3 +16,4 @@ mod processes;
 mod refusals;
 mod stored_runs;
 mod text;
+mod wild;

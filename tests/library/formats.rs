@@ -2,7 +2,7 @@ use crate::support::reference::{Grid, Table};
 use crate::support::{Folder, for_seeds, pick, random_grid, random_table};
 use rowlife::{Edges, Input, Output, Report, Result, Run, Size};
 
-fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Report> {
+pub fn open(name: &str, bytes: impl AsRef<[u8]>) -> Result<Report> {
     let folder = Folder::new();
     Run::new(Input::file(folder.write(name, bytes))).execute()
 }
@@ -220,7 +220,7 @@ fn broken_files_get_their_line_column_and_cause() {
         ("a.rle", "x = 1, y = 1, rule = B3/S23:T0,8\no!".into(), "endless torus"),
         ("a.rle", "x = 9, y = 1, rule = B3/S23:P4,4\n9o!".into(), "5 past the right edge"),
         ("a.rle", "".into(), "empty"),
-        ("a.cells", "!x\nO.\nOx".into(), "line 3, column 2"),
+        ("a.cells", "!x\nO.\nOy".into(), "line 3, column 2"),
         ("a.lif", "#Life 1.06\n1 2\n3".into(), "line 3, column 1: expected two numbers"),
         ("a.mc", "[M2]\n*$\n4 1 0 0 2".into(), "line 3, column 9: node 2 has not been defined"),
         ("a.mc", "[M2]\n*$\n500 1 0 0 0".into(), "limit of 120"),

@@ -17,3 +17,4 @@ mod pasting;
 mod regions;
 mod rules;
 mod skipping;
+mod wild;

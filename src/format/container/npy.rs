@@ -41,8 +41,11 @@ pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
             quote(kind)
         ))
     })?;
-    let is_plain = numbers.bytes == 1 && numbers.letter != 'i' && !is_fortran;
-    let codec: Arc<dyn RowCodec> = if is_plain { Arc::new(Bytes) } else { Arc::new(numbers) };
+    let codec: Arc<dyn RowCodec> = match numbers {
+        Numbers { letter: 'b', .. } => Arc::new(Booleans),
+        Numbers { letter: 'u', bytes: 1, is_fortran: false, .. } => Arc::new(Bytes),
+        _ => Arc::new(numbers),
+    };
     Ok(Array { size: size.check()?, is_fortran, codec, start })
 }
 
@@ -123,6 +126,28 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
         Ok(())
     })?;
     Ok(board)
+}
+
+/// A byte for each cell, which is true unless it is 0. Pillow makes it 255.
+struct Booleans;
+
+impl RowCodec for Booleans {
+    fn name(&self) -> &str {
+        Bytes.name()
+    }
+
+    fn row_bytes(&self, width: u64) -> Option<u64> {
+        Bytes.row_bytes(width)
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        Bytes.encode(rows, bytes)
+    }
+
+    fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
+        let ones: Vec<u8> = bytes.iter().map(|byte| u8::from(*byte != 0)).collect();
+        Bytes.decode(first_row, &ones, rows)
+    }
 }
 
 /// A number for each cell.

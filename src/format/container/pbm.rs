@@ -2,8 +2,13 @@
 
 use crate::codec::{Bits, RowCodec};
 use crate::error::{Error, Result};
+use crate::format::stream::Stream;
 use crate::geometry::Size;
 use crate::rows::{Rows, RowsMut};
+use std::io::{self, Cursor, Read};
+
+/// The bytes after a bitmap that are looked at.
+pub(crate) const TRAILER_BYTES: u64 = 4096;
 
 pub(crate) fn header(size: Size) -> Result<Vec<u8>> {
     if size.is_empty() {
@@ -40,6 +45,56 @@ pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
         return Err(Error::data(format!("byte {at}: expected a line end after the bitmap's size")));
     }
     Ok((Size::new(sides[0], sides[1]).check()?, at + 1))
+}
+
+/// Judges what follows a P4 bitmap's rows.
+pub(crate) struct Trailer {
+    /// Whether the header's last line may end in CR LF, so that the rows would start a byte later than they seem to.
+    pub may_be_shifted: bool,
+    pub on_second_image: Box<dyn Fn() + Send>,
+}
+
+impl Trailer {
+    /// Netpbm allows white space, and further images.
+    pub fn allows(&self, bytes: &[u8]) -> bool {
+        match bytes.trim_ascii_start() {
+            _ if self.may_be_shifted => bytes.is_empty(),
+            [] => (bytes.len() as u64) < TRAILER_BYTES,
+            [b'P', b'1'..=b'7', ..] => {
+                (self.on_second_image)();
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// A stream that ends after `length` bytes, if the rest is allowed.
+    pub fn removed_from(self, stream: Stream, length: u64) -> Stream {
+        Box::new(Trimmed { stream: stream.take(length), trailer: Some(self) })
+    }
+}
+
+struct Trimmed {
+    stream: io::Take<Stream>,
+    /// Until it has been judged.
+    trailer: Option<Trailer>,
+}
+
+impl Read for Trimmed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some(trailer) = self.trailer.take_if(|_| self.stream.limit() == 0) {
+            let mut rest = Vec::new();
+            self.stream.get_mut().take(TRAILER_BYTES).read_to_end(&mut rest)?;
+            if trailer.allows(&rest) {
+                // The writer of a pipe would be killed if it were closed.
+                io::copy(self.stream.get_mut(), &mut io::sink())?;
+            } else {
+                let later = std::mem::replace(self.stream.get_mut(), Box::new(io::empty()));
+                self.stream = (Box::new(Cursor::new(rest).chain(later)) as Stream).take(u64::MAX);
+            }
+        }
+        self.stream.read(buffer)
+    }
 }
 
 /// P4's rows. The bits past the last column may be anything.

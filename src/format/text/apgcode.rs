@@ -3,6 +3,7 @@
 //! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
 //! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
 
+use super::reading::Reading;
 use crate::board::{Pattern, PatternInfo};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Region, Size};
@@ -89,6 +90,21 @@ pub(crate) fn read(code: &str) -> Result<Pattern> {
         bounds = bounds.union(Region::at(cell, Size::new(1, 1)));
     }
     Ok(Pattern { info: PatternInfo::default(), spans: Arc::new(spans.sorted()), bounds })
+}
+
+/// A file whose first line, after any comments, is one.
+pub(super) fn read_file(reading: &mut Reading) -> Result<Pattern> {
+    while let Some(line) = reading.text.full_line()? {
+        let code = line.trimmed();
+        if code.starts_with(['#', '!']) {
+            reading.read_comment(&line)?;
+            continue;
+        }
+        let pattern = read(&code.to_ascii_lowercase()).map_err(|error| line.error(code, error))?;
+        reading.read_trailers()?;
+        return Ok(Pattern { info: reading.info, ..pattern });
+    }
+    Err(reading.text.error("expected an apgcode"))
 }
 
 #[cfg(test)]

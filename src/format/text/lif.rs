@@ -1,40 +1,44 @@
 //! Life 1.06, a list of coordinates, and Life 1.05, a list of small pictures. Neither is in order of
 //! rows, so their cells are held in memory.
 
-use super::plaintext;
-use super::reader::{Line, Text, after};
-use super::survey::emit_row;
-use crate::board::{Board, Context, Pattern, PatternInfo};
+use super::plaintext::Picture;
+use super::reader::{Line, after};
+use super::reading::Reading;
+use crate::board::{Board, Context, Pattern};
 use crate::error::{Error, Result};
 use crate::geometry::{FURTHEST_PLACEMENT, Point, Region};
+use crate::rule::Rule;
 use crate::sparse::{Extent, SpanList, Spans};
 use bytesize::ByteSize;
 use std::io::Write;
 use std::sync::Arc;
 
-pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let mut info = PatternInfo { position: Some(Point::ZERO), ..PatternInfo::default() };
+pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
+    reading.info.position = Some(Point::ZERO);
     let mut list = SpanList::default();
+    let mut picture = Picture::default();
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
-    while let Some(line) = text.line()? {
+    while let Some(line) = reading.text.full_line()? {
         let content = line.trimmed();
         if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
             pen = Some(if place.is_empty() { Point::ZERO } else { pair(&line, place)? });
-        } else if let Some(rule) = after(content, "#R").filter(|rest| rest.starts_with([' ', '\t'])) {
-            info.read_rule(&line, rule)?;
-        } else if content.starts_with('#') || content.is_empty() && pen.is_none() {
+        } else if content.eq_ignore_ascii_case("#N") {
+            reading.set_rule(&line, Rule::LIFE);
+        } else if after(content, "#Life 1.0").is_some() {
             continue;
-        } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o']) {
+        } else if content.starts_with(['#', '!']) {
+            reading.read_comment(&line)?;
+        } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o', 'X', 'x']) {
             let Point { x, y } = pair(&line, content)?;
             list.push(y, x..x + 1);
-        } else if !content.is_empty() {
-            let Point { x, y } = pen.get_or_insert(Point::ZERO);
-            emit_row(*y, *x, &plaintext::read_row(&line)?, &mut |y, span| {
+        } else {
+            let start = pen.get_or_insert(Point::ZERO);
+            picture.read_row(&line, *start, &mut |y, span| {
                 list.push(y, span);
                 Ok(())
             })?;
-            *y += 1;
+            start.y += 1;
         }
         if list.bytes() > memory / 2 {
             return Err(Error::refused(format!(
@@ -44,13 +48,15 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
             )));
         }
     }
+    picture.finish(reading);
+    reading.take_golly_background();
     let spans = list.sorted();
     let mut extent = Extent::default();
     spans.each(Region::default(), &mut |y, span| {
         extent.add(y, span);
         Ok(())
     })?;
-    Ok(Pattern { info: info.over_background(), spans: Arc::new(spans), bounds: extent.region() })
+    Ok(Pattern { info: reading.info, spans: Arc::new(spans), bounds: extent.region() })
 }
 
 fn pair(line: &Line, text: &str) -> Result<Point> {

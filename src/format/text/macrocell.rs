@@ -1,10 +1,11 @@
 //! Macrocell: a quadtree, a node to a line. It is never expanded.
 
 use super::comments::Comments;
-use super::golly::Translation;
-use super::reader::{Line, Text, after, quote};
+use super::golly::{Translation, is_alive};
+use super::reader::{Line, after, quote};
+use super::reading::Reading;
 use crate::bits;
-use crate::board::{Board, Context, Pattern, PatternInfo};
+use crate::board::{Board, Context, Pattern};
 use crate::error::Result;
 use crate::geometry::Point;
 use crate::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
@@ -21,22 +22,42 @@ enum Definition {
     Node(NodeId),
 }
 
-pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
-    let mut info = PatternInfo { position: Some(Point::ZERO), ..PatternInfo::default() };
+/// A line's definition.
+struct Square {
+    level: u8,
+    definition: Definition,
+    /// Whether a later line refers to it.
+    is_used: bool,
+}
+
+pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
+    reading.info.position = Some(Point::ZERO);
     let mut builder = TreeBuilder::new(memory);
-    let mut squares: Vec<(u8, Definition)> = Vec::new();
-    while let Some(line) = text.full_line()? {
+    let mut squares: Vec<Square> = Vec::new();
+    while let Some(line) = reading.text.full_line()? {
         let content = line.trimmed();
-        if let Some(rule) = after(content, "#R ") {
-            info.read_rule(&line, rule)?;
-        } else if let Some(generation) = after(content, "#G ") {
-            info.read_generation(&line, generation)?;
+        if let Some(generation) =
+            after(content, "#G").filter(|rest| rest.trim_start().starts_with(|c: char| !c.is_alphabetic()))
+        {
+            reading.read_generation(&line, generation)?;
         } else if content.starts_with("#FRAME") {
             return Err(line.error(content, "this is a timeline of many patterns; save one frame from Golly"));
+        } else if content.starts_with('#') {
+            reading.read_comment(&line)?;
+        } else if after(content, "[M2]").is_some() {
+            if !squares.is_empty() {
+                reading.ledger.trailer(&line);
+                reading.read_trailers()?;
+            }
         } else if content.starts_with(['.', '*', '$']) {
-            squares.push((LEAF_LEVEL, Definition::Node(builder.add(Node::Leaf(read_leaf(&line)?))?)));
-        } else if !content.starts_with('#') && after(content, "[M2]").is_none() {
-            squares.push(read_node(&line, &squares, &mut builder)?);
+            let definition = Definition::Node(builder.add(Node::Leaf(read_leaf(&line)?))?);
+            squares.push(Square { level: LEAF_LEVEL, definition, is_used: false });
+            if !line.is_ended {
+                reading.ledger.ends_early(format_args!("line {} has no end", line.number));
+            }
+        } else {
+            let square = read_node(&line, &mut squares, reading.has_marks, &mut builder)?;
+            squares.push(square);
         }
         if size_of_val(&*squares) as u64 > memory {
             return Err(
@@ -44,15 +65,21 @@ pub(super) fn read(text: &mut Text, memory: u64) -> Result<Pattern> {
             );
         }
     }
-    let (level, root) = match squares.last() {
-        Some(&(level, Definition::Node(root))) => (level, root),
-        Some(&(level, Definition::Small(cells))) => {
+    let (level, root) = match squares.pop() {
+        Some(Square { level, definition: Definition::Node(root), .. }) => (level, root),
+        Some(Square { level, definition: Definition::Small(cells), .. }) => {
             (LEAF_LEVEL, builder.add(Node::Leaf(cells << (9 * (4 - (1 << level) / 2))))?)
         }
         None => (LEAF_LEVEL, EMPTY),
     };
+    if let Some(unused) = squares.iter().position(|square| !square.is_used) {
+        reading
+            .ledger
+            .ends_early(format_args!("node {} is no part of the last, and is left out", unused + 1));
+    }
+    reading.take_golly_background();
     let tree = builder.finish(root, level)?;
-    Ok(Pattern { info: info.over_background(), bounds: tree.bounds()?, spans: Arc::new(tree) })
+    Ok(Pattern { info: reading.info, bounds: tree.bounds()?, spans: Arc::new(tree) })
 }
 
 fn read_leaf(line: &Line) -> Result<u64> {
@@ -78,11 +105,15 @@ fn read_leaf(line: &Line) -> Result<u64> {
 
 fn read_node(
     line: &Line,
-    earlier: &[(u8, Definition)],
+    earlier: &mut [Square],
+    has_marks: bool,
     builder: &mut TreeBuilder,
-) -> Result<(u8, Definition)> {
+) -> Result<Square> {
     let [level, nw, ne, sw, se] = line.trimmed().split_whitespace().take(6).collect::<Vec<_>>()[..] else {
-        return Err(line.error(line.trimmed(), "expected a leaf, or a level and four nodes"));
+        let cut = if line.is_ended { "" } else { "; the file may be cut short" };
+        return Err(
+            line.error(line.trimmed(), format_args!("expected a leaf, or a level and four nodes{cut}"))
+        );
     };
     let level = u8::try_from(line.number(level, DEEPEST)?)
         .ok()
@@ -92,33 +123,36 @@ fn read_node(
     let mut quarters = [EMPTY; 4];
     for (i, part) in [nw, ne, sw, se].into_iter().enumerate() {
         let number = line.number(part, i64::MAX)?;
-        let square = match usize::try_from(number).ok().and_then(|number| earlier.get(number.checked_sub(1)?))
-        {
-            _ if number == 0 => continue,
-            _ if level == 1 && number == 1 => Definition::Small(1),
-            _ if level == 1 => return Err(line.error(part, "the pattern has more than two states")),
-            Some(&(own, square)) if own + 1 == level => square,
-            Some((own, _)) => {
-                return Err(line.error(
-                    part,
-                    format_args!("node {number} has level {own}, but a level of {} is needed", level - 1),
-                ));
-            }
-            None => return Err(line.error(part, format_args!("node {number} has not been defined"))),
-        };
+        let square =
+            match usize::try_from(number).ok().and_then(|number| earlier.get_mut(number.checked_sub(1)?)) {
+                _ if number == 0 => continue,
+                _ if level == 1 => {
+                    let is_alive = is_alive(number.try_into().unwrap_or(u8::MAX), has_marks);
+                    Definition::Small(is_alive.map_err(|fault| line.error(part, fault))?.into())
+                }
+                Some(square) if square.level + 1 == level => {
+                    square.is_used = true;
+                    square.definition
+                }
+                Some(Square { level: own, .. }) => {
+                    return Err(line.error(
+                        part,
+                        format_args!("node {number} has level {own}, but a level of {} is needed", level - 1),
+                    ));
+                }
+                None => return Err(line.error(part, format_args!("node {number} has not been defined"))),
+            };
         match square {
             Definition::Small(small) => cells |= small << ((i % 2 + 8 * (i / 2)) << (level - 1)),
             Definition::Node(id) => quarters[i] = id,
         }
     }
-    Ok((
-        level,
-        match level {
-            ..LEAF_LEVEL => Definition::Small(cells),
-            LEAF_LEVEL => Definition::Node(builder.add(Node::Leaf(cells))?),
-            _ => Definition::Node(builder.add(Node::Branch(level, quarters))?),
-        },
-    ))
+    let definition = match level {
+        ..LEAF_LEVEL => Definition::Small(cells),
+        LEAF_LEVEL => Definition::Node(builder.add(Node::Leaf(cells))?),
+        _ => Definition::Node(builder.add(Node::Branch(level, quarters))?),
+    };
+    Ok(Square { level, definition, is_used: false })
 }
 
 pub(super) fn write(

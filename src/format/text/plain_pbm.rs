@@ -1,33 +1,22 @@
 //! Netpbm's bitmaps in text, P1.
 
-use super::reader::Text;
+use super::reading::Reading;
 use super::survey::emit_row;
-use crate::board::PatternInfo;
 use crate::error::Result;
 use crate::format::container::pbm;
 use crate::geometry::Edges;
 use crate::sparse::Emit;
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
+pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
+    let text = &mut reading.text;
     text.skip_space()?;
     let (size, length) = pbm::parse_header(text.available()?)?;
     (0..length).for_each(|_| text.consume(1));
     let mut cells = Vec::new();
     let mut y = 0;
-    loop {
+    while y < size.height {
         match text.skip_space()? {
-            Some(b'#') => drop(text.line()?),
-            None if y == size.height => {
-                return Ok(PatternInfo {
-                    size: Some(size),
-                    grid: Some((size, Edges::Dead)),
-                    ..PatternInfo::default()
-                });
-            }
-            None => return Err(text.error(format_args!("it ends in row {y} of a bitmap of {size}"))),
-            Some(_) if y == size.height => {
-                return Err(text.error(format_args!("there is more here than a bitmap of {size} holds")));
-            }
+            Some(b'#') => text.line()?.iter().for_each(|line| reading.ledger.comment(line, line.trimmed())),
             Some(cell @ (b'0' | b'1')) => {
                 text.consume(1);
                 cells.push(cell == b'1');
@@ -39,6 +28,16 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
             Some(_) => {
                 return Err(text.error(format_args!("expected 0 or 1, but found {}", text.quote_next())));
             }
+            None => return Err(text.error(format_args!("it ends in row {y} of a bitmap of {size}"))),
         }
     }
+    if matches!(text.skip_space()?, Some(b'0' | b'1')) {
+        reading
+            .ledger
+            .note(format!("it has more digits than a bitmap of {size} holds, and the rest are left out"));
+        text.finish()?;
+    }
+    reading.info.size = Some(size);
+    reading.info.grid = Some((size, Edges::Dead));
+    reading.read_trailers()
 }

@@ -1,12 +1,13 @@
 //! The image-enhancement puzzle (Advent of Code 2021, day 20): a table, a blank line and a grid.
 
 use super::grid;
-use super::reader::{Text, quote};
-use crate::board::PatternInfo;
+use super::reader::quote;
+use super::reading::Reading;
 use crate::error::Result;
 use crate::sparse::Emit;
 
-pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
+pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
+    let text = &mut reading.text;
     let mut table = String::new();
     text.skip_space()?;
     while let Some(line) = text.line()?.filter(|line| !line.trimmed().is_empty()) {
@@ -23,5 +24,8 @@ pub(super) fn parse(text: &mut Text, emit: Emit<'_>) -> Result<PatternInfo> {
     if table.len() != 512 {
         return Err(text.error(format_args!("the table above has {} entries, not 512", table.len())));
     }
-    Ok(PatternInfo { rule: table.parse()?, size: Some(grid::read(text, emit)?), ..PatternInfo::default() })
+    reading.info.rule = table.parse()?;
+    reading.ledger.has_rule = true;
+    reading.info.size = Some(grid::read(reading, false, emit)?.0);
+    Ok(())
 }

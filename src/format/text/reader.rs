@@ -2,6 +2,7 @@
 
 use super::comments::Comments;
 use super::decode::decode_text;
+use crate::board::Placement;
 use crate::error::{Error, Result};
 use crate::format::stream::Stream;
 use crate::meter::Meter;
@@ -27,12 +28,20 @@ pub(crate) struct TextFile {
     pub file: Arc<InFile>,
     /// The bytes that reading it may take.
     pub memory: u64,
+    /// What the user has said of its board.
+    pub placement: Placement,
+    /// What is read in its place, if it was pasted with other text.
+    pub unwrapped: Option<Arc<[u8]>>,
 }
 
 impl TextFile {
     pub(super) fn open(&self) -> Result<Text> {
+        let stream = match &self.unwrapped {
+            Some(text) => Box::new(io::Cursor::new(text.clone())),
+            None => decode_text(self.file.stream())?,
+        };
         Ok(Text {
-            stream: decode_text(self.file.stream())?,
+            stream,
             meter: self.file.storage.meter.clone(),
             buffer: Vec::new(),
             at: 0,
@@ -67,6 +76,8 @@ pub(super) struct Text {
 pub(super) struct Line {
     pub number: u64,
     pub text: String,
+    /// The last may have no end.
+    pub is_ended: bool,
 }
 
 impl Line {
@@ -171,6 +182,16 @@ impl Text {
         Ok(())
     }
 
+    /// All of it, unless that is more than `limit` bytes.
+    pub fn whole(mut self, limit: usize) -> Result<Option<String>> {
+        let mut bytes = Vec::new();
+        while bytes.len() <= limit && !self.available()?.is_empty() {
+            bytes.extend(&self.buffer);
+            self.at = self.buffer.len();
+        }
+        Ok((bytes.len() <= limit).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
     /// An error at the next byte.
     pub fn error(&self, cause: impl Display) -> Error {
         at(self.line, self.passed + self.at as u64 - self.line_start + 1, cause)
@@ -198,11 +219,11 @@ impl Text {
             }
             self.consume(count);
         }
-        bytes.pop_if(|byte| *byte == b'\n');
+        let is_ended = bytes.pop_if(|byte| *byte == b'\n').is_some();
         self.comments.offer(&bytes);
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Some(Line { number, text }))
+        Ok(Some(Line { number, text, is_ended }))
     }
 
     /// The next line that is not blank.

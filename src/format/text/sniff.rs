@@ -1,42 +1,52 @@
 //! Telling a text format from the start of a file.
 
 use super::comments::Comments;
-use super::grid::{self, is_title};
+use super::ledger::Ledger;
+use super::looks::{is_comment, is_header, is_moves, is_runs, is_title};
 use super::reader::{Text, TextFile, after};
+use super::reading::Reading;
 use super::survey::survey;
-use super::{lif, macrocell, plain_pbm, plaintext, puzzle, rle};
+use super::{apgcode, grid, lif, macrocell, pasted, plain_pbm, plaintext, puzzle, rle};
 use crate::board::Pattern;
 use crate::error::{Error, Result};
 use crate::format::Kind;
+use crate::format::strangers::TO_BITMAP;
 
 /// The lines that are looked at: enough for a puzzle's table with one entry to a line.
 const SAMPLE_LINES: usize = 600;
 
+/// All that a text file has.
+pub(crate) struct Parsed {
+    pub pattern: Pattern,
+    pub comments: Comments,
+    pub ledger: Ledger,
+}
+
 /// Reads a text file. A format that the user gave is obeyed; an extension only settles doubts.
-pub(crate) fn read_text(
-    file: TextFile,
-    given: Option<Kind>,
-    extension: Option<Kind>,
-) -> Result<(Pattern, Comments)> {
+pub(crate) fn read_text(mut file: TextFile, given: Option<Kind>, extension: Option<Kind>) -> Result<Parsed> {
+    let mut ledger = Ledger::default();
+    let unwrapped = file.open()?.whole(pasted::LONGEST)?.and_then(|text| pasted::unwrap(&text, &mut ledger));
+    file.unwrapped = unwrapped.map(|text| text.into_bytes().into());
     let lines = sample(&mut file.open()?)?;
     let Some(first) = lines.first() else { return Err(Error::data("it is empty")) };
     let kind = given.map_or_else(|| kind_of(&lines, extension), Ok)?;
-    let mut text = file.open()?;
+    let is_apgcode = data(&lines).next().is_some_and(|line| apgcode::is_apgcode(&line.to_ascii_lowercase()));
+    let mut reading = Reading::new(&file, ledger)?;
     let pattern = match kind {
-        Kind::Lif => lif::read(&mut text, file.memory),
-        Kind::Macrocell => macrocell::read(&mut text, file.memory),
-        Kind::Rle => survey(file, &mut text, rle::parse),
-        Kind::Plaintext => survey(file, &mut text, plaintext::parse),
-        Kind::Pbm if after(first, "P1").is_some() => survey(file, &mut text, plain_pbm::parse),
-        Kind::Pbm => {
-            Err(Error::data("it is not a P1 or P4 bitmap; turn greys and colours to black and white first"))
-        }
-        _ if is_puzzle(&lines) => survey(file, &mut text, puzzle::parse),
-        _ => survey(file, &mut text, grid::parse),
-    };
+        _ if is_apgcode => apgcode::read_file(&mut reading),
+        Kind::Lif => lif::read(&mut reading, file.memory),
+        Kind::Macrocell => macrocell::read(&mut reading, file.memory),
+        Kind::Rle => survey(file, &mut reading, rle::parse),
+        Kind::Plaintext => survey(file, &mut reading, plaintext::parse),
+        Kind::Pbm if after(first, "P1").is_some() => survey(file, &mut reading, plain_pbm::parse),
+        Kind::Pbm => Err(Error::data(format!("it is not a P1 or P4 bitmap; {TO_BITMAP}"))),
+        _ if is_puzzle(&lines) => survey(file, &mut reading, puzzle::parse),
+        _ => grid::parser_for(file.open()?).and_then(|parser| survey(file, &mut reading, parser)),
+    }?;
     // In a grid, `#` is a cell.
     let has_comments = matches!(kind, Kind::Lif | Kind::Macrocell | Kind::Rle | Kind::Plaintext);
-    Ok((pattern?, if has_comments { text.comments } else { Comments::default() }))
+    let comments = if has_comments { reading.text.comments } else { Comments::default() };
+    Ok(Parsed { pattern, comments, ledger: reading.ledger })
 }
 
 /// The starts of the first lines.
@@ -67,8 +77,9 @@ fn sample(text: &mut Text) -> Result<Vec<String>> {
     Ok(lines)
 }
 
-fn is_comment(line: &str) -> bool {
-    line.starts_with('!') || line.starts_with('#') && line.contains(|c: char| !"#. \t,;".contains(c))
+/// Those that are neither blank nor comments.
+fn data(lines: &[String]) -> impl Iterator<Item = &str> {
+    lines.iter().map(String::as_str).filter(|line| !line.is_empty() && !is_comment(line))
 }
 
 /// Whether about 512 cells come before a blank line and more cells. A near miss gets the puzzle's error.
@@ -90,9 +101,7 @@ fn is_script(lines: &[String]) -> bool {
 /// Refuses by name the files that are often found among patterns, but are none that we read.
 fn refuse_strangers(lines: &[String]) -> Result<()> {
     let first = lines[0].as_str();
-    let what = if first.starts_with("PK\x03\x04") {
-        "a ZIP archive; unpack the pattern from it"
-    } else if after(first, "#MCell").is_some() {
+    let what = if after(first, "#MCell").is_some() {
         "an MCell file, which rowlife does not read; save it from Golly as RLE"
     } else if is_script(lines) {
         "a script, not a pattern; run it in Golly, and save the result"
@@ -107,25 +116,25 @@ fn refuse_strangers(lines: &[String]) -> Result<()> {
 fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {
     refuse_strangers(lines)?;
     let first = lines[0].as_str();
-    let data: Vec<&str> =
-        lines.iter().map(String::as_str).filter(|line| !line.is_empty() && !is_comment(line)).collect();
-    let first_row = data.iter().find(|line| !is_title(line));
+    let first_row = data(lines).find(|line| !is_title(line));
     let is_made_of = |symbols: &str| first_row.is_some_and(|row| row.chars().all(|c| symbols.contains(c)));
     let has_line = |start: &str| lines.iter().any(|line| after(line, start).is_some());
-    let is_runs = |line: &&str| line.contains(['$', '!']) && line.len() > 1 && rle::is_data(line);
+    let has_runs = |line: &str| line.contains(['$', '!']) && line.len() > 1 && is_runs(line);
     let is_netpbm = |magic: &str| {
         ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))
     };
     let life_extension =
         extension.filter(|kind| matches!(kind, Kind::Rle | Kind::Plaintext | Kind::Lif | Kind::Macrocell));
-    let is_picture = first_row.is_none() || is_made_of(".Oo*");
+    let is_picture = first_row.is_none() || is_made_of(".Oo*Xx");
+    let has_counts = is_made_of(".Oo*0123456789") && !is_made_of("0123456789");
     Ok(match life_extension {
         _ if after(first, "[M2]").is_some() => Kind::Macrocell,
         _ if first.split([' ', '\t', '#']).next().is_some_and(is_netpbm) => Kind::Pbm,
-        _ if data.iter().any(|line| rle::is_header(line) || is_runs(line)) => Kind::Rle,
+        _ if data(lines).next().is_some_and(is_moves) => Kind::Plaintext,
+        _ if data(lines).any(|line| is_header(line) || has_runs(line)) => Kind::Rle,
         _ if after(first, "#Life 1.0").is_some() || is_picture && has_line("#P ") => Kind::Lif,
-        _ if is_picture && has_line("!") => Kind::Plaintext,
-        Some(_) if is_made_of(".Oo*") => Kind::Plaintext,
+        _ if (is_picture || has_counts) && has_line("!") => Kind::Plaintext,
+        Some(_) if is_made_of(".Oo*Xx") => Kind::Plaintext,
         Some(Kind::Lif) if first_row.is_some_and(|row| row.split_whitespace().count() == 2) => Kind::Lif,
         Some(kind) if !is_made_of("01#.,;\" \t") => kind,
         _ => Kind::Grid(None),

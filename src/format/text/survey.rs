@@ -1,37 +1,40 @@
 //! Formats that are ordered by row, and so are parsed afresh rather than held in memory.
 
-use super::reader::{Text, TextFile};
-use crate::board::{Pattern, PatternInfo};
+use super::ledger::Ledger;
+use super::reader::TextFile;
+use super::reading::Reading;
+use crate::board::Pattern;
 use crate::error::{Result, Within};
 use crate::geometry::Region;
 use crate::sparse::{Emit, Extent, Spans};
 use std::sync::Arc;
 
 /// Reads a format that is ordered by row, giving each span as it is found.
-pub(super) type Parser = fn(&mut Text, Emit<'_>) -> Result<PatternInfo>;
+pub(super) type Parser = fn(&mut Reading, Emit<'_>) -> Result<()>;
 
 /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-pub(super) fn survey(file: TextFile, text: &mut Text, parse: Parser) -> Result<Pattern> {
+pub(super) fn survey(file: TextFile, reading: &mut Reading, parse: Parser) -> Result<Pattern> {
     let mut extent = Extent::default();
-    let info = parse(text, &mut |y, span| {
+    parse(reading, &mut |y, span| {
         extent.add(y, span);
         Ok(())
     })?;
-    Ok(Pattern { info, spans: Arc::new(Parsed { file, parse }), bounds: extent.region() })
+    Ok(Pattern { info: reading.info, spans: Arc::new(Reparsed { file, parse }), bounds: extent.region() })
 }
 
-struct Parsed {
+struct Reparsed {
     file: TextFile,
     parse: Parser,
 }
 
-impl Spans for Parsed {
+impl Spans for Reparsed {
     fn each(&self, _wanted: Region, emit: Emit<'_>) -> Result<()> {
         // An error from `emit` is not about this file, and must not be given its name.
         let mut theirs = None;
         let mut emit = |y, span| emit(y, span).inspect_err(|error| theirs = Some(error.clone()));
-        let result = self.file.open().and_then(|mut text| (self.parse)(&mut text, &mut emit));
-        theirs.map_or(result.map(drop).within(&self.file.name), Err)
+        let result = Reading::new(&self.file, Ledger::default())
+            .and_then(|mut reading| (self.parse)(&mut reading, &mut emit));
+        theirs.map_or(result.within(&self.file.name), Err)
     }
 }
 

@@ -137,9 +137,9 @@ def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpa
 
 def _load(source: _native.PackedCells | Soup | str, n: int, options: Options) -> NDArray[np.uint8]:
     _check_keywords(options)
-    cells, is_background_alive = _native.load(source, {"n": _required(n), **options})
-    if is_background_alive:
-        warnings.warn("the infinite plane is alive outside this array", stacklevel=3)
+    cells, notes = _native.load(source, {"n": _required(n), **options})
+    for note in notes:
+        warnings.warn(note, stacklevel=3)
     return _arrays.unpack(cells)
 
 

@@ -24,6 +24,9 @@ pub struct ConvertArgs {
     /// Keep only this part of the board
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     region: Option<Region>,
+    /// Leave that part on the infinite plane, rather than between dead edges
+    #[arg(long, requires = "region")]
+    on_plane: bool,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
@@ -41,7 +44,11 @@ impl ConvertArgs {
             None if self.reading.board.soup.is_some() => (None, &self.first),
             None => return Err(Error::usage("give the file to write after the file to read")),
         };
-        let run = self.resources.run(self.reading.input(input)?).with(self.region, Run::region);
+        let run = self
+            .resources
+            .run(self.reading.input(input)?)
+            .with(self.region, Run::region)
+            .on_plane(self.on_plane);
         self.reporting.execute(self.writing.apply(run, Some(output))?, Some(output), Detail::Board)
     }
 }

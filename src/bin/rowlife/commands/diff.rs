@@ -1,7 +1,7 @@
 //! `rowlife diff`
 
 use crate::options::{InputOptions, OutputOptions, ReportOptions, ResourceOptions};
-use crate::print::{ProgressDisplay, json, table};
+use crate::print::{ProgressDisplay, as_flags, json, table};
 use crate::signals::with_files;
 use rowlife::{Difference, Region, Result, Size};
 use serde::Serialize;
@@ -38,6 +38,7 @@ pub struct DiffArgs {
 struct DifferenceFields<'a> {
     differing: u128,
     bounds: Option<BoundsFields>,
+    #[serde(serialize_with = "as_flags")]
     notes: &'a [String],
 }
 

@@ -3,6 +3,7 @@
 use crate::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, parse_rate};
 use crate::print::{bytes, counted, grouped, machine_in_words, memory, metric, predicted_time, print, table};
 use rowlife::codec::{self, RowCodec};
+use rowlife::internal::in_flags;
 use rowlife::{Error, Estimate, Output, Plan, Planner, Result, Size, parse_count};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -134,7 +135,7 @@ impl PlanArgs {
             "recommended": plan.recommended.as_ref().map(entry),
             "auto": plan.auto.as_ref().map(entry),
             "recommended_flags": self.recommendation(plan).map(|(flags, _)| flags),
-            "notes": plan.notes,
+            "notes": plan.notes.iter().map(|note| in_flags(note)).collect::<Vec<_>>(),
             "memory_bytes": self.resources.memory, "free_disk_bytes": plan.free_disk,
         })
     }
@@ -150,7 +151,7 @@ impl PlanArgs {
             table(&sizes, 1),
             format!("Measured here: {rate} on each of {}.", machine_in_words(&plan.machine)),
             self.table_of_k(plan),
-            plan.notes.join("\n"),
+            in_flags(&plan.notes.join("\n")),
             self.advice(plan),
         ];
         parts.join("\n\n")

@@ -2,7 +2,7 @@
 
 use crate::options::{FrameOptions, is_pipe};
 use crate::print::{ProgressDisplay, SmallOutput};
-use rowlife::{Animation, Error, Region, Result, Scene};
+use rowlife::{Animation, Error, Region, Result};
 use std::path::PathBuf;
 
 /// A cell is never drawn larger than this, however small the pattern.
@@ -47,7 +47,7 @@ impl RenderArgs {
         let file = SmallOutput::reserve(&self.output, self.force, &view.files())?;
         let frames = if is_gif { self.frames.unwrap_or(50) } else { 1 };
         let (run, _display) = ProgressDisplay::attach(view.run()?, view.quiet);
-        let mut scene = Scene::open(run)?;
+        let mut scene = view.open(run)?;
         let generations =
             (0..frames).map(|frame| view.generation(&scene, frame)).collect::<Result<Vec<_>>>()?;
         // Every frame must fit, so a pattern on the infinite plane is run through once first.

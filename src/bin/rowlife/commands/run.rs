@@ -30,6 +30,9 @@ pub struct RunArgs {
     /// Work out only this part of the result, from its light cone
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     region: Option<Region>,
+    /// Leave that part on the infinite plane, rather than between dead edges
+    #[arg(long, requires = "region")]
+    on_plane: bool,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
@@ -84,8 +87,11 @@ impl RunArgs {
         let Self { long, output, .. } = &self;
         let run =
             self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
-        let run =
-            self.method.apply(self.writing.apply(run, output.as_deref())?).with(self.region, Run::region);
+        let run = self
+            .method
+            .apply(self.writing.apply(run, output.as_deref())?)
+            .with(self.region, Run::region)
+            .on_plane(self.on_plane);
         let run =
             run.resume(long.resume)
                 .resume_command(resume_command(long.resume, self.mpi))

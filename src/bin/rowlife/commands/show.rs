@@ -37,7 +37,7 @@ impl ShowArgs {
             ));
         }
         let (run, display) = ProgressDisplay::attach(self.view.run()?, self.view.quiet || self.play);
-        let mut scene = Scene::open(run)?;
+        let mut scene = self.view.open(run)?;
         let mut seen = Region::default();
         if !self.play {
             let text = self.frame(&mut scene, 0, &mut seen)?;

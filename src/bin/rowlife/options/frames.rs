@@ -2,6 +2,7 @@
 
 use super::board::InputOptions;
 use super::resources::{MethodOptions, ResourceOptions};
+use crate::print::tell_notes;
 use rowlife::{Edges, Error, Picture, Region, Result, Run, Scene, Size, parse_count};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -23,7 +24,7 @@ pub struct FrameOptions {
     /// Frames a second
     #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u32).range(1..))]
     fps: u32,
-    /// Show no progress
+    /// Show no progress and no notes
     #[arg(short, long)]
     pub quiet: bool,
     #[command(flatten)]
@@ -37,6 +38,10 @@ pub struct FrameOptions {
 impl FrameOptions {
     pub fn run(&self) -> Result<Run> {
         Ok(self.method.apply(self.resources.run(self.reading.input(self.input.as_deref())?)))
+    }
+
+    pub fn open(&self, run: Run) -> Result<Scene> {
+        Scene::open(run).inspect(|scene| tell_notes(&scene.notes(), self.quiet))
     }
 
     /// All that are read.

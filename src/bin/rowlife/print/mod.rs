@@ -15,5 +15,5 @@ pub use file::SmallOutput;
 pub use model::{machine_in_words, predicted_time};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
-pub use streams::{complain, json, print, tell, write_out};
+pub use streams::{as_flags, complain, json, print, tell, tell_notes, write_out};
 pub use units::{bytes, counted, grouped, memory, metric, seconds, table};

@@ -1,5 +1,6 @@
 //! A census as a table, as CSV and as JSON. `notes/compatibility.md` promises the last two.
 
+use super::streams::as_flags;
 use super::units::{grouped, table};
 use rowlife::{Census, ObjectCount, Result};
 use serde::Serialize;
@@ -97,6 +98,7 @@ struct CensusFields<'a> {
     population: u128,
     unsettled_cells: u128,
     objects: Vec<ObjectFields<'a>>,
+    #[serde(serialize_with = "as_flags")]
     notes: &'a [String],
 }
 

@@ -1,7 +1,7 @@
 //! A report, for people.
 
 use super::progress::ProgressDisplay;
-use super::streams::{json, print, tell};
+use super::streams::{json, print, tell, tell_notes};
 use super::units::{bytes, counted, memory, metric, seconds, table};
 use crate::options::{ReportOptions, is_pipe};
 use crate::signals::with_files;
@@ -37,9 +37,7 @@ impl ReportOptions {
 
     /// Prints some notes, and then a result: to standard output, unless the command's `output` has gone there.
     pub fn deliver(&self, text: &str, notes: &[String], output: Option<&Path>) -> Result<()> {
-        if !self.quiet {
-            notes.iter().for_each(|note| tell(format_args!("note: {note}")));
-        }
+        tell_notes(notes, self.quiet);
         if !output.is_some_and(is_stdout) {
             return print(text);
         }

@@ -3,7 +3,7 @@
 use crate::signals::{INTERRUPTED, STOP};
 use rowlife::internal::{in_flags, printable, write_unless_cancelled};
 use rowlife::{ErrorKind, Result};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use std::fmt::Display;
 use std::io::{stderr, stdout};
 
@@ -25,6 +25,10 @@ pub fn tell(line: impl Display) {
     let _ = write_unless_cancelled(stderr(), line.as_bytes(), &STOP);
 }
 
+pub fn tell_notes(notes: &[String], is_quiet: bool) {
+    notes.iter().filter(|_| !is_quiet).for_each(|note| tell(format_args!("note: {note}")));
+}
+
 /// Writes a result to standard output.
 pub fn print(text: impl Display) -> Result<()> {
     write_out(printable(&format!("{text}\n")).as_bytes())
@@ -38,4 +42,9 @@ pub fn write_out(bytes: &[u8]) -> Result<()> {
 /// Fields as one line of JSON.
 pub fn json(fields: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
+}
+
+/// Serialises the library's notes in the command's words.
+pub fn as_flags<S: Serializer>(notes: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(notes.iter().map(|note| in_flags(note)))
 }

@@ -4,7 +4,7 @@ mod results;
 
 use crate::chart::{Runs, Table, depths, phases};
 use crate::options::{Optional, ReportOptions, With, is_pipe, or_word, parse_bytes, parse_rate};
-use crate::print::{SmallOutput, print, tell};
+use crate::print::{SmallOutput, print, tell, tell_notes};
 use crate::signals::{STOP, with_files};
 use results::Results;
 use rowlife::codec::{self, RowCodec};
@@ -144,6 +144,7 @@ impl BenchArgs {
             bench = bench.on_round(move |round| tell(format_args!("round {round} of {rounds}")));
         }
         let trials = self.ways(run).into_iter().fold(bench, |bench, way| bench.trial(|_| way)).execute()?;
+        tell_notes(&trials[0].median.notes, self.reporting.quiet);
         Ok(Results::new(name, self.generations, trials))
     }
 

@@ -1,0 +1,81 @@
+//! The names and numbers that pandas, R and spreadsheets put above a table's columns and beside its rows.
+
+use super::row::{fields, separator_of, symbol};
+use crate::error::Result;
+use crate::format::text::looks::is_title;
+use crate::format::text::reader::{Line, Text};
+
+/// Three numbers in a row cannot all be cells.
+const TELLING: usize = 3;
+
+/// The most lines that are looked through for the first rows.
+const MOST_LINES: usize = 100;
+
+/// Whether a line above the first row is words or the numbers of the columns.
+pub(super) fn is_heading(row: &str, has_index: bool) -> bool {
+    let Some(separator) = separator_of(row) else { return is_title(row) && symbol(row).is_none() };
+    let is_cells = fields(row, separator).skip(has_index.into()).all(|field| symbol(field).is_some());
+    is_numbering(row, separator, has_index)
+        || !is_cells && (is_title(row) || has_index && has_blank_corner(row, separator))
+}
+
+/// Whether a heading just above the first row is really a row with a word in it, such as `NaN,1,0`.
+pub(super) fn is_spoilt_row(heading: &Line, first: &Line, has_index: bool) -> bool {
+    let Some(separator) = separator_of(first.trimmed()).filter(|_| heading.number + 1 == first.number) else {
+        return false;
+    };
+    let own = || fields(heading.trimmed(), separator);
+    own().count() == fields(first.trimmed(), separator).count()
+        // Columns are often named x and y.
+        && own().skip(has_index.into()).any(|field| symbol(field).is_some_and(|symbol| symbol != "X"))
+        && !is_numbering(heading.trimmed(), separator, has_index)
+}
+
+/// Whether the first column of a table labels its rows.
+pub(super) fn has_index(text: &mut Text) -> Result<bool> {
+    let mut labels: Vec<String> = Vec::new();
+    let mut is_corner_blank = false;
+    for _ in 0..MOST_LINES {
+        let Some(line) = text.full_line()? else { break };
+        let row = line.trimmed();
+        let separator = separator_of(row);
+        match separator.and_then(|separator| label_of(row, separator)) {
+            Some(label) => labels.push(label.into()),
+            None if labels.is_empty() && (separator.is_some() || is_title(row)) => {
+                is_corner_blank = separator.is_some_and(|separator| has_blank_corner(row, separator));
+            }
+            None => break,
+        }
+        if labels.len() == TELLING {
+            break;
+        }
+    }
+    let are_counted = counts_up(labels.iter().map(String::as_str)).is_some();
+    let are_names = !labels.is_empty() && labels.iter().all(|label| symbol(label).is_none());
+    Ok(are_counted && labels.len() == TELLING || is_corner_blank && (are_counted || are_names))
+}
+
+/// The first field of a row whose others are cells.
+fn label_of(row: &str, separator: char) -> Option<&str> {
+    let mut all = fields(row, separator).peekable();
+    let label = all.next().filter(|label| !label.is_empty())?;
+    (all.peek().is_some() && all.all(|field| symbol(field).is_some())).then_some(label)
+}
+
+fn has_blank_corner(row: &str, separator: char) -> bool {
+    let mut all = fields(row, separator);
+    all.next() == Some("") && all.any(|field| !field.is_empty())
+}
+
+fn is_numbering(row: &str, separator: char, has_index: bool) -> bool {
+    let last = counts_up(fields(row, separator).skip(1));
+    let starts_well =
+        || fields(row, separator).nth(1).is_some_and(|second| ["0", "1", "2"].contains(&second));
+    last.is_some_and(|last| last > 1 || has_index && has_blank_corner(row, separator)) && starts_well()
+}
+
+/// The last of some fields, if each is one more than the one before.
+fn counts_up<'a>(mut fields: impl Iterator<Item = &'a str>) -> Option<u64> {
+    let first: u64 = fields.next()?.parse().ok()?;
+    fields.try_fold(first, |last, field| last.checked_add(1).filter(|next| field.parse() == Ok(*next)))
+}
