@@ -136,6 +136,7 @@ fn tables_are_read_as_pandas_and_r_save_them() {
     assert_pentomino("a.csv", &format!("x,y,z\n{}", booleans.to_uppercase()), "line 1 is left out");
     for text in [
         ",0,1,2\n0,0.0,1.0,1.0\n1,1.0,1.0,0.0\n2,0.0,1.0,0.0\n",
+        "sep=;\n;0,0;1,0;2,0\n0,0;0;1;1\n1,0;1;1;0\n2,0;0;1;0\n",
         "0,0,1,1\n1,1,1,0\n2,0,1,0\n",
         "y,0,1,2\n0,False,True,True\n1,True,True,False\n2,False,True,False\n",
         "\t0\t1\t2\n0\t0\t1\t1\n1\t1\t1\t0\n2\t0\t1\t0\n",

@@ -14,7 +14,8 @@ const MOST_LINES: usize = 100;
 /// Whether a line above the first row is words or the numbers of the columns.
 pub(super) fn is_heading(row: &str, has_index: bool) -> bool {
     let Some(separator) = separator_of(row) else { return is_title(row) && symbol(row).is_none() };
-    let is_cells = fields(row, separator).skip(has_index.into()).all(|field| symbol(field).is_some());
+    let mut own = fields(row, separator).skip(has_index.into()).peekable();
+    let is_cells = own.peek().is_some() && own.all(|field| symbol(field).is_some());
     is_numbering(row, separator, has_index)
         || !is_cells && (is_title(row) || has_index && has_blank_corner(row, separator))
 }
@@ -68,14 +69,14 @@ fn has_blank_corner(row: &str, separator: char) -> bool {
 }
 
 fn is_numbering(row: &str, separator: char, has_index: bool) -> bool {
-    let last = counts_up(fields(row, separator).skip(1));
-    let starts_well =
-        || fields(row, separator).nth(1).is_some_and(|second| ["0", "1", "2"].contains(&second));
-    last.is_some_and(|last| last > 1 || has_index && has_blank_corner(row, separator)) && starts_well()
+    let Some((second, last)) = counts_up(fields(row, separator).skip(1)) else { return false };
+    second <= 2.0 && (last > 1.0 || has_index && has_blank_corner(row, separator))
 }
 
-/// The last of some fields, if each is one more than the one before.
-fn counts_up<'a>(mut fields: impl Iterator<Item = &'a str>) -> Option<u64> {
-    let first: u64 = fields.next()?.parse().ok()?;
-    fields.try_fold(first, |last, field| last.checked_add(1).filter(|next| field.parse() == Ok(*next)))
+/// The first and the last of some fields, if each is one more than the one before.
+fn counts_up<'a>(fields: impl Iterator<Item = &'a str>) -> Option<(f64, f64)> {
+    let mut numbers = fields.map(|field| field.replace(',', ".").parse::<f64>().ok());
+    let first = numbers.next()??;
+    let last = numbers.try_fold(first, |last, next| next.filter(|next| *next == last + 1.0))?;
+    Some((first, last))
 }
