@@ -280,3 +280,20 @@ fn a_codec_from_outside_can_be_benchmarked() {
     assert!(listed.median.bytes_written != plain.median.bytes_written && listed.predicted.passes == 3);
     assert!(Bench::new(run).execute().unwrap_err().to_string().contains("at least one trial"));
 }
+
+#[test]
+fn a_board_on_the_plane_that_another_program_gave_margins_runs_as_its_cells_do() {
+    let folder = Folder::new();
+    let glider = Input::apgcode("xq4_153");
+    let path = folder.path("a.board");
+    Run::new(glider.clone().size(Size::new(9, 9)).at(0, 0)).output(Output::file(&path)).execute().unwrap();
+    let mut bytes = folder.read("a.board");
+    let edges = bytes.windows(4).position(|word| word == b"dead").unwrap();
+    bytes[edges..][..4].copy_from_slice(b"grow");
+    let sum = crc(&bytes[..4088]);
+    bytes[4088..4096].copy_from_slice(&sum.to_le_bytes());
+    let later = |input| {
+        Run::new(input).generations(40).execute().map(|report| (report.digest, report.origin)).unwrap()
+    };
+    assert_eq!(later(Input::file(folder.write("a.board", bytes))), later(glider));
+}
