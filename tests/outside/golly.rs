@@ -7,9 +7,22 @@ fn patterns(folder: &Folder) -> Vec<String> {
     listed.lines().filter(|path| std::path::Path::new(path).is_file()).map(String::from).collect()
 }
 
+fn has_history(folder: &Folder, path: &str) -> bool {
+    folder.run(&format!("zcat -f '{path}' | grep -ac '^x = .*LifeHistory' || true")).trim() != "0"
+}
+
+/// Golly knows Banks's rule only as a table.
+fn algorithm_for(path: &str) -> &'static str {
+    match path {
+        _ if path.contains("/Banks-I-") => "RuleLoader -s /usr/share/golly/Rules/",
+        _ if path.contains(".mc") => "HashLife",
+        _ => "QuickLife",
+    }
+}
+
 /// The population that `bgolly` gives a file, if one of its two-state algorithms can load it.
 fn population(folder: &Folder, path: &str) -> Option<u64> {
-    let algorithm = if path.contains(".mc") { "HashLife" } else { "QuickLife" };
+    let algorithm = algorithm_for(path);
     let output = folder.command(&format!("bgolly -a {algorithm} -m 0 '{path}'")).output().unwrap();
     let text = String::from_utf8_lossy(&output.stdout).replace(',', "");
     text.lines()
@@ -30,8 +43,8 @@ fn cells(folder: &Folder, path: &str) -> Vec<[i64; 2]> {
         let (count, tag) = run.split_at(run.len() - 1);
         let count = count.parse().unwrap_or(1);
         match tag {
-            "o" => cells.extend((x..x + count).map(|x| [x, y])),
-            "b" | "$" | "!" => {}
+            "o" | "A" | "C" | "E" => cells.extend((x..x + count).map(|x| [x, y])),
+            "b" | "." | "B" | "D" | "$" | "!" => {}
             _ => panic!("{path} has `{tag}`"),
         }
         (x, y) = if tag == "$" { (0, y + count) } else { (x + count, y) };
@@ -59,7 +72,7 @@ fn every_pattern_that_comes_with_golly_is_matched_or_refused_for_a_reason() {
         "timeline",
     ];
     let (mut loaded, mut advanced) = (0, 0);
-    for path in patterns(&folder) {
+    for path in patterns(&folder).into_iter().filter(|path| !has_history(&folder, path)) {
         let output = folder.command(&format!("rowlife info '{path}' --json")).output().unwrap();
         let Ok(info) = serde_json::from_slice::<Value>(&output.stdout) else {
             let error = String::from_utf8_lossy(&output.stderr);
@@ -82,8 +95,7 @@ fn every_pattern_that_comes_with_golly_is_matched_or_refused_for_a_reason() {
         assert!(is_bounded_b0 || population(&folder, &path) == info["population"].as_u64(), "{path}");
         loaded += 1;
         if number("population") < 2e5 && !(is_bounded_b0 && info["edges"] == "dead") {
-            let (algorithm, end) =
-                (if path.contains(".mc") { "HashLife" } else { "QuickLife" }, number("generation") + 30.0);
+            let (algorithm, end) = (algorithm_for(&path), number("generation") + 30.0);
             if number("width").max(number("height")) < 1e9 {
                 folder.run(&format!("bgolly -q -q -a {algorithm} -m {end} -o theirs.rle '{path}'; rowlife run '{path}' -n 30 -o ours.rle --force"));
                 assert!(cells(&folder, "ours.rle") == cells(&folder, "theirs.rle"), "{path}");
@@ -92,6 +104,26 @@ fn every_pattern_that_comes_with_golly_is_matched_or_refused_for_a_reason() {
         }
     }
     assert!(loaded >= 190 && advanced >= 160, "{loaded} loaded, {advanced} advanced");
+}
+
+#[test]
+#[ignore = "needs Debian's golly"]
+fn the_odd_states_of_its_life_history_patterns_go_on_as_life_does() {
+    let folder = Folder::new();
+    let paths: Vec<String> =
+        patterns(&folder).into_iter().filter(|path| has_history(&folder, path)).collect();
+    for path in &paths {
+        // Most are on grids that we lack, and Golly is given those on the plane.
+        let is_torus = path.ends_with("/torus.rle");
+        let (change, edges) =
+            if is_torus { ("", "") } else { ("s/LifeHistory:.*/LifeHistory/", "--edges grow") };
+        folder.run(&format!("sed '{change}' '{path}' > start.rle"));
+        folder.run("bgolly -q -q -a RuleLoader -s /usr/share/golly/Rules/ -m 100 -o theirs.rle start.rle");
+        folder.run(&format!("rowlife run '{path}' {edges} -n 100 -o ours.rle --force"));
+        let ours = cells(&folder, "ours.rle");
+        assert!(!ours.is_empty() && ours == cells(&folder, "theirs.rle"), "{path}");
+    }
+    assert!(paths.len() >= 5);
 }
 
 #[test]
