@@ -2,6 +2,8 @@
 
 use crate::lab::{Lab, Timed, evict, giga, median, run};
 use rowlife::Kernel;
+use rowlife::{Input, Region, Run, Scene, Size, Soup};
+use std::time::Instant;
 
 pub fn soup(size: &str, more: &str) -> String {
     run(&format!("--soup 0.5 --size {size} {more}"))
@@ -180,4 +182,19 @@ pub fn cluster(lab: &Lab) {
         shallow.number("halo_messages"),
         deep.number("halo_messages")
     );
+}
+
+/// The viewer's picture of the whole of a trillion cells, which it asks for 0.4 s at a time.
+pub fn sampling(_: &Lab) {
+    let size = Size::new(1_000_000, 1_000_000);
+    let soup = Input::soup(Soup::new(size, 0.5, 0).expect("a soup"));
+    let mut scene = Scene::open(Run::new(soup)).expect("a scene");
+    let start = Instant::now();
+    let mut sample = || scene.sample(1000, Region::new(0, 0, size), 2048, 0.4).expect("a picture");
+    let mut picture = sample();
+    let first = start.elapsed().as_secs_f64();
+    while picture.can_be_refined {
+        picture = sample();
+    }
+    println!("the first sample takes {first:.2} s, and all of them {:.1} s", start.elapsed().as_secs_f64());
 }

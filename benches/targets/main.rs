@@ -19,7 +19,7 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 20] = [
+const SECTIONS: [Section; 21] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
@@ -32,6 +32,7 @@ const SECTIONS: [Section; 20] = [
     ("baseline-ash", baseline::ash),
     ("baseline-settled", baseline::settled_ash),
     ("pictures", compute::pictures),
+    ("sampling", compute::sampling),
     ("memory", storage::memory),
     ("io", storage::io),
     ("model", model::model),

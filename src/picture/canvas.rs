@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 pub(crate) struct Canvas {
-    region: Region,
+    pub region: Region,
     scale: u64,
     width: usize,
     /// For each row of pixels. A count is exact up to 2^53, and near enough for a shade beyond.
@@ -113,6 +113,7 @@ impl Canvas {
             population,
             background,
             is_sampled: false,
+            can_be_refined: false,
         }
     }
 }

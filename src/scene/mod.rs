@@ -1,16 +1,23 @@
 //! Looking at a board: any region of it, at any generation.
 
+mod cache;
+mod pattern;
 mod sample;
 
 use crate::board::{Board, BoardCells, BoardInfo, light_cone};
 use crate::cost::Machine;
-use crate::engine::{Goal, WorkLog};
-use crate::error::{Error, Result};
-use crate::geometry::{Edges, Region, Size};
+use crate::engine::{Goal, Progress, WorkLog};
+use crate::error::Result;
+use crate::geometry::{Edges, Region};
 use crate::pass::Resources;
-use crate::picture::{Canvas, Picture};
+use crate::picture::{Canvas, Picture, whole_pixels};
 use crate::rule::Rule;
 use crate::run::{OpenBoard, Run, Settings, advance, advance_into};
+use cache::{Cache, CachedBoard};
+use pattern::LonePattern;
+use sample::Samples;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 /// A board of up to this many cells is advanced whole, since then it can be panned for nothing.
 const SMALL: u128 = 1 << 24;
@@ -31,33 +38,9 @@ pub struct Scene {
     settings: Settings,
     /// Whether the input is read from storage.
     is_file: bool,
-    first: CachedBoard,
-    latest: Option<CachedBoard>,
-}
-
-/// A generation that has been worked out.
-#[derive(Clone)]
-struct CachedBoard {
-    open: OpenBoard,
-    /// The part of it that is right, if not all is.
-    region: Option<Region>,
-}
-
-impl CachedBoard {
-    fn info(&self) -> BoardInfo {
-        self.open.board.info
-    }
-
-    /// Whether a region, or the whole board, can be taken from here to a generation.
-    fn leads_to(&self, generation: u64, region: Option<Region>) -> bool {
-        let Some(steps) = generation.checked_sub(self.info().generation) else { return false };
-        let Some(right) = self.region else { return true };
-        region.is_some_and(|region| right.union(region.padded(steps)) == right)
-    }
-
-    fn goal(&self, generation: u64, region: Option<Region>) -> Goal {
-        Goal { region, ..Goal::after(generation - self.info().generation) }
-    }
+    cache: Cache,
+    pattern: Option<Box<LonePattern>>,
+    samples: Samples,
 }
 
 impl Scene {
@@ -69,57 +52,92 @@ impl Scene {
         if open.board.is_one_shot() {
             open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true, ..open };
         }
-        Ok(Self {
-            settings,
-            is_file: input.path().is_some(),
-            first: CachedBoard { open, region: None },
-            latest: None,
-        })
+        let mut scene = Self::of(open, settings, input.path().is_some());
+        if !scene.is_whole() {
+            scene.pattern = LonePattern::of(&scene.cache.first.open.board, &scene.settings)?;
+        }
+        Ok(scene)
+    }
+
+    /// Another scene of the same input, which is not read again, with a cancel flag and a listener of its own. This
+    /// one's flag still stops the reading of that input.
+    pub fn fork(&self, cancel: Arc<AtomicBool>, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.afresh(Settings { cancel, on_progress: Some(Arc::new(listener)), ..self.settings.clone() })
     }
 
     /// What was left out of the input, or guessed.
     pub fn notes(&self) -> Vec<String> {
-        self.first.open.notes.so_far()
+        self.cache.first.open.notes.so_far()
     }
 
     /// The input's own generation, which is the earliest that can be shown.
     pub fn generation(&self) -> u64 {
-        self.first.info().generation
+        self.first().generation
     }
 
     /// The rule.
     pub fn rule(&self) -> Rule {
-        self.first.info().rule
+        self.first().rule
     }
 
     /// What lies outside the board.
     pub fn edges(&self) -> Edges {
-        self.first.info().edges
+        self.first().edges
     }
 
     /// The whole board. On the infinite plane that is the bounding box, for which it must be advanced.
     pub fn bounds(&mut self, generation: u64) -> Result<Region> {
         if self.edges() != Edges::Grow {
-            return Ok(self.first.info().region());
+            return Ok(self.first().region());
         }
         Ok(self.reach(generation, None, 0)?.info().region())
+    }
+
+    /// If it is a pattern on a large board that is otherwise empty, a box that holds it at a generation. A
+    /// [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is known only after this.
+    pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
+        let Some(pattern) = &mut self.pattern else { return Ok(None) };
+        if pattern.stays_clear(generation)? {
+            return pattern.plane.bounds(generation).map(Some);
+        }
+        Ok(Some(self.occupied(generation, self.first().region())))
     }
 
     /// The exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
     /// later generations, `ahead` says by how many, and enough margin is kept for those.
     pub fn picture(&mut self, generation: u64, region: Region, scale: u64, ahead: u64) -> Result<Picture> {
-        let from = if self.is_whole() || ahead > 0 {
-            self.reach(generation, Some(region), ahead)?
+        let is_inside = self.is_inside(region);
+        if let Some(pattern) = self.pattern.as_mut().filter(|_| is_inside)
+            && pattern.stays_clear(generation)?
+        {
+            return pattern.plane.picture(generation, region, scale, ahead);
+        }
+        let canvas = Canvas::new(region, scale, self.settings.resources.memory)?;
+        let part = whole_pixels(self.occupied(generation, region), region, scale);
+        let from = if (self.is_whole() || ahead > 0) && (part == region || !part.size.is_empty()) {
+            self.reach(generation, Some(part), ahead)?
         } else {
-            self.nearest(generation, Some(region))?.clone()
+            self.cache.nearest(generation, Some(part))?.clone()
         };
-        self.draw(&from, generation, region, scale)
+        if part == region {
+            return self.draw(&from, generation, &canvas);
+        }
+        let inner =
+            self.draw(&from, generation, &Canvas::new(part, scale, self.settings.resources.memory)?)?;
+        Ok(canvas.picture(false).with_part(&inner))
     }
 
     /// Roughly the seconds that [`picture`](Self::picture) would take, or 0 where that cannot be foreseen,
     /// as with a sparse pattern on the infinite plane.
     pub fn cost(&self, generation: u64, region: Region) -> f64 {
-        let Ok(from) = self.nearest(generation, Some(region)) else { return 0.0 };
+        if let Some(pattern) = &self.pattern
+            && pattern.is_known_clear(generation)
+            && self.is_inside(region)
+        {
+            return pattern.plane.cost(generation, region);
+        }
+        let region = self.occupied(generation, region);
+        let Ok(from) = self.cache.nearest(generation, Some(region)) else { return 0.0 };
         let info = from.info();
         let steps = generation - info.generation;
         let is_plane = info.edges == Edges::Grow;
@@ -140,63 +158,68 @@ impl Scene {
         1e-4 + bytes_read / machine.read_rate + (stepping + drawing) / threads.most() as f64
     }
 
-    /// The same input with nothing remembered, and nobody listening.
-    fn afresh(&self) -> Self {
-        let settings = Settings { on_progress: None, ..self.settings.clone() };
-        Self { settings, is_file: self.is_file, first: self.first.clone(), latest: None }
+    fn of(first: OpenBoard, settings: Settings, is_file: bool) -> Self {
+        Self { settings, is_file, cache: Cache::new(first), pattern: None, samples: Samples::default() }
+    }
+
+    /// The same input with nothing remembered.
+    fn afresh(&self, settings: Settings) -> Self {
+        let pattern = self.pattern.as_ref().map(|pattern| pattern.fork(&settings));
+        Self { pattern, ..Self::of(self.cache.first.open.clone(), settings, self.is_file) }
+    }
+
+    fn first(&self) -> BoardInfo {
+        self.cache.first.info()
+    }
+
+    fn is_inside(&self, region: Region) -> bool {
+        self.first().region().union(region) == self.first().region()
     }
 
     /// Whether the board is advanced whole rather than by light cones.
     fn is_whole(&self) -> bool {
-        let Board { info, cells } = &self.first.open.board;
+        let Board { info, cells } = &self.cache.first.open.board;
         info.size.cells() <= SMALL
             || info.edges == Edges::Grow && matches!(cells, BoardCells::Sparse { .. }) && !info.rule.has_b0()
     }
 
-    /// The latest board from which a region, or the whole board, can be taken to a generation.
-    fn nearest(&self, generation: u64, region: Option<Region>) -> Result<&CachedBoard> {
-        if generation < self.generation() {
-            return Err(Error::usage(format!(
-                "the board is at generation {}, and cannot go back to {generation}",
-                self.generation()
-            )));
-        }
-        Ok(self.latest.as_ref().filter(|latest| latest.leads_to(generation, region)).unwrap_or(&self.first))
+    /// The part of a region outside which a lone pattern cannot have any cell at a generation.
+    fn occupied(&self, generation: u64, region: Region) -> Region {
+        let Some(pattern) = self.pattern.as_ref().filter(|_| self.is_inside(region)) else { return region };
+        let first = self.first();
+        let reach = pattern.bounds.padded(generation.saturating_sub(first.generation));
+        let may_wrap = first.edges != Edges::Dead && !self.is_inside(reach);
+        if may_wrap { region } else { region.intersection(reach) }
     }
 
     /// The board at a generation, which is remembered.
     fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<CachedBoard> {
-        let region = region.filter(|region| !self.is_whole() && !covers_just(self.first.info(), *region));
-        let from = self.nearest(generation, region)?;
-        let steps = generation - from.info().generation;
+        let region = region.filter(|region| !self.is_whole() && !covers_just(self.first(), *region));
+        let from = self.cache.nearest(generation, region)?;
         let must_trim = self.edges() == Edges::Grow && !from.open.is_trimmed && region.is_none();
-        if steps == 0 && !must_trim {
+        if generation == from.info().generation && !must_trim {
             return Ok(from.clone());
         }
         // A remembered margin is used up before a new one is made.
-        let region =
-            region.map(|region| from.region.map_or(region.padded(ahead), |right| shrunk(right, steps)));
+        let region = region.map(|region| from.reaches(generation, region.padded(ahead)));
         let board = advance(&from.open, &from.goal(generation, region), &self.settings)?;
-        Ok(self.latest.insert(CachedBoard { open: OpenBoard::new(board, true), region }).clone())
+        let reached = CachedBoard { open: OpenBoard::new(board, true), region };
+        self.cache.remember(reached.clone());
+        Ok(reached)
     }
 
-    fn draw(&self, from: &CachedBoard, generation: u64, region: Region, scale: u64) -> Result<Picture> {
-        let canvas = Canvas::new(region, scale, self.settings.resources.memory)?;
+    fn draw(&self, from: &CachedBoard, generation: u64, canvas: &Canvas) -> Result<Picture> {
+        let region = canvas.region;
         // The whole of a bounded board goes straight from the last pass to the canvas.
         let goal = from.goal(generation, Some(region).filter(|region| !covers_just(from.info(), *region)));
         if !region.size.is_empty()
-            && let Some(board) = advance_into(&from.open, &goal, &self.settings, &canvas)?
+            && let Some(board) = advance_into(&from.open, &goal, &self.settings, canvas)?
         {
             let log = WorkLog::new(generation, goal.generations, self.settings.on_progress.clone());
             canvas.add_board(&board, &self.settings.context(), &|share| log.copy_has_done(share))?;
         }
         Ok(canvas.picture(from.info().after(goal.generations).background))
     }
-}
-
-fn shrunk(region: Region, margin: u64) -> Region {
-    let size = Size::new(region.size.width - 2 * margin, region.size.height - 2 * margin);
-    Region::new(margin as i64, margin as i64, size).moved_by(region.corner())
 }
 
 /// Whether a region is the whole of a bounded board.

@@ -97,6 +97,16 @@ impl SpanList {
 pub(crate) struct Extent(Option<[Range<i64>; 2]>);
 
 impl Extent {
+    /// That of all the spans of a list or a file.
+    pub fn of(spans: &dyn Spans) -> Result<Region> {
+        let mut extent = Self::default();
+        spans.each(Region::default(), &mut |y, span| {
+            extent.add(y, span);
+            Ok(())
+        })?;
+        Ok(extent.region())
+    }
+
     /// Takes in a span that is on or below every earlier one.
     pub fn add(&mut self, y: i64, span: Range<i64>) {
         let [columns, rows] = self.0.get_or_insert([span.clone(), y..y]);

@@ -8,7 +8,7 @@ use crate::board::{Board, Context, Pattern};
 use crate::error::{Error, Result};
 use crate::geometry::{FURTHEST_PLACEMENT, Point, Region};
 use crate::rule::Rule;
-use crate::sparse::{Extent, SpanList, Spans};
+use crate::sparse::{Extent, SpanList};
 use bytesize::ByteSize;
 use std::io::Write;
 use std::sync::Arc;
@@ -51,12 +51,8 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
     picture.finish(reading);
     reading.take_golly_background();
     let spans = list.sorted();
-    let mut extent = Extent::default();
-    spans.each(Region::default(), &mut |y, span| {
-        extent.add(y, span);
-        Ok(())
-    })?;
-    Ok(Pattern { info: reading.info, spans: Arc::new(spans), bounds: extent.region() })
+    let bounds = Extent::of(&spans)?;
+    Ok(Pattern { info: reading.info, spans: Arc::new(spans), bounds })
 }
 
 fn pair(line: &Line, text: &str) -> Result<Point> {

@@ -1,0 +1,75 @@
+//! The generations that a scene has worked out, from which it can go on.
+
+use crate::board::BoardInfo;
+use crate::engine::Goal;
+use crate::error::{Error, Result};
+use crate::geometry::{Region, Size};
+use crate::run::OpenBoard;
+
+#[derive(Clone)]
+pub(super) struct CachedBoard {
+    pub open: OpenBoard,
+    /// The part of it that is right, if not all is.
+    pub region: Option<Region>,
+}
+
+impl CachedBoard {
+    pub fn info(&self) -> BoardInfo {
+        self.open.board.info
+    }
+
+    pub fn goal(&self, generation: u64, region: Option<Region>) -> Goal {
+        Goal { region, ..Goal::after(generation - self.info().generation) }
+    }
+
+    /// The part of `wanted` that can be taken from here to a generation.
+    pub fn reaches(&self, generation: u64, wanted: Region) -> Region {
+        let Some(right) = self.region else { return wanted };
+        let steps = generation - self.info().generation;
+        let size = Size::new(right.size.width - 2 * steps, right.size.height - 2 * steps);
+        Region::new(steps as i64, steps as i64, size).moved_by(right.corner()).intersection(wanted)
+    }
+
+    /// Whether a region, or the whole board, can be taken from here to a generation.
+    fn leads_to(&self, generation: u64, region: Option<Region>) -> bool {
+        let Some(steps) = generation.checked_sub(self.info().generation) else { return false };
+        let Some(right) = self.region else { return true };
+        region.is_some_and(|region| right.union(region.padded(steps)) == right)
+    }
+
+    fn cells(&self) -> u128 {
+        self.region.unwrap_or(self.info().region()).size.cells()
+    }
+}
+
+pub(super) struct Cache {
+    pub first: CachedBoard,
+    /// One that was far larger than what followed it, and so is worth going back to.
+    wide: Option<CachedBoard>,
+    latest: Option<CachedBoard>,
+}
+
+impl Cache {
+    pub fn new(first: OpenBoard) -> Self {
+        Self { first: CachedBoard { open: first, region: None }, wide: None, latest: None }
+    }
+
+    /// The latest board from which a region, or the whole board, can be taken to a generation.
+    pub fn nearest(&self, generation: u64, region: Option<Region>) -> Result<&CachedBoard> {
+        let earliest = self.first.info().generation;
+        if generation < earliest {
+            return Err(Error::usage(format!(
+                "the board is at generation {earliest}, and cannot go back to {generation}"
+            )));
+        }
+        let mut later = self.latest.iter().chain(&self.wide);
+        Ok(later.find(|board| board.leads_to(generation, region)).unwrap_or(&self.first))
+    }
+
+    pub fn remember(&mut self, board: CachedBoard) {
+        let cells = board.cells();
+        if let Some(before) = self.latest.replace(board).filter(|before| before.cells() / 16 > cells) {
+            self.wide = Some(before);
+        }
+    }
+}

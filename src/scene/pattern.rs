@@ -1,0 +1,76 @@
+//! A pattern on a bounded board that is otherwise empty.
+//!
+//! Until it nears an edge it goes on as it would on the infinite plane, where its cost follows its cells.
+
+use super::Scene;
+use crate::board::{Board, BoardCells, BoardInfo};
+use crate::error::Result;
+use crate::geometry::{Edges, Region};
+use crate::run::{OpenBoard, Settings};
+use crate::sparse::Extent;
+
+/// Nearer to an edge than this, a pattern is no longer followed on the plane.
+const LEAST_MARGIN: u64 = 64;
+
+pub(super) struct LonePattern {
+    /// Its bounding box at the first generation.
+    pub bounds: Region,
+    pub plane: Scene,
+    board: Region,
+    /// Up to this generation the edges are known to make no difference.
+    clear_until: u64,
+}
+
+impl LonePattern {
+    /// If the board is one, and most of it is empty.
+    pub fn of(board: &Board, settings: &Settings) -> Result<Option<Box<Self>>> {
+        let info = board.info;
+        let stays_empty = !info.rule.has_b0() && !matches!(info.edges, Edges::Alive | Edges::Grow);
+        let Some((spans, region)) = board.sparse(false).filter(|_| stays_empty) else { return Ok(None) };
+        let own = match spans.as_tree() {
+            Some(tree) => tree.bounds()?,
+            None => Extent::of(spans)?,
+        };
+        let BoardCells::Sparse { spans, .. } = &board.cells else { return Ok(None) };
+        if own.size.cells() > info.size.cells() / 4 {
+            return Ok(None);
+        }
+        let bounds = own.relative_to(region.corner()).moved_by(info.origin);
+        let plane = Board {
+            info: BoardInfo { edges: Edges::Grow, ..info.covering(bounds) },
+            cells: BoardCells::Sparse { spans: spans.clone(), corner: own.corner(), blank: false },
+        };
+        let plane = Scene::of(OpenBoard::new(plane, true), settings.clone(), false);
+        Ok(Some(Box::new(Self { bounds, plane, board: info.region(), clear_until: info.generation })))
+    }
+
+    pub fn fork(&self, settings: &Settings) -> Box<Self> {
+        Box::new(Self { plane: self.plane.afresh(settings.clone()), ..*self })
+    }
+
+    pub fn is_known_clear(&self, generation: u64) -> bool {
+        generation <= self.clear_until
+    }
+
+    /// Whether it is the same on the plane at a generation. Nothing moves faster than a cell a generation.
+    pub fn stays_clear(&mut self, generation: u64) -> Result<bool> {
+        while !self.is_known_clear(generation) {
+            let cells = self.plane.bounds(self.clear_until)?;
+            let Self { board, .. } = *self;
+            let gaps = [
+                cells.x - board.x,
+                cells.y - board.y,
+                board.columns().end - cells.columns().end,
+                board.rows().end - cells.rows().end,
+            ];
+            // Round a torus, what is at one edge touches what is at the other.
+            let margin = gaps.into_iter().min().map_or(0, |gap| (gap - 1).max(0) as u64);
+            match margin {
+                _ if cells.size.is_empty() => self.clear_until = u64::MAX,
+                ..LEAST_MARGIN => return Ok(false),
+                _ => self.clear_until = self.clear_until.saturating_add(margin),
+            }
+        }
+        Ok(true)
+    }
+}
