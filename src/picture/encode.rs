@@ -79,7 +79,9 @@ pub struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     sides: [u16; 2],
     zoom: usize,
-    hundredths: u16,
+    delay: Duration,
+    /// The time that the frames so far should have taken, less what they do.
+    owed: f64,
 }
 
 fn failure(error: gif::EncodingError) -> Error {
@@ -87,18 +89,14 @@ fn failure(error: gif::EncodingError) -> Error {
 }
 
 impl<W: Write> Animation<W> {
-    /// Writes the first frame, with each pixel as a square of side `zoom`.
+    /// Writes the first frame, with each pixel as a square of side `zoom`. The delays average to `delay`, or to a
+    /// fiftieth of a second if that is more.
     pub fn start(out: W, first: &Picture, zoom: usize, delay: Duration) -> Result<Self> {
         let sides = first.sides(zoom)?;
         let greys = (0..=255).flat_map(|grey| [grey; 3]).collect::<Vec<u8>>();
         let mut encoder = gif::Encoder::new(out, sides[0], sides[1], &greys).map_err(failure)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
-        let mut animation = Self {
-            encoder,
-            sides,
-            zoom,
-            hundredths: (delay.as_millis() / 10).clamp(2, u16::MAX.into()) as u16,
-        };
+        let mut animation = Self { encoder, sides, zoom, delay, owed: 0.0 };
         animation.add(first).map(|()| animation)
     }
 
@@ -108,10 +106,14 @@ impl<W: Write> Animation<W> {
         if picture.sides(self.zoom)? != self.sides {
             return Err(Error::usage("every frame of an animation must have the same size"));
         }
+        // A delay is in hundredths of a second, and browsers slow down any below two.
+        self.owed += 100.0 * self.delay.as_secs_f64();
+        let hundredths = self.owed.round().clamp(2.0, u16::MAX.into());
+        self.owed -= hundredths;
         let frame = gif::Frame {
             width,
             height,
-            delay: self.hundredths,
+            delay: hundredths as u16,
             buffer: picture.magnified(self.zoom),
             ..Default::default()
         };

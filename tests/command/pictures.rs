@@ -68,17 +68,47 @@ fn render_is_crisp_close_up_and_shows_a_lone_glider_from_afar() {
     );
 }
 
+/// The width of a GIF, and each frame's delay and pixels.
+fn frames(folder: &Folder, arguments: &str) -> (usize, Vec<(u16, Vec<u8>)>) {
+    folder.run(&format!("rowlife render {arguments} -o a.gif --force"));
+    let decoder = gif::DecodeOptions::new().read_info(Cursor::new(folder.read("a.gif"))).unwrap();
+    let width = decoder.width().into();
+    (
+        width,
+        decoder
+            .into_iter()
+            .map(|frame| frame.unwrap())
+            .map(|frame| (frame.delay, frame.buffer.into()))
+            .collect(),
+    )
+}
+
 #[test]
-fn a_gif_has_room_for_every_frame() {
+fn a_gif_has_room_and_a_margin_for_every_frame_of_a_spaceship() {
     let folder = with_glider();
-    folder.run("rowlife render glider.rle -o a.gif --frames 3 --step 4 --pixels 5");
-    let (mut decoder, mut first_cells) =
-        (gif::DecodeOptions::new().read_info(Cursor::new(folder.read("a.gif"))).unwrap(), Vec::new());
-    while let Some(frame) = decoder.read_next_frame().unwrap() {
-        assert_eq!(frame.buffer.iter().filter(|shade| **shade == 255).count(), 5);
-        first_cells.push(frame.buffer.iter().position(|shade| *shade == 255).unwrap());
+    for (flag, live) in [("", 255), ("--invert", 0)] {
+        let (width, frames) = frames(&folder, &format!("glider.rle --frames 3 --step 4 --pixels 9 {flag}"));
+        let first_cells: Vec<_> = frames
+            .iter()
+            .map(|(_, pixels)| pixels.iter().position(|shade| *shade == live).unwrap())
+            .collect();
+        assert_eq!((width, first_cells), (9, vec![21, 31, 41]));
     }
-    assert_eq!(first_cells, [1, 7, 13]);
+    let (_, far) = frames(&folder, "glider.rle --frames 20 --step 40 --pixels 256");
+    assert!(far.iter().all(|(_, pixels)| pixels.iter().filter(|shade| **shade == 255).count() == 5));
+}
+
+#[test]
+fn a_gif_frames_the_bulk_of_the_acorn_and_keeps_its_pace() {
+    let folder = Folder::new();
+    folder.write("acorn.rle", "bo$3bo$2o2b3o!");
+    let arguments = "acorn.rle --frames 30 --step 180 --pixels 600 --fps 30";
+    let cells = |pixels: &[u8]| pixels.iter().filter(|shade| **shade == 255).count();
+    let (_, bulk) = frames(&folder, arguments);
+    // All 633 cells are there, but for 13 gliders, and each is two pixels wide.
+    assert_eq!(cells(&bulk[29].1), 4 * (633 - 13 * 5));
+    assert_eq!(bulk.iter().map(|(delay, _)| delay).sum::<u16>(), 100);
+    assert_eq!(cells(&frames(&folder, &format!("{arguments} --whole")).1[29].1), 0);
 }
 
 struct Server(Child, String);

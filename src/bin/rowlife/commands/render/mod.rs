@@ -1,12 +1,18 @@
 //! `rowlife render`
 
+mod framing;
+
 use crate::options::{FrameOptions, is_pipe};
-use crate::print::{ProgressDisplay, SmallOutput};
-use rowlife::{Animation, Error, Region, Result};
+use crate::print::{ProgressDisplay, SmallOutput, tell_notes};
+use rowlife::{Animation, Edges, Error, Region, Result, Scene};
 use std::path::PathBuf;
+use std::time::Duration;
 
 /// A cell is never drawn larger than this, however small the pattern.
 const LARGEST_CELL: u64 = 64;
+
+/// A GIF cannot show a frame for less time.
+const SHORTEST_DELAY: Duration = Duration::from_millis(20);
 
 /// Draw a board as a PNG, or its future as a GIF
 #[derive(clap::Args)]
@@ -26,6 +32,12 @@ pub struct RenderArgs {
     /// The frames of a GIF [default: 50]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=100_000))]
     frames: Option<u64>,
+    /// On the infinite plane, keep every cell in a GIF, even gliders that fly far from the rest
+    #[arg(long, conflicts_with = "region")]
+    whole: bool,
+    /// Draw live cells black on white
+    #[arg(long)]
+    invert: bool,
     /// Replace the output if it exists
     #[arg(long)]
     force: bool,
@@ -50,13 +62,7 @@ impl RenderArgs {
         let mut scene = view.open(run)?;
         let generations =
             (0..frames).map(|frame| view.generation(&scene, frame)).collect::<Result<Vec<_>>>()?;
-        // Every frame must fit, so a pattern on the infinite plane is run through once first.
-        let all = || {
-            generations.iter().try_fold(Region::default(), |all, generation| {
-                scene.bounds(*generation).map(|bounds| all.union(bounds))
-            })
-        };
-        let region = view.region.map_or_else(all, Ok)?;
+        let region = self.region(&mut scene, &generations, is_gif)?;
         let (region, scale) = view.fit(&scene, region, [self.pixels; 2]);
         let zoom = if scale > 1 {
             1
@@ -64,14 +70,32 @@ impl RenderArgs {
             (self.pixels / region.size.width.max(region.size.height).max(1)).clamp(1, LARGEST_CELL) as usize
         };
         let mut picture = |generation: u64| {
-            scene.picture(generation, region, scale, generations[generations.len() - 1] - generation)
+            let mut picture =
+                scene.picture(generation, region, scale, generations[generations.len() - 1] - generation)?;
+            picture.shades.iter_mut().filter(|_| self.invert).for_each(|shade| *shade = !*shade);
+            Ok::<_, Error>(picture)
         };
         let first = picture(generations[0])?;
         if !is_gif {
             return file.write(&first.to_png(zoom)?);
         }
+        if view.delay() < SHORTEST_DELAY {
+            tell_notes(
+                &["a GIF plays at no more than 50 frames a second; raise --step instead".into()],
+                view.quiet,
+            );
+        }
         let mut animation = Animation::start(Vec::new(), &first, zoom, view.delay())?;
         generations[1..].iter().try_for_each(|generation| animation.add(&picture(*generation)?))?;
         file.write(&animation.finish()?)
+    }
+
+    fn region(&self, scene: &mut Scene, generations: &[u64], is_gif: bool) -> Result<Region> {
+        match self.view.region {
+            Some(region) => Ok(region),
+            None if !is_gif || scene.edges() != Edges::Grow => scene.bounds(generations[0]),
+            None if self.whole => framing::everything(scene, generations).map(framing::with_margin),
+            None => framing::bulk(scene, generations).map(framing::with_margin),
+        }
     }
 }
