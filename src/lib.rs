@@ -115,7 +115,7 @@ pub mod internal {
     pub use crate::run::{BoardFields, RunFields, foreign_header};
     pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;
-    pub use crate::wording::in_flags;
+    pub use crate::wording::{in_flags, without_settings};
     pub use crate::words::{printable, shell_word};
 }
 

@@ -48,6 +48,13 @@ pub fn in_flags(message: &str) -> String {
     NAMES.iter().fold(message.into(), |message, [item, flag, _]| message.replace(item, flag))
 }
 
+/// A message of the library's without its advice on settings, for someone who cannot change them.
+pub fn without_settings(message: &str) -> String {
+    let setting = NAMES.iter().filter_map(|[item, ..]| message.find(item)).min().unwrap_or(0);
+    let advice = ["; ", ". ", "\n"].iter().filter_map(|mark| message[..setting].rfind(mark)).max();
+    in_flags(&message[..advice.unwrap_or(message.len())])
+}
+
 /// A message of the library's, as the Python package says it.
 #[cfg(feature = "python")]
 pub(crate) fn in_keywords(message: &str) -> String {

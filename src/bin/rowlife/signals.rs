@@ -24,19 +24,13 @@ pub static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static HAS_FILES: AtomicBool = AtomicBool::new(false);
 
 pub fn install() -> Result<()> {
-    stop_on_signal(&STOP)?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, STOP.clone())?;
+    }
     // With any handler, passing a limit on file sizes is an error rather than sudden death.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     let signals = Signals::new([SIGINT, SIGTERM])?;
     Builder::new().name("signals".into()).spawn(|| watch(signals))?;
-    Ok(())
-}
-
-/// Has SIGINT and SIGTERM set a flag.
-pub fn stop_on_signal(flag: &Arc<AtomicBool>) -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, flag.clone())?;
-    }
     Ok(())
 }
 

@@ -2,10 +2,15 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const LONGEST_HEAD: u64 = 16 << 10;
+
+/// The wait for a request to start, then for all of it, and then for its answer to be taken.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A body adds the time that it takes at this many bytes a second.
+const SLOWEST_RATE: f64 = 250e3;
 
 /// The page may use its own script, style and data, and nothing else.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
@@ -16,7 +21,51 @@ pub struct Request {
     pub path: String,
     query: Vec<(String, String)>,
     headers: Vec<(String, String)>,
-    body: BufReader<TcpStream>,
+    body: BufReader<Timed>,
+}
+
+/// A connection with one deadline for all its reads and writes, so that a trickle cannot hold a thread.
+struct Timed {
+    stream: TcpStream,
+    deadline: Instant,
+}
+
+impl Timed {
+    fn new(stream: &TcpStream) -> io::Result<Self> {
+        Ok(Self { stream: stream.try_clone()?, deadline: Instant::now() + PATIENCE })
+    }
+
+    fn allow_for(&mut self, bytes: u64) {
+        self.deadline += Duration::from_secs_f64(bytes as f64 / SLOWEST_RATE);
+    }
+
+    fn time_left(&self) -> io::Result<Option<Duration>> {
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        if left.is_zero() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(Some(left)) }
+    }
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.stream.set_read_timeout(self.time_left()?)?;
+        self.stream.read(buffer)
+    }
+}
+
+impl Write for Timed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.set_write_timeout(self.time_left()?)?;
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+/// If reading failed for any other reason, nobody is there to be told.
+fn too_slow(_: io::Error) -> Response {
+    Response::refusal("408 Request Timeout", "the request took too long to arrive")
 }
 
 pub struct Response {
@@ -41,14 +90,13 @@ impl Response {
 }
 
 impl Request {
-    fn read(stream: TcpStream) -> Result<Self, Response> {
+    fn read(stream: Timed) -> Result<Self, Response> {
         let malformed = |cause: &dyn ToString| Response::refusal("400 Bad Request", cause.to_string());
         let mut body = BufReader::new(stream);
         let mut head = Vec::new();
         while !head.ends_with(b"\r\n\r\n") && !head.ends_with(b"\n\n") {
             let room = LONGEST_HEAD - head.len() as u64;
-            if body.by_ref().take(room).read_until(b'\n', &mut head).map_err(|error| malformed(&error))? == 0
-            {
+            if body.by_ref().take(room).read_until(b'\n', &mut head).map_err(too_slow)? == 0 {
                 return Err(malformed(&"the request's head is cut short, or longer than 16 KiB"));
             }
         }
@@ -92,31 +140,39 @@ impl Request {
             ));
         }
         let mut bytes = Vec::new();
-        match self.body.by_ref().take(length).read_to_end(&mut bytes) {
-            Ok(count) if count as u64 == length => Ok(bytes),
-            _ => Err(Response::refusal("400 Bad Request", "the file is cut short")),
+        self.body.get_mut().allow_for(length);
+        let count = self.body.by_ref().take(length).read_to_end(&mut bytes).map_err(too_slow)?;
+        if count as u64 == length {
+            Ok(bytes)
+        } else {
+            Err(Response::refusal("400 Bad Request", "the file is cut short"))
         }
     }
 }
 
 /// Answers one request, and closes the connection.
 pub fn serve(
-    mut stream: TcpStream,
+    stream: TcpStream,
     answer: impl FnOnce(&mut Request) -> Result<Response, Response>,
 ) -> io::Result<()> {
     stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
+    // Browsers open connections ahead of need, and would show any answer as the next page.
+    if stream.peek(&mut [0])? == 0 {
+        return Ok(());
+    }
     stream.set_nodelay(true)?;
-    let response = Request::read(stream.try_clone()?).and_then(|mut request| answer(&mut request));
+    let response = Request::read(Timed::new(&stream)?).and_then(|mut request| answer(&mut request));
     let Response { status, headers, body } = response.unwrap_or_else(|refusal| refusal);
     let head = format!(
         "HTTP/1.1 {status}\r\n{headers}Content-Length: {}\r\nConnection: close\r\nCache-Control: no-store\r\n\
          X-Content-Type-Options: nosniff\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
         body.len()
     );
-    stream.write_all(head.as_bytes())?;
-    stream.write_all(&body)?;
+    let mut out = Timed::new(&stream)?;
+    out.allow_for(body.len() as u64);
+    out.write_all(head.as_bytes())?;
+    out.write_all(&body)?;
     // Closing with bytes unread would reset the connection, and the answer might be lost.
     stream.shutdown(std::net::Shutdown::Write)?;
-    io::copy(&mut stream.take(1 << 20), &mut io::sink()).map(drop)
+    io::copy(&mut out.take(1 << 20), &mut io::sink()).map(drop)
 }

@@ -1,6 +1,8 @@
 //! The server behind `rowlife view`, and its page.
 
 mod api;
+mod board;
 pub mod http;
+mod tabs;
 
 pub use api::Viewer;

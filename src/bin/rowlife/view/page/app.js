@@ -2,41 +2,45 @@
 
 import { Camera } from "./camera.js";
 import { draw } from "./draw.js";
+import { followGestures } from "./gestures.js";
+import { readNumber, readPlace } from "./numbers.js";
+import { find, part, showBoard, showCamera, showMessage, showPicture, showProgress } from "./panels.js";
 import * as server from "./server.js";
 
 /** A request that takes longer than this shows its progress, and gives way to a newer one. */
 const PATIENCE = 300;
 const LARGEST_UPLOAD = 64 * 2 ** 20;
-
-/** @type {<T extends HTMLElement>(id: string, kind: new () => T) => T} */
-function find(id, kind) {
-  const element = document.getElementById(id);
-  if (element instanceof kind) return element;
-  throw new Error(`The page has no ${id}.`);
-}
-/** @param {string} id */
-const part = (id) => find(id, HTMLElement);
-/** @param {number | bigint} number */
-const grouped = (number) => number.toLocaleString("en");
+/** A sampled picture is asked for again and again, for at most this long. */
+const REFINING = 5000;
 
 const canvas = find("board", HTMLCanvasElement);
 const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const camera = new Camera();
 
-let board = await server.board();
+let board = await server.start().catch((problem) => {
+  showMessage(problem.message);
+  throw problem;
+});
 /** The generation that is wanted. The picture may still be of another. */
 let generation = board.generation;
 /** @type {server.Picture | null} */
 let picture = null;
 /** @type {[number, number] | null} The pixel under the pointer. */
 let pointer = null;
+/** @type {Promise<void> | null} The fetching of pictures, while it goes on. */
+let loading = null;
 let isPlaying = false;
-let isLoading = false;
 let isStale = false;
 let isExactWanted = false;
+let isOpening = false;
+/** Whether the camera is still where the page put it, on a pattern that is alone on its board. */
+let isOnPattern = false;
+let isRefining = false;
+let refiningUntil = 0;
 let addressTimer = 0;
 
 const limits = () => (board.edges === "grow" ? null : board.bounds);
+const wantedView = () => ({ ...camera.region(limits()), scale: camera.scale, generation });
 
 function speed() {
   const [step, frames] = find("speed", HTMLSelectElement).value.split("/").map(Number);
@@ -44,18 +48,14 @@ function speed() {
 }
 
 function paint() {
+  const view = wantedView();
+  const sides = /** @type {const} */ (["x", "y", "width", "height", "scale"]);
+  const isCurrent = sides.every((side) => picture?.[side] === view[side]);
+  const isLoading = loading !== null || isOpening;
   draw(context, camera, limits(), picture);
-  const [x, y] = pointer ? camera.toCell(...pointer) : [camera.x, camera.y];
-  part("generation").textContent = grouped(picture?.generation ?? generation);
-  part("position").textContent = `${Math.floor(x)}, ${Math.floor(y)}`;
-  part("scale").textContent =
-    camera.zoom < 0 ? `${grouped(camera.scale)} cells a pixel` : `${camera.cell} px a cell`;
-  const count = `${picture?.sampled ? "about " : ""}${grouped(BigInt(picture?.population ?? 0))}`;
-  part("population").textContent = `${count} ${picture?.background ? "dead, on a live background" : "alive"}`;
-  part("sampled").hidden = !picture?.sampled;
-  const seconds = Math.ceil(picture?.exact_seconds ?? 0);
-  part("exact").hidden = seconds > 600;
-  part("exact").textContent = `Make it exact (about ${seconds} s)`;
+  showCamera(camera, pointer);
+  showPicture(picture, { isCurrent, isLoading, isRefining });
+  canvas.setAttribute("aria-busy", String(isLoading && !isRefining));
   // Browsers limit how often the address may change.
   addressTimer ||= setTimeout(() => {
     addressTimer = 0;
@@ -70,62 +70,84 @@ function paint() {
 /** @param {unknown} problem */
 function complain(problem) {
   setPlaying(false);
+  isRefining = false;
   generation = picture?.generation ?? board.generation;
   if (problem instanceof server.Cancelled) return;
-  part("message").textContent = problem instanceof Error ? problem.message : String(problem);
-  part("message").hidden = false;
+  showMessage(problem instanceof Error ? problem.message : String(problem));
 }
 
 /**
  * Waits for the server, with a progress bar if it is slow.
- * @type {<T>(work: Promise<T>) => Promise<T>}
+ * @type {<T>(work: Promise<T>, isOutdated?: () => boolean) => Promise<T>}
  */
-async function watch(work) {
+async function watch(work, isOutdated = () => false) {
+  let isDone = false;
   const timer = setInterval(async () => {
-    part("busy").hidden = false;
-    if (isStale && isLoading) await server.cancel();
-    find("progress", HTMLProgressElement).value = await server.progress();
+    if (isOutdated()) server.cancel();
+    const fraction = await server.progress();
+    if (!isDone) showProgress(fraction);
   }, PATIENCE);
   try {
     return await work;
   } finally {
+    isDone = true;
     clearInterval(timer);
-    part("busy").hidden = true;
+    showProgress(null);
   }
 }
 
-/** Shows the view at once from the old picture, and fetches a new one. One request is out at a time. */
-async function refresh() {
-  paint();
+/** Shows the view at once from the old picture, and fetches a new one. */
+function refresh() {
+  if (isRefining) server.cancel();
+  isRefining = false;
   isStale = true;
-  if (isLoading) return;
-  isLoading = true;
-  canvas.setAttribute("aria-busy", "true");
-  while (isStale || isPlaying) {
+  if (!isOpening) loading ??= load();
+  paint();
+}
+
+/** One request is out at a time. */
+async function load() {
+  while (!isOpening && (isStale || isPlaying || isRefining)) {
     const { step, delay } = speed();
-    if (!isStale) generation += step;
-    const [view, isExact] = [{ ...camera.region(limits()), scale: camera.scale, generation }, isExactWanted];
     const due = performance.now() + delay;
-    isStale = isExactWanted = false;
+    if (isPlaying && !isStale) generation += step;
     try {
-      // A margin lets the server go on from this picture's cells.
-      const ahead = isPlaying || generation > board.generation ? Math.min(4096, Math.max(256, 16 * step)) : 0;
-      picture = view.width > 0 && view.height > 0 ? await watch(server.picture(view, ahead, isExact)) : null;
+      await fetchPicture(step);
     } catch (problem) {
-      if (!isStale) complain(problem);
+      if (!isStale || !(problem instanceof server.Cancelled)) complain(problem);
     }
     paint();
     while (isPlaying && !isStale && performance.now() < due - 4) await new Promise(requestAnimationFrame);
   }
-  isLoading = false;
-  canvas.setAttribute("aria-busy", "false");
+  loading = null;
+  paint();
+}
+
+/** @param {number} step */
+async function fetchPicture(step) {
+  const isRefinement = !isStale && !isPlaying;
+  // A margin lets the server go on from this picture's cells.
+  const ahead = isPlaying || generation > board.generation ? Math.min(4096, Math.max(256, 16 * step)) : 0;
+  const request = server.picture(wantedView(), ahead, isExactWanted);
+  isStale = isExactWanted = false;
+  isRefining = isRefinement;
+  picture = await (isRefinement ? request : watch(request, () => isStale));
+  if (!isRefinement) refiningUntil = performance.now() + REFINING;
+  isRefining = picture.refinable && !isStale && !isPlaying && performance.now() < refiningUntil;
 }
 
 /** @param {boolean} shouldPlay */
 function setPlaying(shouldPlay) {
   isPlaying = shouldPlay;
   part("play").textContent = isPlaying ? "Pause" : "Play";
-  if (isPlaying && !isLoading) refresh();
+  if (isPlaying && !loading) refresh();
+}
+
+function cancel() {
+  setPlaying(false);
+  isStale = false;
+  isRefining = false;
+  return server.cancel();
 }
 
 /** @param {number} wanted */
@@ -135,56 +157,44 @@ function goTo(wanted) {
   refresh();
 }
 
+function frameStart() {
+  camera.fit(board.pattern ?? board.bounds);
+  isOnPattern = board.pattern !== null;
+}
+
+function reset() {
+  if (!camera.shows(board.pattern ?? board.bounds)) frameStart();
+  goTo(board.generation);
+}
+
+/** A lone pattern and its whole board take turns. */
 async function fit() {
-  camera.fit(limits() ?? (await watch(server.bounds(generation))));
+  const wantsPattern = board.pattern !== null && !isOnPattern;
+  const whole = wantsPattern ? null : limits();
+  camera.fit(whole ?? (await watch(server.bounds(generation))));
+  isOnPattern = wantsPattern;
   refresh();
 }
 
-/** @type {(text: string) => number} */
-function readNumber(text) {
-  const [, digits, suffix, power] =
-    /^(-?[\d.]+(?:e\d+)?)([kmg]?)(?:\^(\d+))?$/.exec(text.toLowerCase().replace(/[\s_]/g, "")) ?? [];
-  const number = Number(digits) ** Number(power ?? 1) * 1000 ** (suffix ? 1 + "kmg".indexOf(suffix) : 0);
-  if (!Number.isSafeInteger(number))
-    throw new Error(`“${text.trim()}” is not a whole number, such as 5000, 1M or 2^20.`);
-  return number;
-}
-
-/**
- * Reads `x, y`, or a region such as `x,y,3x4`, and gives the middle of that.
- * @type {(text: string) => [number, number]}
- */
-function readPlace(text) {
-  const [x, y, size = "1", ...rest] = text.split(/\s*,\s*|\s+/);
-  const [width, height = width, ...sides] = size.split(/[x×]/i).map(readNumber);
-  if (y === undefined || rest.length > 0 || sides.length > 0)
-    throw new Error("Give a place as x, y, or a region as x, y, WIDTHxHEIGHT.");
-  return [readNumber(x) + width / 2, readNumber(y) + height / 2];
-}
-
-function go() {
+async function go() {
   const [when, where] = ["go-generation", "go-place"].map((id) => find(id, HTMLInputElement).value.trim());
   const place = where ? readPlace(where) : null;
-  const wanted = when ? readNumber(when.replace(/,(?=\d{3})/g, "")) : generation;
-  if (place) camera.moveTo(...place, Math.max(camera.zoom, 2));
+  const wanted = when ? readNumber(when) : generation;
   find("go", HTMLFormElement).reset();
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  isOnPattern &&= !place;
+  if (place) camera.moveTo(...place, Math.max(camera.zoom, 2));
+  if (isOnPattern) {
+    const cells = await watch(server.bounds(wanted));
+    if (cells.width > 0) camera.fit(cells);
+  }
   goTo(wanted);
 }
 
 function present() {
-  const { name, rule, edges, bounds, comments } = board;
-  document.title = `${name} · rowlife`;
-  part("name").textContent = name;
-  const size =
-    edges === "grow"
-      ? "infinite plane"
-      : `${grouped(bounds.width)} × ${grouped(bounds.height)}, ${edges} edges`;
-  part("facts").textContent = part("facts").title = `${size} · ${rule}`;
-  part("comments").textContent = comments.join("\n");
-  part("about").hidden = comments.length === 0;
-  [picture, generation] = [null, board.generation];
-  camera.fit(bounds);
+  showBoard(board);
+  picture = null;
+  generation = board.generation;
+  frameStart();
 }
 
 function followAddress() {
@@ -192,20 +202,31 @@ function followAddress() {
   const [wanted, x, y, zoom] = ["generation", "x", "y", "zoom"].map((name) =>
     Number(address.get(name) ?? NaN),
   );
-  if ([x, y, zoom].every(Number.isFinite)) camera.moveTo(x, y, zoom);
+  if ([x, y, zoom].every(Number.isFinite)) {
+    camera.moveTo(x, y, zoom);
+    isOnPattern = false;
+  }
   goTo(Number.isSafeInteger(wanted) ? Math.max(wanted, board.generation) : generation);
 }
 
 /** @param {File | undefined} file */
 async function open(file) {
-  if (!file) return;
+  if (!file || isOpening) return;
   if (file.size > LARGEST_UPLOAD)
     throw new Error(`${file.name} is over 64 MiB. Give it to “rowlife view” instead.`);
-  setPlaying(false);
-  await server.cancel();
-  board = await watch(server.open(file));
-  present();
-  refresh();
+  isOpening = true;
+  try {
+    // No picture of the old board may arrive after the new one.
+    await cancel();
+    await loading;
+    board = await watch(server.open(file));
+    present();
+    isStale = true;
+  } finally {
+    isOpening = false;
+    if (isStale) refresh();
+    else paint();
+  }
 }
 
 function save() {
@@ -224,7 +245,7 @@ function resize() {
 
 /** @param {() => unknown} action */
 async function attempt(action) {
-  part("message").hidden = true;
+  showMessage("");
   try {
     await action();
   } catch (problem) {
@@ -235,12 +256,18 @@ async function attempt(action) {
 /** @type {(left: number, top: number) => void} */
 function pan(left, top) {
   camera.moveTo(camera.x + left / camera.cell, camera.y + top / camera.cell);
-  refresh();
+  followUser();
 }
 
 /** @type {(steps: number, at?: number[]) => void} */
 function zoom(steps, [left, top] = [camera.width / 2, camera.height / 2]) {
   camera.zoomAt(steps, left, top);
+  followUser();
+}
+
+function followUser() {
+  isOnPattern = false;
+  showMessage("");
   refresh();
 }
 
@@ -248,11 +275,14 @@ function zoom(steps, [left, top] = [camera.width / 2, camera.height / 2]) {
 const buttons = {
   play: () => setPlaying(!isPlaying),
   step: () => goTo(generation + speed().step),
-  reset: () => goTo(board.generation),
   open: () => part("file").click(),
   exact: () => ((isExactWanted = true), refresh()),
-  cancel: () => (setPlaying(false), server.cancel()),
   message: () => {},
+  retry: refresh,
+  "zoom-in": () => zoom(1),
+  "zoom-out": () => zoom(-1),
+  cancel,
+  reset,
   fit,
   save,
 };
@@ -262,9 +292,9 @@ for (const [id, action] of Object.entries(buttons)) part(id).addEventListener("c
 const keys = {
   " ": buttons.play,
   n: buttons.step,
-  r: buttons.reset,
+  r: reset,
   f: fit,
-  Escape: buttons.cancel,
+  Escape: cancel,
   "+": () => zoom(1),
   "=": () => zoom(1),
   "-": () => zoom(-1),
@@ -273,47 +303,24 @@ const keys = {
   ArrowUp: () => pan(0, -64),
   ArrowDown: () => pan(0, 64),
 };
+
+/**
+ * Whether the control that has the focus has its own use for a key.
+ * @param {KeyboardEvent} event
+ */
+function isForControl({ target, key }) {
+  const controls = key === " " ? "input, select, button, summary" : "input, select";
+  return key !== "Escape" && target instanceof Element && target.matches(controls);
+}
+
 addEventListener("keydown", (event) => {
-  const isTyping =
-    event.target instanceof HTMLInputElement ||
-    (event.target instanceof HTMLSelectElement && event.key !== " ");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(keys, event.key)) return;
+  const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+  if (isShortcut || isForControl(event) || !Object.hasOwn(keys, event.key)) return;
   event.preventDefault();
   attempt(keys[event.key]);
 });
 
-/**
- * A wheel event's own offset is rounded, and a pixel may be thousands of cells.
- * @type {(event: MouseEvent) => [number, number]}
- */
-function pixelOf(event) {
-  const { left, top } = canvas.getBoundingClientRect();
-  return [Math.floor(event.clientX - left), Math.floor(event.clientY - top)];
-}
-
-canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
-canvas.addEventListener("pointerleave", () => ((pointer = null), paint()));
-canvas.addEventListener("pointermove", (event) => {
-  const before = pointer;
-  pointer = pixelOf(event);
-  if (before && canvas.hasPointerCapture(event.pointerId))
-    pan(before[0] - pointer[0], before[1] - pointer[1]);
-  else paint();
-});
-
-// A touchpad sends many small turns, which add up to a step.
-let turned = 0;
-canvas.addEventListener(
-  "wheel",
-  (event) => {
-    event.preventDefault();
-    turned += event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 40);
-    if (Math.abs(turned) < 50) return;
-    zoom(-Math.sign(turned), pixelOf(event));
-    turned = 0;
-  },
-  { passive: false },
-);
+followGestures(canvas, { pan, zoom, point: (pixel) => showCamera(camera, (pointer = pixel)) });
 
 part("go").addEventListener("submit", (event) => (event.preventDefault(), attempt(go)));
 part("file").addEventListener("change", async () => {
@@ -329,7 +336,7 @@ addEventListener("drop", (event) => {
   attempt(() => open(event.dataTransfer?.files[0]));
 });
 addEventListener("hashchange", followAddress);
-addEventListener("pagehide", () => isLoading && server.cancel());
+addEventListener("pagehide", server.close);
 
 resize();
 present();

@@ -5,6 +5,8 @@
 const CLOSEST = 6;
 const FURTHEST = -42;
 const REACH = 2 ** 52;
+/** In pixels. */
+const SPECK = 12;
 
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
@@ -61,6 +63,16 @@ export class Camera {
   fit({ x, y, width, height }) {
     const room = Math.min(this.width / Math.max(width, 1), this.height / Math.max(height, 1));
     this.moveTo(x + width / 2, y + height / 2, Math.min(4, Math.floor(Math.log2(0.95 * room))));
+  }
+
+  /**
+   * Whether some cells are in sight, and more than a speck.
+   * @param {Rectangle} cells
+   */
+  shows({ x, y, width, height }) {
+    const [[left, top], [right, bottom]] = [this.toPixel(x, y), this.toPixel(x + width, y + height)];
+    const isInSight = left < this.width && top < this.height && right > 0 && bottom > 0;
+    return isInSight && Math.max(right - left, bottom - top) >= SPECK;
   }
 
   /**

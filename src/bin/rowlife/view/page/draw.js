@@ -8,6 +8,13 @@ const ALIVE = [190, 255, 228];
 const OUTSIDE = "#222936";
 const GRID = "rgb(110 125 150 / 22%)";
 
+/** What is not worked out is striped, so that it is never taken for dead cells. */
+const STRIPES = new OffscreenCanvas(16, 16);
+const stripes = /** @type {OffscreenCanvasRenderingContext2D} */ (STRIPES.getContext("2d"));
+stripes.strokeStyle = "rgb(110 125 150 / 45%)";
+stripes.lineWidth = 2;
+stripes.stroke(new Path2D("M-4 4L4 -4M0 16L16 0M12 20L20 12"));
+
 /** Cells are ruled off once they are this many pixels wide. */
 const RULED = 8;
 
@@ -31,7 +38,7 @@ export function toImage(shades, columns, rows) {
  * @type {(context: CanvasRenderingContext2D, camera: Camera, board: Rectangle | null, picture: Picture | null) => void}
  */
 export function draw(context, camera, board, picture) {
-  const { width, height, cell } = camera;
+  const { width, height } = camera;
   const [left, top] = board ? camera.toPixel(board.x, board.y) : [0, 0];
   const [right, bottom] = board
     ? camera.toPixel(board.x + board.width, board.y + board.height)
@@ -48,24 +55,31 @@ export function draw(context, camera, board, picture) {
     Math.max(0, Math.min(height, bottom + +(bottom === top)) - y),
   );
   context.clip();
-  context.fillStyle = `rgb(${picture?.background ? ALIVE : DEAD})`;
-  context.fillRect(0, 0, width, height);
-  if (picture) {
-    const side = picture.scale * cell;
+  stripe(context);
+  if (picture?.image) {
+    const side = picture.scale * camera.cell;
     context.imageSmoothingEnabled = side < 1;
-    context.drawImage(
-      picture.image,
-      ...camera.toPixel(picture.x, picture.y),
-      picture.image.width * side,
-      picture.image.height * side,
-    );
-  }
-  if (cell >= RULED) {
-    const [column, row] = camera.toCell(0, 0);
-    const [firstLeft, firstTop] = camera.toPixel(Math.floor(column), Math.floor(row));
-    context.fillStyle = GRID;
-    for (let line = firstLeft; line < width; line += cell) context.fillRect(line, 0, 1, height);
-    for (let line = firstTop; line < height; line += cell) context.fillRect(0, line, width, 1);
+    const [columns, rows] = [picture.image.width, picture.image.height];
+    context.drawImage(picture.image, ...camera.toPixel(picture.x, picture.y), columns * side, rows * side);
+    // Its pixels would look like cells.
+    if (picture.scale > camera.scale) stripe(context);
+    else if (camera.cell >= RULED) rule(context, camera);
   }
   context.restore();
+}
+
+/** @param {CanvasRenderingContext2D} context */
+function stripe(context) {
+  context.fillStyle = context.createPattern(STRIPES, "repeat") ?? OUTSIDE;
+  context.fillRect(0, 0, context.canvas.width, context.canvas.height);
+}
+
+/** @type {(context: CanvasRenderingContext2D, camera: Camera) => void} */
+function rule(context, camera) {
+  const { width, height, cell } = camera;
+  const [column, row] = camera.toCell(0, 0);
+  const [left, top] = camera.toPixel(Math.floor(column), Math.floor(row));
+  context.fillStyle = GRID;
+  for (let line = left; line < width; line += cell) context.fillRect(line, 0, 1, height);
+  for (let line = top; line < height; line += cell) context.fillRect(0, line, width, 1);
 }

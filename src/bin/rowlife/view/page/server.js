@@ -3,47 +3,87 @@
 import { toImage } from "./draw.js";
 
 /** @import { Rectangle } from "./camera.js" */
-/** @typedef {{name: string, comments: string[], generation: number, rule: string, edges: string, bounds: Rectangle}} Board */
+/**
+ * @typedef {object} Board
+ * @property {string} name
+ * @property {string[]} comments
+ * @property {string[]} notes
+ * @property {number} generation
+ * @property {string} rule
+ * @property {string} edges
+ * @property {Rectangle} bounds
+ * @property {Rectangle | null} pattern Where the cells are, if they are alone on a large board.
+ */
 /** @typedef {Rectangle & {generation: number, scale: number}} View */
-/** @typedef {{population: string, background: boolean, sampled: boolean, exact_seconds: number}} Facts */
-/** @typedef {View & Facts & {image: ImageBitmap}} Picture */
+/** @typedef {{population: string, background: boolean, sampled: boolean, refinable: boolean, exact_seconds: number}} Facts */
+/** @typedef {View & Facts & {image: ImageBitmap | null}} Picture */
 
 export class Cancelled extends Error {}
 
-/** @type {(route: string, query?: object, options?: RequestInit) => Promise<Response>} */
+/** A copied tab has the same storage, so each page makes a name of its own. */
+const tab = crypto.randomUUID();
+
+/** The number of the latest piece of work. */
+let work = 0;
+
+/** @type {(route: string, query?: object, options?: RequestInit) => Promise<{headers: Headers, body: Blob}>} */
 async function ask(route, query = {}, options = {}) {
-  const parameters = new URLSearchParams(Object.entries(query).map(([name, value]) => [name, String(value)]));
-  const response = await fetch(`/api/${route}?${parameters}`, options).catch(() => {
+  const entries = Object.entries({ tab, ...query }).map(([name, value]) => [name, String(value)]);
+  let response, body;
+  try {
+    response = await fetch(`/api/${route}?${new URLSearchParams(entries)}`, options);
+    body = await response.blob();
+  } catch {
     throw new Error("rowlife is not answering. Is it still running?");
-  });
+  }
   if (response.status === 409) throw new Cancelled();
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  if (!response.ok) throw new Error(await body.text());
+  return { headers: response.headers, body };
 }
 
-/** @type {() => Promise<Board>} */
-export const board = async () => (await ask("board")).json();
+/** @type {(route: string, query?: object, options?: RequestInit) => Promise<any>} */
+const askJson = async (route, query, options) =>
+  JSON.parse(await (await ask(route, query, options)).body.text());
 
-/** @type {(generation: number) => Promise<Rectangle>} */
-export const bounds = async (generation) => (await ask("bounds", { generation })).json();
+/**
+ * Starts this tab, with the board that it had before it was reloaded.
+ * @type {() => Promise<Board>}
+ */
+export async function start() {
+  const board = await askJson("tab", { from: sessionStorage.getItem("tab") }, { method: "POST" });
+  sessionStorage.setItem("tab", tab);
+  return board;
+}
+
+/** If it fails, so does the work, which says why. */
+export const cancel = () => ask("cancel", { work }, { method: "POST" }).catch(() => {});
+
+export const close = () => ask("close", {}, { method: "POST", keepalive: true }).catch(() => {});
 
 /** @type {() => Promise<number>} */
-export const progress = async () => (await (await ask("progress")).json()).fraction;
+export const progress = () =>
+  askJson("progress").then(
+    ({ fraction }) => fraction,
+    () => 0,
+  );
 
-/** @type {() => Promise<unknown>} */
-export const cancel = () => ask("cancel", {}, { method: "POST", keepalive: true });
+/**
+ * Those of the live cells, where they are known.
+ * @type {(generation: number) => Promise<Rectangle>}
+ */
+export const bounds = (generation) => askJson("bounds", { generation, pattern: 1, work: ++work });
 
 /** @type {(file: File) => Promise<Board>} */
-export const open = async (file) =>
-  (await ask("open", { name: file.name }, { method: "POST", body: file })).json();
+export const open = (file) =>
+  askJson("open", { name: file.name, work: ++work }, { method: "POST", body: file });
 
 /** @type {(view: View, ahead: number, isExact: boolean) => Promise<Picture>} */
 export async function picture(view, ahead, isExact) {
-  const response = await ask("view", { ...view, ahead, ...(isExact && { exact: 1 }) });
-  const { columns, rows, ...facts } = JSON.parse(response.headers.get("X-View") ?? "{}");
-  return {
-    ...view,
-    ...facts,
-    image: await toImage(new Uint8Array(await response.arrayBuffer()), columns, rows),
-  };
+  if (view.width <= 0 || view.height <= 0) {
+    const facts = { population: "0", background: false, sampled: false, refinable: false, exact_seconds: 0 };
+    return { ...view, ...facts, image: null };
+  }
+  const { headers, body } = await ask("view", { ...view, ahead, work: ++work, ...(isExact && { exact: 1 }) });
+  const { columns, rows, ...facts } = JSON.parse(headers.get("X-View") ?? "{}");
+  return { ...view, ...facts, image: await toImage(new Uint8Array(await body.arrayBuffer()), columns, rows) };
 }
