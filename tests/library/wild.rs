@@ -50,6 +50,7 @@ fn rle_may_lose_its_line_breaks_if_it_keeps_a_space() {
         assert_pentomino("a.txt", text, "");
     }
     assert_pentomino("a.rle", "#C Not x = 3, y = 1 3o! but `this`\nx = 3, y = 3\nb2o$2o$bo!", "");
+    assert_pentomino("a.cells", "Its greatest x = 2, wow!\n.OO\nOO\n.O", "as a title");
     assert_refused("a.rle", "x = 3, y = 3, rule = B3/S232o$o!", "put a line break");
 }
 

@@ -86,7 +86,7 @@ fn break_line(text: &str) -> Option<String> {
     // The word after the last `=` is a value.
     let value = rest[rest[..first_end].rfind('=')? + 1..].trim_start();
     let runs = value.trim_start_matches(|c: char| !c.is_whitespace());
-    if runs.len() < rest.len() - first_end {
+    if runs.len() < rest.len() - first_end || !could_be_cells(runs) {
         return None;
     }
     let fields = &rest[..rest.len() - runs.len()];
