@@ -25,6 +25,9 @@ const SETTLED: f64 = 0.1;
 /// A run that chooses its own k follows the real board, so it is advised unless a number is this much faster.
 const WORTH_A_NUMBER: f64 = 1.05;
 
+/// Times that differ by less than this share are the same sum, added in another order.
+const ROUNDING: f64 = 1e-9;
+
 /// Predicts what a run would take, without making it.
 ///
 /// ```
@@ -94,11 +97,8 @@ impl Planner {
         let mut depths: BTreeSet<u64> =
             powers.chain([whole]).chain(settings.k.map(|k| k.min(whole))).collect();
 
-        let even = depths.iter().map(|k| even_k(whole, *k));
-        let candidates: BTreeSet<u64> = even.chain(depths_up_to(whole, whole.min(1 << 20))).collect();
-        let fitting =
-            candidates.into_iter().map(|k| forecast.with_k(k)).take_while(|estimate| estimate.fits_memory);
-        let recommended = fitting.min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let listed = depths.iter().flat_map(|k| [*k, even_k(whole, *k)]);
+        let recommended = fastest(&forecast, listed.chain(depths_up_to(whole, whole.min(1 << 20))).collect());
         depths.extend(recommended.map(|best| best.k));
 
         let auto = forecast.auto();
@@ -258,4 +258,10 @@ impl Planner {
             ..usual
         })
     }
+}
+
+/// The fastest of the depths that fit the memory. Of two that differ only by rounding, the smaller needs less.
+fn fastest(forecast: &Forecast, depths: BTreeSet<u64>) -> Option<Estimate> {
+    let fitting = depths.into_iter().map(|k| forecast.with_k(k)).take_while(|estimate| estimate.fits_memory);
+    fitting.reduce(|best, next| if next.seconds < best.seconds * (1.0 - ROUNDING) { next } else { best })
 }

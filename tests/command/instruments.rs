@@ -56,7 +56,8 @@ fn plan_advises_no_number_for_a_small_board_and_its_flags_can_be_typed() {
     let plan = folder.json(&format!("rowlife plan {arguments} --no-output --io-limit 1MB/s"));
     assert_eq!((&plan["recommended_flags"], &plan["auto"]["io_bytes"]), (&"-k auto".into(), &0.0.into()));
     let seconds = field(&plan["estimates"], "predicted_seconds");
-    assert!(seconds.iter().all(|own| own.as_f64() >= plan["recommended"]["predicted_seconds"].as_f64()));
+    let least = plan["recommended"]["predicted_seconds"].as_f64().unwrap();
+    assert!(seconds.iter().all(|own| own.as_f64().unwrap() > 0.999_999 * least), "{plan}");
 
     let plan = folder.json("rowlife plan --soup 0.5 --size 256 -n 9 --codec zstd");
     let flags = plan["recommended_flags"].as_str().unwrap();
