@@ -19,6 +19,14 @@ class EnoughError(Exception):
     pass
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c():
+    """A shell's background job starts with SIGINT ignored, and Python leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_ctrl_c_saves_a_checkpoint_and_the_resumed_run_has_every_population():
     soup = rowlife.Soup(8192, 8192)
     keywords = {"rule": "B2/S", "k": 64, "output": "out.board", "stats": True, "resume": True}
