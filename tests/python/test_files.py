@@ -77,3 +77,9 @@ def test_a_run_stops_when_the_board_repeats():
     assert (report.stable_at, report.period, report.populations) == (0, 40, None)
     with pytest.raises(ValueError, match="until_stable"):
         rowlife.run(glider, 9, max_period=4)
+
+
+def test_a_note_on_a_file_is_a_warning_in_pythons_words(folder):
+    (folder / "glider.txt").write_text(".*.\n..*\n***\n")
+    with pytest.warns(UserWarning, match="touch every side.*edges='grow'"):
+        assert rowlife.load("glider.txt").sum() == 5
