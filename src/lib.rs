@@ -35,6 +35,7 @@ mod words;
 mod wording;
 
 mod sync;
+mod team;
 
 mod pages;
 

@@ -1,7 +1,8 @@
 //! Counting rows as a pass gives them out.
 //!
-//! Blocks are held until a band has arrived with its margins. Its sectors then wait in a queue, and a thread that has
-//! brought a block does not go back for another until that is empty. On a torus the first band is counted last.
+//! Blocks are held until a band has arrived with its margins. Its sectors then wait in a queue, and each thread that
+//! brings a block counts a block's share of them, so that all blocks take equally long. When the pass has ended, all
+//! threads count what is left. On a torus that includes the first band.
 
 use super::layer::Layer;
 use super::sector::{BAND_ROWS, MARGIN_ROWS};
@@ -14,6 +15,7 @@ use crate::meter::Meter;
 use crate::packet::Parcel;
 use crate::rows::{BlockRows, RowBuffer, RowSink};
 use crate::sync::lock;
+use crate::team::{Failure, on_threads};
 use bytesize::ByteSize;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -71,6 +73,32 @@ impl<'a> CensusSink<'a> {
                 ByteSize(memory)
             ))
         })
+    }
+
+    /// Counts the sectors that still wait when the last row has arrived.
+    pub fn count_rest(&self) -> Result<()> {
+        let waiting = lock(&self.intake).queue.len() * self.sectors_per_band();
+        on_threads(vec![(); self.taker.threads.min(waiting)], self, |()| self.count_sectors(waiting))
+    }
+
+    fn sectors_per_band(&self) -> usize {
+        self.size.width.div_ceil(SECTOR_COLUMNS) as usize
+    }
+
+    /// A lone thread keeps no other waiting, so it counts a band at once, and holds fewer rows.
+    fn sectors_per_block(&self) -> usize {
+        let blocks = if self.taker.threads == 1 { 1 } else { BAND_ROWS / self.block_rows() };
+        self.sectors_per_band().div_ceil(blocks as usize)
+    }
+
+    fn count_sectors(&self, most: usize) -> Result<()> {
+        let mut counter = lock(&self.idle).pop().unwrap_or_else(|| self.taker.counter());
+        for (place, blocks) in std::iter::from_fn(|| self.take_sector()).take(most) {
+            self.meter.check()?;
+            counter.count(place, |region, layer| self.fill(&blocks, region, layer));
+        }
+        lock(&self.idle).push(counter);
+        Ok(())
     }
 
     fn receive(&self, y: u64, block: RowBuffer) {
@@ -151,13 +179,13 @@ impl RowSink for CensusSink<'_> {
         let mut copy = RowBuffer::default();
         copy.fill(rows.kernel(), rows.width(), rows.height(), |mut copy| copy.copy_from(rows, 0));
         self.receive(y, copy);
-
-        let mut counter = lock(&self.idle).pop().unwrap_or_else(|| self.taker.counter());
-        while let Some((place, blocks)) = self.take_sector() {
-            self.meter.check()?;
-            counter.count(place, |region, layer| self.fill(&blocks, region, layer));
-        }
-        lock(&self.idle).push(counter);
+        self.count_sectors(self.sectors_per_block())?;
         Ok(Parcel::Delivered(0))
+    }
+}
+
+impl Failure for CensusSink<'_> {
+    fn stop_all(&self) {
+        lock(&self.intake).queue.clear();
     }
 }

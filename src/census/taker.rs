@@ -32,6 +32,7 @@ pub(crate) struct CensusTaker {
     analyser: Analyser,
     table: Mutex<ObjectTable>,
     totals: Mutex<CellTotals>,
+    pub(super) threads: usize,
     /// The bytes that the table and the threads may come to take.
     pub memory: u64,
 }
@@ -55,12 +56,13 @@ impl CensusTaker {
             return Err(Error::refused("a census needs empty space, but this plane's background is alive"));
         }
         let most_kinds = (resources.memory / TABLE_SHARE / KIND_BYTES).clamp(1, MOST_KINDS);
+        let threads = resources.threads.most();
         Ok(Self {
             analyser: Analyser::new(&board.rule, resources.kernel, max_period.max(LEAST_HORIZON)),
             table: Mutex::new(ObjectTable::new(most_kinds as usize, max_period)),
             totals: Mutex::default(),
-            memory: most_kinds * KIND_BYTES
-                + resources.threads.most() as u64 * (SHAPE_BYTES as u64 + SECTOR_BYTES),
+            threads,
+            memory: most_kinds * KIND_BYTES + threads as u64 * (SHAPE_BYTES as u64 + SECTOR_BYTES),
         })
     }
 

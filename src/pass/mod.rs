@@ -46,7 +46,6 @@ mod stages;
 mod strips;
 mod tally;
 mod task;
-mod team;
 
 pub(crate) use layout::DEEPEST_SWEPT;
 pub(crate) use leaving::FinishedBatch;

@@ -83,7 +83,9 @@ fn advance_and_count(
     if workload.resident_bytes(1) == 0 && !is_mostly_halo && workload.has_room(goal.generations) {
         settings.k.get_or_insert(goal.generations);
     }
-    advance_into(from, goal, &settings, &sink)
+    let uncounted = advance_into(from, goal, &settings, &sink)?;
+    sink.count_rest()?;
+    Ok(uncounted)
 }
 
 fn count_board(
@@ -102,5 +104,6 @@ fn count_board(
     let sink = CensusSink::new(taker, &board.info, context.meter());
     let mut context = context.clone();
     context.resources.memory = sink.memory_left(context.resources.memory)?;
-    board.copy(Some(&sink), Measures::default(), &context, on_progress).map(drop)
+    board.copy(Some(&sink), Measures::default(), &context, on_progress)?;
+    sink.count_rest()
 }

@@ -5,7 +5,7 @@ use crate::sync::{lock, unpoison};
 use std::sync::Mutex;
 
 /// What the threads share.
-pub(super) trait Failure: Sync {
+pub(crate) trait Failure: Sync {
     /// Wakes every thread that is waiting, and has each end soon.
     fn stop_all(&self);
 }
@@ -22,7 +22,7 @@ impl Drop for StopOnPanic<'_> {
 }
 
 /// Gives each of `shares` to `work` on a thread of its own. The calling thread is one of them.
-pub(super) fn on_threads<T: Send>(
+pub(crate) fn on_threads<T: Send>(
     mut shares: Vec<T>,
     shared: &dyn Failure,
     work: impl Fn(T) -> Result<()> + Sync,
