@@ -154,8 +154,9 @@ impl StripWithHalo<'_, '_> {
             return part(alone, rows);
         }
         let words = spare.len() / rows.len();
-        for (y, row) in rows.zip(spare.chunks_exact_mut(words)) {
-            for piece in &self.pieces {
+        // A halo is far from the cache, so all its rows are asked for together.
+        for piece in &self.pieces {
+            for (y, row) in rows.clone().zip(spare.chunks_exact_mut(words)) {
                 bits::copy(part(piece, y..y + 1), piece.start, row, piece.at, piece.count);
             }
         }

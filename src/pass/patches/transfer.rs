@@ -8,6 +8,7 @@ use crate::kernel::STEP;
 use crate::pass::batch::Knowledge;
 use crate::pass::plane::any_row;
 use crate::pass::ports::{PlainRows, StripInput, StripOutput};
+use crate::pass::spec::Pass;
 use crate::pass::stages::{Stages, TileBuffers};
 
 impl Patches {
@@ -26,10 +27,10 @@ impl Patches {
         let first = (top - batch_top) as usize;
         let y = top - group.stages.start as i64;
         let place = self.place(y);
-        let rows = input.rows(first..first + STEP, rows, &mut buffers.plain);
-        let mut plane = self.plane(group.window, words);
-        let kernel = pass.spec.resources.kernel;
-        kernel.to_bricks(rows, plane.slab_mut(place));
+        if is_needed(pass, y, group.stages.start) {
+            let rows = input.rows(first..first + STEP, rows, &mut buffers.plain);
+            pass.spec.resources.kernel.to_bricks(rows, self.plane(group.window, words).slab_mut(place));
+        }
 
         let known = input.knowledge().map(|known| (known, first / STEP));
         self.note_changes(group, y, known);
@@ -54,7 +55,7 @@ impl Patches {
         let place = self.place(y);
         let plane = self.plane(group.window, strip.shape.words());
         let slab = plane.slab(place);
-        if overlap(&(y..y + STEP as i64), &pass.needed_rows(group.stages.start)).is_empty() {
+        if !is_needed(pass, y, group.stages.start) {
             self.changes.row_mut(place).fill(0);
         } else if self.is_empty_quiet {
             self.changes.row_mut(place).fill(0);
@@ -134,9 +135,11 @@ impl Patches {
                 buffers,
             );
         }
-        output.put_rows(first..first + STEP, rows, &mut buffers.plain, |rows| {
-            kernel.to_rows(plane.slab(place), rows)
-        });
+        if is_needed(group.pass, top - tail.end as i64, tail.end) {
+            output.put_rows(first..first + STEP, rows, &mut buffers.plain, |rows| {
+                kernel.to_rows(plane.slab(place), rows)
+            });
+        }
         if let Some(Knowledge { changes, odd }) = output.knowledge() {
             changes.extend_from_slice(self.changes.row(place));
             if let Some(plane) = odd_plane {
@@ -144,4 +147,9 @@ impl Patches {
             }
         }
     }
+}
+
+/// Whether the output depends on the slab that starts at row `y`, at a generation. If not, it may hold anything.
+fn is_needed(pass: &Pass<'_>, y: i64, generation: usize) -> bool {
+    !overlap(&(y..y + STEP as i64), &pass.needed_rows(generation)).is_empty()
 }
