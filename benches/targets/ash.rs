@@ -38,8 +38,9 @@ pub fn describe(result: &Timed) -> String {
 }
 
 pub fn ash(lab: &Lab) {
-    for line in WAYS.map(torus).into_iter().chain(settled(lab)) {
-        let [result] = lab.race(1, "", [line.clone()]);
+    let long = WAYS.map(|way| (1, torus(way)));
+    for (rounds, line) in long.into_iter().chain(settled(lab).map(|line| (7, line))) {
+        let [result] = lab.race(rounds, "", [line.clone()]);
         println!("{line}: {}", describe(&result));
     }
 }
@@ -63,7 +64,7 @@ pub fn census(lab: &Lab) {
     lab.run("rowlife new fresh.board --soup 0.5 --size 32Ki");
     for board in ["ash", "young", "fresh"] {
         let lines = [1, 2].map(|threads| format!("rowlife census {board}.board --json --threads {threads}"));
-        let [one, two] = lab.race(if board == "young" { 1 } else { 7 }, "", lines);
+        let [one, two] = lab.race(21, "", lines);
         let objects = one.report["objects"].as_array().into_iter().flatten();
         let objects: f64 = objects.filter_map(|object| object["count"].as_f64()).sum();
         println!(
