@@ -6,13 +6,14 @@
 
 use super::layer::Layer;
 use super::sector::{BAND_ROWS, MARGIN_ROWS};
-use super::taker::{CensusTaker, SectorCounter};
+use super::taker::{COUNTER_BYTES, CensusTaker, SectorCounter};
 use crate::bits;
 use crate::board::BoardInfo;
 use crate::error::{Error, Result};
 use crate::geometry::{Edges, Region, Size, cut, overlap, rows_within};
 use crate::meter::Meter;
 use crate::packet::Parcel;
+use crate::pass::Resources;
 use crate::rows::{BlockRows, RowBuffer, RowSink};
 use crate::sync::lock;
 use crate::team::{Failure, on_threads};
@@ -33,6 +34,8 @@ pub(crate) struct CensusSink<'a> {
     taker: &'a CensusTaker,
     size: Size,
     edges: Edges,
+    /// What the pass that brings the rows may use. Its threads are those that count.
+    pub left_for_pass: Resources,
     meter: &'a Meter,
     intake: Mutex<Intake>,
     idle: Mutex<Vec<SectorCounter<'a>>>,
@@ -50,35 +53,36 @@ struct Intake {
 }
 
 impl<'a> CensusSink<'a> {
-    pub fn new(taker: &'a CensusTaker, board: &BoardInfo, meter: &'a Meter) -> Self {
-        let BoardInfo { size, edges, .. } = *board;
-        let intake = Intake { next_band: if edges.wraps_y() { BAND_ROWS } else { 0 }, ..Intake::default() };
-        Self { taker, size, edges, meter, intake: Mutex::new(intake), idle: Mutex::default() }
-    }
-
-    /// What is left for a pass of some memory.
-    ///
     /// # Errors
-    /// If that is less than a quarter.
-    pub fn memory_left(&self, memory: u64) -> Result<u64> {
-        // One band is counted while the next arrives.
-        let kept_for_last = if self.edges.wraps_y() { BAND_ROWS + MARGIN_ROWS } else { 0 };
-        let rows = (2 * (BAND_ROWS + MARGIN_ROWS) + kept_for_last).min(self.size.height);
-        let needed = rows.saturating_mul(self.size.row_bytes()).saturating_add(self.taker.memory);
-        memory.checked_sub(needed).filter(|left| *left >= memory / 4).ok_or_else(|| {
-            Error::refused(format!(
-                "a census of {} columns needs at least {}, more than the {} allowed; raise `Run::memory`",
-                self.size.width,
-                ByteSize(needed.saturating_add(needed / 3)),
-                ByteSize(memory)
-            ))
+    /// If even one thread would leave the pass less than a quarter of the memory.
+    pub fn new(
+        taker: &'a CensusTaker,
+        board: &BoardInfo,
+        resources: Resources,
+        meter: &'a Meter,
+    ) -> Result<Self> {
+        let BoardInfo { size, edges, .. } = *board;
+        let left_for_pass = left_for_pass(taker, board, resources)?;
+        let intake = Intake { next_band: if edges.wraps_y() { BAND_ROWS } else { 0 }, ..Intake::default() };
+        Ok(Self {
+            taker,
+            size,
+            edges,
+            left_for_pass,
+            meter,
+            intake: Mutex::new(intake),
+            idle: Mutex::default(),
         })
     }
 
     /// Counts the sectors that still wait when the last row has arrived.
     pub fn count_rest(&self) -> Result<()> {
         let waiting = lock(&self.intake).queue.len() * self.sectors_per_band();
-        on_threads(vec![(); self.taker.threads.min(waiting)], self, |()| self.count_sectors(waiting))
+        on_threads(vec![(); self.threads().min(waiting)], self, |()| self.count_sectors(waiting))
+    }
+
+    fn threads(&self) -> usize {
+        self.left_for_pass.threads.most()
     }
 
     fn sectors_per_band(&self) -> usize {
@@ -87,7 +91,7 @@ impl<'a> CensusSink<'a> {
 
     /// A lone thread keeps no other waiting, so it counts a band at once, and holds fewer rows.
     fn sectors_per_block(&self) -> usize {
-        let blocks = if self.taker.threads == 1 { 1 } else { BAND_ROWS / self.block_rows() };
+        let blocks = if self.threads() == 1 { 1 } else { BAND_ROWS / self.block_rows() };
         self.sectors_per_band().div_ceil(blocks as usize)
     }
 
@@ -167,6 +171,27 @@ impl<'a> CensusSink<'a> {
             }
         }
     }
+}
+
+/// As many threads as can count and still leave the pass a quarter of the memory, and all the memory that they leave.
+fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -> Result<Resources> {
+    let BoardInfo { size, edges, .. } = *board;
+    // One band is counted while the next arrives.
+    let kept_for_last = if edges.wraps_y() { BAND_ROWS + MARGIN_ROWS } else { 0 };
+    let rows = (2 * (BAND_ROWS + MARGIN_ROWS) + kept_for_last).min(size.height);
+    let least = rows.saturating_mul(size.row_bytes()).saturating_add(taker.least_memory);
+    let memory = resources.memory;
+    let Some(spare) = (memory - memory / 4).checked_sub(least) else {
+        return Err(Error::refused(format!(
+            "a census of {} columns needs at least {}, more than the {} allowed; raise `Run::memory`",
+            size.width,
+            ByteSize(least.saturating_add(least / 3)),
+            ByteSize(memory)
+        )));
+    };
+    let threads = resources.threads.within(1 + (spare / COUNTER_BYTES) as usize);
+    let taken = least + (threads.most() as u64 - 1) * COUNTER_BYTES;
+    Ok(Resources { threads, memory: memory - taken, ..resources })
 }
 
 impl RowSink for CensusSink<'_> {

@@ -38,11 +38,12 @@ pub(crate) fn count_spans(
             "a census is limited to 2^40 live cells, less than 2^63 apart; give `Run::region`",
         ));
     }
+    let spare_memory = context.resources.memory.saturating_sub(taker.least_memory);
     let mut window = SpanWindow {
         counter: taker.counter(),
         size,
         meter: context.meter(),
-        most_spans: context.resources.memory.saturating_sub(taker.memory) as usize / (4 * size_of::<Span>()),
+        most_spans: spare_memory as usize / (4 * size_of::<Span>()),
         spans: VecDeque::new(),
         next_band: 0,
     };

@@ -28,13 +28,15 @@ const KIND_BYTES: u64 = 256;
 /// What one thread needs for its sector.
 const SECTOR_BYTES: u64 = 1 << 20;
 
+/// What each thread that counts may come to take.
+pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
+
 pub(crate) struct CensusTaker {
     analyser: Analyser,
     table: Mutex<ObjectTable>,
     totals: Mutex<CellTotals>,
-    pub(super) threads: usize,
-    /// The bytes that the table and the threads may come to take.
-    pub memory: u64,
+    /// The bytes that the table and one thread may come to take.
+    pub(super) least_memory: u64,
 }
 
 impl CensusTaker {
@@ -56,13 +58,11 @@ impl CensusTaker {
             return Err(Error::refused("a census needs empty space, but this plane's background is alive"));
         }
         let most_kinds = (resources.memory / TABLE_SHARE / KIND_BYTES).clamp(1, MOST_KINDS);
-        let threads = resources.threads.most();
         Ok(Self {
             analyser: Analyser::new(&board.rule, resources.kernel, max_period.max(LEAST_HORIZON)),
             table: Mutex::new(ObjectTable::new(most_kinds as usize, max_period)),
             totals: Mutex::default(),
-            threads,
-            memory: most_kinds * KIND_BYTES + threads as u64 * (SHAPE_BYTES as u64 + SECTOR_BYTES),
+            least_memory: most_kinds * KIND_BYTES + COUNTER_BYTES,
         })
     }
 

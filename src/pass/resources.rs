@@ -32,11 +32,11 @@ impl Threads {
         threads
     }
 
-    /// No more than there are cores.
-    pub fn within(self, cores: usize) -> Self {
+    /// No more than some limit, such as the number of cores.
+    pub fn within(self, limit: usize) -> Self {
         match self {
-            Self::Exactly(threads) => Self::Exactly(threads.min(cores)),
-            Self::UpTo(most) => Self::UpTo(most.min(cores)),
+            Self::Exactly(threads) => Self::Exactly(threads.min(limit)),
+            Self::UpTo(most) => Self::UpTo(most.min(limit)),
         }
     }
 

@@ -73,9 +73,9 @@ fn advance_and_count(
     context: &Context,
 ) -> Result<Option<Board>> {
     let info = from.board.info;
-    let sink = CensusSink::new(taker, &info, context.meter());
+    let sink = CensusSink::new(taker, &info, settings.resources, context.meter())?;
     let mut settings = settings.clone();
-    settings.resources.memory = sink.memory_left(settings.resources.memory)?;
+    settings.resources = sink.left_for_pass;
 
     // One pass needs no disk. On a torus that is much shorter than it is deep, it would be mostly halo.
     let workload = settings.workload(info, goal);
@@ -101,9 +101,9 @@ fn count_board(
     if size.is_empty() {
         return Ok(());
     }
-    let sink = CensusSink::new(taker, &board.info, context.meter());
+    let sink = CensusSink::new(taker, &board.info, context.resources, context.meter())?;
     let mut context = context.clone();
-    context.resources.memory = sink.memory_left(context.resources.memory)?;
+    context.resources = sink.left_for_pass;
     board.copy(Some(&sink), Measures::default(), &context, on_progress)?;
     sink.count_rest()
 }

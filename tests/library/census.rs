@@ -246,6 +246,18 @@ fn a_census_of_the_last_pass_is_that_of_its_board_whatever_the_threads_and_k() {
 }
 
 #[test]
+fn a_census_takes_no_more_threads_than_fit_its_memory() {
+    let folder = Folder::new();
+    let far_apart = Input::file(folder.write("far.rle", "2o$2o100000$100000b3o!"));
+    for run in [Run::new(torus(300, 0)), Run::new(torus(300, 0)).generations(200), Run::new(far_apart)] {
+        let run = run.memory(32 << 20);
+        assert_eq!(run.clone().threads(256).census(4).unwrap(), run.clone().threads(1).census(4).unwrap());
+    }
+    let refusal = Run::new(torus(300, 0)).threads(256).memory(4 << 20).census(4).unwrap_err();
+    assert!(refusal.to_string().contains("needs at least 7.0 MiB"), "{refusal}");
+}
+
+#[test]
 fn a_fresh_soup_is_all_unsettled() {
     for side in [16, 100, 1000] {
         let census = Run::new(torus(side, 0)).census(256).unwrap();
