@@ -191,7 +191,7 @@ fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -
     };
     let threads = resources.threads.within(1 + (spare / COUNTER_BYTES) as usize);
     let taken = least + (threads.most() as u64 - 1) * COUNTER_BYTES;
-    Ok(Resources { threads, memory: memory - taken, ..resources })
+    Ok(Resources { threads, memory: memory - taken, ..resources }.fitted_to(size))
 }
 
 impl RowSink for CensusSink<'_> {

@@ -1,7 +1,7 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
 use super::plane::{bytes_beside_plane, plane_words};
-use super::resources::{PART_BYTES, Resources, Threads};
+use super::resources::{Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::error::{Error, Result};
 use crate::geometry::{Size, rows_within};
@@ -88,7 +88,7 @@ impl Layout {
     /// If it cannot fit the memory.
     pub fn new(outline: Outline, block_rows: u64, resources: Resources) -> Result<Self> {
         let Outline { size, k, .. } = outline;
-        let too_little = |needed| too_little_memory(size, k, needed, resources.memory);
+        let too_little = |needed| too_little_memory(size, k, needed, resources);
         // Checked first, so that an absurd size or k is never laid out.
         let window = size.row_bytes().max(8).saturating_mul(k.saturating_mul(2).saturating_add(1));
         if window > resources.memory || k > Size::LONGEST_SIDE {
@@ -218,7 +218,7 @@ impl Layout {
             self.batch_bytes(size).saturating_mul(batches),
             self.patch_bytes(),
             queue_bytes(size, resources),
-            coding_bytes(size, resources),
+            resources.coding_bytes(size),
             self.unwritten_bytes(size, resources),
         ];
         parts.into_iter().fold(0, u64::saturating_add)
@@ -316,22 +316,21 @@ impl Layout {
     }
 }
 
-fn too_little_memory(size: Size, k: u64, needed: u64, allowed: u64) -> Error {
+fn too_little_memory(size: Size, k: u64, needed: u64, resources: Resources) -> Error {
     let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
-    let way_out = if k > 1 { "lower `Run::k` or raise `Run::memory`" } else { "raise `Run::memory`" };
+    let way_out = match k {
+        _ if resources.fitted_to(size).threads.most() < resources.threads.most() => {
+            "lower `Run::threads` or raise `Run::memory`"
+        }
+        2.. => "lower `Run::k` or raise `Run::memory`",
+        _ => "raise `Run::memory`",
+    };
     Error::refused(format!(
         "{pass} of {} columns needs at least {}, more than the {} allowed; {way_out}",
         size.width,
         ByteSize(needed),
-        ByteSize(allowed)
+        ByteSize(resources.memory)
     ))
-}
-
-/// The memory for the rows that each thread is decoding or encoding.
-fn coding_bytes(size: Size, resources: Resources) -> u64 {
-    let part = PART_BYTES.max(size.row_bytes()).min(size.packed_bytes());
-    let threads = (resources.threads.most() as u64).min(size.packed_bytes().div_ceil(part.max(1)));
-    2 * threads * part
 }
 
 /// The most that the reader's queue can hold, and so can the writer's.

@@ -1,5 +1,6 @@
 //! What a pass may use.
 
+use crate::geometry::Size;
 use crate::kernel::Kernel;
 
 /// The rows that one task reads or writes, and about the size of a file's block.
@@ -22,7 +23,7 @@ pub(crate) struct Resources {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Threads {
     Exactly(usize),
-    /// A small pass takes fewer.
+    /// A pass that is small, or short of memory, takes fewer.
     UpTo(usize),
 }
 
@@ -52,6 +53,23 @@ impl Threads {
 }
 
 impl Resources {
+    /// The memory for the rows of a board that the threads are decoding or encoding.
+    pub(super) fn coding_bytes(self, size: Size) -> u64 {
+        let part = part_bytes(size);
+        let threads = (self.threads.most() as u64).min(size.packed_bytes().div_ceil(part.max(1)));
+        2 * threads * part
+    }
+
+    /// With no more threads than can decode and encode the rows of a board in half of the memory, but at least one.
+    pub fn fitted_to(self, size: Size) -> Self {
+        let allowed = self.memory / 2;
+        if self.coding_bytes(size) <= allowed {
+            return self;
+        }
+        let most = allowed / (2 * part_bytes(size));
+        Self { threads: self.threads.within(most.max(1) as usize), ..self }
+    }
+
     /// The bytes that may wait to be decoded, and again to be written.
     pub fn queue_bytes(self) -> u64 {
         (self.memory / 16).min((8 + 4 * self.threads.most() as u64) * PART_BYTES)
@@ -61,4 +79,9 @@ impl Resources {
     pub fn queue_bytes_at(self, k: Option<u64>) -> u64 {
         if k.is_some_and(|k| k >= LEAST_SLOW_K) { self.queue_bytes() / 2 } else { self.queue_bytes() }
     }
+}
+
+/// What one thread decodes or encodes of a board at a time.
+fn part_bytes(size: Size) -> u64 {
+    PART_BYTES.max(size.row_bytes()).min(size.packed_bytes())
 }

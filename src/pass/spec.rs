@@ -1,7 +1,7 @@
 //! The description of a pass.
 
 use super::layout::{Layout, Outline, queue_bytes};
-use super::resources::{PART_BYTES, Resources};
+use super::resources::{PART_BYTES, Resources, Threads};
 use super::tally::Measures;
 use crate::error::Result;
 use crate::geometry::{Edges, Size, overlap, rows_within};
@@ -70,10 +70,14 @@ impl PassSpec {
         self.layout(1).map(drop)
     }
 
-    /// Its resources, with only the threads that it is worth starting.
+    /// Its resources, with only the threads that it is worth starting, and that it has room for.
     pub fn resources_used(&self) -> Resources {
         let generations = self.k as f64 * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
-        let threads = self.resources.threads.for_work(self.band().cells() as f64 * generations);
+        let threads = match self.resources.threads {
+            Threads::Exactly(_) => self.resources.threads,
+            Threads::UpTo(_) => self.resources.fitted_to(self.band()).threads,
+        };
+        let threads = threads.for_work(self.band().cells() as f64 * generations);
         Resources { threads, ..self.resources }
     }
 
@@ -232,5 +236,35 @@ impl Pass<'_> {
             stages = (rows.start - self.height()).max(0)..stages.end.min(rows.end + 1);
         }
         stages.start as usize..stages.end.max(stages.start) as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::Kernel;
+
+    fn wide_pass(k: u64, threads: Threads) -> PassSpec {
+        let size = Size::new(1_000_000, 1_000_000);
+        PassSpec {
+            size,
+            rows: 0..size.height,
+            k,
+            rule: Rule::LIFE,
+            edges: Edges::Dead,
+            background: false,
+            is_calm: false,
+            measures: Measures::default(),
+            resources: Resources { kernel: Kernel::best(), threads, memory: 256 << 20 },
+        }
+    }
+
+    #[test]
+    fn many_cores_give_as_many_threads_as_fit_but_a_number_that_does_not_is_refused() {
+        for k in [0, 1, 16, 128] {
+            assert_eq!(wide_pass(k, Threads::UpTo(384)).layout(8).unwrap().threads, 64, "k = {k}");
+            let refusal = wide_pass(k, Threads::Exactly(384)).check().unwrap_err().to_string();
+            assert!(refusal.ends_with("lower `Run::threads` or raise `Run::memory`"), "{refusal}");
+        }
     }
 }

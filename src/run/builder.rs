@@ -102,7 +102,7 @@ impl Run {
         self
     }
 
-    /// The threads that compute. By default there is one for each core.
+    /// The threads that compute. By default there is one for each core, or fewer if the work is small or the memory short.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.resources.threads = Threads::Exactly(threads);
         self

@@ -47,7 +47,7 @@ class Options(TypedDict, total=False):
         region: The x, y, width and height of the only part that is wanted, which costs just its light cone.
         k: The generations in each pass, which then always reads and writes storage.
         engine: What steps the cells. It does not change them.
-        threads: By default there is one for each core, or fewer for a small board.
+        threads: By default there is one for each core, or fewer for a small board or little memory.
         memory: The most bytes to work in, which is 1 GiB by default.
         scratch: The folder for boards between passes.
         progress: Is called with the share that is done, from 0 to 1, ten times a second and at the end, on
