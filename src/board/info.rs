@@ -7,6 +7,9 @@ use crate::rows::Boundary;
 use crate::rule::Rule;
 use serde::{Deserialize, Serialize};
 
+/// Before this generation a soup is too busy for skipping to save much.
+const SETTLING_AGE: u64 = 2048;
+
 /// Everything about a board but its cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "StoredBoardInfo", into = "StoredBoardInfo")]
@@ -48,6 +51,7 @@ impl BoardInfo {
             rule,
             edges,
             background,
+            may_settle: self.generation.saturating_add(k) >= SETTLING_AGE,
             is_calm: false,
             measures,
             resources,

@@ -68,6 +68,8 @@ pub(super) struct Outline {
     pub k: u64,
     /// Whether the generations inside the pass are measured.
     pub is_measured: bool,
+    /// Whether groups should stay deep enough to skip, even if that leaves threads idle.
+    pub may_settle: bool,
     /// How many times as deep as usual a group may be.
     pub deepening: usize,
 }
@@ -133,7 +135,7 @@ impl Layout {
 
     /// The layout that unlimited memory would allow, where no band needs a seam.
     fn fastest(outline: Outline, resources: Resources) -> Self {
-        let Outline { size, wraps_x, k, is_measured, deepening } = outline;
+        let Outline { size, wraps_x, k, is_measured, may_settle, deepening } = outline;
         let threads = resources.threads.most();
         let stages = k as usize;
         let widest = Shape::all(resources.kernel).map(Shape::columns).max().unwrap_or_default();
@@ -149,7 +151,8 @@ impl Layout {
         let deepest = if has_halo { deepest } else { deepening * LONE_DEPTH };
         // Where there are fewer strips than threads, threads take different groups of different batches.
         let groups = if threads > 1 { (2 * threads).div_ceil(strips.len().max(1)) } else { 1 };
-        let groups = groups.min(stages / LEAST_DEPTH).max(stages.div_ceil(deepest.max(1))).max(1);
+        let shallowest = if may_settle && k > DEEPEST_SWEPT { LEAST_SKIPPED } else { LEAST_DEPTH };
+        let groups = groups.min(stages / shallowest).max(stages.div_ceil(deepest.max(1))).max(1);
         let depth = stages
             .div_ceil(groups)
             .next_multiple_of(if stages >= groups * LEAST_SKIPPED && k > DEEPEST_SWEPT { STEP } else { 2 })

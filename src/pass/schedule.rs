@@ -196,6 +196,7 @@ mod tests {
             rule,
             edges: Edges::Dead,
             background: false,
+            may_settle: false,
             is_calm: false,
             measures,
             resources,

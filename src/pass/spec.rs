@@ -30,6 +30,8 @@ pub(crate) struct PassSpec {
     pub edges: Edges,
     /// On the infinite plane, whether the cells outside the source start alive.
     pub background: bool,
+    /// Whether the board grows old enough that it may be worth skipping. It changes only the speed.
+    pub may_settle: bool,
     /// Whether little is expected to move. It changes only the speed.
     pub is_calm: bool,
     pub measures: Measures,
@@ -96,6 +98,7 @@ impl PassSpec {
                     wraps_x: self.edges.wraps_x(),
                     k: self.k,
                     is_measured: self.measures.sees_stages(),
+                    may_settle: self.may_settle || self.is_calm,
                     deepening,
                 },
                 block_rows,
@@ -253,6 +256,7 @@ mod tests {
             rule: Rule::LIFE,
             edges: Edges::Dead,
             background: false,
+            may_settle: false,
             is_calm: false,
             measures: Measures::default(),
             resources: Resources { kernel: Kernel::best(), threads, memory: 256 << 20 },

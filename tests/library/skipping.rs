@@ -187,8 +187,10 @@ fn settled_cells_are_stepped_only_to_find_that_out() {
     for kernel in Kernel::available() {
         let run =
             Run::new(tile.clone().size(Size::new(20_000, 512))).generations(2048).k(2048).kernel(kernel);
-        let fraction = run.execute().unwrap().stepped_fraction;
-        assert!(fraction < 0.04, "{kernel}: {fraction}");
+        for threads in [1, 2, 256] {
+            let fraction = run.clone().threads(threads).execute().unwrap().stepped_fraction;
+            assert!(fraction < 0.04, "{kernel} on {threads} threads: {fraction}");
+        }
     }
 }
 
