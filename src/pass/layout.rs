@@ -221,7 +221,7 @@ impl Layout {
             self.batch_bytes(size).saturating_mul(batches),
             self.patch_bytes(),
             queue_bytes(size, resources),
-            resources.coding_bytes(size),
+            resources.thread_bytes(size),
             self.unwritten_bytes(size, resources),
         ];
         parts.into_iter().fold(0, u64::saturating_add)

@@ -6,6 +6,9 @@ use crate::kernel::Kernel;
 /// The rows that one task reads or writes, and about the size of a file's block.
 pub(super) const PART_BYTES: u64 = 1 << 20;
 
+/// The stack, heap and tiles of each thread that is started.
+const OWN_BYTES: u64 = 256 << 10;
+
 /// The cell updates that are worth starting a thread for.
 const WORTH_A_THREAD: f64 = 5e7;
 
@@ -53,21 +56,19 @@ impl Threads {
 }
 
 impl Resources {
-    /// The memory for the rows of a board that the threads are decoding or encoding.
-    pub(super) fn coding_bytes(self, size: Size) -> u64 {
-        let part = part_bytes(size);
-        let threads = (self.threads.most() as u64).min(size.packed_bytes().div_ceil(part.max(1)));
-        2 * threads * part
+    /// The memory that the threads take for themselves, and for the rows of a board that they decode or encode.
+    pub(super) fn thread_bytes(self, size: Size) -> u64 {
+        let threads = self.threads.most() as u64;
+        let part = PART_BYTES.max(size.row_bytes()).min(size.packed_bytes());
+        let parts = threads.min(size.packed_bytes().div_ceil(part.max(1)));
+        2 * parts * part + (threads - 1) * OWN_BYTES
     }
 
-    /// With no more threads than can decode and encode the rows of a board in half of the memory, but at least one.
+    /// With no more threads than half of the memory has room for on some board, but at least one.
     pub fn fitted_to(self, size: Size) -> Self {
-        let allowed = self.memory / 2;
-        if self.coding_bytes(size) <= allowed {
-            return self;
-        }
-        let most = allowed / (2 * part_bytes(size));
-        Self { threads: self.threads.within(most.max(1) as usize), ..self }
+        let with = |threads: usize| Self { threads: self.threads.within(threads), ..self };
+        let mut ways = (2..=self.threads.most()).rev().map(with);
+        ways.find(|way| way.thread_bytes(size) <= self.memory / 2).unwrap_or(with(1))
     }
 
     /// The bytes that may wait to be decoded, and again to be written.
@@ -79,9 +80,4 @@ impl Resources {
     pub fn queue_bytes_at(self, k: Option<u64>) -> u64 {
         if k.is_some_and(|k| k >= LEAST_SLOW_K) { self.queue_bytes() / 2 } else { self.queue_bytes() }
     }
-}
-
-/// What one thread decodes or encodes of a board at a time.
-fn part_bytes(size: Size) -> u64 {
-    PART_BYTES.max(size.row_bytes()).min(size.packed_bytes())
 }

@@ -266,7 +266,7 @@ mod tests {
     #[test]
     fn many_cores_give_as_many_threads_as_fit_but_a_number_that_does_not_is_refused() {
         for k in [0, 1, 16, 128] {
-            assert_eq!(wide_pass(k, Threads::UpTo(384)).layout(8).unwrap().threads, 64, "k = {k}");
+            assert_eq!(wide_pass(k, Threads::UpTo(384)).layout(8).unwrap().threads, 57, "k = {k}");
             let refusal = wide_pass(k, Threads::Exactly(384)).check().unwrap_err().to_string();
             assert!(refusal.ends_with("lower `Run::threads` or raise `Run::memory`"), "{refusal}");
         }

@@ -83,7 +83,7 @@ fn plan_gives_one_figure_for_memory_and_marks_upper_bounds() {
 #[test]
 fn auto_takes_one_pass_unless_halos_or_memory_forbid_it() {
     let k = |arguments: &str| {
-        Folder::new().json(&format!("rowlife run --soup 0.5 {arguments}"))["k"].as_u64().unwrap()
+        Folder::new().json(&format!("rowlife run --soup 0.5 --threads 2 {arguments}"))["k"].as_u64().unwrap()
     };
     assert_eq!(k("--size 2000 -n 100"), 100);
     assert!(k("--size 2048x256 -n 2000 --edges wrap") <= 256);
