@@ -16,6 +16,15 @@ use std::time::{Duration, Instant};
 
 const DEEP: u64 = 256;
 
+/// No part of a board that is measured is wider.
+const WIDEST: u64 = 1 << 16;
+
+/// Measuring takes this much memory even if the run is allowed less.
+const LEAST_MEMORY: u64 = 32 << 20;
+
+/// A board in memory takes at most this share of it, since there are several copies and a pass.
+const BOARD_SHARE: u64 = 16;
+
 /// A board on which only the fixed costs show.
 const TINY: Size = Size::new(64, 64);
 
@@ -38,7 +47,9 @@ pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Re
     let codec: Arc<dyn RowCodec> = if compresses { Arc::new(Bits) } else { settings.scratch.codec.clone() };
     let usual = Settings::default();
     let cores = usual.resources.threads.most();
-    let resources = Resources { threads: work.resources.threads.within(cores), ..usual.resources };
+    let memory = work.resources.memory.clamp(LEAST_MEMORY, usual.resources.memory);
+    let resources = Resources { threads: work.resources.threads.within(cores), memory, ..usual.resources }
+        .fitted_to(Size::new(WIDEST, WIDEST));
     let settings = Settings {
         resources: Resources { kernel: settings.resources.kernel, ..resources },
         io: settings.io,
@@ -123,8 +134,8 @@ impl Probe<'_> {
     /// Writes a board and reads it back, past the page cache.
     fn time_disk(&self, machine: &mut Machine) -> Result<()> {
         let size = Size::new(
-            1 << 16,
-            self.sample_bytes(if self.is_brief { 16 << 20 } else { 128 << 20 }) / (1 << 13),
+            WIDEST,
+            self.sample_bytes(if self.is_brief { 16 << 20 } else { 128 << 20 }) / (WIDEST / 8),
         );
         let path = self.folder.join("sample.board");
         let run = |input| Run { settings: self.settings.clone(), ..Run::new(input) }.cold_cache(true);
@@ -149,7 +160,8 @@ impl Probe<'_> {
     /// Part of the board, of about so many cells. Narrow boards are slower, so it is as wide, up to several strips.
     fn part(&self, cells: u64) -> Size {
         let Size { width, height } = self.work.board.size;
-        let width = width.clamp(1, 1 << 16);
+        let width = width.clamp(1, WIDEST);
+        let cells = cells.min(self.settings.resources.memory / BOARD_SHARE * 8);
         Size::new(width, height.clamp(1, (cells / width.max(1024)).max(DEEP)))
     }
 
@@ -161,7 +173,7 @@ impl Probe<'_> {
     }
 
     fn soup(&self, size: Size) -> Result<Cells> {
-        let run = Run::new(Input::soup(Soup::new(size, 0.5, 0)?)).cancel_on(self.settings.cancel.clone());
+        let run = Run { settings: self.settings.clone(), ..Run::new(Input::soup(Soup::new(size, 0.5, 0)?)) };
         Ok(Stepper::open(run)?.cells().clone())
     }
 

@@ -38,6 +38,7 @@ fn every_command_keeps_within_the_memory_at_one_and_ten_times_the_height() {
             "run a.board -n 2 --in-place".into(),
             "info b.board".into(),
             "census a.board".into(),
+            "plan a.board -n 100".into(),
             "render a.board -o a.png --pixels 512".into(),
             format!("new a.rle --soup 0.001 --size 100kx{height}"),
             "convert a.rle c.board".into(),
