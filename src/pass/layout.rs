@@ -321,12 +321,12 @@ impl Layout {
 
 fn too_little_memory(size: Size, k: u64, needed: u64, resources: Resources) -> Error {
     let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
-    let way_out = match k {
-        _ if resources.fitted_to(size).threads.most() < resources.threads.most() => {
-            "lower `Run::threads` or raise `Run::memory`"
-        }
-        2.. => "lower `Run::k` or raise `Run::memory`",
-        _ => "raise `Run::memory`",
+    let has_too_many_threads = resources.fitted_to(size).threads.most() < resources.threads.most();
+    let way_out = match (k > 1, has_too_many_threads) {
+        (true, true) => "lower `Run::k` or `Run::threads`, or raise `Run::memory`",
+        (true, false) => "lower `Run::k` or raise `Run::memory`",
+        (false, true) => "lower `Run::threads` or raise `Run::memory`",
+        (false, false) => "raise `Run::memory`",
     };
     Error::refused(format!(
         "{pass} of {} columns needs at least {}, more than the {} allowed; {way_out}",

@@ -268,7 +268,8 @@ mod tests {
         for k in [0, 1, 16, 128] {
             assert_eq!(wide_pass(k, Threads::UpTo(384)).layout(8).unwrap().threads, 57, "k = {k}");
             let refusal = wide_pass(k, Threads::Exactly(384)).check().unwrap_err().to_string();
-            assert!(refusal.ends_with("lower `Run::threads` or raise `Run::memory`"), "{refusal}");
+            assert!(refusal.contains("`Run::threads`"), "{refusal}");
+            assert_eq!(refusal.contains("`Run::k`"), k > 1, "{refusal}");
         }
     }
 }
