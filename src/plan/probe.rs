@@ -138,7 +138,7 @@ impl Probe<'_> {
             self.sample_bytes(if self.is_brief { 16 << 20 } else { 128 << 20 }) / (WIDEST / 8),
         );
         let path = self.folder.join("sample.board");
-        let run = |input| Run { settings: self.settings.clone(), ..Run::new(input) }.cold_cache(true);
+        let run = |input| self.run_on(input).cold_cache(true);
         let soup = Input::soup(Soup::new(size, 0.5, 0)?);
         let write = run(soup).output(Output::file(&path)).checkpoint_every(None);
         let [writing, reading] = medians(Duration::ZERO, || {
@@ -173,13 +173,16 @@ impl Probe<'_> {
     }
 
     fn soup(&self, size: Size) -> Result<Cells> {
-        let run = Run { settings: self.settings.clone(), ..Run::new(Input::soup(Soup::new(size, 0.5, 0)?)) };
+        let run = self.run_on(Input::soup(Soup::new(size, 0.5, 0)?));
         Ok(Stepper::open(run)?.cells().clone())
     }
 
     fn run(&self, cells: &Cells) -> Run {
         let edges = Edges::wrapping(self.work.board.edges.wraps_x(), false);
-        let input = Input::cells(cells.clone()).rule(self.work.board.rule).edges(edges);
+        self.run_on(Input::cells(cells.clone()).rule(self.work.board.rule).edges(edges))
+    }
+
+    fn run_on(&self, input: Input) -> Run {
         Run { settings: self.settings.clone(), ..Run::new(input) }
     }
 }
