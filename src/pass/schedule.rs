@@ -182,27 +182,15 @@ mod tests {
     use crate::kernel::CompiledRule;
     use crate::meter::Meter;
     use crate::pass::layout::Sharing;
-    use crate::pass::{PassSpec, Resources, Threads};
-    use crate::{Edges, Kernel, Rule, Size, Soup};
+    use crate::pass::spec::tests::plain_pass;
+    use crate::pass::{Resources, Threads};
+    use crate::{Kernel, Size, Soup};
 
     /// The threads that are busy on average, if every task takes as long as any other.
     fn busy_threads(size: Size, resources: Resources) -> f64 {
-        let rule = Rule::LIFE;
-        let measures = Default::default();
-        let spec = PassSpec {
-            size,
-            rows: 0..size.height,
-            k: 256,
-            rule,
-            edges: Edges::Dead,
-            background: false,
-            may_settle: false,
-            is_calm: false,
-            measures,
-            resources,
-        };
+        let spec = plain_pass(size, 256, resources);
         let layout = spec.layout(2).unwrap();
-        let rule = CompiledRule::new(&rule, resources.kernel);
+        let rule = CompiledRule::new(&spec.rule, resources.kernel);
         let soup = Soup::new(size, 0.0, 0).unwrap();
         let pass = Pass {
             spec: &spec,

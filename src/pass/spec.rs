@@ -243,12 +243,12 @@ impl Pass<'_> {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
     use crate::kernel::Kernel;
 
-    fn wide_pass(k: u64, threads: Threads) -> PassSpec {
-        let size = Size::new(1_000_000, 1_000_000);
+    /// A pass of Life over the whole of a young board.
+    pub fn plain_pass(size: Size, k: u64, resources: Resources) -> PassSpec {
         PassSpec {
             size,
             rows: 0..size.height,
@@ -259,8 +259,13 @@ mod tests {
             may_settle: false,
             is_calm: false,
             measures: Measures::default(),
-            resources: Resources { kernel: Kernel::best(), threads, memory: 256 << 20 },
+            resources,
         }
+    }
+
+    fn wide_pass(k: u64, threads: Threads) -> PassSpec {
+        let resources = Resources { kernel: Kernel::best(), threads, memory: 256 << 20 };
+        plain_pass(Size::new(1_000_000, 1_000_000), k, resources)
     }
 
     #[test]
