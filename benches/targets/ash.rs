@@ -65,7 +65,7 @@ pub fn census(lab: &Lab) {
     for board in ["ash", "young", "fresh"] {
         let lines = [1, 2].map(|threads| format!("rowlife census {board}.board --json --threads {threads}"));
         let [one, two] = lab.race(21, "", lines);
-        let objects = one.report["objects"].as_array().into_iter().flatten();
+        let objects = one.report()["objects"].as_array().into_iter().flatten();
         let objects: f64 = objects.filter_map(|object| object["count"].as_f64()).sum();
         println!(
             "{board}: {:.2} s, {:.1} million objects a second; two threads, {:.2} times that",

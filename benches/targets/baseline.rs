@@ -8,7 +8,7 @@ fn compare(lab: &Lab, rounds: usize, line: String) {
     let program = std::env::var("ROWLIFE_BASELINE").expect("ROWLIFE_BASELINE names the other program");
     let theirs = line.replacen("rowlife", &shlex::try_quote(&program).expect("a path"), 1);
     let [ours, theirs] = lab.race(rounds, "", [line.clone(), theirs]);
-    assert_eq!(ours.report["digest"], theirs.report["digest"], "{line}");
+    assert_eq!(ours.report()["digest"], theirs.report()["digest"], "{line}");
     println!("{:.2} times as fast: {line}: {}", ours.beats(&theirs), describe(&ours));
 }
 

@@ -14,7 +14,7 @@ pub fn rules(lab: &Lab) {
     for other in others {
         println!(
             "{}: {}, {:.0}% of Life",
-            other.report["rule"],
+            other.report()["rule"],
             giga(other.rate()),
             100.0 * other.beats(&life)
         );
@@ -56,8 +56,8 @@ pub fn hashlife(lab: &Lab) {
     for path in listed.lines() {
         let name = path.rsplit('/').next().unwrap_or(path);
         let [info] = lab.race(1, "", [format!("rowlife info {path} --json; true")]);
-        if info.report["edges"] != "grow"
-            || info.report["rule"].as_str().is_some_and(|rule| rule.starts_with("B0"))
+        if info.report()["edges"] != "grow"
+            || info.report()["rule"].as_str().is_some_and(|rule| rule.starts_with("B0"))
         {
             println!("{name}: not for HashLife");
             continue;
@@ -79,7 +79,7 @@ pub fn hashlife(lab: &Lab) {
                         1
                     },
             );
-            if next.1.report.is_null() {
+            if next.1.report().is_null() {
                 break;
             }
             found = next;
@@ -89,7 +89,7 @@ pub fn hashlife(lab: &Lab) {
         println!(
             "{name} to 2^{power}: bgolly {:.3} s, {} {:.3} s",
             theirs.median(),
-            ours.report["engine"],
+            ours.report()["engine"],
             ours.median()
         );
         ratios.push((theirs.median() >= 0.5, ours.beats(&theirs)));

@@ -9,16 +9,21 @@ use std::time::Instant;
 pub struct Lab(tempfile::TempDir);
 
 /// One command's runs.
+#[derive(Default)]
 pub struct Timed {
     pub seconds: Vec<f64>,
-    /// What the last of them printed, if that was JSON.
-    pub report: Value,
+    /// What each printed, if that was JSON.
+    pub reports: Vec<Value>,
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
+pub fn number(report: &Value, field: &str) -> f64 {
+    report[field].as_f64().unwrap_or_else(|| panic!("no {field} in {report}"))
 }
 
 impl Timed {
@@ -31,8 +36,13 @@ impl Timed {
         median(self.seconds.iter().zip(&other.seconds).map(|(ours, theirs)| theirs / ours))
     }
 
+    /// That of the last run.
+    pub fn report(&self) -> &Value {
+        self.reports.last().expect("at least one round")
+    }
+
     pub fn number(&self, field: &str) -> f64 {
-        self.report[field].as_f64().unwrap_or_else(|| panic!("no {field} in {}", self.report))
+        number(self.report(), field)
     }
 
     /// Cell updates a second, for a run from generation 0.
@@ -64,14 +74,13 @@ impl Lab {
     /// Times each line in turn, for some rounds, so that a slow spell falls on all alike. `before` is run
     /// untimed before each.
     pub fn race_all(&self, rounds: usize, before: &str, lines: &[String]) -> Vec<Timed> {
-        let mut results: Vec<_> =
-            lines.iter().map(|_| Timed { seconds: Vec::new(), report: Value::Null }).collect();
+        let mut results: Vec<_> = lines.iter().map(|_| Timed::default()).collect();
         for (i, line) in lines.iter().enumerate().cycle().take(rounds * lines.len()) {
             self.run(before);
             let start = Instant::now();
             let text = self.run(line);
             results[i].seconds.push(start.elapsed().as_secs_f64());
-            results[i].report = serde_json::from_str(&text).unwrap_or_default();
+            results[i].reports.push(serde_json::from_str(&text).unwrap_or_default());
         }
         results
     }

@@ -1,6 +1,6 @@
 //! What `plan` predicts and advises, against real runs.
 
-use crate::lab::{Lab, Timed, median, run};
+use crate::lab::{Lab, Timed, median, number, run};
 use serde_json::Value;
 
 /// Small and large boards, short and long runs, and fast and capped storage, each with the values of k to try.
@@ -19,6 +19,22 @@ const GRID: [(&str, &[u64]); 12] = [
     ("wide.board -n 512 -o out.board", &[16, 64, 256, 512]),
 ];
 
+/// In each, `plan` and the real runs take turns, so that a slow spell of the machine falls on all alike.
+const ROUNDS: usize = 5;
+
+/// Ratios that should be near 1.
+#[derive(Default)]
+struct Scores {
+    /// The median prediction over the median run, which shows the model's own error.
+    time: Vec<f64>,
+    memory: Vec<f64>,
+    /// One prediction over the median run, which is what a user gets.
+    single_plan: Vec<f64>,
+    /// One run over the median of the others, which is as well as a prediction could hope to do.
+    single_run: Vec<f64>,
+    advice: Vec<f64>,
+}
+
 pub fn model(lab: &Lab) {
     lab.run("rowlife new 16Ki.board --soup 0.5 --size 16Ki");
     lab.run("rowlife new 40Ki.board --soup 0.5 --size 40Ki");
@@ -26,41 +42,54 @@ pub fn model(lab: &Lab) {
     lab.run(&run("--soup 0.5 --size 8Ki --edges wrap -n 20000 -o ash.board"));
     // The start of a shell and a process is no part of a run, and would show in the shortest.
     let [start] = lab.race(21, "sync", ["rowlife --version".into()]);
-    let mut times = Vec::new();
-    let mut memories = Vec::new();
-    let mut advice = Vec::new();
+    let mut scores = Scores::default();
     for (arguments, depths) in GRID {
-        let no_output = if arguments.contains("-o ") { "" } else { "--no-output" };
-        let [plan] = lab.race(1, "rm -f out.board", [format!("rowlife plan {arguments} {no_output} --json")]);
-        let plan = plan.report;
-        let flags = plan["recommended_flags"].as_str().expect("some k fits");
-        let advised = flags.split(' ').nth(1).expect("a value of k");
-        let mut tried: Vec<String> = depths.iter().map(u64::to_string).chain(["auto".into()]).collect();
-        if !tried.iter().any(|k| k == advised) {
-            tried.push(advised.into());
-        }
-        let lines: Vec<String> =
-            tried.iter().map(|k| run(&format!("{arguments} {}", flags.replacen(advised, k, 1)))).collect();
-        let mut results = lab.race_all(3, "rm -f out.board", &lines);
-        results.iter_mut().flat_map(|result| &mut result.seconds).for_each(|time| *time -= start.median());
         println!("{arguments}");
-        for (k, real) in tried.iter().zip(&results) {
-            let [time, memory] = predicted_over_real(estimate(&plan, k), real);
-            println!(
-                "  k = {k:>5}: {:.3} s; predicted over real: time {time:.2}, memory {memory:.2}",
-                real.median()
-            );
-            times.push(time);
-            memories.push(memory);
-            if k == advised {
-                advice.push(results.iter().map(|other| other.beats(real)).fold(1.0, f64::max));
-            }
-        }
-        println!("  {flags} takes {:.2} times the best", advice[advice.len() - 1]);
+        score_job(lab, arguments, depths, start.median(), &mut scores);
     }
-    summarise("Predicted time over real", &times, 0.3);
-    summarise("Predicted memory over real", &memories, 0.25);
-    summarise("The advice's time over the best", &advice, 0.1);
+    summarise("Predicted time over real", &scores.time, 0.3);
+    summarise("The same for each call of plan", &scores.single_plan, 0.3);
+    summarise("Each real run's time over the others'", &scores.single_run, 0.3);
+    summarise("Predicted memory over real", &scores.memory, 0.25);
+    summarise("The advice's time over the best", &scores.advice, 0.1);
+}
+
+fn score_job(lab: &Lab, arguments: &str, depths: &[u64], start_seconds: f64, scores: &mut Scores) {
+    let no_output = if arguments.contains("-o ") { "" } else { "--no-output" };
+    let planning = format!("rowlife plan {arguments} {no_output} --json");
+    let [first] = lab.race(1, "rm -f out.board", [planning.clone()]);
+    let flags = first.report()["recommended_flags"].as_str().expect("some k fits");
+    let advised = flags.split(' ').nth(1).expect("a value of k");
+    let mut tried: Vec<String> = depths.iter().map(u64::to_string).chain(["auto".into()]).collect();
+    if !tried.iter().any(|k| k == advised) {
+        tried.push(advised.into());
+    }
+    let runs = tried.iter().map(|k| run(&format!("{arguments} {}", flags.replacen(advised, k, 1))));
+    // A number makes sure of a row for it.
+    let lines: Vec<String> = runs.chain([format!("{planning} -k {advised}")]).collect();
+    let mut results = lab.race_all(ROUNDS, "rm -f out.board", &lines);
+    let plans = results.pop().expect("the last line").reports;
+    results.iter_mut().flat_map(|result| &mut result.seconds).for_each(|time| *time -= start_seconds);
+
+    for (k, real) in tried.iter().zip(&results) {
+        let predicted = |field| plans.iter().map(move |plan| number(estimate(plan, k), field));
+        let peaks = real.reports.iter().map(|report| number(report, "peak_memory_bytes"));
+        let time = median(predicted("predicted_seconds")) / real.median();
+        let memory = median(predicted("memory_bytes")) / median(peaks);
+        println!(
+            "  k = {k:>5}: {:.3} s; predicted over real: time {time:.2}, memory {memory:.2}",
+            real.median()
+        );
+        scores.time.push(time);
+        scores.memory.push(memory);
+        scores.single_plan.extend(predicted("predicted_seconds").map(|seconds| seconds / real.median()));
+        scores.single_run.extend(each_over_the_others(real));
+        if k == advised {
+            let loss = results.iter().map(|other| other.beats(real)).fold(1.0, f64::max);
+            println!("    which is the advice, and takes {loss:.2} times the best");
+            scores.advice.push(loss);
+        }
+    }
 }
 
 fn estimate<'a>(plan: &'a Value, k: &str) -> &'a Value {
@@ -69,13 +98,11 @@ fn estimate<'a>(plan: &'a Value, k: &str) -> &'a Value {
     estimates.find(|estimate| estimate["k"] == k).expect("a row for that k")
 }
 
-/// Of the time and of the memory.
-fn predicted_over_real(estimate: &Value, real: &Timed) -> [f64; 2] {
-    let predicted = |field: &str| estimate[field].as_f64().expect("a number");
-    [
-        predicted("predicted_seconds") / real.median(),
-        predicted("memory_bytes") / real.number("peak_memory_bytes"),
-    ]
+fn each_over_the_others(runs: &Timed) -> impl Iterator<Item = f64> {
+    (0..runs.seconds.len()).map(|round| {
+        let mut others = runs.seconds.clone();
+        others.remove(round) / median(others)
+    })
 }
 
 fn summarise(name: &str, ratios: &[f64], allowed: f64) {
