@@ -9,8 +9,11 @@ pub(super) const PART_BYTES: u64 = 1 << 20;
 /// The stack, heap and tiles of each thread that is started.
 const OWN_BYTES: u64 = 256 << 10;
 
-/// The cell updates that are worth starting a thread for.
-const WORTH_A_THREAD: f64 = 5e7;
+/// The time that a pass loses by having several threads, as they start, wake each other and wait for the last.
+pub(crate) const SHARING_SECONDS: f64 = 0.5e-3;
+
+/// The seconds of work that are worth another thread. The second then saves as much as sharing loses.
+const WORTH_A_THREAD: f64 = 2.0 * SHARING_SECONDS;
 
 /// From this depth on, even a pass in which nothing moves is slower than the page cache.
 const LEAST_SLOW_K: u64 = 1024;
@@ -44,12 +47,12 @@ impl Threads {
         }
     }
 
-    /// The number to start for work that takes as long as some updates of Life.
-    pub(super) fn for_work(self, updates: f64) -> Self {
+    /// The number to start for work that would take one of them so long.
+    pub(super) fn for_work(self, seconds: f64) -> Self {
         match self {
             Self::Exactly(_) => self,
             Self::UpTo(most) => {
-                Self::Exactly(most.min(((updates / WORTH_A_THREAD) as usize).saturating_add(1)))
+                Self::Exactly(most.min(((seconds / WORTH_A_THREAD) as usize).saturating_add(1)))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The description of a pass.
 
-use super::layout::{Layout, Outline, queue_bytes};
+use super::layout::{DEEPEST_SWEPT, Layout, Outline, queue_bytes};
 use super::resources::{PART_BYTES, Resources, Threads};
 use super::tally::Measures;
 use crate::error::Result;
@@ -13,6 +13,9 @@ use std::ops::Range;
 
 /// Taking a cell into and out of a pass costs about as much as this many generations of Life.
 const ENTRY_GENERATIONS: f64 = 10.0;
+
+/// A pass is calm if a generation takes less than this share of a sweep's time. Few strips then have to be swept.
+pub(crate) const CALM: f64 = 0.25;
 
 /// Where little moves, handing rows from group to group is much of the cost, so groups are this many times as deep.
 const CALM_DEEPENING: usize = 4;
@@ -74,13 +77,20 @@ impl PassSpec {
 
     /// Its resources, with only the threads that it is worth starting, and that it has room for.
     pub fn resources_used(&self) -> Resources {
-        let generations = self.k as f64 * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
         let threads = match self.resources.threads {
             Threads::Exactly(_) => self.resources.threads,
             Threads::UpTo(_) => self.resources.fitted_to(self.band()).threads,
         };
-        let threads = threads.for_work(self.band().cells() as f64 * generations);
-        Resources { threads, ..self.resources }
+        Resources { threads: threads.for_work(self.rough_seconds()), ..self.resources }
+    }
+
+    /// About the time that one thread would take.
+    fn rough_seconds(&self) -> f64 {
+        let Size { width, height } = self.band();
+        let halo_rows = if self.edges.wraps_y() { self.k } else { 0 };
+        let activity = if self.is_calm && self.k > DEEPEST_SWEPT { CALM } else { 1.0 };
+        let sweeps = self.k as f64 * activity * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
+        width as f64 * (height as f64 + halo_rows as f64) * sweeps / self.resources.kernel.typical_rate()
     }
 
     /// The size of what it produces.
@@ -266,6 +276,26 @@ pub(super) mod tests {
     fn wide_pass(k: u64, threads: Threads) -> PassSpec {
         let resources = Resources { kernel: Kernel::best(), threads, memory: 256 << 20 };
         plain_pass(Size::new(1_000_000, 1_000_000), k, resources)
+    }
+
+    #[test]
+    fn another_thread_starts_only_for_enough_work_unless_a_number_is_given() {
+        let threads = |pass: &PassSpec| pass.resources_used().threads.most();
+        let pass = |side: u64, k: u64, threads: Threads| {
+            plain_pass(
+                Size::new(side, side),
+                k,
+                Resources { kernel: Kernel::best(), threads, memory: 1 << 30 },
+            )
+        };
+        assert_eq!(threads(&pass(256, 128, Threads::UpTo(64))), 1);
+        assert_eq!(threads(&pass(256, 128, Threads::Exactly(3))), 3);
+        assert_eq!(threads(&pass(65536, 128, Threads::UpTo(64))), 64);
+
+        let busy = pass(2048, 256, Threads::UpTo(64));
+        assert!(threads(&PassSpec { is_calm: true, ..busy.clone() }) < threads(&busy));
+        let swept = pass(4096, DEEPEST_SWEPT, Threads::UpTo(64));
+        assert_eq!(threads(&PassSpec { is_calm: true, ..swept.clone() }), threads(&swept));
     }
 
     #[test]

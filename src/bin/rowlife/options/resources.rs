@@ -11,7 +11,7 @@ use std::sync::Arc;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
 pub struct ResourceOptions {
-    /// Threads that compute [default: one for each core, as far as --memory allows]
+    /// Threads that compute [default: one for each core, as far as there is work and --memory]
     #[arg(long)]
     threads: Option<usize>,
     /// The most memory to use
