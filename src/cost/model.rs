@@ -1,5 +1,6 @@
 //! The model of a run's time, memory and disk.
 
+use super::activity::{FINDING_SWEEPS, QUIET_ROW_SECONDS, entering_ratio};
 use super::estimate::Estimate;
 use super::machine::Machine;
 use crate::board::BoardInfo;
@@ -7,32 +8,13 @@ use crate::codec::{Bits, RowCodec};
 use crate::error::Result;
 use crate::format::Container;
 use crate::geometry::{Edges, Point, Size};
-use crate::pass::{DEEPEST_SWEPT, Footprint, Resources};
+use crate::pass::{CALM, DEEPEST_SWEPT, Footprint, PassSpec, Resources, SHARING_SECONDS};
 
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
 
-/// The depth of the pass by which the cost of passes is measured. It is transposed as a deep one is.
-pub(crate) const SHALLOW: u64 = 8;
-
 /// The time that a pass takes to start and stop.
 const PASS_SECONDS: f64 = 60e-6;
-
-/// A cell that is stepped in a patch costs as much as this many that are swept.
-const PATCH_COST: f64 = 2.2;
-
-/// The activity of a board on which nothing moves, whose rows still pass from group to group.
-const LEAST_ACTIVITY: f64 = 0.01;
-
-/// The time that it takes to find that a row has nothing to step, for each generation. It shows on narrow boards.
-const QUIET_ROW_SECONDS: f64 = 0.5e-9;
-
-/// A board of this many generations has mostly settled, under the rules that are usually run so long.
-const OLD: u64 = 4096;
-const OLD_ACTIVITY: f64 = 0.2;
-
-/// The cells that a pass steps for each that it has, to find out what moves: eight generations of whole patches.
-const FINDING_STEPS: f64 = 8.0 * (64.0 * 64.0) / (48.0 * 48.0);
 
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
@@ -54,6 +36,8 @@ pub(crate) struct Workload {
     pub is_counted: bool,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
+    /// Whether its passes are laid out for a board on which little moves.
+    pub is_calm: bool,
     /// The time that one thread spends on a cell, in all passes together, beyond moving plain rows: in making a soup,
     /// parsing or compressing.
     pub coding_seconds: f64,
@@ -81,18 +65,17 @@ impl BitsPerCell {
     }
 }
 
-/// The activity of a board, until a pass can tell. If an old one is still busy, that pass takes a tenth longer.
-pub(crate) fn likely_activity(generation: u64) -> f64 {
-    if generation >= OLD { OLD_ACTIVITY } else { 1.0 }
-}
-
-/// The activity of a board, from the share of its cells that a pass of `k` generations stepped.
-pub(crate) fn activity(stepped_fraction: f64, k: u64) -> f64 {
-    (PATCH_COST * (stepped_fraction - FINDING_STEPS / k as f64).max(stepped_fraction / 4.0) + LEAST_ACTIVITY)
-        .min(1.0)
+/// The time that a pass on so many threads takes, whatever its size.
+pub(crate) fn pass_seconds(threads: f64) -> f64 {
+    if threads > 1.0 { PASS_SECONDS + SHARING_SECONDS } else { PASS_SECONDS }
 }
 
 impl Workload {
+    /// As a run sees it that expects some activity.
+    pub fn expecting(self, activity: f64) -> Self {
+        Self { activity, is_calm: activity < CALM, ..self }
+    }
+
     /// The rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
         let margin = if self.board.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
@@ -129,8 +112,7 @@ impl Workload {
 
     pub fn footprint(&self, k: u64) -> Result<Footprint> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
-        let frame = BoardInfo { size: self.frame(k), ..self.board };
-        let mut pass = frame.pass(k, self.pass_resources(k));
+        let mut pass = self.pass(k, self.pass_resources(k));
         // Fingerprints and populations take the same memory.
         pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
         pass.footprint(block_rows)
@@ -138,8 +120,12 @@ impl Workload {
 
     /// The threads that a pass would start.
     pub fn threads(&self, k: u64) -> f64 {
+        self.pass(k, self.resources).resources_used().threads.most() as f64
+    }
+
+    fn pass(&self, k: u64, resources: Resources) -> PassSpec {
         let frame = BoardInfo { size: self.frame(k), ..self.board };
-        frame.pass(k, self.resources).resources_used().threads.most() as f64
+        PassSpec { is_calm: self.is_calm, ..frame.pass(k, resources) }
     }
 
     /// Leaves out the memory, since that takes far longer to work out than the rest.
@@ -154,14 +140,14 @@ impl Workload {
         let traffic = self.traffic(k, halo_rows, passes);
 
         let threads = self.threads(k);
-        let sweeps = self.sweeps(machine, k, passes);
+        let sweeps = self.sweeps(machine, k, passes, halo_rows);
         let stepping_seconds = cells_stepped * sweeps / machine.updates_per_second / threads;
         let handling_seconds = cells_stepped * passes as f64 / machine.cells_per_second
             + frame.cells() as f64 * self.coding_seconds
             + traffic.bytes() * machine.byte_seconds;
-        // A pass that is too small to be worth more threads would gain nothing by them.
-        let shared_seconds = stepping_seconds + handling_seconds / self.threads(k.max(SHALLOW));
-        let fixed_seconds = PASS_SECONDS * passes as f64 + machine.file_seconds * traffic.files_written();
+        let shared_seconds = stepping_seconds + handling_seconds / threads;
+        let fixed_seconds =
+            pass_seconds(threads) * passes as f64 + machine.file_seconds * traffic.files_written();
 
         let compute = shared_seconds / passes as f64;
         let unhidden = (UNHIDDEN + UNHIDDEN_BYTES / frame.packed_bytes() as f64).min(1.0);
@@ -190,12 +176,16 @@ impl Workload {
         }
     }
 
-    /// The time that the generations take, in sweeps of the board. No pass costs more than sweeping.
-    fn sweeps(&self, machine: &Machine, k: u64, passes: u64) -> f64 {
+    /// The time that the generations take, in sweeps of the rows that are stepped. No pass costs more than sweeping.
+    fn sweeps(&self, machine: &Machine, k: u64, passes: u64, halo_rows: u64) -> f64 {
         let all = self.generations as f64;
-        let looking = QUIET_ROW_SECONDS * machine.updates_per_second / self.frame(k).width.max(1) as f64;
-        let skipping = (self.activity + looking) * all + PATCH_COST * FINDING_STEPS * passes as f64;
-        if k > DEEPEST_SWEPT { skipping.min(all) } else { all }
+        if k <= DEEPEST_SWEPT {
+            return all;
+        }
+        let frame = self.frame(k);
+        let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
+        let finding = FINDING_SWEEPS * entering_ratio(frame.height, halo_rows);
+        ((self.activity + looking) * all + finding * passes as f64).min(all)
     }
 
     /// The time that moving some bytes takes, under any cap on their rate.

@@ -13,13 +13,10 @@ use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
 use super::statistics::Absorbed;
 use crate::board::{BoardInfo, light_cone};
-use crate::cost::{Machine, Workload, activity, even_k, likely_activity};
+use crate::cost::{Machine, even_k, likely_activity, patch_sweeps};
 use crate::error::Result;
 use crate::geometry::Edges;
-use crate::pass::{Measures, Tally};
-
-/// Below this activity, few strips will have to be swept.
-const CALM: f64 = 0.25;
+use crate::pass::{CALM, DEEPEST_SWEPT, Measures, Tally};
 
 /// Why passes have stopped.
 pub(crate) enum Stop {
@@ -95,11 +92,10 @@ impl Driver<'_> {
         let is_whole = self.executor.unfinished_k(from).is_none();
         let before = self.executor.cells_stepped();
         let tally = self.executor.run_pass(from, pass)?;
-        if pass.k > 0 && is_whole {
-            let size = pass.frame.size;
-            let rows = size.height + if pass.frame.edges.wraps_y() { pass.k } else { 0 };
-            let swept = size.width as f64 * rows as f64 * pass.k as f64;
-            self.activity = Some(activity((self.executor.cells_stepped() - before) / swept.max(1.0), pass.k));
+        if pass.k > DEEPEST_SWEPT && is_whole {
+            let updates = pass.frame.size.cells() as f64 * pass.k as f64;
+            let stepped_fraction = (self.executor.cells_stepped() - before) / updates.max(1.0);
+            self.activity = Some(patch_sweeps(&pass.frame, pass.k, stepped_fraction).min(1.0));
         }
         Ok(tally)
     }
@@ -163,7 +159,7 @@ impl Driver<'_> {
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(board, 1)?;
         let machine = Machine::typical(self.advance.context.resources.kernel, &board.rule);
-        let k = Workload { activity, ..self.executor.workload(board, until_stop) }.best_k(&machine)?;
+        let k = self.executor.workload(board, until_stop).expecting(activity).best_k(&machine)?;
         self.last_choice = Some(ChosenK { k, board, activity });
         Ok(k)
     }

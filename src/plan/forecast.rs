@@ -1,12 +1,10 @@
 //! Adding up the passes of a run, as its board settles or spreads.
 
+use super::memory::{Queues, peak_memory};
 use super::sample::Stretch;
 use crate::cost::{BitsPerCell, Estimate, Machine, Workload, likely_activity};
 use crate::geometry::{Edges, Size};
-use crate::pass::{DEEPEST_SWEPT, Footprint, Resources};
-
-/// The memory of the program itself, and of its threads' stacks.
-const PROGRAM_BYTES: u64 = 7 << 20;
+use crate::pass::DEEPEST_SWEPT;
 
 /// A pass that has given up speed to fit the memory takes about this many times as long to step.
 const CRAMPED: f64 = 1.3;
@@ -55,7 +53,7 @@ impl Forecast {
         let mut done = 0;
         while done < generations || parts.is_empty() {
             let left = generations - done;
-            let mut rest = Workload { generations: left, activity, ..*work };
+            let mut rest = Workload { generations: left, ..work.expecting(activity) };
             rest.board.size = self.size_at(done);
             let k = choose(&rest)?.clamp(1, left.max(1));
             // The first pass and the last are each a part, since they read and write other files than the rest.
@@ -63,7 +61,7 @@ impl Forecast {
             let part = self.part(rest, done, k, (k * alike.max(1)).min(left));
             parts.push((part, k));
             if k > DEEPEST_SWEPT {
-                activity = part.activity;
+                activity = (part.activity * self.stretch_at(done).padding).min(1.0);
             }
             done += part.generations;
         }
@@ -75,9 +73,12 @@ impl Forecast {
         let total = estimates.reduce(Estimate::then)?;
         let mut whole = Workload { bits: self.largest_bits(), ..*work };
         whole.board.size = self.size_at(generations.saturating_sub(total.k));
+        // Fresh memory costs about as much as the page cache does.
+        let fresh_bytes = work.resident_bytes(total.k) / 2 * boards(1);
+        let fresh_seconds = fresh_bytes as f64 * self.machine.byte_seconds;
         Some(Estimate {
             disk: whole.estimate(&self.machine, generations.div_ceil(total.passes).max(1)).disk,
-            seconds: total.seconds + self.machine.run_seconds,
+            seconds: total.seconds + fresh_seconds + self.machine.run_seconds,
             is_upper_bound: self.may_do_less || self.may_skip_more && total.k > DEEPEST_SWEPT,
             ..total
         })
@@ -113,14 +114,14 @@ impl Forecast {
             machine.updates_per_second /= CRAMPED;
         }
         let estimate = part.estimate(&machine, k);
-        let backlog = if self.may_workers_write && part.io_limit.is_none() {
-            0.0
+        let queues = if self.may_workers_write && part.io_limit.is_none() {
+            Queues::NO_WRITER
         } else if estimate.io_seconds > estimate.compute_seconds / 2.0 {
-            1.0
+            Queues::SLOW_STORAGE
         } else {
-            0.25
+            Queues::FAST_STORAGE
         };
-        let (memory, fits_memory) = peak_memory(&part, k, boards, backlog);
+        let (memory, fits_memory) = peak_memory(&part, k, boards, queues);
         Estimate { memory, fits_memory, ..estimate }
     }
 
@@ -165,31 +166,4 @@ impl Forecast {
         let output = if self.is_output_like_scratch { last } else { self.work.bits.output };
         BitsPerCell { scratch, output, ..self.work.bits }
     }
-}
-
-/// The memory that some passes would take, if a share of the room for unwritten rows is used, and whether they are
-/// allowed it.
-fn peak_memory(part: &Workload, k: u64, boards: u64, backlog: f64) -> (u64, bool) {
-    let Ok(Footprint { memory, undecoded, unwritten, .. }) = part.footprint(k) else {
-        return (memory_wanted(part, k), false);
-    };
-    let held = |room: f64, bits: f64| room.min(bits / 8.0 * part.board.size.cells() as f64) as u64;
-    // The reader is ahead, and keeps its queue full.
-    let waiting =
-        held(undecoded as f64, part.bits.input) + held(backlog * unwritten as f64, part.bits.output);
-    let never_held = part.resident_bytes(k) / 2 * (2 - boards);
-    (PROGRAM_BYTES + memory - undecoded - unwritten + waiting + part.held_bytes(k) - never_held, true)
-}
-
-/// The memory that a pass would ask for, if it could have any.
-fn memory_wanted(part: &Workload, k: u64) -> u64 {
-    let window = part.board.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
-    let unlimited = Workload {
-        resources: Resources { memory: u64::MAX / 4, ..part.resources },
-        may_reside: false,
-        ..*part
-    };
-    // Laying out a vast window would itself take much memory.
-    let pass = if window >= 1 << 44 { window } else { unlimited.pass_memory(k).unwrap_or(window) };
-    pass.saturating_add(part.held_bytes(k))
 }

@@ -5,6 +5,7 @@
 
 mod bench;
 mod forecast;
+mod memory;
 mod planner;
 mod probe;
 mod sample;

@@ -1,22 +1,24 @@
 //! Measuring this machine, by short runs.
 
 use crate::codec::{Bits, RowCodec};
-use crate::cost::{Machine, SHALLOW, Workload};
+use crate::cost::{Machine, Workload, pass_seconds};
 use crate::error::{Result, Within};
 use crate::format::{Input, Output};
 use crate::geometry::{Edges, Size};
 use crate::pass::{DEEPEST_SWEPT, Resources};
 use crate::recovery::ScratchOptions;
 use crate::rows::{Cells, Soup};
-use crate::run::{Report, Run, Settings, Stepper};
+use crate::run::{Run, Settings, Stepper};
 use crate::storage::system;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+/// The depth of the pass by which the cost of passes is measured. It is transposed as a deep one is.
+const SHALLOW: u64 = 8;
 const DEEP: u64 = 256;
 
-/// No part of a board that is measured is wider.
+/// A wider board is stepped no faster, since this is several strips.
 const WIDEST: u64 = 1 << 16;
 
 /// Measuring takes this much memory even if the run is allowed less.
@@ -62,6 +64,7 @@ pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Re
     let probe = Probe { work, settings, is_brief: updates < BRIEF_UPDATES, folder: folder.path() };
     let mut machine = Machine::typical(resources.kernel, &work.board.rule);
     probe.time_stepping(&mut machine)?;
+    probe.time_empty_run(&mut machine)?;
     probe.time_stored_passes(&mut machine)?;
     probe.time_disk(&mut machine)?;
     Ok(machine)
@@ -74,12 +77,18 @@ struct Probe<'a> {
     folder: &'a Path,
 }
 
+/// The seconds that an average thread spends on one file.
+struct FileTime {
+    busy: f64,
+    waiting: f64,
+}
+
 impl Probe<'_> {
     /// Finds what one thread spends on a cell for each generation and for each pass, while the others work too.
     fn time_stepping(&self, machine: &mut Machine) -> Result<()> {
         let Resources { kernel, threads, .. } = self.settings.resources;
         let rate = Machine::typical(kernel, &self.work.board.rule).updates_per_second;
-        let cells = self.soup(self.part((rate / 8000.0) as u64 * threads.most() as u64))?;
+        let cells = self.soup(self.part((rate / 8000.0) as u64 * threads.most() as u64, WIDEST))?;
         let run = |k: u64| self.run(&cells).generations(k).k(k);
         // Under some rules a soup soon settles, and a deep pass would skip.
         let swept = run(DEEPEST_SWEPT).execute()?.stepped_fraction;
@@ -89,7 +98,10 @@ impl Probe<'_> {
             *stepper.cells_mut() = cells.clone();
             let start = Instant::now();
             stepper.advance(*k)?;
-            Ok(start.elapsed().as_secs_f64() * self.threads(cells.size(), *k) / cells.size().cells() as f64)
+            let seconds = start.elapsed().as_secs_f64();
+            let threads = self.threads(cells.size(), *k);
+            let shared_seconds = (seconds - pass_seconds(threads)).max(seconds / 2.0);
+            Ok(shared_seconds * threads / cells.size().cells() as f64)
         };
         let time = if self.is_brief { LEAST_TIME } else { STEPPING_TIME };
         // They take turns, and for long enough that a slow spell does not decide.
@@ -101,34 +113,45 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// Finds what files add to a pass, for each file and for each byte, and what a run costs with no pass at all.
-    fn time_stored_passes(&self, machine: &mut Machine) -> Result<()> {
-        let tiny = self.soup(TINY)?;
-        let mut copy = self.run(&tiny).force(true);
+    /// Finds what a run costs with no pass at all.
+    fn time_empty_run(&self, machine: &mut Machine) -> Result<()> {
+        let mut copy = self.run(&self.soup(TINY)?).force(true);
         if self.work.bits.output > 0.0 {
             copy = copy.output(Output::file(self.folder.join("tiny.board")));
         }
-        machine.run_seconds = median(|| Ok(copy.execute()?.seconds))?;
-
-        let busy_seconds =
-            |report: Report| report.seconds - report.timing.read_wait - report.timing.write_wait;
-        let per_file = |cells: &Cells, files: u64, time: &dyn Fn(Report) -> f64| {
-            let run = self.run(cells).generations(SHALLOW * (files + 1)).k(SHALLOW);
-            median(|| Ok(time(run.execute()?) / files as f64))
-        };
-        machine.file_seconds = per_file(&tiny, MOST_FILES, &|report| report.seconds)?;
-
-        let codec = &self.settings.scratch.codec;
-        let size = self.part(self.sample_bytes(32 << 20) / codec.most_bytes(64, 1).max(1) * 64);
-        let threads = self.threads(size, SHALLOW);
-        let in_memory = SHALLOW as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second;
-        let files = ((32 << 20) / size.packed_bytes()).clamp(3, MOST_FILES);
-        let stepping = size.cells() as f64 * in_memory / threads * (files + 1) as f64 / files as f64;
-        let stored = per_file(&self.soup(size)?, files, &busy_seconds)?;
-        let extra = stored - stepping - per_file(&tiny, MOST_FILES, &busy_seconds)?;
-        machine.byte_seconds =
-            extra.max(0.0) * threads / (2 * codec.most_bytes(size.width, size.height)).max(1) as f64;
+        [machine.run_seconds] = medians(LEAST_TIME, || Ok([copy.execute()?.seconds]))?;
         Ok(())
+    }
+
+    /// Finds what files add to a pass, for each file and for each byte.
+    fn time_stored_passes(&self, machine: &mut Machine) -> Result<()> {
+        let codec = &self.settings.scratch.codec;
+        let most_cells = self.sample_bytes(32 << 20) / codec.most_bytes(64, 1).max(1) * 64;
+        // Rows that outgrow the cache cost more to move, so this part is as wide as it can be.
+        let size = self.part(most_cells, u64::MAX);
+        let [tiny, large] = [self.soup(TINY)?, self.soup(size)?];
+        let [file_seconds, extra] = medians(2 * LEAST_TIME, || {
+            let tiny = self.time_files(&tiny, machine)?;
+            let large = self.time_files(&large, machine)?;
+            Ok([tiny.busy + tiny.waiting, large.busy - tiny.busy])
+        })?;
+        let bytes_moved = 2 * codec.most_bytes(size.width, size.height);
+        machine.file_seconds = file_seconds.max(0.0);
+        machine.byte_seconds = extra.max(0.0) * self.threads(size, SHALLOW) / bytes_moved.max(1) as f64;
+        Ok(())
+    }
+
+    /// Takes a board through several files, and finds what each adds to a pass in memory.
+    fn time_files(&self, cells: &Cells, machine: &Machine) -> Result<FileTime> {
+        let size = cells.size();
+        let files = ((32 << 20) / size.packed_bytes()).clamp(3, MOST_FILES);
+        let report = self.run(cells).generations(SHALLOW * (files + 1)).k(SHALLOW).execute()?;
+        let threads = self.threads(size, SHALLOW);
+        let cell_seconds = SHALLOW as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second;
+        let in_memory = pass_seconds(threads) + size.cells() as f64 * cell_seconds / threads;
+        let waiting = report.timing.read_wait + report.timing.write_wait;
+        let busy = report.seconds - waiting - in_memory * report.passes as f64;
+        Ok(FileTime { busy: busy / files as f64, waiting: waiting / files as f64 })
     }
 
     /// Writes a board and reads it back, past the page cache.
@@ -157,11 +180,11 @@ impl Probe<'_> {
         system::free_space(self.folder).map_or(wanted, |free| (free / 8).clamp(1 << 20, wanted))
     }
 
-    /// Part of the board, of about so many cells. Narrow boards are slower, so it is as wide, up to several strips.
-    fn part(&self, cells: u64) -> Size {
+    /// Part of the board, of about so many cells. Narrow boards are slower, so it is as wide, up to a limit.
+    fn part(&self, cells: u64, widest: u64) -> Size {
         let Size { width, height } = self.work.board.size;
-        let width = width.clamp(1, WIDEST);
         let cells = cells.min(self.settings.resources.memory / BOARD_SHARE * 8);
+        let width = width.clamp(1, (cells / DEEP).clamp(WIDEST, widest));
         Size::new(width, height.clamp(1, (cells / width.max(1024)).max(DEEP)))
     }
 
@@ -187,12 +210,7 @@ impl Probe<'_> {
     }
 }
 
-/// The median of the seconds that something gives, as it is done again and again.
-fn median(mut seconds: impl FnMut() -> Result<f64>) -> Result<f64> {
-    Ok(medians(LEAST_TIME, || Ok([seconds()?]))?[0])
-}
-
-/// The same for several things, which are done for at least some time.
+/// The medians of the seconds that some things take, as they are done again and again for at least some time.
 fn medians<const N: usize>(
     time: Duration,
     mut seconds: impl FnMut() -> Result<[f64; N]>,

@@ -2,7 +2,7 @@
 
 use crate::board::{Board, BoardInfo};
 use crate::codec::RowCodec;
-use crate::cost::{BitsPerCell, activity};
+use crate::cost::{BitsPerCell, patch_sweeps};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::format::{Input, Output};
@@ -31,6 +31,8 @@ pub(super) struct Stretch {
     pub end: u64,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
+    /// The cells that a sweep steps for each that there is. A run takes them all for work, as it chooses k.
+    pub padding: f64,
     /// The bits that a cell takes in the scratch codec.
     pub bits: f64,
     /// The time that it takes to compress a cell and expand it again.
@@ -40,7 +42,7 @@ pub(super) struct Stretch {
 impl Stretch {
     /// One of which nothing is known, so that all is stepped and nothing shrinks.
     pub fn at_worst(end: u64, codec: &dyn RowCodec) -> Self {
-        Self { end, activity: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
+        Self { end, activity: 1.0, padding: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
     }
 }
 
@@ -57,12 +59,15 @@ pub(super) fn follow(
     let mut done = 0;
     let mut updates = 0.0;
     while done < generations.clamp(1, MOST_GENERATIONS) && updates < most_updates {
-        let k = (done / 2).clamp(2 * DEEPEST_SWEPT, 1024);
-        let activities = windows.iter_mut().map(|window| Ok(activity(window.advance(k)?, k)));
+        // An old board changes slowly, and only a deep pass shows how little of it moves.
+        let age = board.info.generation.saturating_add(done);
+        let k = (age / 2).clamp(2 * DEEPEST_SWEPT, 1024);
+        let activities = windows.iter_mut().map(|window| window.advance(k));
         let mean = activities.sum::<Result<f64>>()? / windows.len() as f64;
         done += k;
         let codec = &*settings.scratch.codec;
-        let mut stretch = Stretch { activity: mean, ..Stretch::at_worst(done, codec) };
+        let mut stretch =
+            Stretch { activity: mean, padding: windows[0].padding, ..Stretch::at_worst(done, codec) };
         if codec.row_bytes(64).is_none() {
             (stretch.bits, stretch.coding_seconds) = compress(&windows, codec)?;
         }
@@ -117,26 +122,25 @@ impl<'a> Window<'a> {
     }
 
     fn new(cells: Cells, info: BoardInfo, settings: &'a Settings) -> Result<Self> {
+        let info = BoardInfo { size: cells.size(), ..info };
         let window = Self { cells, info, settings, padding: 1.0 };
-        let padding = window.pass(DEEPEST_SWEPT)?.0;
+        let height = info.size.height as f64;
+        let halo = if info.edges.wraps_y() { DEEPEST_SWEPT as f64 } else { 0.0 };
+        let padding = window.pass(DEEPEST_SWEPT)?.stepped_fraction * height / (height + halo);
         Ok(Self { padding, ..window })
     }
 
-    /// Goes on by one pass, and gives the share of a sweep's cells that it stepped.
+    /// Goes on by one pass, and gives its activity.
     fn advance(&mut self, k: u64) -> Result<f64> {
-        let (stepped, report) = self.pass(k)?;
+        let report = self.pass(k)?;
         self.cells = report.cells.unwrap_or_default();
-        Ok(stepped / self.padding)
+        Ok((patch_sweeps(&self.info, k, report.stepped_fraction) / self.padding).min(1.0))
     }
 
-    /// The report of a pass, and the cells that it stepped for each in the window and its halo.
-    fn pass(&self, k: u64) -> Result<(f64, Report)> {
+    fn pass(&self, k: u64) -> Result<Report> {
         let input = Input::cells(self.cells.clone()).rule(self.info.rule).edges(self.info.edges);
         let run = Run { settings: self.settings.clone(), ..Run::new(input) };
-        let report = run.generations(k).k(k).engine(Engine::Stream).output(Output::memory()).execute()?;
-        let height = self.cells.size().height as f64;
-        let halo = if self.info.edges.wraps_y() { k as f64 } else { 0.0 };
-        Ok((report.stepped_fraction * height / (height + halo), report))
+        run.generations(k).k(k).engine(Engine::Stream).output(Output::memory()).execute()
     }
 }
 
@@ -181,4 +185,50 @@ fn compress(windows: &[Window<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> 
         cells += window.cells.size().cells() as f64;
     }
     Ok((bits / cells, seconds / cells))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Point;
+    use crate::rule::Rule;
+
+    /// The activity that one pass finds on an old board that is covered with a small pattern.
+    fn activity(pattern: &[(u64, u64)], edges: Edges, k: u64) -> f64 {
+        let size = Size::new(1024, 512);
+        let mut cells = Cells::new(size).unwrap();
+        for (left, top) in (0..size.width / 8).flat_map(|x| (0..size.height / 8).map(move |y| (8 * x, 8 * y)))
+        {
+            pattern.iter().for_each(|(x, y)| cells.set(left + x, top + y, true).unwrap());
+        }
+        let info = BoardInfo {
+            size,
+            generation: 9999,
+            rule: Rule::LIFE,
+            edges,
+            origin: Point::ZERO,
+            background: false,
+        };
+        Window::new(cells, info, &Settings::default()).unwrap().advance(k).unwrap()
+    }
+
+    #[test]
+    fn finding_that_nothing_moves_is_not_taken_for_activity_at_any_depth() {
+        let block = [(2, 2), (3, 2), (2, 3), (3, 3)];
+        for edges in [Edges::Dead, Edges::Wrap] {
+            for k in [128, 256, 1024] {
+                let found = activity(&block, edges, k);
+                assert!(found < 0.05, "{found} with {edges:?} and k = {k}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_torus_full_of_gliders_is_wholly_active() {
+        let glider = [(3, 2), (4, 3), (2, 4), (3, 4), (4, 4)];
+        for k in [128, 1024] {
+            let found = activity(&glider, Edges::Wrap, k);
+            assert!(found > 0.9, "{found} with k = {k}");
+        }
+    }
 }

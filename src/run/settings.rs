@@ -90,6 +90,7 @@ impl Settings {
             is_watched: goal.longest_period.is_some(),
             is_counted: goal.is_counted,
             activity: 1.0,
+            is_calm: false,
             coding_seconds: 0.0,
             is_cached: false,
             io_limit: self.io_limit,
