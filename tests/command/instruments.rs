@@ -83,11 +83,15 @@ fn plan_gives_one_figure_for_memory_and_marks_upper_bounds() {
 #[test]
 fn auto_takes_one_pass_unless_halos_or_memory_forbid_it() {
     let k = |arguments: &str| {
-        Folder::new().json(&format!("rowlife run --soup 0.5 --threads 2 {arguments}"))["k"].as_u64().unwrap()
+        Folder::new().json(&format!("rowlife run --soup 0.5 {arguments}"))["k"].as_u64().unwrap()
     };
-    assert_eq!(k("--size 2000 -n 100"), 100);
-    assert!(k("--size 2048x256 -n 2000 --edges wrap") <= 256);
-    assert!((2..100).contains(&k("--size 1Mx32 -n 100 --memory 32MiB")));
+    assert_eq!(k("--threads 2 --size 2000 -n 100"), 100);
+    assert!((2..100).contains(&k("--threads 2 --size 1Mx32 -n 100 --memory 32MiB")));
+
+    let on_a_torus = |threads: u64| k(&format!("--threads {threads} --size 2048x256 -n 2000 --edges wrap"));
+    assert!(on_a_torus(1) <= 256);
+    // A pass on several threads costs more to start, so fewer passes are worth a wider halo.
+    assert!((on_a_torus(1) + 1..2000).contains(&on_a_torus(2)));
 }
 
 #[test]
