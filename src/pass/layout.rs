@@ -1,6 +1,6 @@
 //! How a pass is cut into strips, groups and batches, and the memory that takes.
 
-use super::plane::{bytes_beside_plane, plane_words};
+use super::plane::{bytes_beside_plane, bytes_of_thread, plane_words};
 use super::resources::{Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::error::{Error, Result};
@@ -240,7 +240,7 @@ impl Layout {
         self.batch_bytes(size).saturating_mul(batches as u64).saturating_add(queue_bytes(size, resources))
     }
 
-    /// The memory that patches take beside the window, and for what they hand on with each batch.
+    /// The memory that patches take beside the window, for what they hand on with each batch, and in each thread.
     fn patch_bytes(&self) -> u64 {
         if !self.may_skip() {
             return 0;
@@ -250,7 +250,9 @@ impl Layout {
             let handed_on = if self.is_measured { 8 * self.batches() * self.batch_words(strip) } else { 0 };
             (self.groups() as u64).saturating_mul(own).saturating_add(handed_on as u64)
         };
-        self.strips.iter().map(bytes).fold(0, u64::saturating_add)
+        let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
+        let in_threads = self.threads * bytes_of_thread(self.depth / STEP, widest, self.is_measured);
+        self.strips.iter().map(bytes).fold(in_threads as u64, u64::saturating_add)
     }
 
     /// The batches between groups, in all.

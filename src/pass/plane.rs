@@ -3,8 +3,19 @@
 use super::tally::GenerationTally;
 use crate::kernel::{Brick, Patch, STEP};
 
+/// The bytes of a patch's row that are its own. It has one more on either side.
+pub(super) const OWN_BYTES: usize = 6;
+
 /// The slabs that a patch makes. It has one more above them and one below.
 pub(super) const OWN_SLABS: usize = 6;
+
+/// The rows that a step needs of those before it.
+pub(super) const KEPT_ROWS: usize = 2 * STEP;
+
+/// The patches that cover the width of a strip.
+pub(super) fn patches_across(words: usize) -> usize {
+    (8 * words).div_ceil(OWN_BYTES)
+}
 
 /// The slabs in the ring of a group that takes some steps.
 pub(super) fn ring_slabs(steps: usize) -> usize {
@@ -25,6 +36,14 @@ pub(super) fn most_undo_bytes(steps: usize, words: usize) -> usize {
 pub(super) fn bytes_beside_plane(steps: usize, words: usize, is_measured: bool) -> usize {
     let totals = if is_measured { 2 * STEP * size_of::<GenerationTally>() } else { 0 };
     most_undo_bytes(steps, words) + ring_slabs(steps) * (2 * words + totals)
+}
+
+/// About all that a thread takes to serve such a group: a row of patches for each phase, and the kept rows of every
+/// step while the window changes its form.
+pub(super) fn bytes_of_thread(steps: usize, words: usize, is_measured: bool) -> usize {
+    let odd_phase = if is_measured { size_of::<Patch>() } else { 0 };
+    let patches = patches_across(words) * (size_of::<(usize, Patch)>() + odd_phase);
+    patches + (steps + 1) * KEPT_ROWS * words * size_of::<u64>()
 }
 
 pub(super) struct Plane<'a> {

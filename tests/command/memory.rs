@@ -59,7 +59,15 @@ fn a_deep_pass_over_ash_keeps_within_the_memory_whatever_it_measures() {
     let folder = Folder::new();
     folder.run("rowlife run --soup 0.5 --size 1024 --edges wrap -n 3500 -o tile.board");
     folder.run("rowlife convert tile.board ash.board --tile --size 64Kix512 --edges wrap-x");
-    for more in ["-k 1500 --threads 2", "--stats pop.csv --activity", "--until-stable", "--threads 64"] {
+    let ways = [
+        "-k 1500 --threads 2",
+        "--stats pop.csv --activity",
+        "--until-stable",
+        "--threads 64",
+        "-k 100 --threads 64",
+        "-k 100 --threads 48 --until-stable",
+    ];
+    for more in ways {
         let (status, peak) = peak(&folder, &format!("run ash.board -n 1500 --memory 48MiB {more}"));
         assert!(status == 0 && peak <= 48 * MIB, "`{more}` ended with {status}, and took {} MiB", peak / MIB);
     }

@@ -31,7 +31,7 @@ mod step;
 pub(super) mod switch;
 mod transfer;
 
-use super::plane::{OWN_SLABS, Places, Plane, most_undo_bytes, plane_words, ring_slabs};
+use super::plane::{OWN_SLABS, Places, Plane, most_undo_bytes, patches_across, plane_words, ring_slabs};
 use super::ports::{StripInput, StripOutput};
 use super::stages::{Stages, TileBuffers};
 use super::tally::GenerationTally;
@@ -41,7 +41,7 @@ use changes::Changes;
 use gauge::Gauge;
 use measure::{Corrections, Measuring, Totals};
 use std::ops::Range;
-use step::{OWN_BYTES, PatchBuffers, RowOfPatches, Undo, trim};
+use step::{PatchBuffers, RowOfPatches, Undo, trim};
 
 /// A thread's working memory.
 #[derive(Default)]
@@ -158,7 +158,7 @@ impl Patches {
                             .is_empty()
                         {
                             activity.stepped += patches;
-                            activity.possible += (8 * group.strip.shape.words()).div_ceil(OWN_BYTES);
+                            activity.possible += patches_across(group.strip.shape.words());
                         }
                     }
                 },

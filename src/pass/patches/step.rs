@@ -5,13 +5,10 @@ use super::measure::Measuring;
 use crate::bits::low_bits;
 use crate::geometry::overlap;
 use crate::kernel::{Brick, Patch, PatchStep, STEP};
-use crate::pass::plane::{Places, Plane, any_row, difference_of, split};
+use crate::pass::plane::{OWN_BYTES, Places, Plane, any_row, difference_of, patches_across, split};
 use crate::pass::spec::Pass;
 use crate::pass::strips::Strip;
 use std::ops::Range;
-
-/// The bytes of a patch's row that are its own. It has one more on either side.
-pub(super) const OWN_BYTES: usize = 6;
 
 /// A thread's working memory.
 pub(crate) struct PatchBuffers {
@@ -96,6 +93,10 @@ impl RowOfPatches<'_> {
         let PatchBuffers { history, stepped, stepped_odd, moving } = buffers;
         stepped.clear();
         stepped_odd.clear();
+        // Growing as they fill would take more than the layout allows for.
+        let most = patches_across(self.strip.shape.words());
+        stepped.reserve_exact(most);
+        stepped_odd.reserve_exact(if measuring.is_some() { most } else { 0 });
         let columns = self.needed_columns();
         let rows = mask_of(&self.pass.needed_rows(self.generation + STEP), self.top);
         let bytes = 8 * self.strip.shape.words();

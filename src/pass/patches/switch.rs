@@ -5,7 +5,7 @@ use super::{Patches, SkippingBuffers};
 use crate::geometry::overlap;
 use crate::kernel::{Patch, PatchStep, STEP};
 use crate::pass::layout::LEAST_SKIPPED;
-use crate::pass::plane::{any_row, difference_of, xor};
+use crate::pass::plane::{KEPT_ROWS, any_row, difference_of, xor};
 use crate::pass::ports::{PlainRows, StripInput, StripOutput, StripRows};
 use crate::pass::stages::{Stages, TileBuffers};
 use std::ops::Range;
@@ -22,9 +22,6 @@ const CAUTION: f64 = 0.8;
 /// The patches in a sample, and the fewest rows that it can be taken from.
 const SAMPLES: usize = 24;
 const LEAST_SAMPLED_ROWS: usize = 3 * STEP;
-
-/// The rows that a step needs of those before it.
-const KEPT_ROWS: usize = 2 * STEP;
 
 /// How one strip of one group is being stepped.
 #[derive(Default)]
