@@ -49,7 +49,7 @@ mod task;
 
 pub(crate) use layout::DEEPEST_SWEPT;
 pub(crate) use leaving::FinishedBatch;
-pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
+pub(crate) use resources::{Resources, SHARING_SECONDS, Threads, queue_divisor};
 pub(crate) use run::{Workspace, run_pass};
 pub(crate) use spec::{CALM, Footprint, PassSpec};
 pub(crate) use tally::{GenerationTally, Measures, Tally};

@@ -78,9 +78,9 @@ impl Resources {
     pub fn queue_bytes(self) -> u64 {
         (self.memory / 16).min((8 + 4 * self.threads.most() as u64) * PART_BYTES)
     }
+}
 
-    /// The same, given the depth of every pass if that is known. Deep ones take their rows slowly, and need less.
-    pub fn queue_bytes_at(self, k: Option<u64>) -> u64 {
-        if k.is_some_and(|k| k >= LEAST_SLOW_K) { self.queue_bytes() / 2 } else { self.queue_bytes() }
-    }
+/// What a run divides its queues by, given the depth of every pass if that is known. Deep ones take their rows slowly.
+pub(crate) fn queue_divisor(k: Option<u64>) -> u64 {
+    if k.is_some_and(|k| k >= LEAST_SLOW_K) { 2 } else { 1 }
 }

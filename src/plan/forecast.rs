@@ -35,18 +35,17 @@ pub(super) struct Forecast {
 impl Forecast {
     /// The run with a number for k, so that every pass goes to storage.
     pub fn with_k(&self, k: u64) -> Estimate {
-        let work = Workload { may_reside: false, ..self.work };
-        self.add_up(&work, |_| Some(k)).expect("a number for k is never refused")
+        self.add_up(Some(k)).expect("a number for k is never refused")
     }
 
     /// The run that chooses each k as the driver does, unless none fits.
     pub fn auto(&self) -> Option<Estimate> {
-        let typical = Machine::typical(self.work.resources.kernel, &self.work.board.rule);
-        self.add_up(&self.work, |rest| Workload { is_cached: false, ..*rest }.best_k(&typical).ok())
+        self.add_up(None)
     }
 
-    /// `choose` is given what is left of the run, with the activity of the pass before.
-    fn add_up(&self, work: &Workload, choose: impl Fn(&Workload) -> Option<u64>) -> Option<Estimate> {
+    fn add_up(&self, given_k: Option<u64>) -> Option<Estimate> {
+        let work = &Workload { may_reside: self.work.may_reside && given_k.is_none(), ..self.work };
+        let typical = Machine::typical(work.resources.kernel, &work.board.rule);
         let generations = work.generations;
         let mut parts = Vec::new();
         let mut activity = likely_activity(work.board.generation);
@@ -55,7 +54,8 @@ impl Forecast {
             let left = generations - done;
             let mut rest = Workload { generations: left, ..work.expecting(activity) };
             rest.board.size = self.size_at(done);
-            let k = choose(&rest)?.clamp(1, left.max(1));
+            let chosen = || Workload { is_cached: false, ..rest }.best_k(&typical).ok();
+            let k = given_k.or_else(chosen)?.clamp(1, left.max(1));
             // The first pass and the last are each a part, since they read and write other files than the rest.
             let alike = if done == 0 { 1 } else { (self.next_change(done).min(generations - 1) - done) / k };
             let part = self.part(rest, done, k, (k * alike.max(1)).min(left));
@@ -68,8 +68,8 @@ impl Forecast {
         let passes: u64 = parts.iter().map(|(part, k)| part.generations.div_ceil(*k)).sum();
         // A resident board is made by the first pass. There are two only in a pass that is neither first nor last.
         let boards = |number: usize| passes.saturating_sub(1).min(if number == 0 { 1 } else { 2 });
-        let estimates =
-            parts.iter().enumerate().map(|(number, (part, k))| self.estimate(part, *k, boards(number)));
+        let estimates = (parts.iter().enumerate())
+            .map(|(number, (part, k))| self.estimate(part, *k, boards(number), given_k));
         let total = estimates.reduce(Estimate::then)?;
         let mut whole = Workload { bits: self.largest_bits(), ..*work };
         whole.board.size = self.size_at(generations.saturating_sub(total.k));
@@ -106,7 +106,7 @@ impl Forecast {
     }
 
     /// That of one part of a run, which holds so many `boards` if they are resident.
-    fn estimate(&self, part: &Workload, k: u64, boards: u64) -> Estimate {
+    fn estimate(&self, part: &Workload, k: u64, boards: u64, given_k: Option<u64>) -> Estimate {
         let mut part = *part;
         let mut machine = self.machine;
         if k > DEEPEST_SWEPT && !part.has_room(k) && part.footprint(k).is_ok() {
@@ -121,7 +121,7 @@ impl Forecast {
         } else {
             Queues::FAST_STORAGE
         };
-        let (memory, fits_memory) = peak_memory(&part, k, boards, queues);
+        let (memory, fits_memory) = peak_memory(&part, k, boards, queues.at(given_k));
         Estimate { memory, fits_memory, ..estimate }
     }
 

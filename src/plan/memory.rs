@@ -1,7 +1,7 @@
 //! The memory that a run really takes, which is less than a pass must allow for.
 
 use crate::cost::Workload;
-use crate::pass::{Footprint, Resources};
+use crate::pass::{Footprint, Resources, queue_divisor};
 
 /// The memory of the program itself, and of its threads' stacks.
 const PROGRAM_BYTES: u64 = 7500 << 10;
@@ -20,6 +20,12 @@ impl Queues {
     pub const NO_WRITER: Self = Self { unwritten: 0.0, ..Self::FAST_STORAGE };
     /// Each fills while the other has the disk.
     pub const SLOW_STORAGE: Self = Self { undecoded: 1.0, unwritten: 1.0 };
+
+    /// In a run that was given some number for k, or none.
+    pub fn at(self, k: Option<u64>) -> Self {
+        let divisor = queue_divisor(k) as f64;
+        Self { undecoded: self.undecoded / divisor, unwritten: self.unwritten / divisor }
+    }
 }
 
 /// The memory that some passes would take, with so many `boards` if they are resident, and whether they are

@@ -7,7 +7,7 @@ use crate::engine::{Engine, Goal, Listener, Progress};
 use crate::error::{Result, first_fault};
 use crate::kernel::Kernel;
 use crate::meter::Meter;
-use crate::pass::{Resources, Threads};
+use crate::pass::{Resources, Threads, queue_divisor};
 use crate::recovery::ScratchOptions;
 use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage};
 use std::sync::atomic::AtomicBool;
@@ -72,7 +72,7 @@ impl Settings {
             limiter: Arc::new(Limiter::new(self.io_limit)),
             meter: Arc::new(Meter::new(self.cancel.clone())),
             uncached_from: if self.is_cold { 0 } else { Storage::default().uncached_from },
-            queue_bytes: self.resources.queue_bytes_at(self.k),
+            queue_bytes: self.resources.queue_bytes() / queue_divisor(self.k),
             // One thread would lose the overlap of writing with stepping, and so would any that wait for a limit.
             workers_write: self.resources.threads.most() > 1 && self.io_limit.is_none(),
         };

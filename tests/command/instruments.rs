@@ -67,6 +67,17 @@ fn plan_advises_no_number_for_a_small_board_and_its_flags_can_be_typed() {
 }
 
 #[test]
+fn plan_knows_that_deep_passes_keep_shorter_queues() {
+    let arguments = "--soup 0.5 --size 1024x256Ki -n 2046 --no-output --threads 2 --memory 1GiB -k 1023";
+    let plan = Folder::new().json(&format!("rowlife plan {arguments}"));
+    let [shallower, deeper] = [1023, 1024].map(|k| {
+        let estimates = plan["estimates"].as_array().unwrap();
+        estimates.iter().find(|estimate| estimate["k"] == k).unwrap()["memory_bytes"].as_u64().unwrap()
+    });
+    assert!(deeper + (4 << 20) < shallower, "{deeper} bytes against {shallower}");
+}
+
+#[test]
 fn plan_gives_one_figure_for_memory_and_marks_upper_bounds() {
     let folder = Folder::new();
     let text = folder.run("rowlife plan --size 16Ki -n 200 --io-limit 10MB/s");
