@@ -5,7 +5,7 @@
 
 /// A setting's name in the library, in the command and in Python. One that contains another comes before it.
 #[rustfmt::skip]
-const NAMES: [[&str; 3]; 35] = [
+const NAMES: &[[&str; 3]] = &[
     ["the period of `Run::until_stable`", "--max-period", "max_period="],
     ["the period of `Run::census`", "--max-period", "max_period="],
     ["`Edges::Grow`", "--edges grow", "edges='grow'"],
@@ -23,6 +23,7 @@ const NAMES: [[&str; 3]; 35] = [
     ["`Output::codec`", "--codec", "codec="],
     ["`Output::format`", "--to", "to="],
     ["`Run::activity`", "--activity", "the command's --activity"],
+    ["`Run::checkpoint_every`", "--checkpoint-every", "checkpoint_every="],
     ["`Run::execute_on_ranks`", "--mpi", "the command's --mpi"],
     ["`Run::force`", "--force", "force=True"],
     ["`Run::generations`", "-n", "n="],
@@ -34,6 +35,7 @@ const NAMES: [[&str; 3]; 35] = [
     ["`Run::on_plane`", "--on-plane", "the command's --on-plane"],
     ["`Run::output`", "-o", "output="],
     ["`Run::region`", "--region", "region="],
+    ["`Run::restart`", "--restart", "restart=True"],
     ["`Run::resume`", "--resume", "resume=True"],
     ["`Run::scratch`", "--scratch", "scratch="],
     ["`Run::stats`", "--stats", "stats="],

@@ -112,6 +112,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
         "keep_every" => run = run.keep_every(count(name, value)?),
         "in_place" => run = run.in_place(value.is_truthy()?),
         "resume" => run = run.resume(value.is_truthy()?),
+        "restart" => run = run.restart(value.is_truthy()?),
         "force" => run = run.force(value.is_truthy()?),
         "checkpoint_every" => run = run.checkpoint_every(interval(name, value)?),
 

@@ -1,13 +1,13 @@
 //! Taking charge of a run's files, and at the end removing those that it worked with.
 
-use super::files::{WorkingFiles, beside};
+use super::files::{WorkingFiles, beside, checkpoint_of};
 use super::names::Named;
 use super::options::{FileOptions, ScratchOptions};
 use super::request::Request;
-use super::state::Checkpoint;
+use super::state::{Checkpoint, TO_RESTART};
 use crate::error::{Error, Result, Within};
 use crate::format::half_advanced;
-use crate::storage::{Lock, Storage, folder_of, in_the_way};
+use crate::storage::{Lock, LockNote, Storage, folder_of, in_the_way, is_same_path, partial};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -34,6 +34,7 @@ impl Claim {
         named: &Named,
         options: &FileOptions,
         scratch: &ScratchOptions,
+        can_checkpoint: bool,
     ) -> Result<(Self, Option<Checkpoint>)> {
         named.check()?;
         let outputs = named.outputs();
@@ -50,12 +51,18 @@ impl Claim {
             return Err(in_the_way(&path));
         }
 
-        let checkpoint = find_checkpoint(main_output, &beside[0], options)?;
+        let checkpoint = find_checkpoint(main_output, &beside[0], options, can_checkpoint)?;
+        if checkpoint.is_none() && !options.restart {
+            outputs
+                .iter()
+                .zip(&locks)
+                .try_for_each(|(output, lock)| refuse_shared(output, lock, main_output))?;
+        }
         let mut old_scratch = None;
         if let Some(checkpoint) = &checkpoint {
             files.scratch = checkpoint.scratch.clone().unwrap_or_else(|| folder_of(main_output).into());
         } else if was_left {
-            let apart = locks[0].old_scratch.clone().or_else(|| Checkpoint::read(&beside[0]).ok()?.scratch);
+            let apart = locks[0].left.scratch().or_else(|| Checkpoint::read(&beside[0]).ok()?.scratch);
             let old =
                 WorkingFiles::new(Some(main_output), apart.as_deref().filter(|folder| folder.is_dir()))?;
             named.check_scratch(&old)?;
@@ -72,7 +79,13 @@ impl Claim {
             tempfile::tempfile_in(folder).cannot("write in", folder)?;
         }
         self.sync_folders(storage)?;
-        self.locks.iter().try_for_each(|lock| lock.begin_work(scratch.as_deref()))
+        let (Some((main, others)), Some(main_output)) = (self.locks.split_first(), &self.files.main_output)
+        else {
+            return Ok(());
+        };
+        main.begin_work(scratch.map_or(LockNote::Nothing, LockNote::Scratch))?;
+        let main_output = std::path::absolute(main_output)?;
+        others.iter().try_for_each(|lock| lock.begin_work(LockNote::MainOutput(main_output.clone())))
     }
 
     fn sync_folders(&self, storage: &Storage) -> Result<()> {
@@ -111,7 +124,7 @@ impl Claim {
 
     /// What the user should know of the locks.
     pub fn note(&self) -> Option<String> {
-        let lock = self.locks.iter().find(|lock| !lock.is_enforced)?;
+        let lock = self.locks.iter().find(|lock| !lock.is_enforced())?;
         Some(format!(
             "the file system of {} has no locks, so a second run on the same output would not be refused",
             lock.path.display()
@@ -121,11 +134,7 @@ impl Claim {
     /// Refuses a checkpoint that another run made.
     pub fn check_request(&self, request: &Request, checkpoint: &Checkpoint) -> Result<()> {
         let Some(difference) = request.difference(&checkpoint.request) else { return Ok(()) };
-        let way_out = if self.is_half_advanced() {
-            "finish that run first"
-        } else {
-            "to start again, give `Run::force` without `Run::resume`"
-        };
+        let way_out = if self.is_half_advanced() { "finish that run first" } else { TO_RESTART };
         let name = self.files.checkpoint().unwrap_or_default();
         Err(Error::refused(format!(
             "the checkpoint {} was made with {difference}; {way_out}",
@@ -134,8 +143,28 @@ impl Claim {
     }
 }
 
-/// A checkpoint that is not to be resumed is passed over, but only by force.
-fn find_checkpoint(main_output: &Path, path: &Path, options: &FileOptions) -> Result<Option<Checkpoint>> {
+/// Refuses an output whose partial file is needed by the checkpoint of a run with another main output, as when
+/// two runs name one statistics file.
+fn refuse_shared(output: &Path, lock: &Lock, main_output: &Path) -> Result<()> {
+    let owner = if let LockNote::MainOutput(owner) = &lock.left { owner } else { output };
+    let checkpoint = checkpoint_of(owner);
+    if is_same_path(owner, main_output) || !Checkpoint::is_one(&checkpoint) || !partial(output).exists() {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "the unfinished run that left {} is still to write {}; choose another name, or give `Run::restart` to discard that work",
+        checkpoint.display(),
+        output.display()
+    )))
+}
+
+/// Reads the checkpoint that a run is to go on from. Only `Run::restart` passes over one.
+fn find_checkpoint(
+    main_output: &Path,
+    path: &Path,
+    options: &FileOptions,
+    can_checkpoint: bool,
+) -> Result<Option<Checkpoint>> {
     let marker = half_advanced::marker(main_output);
     let is_half_advanced = options.in_place && marker.exists();
     if !path.exists() && is_half_advanced {
@@ -146,13 +175,15 @@ fn find_checkpoint(main_output: &Path, path: &Path, options: &FileOptions) -> Re
             marker.display()
         )));
     }
-    if path.exists() && options.resume {
+    if path.exists() && options.continues() && can_checkpoint {
         return Checkpoint::read(path).map(Some);
     }
     // Opening a half-advanced input will say how to finish it.
-    if path.exists() && !options.force && !is_half_advanced {
-        let way_out = "give `Run::resume` to continue it, or `Run::force` to start again";
-        return Err(Error::refused(format!("an unfinished run has left {}; {way_out}", path.display())));
+    if path.exists() && !options.restart && !is_half_advanced {
+        return Err(Error::refused(format!(
+            "an unfinished run has left {}; repeat that run with `Run::resume` to continue it, or give `Run::restart` to discard it",
+            path.display()
+        )));
     }
     Ok(None)
 }

@@ -2,7 +2,7 @@
 
 use super::existing::first_missing_snapshot;
 use super::machine::Recovery;
-use super::state::{MadeByAttribute, Saved, Status};
+use super::state::{MadeByAttribute, Saved, Status, TO_RESTART};
 use crate::board::{Board, OnProgress};
 use crate::engine::{Outcome, Position};
 use crate::error::{Error, ErrorKind, Result};
@@ -127,9 +127,9 @@ impl Recovery {
                 self.claim.files.checkpoint().unwrap_or_default().display(),
                 half_advanced::marker(board.path).display()
             )),
-            (ErrorKind::Data, None, _) => error.followed_by(
-                "\nThe checkpoint is kept, in case the file can be put back as it was. To start again, give `Run::force` without `Run::resume`.",
-            ),
+            (ErrorKind::Data, None, _) => error.followed_by(format_args!(
+                "\nThe checkpoint is kept, in case the file can be put back as it was; {TO_RESTART}."
+            )),
             (_, _, Some(command)) => error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}")),
             (_, _, None) => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),
         }

@@ -11,7 +11,7 @@
 //!    left to do.
 //! 7. A file that a checkpoint names is checked against it before it is used or changed. A board in place is also
 //!    checked in each pass, and at the end.
-//! 8. A checkpoint that holds work is removed only when its run is published, or by `--force`.
+//! 8. A checkpoint that holds work is removed only when its run is published, or by `Run::restart`.
 //! 9. Every name is worked out before the work. No file has two roles, and one with a working file's name is
 //!    removed only if a lock or a checkpoint shows that a run left it.
 //!

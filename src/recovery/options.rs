@@ -2,8 +2,8 @@
 
 use crate::codec::RowCodec;
 use crate::engine::Goal;
-use crate::error::{Result, first_fault};
-use crate::format::{Encoding, Format, Input, Output, Recipient, ResolvedOutput};
+use crate::error::{Error, Result, first_fault};
+use crate::format::{Encoding, Format, Input, Output, Recipient, ResolvedOutput, Source};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,10 +16,14 @@ pub(crate) struct FileOptions {
     pub stats: Option<PathBuf>,
     /// Whether the statistics go to standard output instead.
     pub pipes_stats: bool,
-    /// Whether existing outputs, and the checkpoint of another run, may be replaced.
+    /// Whether existing outputs may be replaced.
     pub force: bool,
     pub resume: bool,
+    /// Whether a checkpoint is discarded.
+    pub restart: bool,
     pub checkpoint_every: Option<Duration>,
+    /// Whether the user chose the time between checkpoints, and so expects to get them.
+    pub expects_checkpoints: bool,
     /// What errors offer to someone who finds the run unfinished.
     pub resume_command: Option<String>,
 }
@@ -33,7 +37,9 @@ impl Default for FileOptions {
             pipes_stats: false,
             force: false,
             resume: false,
+            restart: false,
             checkpoint_every: Some(Duration::from_secs(60)),
+            expects_checkpoints: false,
             resume_command: None,
         }
     }
@@ -57,14 +63,18 @@ impl FileOptions {
                 self.in_place && goal.longest_period.is_some(),
                 "`Run::until_stable` goes back to where a cycle began, which `Run::in_place` has overwritten; use `Run::output`",
             ),
+            (
+                self.resume && self.restart,
+                "`Run::resume` continues a checkpoint and `Run::restart` discards it; give only one",
+            ),
             (self.pipes_stats && is_piped, "the statistics and the board cannot both go to a pipe"),
             (
-                self.pipes_stats && (self.in_place || self.resume),
-                "`Run::resume` and `Run::in_place` need `Run::stats` to be a file, so that an interrupted run can add to it",
+                self.pipes_stats && self.in_place,
+                "`Run::in_place` needs `Run::stats` to be a file, so that an interrupted run can add to it",
             ),
             (
-                self.recipient().is_some() && (self.resume || goal.snapshot_every.is_some()),
-                "`Run::resume` and `Run::keep_every` need the output to be a file, not memory or a sink",
+                self.recipient().is_some() && goal.snapshot_every.is_some(),
+                "`Run::keep_every` needs the output to be a file, not memory or a sink",
             ),
             (self.in_place && !has_file, "`Run::in_place` needs a file to write over"),
             (
@@ -75,7 +85,45 @@ impl FileOptions {
                 goal.snapshot_every.is_some() && is_piped,
                 "`Run::keep_every` names its snapshots after the output, so that cannot be a pipe",
             ),
-        ])
+            (
+                self.restart && !self.writes_file()?,
+                "`Run::restart` discards the checkpoint beside a file, but this run writes none; give `Run::output`",
+            ),
+        ])?;
+        let setting = if self.resume { "`Run::resume`" } else { "`Run::checkpoint_every`" };
+        match self.checkpoint_obstacle(input)? {
+            Some(obstacle) if self.resume || self.expects_checkpoints => Err(Error::usage(format!(
+                "{setting} needs checkpoints, and this run can have none: {obstacle}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Says why a run can have no checkpoints, and what would give it them, if that is so.
+    pub(super) fn checkpoint_obstacle(&self, input: &Input) -> Result<Option<&'static str>> {
+        Ok(Some(if self.recipient().is_some() {
+            "its output is memory or a sink; make `Run::output` a file"
+        } else if self.resolved_output()?.is_some_and(|output| output.file().is_none()) {
+            "its output is a pipe; make `Run::output` a file"
+        } else if self.pipes_stats {
+            "its statistics go to a pipe; make `Run::stats` a file"
+        } else if !self.writes_file()? {
+            "it writes no file; give `Run::output` or `Run::stats`"
+        } else if input.is_pipe() || matches!(input.source, Source::Open(..)) {
+            "its input cannot be read again; save that as a file first"
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn writes_file(&self) -> Result<bool> {
+        let has_output_file = self.resolved_output()?.is_some_and(|output| output.file().is_some());
+        Ok(has_output_file || self.in_place || self.stats.is_some())
+    }
+
+    /// Whether the run goes on from a checkpoint, if it finds its own.
+    pub fn continues(&self) -> bool {
+        (self.resume || self.force) && !self.restart
     }
 
     pub fn resolved_output(&self) -> Result<Option<ResolvedOutput>> {

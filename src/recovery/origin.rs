@@ -48,7 +48,8 @@ impl Origin {
         }
         let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
         let Opened { board, is_trimmed, format, container, header, comments, notes } = opened;
-        let may_checkpoint = options.checkpoint_every.is_some() || options.resume || options.in_place;
+        let may_checkpoint =
+            options.checkpoint_every.is_some() || options.resume || options.in_place || checkpoint.is_some();
         let identity =
             if may_checkpoint && claim.files.main_output.is_some() { identify(input)? } else { None };
         let is_overwritten = options.in_place

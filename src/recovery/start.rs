@@ -63,7 +63,8 @@ pub(crate) fn start(
         named.output = named.inputs.pop();
         named.output.as_deref().map_or(Ok(()), check_writable)?;
     }
-    let (claim, checkpoint) = Claim::take(&named, options, scratch)?;
+    let can_checkpoint = options.checkpoint_obstacle(input)?.is_none();
+    let (claim, checkpoint) = Claim::take(&named, options, scratch, can_checkpoint)?;
     let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
     let first = origin.board.info;
     let position = Position::first(first, origin.is_trimmed, goal.generations)?;
@@ -74,8 +75,7 @@ pub(crate) fn start(
         output.encoding.comments = origin.comments;
     }
 
-    let writes_pipe = options.pipes_stats || output.as_ref().is_some_and(|output| output.file().is_none());
-    let is_resumable = origin.identity.is_some() && !writes_pipe && options.recipient().is_none();
+    let is_resumable = can_checkpoint && origin.identity.is_some();
     let encoding = output.as_ref().map(|output| &output.encoding);
     let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding)
         .with_pastes_of(input)?;

@@ -10,6 +10,10 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::path::PathBuf;
 
+/// The way out of an error that is about a checkpoint.
+pub(super) const TO_RESTART: &str =
+    "to discard it and start again, give `Run::restart` without `Run::resume`";
+
 /// A run, and how far it had got.
 pub(super) struct Checkpoint {
     pub request: Request,

@@ -1,7 +1,7 @@
 //! Checkpoints and attributes as they are stored. `notes/checkpoint-format.md` specifies them.
 
 use super::schema::{StoredAttribute, StoredCheckpoint};
-use super::state::{Checkpoint, MadeByAttribute};
+use super::state::{Checkpoint, MadeByAttribute, TO_RESTART};
 use crate::crc::checksum;
 use crate::error::{Error, Result, Within};
 use crate::storage::{Stamp, system};
@@ -29,12 +29,8 @@ impl Checkpoint {
 
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).cannot("read", path)?;
-        Self::parse(&String::from_utf8_lossy(&bytes)).map_err(|cause| {
-            Error::data(format!(
-                "{}: {cause}; to start again, give `Run::force` without `Run::resume`",
-                path.display()
-            ))
-        })
+        Self::parse(&String::from_utf8_lossy(&bytes))
+            .map_err(|cause| Error::data(format!("{}: {cause}; {TO_RESTART}", path.display())))
     }
 
     fn parse(text: &str) -> Result<Self, String> {

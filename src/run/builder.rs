@@ -83,7 +83,7 @@ impl Run {
         self
     }
 
-    /// Allows existing outputs, and the checkpoint of another run, to be replaced.
+    /// Allows existing outputs to be replaced. A checkpoint of the same run is continued, and another run's is refused.
     pub fn force(mut self, force: bool) -> Self {
         self.files.force = force;
         self
@@ -153,15 +153,24 @@ impl Run {
     }
 
     /// How often a run that writes a file saves its progress. The default is a minute. With `None` it
-    /// never does, even when it is cancelled.
+    /// never does, even when it is cancelled. An interval is refused for a run that can have no checkpoints: one that
+    /// writes no file, or that reads or writes a pipe.
     pub fn checkpoint_every(mut self, interval: Option<Duration>) -> Self {
         self.files.checkpoint_every = interval;
+        self.files.expects_checkpoints = interval.is_some();
         self
     }
 
-    /// Continues from a checkpoint if there is one, and only reports if the output is already complete.
+    /// Continues from a checkpoint if there is one, and only reports if the output is already complete. It is refused
+    /// for a run that can have no checkpoints.
     pub fn resume(mut self, resume: bool) -> Self {
         self.files.resume = resume;
+        self
+    }
+
+    /// Discards the checkpoint beside the output, whichever run left it, and starts from the input.
+    pub fn restart(mut self, restart: bool) -> Self {
+        self.files.restart = restart;
         self
     }
 

@@ -189,7 +189,7 @@ fn start_either_goal(run: &Run, context: &Context) -> Result<(Goal, Start)> {
     let begin =
         |goal: Goal| Ok((goal, start(&run.input, &goal, &run.files, &run.settings.scratch, context)?));
     begin(run.goal).or_else(|refusal: Error| {
-        if refusal.kind() != ErrorKind::Refused || !run.files.resume || !run.goal.has_default_period {
+        if refusal.kind() != ErrorKind::Refused || !run.files.continues() || !run.goal.has_default_period {
             return Err(refusal);
         }
         let older = begin(Goal { longest_period: Some(FIRST_DEFAULT_PERIOD), ..run.goal });

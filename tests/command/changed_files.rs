@@ -134,11 +134,11 @@ fn a_scratch_folder_is_remembered_from_the_start_and_its_loss_is_explained() {
     let said = folder.run(&format!("! rowlife run {run} 2>&1"));
     assert!(
         said.contains("has gone")
-            && said.contains("--force without --resume")
+            && said.contains("--restart without --resume")
             && !said.contains("To continue"),
         "{said}"
     );
-    folder.run("rowlife run --soup 0.5 --size 4000 -n 3 -k 1 -o out.board --force");
+    folder.run("rowlife run --soup 0.5 --size 4000 -n 3 -k 1 -o out.board --restart");
     assert_eq!(folder.names(), ["out.board"]);
 }
 

@@ -6,6 +6,7 @@ mod support;
 mod basics;
 mod census;
 mod changed_files;
+mod checkpoints;
 mod experiments;
 mod instruments;
 mod interruptions;

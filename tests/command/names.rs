@@ -47,11 +47,11 @@ fn a_file_of_the_users_is_never_taken_for_a_working_file() {
 }
 
 #[test]
-fn force_discards_a_checkpoint_only_when_the_new_run_can_start() {
+fn restart_discards_a_checkpoint_only_when_the_new_run_can_start() {
     let folder = Folder::new();
     folder.write("out.board.checkpoint", "rowlife checkpoint 1 …");
-    folder.refuses("rowlife run typo.board -n 1 -o out.board --force", 1, &["typo.board"]);
-    folder.run(&format!("{SOUP} -o out.board --force"));
+    folder.refuses("rowlife run typo.board -n 1 -o out.board --restart", 1, &["typo.board"]);
+    folder.run(&format!("{SOUP} -o out.board --restart"));
     assert_eq!(folder.names(), ["out.board"]);
 }
 

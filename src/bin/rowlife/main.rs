@@ -4,6 +4,7 @@ mod chart;
 mod commands;
 mod options;
 mod print;
+mod resume_command;
 mod signals;
 mod view;
 

@@ -43,15 +43,17 @@ def save(
     to: str | None = None,
     codec: str | None = None,
     force: bool = False,
+    restart: bool = False,
     **options: Unpack[Options],
 ) -> None:
     """Write an array, a `Soup` or another file, in the format that the extension or `to` names.
 
     The file appears whole or not at all, and replaces another only with `force`. A warning says what the
-    format cannot hold. `codec` is that of a `.board`: "bits", "bytes" or "zstd".
+    format cannot hold. `codec` is that of a `.board`: "bits", "bytes" or "zstd". `restart` discards the
+    checkpoint that an unfinished run has left beside the file.
     """
     _check_keywords(options)
-    report = run(source, 0, output=path, to=to, codec=codec, force=force, checkpoint_every=np.inf, **options)
+    report = run(source, 0, output=path, to=to, codec=codec, force=force, restart=restart, checkpoint_every=np.inf, **options)
     for note in report.notes:
         warnings.warn(note, stacklevel=2)
 
@@ -68,10 +70,11 @@ def run(
     until_stable: bool = False,
     max_period: int | None = None,
     keep_every: int | None = None,
-    checkpoint_every: float = 60.0,
+    checkpoint_every: float | None = None,
     in_place: bool = False,
     resume: bool = False,
     force: bool = False,
+    restart: bool = False,
     **options: Unpack[Options],
 ) -> Report:
     """Advance a file, a `Soup` or an array by `n` generations, as `rowlife run` does, and report.
@@ -86,10 +89,12 @@ def run(
         until_stable: Stop when the whole board first repeats.
         max_period: The longest period that `until_stable` looks for.
         keep_every: Save a snapshot beside the output at each multiple of this many generations.
-        checkpoint_every: The seconds between checkpoints. Ctrl-C saves one too, unless this is infinite.
+        checkpoint_every: The seconds between checkpoints, 60 by default. Ctrl-C saves one too, unless this
+            is infinite.
         in_place: Write the result over the source.
         resume: Continue from a checkpoint, or start if there is none, or report if the output is complete.
-        force: Allow files to be replaced.
+        force: Allow files to be replaced. A checkpoint of the same run is continued.
+        restart: Discard the checkpoint that an unfinished run has left beside the output.
     """
     _check_keywords(options)
     if max_period is not None and not until_stable:
@@ -113,6 +118,7 @@ def run(
         "in_place": in_place,
         "resume": resume,
         "force": force,
+        "restart": restart,
         **options,
     }
     fields, counts = _native.execute(native_source, keywords, bool(stats) and stats_file is None)

@@ -5,7 +5,7 @@ use crate::options::{
     or_word, parse_duration,
 };
 use crate::print::Detail;
-use rowlife::internal::shell_word;
+use crate::resume_command::resume_command;
 use rowlife::{Region, Result, Run, parse_count};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -56,9 +56,9 @@ struct LongRunOptions {
     /// Continue from a checkpoint, or start if there is none, or report if the output is complete
     #[arg(long)]
     resume: bool,
-    /// How often to save progress, or never
-    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = or_word("never", parse_duration))]
-    checkpoint_every: Optional<Duration>,
+    /// How often to save progress, or never [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = or_word("never", parse_duration))]
+    checkpoint_every: Option<Optional<Duration>>,
     /// Write the result over the input, with no second copy of the board
     #[arg(long, conflicts_with_all = ["output", "soup", "to", "codec"])]
     in_place: bool,
@@ -85,8 +85,10 @@ struct LongRunOptions {
 impl RunArgs {
     pub fn execute(self) -> Result<()> {
         let Self { long, output, .. } = &self;
-        let run =
-            self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
+        let run = self
+            .resources
+            .resumable_run(self.reading.input(self.input.as_deref())?)
+            .generations(self.generations);
         let run = self
             .method
             .apply(self.writing.apply(run, output.as_deref())?)
@@ -94,8 +96,8 @@ impl RunArgs {
             .on_plane(self.on_plane);
         let run =
             run.resume(long.resume)
-                .resume_command(resume_command(long.resume, self.mpi))
-                .checkpoint_every(long.checkpoint_every.0)
+                .resume_command(resume_command(self.mpi))
+                .with(long.checkpoint_every, |run, interval| run.checkpoint_every(interval.0))
                 .in_place(long.in_place)
                 .with(long.keep_every, Run::keep_every)
                 .with(long.stats.clone(), |run, path| {
@@ -133,24 +135,4 @@ impl RunArgs {
              `cargo install --features mpi`",
         ))
     }
-}
-
-/// This very command line, with `--resume`.
-fn resume_command(has_resume: bool, is_mpi: bool) -> String {
-    let mut words: Vec<String> = std::env::args_os().map(|word| shell_word(&word)).collect();
-    if !has_resume {
-        words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), "--resume".into());
-    }
-    if is_mpi {
-        words.insert(0, launcher());
-    }
-    words.join(" ")
-}
-
-/// What starts as many ranks as there are now. Open MPI, MPICH and Slurm each give that number.
-fn launcher() -> String {
-    let ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"]
-        .into_iter()
-        .find_map(|name| std::env::var(name).ok()?.parse::<u64>().ok());
-    format!("mpirun -np {} --bind-to none", ranks.unwrap_or(1))
 }

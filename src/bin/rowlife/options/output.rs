@@ -17,9 +17,12 @@ pub struct OutputOptions {
     /// How a .board stores its rows: bits, bytes or zstd [default: bits]
     #[arg(long, value_parser = codec::named)]
     codec: Option<Arc<dyn RowCodec>>,
-    /// Replace files that exist
+    /// Replace files that exist. A checkpoint of the same run is continued
     #[arg(long)]
     force: bool,
+    /// Discard the checkpoint that an unfinished run has left beside the output
+    #[arg(long)]
+    restart: bool,
 }
 
 impl OutputOptions {
@@ -37,7 +40,7 @@ impl OutputOptions {
         };
         let output =
             output.map(|output| output.with(self.to, Output::format).with(self.codec.clone(), Output::codec));
-        Ok(run.force(self.force).with(output, Run::output))
+        Ok(run.force(self.force).restart(self.restart).with(output, Run::output))
     }
 }
 

@@ -34,8 +34,12 @@ pub struct ResourceOptions {
 impl ResourceOptions {
     /// A run that keeps no checkpoints, and that a signal stops.
     pub fn run(&self, input: Input) -> Run {
-        let run =
-            Run::new(input).memory(self.memory).io(self.io).checkpoint_every(None).cancel_on(STOP.clone());
+        self.resumable_run(input).checkpoint_every(None)
+    }
+
+    /// A run that keeps checkpoints if it can, and that a signal stops.
+    pub fn resumable_run(&self, input: Input) -> Run {
+        let run = Run::new(input).memory(self.memory).io(self.io).cancel_on(STOP.clone());
         let run = run.with(self.threads, Run::threads).with(self.kernel, Run::kernel);
         run.with(self.io_limit, Run::io_limit).with(self.scratch.clone(), Run::scratch)
     }
