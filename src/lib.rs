@@ -114,6 +114,7 @@ pub mod internal {
     pub use crate::format::apgcode::is_apgcode;
     pub use crate::format::decode_text;
     pub use crate::run::{BoardFields, RunFields, foreign_header};
+    pub use crate::storage::system::is_signal_ignored;
     pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;
     pub use crate::wording::{in_flags, without_settings};

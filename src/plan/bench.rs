@@ -6,9 +6,8 @@ use crate::cost::{Estimate, Machine};
 use crate::engine::{Engine, Goal};
 use crate::error::{Error, Result, Within, first_fault};
 use crate::format::{Input, Output};
-use crate::recovery::scratch_folder;
 use crate::run::{Report, Run, Settings, Timing};
-use crate::storage::IoMethod;
+use crate::storage::{IoMethod, PrivateFolder, scratch_folder};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -116,10 +115,7 @@ impl Bench {
         ])?;
         self.ways.iter().try_for_each(Settings::check)?;
         let parent = scratch_folder(settings.scratch.folder.as_deref(), None)?;
-        let folder = tempfile::Builder::new()
-            .prefix("rowlife-bench-")
-            .tempdir_in(&parent)
-            .cannot("write in", &parent)?;
+        let folder = PrivateFolder::new(&parent)?;
         let output = folder.path().join("out.board");
         let (inputs, notes) = self.store_inputs(folder.path())?;
         let runs: Vec<Run> =

@@ -9,9 +9,8 @@ use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::format::{Opened, ResolvedOutput};
 use crate::geometry::{Edges, Size};
-use crate::recovery::scratch_folder;
 use crate::run::{Run, Settings};
-use crate::storage::{IoMethod, system};
+use crate::storage::{IoMethod, scratch_folder, system};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -133,7 +132,7 @@ impl Planner {
             ..Settings::default()
         };
         let start = Instant::now();
-        let Opened { board, notes, .. } = input.open(&sampling.context(), &std::env::temp_dir())?;
+        let Opened { board, notes, .. } = input.open(&sampling.context(), &self.folder()?)?;
         let opening_seconds = start.elapsed().as_secs_f64();
         let work = self.workload(&board)?;
         let mut machine = measure(&work, settings, &self.folder()?)?;

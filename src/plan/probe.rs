@@ -9,7 +9,7 @@ use crate::pass::{DEEPEST_SWEPT, Resources};
 use crate::recovery::ScratchOptions;
 use crate::rows::{Cells, Soup};
 use crate::run::{Run, Settings, Stepper};
-use crate::storage::system;
+use crate::storage::{PrivateFolder, system};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ const STEPPING_TIME: Duration = Duration::from_millis(400);
 /// Measures with the rule and width of some work, and a run's threads, kernel, codec and I/O method, on the disk of
 /// `folder`.
 pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Result<Machine> {
-    let folder = tempfile::Builder::new().prefix("rowlife-").tempdir_in(folder).cannot("write in", folder)?;
+    let folder = PrivateFolder::new(folder)?;
     // What compressing costs depends on the cells, so it is measured on a sample of them.
     let compresses = settings.scratch.codec.row_bytes(64).is_none();
     let codec: Arc<dyn RowCodec> = if compresses { Arc::new(Bits) } else { settings.scratch.codec.clone() };

@@ -1,14 +1,13 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
 use crate::crc::checksum;
-use crate::error::{Error, Result, Within};
+use crate::error::{Error, Result};
 use crate::format::{Format, half_advanced};
-use crate::storage::{Lock, Storage, folder_of, partial, system, with_suffix};
+use crate::storage::{Lock, PrivateFolder, Storage, folder_of, partial, scratch_folder, system, with_suffix};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use tempfile::TempDir;
 
 pub(crate) struct WorkingFiles {
     /// The output, or else the statistics. A run with neither cannot be resumed.
@@ -16,7 +15,7 @@ pub(crate) struct WorkingFiles {
     /// Where boards go between passes.
     pub scratch: PathBuf,
     /// For a run with no main output, made when it is first needed.
-    private: OnceLock<TempDir>,
+    private: OnceLock<PrivateFolder>,
 }
 
 impl WorkingFiles {
@@ -35,10 +34,9 @@ impl WorkingFiles {
             return Ok(self.scratch.join(prefix + name));
         }
         if self.private.get().is_none() {
-            let folder = tempfile::Builder::new().prefix("rowlife-").tempdir_in(&self.scratch);
-            let _ = self.private.set(folder.cannot("write in", &self.scratch)?);
+            let _ = self.private.set(PrivateFolder::new(&self.scratch)?);
         }
-        Ok(self.private.get().map_or(&*self.scratch, TempDir::path).join(name))
+        Ok(self.private.get().map_or(&*self.scratch, PrivateFolder::path).join(name))
     }
 
     /// Outputs in different folders may have one name and share a scratch folder.
@@ -128,14 +126,6 @@ pub(super) fn adopt_saved(path: &Path, storage: &Storage) -> Result<()> {
 
 pub(super) fn not_as_saved(path: &Path) -> Error {
     Error::data(format!("{} is not the file that the checkpoint names", path.display()))
-}
-
-/// The folder that the user chose, which is made if need be, or else the output's, or else the system's.
-pub(crate) fn scratch_folder(chosen: Option<&Path>, output: Option<&Path>) -> Result<PathBuf> {
-    if let Some(folder) = chosen.filter(|folder| !folder.is_dir()) {
-        std::fs::create_dir_all(folder).cannot("make the scratch folder", folder)?;
-    }
-    Ok(chosen.or(output.map(folder_of)).map_or_else(std::env::temp_dir, Path::to_owned))
 }
 
 /// `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are equally long.

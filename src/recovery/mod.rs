@@ -74,7 +74,6 @@ mod stored;
 
 #[cfg(feature = "mpi")]
 pub(crate) use files::WorkingFiles;
-pub(crate) use files::scratch_folder;
 pub(crate) use machine::Recovery;
 pub(crate) use options::{FileOptions, ScratchOptions};
 pub(crate) use pass_output::{PassOutput, Place};

@@ -5,8 +5,7 @@ use super::state::MadeByAttribute;
 use crate::engine::Outcome;
 use crate::error::{Error, Result, Within};
 use crate::format::{MadeBy, OutputPath, ResolvedOutput};
-use crate::storage::{InFile, Stamp, Storage, is_same_path, partial};
-use std::fs;
+use crate::storage::{InFile, Stamp, Storage, grant_access, is_same_path, partial};
 use std::path::{Path, PathBuf};
 
 /// The files that a run is for.
@@ -111,9 +110,11 @@ impl Publisher {
             if !may_replace && content(finished)? != content(path)? {
                 return Err(not_ours(path));
             }
-            // A file system that has no permissions may refuse.
-            let _ = fs::set_permissions(finished, old.permissions());
         }
+        // The snapshots of a board in place show its cells to no more people than it does.
+        let board_in_place = self.output_file().filter(|_| self.in_place && !path.exists());
+        let is_stats = self.stats.as_deref() == Some(path);
+        grant_access(finished, board_in_place.filter(|_| !is_stats).unwrap_or(path));
         storage.publish(finished, path)
     }
 }

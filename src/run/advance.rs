@@ -12,8 +12,9 @@ use crate::error::{Result, is_interruption};
 use crate::format::{Input, Notes, Opened};
 use crate::geometry::Edges;
 use crate::pass::{Measures, Workspace};
-use crate::recovery::{Recovery, scratch_folder};
+use crate::recovery::Recovery;
 use crate::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
+use crate::storage::scratch_folder;
 
 /// A board with what is known of it.
 #[derive(Clone)]

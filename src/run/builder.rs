@@ -139,8 +139,8 @@ impl Run {
         self
     }
 
-    /// The folder for boards between passes. By default they go beside the output, or failing that in the
-    /// system's temporary folder.
+    /// The folder for boards between passes. By default they go beside the output, or failing that in a
+    /// temporary folder on a disk.
     pub fn scratch(mut self, folder: impl Into<PathBuf>) -> Self {
         self.settings.scratch.folder = Some(folder.into());
         self

@@ -5,7 +5,7 @@ use crate::error::{Result, Within, first_fault};
 use crate::format::Recipient;
 use crate::format::{Input, Opened, Source};
 use crate::geometry::{Edges, Region};
-use crate::recovery::scratch_folder;
+use crate::storage::scratch_folder;
 use crate::sync::lock;
 
 /// Where two boards differ.

@@ -4,6 +4,7 @@ use super::builder::Run;
 use crate::error::{ErrorKind, Result};
 use crate::format::Input;
 use crate::rows::for_each_block;
+use crate::storage::scratch_folder;
 use serde_json::{Map, Value};
 use std::ops::Range;
 
@@ -38,7 +39,8 @@ impl Run {
             input = input.codec(stand_in);
         }
         let context = self.settings.context();
-        let board = input.open(&context, &std::env::temp_dir())?.board;
+        let board =
+            input.open(&context, &scratch_folder(self.settings.scratch.folder.as_deref(), None)?)?.board;
         if board.sparse(false).or(board.sparse(true)).is_some() {
             // Opening a pattern has parsed all of it.
             return Ok(Vec::new());

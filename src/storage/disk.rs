@@ -1,5 +1,6 @@
 //! Every call that reads or changes what is stored, behind one trait, so that tests can make each of them fail.
 
+use super::access::PRIVATE_FILE;
 use std::fs::{self, File};
 use std::io::{self, IoSlice};
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
@@ -8,7 +9,7 @@ use std::path::Path;
 /// How a file is opened for writing.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OpenMode {
-    /// It is made, and must not exist.
+    /// It is made private, and must not exist.
     New,
     Existing,
     /// It exists, and each write goes straight to the disk.
@@ -45,6 +46,7 @@ impl Disk for RealDisk {
             .read(true)
             .write(true)
             .create_new(mode == OpenMode::New)
+            .mode(PRIVATE_FILE)
             .custom_flags(flags)
             .open(path)
     }

@@ -7,7 +7,9 @@
 //!    it ([`OwnFiles`]). Only [`Storage::create`] makes a file, so one that has been deleted never comes back empty.
 //! 3. A page that another machine may write too is written synchronously ([`WriteBehind::patch`]).
 //! 4. No wait for a pipe outlasts the run's being cancelled.
+//! 5. Only its owner can read a file until it has its final name ([`grant_access`]).
 
+mod access;
 mod disk;
 #[cfg(test)]
 mod faulty;
@@ -18,10 +20,12 @@ mod names;
 mod pipe;
 mod process_lock;
 mod read;
+mod scratch;
 mod space;
 pub(crate) mod system;
 mod write;
 
+pub(crate) use access::grant_access;
 pub(crate) use disk::{Disk, OpenMode, RealDisk};
 #[cfg(test)]
 pub(crate) use faulty::{Fault, FaultyDisk};
@@ -32,6 +36,7 @@ pub(crate) use names::{folder_of, is_same_path, partial, through_link, with_suff
 pub(crate) use pipe::Pipe;
 pub use pipe::write_unless_cancelled;
 pub(crate) use read::{Chunk, Fetching, InFile, Producer, ReadAhead};
+pub(crate) use scratch::{PrivateFolder, scratch_folder};
 pub(crate) use space::{check_output_space, check_space};
 pub use write::AtomicFile;
 pub(crate) use write::WriteBehind;
@@ -179,6 +184,7 @@ impl Storage {
     /// The same, by way of an empty file of the caller's in the same folder.
     fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         self.overwrite(partial, 0, bytes)?;
+        grant_access(partial, path);
         self.publish(partial, path)
     }
 

@@ -42,6 +42,16 @@ pub fn peak_memory() -> u64 {
     })
 }
 
+/// Whether a signal is ignored, as `nohup` and a shell's `&` leave some.
+pub fn is_signal_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &raw mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
 /// The bytes that an ordinary user may still write in `folder`, if the file system says.
 pub fn free_space(folder: &Path) -> Option<u64> {
     let usage = rustix::fs::statvfs(folder).ok().filter(|usage| usage.f_blocks > 0)?;
@@ -71,6 +81,13 @@ mod specific {
 
     pub fn open_direct(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
         options.custom_flags(libc::O_DIRECT).open(path)
+    }
+
+    /// Whether a folder's files take memory rather than disk.
+    pub fn is_in_memory(folder: &Path) -> bool {
+        const TMPFS: u32 = 0x0102_1994;
+        const RAMFS: u32 = 0x8584_58F6;
+        rustix::fs::statfs(folder).is_ok_and(|system| matches!(system.f_type as u32, TMPFS | RAMFS))
     }
 
     pub fn will_read_in_order(file: &File) {
@@ -137,6 +154,10 @@ mod specific {
 
     pub fn open_direct(_path: &Path, _options: &mut OpenOptions) -> io::Result<File> {
         Err(io::Error::other("direct I/O needs Linux; use `IoMethod::Read` or `IoMethod::Mmap`"))
+    }
+
+    pub fn is_in_memory(_folder: &Path) -> bool {
+        false
     }
 
     pub fn will_read_in_order(_file: &File) {}

@@ -1,4 +1,4 @@
-use crate::processes::{ending, signal, start, wait_for, wait_until};
+use crate::processes::{ending, fatal_signal, signal, start, wait_for, wait_until};
 use crate::support::{Folder, for_seeds, pick};
 use rustix::process::Signal;
 use std::process::Stdio;
@@ -18,19 +18,45 @@ fn prepare(folder: &Folder) -> (serde_json::Value, String) {
 
 #[test]
 fn a_signal_saves_a_checkpoint_and_prints_the_command_that_continues() {
-    for kind in [Signal::INT, Signal::TERM] {
+    for kind in [Signal::INT, Signal::TERM, Signal::HUP] {
         let folder = Folder::new();
         let (digest, statistics) = prepare(&folder);
         let child = start(&folder, &format!("in.board -o 'the out.board' {SLOW}"));
         wait_for(&folder, "the out.board.scratch-1");
         signal(&child, kind);
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), folder.path("the out.board").exists()), (Some(130), false));
+        assert_eq!((fatal_signal(output.status), folder.path("the out.board").exists()), (Some(kind), false));
         let report = folder.json(String::from_utf8(output.stderr).unwrap().lines().last().unwrap());
         assert!(report["resumed_from"]["generation"].as_u64().unwrap() >= 4);
         assert_eq!((&report["digest"], folder.text("pop.csv")), (&digest, statistics));
         assert_eq!(folder.names(), ["in.board", "pop.csv", "the out.board"]);
     }
+}
+
+#[test]
+fn a_signal_that_was_inherited_as_ignored_stays_ignored() {
+    let folder = Folder::new();
+    let (digest, _) = prepare(&folder);
+    let line = format!("trap '' INT HUP; exec rowlife run in.board -o out.board {SLOW} -q > report");
+    let mut child = folder.command(&line).spawn().unwrap();
+    wait_for(&folder, "out.board.scratch-0");
+    [Signal::INT, Signal::HUP].into_iter().for_each(|kind| signal(&child, kind));
+    assert!(child.wait().unwrap().success());
+    assert_eq!(folder.json("rowlife info out.board")["digest"], digest);
+}
+
+#[test]
+fn ctrl_c_stops_a_shells_loop() {
+    use std::os::unix::process::CommandExt;
+    let folder = Folder::new();
+    prepare(&folder);
+    let line =
+        format!("for name in a b; do rowlife run in.board -o $name.board {SLOW}; touch $name.done; done");
+    let mut shell = folder.command(&line).process_group(0).stderr(Stdio::null()).spawn().unwrap();
+    wait_for(&folder, "a.board.scratch-1");
+    rustix::process::kill_process_group(rustix::process::Pid::from_child(&shell), Signal::INT).unwrap();
+    shell.wait().unwrap();
+    assert!(folder.path("a.board.checkpoint").exists() && !folder.path("a.done").exists());
 }
 
 #[test]
@@ -97,7 +123,7 @@ fn a_run_that_is_waiting_for_a_pipe_can_be_stopped() {
     let _open = child.stdin.take();
     wait_for(&folder, "out.board.lock");
     signal(&child, Signal::INT);
-    assert_eq!((child.wait().unwrap().code(), folder.names().len()), (Some(130), 0));
+    assert_eq!((fatal_signal(child.wait().unwrap()), folder.names().len()), (Some(Signal::INT), 0));
 }
 
 /// Whether a process has got as far as handling signals.
@@ -131,7 +157,11 @@ fn a_signal_stops_every_command_that_would_never_end_and_leaves_nothing() {
         std::thread::sleep(Duration::from_millis(200));
         signal(&child, Signal::TERM);
         wait_until(command, || child.try_wait().unwrap().is_some());
-        assert_eq!((child.wait().unwrap().code(), folder.names()), (Some(130), before.clone()), "{command}");
+        assert_eq!(
+            (fatal_signal(child.wait().unwrap()), folder.names()),
+            (Some(Signal::TERM), before.clone()),
+            "{command}"
+        );
     }
 }
 

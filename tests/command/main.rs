@@ -13,6 +13,7 @@ mod interruptions;
 mod memory;
 mod names;
 mod pictures;
+mod privacy;
 mod processes;
 mod refusals;
 mod stored_runs;

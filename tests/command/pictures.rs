@@ -50,7 +50,7 @@ fn playing_leaves_the_terminal_as_it_was() {
         .unwrap();
     // A terminal ends with an error rather than with nothing.
     let _ = screen.read_to_end(&mut seen);
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(crate::processes::fatal_signal(child.wait().unwrap()), Some(rustix::process::Signal::INT));
     assert!(seen.starts_with(b"\x1b[?1049h\x1b[?25l") && seen.ends_with(b"\x1b[?25h\x1b[?1049l"));
 }
 

@@ -2,7 +2,8 @@
 
 use crate::support::Folder;
 use rustix::process::{Pid, Signal, kill_process};
-use std::process::{Child, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
 pub fn start(folder: &Folder, arguments: &str) -> Child {
@@ -43,4 +44,9 @@ pub fn kill_at(folder: &Folder, arguments: &str, checkpoint: &str, text: &str) {
 pub fn ending(child: Child) -> (Option<i32>, String) {
     let output = child.wait_with_output().unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// The signal that a command has died of.
+pub fn fatal_signal(status: ExitStatus) -> Option<Signal> {
+    status.signal().and_then(Signal::from_named_raw)
 }

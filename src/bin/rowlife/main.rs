@@ -72,7 +72,11 @@ fn dispatch(command: Command) -> Result<()> {
 
 fn main() -> ExitCode {
     match Cli::try_parse() {
-        Ok(cli) => dispatch(cli.command).map_or_else(|error| complain(&error).into(), |()| ExitCode::SUCCESS),
+        Ok(cli) => {
+            let status = dispatch(cli.command).map_or_else(|error| complain(&error), |()| 0);
+            signals::die_if_signalled();
+            status.into()
+        }
         // The message may quote the user's words.
         Err(error) if error.use_stderr() => {
             tell(error.to_string().trim_end());

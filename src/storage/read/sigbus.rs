@@ -68,6 +68,14 @@ fn set_handler(handler: usize) {
     action(Some(&new));
 }
 
+/// Whether a signal with this code comes from an instruction, which raises it again if its handler returns.
+fn is_fault(code: c_int) -> bool {
+    /// Linux's `BUS_MCEERR_AR`: the instruction used memory that the hardware has found to be corrupt.
+    const CORRUPT_MEMORY: c_int = 4;
+    (libc::BUS_ADRALN..=libc::BUS_OBJERR).contains(&code)
+        || cfg!(target_os = "linux") && code == CORRUPT_MEMORY
+}
+
 /// Treats a signal as it would have been treated without our handler.
 ///
 /// # Safety
@@ -75,7 +83,7 @@ fn set_handler(handler: usize) {
 pub(super) unsafe fn pass_on(ours: OnSignal, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: `info` is valid, and the earlier handler has the signature that its flags mean.
     unsafe {
-        let is_fault = (libc::BUS_ADRALN..=libc::BUS_OBJERR).contains(&(*info).si_code);
+        let is_fault = is_fault((*info).si_code);
         match EARLIER_HANDLER.load(SeqCst) {
             libc::SIG_IGN if !is_fault => {}
             libc::SIG_DFL | libc::SIG_IGN => {
@@ -93,5 +101,16 @@ pub(super) unsafe fn pass_on(ours: OnSignal, info: *mut siginfo_t, context: *mut
         if !is_fault {
             set_handler(ours as usize);
         }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corrupt_memory_is_a_fault_when_it_is_used_but_not_when_it_is_only_reported() {
+        let codes = [libc::SI_USER, libc::BUS_ADRERR, libc::BUS_MCEERR_AR, libc::BUS_MCEERR_AO];
+        assert_eq!(codes.map(is_fault), [false, true, true, false]);
     }
 }

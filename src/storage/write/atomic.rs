@@ -2,10 +2,9 @@
 
 use crate::error::{Error, Result, Within};
 use crate::storage::{Storage, folder_of, is_same_path, through_link};
-use std::os::unix::fs::PermissionsExt;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 /// A file that may be written. Until it is, nothing of it is on the disk.
 pub struct AtomicFile {
@@ -33,18 +32,16 @@ impl AtomicFile {
 
     /// Makes the file under a temporary name.
     fn start(&self) -> Result<TempPath> {
-        let mode = match self.path.symlink_metadata() {
-            Ok(old) if self.force && old.is_file() => old.permissions().mode() | 0o600,
+        match self.path.symlink_metadata() {
+            Ok(old) if self.force && old.is_file() => {}
             Ok(_) => {
                 let cause = "it already exists; give `Run::force` to replace a file";
                 return Err(Error::refused(cause)).cannot("write", &self.path);
             }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => 0o666,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => return Err(error).cannot("write", &self.path),
-        };
-        let partial = tempfile::Builder::new()
-            .permissions(fs::Permissions::from_mode(mode))
-            .tempfile_in(folder_of(&self.path));
+        }
+        let partial = NamedTempFile::new_in(folder_of(&self.path));
         // The full error would name the temporary file.
         Ok(partial
             .map_err(|error| io::Error::from(error.kind()))

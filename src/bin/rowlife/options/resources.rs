@@ -26,7 +26,7 @@ pub struct ResourceOptions {
     /// Cap reads plus writes, as in 150MB/s
     #[arg(long, value_name = "RATE", value_parser = parse_rate)]
     io_limit: Option<u64>,
-    /// The folder for boards between passes [default: beside the output]
+    /// The folder for boards between passes [default: beside the output, or a temporary folder on a disk]
     #[arg(long, value_name = "FOLDER")]
     scratch: Option<PathBuf>,
 }

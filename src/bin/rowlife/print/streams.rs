@@ -1,6 +1,6 @@
 //! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
 
-use crate::signals::{INTERRUPTED, STOP};
+use crate::signals::{STOP, interrupted_status};
 use rowlife::internal::{in_flags, printable, write_unless_cancelled};
 use rowlife::{ErrorKind, Result};
 use serde::{Serialize, Serializer};
@@ -11,7 +11,7 @@ use std::io::{stderr, stdout};
 pub fn complain(error: &rowlife::Error) -> u8 {
     let (prefix, status) = match error.kind() {
         ErrorKind::ClosedPipe => return 0,
-        ErrorKind::Interrupted => ("", INTERRUPTED),
+        ErrorKind::Interrupted => ("", interrupted_status()),
         ErrorKind::Usage => ("error: ", 2),
         _ => ("error: ", 1),
     };
