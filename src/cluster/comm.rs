@@ -19,8 +19,14 @@ pub(super) struct Comm {
 impl Comm {
     pub fn start() -> Result<Self> {
         let started = mpi::initialize_with_threading(mpi::Threading::Funneled);
-        let (universe, _) =
+        let (universe, granted) =
             started.ok_or_else(|| Error::usage("MPI can be started only once in a process"))?;
+        // Reading and writing have threads of their own, even when only one computes.
+        if granted < mpi::Threading::Funneled {
+            return Err(Error::refused(
+                "this MPI library allows no threads beside the one that calls it; use one that has MPI_THREAD_FUNNELED",
+            ));
+        }
         Ok(Self { world: universe.world(), _universe: universe })
     }
 

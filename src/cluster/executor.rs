@@ -7,17 +7,14 @@ use crate::board::{Board, BoardInfo, OnProgress};
 use crate::cost::Workload;
 use crate::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
 use crate::error::{Error, Result};
-use crate::format::{MadeBy, OutputPath, ResolvedOutput};
+use crate::format::{MadeBy, ResolvedOutput};
 use crate::pass::{Measures, Tally};
 use crate::recovery::{BoardLocation, Recovery};
-use crate::storage::{Storage, check_output_space};
 
 pub(super) struct RankExecutor<'a, 'w> {
     pub advance: &'a Advance<'a>,
     pub recovery: &'a mut Recovery,
-    pub comm: &'a Comm,
-    /// Rank 0's own part.
-    pub worker: &'a mut Worker<'w>,
+    pub ranks: Ranks<'a, 'w>,
 }
 
 impl RankExecutor<'_, '_> {
@@ -28,13 +25,13 @@ impl RankExecutor<'_, '_> {
             return Ok(outcome);
         }
         self.recovery.between_passes(position)?;
-        let request = self.request(position.info, 0, Measures::summary(), self.output(position)?);
-        let tally = run_on_all(self.comm, self.worker, request, &|_| {})?;
+        let request = self.request(position.info, 0, Measures::summary());
+        let tally = self.run_to_output(request, position, &|_| {})?;
         Ok(position.outcome(position.info, tally.summary))
     }
 
     fn prepare(&mut self, at: &Position) -> Result<()> {
-        let ranks = self.comm.ranks();
+        let ranks = self.ranks.comm.ranks();
         match *self.recovery.location() {
             BoardLocation::Input => {}
             BoardLocation::Bands { ranks: then, .. } if then == ranks => {}
@@ -51,53 +48,64 @@ impl RankExecutor<'_, '_> {
         }
         // This forgets any part of a pass that one process did, which ranks cannot go on from.
         self.recovery.between_passes(at)?;
-        let Some(ResolvedOutput { path: OutputPath::File(path), encoding }) =
-            self.recovery.publisher.partial_output()
-        else {
-            return Ok(());
-        };
-        self.advance.context.storage.remove(&path)?;
-        check_output_space(&path, encoding.known_bytes(at.info))
+        let output = self.recovery.publisher.partial_output();
+        output
+            .as_ref()
+            .and_then(ResolvedOutput::file)
+            .map_or(Ok(()), |path| self.advance.context.storage.remove(path))
     }
 
-    /// Makes the output's file, if there is one.
-    fn output(&self, at: &Position) -> Result<Destination> {
+    /// Runs a pass whose rows are the result, and go to the output if there is one.
+    fn run_to_output(
+        &mut self,
+        request: PassRequest,
+        at: &Position,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Tally> {
         let publisher = &self.recovery.publisher;
-        let Some(output) = publisher.partial_output() else { return Ok(Destination::Nowhere) };
-        create_shared(&output, publisher.made_by(at.stats.period), &self.advance.context.storage)
+        let Some(output) = publisher.partial_output() else { return self.ranks.run(request, on_progress) };
+        self.ranks.run_to_file(
+            request,
+            &output,
+            publisher.made_by(at.stats.period),
+            self.recovery,
+            on_progress,
+        )
     }
 
-    fn request(&self, board: BoardInfo, k: u64, measures: Measures, to: Destination) -> PassRequest {
+    /// A pass over the board, whose rows go nowhere.
+    fn request(&self, board: BoardInfo, k: u64, measures: Measures) -> PassRequest {
         let from =
             if let BoardLocation::Bands { slot, .. } = *self.recovery.location() { Some(slot) } else { None };
-        PassRequest { board, k, measures, from, to }
+        PassRequest { board, k, measures, from, to: Destination::Nowhere }
     }
 }
 
 impl Executor for RankExecutor<'_, '_> {
     fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
-        self.worker.workload(board, generations)
+        self.ranks.worker.workload(board, generations)
     }
 
     fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
         self.recovery.between_passes(from)?;
-        let to = if pass.is_last() {
-            self.output(from)?
+        let measures = Measures { summary: pass.is_last(), ..pass.measures.clone() };
+        let request = self.request(pass.frame, pass.k, measures);
+        let log = self.advance.log;
+        let on_progress = &|share| log.pass_has_done(pass, 0, share);
+        let tally = if pass.is_last() {
+            self.run_to_output(request, from, on_progress)?
         } else {
             let is_synced = self.recovery.wants_checkpoints() || self.recovery.has_checkpoint();
-            Destination::Scratch { slot: self.recovery.free_slot(), is_synced }
+            let to = Destination::Scratch { slot: self.recovery.free_slot(), is_synced };
+            self.ranks.run(PassRequest { to, ..request }, on_progress)?
         };
-        let measures = Measures { summary: pass.is_last(), ..pass.measures.clone() };
-        let request = self.request(pass.frame, pass.k, measures, to);
-        let log = self.advance.log;
-        let tally = run_on_all(self.comm, self.worker, request, &|share| log.pass_has_done(pass, 0, share))?;
         log.pass_has_ended(pass, 0);
         Ok(tally)
     }
 
     fn cells_stepped(&self) -> f64 {
         // The other ranks are taken to be as busy as this one.
-        64.0 * self.worker.words_stepped() as f64 * self.comm.ranks() as f64
+        64.0 * self.ranks.worker.words_stepped() as f64 * self.ranks.comm.ranks() as f64
     }
 
     fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
@@ -106,35 +114,48 @@ impl Executor for RankExecutor<'_, '_> {
 
     fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
         let slot = self.recovery.free_slot();
-        self.recovery
-            .move_to(BoardLocation::Bands { slot, ranks: self.comm.ranks() }, Board::without_cells(kept));
+        self.recovery.move_to(
+            BoardLocation::Bands { slot, ranks: self.ranks.comm.ranks() },
+            Board::without_cells(kept),
+        );
         if snapshot == Snapshot::NotDue {
             return Ok(());
         }
-        let storage = &self.advance.context.storage;
-        self.recovery.publisher.snapshot(kept.generation, storage, |file| {
-            let to = create_shared(file, None, storage)?;
-            let request =
-                PassRequest { board: kept, k: 0, measures: Measures::default(), from: Some(slot), to };
-            run_on_all(self.comm, self.worker, request, &|_| {}).map(drop)
+        let request = self.request(kept, 0, Measures::summary());
+        self.recovery.publisher.snapshot(kept, self.advance.context, |file, made_by| {
+            Ok(self.ranks.run_to_file(request, file, made_by, self.recovery, &|_| {})?.summary)
         })
     }
 }
 
-/// Makes an empty file for all the ranks to write.
-fn create_shared(output: &ResolvedOutput, made_by: Option<MadeBy>, storage: &Storage) -> Result<Destination> {
-    let Some(path) = output.file() else { return Ok(Destination::Nowhere) };
-    storage.create(path)?;
-    storage.make_durable(path)?;
-    Ok(Destination::Shared { path: path.into(), made_by })
+/// All the ranks, as rank 0 commands them.
+pub(super) struct Ranks<'a, 'w> {
+    pub comm: &'a Comm,
+    /// Rank 0's own part.
+    pub worker: &'a mut Worker<'w>,
 }
 
-fn run_on_all(
-    comm: &Comm,
-    worker: &mut Worker<'_>,
-    request: PassRequest,
-    on_progress: OnProgress<'_>,
-) -> Result<Tally> {
-    let request = comm.share(Some(&Some(request)))?.ok_or_else(Error::interrupted)?;
-    worker.run_band(&request, on_progress)
+impl Ranks<'_, '_> {
+    fn run(&mut self, request: PassRequest, on_progress: OnProgress<'_>) -> Result<Tally> {
+        let request = self.comm.share(Some(&Some(request)))?.ok_or_else(Error::interrupted)?;
+        self.worker.run_band(&request, on_progress)
+    }
+
+    /// Runs a pass whose rows all the ranks write to one file.
+    fn run_to_file(
+        &mut self,
+        request: PassRequest,
+        output: &ResolvedOutput,
+        made_by: Option<MadeBy>,
+        recovery: &Recovery,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Tally> {
+        let Some(path) = output.file() else { return self.run(request, on_progress) };
+        recovery.write_shared(path, |shared| {
+            self.run(
+                PassRequest { to: Destination::Shared { path: shared.into(), made_by }, ..request },
+                on_progress,
+            )
+        })
+    }
 }

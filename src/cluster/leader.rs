@@ -1,7 +1,7 @@
 //! Rank 0's run.
 
 use super::comm::Comm;
-use super::executor::RankExecutor;
+use super::executor::{RankExecutor, Ranks};
 use super::messages::{Introduction, PassRequest};
 use super::worker::Worker;
 use crate::engine::Engine;
@@ -29,7 +29,8 @@ pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
         Worker::new(run, comm, WorkingFiles::new(main_output.as_deref(), Some(scratch))?, made_by)?;
 
     let outcome = execution.complete(remaining, |advance, recovery, position| {
-        RankExecutor { advance, recovery, comm, worker: &mut worker }.advance_to_output(position)
+        RankExecutor { advance, recovery, ranks: Ranks { comm, worker: &mut worker } }
+            .advance_to_output(position)
     })?;
     comm.share(Some(&None::<PassRequest>))?;
     let ranks = worker.leave()?;

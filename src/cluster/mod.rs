@@ -20,6 +20,7 @@ use crate::error::{Error, Result, Within};
 use crate::run::{Report, Run};
 use comm::Comm;
 use leader::lead;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use worker::Worker;
 
 impl Run {
@@ -27,7 +28,7 @@ impl Run {
     /// settings, though each may have its own scratch folder and resources. It starts and ends MPI, so it can
     /// be called only once. Rank 0 gets the report.
     ///
-    /// A rank that returned an error would leave the others waiting for ever. So `on_failure` is told of it
+    /// A rank that returned an error, or panicked, would leave the others waiting for ever. So `on_failure` is told of it
     /// instead, and the whole job is aborted with the exit status that it returns.
     ///
     /// ```no_run
@@ -41,14 +42,16 @@ impl Run {
     /// ```
     ///
     /// # Errors
-    /// If MPI has been started before.
+    /// If MPI has been started before, or allows no threads.
     pub fn execute_on_ranks(&self, on_failure: impl FnOnce(&Error) -> i32) -> Result<Option<Report>> {
         let comm = Comm::start()?;
-        let result = if comm.rank() == 0 {
-            lead(self, &comm).map(Some)
-        } else {
-            Worker::follow(self, &comm).map(|()| None).within(format_args!("rank {}", comm.rank()))
+        let work = || match comm.rank() {
+            0 => lead(self, &comm).map(Some),
+            rank => Worker::follow(self, &comm).map(|()| None).within(format_args!("rank {rank}")),
         };
-        result.map_err(|error| comm.abort(on_failure(&error)))
+        // A panic must not unwind as far as `comm`, which would wait for the other ranks to end too.
+        let panicked = |_| Err(Error::of_caller(format!("rank {} has panicked", comm.rank()).into()));
+        let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked);
+        result.map_err(|error| comm.abort(catch_unwind(AssertUnwindSafe(|| on_failure(&error))).unwrap_or(1)))
     }
 }

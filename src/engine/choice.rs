@@ -52,7 +52,7 @@ pub(crate) enum Choice {
     },
 }
 
-/// The engine for a board that has not been advanced yet, given the one that the user asked for.
+/// The engine for a board, given the one that the user asked for.
 ///
 /// # Errors
 /// If that one cannot do the work.

@@ -1,8 +1,8 @@
 //! What is asked of an engine.
 
-use crate::board::{Board, Context};
+use crate::board::{Board, BoardInfo, Context};
 use crate::error::{Result, first_fault};
-use crate::geometry::{FURTHEST_REGION, Region};
+use crate::geometry::{Edges, FURTHEST_REGION, Region};
 
 /// Each checkpoint holds a fingerprint for every generation of this.
 const LONGEST_PERIOD: u64 = 1 << 20;
@@ -16,8 +16,8 @@ pub(crate) struct Goal {
     pub generations: u64,
     /// Only this part of the last board need be right.
     pub region: Option<Region>,
-    /// Whether that part is left on the infinite plane, and not given dead edges.
-    pub is_on_plane: bool,
+    /// Whether the region is left on the infinite plane, and not given dead edges, once that has been decided.
+    pub on_plane: Option<bool>,
     /// The boards at the multiples of this are wanted too.
     pub snapshot_every: Option<u64>,
     /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
@@ -37,7 +37,7 @@ impl Goal {
         Self {
             generations,
             region: None,
-            is_on_plane: false,
+            on_plane: None,
             snapshot_every: None,
             is_counted: false,
             count_every: 1,
@@ -58,7 +58,7 @@ impl Goal {
                 "`Run::activity` adds a column to the statistics; give `Run::stats`",
             ),
             (
-                self.is_on_plane && self.region.is_none(),
+                self.is_on_plane() && self.region.is_none(),
                 "`Run::on_plane` is for a part of a board; give `Run::region`",
             ),
             (self.count_every == 0, "`Run::stats_every` must be at least 1"),
@@ -75,6 +75,16 @@ impl Goal {
                 "`Run::stats` and `Run::until_stable` need the whole board, so they cannot go with `Run::region`",
             ),
         ])
+    }
+
+    pub fn is_on_plane(&self) -> bool {
+        self.on_plane == Some(true)
+    }
+
+    /// The rectangle of the last board, given the first, unless the run will find that by trimming it.
+    pub fn last_region(&self, first: &BoardInfo) -> Option<Region> {
+        let bounded = (first.edges != Edges::Grow).then(|| first.region());
+        self.region.or(bounded).filter(|_| !self.is_on_plane())
     }
 
     /// Whether a board that has been advanced to this generation is to be saved.
@@ -95,7 +105,7 @@ impl Goal {
     /// The part of a board that was asked for.
     pub fn wanted_part(&self, board: &Board, context: &Context) -> Result<Board> {
         match self.region {
-            Some(region) if self.is_on_plane => board.cut_out(region, context),
+            Some(region) if self.is_on_plane() => board.cut_out(region, context),
             Some(region) => board.cropped(region, context),
             None => Ok(board.clone()),
         }

@@ -5,7 +5,7 @@
 //!
 //! - [`driver`] is the one loop over passes. It shapes each as a [`PlannedPass`], and an [`Executor`] runs
 //!   that on this machine or on many.
-//! - [`leaps`] uses HashLife.
+//! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
 //! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat, and their progress to a [`WorkLog`].
 
@@ -19,6 +19,7 @@ mod leaps;
 mod planned_pass;
 mod position;
 mod statistics;
+mod stride;
 mod work_log;
 
 pub(crate) use advance::Advance;
@@ -27,7 +28,7 @@ pub(crate) use choice::{Choice, Handover, choose_engine};
 pub(crate) use driver::{Stop, drive};
 pub(crate) use executor::{Executor, Snapshot};
 pub(crate) use goal::{DEFAULT_PERIOD, Goal};
-pub(crate) use leaps::leap;
+pub(crate) use leaps::{BoardHolder, leap};
 pub(crate) use planned_pass::PlannedPass;
 pub(crate) use position::{Outcome, Position, StatsState, Watch};
 pub(crate) use statistics::{Population, Statistics};

@@ -29,7 +29,9 @@ pub struct Input {
     pub(super) codecs: Vec<Arc<dyn RowCodec>>,
     pub(crate) placement: Placement,
     pub(crate) pastes: Vec<Paste>,
-    /// Whether a file that is cut short may be opened, to fail only at the rows that it lacks.
+    /// Whether a pattern that is cut short stands for the cells that it has.
+    pub(crate) allows_truncated: bool,
+    /// Whether a container that is cut short may be opened, to fail only at the rows that it lacks.
     pub(super) may_be_short: bool,
 }
 
@@ -61,6 +63,7 @@ impl Input {
             codecs: Vec::new(),
             placement: Placement::default(),
             pastes: Vec::new(),
+            allows_truncated: false,
             may_be_short: false,
         }
     }
@@ -104,6 +107,7 @@ impl Input {
 
     /// Puts a pattern on the board as that is read, with its top-left cell here, in the coordinates of the board's
     /// origin. It goes round an edge that wraps. Patterns are held in memory, and go on in the order of the calls.
+    /// One whose file gives another rule than the board's is refused, unless [`rule`](Self::rule) chooses.
     ///
     /// ```
     /// use rowlife::{Input, PasteMode, Run, Size, Soup};
@@ -120,6 +124,13 @@ impl Input {
     /// Names the format, which a headerless file needs unless its extension says.
     pub fn format(mut self, format: Format) -> Self {
         self.format = Some(format);
+        self
+    }
+
+    /// Takes an RLE or macrocell file that seems to be cut short for the cells that it has, with a note. By default it
+    /// is an error. This covers the pasted patterns too.
+    pub fn allow_truncated(mut self) -> Self {
+        self.allows_truncated = true;
         self
     }
 

@@ -1,5 +1,6 @@
 //! Saying what a format leaves out.
 
+use super::text::golly_background;
 use super::{Format, Kind};
 use crate::board::BoardInfo;
 use crate::geometry::{Edges, Point};
@@ -8,6 +9,18 @@ use crate::rule::Rule;
 /// Notes on writing a board in a format.
 pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = String> {
     lost_to_us(format, info).into_iter().chain(lost_to_golly(format.kind, info).map(String::from))
+}
+
+impl Format {
+    /// Whether a file of this format can hold the infinite plane with the rule, generation and background of `info`.
+    pub(crate) fn holds_plane(self, info: &BoardInfo) -> bool {
+        match self.kind {
+            Kind::Board => true,
+            Kind::Rle | Kind::Macrocell => info.background == golly_background(info.rule, info.generation),
+            Kind::Lif | Kind::Plaintext => !info.background,
+            _ => false,
+        }
+    }
 }
 
 /// Why Golly could not go on from the file, if it could not.

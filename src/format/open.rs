@@ -28,6 +28,8 @@ pub(crate) struct Opened {
     /// How the file is laid out, if the board is just its rows.
     pub container: Option<Container>,
     pub header: Option<Header>,
+    /// Whether the file or the user has given the rule, which is otherwise Life for want of one.
+    has_rule: bool,
     pub comments: Arc<Comments>,
     pub notes: Notes,
 }
@@ -40,6 +42,7 @@ impl Opened {
             format: None,
             container: None,
             header: None,
+            has_rule: false,
             comments: Arc::default(),
             notes: Notes::default(),
         }
@@ -47,8 +50,10 @@ impl Opened {
 }
 
 impl Paste {
+    /// Puts the pattern on what `onto` has opened.
     fn apply(
         &self,
+        onto: &Input,
         Opened { board, notes, .. }: &Opened,
         context: &Context,
         scratch: &Path,
@@ -60,8 +65,19 @@ impl Paste {
                 pattern.name()
             )));
         }
-        // Edges make its margins part of it.
-        let opened = pattern.clone().edges(Edges::Dead).open(context, scratch)?;
+        // Dead edges keep its blank margins from being trimmed.
+        let mut bounded = pattern.clone().edges(Edges::Dead);
+        bounded.allows_truncated |= onto.allows_truncated;
+        bounded.placement.rule = onto.placement.rule.or(pattern.placement.rule);
+        let opened = bounded.open(context, scratch)?;
+        let rule = opened.board.info.rule;
+        if (opened.has_rule || pattern.placement.rule.is_some()) && rule != board.info.rule {
+            return Err(Error::refused(format!(
+                "cannot paste {}: its rule is {rule}, and the board's is {}; choose one with `Input::rule`",
+                pattern.name(),
+                board.info.rule
+            )));
+        }
         notes.extend(&opened.notes);
         board
             .pasted(&opened.board, *at, *mode, context)
@@ -74,7 +90,7 @@ impl Input {
     pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         let mut opened = self.open_source(context, scratch)?;
         for paste in &self.pastes {
-            opened.board = paste.apply(&opened, context, scratch)?;
+            opened.board = paste.apply(self, &opened, context, scratch)?;
             opened.is_trimmed = opened.board.sparse(false).is_some();
             opened.container = None;
         }
@@ -179,12 +195,17 @@ impl Opening<'_> {
         let file = text_file.map_or_else(|| self.spool(scratch), Ok)?;
         let memory = self.context.resources.memory;
         let file = TextFile { name: input.name(), file, memory, placement: input.placement, unwrapped: None };
-        let Parsed { pattern, comments, ledger } = read_text(file, given, named_kind)?;
-        // Whoever looks for damage would want it as an error.
-        ledger.cut_short().filter(|_| input.may_be_short).map_or(Ok(()), |cause| Err(Error::data(cause)))?;
-        ledger.settle(&pattern)?.iter().for_each(|note| self.notes.add(&input.name(), note));
+        let Parsed { kind, pattern, comments, ledger } = read_text(file, given, named_kind)?;
+        let has_rule = ledger.has_rule;
+        ledger.settle(&pattern, input.allows_truncated, &input.name(), &self.notes)?;
+        // Only its name tells which separator a grid is written with.
+        let as_read = |named: Format| match (kind, named.kind) {
+            (Kind::Grid(_), Kind::Grid(_)) => named,
+            _ => Format { kind, ..named },
+        };
         Ok(Opened {
-            format: named,
+            format: named.map(as_read),
+            has_rule,
             comments: Arc::new(comments),
             notes: self.notes,
             ..Opened::without_file(input.placement.pattern(pattern, self.context)?, !input.placement.tile)
@@ -248,6 +269,7 @@ impl Opening<'_> {
             is_trimmed,
             format: Some(format),
             container,
+            has_rule: header.is_some(),
             header,
             comments: Arc::default(),
             notes,
@@ -275,6 +297,9 @@ impl Opening<'_> {
             }
             Kind::Pbm => {
                 let (size, start) = pbm::parse_header(head)?;
+                if head[..start].contains(&b'#') {
+                    self.notes.leave_out("its comments");
+                }
                 Ok(plain(Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64)))
             }
             kind => self.bare(kind).map(plain).ok_or_else(|| {
@@ -314,7 +339,10 @@ impl Opening<'_> {
         let name = self.input.name();
         pbm::Trailer {
             may_be_shifted: header.ends_with(b"\r"),
-            on_second_image: Box::new(move || notes.add(&name, "only the first of its images is read")),
+            on_second_image: Box::new(move || {
+                notes.add(&name, "only the first of its images is read");
+                notes.leave_out("its second image");
+            }),
         }
     }
 }

@@ -15,12 +15,16 @@ use crate::storage::{Storage, WriteBehind, check_output_space};
 const MOST_COMPRESSION: u128 = 1032;
 
 impl Encoding {
-    /// The length of a board's file, or 0 if that cannot be known before it is written.
-    pub fn known_bytes(&self, info: BoardInfo) -> u128 {
-        match self.container(info, None) {
-            Ok(new) if !self.format.gzip => new.layout.length().unwrap_or(0).into(),
-            _ => 0,
-        }
+    /// The fewest bytes that a board's file can take, whatever its cells are.
+    pub fn least_bytes(&self, info: BoardInfo) -> u128 {
+        self.least_compressed(match self.container(info, None) {
+            Ok(new) => new.layout.length().unwrap_or(0).into(),
+            Err(_) => self.format.least_text_bytes(&info, 0),
+        })
+    }
+
+    fn least_compressed(&self, bytes: u128) -> u128 {
+        if self.format.gzip { bytes / MOST_COMPRESSION } else { bytes }
     }
 
     /// Starts a container, to which a pass can give its rows.
@@ -67,10 +71,7 @@ impl Encoding {
             OutputPath::File(path) => {
                 // One that is there already has taken some of the space.
                 storage.remove(path)?;
-                check_output_space(
-                    path,
-                    if self.format.gzip { least_bytes / MOST_COMPRESSION } else { least_bytes },
-                )?;
+                check_output_space(path, self.least_compressed(least_bytes))?;
                 WriteBehind::create(storage, path)?
             }
             OutputPath::Pipe(path) => WriteBehind::pipe(storage, Some(path))?,

@@ -88,7 +88,7 @@ pub(crate) type OnShare<'a> = &'a dyn Fn(f64) -> Result<()>;
 #[derive(PartialEq)]
 pub(crate) enum Leap {
     Arrived,
-    /// The universe has done all the work that it was allowed, and is of no further use.
+    /// The universe has done all the work that it was allowed. It is as the last whole power of two left it.
     OverBudget,
 }
 
@@ -127,6 +127,11 @@ impl Universe {
         self.most_results = (seconds / RESULT_SECONDS) as u64;
     }
 
+    /// All its work so far, in those seconds.
+    pub fn seconds_worked(&self) -> f64 {
+        self.results_made as f64 * RESULT_SECONDS
+    }
+
     /// Advances by any number of generations, a power of two at a time.
     pub fn advance(&mut self, generations: u64, on_share: OnShare<'_>) -> Result<Leap> {
         for power in bits::ones(generations) {
@@ -146,7 +151,6 @@ impl Universe {
             };
             self.level -= 1;
         }
-        on_share(1.0)?;
         Ok(Leap::Arrived)
     }
 

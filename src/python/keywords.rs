@@ -93,6 +93,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
             run.input = run.input.at(whole("x", &x)?, whole("y", &y)?);
         }
         "tile" => run.input.placement.tile = value.is_truthy()?,
+        "allow_truncated" => run.input.allows_truncated = value.is_truthy()?,
 
         "n" => run = run.generations(count(name, value)?),
         "region" => {
@@ -100,6 +101,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
             let size = Size::new(count("width", &width)?, count("height", &height)?);
             run = run.region(Region::new(whole("x", &x)?, whole("y", &y)?, size));
         }
+        "on_plane" => run = run.on_plane(value.is_truthy()?),
         "until_stable" if value.is_truthy()? => run = run.until_settled(),
         "until_stable" => {}
         "max_period" => run = run.until_stable(count(name, value)?),

@@ -15,7 +15,7 @@ pub(super) struct Checkpointer {
     request: Request,
     force: bool,
     scratch: Option<PathBuf>,
-    interval: Option<Duration>,
+    pub interval: Option<Duration>,
     is_enabled: bool,
     last_written: Instant,
 }

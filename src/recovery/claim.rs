@@ -46,7 +46,7 @@ impl Claim {
         // With no sign of an earlier run, a file that has a working file's name is the user's.
         let was_left = locks.iter().any(|lock| lock.was_left) || Checkpoint::is_one(&beside[0]);
         let marker = Some(half_advanced::marker(main_output)).filter(|_| !options.in_place);
-        let mut taken = beside.iter().cloned().chain(files.in_scratch()).chain(marker);
+        let mut taken = beside.iter().cloned().chain(files.in_scratch()).chain(files.shared()).chain(marker);
         if !was_left && let Some(path) = taken.find(|path| path.symlink_metadata().is_ok()) {
             return Err(in_the_way(&path));
         }
@@ -104,7 +104,12 @@ impl Claim {
             storage.sync_name(&checkpoint)?;
         }
         let scratch = self.old_scratch.iter().chain([&*self.files]).flat_map(WorkingFiles::in_scratch);
-        self.beside.iter().cloned().chain(scratch).try_for_each(|path| storage.remove(&path))
+        self.beside
+            .iter()
+            .cloned()
+            .chain(scratch)
+            .chain(self.files.shared())
+            .try_for_each(|path| storage.remove(&path))
     }
 
     /// The same, for good, after which the locks may go too.

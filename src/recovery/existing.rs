@@ -1,36 +1,29 @@
 //! Outputs that exist before a run starts: they are its own, or they are in its way.
 
-use super::files::WorkingFiles;
 use super::options::FileOptions;
 use super::publisher::{Publisher, not_a_file};
+use super::snapshots::Finding;
 use super::state::MadeByAttribute;
 use crate::board::Context;
 use crate::engine::Outcome;
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Input, Kind, MadeBy, Opened};
 use crate::storage::InFile;
 use std::path::{Path, PathBuf};
 
 /// The most snapshots whose names are looked at before a run. Later ones are refused when they are made.
-const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
+pub(super) const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
 
 /// The result of this very run, if its main output holds that already.
-pub(super) fn own_result(
-    publisher: &Publisher,
-    files: &WorkingFiles,
-    context: &Context,
-) -> Result<Option<Outcome>> {
-    let (Some(path), Some(run)) = (&files.main_output, &publisher.run) else { return Ok(None) };
-    if !path.exists() {
-        return Ok(None);
-    }
-    let Some(output) = publisher.output.as_ref().filter(|output| output.encoding.format.kind == Kind::Board)
+pub(super) fn own_result(publisher: &Publisher, context: &Context) -> Result<Option<Outcome>> {
+    let (Some(path), Some(run)) = (publisher.files().pop().filter(|path| path.exists()), &publisher.run)
     else {
+        return Ok(None);
+    };
+    if !publisher.writes_board() {
         let attribute = MadeByAttribute::of(path).filter(|attribute| attribute.holds(run, path));
         return Ok(attribute.map(|attribute| attribute.outcome));
-    };
-    let board = Input::file(path).codec(output.encoding.codec.clone());
-    match read_if_made_by(run, &board, files, context) {
+    }
+    match read_if_made_by(run, path, publisher, context) {
         // A damaged board is one more that may be replaced.
         Err(error) if publisher.force && error.kind() != ErrorKind::Interrupted => Ok(None),
         result => result,
@@ -39,28 +32,35 @@ pub(super) fn own_result(
 
 fn read_if_made_by(
     run: &str,
-    board: &Input,
-    files: &WorkingFiles,
+    path: &Path,
+    publisher: &Publisher,
     context: &Context,
 ) -> Result<Option<Outcome>> {
-    let Opened { board, header, .. } = board.open(context, &files.scratch)?;
-    let made_by = header.and_then(|header| header.made_by).filter(|made_by| made_by.run == run);
-    let Some(MadeBy { period, .. }) = made_by else { return Ok(None) };
-    Ok(Some(Outcome { info: board.info, summary: board.summarise(context, &|_| {})?, period }))
+    match publisher.open_board(path, context)? {
+        Some((board, Some(made_by))) if made_by.run == run => Ok(Some(Outcome {
+            info: board.info,
+            summary: board.summarise(context, &|_| {})?,
+            period: made_by.period,
+        })),
+        _ => Ok(None),
+    }
 }
 
-/// Another of the files of a finished run that is missing, or is not as the run left it.
-pub(super) fn first_lacking(publisher: &Publisher, outcome: &Outcome) -> Option<PathBuf> {
+/// Another of the files of a finished run that is not known to be as the run left it.
+pub(super) fn first_lacking(
+    publisher: &Publisher,
+    outcome: &Outcome,
+    context: &Context,
+) -> Result<Option<(PathBuf, Finding)>> {
     let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.run) {
         (Some(attribute), Some(run)) => attribute.holds(run, stats),
         _ => ends_with(stats, outcome).unwrap_or(false),
     };
-    let stats = publisher.stats.clone().filter(|stats| !is_ours(stats));
-    stats.or_else(|| first_missing_snapshot(publisher, outcome))
-}
-
-pub(super) fn first_missing_snapshot(publisher: &Publisher, outcome: &Outcome) -> Option<PathBuf> {
-    publisher.snapshots(outcome.info.generation).find(|path| !path.is_file())
+    match &publisher.stats {
+        Some(stats) if !stats.exists() => Ok(Some((stats.clone(), Finding::Missing))),
+        Some(stats) if !is_ours(stats) => Ok(Some((stats.clone(), Finding::Changed))),
+        _ => publisher.find_snapshot(outcome.info.generation, context, |finding| finding != Finding::Intact),
+    }
 }
 
 /// Whether the last line of some statistics is that of an outcome.
@@ -77,8 +77,8 @@ fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
 /// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
 /// instead, when that is published.
 pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -> Result<()> {
-    let is_board = publisher.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board);
-    let is_foreign = !options.in_place && !publisher.is_repeat && (is_board || !options.resume);
+    let is_foreign =
+        !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);
     let output = publisher.output_file().filter(|_| is_foreign);
     let stats = publisher.stats.as_deref().filter(|_| !options.resume);
     let refuse = |path: &Path| {
@@ -87,7 +87,7 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -
     if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
         return refuse(path);
     }
-    for path in publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED) {
+    for (_, path) in publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED) {
         match path.symlink_metadata() {
             Ok(old) if !old.is_file() => return Err(not_a_file(&path)),
             Ok(_) if !publisher.force && !options.resume => return refuse(&path),

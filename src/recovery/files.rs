@@ -1,9 +1,11 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
 use crate::crc::checksum;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, Within};
 use crate::format::{Format, half_advanced};
-use crate::storage::{Lock, PrivateFolder, Storage, folder_of, partial, scratch_folder, system, with_suffix};
+use crate::storage::{
+    InFile, Lock, PrivateFolder, Storage, folder_of, partial, scratch_folder, system, with_suffix,
+};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -65,7 +67,33 @@ impl WorkingFiles {
             && system::is_same_file(folder_of(path), &self.scratch)
     }
 
-    /// Those of the files in the scratch folder that are this run's by their names.
+    /// A name beside the main output, for a file that ranks share, which no file has had before.
+    #[cfg(feature = "mpi")]
+    pub(super) fn new_shared(&self) -> PathBuf {
+        use std::hash::{BuildHasher, RandomState};
+        let random = RandomState::new().hash_one(std::time::SystemTime::now()) as u32;
+        with_suffix(
+            self.main_output.as_deref().unwrap_or(&self.scratch),
+            &format!(".ranks-{random:08x}.partial"),
+        )
+    }
+
+    /// The files beside the main output that have such names.
+    pub(super) fn shared(&self) -> Vec<PathBuf> {
+        let Some(main_output) = &self.main_output else { return Vec::new() };
+        let is_shared = |path: &PathBuf| {
+            let rest = path.file_name()?.as_bytes().strip_prefix(main_output.file_name()?.as_bytes())?;
+            let random = rest.strip_prefix(b".ranks-")?.strip_suffix(b".partial")?;
+            Some(random.len() == 8 && random.iter().all(u8::is_ascii_hexdigit))
+        };
+        let entries = std::fs::read_dir(folder_of(main_output)).into_iter().flatten().flatten();
+        entries
+            .map(|entry| main_output.with_file_name(entry.file_name()))
+            .filter(|path| is_shared(path) == Some(true))
+            .collect()
+    }
+
+    /// The files in the scratch folder that are this run's by their names.
     pub(super) fn in_scratch(&self) -> Vec<PathBuf> {
         let Some(prefix) = self.prefix() else { return Vec::new() };
         let entries = std::fs::read_dir(&self.scratch).into_iter().flatten().flatten();
@@ -122,6 +150,11 @@ pub(super) fn adopt_saved(path: &Path, storage: &Storage) -> Result<()> {
         return Err(Error::data(format!("{} has gone since the checkpoint", path.display())));
     }
     storage.adopt(path)
+}
+
+pub(super) fn file_checksum(path: &Path) -> Result<u64> {
+    let file = InFile::open_unmetered(path)?;
+    file.checksum(file.length).cannot("read", path)
 }
 
 pub(super) fn not_as_saved(path: &Path) -> Error {

@@ -1,7 +1,8 @@
 //! The moves that end a run, well or badly.
 
-use super::existing::first_missing_snapshot;
 use super::machine::Recovery;
+use super::publisher::label;
+use super::snapshots::Finding;
 use super::state::{MadeByAttribute, Saved, Status, TO_RESTART};
 use crate::board::{Board, OnProgress};
 use crate::engine::{Outcome, Position};
@@ -69,16 +70,20 @@ impl Recovery {
         if let Some(board) = self.in_place_board() {
             storage.confirm(board.path)?;
             board.seal(outcome.info, publisher.made_by(None), storage)?;
-            publisher.label(board.path, outcome);
+            label(board.path, publisher.run.clone(), outcome);
         }
         self.clear()?;
-        match first_missing_snapshot(publisher, outcome) {
-            Some(path) => Err(Error::data(format!(
-                "the run is finished and its output is whole, but its snapshot {} has gone",
-                path.display()
-            ))),
-            None => Ok(()),
-        }
+        let is_lost = |finding| matches!(finding, Finding::Missing | Finding::Changed);
+        let Some((path, finding)) =
+            publisher.find_snapshot(outcome.info.generation, &self.context, is_lost)?
+        else {
+            return Ok(());
+        };
+        let fate = if finding == Finding::Missing { "has gone" } else { "has been changed" };
+        Err(Error::data(format!(
+            "the run is finished and its output is whole, but its snapshot {} {fate}",
+            path.display()
+        )))
     }
 
     /// A note, if a file that was advanced in place cannot say so to the same command.

@@ -21,6 +21,7 @@ use crate::rows::MemorySink;
 use crate::storage::partial;
 use crate::words::shell_word;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Where a run's board is, and what its checkpoint says.
 pub(crate) struct Recovery {
@@ -87,6 +88,12 @@ impl Recovery {
         self.saved.is_some()
     }
 
+    /// Whether the checkpoint holds the work of passes, rather than HashLife's or none.
+    pub fn has_streamed(&self) -> bool {
+        self.saved.as_ref().is_some_and(Saved::holds_work)
+            && !matches!(self.location, BoardLocation::Tree { .. })
+    }
+
     /// Starts the statistics file, or cuts it back to the checkpoint.
     pub fn open_stats(&mut self) -> Result<Option<Arc<StatsFile>>> {
         if let Some(path) = &self.publisher.stats {
@@ -104,6 +111,10 @@ impl Recovery {
             BoardLocation::Scratch(slot) => {
                 let whole = self.scratch.open(slot, at.info.generation, &self.context)?;
                 self.board = whole.part(at.info, &self.context)?;
+                Ok(())
+            }
+            BoardLocation::Tree { slot, checksum } => {
+                self.board = self.scratch.open_tree(slot, checksum, at.info, &self.context)?;
                 Ok(())
             }
             BoardLocation::Bands { ranks, .. } => Err(Error::refused(format!(
@@ -150,7 +161,7 @@ impl Recovery {
     /// Brings the checkpoint up to date if that is due, or if it names a file that is about to be used again.
     /// Then it removes the scratch board that is no longer needed.
     pub fn between_passes(&mut self, at: &Position) -> Result<()> {
-        let is_due = self.checkpointer.as_ref().is_some_and(Checkpointer::is_due);
+        let is_due = self.is_checkpoint_due();
         let must_save = match (&self.saved, &self.location) {
             (Some(Saved { status: Status::InPass(_), .. }), _) => true,
             (Some(_), _) if self.saved_at(at).is_some() => false,
@@ -166,7 +177,7 @@ impl Recovery {
             if must_save {
                 self.save_between_passes(at)?;
             }
-            let BoardLocation::Scratch(slot) = self.location else { return Ok(()) };
+            let Some(slot) = self.location.own_slot() else { return Ok(()) };
             self.context.storage.remove(&self.scratch.path(slot.other())?)
         })
     }
@@ -221,6 +232,25 @@ impl Recovery {
         }
     }
 
+    /// Makes an empty file for `write` to have other machines fill, and then calls it `path`. Until then it has a name
+    /// that was never used before, since an NFS client may open the file that a name led to a minute ago.
+    #[cfg(feature = "mpi")]
+    pub fn write_shared<T>(
+        &self,
+        path: &std::path::Path,
+        write: impl FnOnce(&std::path::Path) -> Result<T>,
+    ) -> Result<T> {
+        let storage = &self.context.storage;
+        // A job that was killed may have left one.
+        self.claim.files.shared().iter().try_for_each(|old| storage.remove(old))?;
+        let shared = self.claim.files.new_shared();
+        storage.create(&shared)?;
+        storage.make_durable(&shared)?;
+        let result = write(&shared)?;
+        storage.publish(&shared, path)?;
+        storage.adopt(path).map(|()| result)
+    }
+
     /// Notes that a batch has left a pass, and saves a checkpoint if one is due.
     pub fn record_batch(
         &mut self,
@@ -240,7 +270,7 @@ impl Recovery {
             self.save(from, Status::InPass(pass.clone()))?;
             return journal.segments.apply(pass);
         }
-        if self.checkpointer.as_ref().is_some_and(Checkpointer::is_due) && !batch.is_last {
+        if self.is_checkpoint_due() && !batch.is_last {
             self.suspend_pass(from, output, pass)?;
         }
         Ok(())
@@ -312,11 +342,20 @@ impl Recovery {
         self.checkpointer.as_ref().is_some_and(Checkpointer::is_enabled)
     }
 
+    /// The time between checkpoints, if the run saves them by the clock.
+    pub fn checkpoint_interval(&self) -> Option<Duration> {
+        self.checkpointer.as_ref()?.interval
+    }
+
+    pub fn is_checkpoint_due(&self) -> bool {
+        self.checkpointer.as_ref().is_some_and(Checkpointer::is_due)
+    }
+
     /// The scratch board that neither the board nor the checkpoint is in.
     pub fn free_slot(&self) -> Slot {
         let slot_of = |location: &BoardLocation| match *location {
-            BoardLocation::Scratch(slot) | BoardLocation::Bands { slot, .. } => Some(slot),
-            _ => None,
+            BoardLocation::Bands { slot, .. } => Some(slot),
+            _ => location.own_slot(),
         };
         let in_use = slot_of(&self.location).or_else(|| slot_of(&self.saved.as_ref()?.location));
         in_use.map_or(Slot::First, Slot::other)
@@ -329,9 +368,7 @@ impl Recovery {
 
     fn save_between_passes(&mut self, at: &Position) -> Result<()> {
         if self.location == BoardLocation::Memory {
-            let slot = self.free_slot();
-            self.scratch.store(slot, &self.board, &self.context)?;
-            self.location = BoardLocation::Scratch(slot);
+            self.location = self.scratch.store(self.free_slot(), &self.board, &self.context)?;
         }
         self.save(at, Status::BetweenPasses)
     }
@@ -340,7 +377,7 @@ impl Recovery {
     pub(super) fn save(&mut self, position: &Position, status: Status) -> Result<()> {
         let Some(checkpointer) = &mut self.checkpointer else { return Ok(()) };
         let storage = &self.context.storage;
-        if let BoardLocation::Scratch(slot) = self.location
+        if let Some(slot) = self.location.own_slot()
             && !matches!(status, Status::Finished(_))
         {
             storage.make_durable(&self.scratch.path(slot)?)?;

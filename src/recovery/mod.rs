@@ -48,7 +48,7 @@
 //! - [`state`] is what a checkpoint holds, [`schema`] and [`stored`] are its format, and [`checkpointer`] writes it.
 //! - [`files`] names the working files: the [`scratch`] boards, the [`stats_file`], and the [`journal`] of a
 //!   board that is advanced [`in_place`]. A pass writes to a [`pass_output`].
-//! - [`publisher`] gives finished files their names.
+//! - [`publisher`] gives finished files their names, and keeps the [`snapshots`]. [`space`] checks that they will fit.
 
 mod checkpointer;
 mod claim;
@@ -67,6 +67,8 @@ mod request;
 mod resume;
 mod schema;
 mod scratch;
+mod snapshots;
+mod space;
 mod start;
 mod state;
 mod stats_file;

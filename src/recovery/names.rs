@@ -89,7 +89,7 @@ pub(super) fn check_lengths(publisher: &Publisher, checkpointer: Option<&Checkpo
     if let Some(main_output) = outputs.last().filter(|_| may_checkpoint) {
         names.push(partial(&checkpoint_of(main_output)));
     }
-    if let Some((output, snapshot)) =
+    if let Some((output, (_, snapshot))) =
         publisher.output_file().zip(publisher.snapshots(publisher.last_generation).next())
     {
         names.extend([partial_snapshot(output), snapshot]);

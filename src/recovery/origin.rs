@@ -8,10 +8,12 @@ use super::state::{BoardLocation, Checkpoint, Status};
 use crate::board::{Board, Context};
 use crate::codec::Bits;
 use crate::error::{Error, Result};
-use crate::format::{Comments, Encoding, Format, Header, Input, Notes, Opened, OutputPath, ResolvedOutput};
+use crate::format::{
+    Comments, Encoding, Format, Header, Input, Kind, Notes, Opened, OutputPath, ResolvedOutput,
+};
 use crate::geometry::Edges;
 use crate::meter::Phase;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Origin {
@@ -47,7 +49,10 @@ impl Origin {
             return Ok(Self::recalled(input, checkpoint));
         }
         let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
-        let Opened { board, is_trimmed, format, container, header, comments, notes } = opened;
+        let Opened { board, is_trimmed, format, container, header, comments, notes, .. } = opened;
+        if options.in_place {
+            check_read_whole(input, &notes, format, &claim.files.scratch, context)?;
+        }
         let may_checkpoint =
             options.checkpoint_every.is_some() || options.resume || options.in_place || checkpoint.is_some();
         let identity =
@@ -93,4 +98,27 @@ impl Origin {
             encoding: Encoding { format, codec, comments: Arc::default() },
         })
     }
+}
+
+/// Refuses to write over a file that holds more than its board and the comments that are kept.
+fn check_read_whole(
+    input: &Input,
+    notes: &Notes,
+    format: Option<Format>,
+    scratch: &Path,
+    context: &Context,
+) -> Result<()> {
+    let mut left_out = notes.left_out();
+    if format == Some(Format { kind: Kind::Pbm, gzip: true }) {
+        // What follows a gzipped bitmap shows only when its last row has been read.
+        let Opened { board, notes, .. } = input.open(context, scratch)?;
+        board.summarise(context, &|_| {})?;
+        left_out = notes.left_out();
+    }
+    left_out.map_or(Ok(()), |part| {
+        Err(Error::refused(format!(
+            "writing over {} would lose {part}; use `Run::output` in place of `Run::in_place`",
+            input.name()
+        )))
+    })
 }

@@ -1,11 +1,12 @@
 //! Giving finished files their names.
 
-use super::files::{partial_snapshot, snapshot_name, snapshot_number};
+use super::files::file_checksum;
 use super::state::MadeByAttribute;
+use crate::board::{Board, Context};
 use crate::engine::Outcome;
-use crate::error::{Error, Result, Within};
-use crate::format::{MadeBy, OutputPath, ResolvedOutput};
-use crate::storage::{InFile, Stamp, Storage, grant_access, is_same_path, partial};
+use crate::error::{Error, Result};
+use crate::format::{Input, Kind, MadeBy, Opened, OutputPath, ResolvedOutput};
+use crate::storage::{Stamp, Storage, folder_of, grant_access, partial};
 use std::path::{Path, PathBuf};
 
 /// The files that a run is for.
@@ -42,25 +43,6 @@ impl Publisher {
         self.stats.as_deref().into_iter().chain(self.output_file()).collect()
     }
 
-    /// The names of the snapshots up to a generation.
-    pub(super) fn snapshots(&self, until: u64) -> impl Iterator<Item = PathBuf> {
-        self.snapshot_every.zip(self.output_file()).into_iter().flat_map(move |(every, output)| {
-            (self.first_generation / every..until / every)
-                .map(move |number| snapshot_name(output, (number + 1) * every, self.last_generation))
-        })
-    }
-
-    /// Whether a snapshot would be given this name.
-    pub(super) fn is_snapshot(&self, path: &Path) -> bool {
-        let Some((every, output)) = self.snapshot_every.zip(self.output_file()) else { return false };
-        snapshot_number(output, path).is_some_and(|generation| {
-            let is_made = generation > self.first_generation
-                && generation <= self.last_generation
-                && generation.is_multiple_of(every);
-            is_made && is_same_path(path, &snapshot_name(output, generation, self.last_generation))
-        })
-    }
-
     /// Where the output is written.
     pub fn partial_output(&self) -> Option<ResolvedOutput> {
         let mut output = self.output.clone()?;
@@ -70,44 +52,45 @@ impl Publisher {
         Some(output)
     }
 
-    /// Has `write` write and sync the snapshot of a generation, and then gives that its name.
-    pub fn snapshot(
+    /// Whether the output is a `.board`, whose header can say which run made it.
+    pub(super) fn writes_board(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board)
+    }
+
+    /// Opens an output or a snapshot, if those are `.board` files, with what it records of its run.
+    pub(super) fn open_board(
         &self,
-        generation: u64,
-        storage: &Storage,
-        write: impl FnOnce(&ResolvedOutput) -> Result<()>,
-    ) -> Result<()> {
-        let Some(ResolvedOutput { path: OutputPath::File(output), encoding }) = &self.output else {
-            return Ok(());
-        };
-        let finished = partial_snapshot(output);
-        write(&ResolvedOutput { path: OutputPath::File(finished.clone()), encoding: encoding.clone() })?;
-        self.rename(&finished, &snapshot_name(output, generation, self.last_generation), storage)
+        path: &Path,
+        context: &Context,
+    ) -> Result<Option<(Board, Option<MadeBy>)>> {
+        let Some(output) = self.output.as_ref().filter(|_| self.writes_board()) else { return Ok(None) };
+        let input = Input::file(path).codec(output.encoding.codec.clone());
+        let Opened { board, header, .. } = input.open(context, folder_of(path))?;
+        Ok(Some((board, header.and_then(|header| header.made_by))))
     }
 
     /// Gives a finished file its name.
     pub(super) fn publish(&self, path: &Path, outcome: &Outcome, storage: &Storage) -> Result<()> {
         storage.confirm(&partial(path))?;
-        self.label(&partial(path), outcome);
-        self.rename(&partial(path), path, storage)
+        label(&partial(path), self.run.clone(), outcome);
+        self.rename(&partial(path), path, storage, || same_bytes(&partial(path), path))
     }
 
-    /// Tells a file what run made it, where the file system can keep that.
-    pub(super) fn label(&self, path: &Path, outcome: &Outcome) {
-        if let (Some(run), Some(stamp)) = (self.run.clone(), Stamp::of(path)) {
-            MadeByAttribute { run, stamp, outcome: outcome.clone() }.attach(path);
-        }
-    }
-
-    /// A file that is in the way, and that the user has not allowed to be replaced, must hold the same bytes.
-    fn rename(&self, finished: &Path, path: &Path, storage: &Storage) -> Result<()> {
+    /// A file that is in the way, and that the user has not allowed to be replaced, must be one that `is_same`.
+    pub(super) fn rename(
+        &self,
+        finished: &Path,
+        path: &Path,
+        storage: &Storage,
+        is_same: impl FnOnce() -> Result<bool>,
+    ) -> Result<()> {
         if let Ok(old) = path.symlink_metadata() {
             if !old.is_file() {
                 return Err(not_a_file(path));
             }
             let may_replace =
                 self.force || (self.in_place || self.is_repeat) && Some(&path) == self.files().last();
-            if !may_replace && content(finished)? != content(path)? {
+            if !may_replace && !is_same()? {
                 return Err(not_ours(path));
             }
         }
@@ -116,6 +99,13 @@ impl Publisher {
         let is_stats = self.stats.as_deref() == Some(path);
         grant_access(finished, board_in_place.filter(|_| !is_stats).unwrap_or(path));
         storage.publish(finished, path)
+    }
+}
+
+/// Tells a file what run made it, where the file system can keep that.
+pub(super) fn label(path: &Path, run: Option<String>, outcome: &Outcome) {
+    if let (Some(run), Some(stamp)) = (run, Stamp::of(path)) {
+        MadeByAttribute { run, stamp, outcome: outcome.clone() }.attach(path);
     }
 }
 
@@ -133,8 +123,6 @@ pub(super) fn not_a_file(path: &Path) -> Error {
     ))
 }
 
-/// A checksum of a whole file.
-fn content(path: &Path) -> Result<u64> {
-    let file = InFile::open_unmetered(path)?;
-    file.checksum(file.length).cannot("read", path)
+pub(super) fn same_bytes(a: &Path, b: &Path) -> Result<bool> {
+    Ok(file_checksum(a)? == file_checksum(b)?)
 }

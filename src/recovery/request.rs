@@ -47,7 +47,7 @@ impl Request {
         if let Some(Region { x, y, size: Size { width, height } }) = goal.region {
             options.push(format!("--region {x},{y},{width}x{height}"));
         }
-        if goal.is_on_plane {
+        if goal.is_on_plane() {
             options.push("--on-plane".into());
         }
         if let Some(path) = &files.stats {

@@ -84,6 +84,13 @@ enum StoredLocation {
     InPlace(Option<Header>),
     #[serde(rename = "Scratch")]
     Scratch(u8),
+    #[serde(rename = "Tree")]
+    Tree {
+        #[serde(rename = "slot")]
+        slot: u8,
+        #[serde(rename = "checksum")]
+        checksum: u64,
+    },
     #[serde(rename = "Bands")]
     Bands {
         #[serde(rename = "slot")]
@@ -270,6 +277,7 @@ impl From<BoardLocation> for StoredLocation {
             BoardLocation::Input => Self::Input,
             BoardLocation::InPlace(header) => Self::InPlace(header),
             BoardLocation::Scratch(slot) => Self::Scratch(slot as u8),
+            BoardLocation::Tree { slot, checksum } => Self::Tree { slot: slot as u8, checksum },
             BoardLocation::Bands { slot, ranks } => Self::Bands { slot: slot as u8, ranks },
             BoardLocation::Memory => Self::Memory,
         }
@@ -289,6 +297,7 @@ impl TryFrom<StoredLocation> for BoardLocation {
             StoredLocation::Input => Self::Input,
             StoredLocation::InPlace(header) => Self::InPlace(header),
             StoredLocation::Scratch(slot) => Self::Scratch(numbered(slot)?),
+            StoredLocation::Tree { slot, checksum } => Self::Tree { slot: numbered(slot)?, checksum },
             StoredLocation::Bands { slot, ranks } => Self::Bands { slot: numbered(slot)?, ranks },
             StoredLocation::Memory => Self::Memory,
         })

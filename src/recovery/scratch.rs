@@ -1,15 +1,17 @@
 //! The two boards that passes read and write in turn.
 
-use super::files::{WorkingFiles, adopt_saved, not_as_saved};
+use super::files::{WorkingFiles, adopt_saved, file_checksum, not_as_saved};
 use super::options::ScratchOptions;
-use super::state::Slot;
+use super::state::{BoardLocation, Slot};
 use crate::board::{Board, BoardInfo, Context};
 use crate::error::Result;
-use crate::format::{Encoding, Format, Input, MadeBy, Opened, OutputPath, ResolvedOutput};
+use crate::format::{Encoding, Format, Input, Kind, MadeBy, Opened, OutputPath};
 use crate::pass::Measures;
-use crate::storage::{check_output_space, check_space, folder_of, system};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// How HashLife's boards are stored.
+const TREE: Format = Format { kind: Kind::Macrocell, gzip: false };
 
 pub(crate) struct ScratchBoards {
     files: Arc<WorkingFiles>,
@@ -45,42 +47,35 @@ impl ScratchBoards {
         Ok(board)
     }
 
-    /// Writes a board that is in memory, but does not sync it. This works when the run has been cancelled.
-    pub(super) fn store(&self, slot: Slot, board: &Board, context: &Context) -> Result<()> {
-        let context = Context { storage: context.storage.unmetered(), ..*context };
-        let sink = self.encoding.create(
-            board.info,
-            self.made_by.clone(),
-            &OutputPath::File(self.path(slot)?),
-            &context.storage,
-        )?;
-        board.copy(Some(&sink), Measures::default(), &context, &|_| {})?;
-        sink.end()
+    /// Opens a quadtree that [`store`](Self::store) has written, which should be the board of `info`.
+    pub(super) fn open_tree(
+        &self,
+        slot: Slot,
+        checksum: u64,
+        info: BoardInfo,
+        context: &Context,
+    ) -> Result<Board> {
+        let path = self.path(slot)?;
+        adopt_saved(&path, &context.storage)?;
+        if file_checksum(&path)? != checksum {
+            return Err(not_as_saved(&path));
+        }
+        let board = Input::file(&path).format(TREE).open(context, self.folder())?.board;
+        if board.info == info { Ok(board) } else { Err(not_as_saved(&path)) }
     }
 
-    /// Refuses at once a run whose boards the disk cannot hold.
-    pub fn check_space(
-        &self,
-        info: BoardInfo,
-        stored_passes: u64,
-        output: Option<&ResolvedOutput>,
-    ) -> Result<()> {
-        let board_bytes = self.encoding.known_bytes(info);
-        let mut needed = board_bytes * u128::from(stored_passes.min(2));
-        let mut what = "the boards between passes";
-        if let Some(ResolvedOutput { path: OutputPath::File(path), encoding }) = output {
-            let output_bytes = encoding.known_bytes(info);
-            check_output_space(path, output_bytes)?;
-            if stored_passes > 0 && system::is_same_disk(folder_of(path), self.folder()) {
-                needed = needed.max(board_bytes + output_bytes);
-                what = "the output and the boards between passes";
-            }
+    /// Writes a board that is in memory, as rows or as the quadtree that it is, and says where it then lies. It need
+    /// not be synced yet. This works when the run has been cancelled.
+    pub(super) fn store(&self, slot: Slot, board: &Board, context: &Context) -> Result<BoardLocation> {
+        let context = Context { storage: context.storage.unmetered(), ..*context };
+        let path = self.path(slot)?;
+        let to = OutputPath::File(path.clone());
+        if board.sparse(false).is_some() {
+            Encoding { format: TREE, ..self.encoding.clone() }.write(board, None, &to, &context, &|_| {})?;
+            return Ok(BoardLocation::Tree { slot, checksum: file_checksum(&path)? });
         }
-        check_space(
-            self.folder(),
-            needed,
-            what,
-            "raise `Run::k`, or give another `Run::scratch`, or use `Run::in_place`",
-        )
+        let sink = self.encoding.create(board.info, self.made_by.clone(), &to, &context.storage)?;
+        board.copy(Some(&sink), Measures::default(), &context, &|_| {})?;
+        sink.end().map(|()| BoardLocation::Scratch(slot))
     }
 }

@@ -10,11 +10,13 @@ use super::options::{FileOptions, ScratchOptions};
 use super::origin::Origin;
 use super::publisher::{Publisher, not_ours};
 use super::request::Request;
+use super::snapshots::Finding;
 use super::state::{Checkpoint, Saved, Status};
 use crate::board::{BoardInfo, Context};
 use crate::engine::{Goal, Outcome, Position, Watch};
 use crate::error::{Error, Result};
 use crate::format::{Input, Notes};
+use crate::geometry::Edges;
 use crate::storage::through_link;
 use std::path::Path;
 
@@ -29,6 +31,8 @@ pub struct Resumed {
 }
 
 pub(crate) struct Start {
+    /// The goal, with the edges of its region decided.
+    pub goal: Goal,
     pub recovery: Recovery,
     /// The input, as it was before any run began on it.
     pub first: BoardInfo,
@@ -48,7 +52,7 @@ pub(crate) enum Remaining {
 /// Takes charge of a run's files, opens its input, and finds the state that it is in.
 pub(crate) fn start(
     input: &Input,
-    goal: &Goal,
+    mut goal: Goal,
     options: &FileOptions,
     scratch: &ScratchOptions,
     context: &Context,
@@ -73,11 +77,14 @@ pub(crate) fn start(
     }
     if let Some(output) = &mut output {
         output.encoding.comments = origin.comments;
+        if goal.region.is_some() && first.edges == Edges::Grow {
+            goal.on_plane.get_or_insert(output.encoding.format.holds_plane(&first.after(goal.generations)));
+        }
     }
 
     let is_resumable = can_checkpoint && origin.identity.is_some();
     let encoding = output.as_ref().map(|output| &output.encoding);
-    let request = Request::new(origin.identity.unwrap_or_default(), first, goal, options, encoding)
+    let request = Request::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
         .with_pastes_of(input)?;
     let mut recovery = Recovery::new(origin.board, claim, scratch, context);
     recovery.location = origin.location;
@@ -97,9 +104,9 @@ pub(crate) fn start(
     prepare(&mut recovery, request, checkpoint.as_ref(), &named, options)?;
     let (resumed_from, remaining) = match checkpoint {
         Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
-        None => begin(&mut recovery, position, goal, options)?,
+        None => begin(&mut recovery, position, &goal, options)?,
     };
-    Ok(Start { recovery, first, input_notes: origin.notes, resumed_from, remaining })
+    Ok(Start { goal, recovery, first, input_notes: origin.notes, resumed_from, remaining })
 }
 
 /// Gets ready to save checkpoints, and refuses what could fail only later.
@@ -144,28 +151,34 @@ fn begin(
 ) -> Result<(Option<Resumed>, Remaining)> {
     let Recovery { publisher, claim, context, .. } = recovery;
     if options.resume
-        && let Some(outcome) = own_result(publisher, &claim.files, context)?
+        && let Some(outcome) = own_result(publisher, context)?
     {
-        match first_lacking(publisher, &outcome) {
+        if options.in_place {
+            // What was opened as the input is the result.
+            publisher.last_generation = outcome.info.generation;
+            publisher.first_generation = outcome.info.generation.saturating_sub(goal.generations);
+        }
+        match first_lacking(publisher, &outcome, context)? {
             None => {
                 return Ok((
                     Some(Resumed { generation: outcome.info.generation, row: 0 }),
                     Remaining::Nothing(outcome),
                 ));
             }
-            Some(path) if options.in_place => {
+            Some((path, _)) if options.in_place => {
                 return Err(Error::refused(format!(
                     "this run has finished, but {} is missing or changed, and cannot be made again now that the input is overwritten",
                     path.display()
                 )));
             }
-            Some(path) if path.exists() && !publisher.force => return Err(not_ours(&path)),
+            Some((path, Finding::Changed)) if !publisher.force => return Err(not_ours(&path)),
             Some(_) => publisher.is_repeat = true,
         }
     }
     check_way_is_clear(publisher, options)?;
     claim.clear(&context.storage)?;
     claim.begin_work(&context.storage)?;
+    recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(error))?;
     if goal.longest_period.is_some() && recovery.can_go_back() {
         position.stats.watch = Watch::Sample;
     }

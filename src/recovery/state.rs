@@ -69,6 +69,11 @@ pub(crate) enum BoardLocation {
     /// The input, which is being overwritten, with the header that it had if it had one.
     InPlace(Option<Header>),
     Scratch(Slot),
+    /// In a scratch board that is a macrocell file, with the checksum of that file.
+    Tree {
+        slot: Slot,
+        checksum: u64,
+    },
     /// In bands, one in a scratch board of each rank.
     Bands {
         slot: Slot,
@@ -76,6 +81,13 @@ pub(crate) enum BoardLocation {
     },
     /// Nowhere that outlasts the process.
     Memory,
+}
+
+impl BoardLocation {
+    /// The slot of this process's own scratch board, if the cells are in one.
+    pub(super) fn own_slot(&self) -> Option<Slot> {
+        if let Self::Scratch(slot) | Self::Tree { slot, .. } = *self { Some(slot) } else { None }
+    }
 }
 
 /// One of the two scratch boards, which passes read and write in turn.

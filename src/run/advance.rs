@@ -10,7 +10,7 @@ use crate::engine::{
 };
 use crate::error::{Result, is_interruption};
 use crate::format::{Input, Notes, Opened};
-use crate::geometry::Edges;
+use crate::hashlife::Leap;
 use crate::pass::{Measures, Workspace};
 use crate::recovery::Recovery;
 use crate::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
@@ -86,8 +86,7 @@ fn begin_delivery<'a>(
     settings: &Settings,
 ) -> Result<Delivery<'a>> {
     let delivery = Delivery::to(sink, settings.resources.kernel);
-    let bounded = (from.edges != Edges::Grow).then(|| from.region());
-    if let Some(region) = goal.region.or(bounded).filter(|_| !goal.is_on_plane) {
+    if let Some(region) = goal.last_region(&from) {
         delivery.start(region)?;
     }
     Ok(delivery)
@@ -186,7 +185,7 @@ enum Ending {
     Held(Board),
 }
 
-/// Has `conclude` deal with the ending. If passes are cancelled, even in that, their work is saved.
+/// Has `conclude` deal with the ending. If the run is cancelled, even in that, its work is saved.
 fn advance_by_either_engine<T>(
     advance: &Advance<'_>,
     mut executor: LocalExecutor<'_>,
@@ -194,41 +193,41 @@ fn advance_by_either_engine<T>(
     position: &mut Position,
     conclude: impl FnOnce(&Recovery, &Position, Ending) -> Result<T>,
 ) -> Result<T> {
-    let try_hashlife = |executor: &LocalExecutor<'_>, position: &mut Position, budget| {
-        leap(advance, executor.recovery.board(), position, budget, &|board| executor.write_snapshot(board))
-    };
-    // HashLife makes no checkpoints, so a run that has one was streaming.
-    if !executor.recovery.has_checkpoint()
-        && let Choice::HashLife { budget } = choose_engine(asked, executor.recovery.board(), advance)?
-        && let Some(board) = try_hashlife(&executor, position, budget)?
-    {
-        return conclude(executor.recovery, position, Ending::Held(board));
-    }
-
-    executor.prepare(position)?;
-    let mut handover = Handover::new(asked, advance);
-    let ending = loop {
-        match drive(advance, &mut executor, position, &|at, population| handover.is_due(at, population)) {
-            Ok(Stop::Delivered(outcome)) => break Ok(Ending::Delivered(outcome)),
-            Ok(Stop::Held) => {
-                break executor
-                    .recovery
-                    .between_passes(position)
-                    .map(|()| Ending::Held(executor.recovery.board().clone()));
-            }
-            Ok(Stop::Paused) => {}
-            Err(error) => break Err(error),
-        }
-        // The passes are saved now, since what HashLife records on its way could not be resumed.
-        executor.recovery.suspend(position)?;
-        let budget = handover.start_trial(position);
-        if let Some(board) = try_hashlife(&executor, position, budget)? {
-            return conclude(executor.recovery, position, Ending::Held(board));
-        }
-    };
+    executor.recovery.open_board(position)?;
+    let ending = go_to_end(advance, &mut executor, asked, position);
     let result = ending.and_then(|ending| conclude(executor.recovery, position, ending));
     if is_interruption(&result) {
         executor.recovery.suspend(position)?;
     }
     result
+}
+
+fn go_to_end(
+    advance: &Advance<'_>,
+    executor: &mut LocalExecutor<'_>,
+    asked: Option<Engine>,
+    position: &mut Position,
+) -> Result<Ending> {
+    let mut choice = match asked {
+        None if executor.recovery.has_streamed() => Choice::Stream,
+        _ => choose_engine(asked, executor.recovery.board(), advance)?,
+    };
+    executor.prepare(position)?;
+    let mut handover = Handover::new(asked, advance);
+    loop {
+        if let Choice::HashLife { budget } = choice {
+            // This frees the scratch board of an unfinished pass, which HashLife's checkpoints will use.
+            executor.recovery.between_passes(position)?;
+            if leap(advance, executor, position, budget)? == Leap::Arrived {
+                break;
+            }
+        }
+        match drive(advance, executor, position, &|at, population| handover.is_due(at, population))? {
+            Stop::Delivered(outcome) => return Ok(Ending::Delivered(outcome)),
+            Stop::Held => break,
+            Stop::Paused => choice = Choice::HashLife { budget: handover.start_trial(position) },
+        }
+    }
+    executor.recovery.between_passes(position)?;
+    Ok(Ending::Held(executor.recovery.board().clone()))
 }

@@ -77,9 +77,10 @@ impl Run {
         self
     }
 
-    /// Leaves that region's cells alone on the infinite plane. Otherwise it becomes a board with dead edges.
+    /// Puts the cells of the [`region`](Self::region) on an otherwise empty infinite plane, or with `false` on a board
+    /// with dead edges. By default a region of the infinite plane stays on it, if the output's format can hold that.
     pub fn on_plane(mut self, is_on_plane: bool) -> Self {
-        self.goal.is_on_plane = is_on_plane;
+        self.goal.on_plane = Some(is_on_plane);
         self
     }
 

@@ -6,7 +6,7 @@ use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
 use crate::board::{BoardInfo, Context};
 use crate::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{ErrorKind, Result};
 use crate::format::{Kind, Notes, Recipient, losses};
 use crate::geometry::Edges;
 use crate::meter::{Phase, Usage};
@@ -46,7 +46,7 @@ impl Run {
 /// A run that has started.
 pub(crate) struct Execution<'a> {
     run: &'a Run,
-    /// The run's, unless it was begun under an older default.
+    /// The run's goal, with what it left open decided.
     goal: Goal,
     started: Instant,
     pub context: Context,
@@ -63,7 +63,7 @@ impl<'a> Execution<'a> {
         let started = Instant::now();
         run.check()?;
         let context = run.settings.context();
-        let (goal, Start { recovery, first, input_notes, resumed_from, remaining }) =
+        let Start { goal, recovery, first, input_notes, resumed_from, remaining } =
             start_either_goal(run, &context)?;
         let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
         Ok((Self { run, goal, started, context, recovery, first, input_notes, resumed_from, log }, remaining))
@@ -169,10 +169,8 @@ impl<'a> Execution<'a> {
             return notes;
         };
         notes.extend(losses(format, last));
-        let was_plane = self.first.edges == Edges::Grow;
-        let keeps_walls =
-            matches!(format.kind, Kind::Rle | Kind::Macrocell) || format.kind == Kind::Board && was_plane;
-        if self.goal.region.is_some() && !self.goal.is_on_plane && keeps_walls {
+        let keeps_walls = matches!(format.kind, Kind::Rle | Kind::Macrocell) && last.edges != Edges::Grow;
+        if self.goal.region.is_some() && self.run.goal.on_plane.is_none() && keeps_walls {
             notes.push(
                 "the region has dead edges; to leave it on the infinite plane, give `Run::on_plane`".into(),
             );
@@ -184,15 +182,17 @@ impl<'a> Execution<'a> {
 /// What `--until-stable` looked for by default in the first release.
 const FIRST_DEFAULT_PERIOD: u64 = 64;
 
-/// Starts a run, or else takes up one that the same command began under that default.
-fn start_either_goal(run: &Run, context: &Context) -> Result<(Goal, Start)> {
-    let begin =
-        |goal: Goal| Ok((goal, start(&run.input, &goal, &run.files, &run.settings.scratch, context)?));
-    begin(run.goal).or_else(|refusal: Error| {
-        if refusal.kind() != ErrorKind::Refused || !run.files.continues() || !run.goal.has_default_period {
-            return Err(refusal);
-        }
-        let older = begin(Goal { longest_period: Some(FIRST_DEFAULT_PERIOD), ..run.goal });
-        older.ok().filter(|(_, start)| start.resumed_from.is_some()).ok_or(refusal)
+/// Starts a run, or else takes up one that the same command began under the defaults of an earlier release: that
+/// period, and dead edges for every region.
+fn start_either_goal(run: &Run, context: &Context) -> Result<Start> {
+    let begin = |goal: Goal| start(&run.input, goal, &run.files, &run.settings.scratch, context);
+    let older = match run.goal {
+        goal if goal.has_default_period => Some(Goal { longest_period: Some(FIRST_DEFAULT_PERIOD), ..goal }),
+        goal @ Goal { region: Some(_), on_plane: None, .. } => Some(Goal { on_plane: Some(false), ..goal }),
+        _ => None,
+    };
+    begin(run.goal).or_else(|refusal| {
+        let older = older.filter(|_| refusal.kind() == ErrorKind::Refused && run.files.continues());
+        older.and_then(|goal| begin(goal).ok()).filter(|start| start.resumed_from.is_some()).ok_or(refusal)
     })
 }

@@ -3,13 +3,14 @@
 use super::settings::Settings;
 use crate::board::{Board, BoardInfo};
 use crate::cost::Workload;
-use crate::engine::{Advance, Executor, PlannedPass, Position, Snapshot};
+use crate::engine::{Advance, BoardHolder, Executor, PlannedPass, Position, Snapshot};
 use crate::error::{Result, is_interruption};
 use crate::geometry::Edges;
 use crate::meter::Phase;
 use crate::pass::{PassSpec, Tally, Workspace, run_pass};
 use crate::recovery::{BoardLocation, PassOutput, Place, Recovery};
 use crate::rows::RowSink;
+use std::time::Duration;
 
 /// What becomes of the rows of the last pass.
 #[derive(Clone, Copy)]
@@ -56,9 +57,8 @@ impl<'a> LocalExecutor<'a> {
         }
     }
 
-    /// Gets the board ready for its next pass.
+    /// Gets a board that is open ready for its next pass.
     pub fn prepare(&mut self, at: &Position) -> Result<()> {
-        self.recovery.open_board(at)?;
         if !self.recovery.is_in_place() {
             return Ok(());
         }
@@ -69,12 +69,17 @@ impl<'a> LocalExecutor<'a> {
         self.recovery.begin_overwriting(at)
     }
 
-    pub fn write_snapshot(&self, board: &Board) -> Result<()> {
+    /// Goes on from another board, once any snapshot of it is written.
+    fn move_to(&mut self, location: BoardLocation, board: Board, snapshot: Snapshot) -> Result<()> {
         let Advance { goal, context, .. } = self.advance;
-        let board = goal.wanted_part(board, context)?;
-        self.recovery.publisher.snapshot(board.info.generation, &context.storage, |to| {
-            to.encoding.write(&board, None, &to.path, context, &|_| {}).map(drop)
-        })
+        if snapshot == Snapshot::Due {
+            let part = goal.wanted_part(&board, context)?;
+            self.recovery.publisher.snapshot(part.info, context, |to, made_by| {
+                to.encoding.write(&part, made_by, &to.path, context, &|_| {})
+            })?;
+        }
+        self.recovery.move_to(location, board);
+        Ok(())
     }
 
     /// Decides where a pass's rows go and what it may use. One that cannot run is refused before it makes a file.
@@ -97,13 +102,9 @@ impl<'a> LocalExecutor<'a> {
         spec.check()?;
 
         let is_first = *self.recovery.location() == BoardLocation::Input && !self.recovery.has_checkpoint();
-        if is_first && pass.k > 0 && self.advance.goal.region.is_none() {
+        if is_first && pass.k > 0 {
             let on_disk = if place == Place::Scratch { pass.stored_passes } else { 0 };
-            self.recovery.scratch.check_space(
-                pass.frame,
-                on_disk,
-                self.recovery.publisher.output.as_ref(),
-            )?;
+            self.recovery.check_room_for_passes(self.advance.goal, pass.frame, on_disk)?;
         }
         Ok((spec, place))
     }
@@ -181,11 +182,28 @@ impl Executor for LocalExecutor<'_> {
     fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
         let (output, after) = self.held_aside.take().expect("a pass has been run");
         let (whole, location) = self.recovery.open_result(output, after)?;
-        let board = whole.part(kept, self.advance.context)?;
-        if snapshot == Snapshot::Due {
-            self.write_snapshot(&board)?;
-        }
-        self.recovery.move_to(location, board);
-        Ok(())
+        self.move_to(location, whole.part(kept, self.advance.context)?, snapshot)
+    }
+}
+
+impl BoardHolder for LocalExecutor<'_> {
+    fn board(&self) -> &Board {
+        self.recovery.board()
+    }
+
+    fn checkpoint_interval(&self) -> Option<Duration> {
+        self.recovery.checkpoint_interval()
+    }
+
+    fn is_checkpoint_due(&self) -> bool {
+        self.recovery.is_checkpoint_due()
+    }
+
+    fn hold(&mut self, board: Board, snapshot: Snapshot) -> Result<()> {
+        self.move_to(BoardLocation::Memory, board, snapshot)
+    }
+
+    fn save_if_due(&mut self, at: &Position) -> Result<()> {
+        self.recovery.between_passes(at)
     }
 }

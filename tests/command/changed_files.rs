@@ -153,3 +153,54 @@ fn a_failed_write_to_standard_output_is_an_error() {
         folder.refuses(&format!("rowlife {command} > /dev/full"), 1, &["standard output"]);
     }
 }
+
+#[test]
+fn a_run_is_not_complete_if_a_snapshot_is_damaged_or_is_another_board() {
+    for format in ["board", "rle", "raw"] {
+        let folder = Folder::new();
+        let run = format!("rowlife run --soup 0.5 --size 64 -n 30 -o out.{format} --keep-every 10 --resume");
+        let snapshot = format!("out.000010.{format}");
+        folder.run(&format!("{run}; rowlife run --soup 0.5 --seed 9 --size 64 -n 10 -o other.{format}"));
+        let original = folder.read(&snapshot);
+        for change in [
+            format!("truncate -s -9 {snapshot}"),
+            format!("printf xy | dd of={snapshot} bs=1 seek={} conv=notrunc", original.len() - 20),
+            format!("cp other.{format} {snapshot}"),
+            format!("rm {snapshot}; cat other.{format} > {snapshot}"),
+            format!("cp -a out.000020.{format} {snapshot}"),
+        ] {
+            folder.run(&change);
+            let said = folder.run(&format!("! {run} 2>&1"));
+            assert!(said.contains(&format!("{snapshot} exists and is not this run's")), "{change}: {said}");
+            folder.run(&format!("{run} --force"));
+            assert!(folder.read(&snapshot) == original, "{change}");
+            assert_eq!(folder.json(&run)["passes"], 0);
+        }
+    }
+}
+
+#[test]
+fn a_copied_snapshot_is_known_by_its_header_but_is_never_taken_for_the_output() {
+    let folder = Folder::new();
+    folder.run("rowlife new in.board --soup 0.5 --size 64");
+    let run = "rowlife run in.board -n 20 --in-place --keep-every 10 --resume";
+    folder.run(&format!("{run}; cat in.000010.board > copy; cp copy again; mv again in.000010.board"));
+    assert_eq!(folder.json(run)["passes"], 0);
+    folder.run("truncate -s -9 in.000010.board");
+    folder.refuses(run, 1, &["in.000010.board", "cannot be made again"]);
+    assert_eq!(folder.json(&format!("mv copy in.board; {run}"))["generation"], 30);
+}
+
+#[test]
+fn a_snapshot_that_is_changed_before_a_run_is_resumed_is_an_error() {
+    let folder = Folder::new();
+    let run = "--soup 0.5 --size 2000 -n 9 -k 1 -o out.board --keep-every 2 --resume";
+    kill_at(
+        &folder,
+        &format!("{run} --io-limit 4MB/s --checkpoint-every 1ms"),
+        "out.board.checkpoint",
+        r#""generation":3,"#,
+    );
+    let said = folder.run(&format!("truncate -s -9 out.000002.board; ! rowlife run {run} 2>&1"));
+    assert!(said.contains("out.000002.board has been changed"), "{said}");
+}

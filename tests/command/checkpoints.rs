@@ -1,7 +1,8 @@
 //! What becomes of a checkpoint, and which runs have one.
 
-use crate::processes::{kill_at, start, wait_for};
+use crate::processes::{ending, kill_at, signal, start, wait_for};
 use crate::support::Folder;
+use rustix::process::Signal;
 
 const RUN: &str = "--soup 0.5 --size 2000 -n 12 -k 2 -o out.board --stats pop.csv";
 
@@ -82,7 +83,64 @@ fn the_command_that_continues_does_not_restart() {
     let folder = Folder::new();
     let child = start(&folder, &format!("{RUN} --restart --io-limit 10MB/s"));
     wait_for(&folder, "out.board.scratch-1");
-    crate::processes::signal(&child, rustix::process::Signal::TERM);
-    let said = crate::processes::ending(child).1;
+    signal(&child, Signal::TERM);
+    let said = ending(child).1;
     assert!(!folder.json(said.lines().last().unwrap())["resumed_from"].is_null());
+}
+
+#[test]
+fn hashlife_goes_on_from_its_checkpoint_with_either_engine() {
+    let start_pattern = "rowlife new in.rle --soup 0.4 --size 700 --edges grow";
+    let arguments = "in.rle -n 3000 -o out.mc --stats pop.csv --stats-every 500 --keep-every 1000";
+    let undisturbed = Folder::new();
+    undisturbed.run(&format!("{start_pattern}; rowlife run {arguments} --engine stream"));
+    for engine in ["hashlife", "stream", "auto"] {
+        let folder = Folder::new();
+        folder.run(start_pattern);
+        kill_at(
+            &folder,
+            &format!("{arguments} --engine hashlife --checkpoint-every 5ms"),
+            "out.mc.checkpoint",
+            "Tree",
+        );
+        let report = folder.json(&format!("rowlife run {arguments} --resume --engine {engine}"));
+        assert!((1..3000).contains(&report["resumed_from"]["generation"].as_u64().unwrap()), "{report}");
+        assert_eq!(folder.names(), undisturbed.names());
+        assert!(folder.names().iter().all(|name| folder.read(name) == undisturbed.read(name)), "{engine}");
+    }
+}
+
+#[test]
+fn a_signal_saves_the_work_of_hashlife_when_auto_has_chosen_that() {
+    let folder = Folder::new();
+    // Seeds turns this to chaos, which would not reach the end in a lifetime.
+    folder.write("in.rle", "x = 4, y = 3, rule = B2/S\n2obo$o$b3o!");
+    let arguments = "in.rle -n 2^30 -o out.mc --keep-every 64 --resume";
+    let child = start(&folder, arguments);
+    wait_for(&folder, "out.0000000128.mc");
+    signal(&child, Signal::INT);
+    assert!(ending(child).1.contains("A checkpoint is saved"));
+    assert!(folder.text("out.mc.checkpoint").contains("Tree"));
+    assert!(folder.json("rowlife info out.mc.scratch-0")["generation"].as_u64().unwrap() >= 128);
+
+    folder.run("echo '*$' >> out.mc.scratch-0");
+    folder.refuses(&format!("rowlife run {arguments}"), 1, &["out.mc.scratch-0", "not the file"]);
+}
+
+#[test]
+fn a_lack_of_disk_for_text_or_snapshots_is_found_before_the_work() {
+    let folder = Folder::new();
+    for (arguments, what) in [
+        ("--size 100M -n 1000 -o out.txt", "the output"),
+        ("--size 1G -n 1000 --region 0,0,100M -o out.csv", "the output"),
+        ("--size 10k -n 1e12 --keep-every 1000 -o out.board", "its snapshots"),
+    ] {
+        folder.refuses(
+            &format!("timeout 60 rowlife run --soup 0.5 {arguments}"),
+            1,
+            &["too little disk", what],
+        );
+    }
+    // A run that may stop early need not have room for them all.
+    folder.run("rowlife run --soup 0 --size 1000 -n 1e15 --keep-every 1000 --until-stable -o out.board");
 }

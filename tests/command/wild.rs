@@ -15,7 +15,10 @@ fn each_case_is_read_from_a_file_a_pipe_and_gzip_with_a_note_only_where_one_is_d
         ("dblife.rle", "-n 5", 13, ""),
         ("bang-comment.rle", "-n 5", 13, ""),
         ("tight-rule.rle", "-n 4", 43, ""),
-        ("cut-short.rle", "-n 0", 10, "cut short"),
+        ("cut-short.rle", "-n 0 --allow-truncated", 10, "cut short"),
+        ("blank-is-dead.tsv", "-n 1", 6, "6x6"),
+        ("space-is-dead.txt", "-n 1", 6, "6x4"),
+        ("xy-block.csv", "-n 1", 4, ""),
         ("two-patterns.rle", "-n 5", 13, "line 4"),
         ("lexicon-glider.txt", "-n 8", 4, "--edges grow"),
         ("lexicon-glider.txt", "-n 8 --edges grow", 5, ""),
@@ -56,7 +59,68 @@ fn each_case_is_read_from_a_file_a_pipe_and_gzip_with_a_note_only_where_one_is_d
         1,
         &["Klein", "--edges"],
     );
-    folder.refuses(&format!("rowlife verify '{}'", data("cases/cut-short.rle").display()), 1, &["cut short"]);
+}
+
+#[test]
+fn every_command_refuses_a_pattern_that_is_cut_short_and_says_how_to_take_it() {
+    let folder = Folder::new();
+    folder.write("a.rle", "x = 3, y = 3\nbo$2bo");
+    for line in [
+        "run a.rle -n 1 -q",
+        "verify a.rle",
+        "census a.rle",
+        "show a.rle",
+        "convert a.rle b.npy",
+        "new c.npy --size 9 --paste a.rle@1,1",
+    ] {
+        folder.refuses(&format!("rowlife {line}"), 1, &["a.rle", "cut short", "--allow-truncated"]);
+        folder.run(&format!("rowlife {line} --allow-truncated"));
+    }
+}
+
+#[test]
+fn a_file_that_holds_more_than_its_board_is_not_written_over() {
+    let folder = Folder::new();
+    let puzzle = format!("{}\n\n#.\n.#\n", ".#".repeat(256));
+    for (name, text, part) in [
+        ("two.rle", "x = 3, y = 1\n3o!\nx = 2, y = 2\n2o$2o!\n", "line 3"),
+        ("prose.rle", "3o! Found in 1970.\n", "follows the pattern"),
+        ("marked.rle", "x = 3, y = 1, rule = LifeHistory\nACA!\n", "marks"),
+        ("titled.txt", "My board\n.#.\n.#.\n", "title on line 1"),
+        ("indexed.csv", "0,0,1\n1,1,1\n2,0,1\n", "labels"),
+        ("listed.csv", "x,y\n0,0\n", "names of its columns"),
+        ("high.lif", "#Life 1.05\n#R 23/36\n***\n", "its rule"),
+        ("signed.lif", "#Life 1.05\n#D By me\n***\n", "its comments"),
+        ("two.mc", "[M2]\n***$\n[M2]\n*$\n", "line 3"),
+        ("two.pbm", "P4 8 1\n\x03\nP4 1 1\n\0", "second image"),
+        ("puzzle.txt", &puzzle, "its table"),
+    ] {
+        folder.write(name, text);
+        folder.run(&format!("gzip -k {name}"));
+        for name in [name.to_owned(), format!("{name}.gz")] {
+            folder.refuses(&format!("rowlife run {name} -n 4 --in-place --force"), 1, &[part, "-o"]);
+        }
+    }
+    // A file is written back in the format that it had, whatever its name.
+    folder.write("misnamed.txt", "#C Mine\nx = 3, y = 1, rule = B36/S23\n3o!\n#C Too\n");
+    folder.run("rowlife run misnamed.txt -n 2 --in-place");
+    assert!(["#C Mine", "#C Too", "B36/S23"].iter().all(|part| folder.text("misnamed.txt").contains(part)));
+}
+
+#[test]
+fn a_pasted_file_with_another_rule_is_refused_unless_the_rule_is_chosen() {
+    let folder = Folder::new();
+    folder.write("high.rle", "x = 3, y = 1, rule = B36/S23\n3o!");
+    folder.write("plain.rle", "3o!");
+    folder.run("rowlife convert high.rle high.board --size 9");
+    for file in ["high.rle", "high.board"] {
+        let run = format!("rowlife run --soup 0 --size 20 -n 1 --paste {file}@2,2");
+        folder.refuses(&run, 1, &[file, "B36/S23", "B3/S23", "--rule"]);
+        assert_eq!(folder.json(&format!("{run} --rule Life"))["rule"], "B3/S23");
+    }
+    // A pattern that gives no rule has none to lose.
+    let run = "rowlife run high.board -n 0 --paste plain.rle@0,0 --paste xs4_33@6,6 --paste high.rle@0,8";
+    assert_eq!(folder.json(run)["population"], 13);
 }
 
 #[test]
@@ -101,20 +165,30 @@ fn a_bitmap_may_be_followed_by_white_space_or_another_but_not_by_more_rows() {
 }
 
 #[test]
-fn a_region_is_walled_in_with_a_note_or_left_on_the_plane() {
+fn a_region_of_the_plane_stays_on_it_wherever_the_output_can_hold_that() {
     let folder = Folder::new();
     folder.write("a.rle", "#CXRLE Pos=900,900\nx = 102, y = 3\nbo98b2o$2bo97b2o$3o!");
-    assert!(folder.run("rowlife convert a.rle walled.rle --region 890,890,20 2>&1").contains("--on-plane"));
-    assert_eq!(run(&folder, "rowlife run walled.rle -n 100").0, 4);
-    for name in ["free.rle", "free.board"] {
-        assert_eq!(
-            run(&folder, &format!("rowlife run a.rle -n 4 -o {name} --region 890,890,20 --on-plane")),
-            (5, "[]".into())
-        );
-        let later = folder.json(&format!("rowlife run {name} -n 96"));
-        assert_eq!((&later["population"], &later["origin"]), (&5.into(), &[925, 925].into()));
+    let cut = "rowlife run a.rle -n 4 --region 890,890,20 --force -o";
+    for name in ["free.rle", "free.board", "free.mc", "free.lif", "free.cells"] {
+        assert_eq!(folder.json(&format!("{cut} {name}"))["edges"], "grow");
+        assert_eq!(run(&folder, &format!("rowlife run {name} -n 96")).0, 5, "{name}");
     }
-    assert_eq!(folder.json("rowlife convert a.rle none.rle --region 0,0,9 --on-plane")["width"], 0);
+    assert_eq!(folder.json("rowlife run free.rle -n 96")["origin"], serde_json::json!([925, 925]));
+    for walled in ["walled.rle --bounded", "walled.npy"] {
+        assert_eq!(folder.json(&format!("{cut} {walled}"))["width"], 20);
+        assert_eq!(run(&folder, &format!("rowlife run {} -n 96", &walled[..10])).0, 4);
+    }
+    assert_eq!(folder.json("rowlife convert a.rle none.rle --region 0,0,9")["width"], 0);
+    // Plaintext has no way to say that the background is alive.
+    assert_eq!(folder.json(&format!("{cut} lit.cells --rule B0/S8"))["edges"], "dead");
+}
+
+#[test]
+fn a_region_of_a_bounded_board_is_walled_in_with_a_note_or_left_on_the_plane() {
+    let folder = Folder::new();
+    let cut = "rowlife convert --soup 0 --size 99 --paste xq4_153@5,5 --region 0,0,20";
+    assert!(folder.run(&format!("{cut} walled.rle 2>&1")).contains("--on-plane"));
+    assert_eq!(folder.json(&format!("{cut} free.rle --on-plane"))["edges"], "grow");
 }
 
 #[test]

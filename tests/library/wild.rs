@@ -162,8 +162,76 @@ fn what_is_left_out_is_named() {
     assert_pentomino("a.pbm", "P1 3 3 011 110 010 1", "more digits");
     assert_pentomino("a.pbm", "P1 3 3 011 110 010\nP1 1 1\n1", "line 2");
     assert_pentomino("a.mc", "[M2]\n.**$**$.*$\n[M2]\n*$\n", "line 3");
-    assert_pentomino("a.mc", "[M2]\n***$\n.**$**$.*$\n", "cut short");
-    assert_pentomino("a.mc", "[M2]\n.**$**$.*", "cut short");
+}
+
+#[test]
+fn a_pattern_that_is_cut_short_is_refused_but_one_that_lacks_only_its_end_is_read() {
+    for (name, text) in [
+        ("a.mc", "[M2]\n***$\n.**$**$.*$\n"),
+        ("a.mc", "[M2]\n.**$**$.*"),
+        ("a.rle", "x = 3, y = 4\nb2o$2o$bo\n"),
+        ("a.rle", "x = 3, y = 4\nb2o$2o$bo$"),
+        ("a.rle", "x = 9, y = 3\nb2o$2o$bo"),
+    ] {
+        assert_refused(name, text, "`Input::allow_truncated`");
+        let folder = Folder::new();
+        let report = Run::new(Input::file(folder.write(name, text)).allow_truncated()).execute().unwrap();
+        assert!(report.population == 5 && report.notes[0].contains("cut short"), "{text:?}");
+    }
+    for text in
+        ["x = 3, y = 3\nb2o$2o$bo", "x = 3, y = 3\nb2o$2o$bo\r\n", "x = 9, y = 3\nb2o$2o$bo\n", "b2o$2o$bo"]
+    {
+        assert_pentomino("a.rle", text, "");
+    }
+}
+
+#[test]
+fn dead_cells_may_be_blank() {
+    let expected = open("a.txt", ".....\n..##.\n.##..\n..#..\n.....\n").unwrap().digest;
+    let sheet = ",,,,\n,,1,1,\n,1,1,,\n,,1,,\n,,,,\n";
+    let picture = "     \n  ## \n ##  \n  #  \n     \n";
+    for text in [
+        sheet.into(),
+        sheet.replace(',', ";").replace('1', "x"),
+        sheet.replace(',', "\t").replace('\n', "\r\n"),
+        sheet.replace('1', "\"TRUE\""),
+        sheet.replace(',', ", "),
+        format!("My board,,,,\n{sheet}\n"),
+        picture.into(),
+        picture.replace('#', "O"),
+        picture.replace('#', "1"),
+        format!("\n{picture}\n"),
+    ] {
+        let report = open("a.txt", &text).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert!(report.digest == expected && report.notes.concat().contains("5x5"), "{text:?}");
+    }
+    // An editor that trims lines leaves the rows above and below, but not the right margin.
+    let trimmed = open("a.txt", "\n  ##\n ##\n  #\n\n").unwrap();
+    assert_eq!(trimmed.digest, open("a.txt", "....\n..##\n.##.\n..#.\n....\n").unwrap().digest);
+    for solid in ["1 1 1\n1 1 1\n", "1,1,1\n1,1,1\n", "###\n###\n"] {
+        assert_eq!(open("a.txt", solid).unwrap().size, rowlife::Size::new(3, 2));
+    }
+}
+
+#[test]
+fn blanks_that_may_or_may_not_be_dead_cells_are_refused() {
+    assert_refused("a.txt", "  # #\n# #  \n", "dead cells or separators");
+    assert_refused("a.csv", ",1,\n\n1,,\n", "line 2");
+    assert_refused("a.csv", "0,1,0\n1,,0\n", "found nothing");
+    assert_refused("a.tsv", "\t1\t0\n1\t0\t\n", "not indented as the first");
+    assert_refused("a.cells", " O\n  O\nOOO\n", "not indented as the first");
+    assert_refused("a.lif", "#Life 1.05\n *\n  *\n***\n", "not indented as the first");
+}
+
+#[test]
+fn a_list_under_the_names_of_the_axes_is_coordinates() {
+    let list = "1,0\n2,0\n0,1\n1,1\n1,2\n";
+    assert_pentomino("a.csv", &format!("x,y\n{list}"), "");
+    assert_pentomino("a.csv", &format!("\"X\";\"Y\"\n{};\n", list.replace(',', ";")), "");
+    assert_pentomino("a.txt", &format!("Live cells\ncol row\n{}", list.replace(',', " ")), "`Live cells`");
+    assert_pentomino("a.tsv", "row\tcolumn\n0\t1\n0\t2\n1\t0\n1\t1\n2\t1\n", "");
+    assert_pentomino("a.csv", ",x,y\n0,-9,0\n1,-8,0\n2,-10,1\n3,-9,1\n4,-9,2\n", "");
+    assert_refused("a.csv", "x,y\n0,1,1\n", "two coordinates");
 }
 
 #[test]

@@ -3,15 +3,15 @@ use crate::support::{BOUNDED, Folder, for_seeds, pick};
 use std::process::Stdio;
 use std::time::Duration;
 
-/// Real ranks over loopback, each with its own scratch folder.
+const LAUNCH: &str = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 timeout 120";
+
+/// Starts real ranks over loopback.
+const MPIRUN: &str = "mpirun --oversubscribe --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca pml ob1 --mca mpi_yield_when_idle 1";
+
+/// Each rank has its own scratch folder.
 fn on_ranks(ranks: usize, arguments: &str) -> String {
     let rank = |rank| format!("-np 1 rowlife run --mpi {arguments} --scratch scratch{rank}");
-    let allowed = "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1";
-    let network = "--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo --mca pml ob1 --mca mpi_yield_when_idle 1";
-    format!(
-        "{allowed} timeout 120 mpirun --oversubscribe {network} {}",
-        (0..ranks).map(rank).collect::<Vec<_>>().join(" : ")
-    )
+    format!("{LAUNCH} {MPIRUN} {}", (0..ranks).map(rank).collect::<Vec<_>>().join(" : "))
 }
 
 fn agrees(folder: &Folder, ranks: usize, arguments: &str, output: &str) -> serde_json::Value {
@@ -81,6 +81,40 @@ fn snapshots_are_written_by_all_ranks() {
 
 #[test]
 #[ignore = "needs OpenMPI"]
+fn ranks_never_share_two_files_under_one_name() {
+    let folder = Folder::new();
+    let line = on_ranks(2, "--soup 0.5 --size 2000 -n 3 --keep-every 1 -o out.board --io-limit 1MB/s -q");
+    let mut job = folder.command(&line).stdout(Stdio::null()).spawn().unwrap();
+    let mut shared = std::collections::BTreeSet::new();
+    while job.try_wait().unwrap().is_none() {
+        shared.extend(folder.names().into_iter().filter(|name| name.starts_with("out.board.ranks-")));
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert_eq!(shared.len(), 4, "three snapshots and the output have {shared:?}");
+    assert_eq!(folder.run("ls -d out.*").lines().count(), 4);
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
+fn a_panic_on_one_rank_ends_the_job() {
+    use rowlife::{Input, Run, Size, Soup};
+    // The ranks are this very test.
+    if std::env::var_os("OMPI_COMM_WORLD_RANK").is_some() {
+        let run = Run::new(Input::soup(Soup::new(Size::new(500, 500), 0.5, 0).unwrap())).generations(9).k(3);
+        run.on_progress(|_| panic!("only rank 0 tells of progress")).execute_on_ranks(|_| 7).unwrap();
+    }
+    let program = std::env::current_exe().unwrap();
+    let test = "--ignored --exact cluster::a_panic_on_one_rank_ends_the_job";
+    let job = Folder::new()
+        .command(&format!("{LAUNCH} {MPIRUN} -np 2 '{}' {test}", program.display()))
+        .current_dir("/")
+        .output()
+        .unwrap();
+    assert_eq!(job.status.code(), Some(7), "{job:?}");
+}
+
+#[test]
+#[ignore = "needs OpenMPI"]
 fn a_killed_rank_ends_the_job_and_it_resumes() {
     let (folder, arguments) = (Folder::new(), "--soup 0.5 --size 2000x3000 --edges wrap -n 60 -k 4");
     let line = on_ranks(3, &format!("{arguments} -o out.board --stats pop.csv --io-limit 2MB/s"));
@@ -138,15 +172,22 @@ fn failures_and_refusals_end_every_rank_with_their_cause() {
 
 #[test]
 #[ignore = "needs OpenMPI"]
-fn the_command_that_continues_starts_as_many_ranks() {
-    let folder = Folder::new();
-    // The ranks finish, and then find another file in the way.
-    folder.write("pop.csv", "another run's");
-    let said = folder.run(&format!(
-        "! {} 2>&1",
-        on_ranks(2, "--soup 0.5 --size 64 -n 4 -o out.board --stats pop.csv --resume")
-    ));
-    assert!(said.contains("    mpirun -np 2 --bind-to none rowlife run --mpi --soup"), "{said}");
+fn the_command_that_continues_starts_the_same_ranks() {
+    let arguments = "--soup 0.5 --size 64 -n 4 -o out.board --stats pop.csv --resume";
+    let with_hosts = format!("{MPIRUN} --hostfile hosts -np 2 rowlife run --mpi");
+    let under_slurm = "SLURM_STEP_NUM_TASKS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1";
+    for (line, expected) in [
+        (on_ranks(2, arguments), "mpirun -np 2 --bind-to none rowlife run --mpi"),
+        (format!("{LAUNCH} {with_hosts} {arguments}"), &with_hosts),
+        (format!("{under_slurm} rowlife run --mpi {arguments}"), "srun -n 1 rowlife run --mpi"),
+    ] {
+        let folder = Folder::new();
+        folder.write("hosts", "localhost slots=2\n");
+        // The ranks finish, and then find another file in the way.
+        folder.write("pop.csv", "another run's");
+        let said = folder.run(&format!("! {line} 2>&1")).replace('\'', "");
+        assert!(said.contains(&format!("    {expected} --soup")), "{said}");
+    }
 }
 
 #[test]

@@ -52,7 +52,8 @@ fn launcher_of(own: &[OsString]) -> Option<String> {
         if LAUNCHERS.iter().any(|launcher| program.starts_with(launcher)) {
             // The launcher may have looked up the program's name, so that word can differ.
             let (_, launcher) = words.strip_suffix(&own[1..])?.split_last()?;
-            return Some(shell_line(launcher));
+            // After a colon comes another program, whose words are not ours to change.
+            return launcher.iter().all(|word| word != ":").then(|| shell_line(launcher));
         }
         ancestor = process.parent()?;
     }

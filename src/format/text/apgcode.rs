@@ -98,6 +98,7 @@ pub(super) fn read_file(reading: &mut Reading) -> Result<Pattern> {
         let code = line.trimmed();
         if code.starts_with(['#', '!']) {
             reading.read_comment(&line)?;
+            reading.ledger.leave_out("its comments");
             continue;
         }
         let pattern = read(&code.to_ascii_lowercase()).map_err(|error| line.error(code, error))?;

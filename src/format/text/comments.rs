@@ -36,6 +36,15 @@ impl Comments {
         });
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    /// Whether there were too many to keep.
+    pub(super) fn is_cut(&self) -> bool {
+        self.bytes > MOST_BYTES
+    }
+
     /// As RLE and macrocell files have them.
     pub(super) fn write_hashed(&self, out: &mut impl Write) -> io::Result<()> {
         self.write(["#N ", "#O ", "#C "], out)

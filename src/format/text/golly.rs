@@ -25,6 +25,7 @@ impl Reading {
                 "under {} the odd states are read as alive, and all marking is dropped",
                 quote(name)
             ));
+            self.ledger.leave_out(format_args!("the marks of {}", quote(name)));
         }
         let rule = match base.unwrap_or(name) {
             "" => Rule::LIFE,
@@ -126,7 +127,7 @@ pub(super) fn is_alive(state: u8, has_marks: bool) -> Result<bool, &'static str>
 }
 
 /// The background that Golly assumes. Its files hold the cells that differ from it.
-fn background(rule: Rule, generation: u64) -> bool {
+pub(in crate::format) fn background(rule: Rule, generation: u64) -> bool {
     rule.has_b0() && (rule.next(511) || generation % 2 == 1)
 }
 

@@ -1,9 +1,10 @@
 //! The account of all that a parser did not use, or had to guess.
 
-use super::looks::{could_be_cells, rule_among};
+use super::looks::{could_be_cells, is_comment, rule_among};
 use super::reader::{Line, quote};
 use crate::board::Pattern;
 use crate::error::{Error, Result};
+use crate::format::Notes;
 use crate::rule::Rule;
 
 /// The most characters of a line that are judged.
@@ -23,9 +24,12 @@ pub(crate) struct Ledger {
     unused_cells: Option<Quoted>,
     /// The first that names a rule other than Life, and is not the file's way of giving one.
     unused_rule: Option<(u64, Rule)>,
+    /// The sign that the file has lost its end.
     cut_short: Option<String>,
+    /// The first part of the file that is neither in the pattern nor among its comments.
+    left_out: Option<String>,
     /// Whether the file or the user has given a rule.
-    pub(super) has_rule: bool,
+    pub(in crate::format) has_rule: bool,
 }
 
 /// A line's number, and its start.
@@ -37,6 +41,11 @@ impl Ledger {
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }
+    }
+
+    /// Records a part of the file, such as "line 3", that writing the pattern back would not restore.
+    pub(super) fn leave_out(&mut self, part: impl std::fmt::Display) {
+        self.left_out.get_or_insert_with(|| part.to_string());
     }
 
     /// Some text that the format says is no part of the pattern.
@@ -54,6 +63,7 @@ impl Ledger {
     /// A line before the pattern.
     pub(super) fn title(&mut self, line: &Line) {
         self.titles.get_or_insert_with(|| ((line.number, quote(line.trimmed())), 0)).1 = line.number;
+        self.leave_out(format_args!("the title on line {}", line.number));
         self.comment(line, line.trimmed());
     }
 
@@ -63,6 +73,9 @@ impl Ledger {
         let text = &text[..text.floor_char_boundary(JUDGED)];
         if self.later_cells.is_none() && could_be_cells(text) {
             self.later_cells = Some((line.number, quote(text)));
+        }
+        if !is_comment(text) {
+            self.leave_out(format_args!("what follows the pattern on line {}", line.number));
         }
         self.comment(line, text);
     }
@@ -76,17 +89,27 @@ impl Ledger {
         self.cut_short = Some(format!("it seems to be cut short: {sign}"));
     }
 
-    pub(in crate::format) fn cut_short(&self) -> Option<&str> {
-        self.cut_short.as_deref()
-    }
-
-    /// The notes on a file that gave this pattern.
+    /// Adds to `notes` all that there is to say of the file `name`, which gave `pattern`.
     ///
     /// # Errors
-    /// If it has no live cell, and is not plainly empty.
-    pub(in crate::format) fn settle(self, pattern: &Pattern) -> Result<Vec<String>> {
+    /// If it has no live cell and is not plainly empty, or if it is cut short and that is not allowed.
+    pub(in crate::format) fn settle(
+        self,
+        pattern: &Pattern,
+        allows_truncated: bool,
+        name: &str,
+        notes: &Notes,
+    ) -> Result<()> {
         if let Some(doubt) = self.doubt(pattern).filter(|_| pattern.bounds.size.is_empty()) {
             return Err(Error::data(format!("no live cell was found in it, but {doubt}")));
+        }
+        if let Some(sign) = self.cut_short.as_ref().filter(|_| !allows_truncated) {
+            return Err(Error::data(format!(
+                "{sign}; to take the cells that it has, give `Input::allow_truncated`"
+            )));
+        }
+        if let Some(part) = self.left_out {
+            notes.leave_out(part);
         }
         let titles = self.titles.map(|((first, text), last)| match last - first {
             0 => format!("line {first} is left out as a title: {text}"),
@@ -98,7 +121,10 @@ impl Ledger {
         let rule = self.unused_rule.filter(|_| !self.has_rule).map(|(number, rule)| {
             format!("it is run as Life, though line {number} mentions {rule}; give `Input::rule` to use that")
         });
-        Ok([titles, rule, later, self.cut_short].into_iter().flatten().chain(self.notes).collect())
+        for note in [titles, rule, later, self.cut_short].into_iter().flatten().chain(self.notes) {
+            notes.add(name, note);
+        }
+        Ok(())
     }
 
     /// A reason to think that a file was not meant to be empty.

@@ -40,16 +40,26 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
             })?;
             start.y += 1;
         }
-        if list.bytes() > memory / 2 {
-            return Err(Error::refused(format!(
-                "line {}: its cells need more than the {} allowed; raise `Run::memory`",
-                line.number,
-                ByteSize(memory)
-            )));
-        }
+        check_room(&list, &line, memory)?;
     }
-    picture.finish(reading);
+    picture.finish(reading)?;
     reading.take_golly_background();
+    pattern_of(list, reading)
+}
+
+/// Refuses a list of cells that has outgrown the memory at some line.
+pub(super) fn check_room(list: &SpanList, line: &Line, memory: u64) -> Result<()> {
+    if list.bytes() <= memory / 2 {
+        return Ok(());
+    }
+    Err(Error::refused(format!(
+        "line {}: its cells need more than the {} allowed; raise `Run::memory`",
+        line.number,
+        ByteSize(memory)
+    )))
+}
+
+pub(super) fn pattern_of(list: SpanList, reading: &Reading) -> Result<Pattern> {
     let spans = list.sorted();
     let bounds = Extent::of(&spans)?;
     Ok(Pattern { info: reading.info, spans: Arc::new(spans), bounds })

@@ -73,9 +73,9 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
         None => (LEAF_LEVEL, EMPTY),
     };
     if let Some(unused) = squares.iter().position(|square| !square.is_used) {
-        reading
-            .ledger
-            .ends_early(format_args!("node {} is no part of the last, and is left out", unused + 1));
+        let node = format!("node {}", unused + 1);
+        reading.ledger.ends_early(format_args!("{node} is no part of the last"));
+        reading.ledger.leave_out(node);
     }
     reading.take_golly_background();
     let tree = builder.finish(root, level)?;

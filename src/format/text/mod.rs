@@ -6,9 +6,11 @@
 
 pub(crate) mod apgcode;
 mod comments;
+mod coordinates;
 mod decode;
 mod golly;
 mod grid;
+mod indentation;
 mod ledger;
 mod lif;
 mod looks;
@@ -26,6 +28,7 @@ mod write;
 
 pub(crate) use comments::Comments;
 pub use decode::decode_text;
+pub(super) use golly::background as golly_background;
 pub(crate) use reader::{TextFile, quote};
 pub(crate) use sniff::{Parsed, read_text};
 pub(crate) use write::write_text;

@@ -11,12 +11,18 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
     let text = &mut reading.text;
     text.skip_space()?;
     let (size, length) = pbm::parse_header(text.available()?)?;
+    if text.available()?[..length].contains(&b'#') {
+        reading.ledger.leave_out("its comments");
+    }
     (0..length).for_each(|_| text.consume(1));
     let mut cells = Vec::new();
     let mut y = 0;
     while y < size.height {
         match text.skip_space()? {
-            Some(b'#') => text.line()?.iter().for_each(|line| reading.ledger.comment(line, line.trimmed())),
+            Some(b'#') => {
+                text.line()?.iter().for_each(|line| reading.ledger.comment(line, line.trimmed()));
+                reading.ledger.leave_out("its comments");
+            }
             Some(cell @ (b'0' | b'1')) => {
                 text.consume(1);
                 cells.push(cell == b'1');
@@ -35,6 +41,7 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
         reading
             .ledger
             .note(format!("it has more digits than a bitmap of {size} holds, and the rest are left out"));
+        reading.ledger.leave_out("the digits after its last row");
         text.finish()?;
     }
     reading.info.size = Some(size);

@@ -1,6 +1,7 @@
 //! Plaintext `.cells`: a picture in `O` and `.`, whose rows may be short or blank. dblife is the same, with counts and a
 //! line of moves.
 
+use super::indentation::Indentation;
 use super::looks::{is_comment, is_moves, is_title};
 use super::reader::{Line, quote};
 use super::reading::Reading;
@@ -34,7 +35,7 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
             }
         }
     }
-    picture.finish(reading);
+    picture.finish(reading)?;
     reading.info.size = Some(size);
     Ok(())
 }
@@ -45,6 +46,8 @@ pub(super) struct Picture {
     has_counts: bool,
     has_noughts: bool,
     has_crosses: bool,
+    has_dots: bool,
+    indentation: Indentation,
 }
 
 impl Picture {
@@ -52,6 +55,9 @@ impl Picture {
     pub fn read_row(&mut self, line: &Line, start: Point, emit: Emit<'_>) -> Result<u64> {
         let mut rest = line.trimmed();
         let mut x = start.x;
+        if !rest.is_empty() {
+            self.indentation.add(line);
+        }
         while !rest.is_empty() {
             let digits =
                 if self.has_counts { rest.bytes().take_while(u8::is_ascii_digit).count() } else { 0 };
@@ -69,6 +75,7 @@ impl Picture {
             if symbol != b'.' {
                 emit(start.y, x..end)?;
             }
+            self.has_dots |= symbol == b'.';
             self.has_noughts |= symbol.eq_ignore_ascii_case(&b'O');
             self.has_crosses |= symbol.eq_ignore_ascii_case(&b'X');
             x = end;
@@ -77,9 +84,10 @@ impl Picture {
         Ok((x - start.x) as u64)
     }
 
-    pub fn finish(self, reading: &mut Reading) {
+    pub fn finish(self, reading: &mut Reading) -> Result<()> {
         if self.has_noughts && self.has_crosses {
             reading.ledger.note("both `O` and `X` are read as live cells");
         }
+        if self.has_dots { Ok(()) } else { self.indentation.check_even() }
     }
 }

@@ -26,6 +26,7 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
     }
     reading.info.rule = table.parse()?;
     reading.ledger.has_rule = true;
+    reading.ledger.leave_out("its table");
     reading.info.size = Some(grid::read(reading, false, emit)?.0);
     Ok(())
 }

@@ -48,10 +48,11 @@ impl Reading {
             && let Some(line) = self.text.full_line()?
         {
             match after(line.trimmed(), "#R").and_then(rule_in_setting) {
-                Some(_) => self.ledger.note(format!(
-                    "the rule on line {} is not used, since it follows the pattern",
-                    line.number
-                )),
+                Some(_) => {
+                    let rule = format!("the rule on line {}", line.number);
+                    self.ledger.note(format!("{rule} is not used, since it follows the pattern"));
+                    self.ledger.leave_out(rule);
+                }
                 None => self.ledger.trailer(&line),
             }
         }

@@ -1,22 +1,25 @@
 //! Telling a text format from the start of a file.
 
 use super::comments::Comments;
+use super::coordinates::Axes;
 use super::ledger::Ledger;
 use super::looks::{is_comment, is_header, is_moves, is_runs, is_title};
 use super::reader::{Text, TextFile, after};
 use super::reading::Reading;
 use super::survey::survey;
-use super::{apgcode, grid, lif, macrocell, pasted, plain_pbm, plaintext, puzzle, rle};
+use super::{apgcode, coordinates, grid, lif, macrocell, pasted, plain_pbm, plaintext, puzzle, rle};
 use crate::board::Pattern;
 use crate::error::{Error, Result};
 use crate::format::Kind;
 use crate::format::strangers::TO_BITMAP;
+use crate::rule::Rule;
 
 /// The lines that are looked at: enough for a puzzle's table with one entry to a line.
 const SAMPLE_LINES: usize = 600;
 
 /// All that a text file has.
 pub(crate) struct Parsed {
+    pub kind: Kind,
     pub pattern: Pattern,
     pub comments: Comments,
     pub ledger: Ledger,
@@ -34,6 +37,7 @@ pub(crate) fn read_text(mut file: TextFile, given: Option<Kind>, extension: Opti
     let mut reading = Reading::new(&file, ledger)?;
     let pattern = match kind {
         _ if is_apgcode => apgcode::read_file(&mut reading),
+        Kind::Lif | Kind::Grid(_) if names_axes(&lines) => coordinates::read(&mut reading, file.memory),
         Kind::Lif => lif::read(&mut reading, file.memory),
         Kind::Macrocell => macrocell::read(&mut reading, file.memory),
         Kind::Rle => survey(file, &mut reading, rle::parse),
@@ -41,12 +45,25 @@ pub(crate) fn read_text(mut file: TextFile, given: Option<Kind>, extension: Opti
         Kind::Pbm if after(first, "P1").is_some() => survey(file, &mut reading, plain_pbm::parse),
         Kind::Pbm => Err(Error::data(format!("it is not a P1 or P4 bitmap; {TO_BITMAP}"))),
         _ if is_puzzle(&lines) => survey(file, &mut reading, puzzle::parse),
-        _ => grid::parser_for(file.open()?).and_then(|parser| survey(file, &mut reading, parser)),
+        _ => grid::read_board(file, &mut reading),
     }?;
     // In a grid, `#` is a cell.
     let has_comments = matches!(kind, Kind::Lif | Kind::Macrocell | Kind::Rle | Kind::Plaintext);
     let comments = if has_comments { reading.text.comments } else { Comments::default() };
-    Ok(Parsed { pattern, comments, ledger: reading.ledger })
+    let mut ledger = reading.ledger;
+    if comments.is_cut() || kind == Kind::Lif && !comments.is_empty() {
+        ledger.leave_out("its comments");
+    }
+    if pattern.info.rule != Rule::LIFE && !matches!(kind, Kind::Rle | Kind::Macrocell) {
+        ledger.leave_out("its rule");
+    }
+    Ok(Parsed { kind, pattern, comments, ledger })
+}
+
+/// Whether a heading such as `x,y` comes before any row of cells or numbers.
+fn names_axes(lines: &[String]) -> bool {
+    let mut headings = data(lines).take_while(|line| is_title(line));
+    headings.any(|line| Axes::named_by(line).is_some())
 }
 
 /// The starts of the first lines.

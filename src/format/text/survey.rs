@@ -10,10 +10,12 @@ use crate::sparse::{Emit, Extent, Spans};
 use std::sync::Arc;
 
 /// Reads a format that is ordered by row, giving each span as it is found.
-pub(super) type Parser = fn(&mut Reading, Emit<'_>) -> Result<()>;
+pub(super) trait Parser: Fn(&mut Reading, Emit<'_>) -> Result<()> + Send + Sync + 'static {}
+
+impl<F: Fn(&mut Reading, Emit<'_>) -> Result<()> + Send + Sync + 'static> Parser for F {}
 
 /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-pub(super) fn survey(file: TextFile, reading: &mut Reading, parse: Parser) -> Result<Pattern> {
+pub(super) fn survey(file: TextFile, reading: &mut Reading, parse: impl Parser) -> Result<Pattern> {
     let mut extent = Extent::default();
     parse(reading, &mut |y, span| {
         extent.add(y, span);
@@ -22,12 +24,12 @@ pub(super) fn survey(file: TextFile, reading: &mut Reading, parse: Parser) -> Re
     Ok(Pattern { info: reading.info, spans: Arc::new(Reparsed { file, parse }), bounds: extent.region() })
 }
 
-struct Reparsed {
+struct Reparsed<P> {
     file: TextFile,
-    parse: Parser,
+    parse: P,
 }
 
-impl Spans for Reparsed {
+impl<P: Parser> Spans for Reparsed<P> {
     fn each(&self, _wanted: Region, emit: Emit<'_>) -> Result<()> {
         // An error from `emit` is not about this file, and must not be given its name.
         let mut theirs = None;

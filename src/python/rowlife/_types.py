@@ -44,7 +44,10 @@ class Options(TypedDict, total=False):
         at: Where on that board the source's top-left cell goes. By default it is centred.
         tile: Whether to repeat the source across that board.
         format: A file's format, if its content and extension do not say.
+        allow_truncated: Whether to take an RLE or macrocell file that seems to be cut short as it is.
         region: The x, y, width and height of the only part that is wanted, which costs just its light cone.
+        on_plane: Whether that part is left on the infinite plane, or else given dead edges. By default a part
+            of the infinite plane stays on it if it is written to a file that can hold that.
         k: The generations in each pass, which then always reads and writes storage.
         engine: What steps the cells. It does not change them.
         threads: By default there is one for each core, or fewer for a small board or little memory.
@@ -60,7 +63,9 @@ class Options(TypedDict, total=False):
     at: tuple[int, int] | None
     tile: bool | None
     format: str | None
+    allow_truncated: bool | None
     region: tuple[int, int, int, int] | None
+    on_plane: bool | None
     k: int | None
     engine: Literal["auto", "stream", "hashlife"] | None
     threads: int | None

@@ -106,6 +106,17 @@ fn the_infinite_plane_in_memory_with_snapshots_until_stable() {
 }
 
 #[test]
+fn hashlife_with_snapshots_and_statistics() {
+    let before = Contents::from([("in.rle".into(), b"b2o$2o$bo!".to_vec())]);
+    survives(1, &before, |folder| {
+        let run =
+            Run::new(Input::file(folder.join("in.rle"))).generations(70).engine(crate::Engine::HashLife);
+        let run = run.keep_every(48).stats(folder.join("pop.csv")).stats_every(32);
+        run.output(Output::file(folder.join("out.rle")))
+    });
+}
+
+#[test]
 fn in_place_with_no_header_on_three_threads() {
     let before = Contents::from([("in.bits".into(), (0..4000u32).map(|i| (i * i / 7) as u8).collect())]);
     survives(3, &before, |folder| {

@@ -1,8 +1,8 @@
 //! `rowlife convert`
 
-use crate::options::{InputOptions, OutputOptions, ReportOptions, ResourceOptions, With};
+use crate::options::{InputOptions, OutputOptions, RegionOptions, ReportOptions, ResourceOptions};
 use crate::print::Detail;
-use rowlife::{Error, Region, Result, Run};
+use rowlife::{Error, Result};
 use std::path::PathBuf;
 
 /// Write a board in another format or codec
@@ -21,12 +21,8 @@ pub struct ConvertArgs {
     /// The file to write, or - for standard output
     #[arg(value_name = "OUT")]
     second: Option<PathBuf>,
-    /// Keep only this part of the board
-    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
-    region: Option<Region>,
-    /// Leave that part on the infinite plane, rather than between dead edges
-    #[arg(long, requires = "region")]
-    on_plane: bool,
+    #[command(flatten)]
+    cropping: RegionOptions,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
@@ -44,11 +40,7 @@ impl ConvertArgs {
             None if self.reading.board.soup.is_some() => (None, &self.first),
             None => return Err(Error::usage("give the file to write after the file to read")),
         };
-        let run = self
-            .resources
-            .run(self.reading.input(input)?)
-            .with(self.region, Run::region)
-            .on_plane(self.on_plane);
+        let run = self.cropping.apply(self.resources.run(self.reading.input(input)?));
         self.reporting.execute(self.writing.apply(run, Some(output))?, Some(output), Detail::Board)
     }
 }

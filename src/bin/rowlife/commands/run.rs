@@ -1,12 +1,12 @@
 //! `rowlife run`
 
 use crate::options::{
-    InputOptions, MethodOptions, Optional, OutputOptions, ReportOptions, ResourceOptions, With, is_pipe,
-    or_word, parse_duration,
+    InputOptions, MethodOptions, Optional, OutputOptions, RegionOptions, ReportOptions, ResourceOptions,
+    With, is_pipe, or_word, parse_duration,
 };
 use crate::print::Detail;
 use crate::resume_command::resume_command;
-use rowlife::{Region, Result, Run, parse_count};
+use rowlife::{Result, Run, parse_count};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -27,12 +27,8 @@ pub struct RunArgs {
     /// The file to write, or - for standard output. Without one the run only reports
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// Work out only this part of the result, from its light cone
-    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
-    region: Option<Region>,
-    /// Leave that part on the infinite plane, rather than between dead edges
-    #[arg(long, requires = "region")]
-    on_plane: bool,
+    #[command(flatten)]
+    cropping: RegionOptions,
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
@@ -89,11 +85,7 @@ impl RunArgs {
             .resources
             .resumable_run(self.reading.input(self.input.as_deref())?)
             .generations(self.generations);
-        let run = self
-            .method
-            .apply(self.writing.apply(run, output.as_deref())?)
-            .with(self.region, Run::region)
-            .on_plane(self.on_plane);
+        let run = self.cropping.apply(self.method.apply(self.writing.apply(run, output.as_deref())?));
         let run =
             run.resume(long.resume)
                 .resume_command(resume_command(self.mpi))

@@ -27,6 +27,9 @@ pub struct BoardOptions {
     /// Put a pattern file or an apgcode on the board, with its top-left cell at X,Y. It can be repeated
     #[arg(long, value_name = "FILE@X,Y[:or|xor|copy]")]
     paste: Vec<PasteOption>,
+    /// Take an RLE or macrocell file that seems to be cut short for the cells that it has
+    #[arg(long)]
+    allow_truncated: bool,
 }
 
 impl BoardOptions {
@@ -38,6 +41,7 @@ impl BoardOptions {
 
     fn apply(&self, input: Input) -> Input {
         let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
+        let input = if self.allow_truncated { input.allow_truncated() } else { input };
         self.paste.iter().fold(input, |input, paste| paste.apply(input))
     }
 }

@@ -4,12 +4,14 @@ mod board;
 mod frames;
 mod output;
 mod paste;
+mod region;
 mod resources;
 mod values;
 
 pub use board::{BoardOptions, InputOptions};
 pub use frames::FrameOptions;
 pub use output::{OutputOptions, ReportOptions};
+pub use region::RegionOptions;
 pub use resources::{MethodOptions, ResourceOptions};
 pub use values::{Optional, or_word, parse_bytes, parse_duration, parse_rate};
 

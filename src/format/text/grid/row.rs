@@ -61,17 +61,21 @@ impl Alphabet {
         self.alive.is_some_and(|alive| dead_beside(alive) == ".")
     }
 
+    pub fn has_dead(&self) -> bool {
+        self.dead.is_some()
+    }
+
     /// Whether it is that of plaintext patterns.
     pub fn is_plaintext(&self) -> bool {
         matches!(self.alive, Some("O" | "*" | "X"))
     }
 
-    fn cell(&mut self, line: &Line, text: &str) -> Result<bool> {
+    pub fn cell(&mut self, line: &Line, text: &str) -> Result<bool> {
         let Some(symbol) = symbol(text) else {
             let expected = "a cell (`#`, `O`, `*`, `X`, `.`, 0, 1, True or False)";
             return Err(line.error(text, format_args!("expected {expected}, but found {}", quote(text))));
         };
-        let is_alive = dead_beside(symbol) != symbol;
+        let is_alive = is_alive(symbol);
         let (own, other) = if is_alive { (&mut self.alive, self.dead) } else { (&mut self.dead, self.alive) };
         let usual = *own.get_or_insert(symbol);
         let stranger = other.filter(|other| dead_beside(other) != dead_beside(symbol));
@@ -83,6 +87,10 @@ impl Alphabet {
             None => Ok(is_alive),
         }
     }
+}
+
+pub(super) fn is_alive(symbol: &str) -> bool {
+    dead_beside(symbol) != symbol
 }
 
 /// The dead symbol of a symbol's alphabet.

@@ -2,17 +2,22 @@
 
 use crate::error::Result;
 use crate::format::text::golly::is_alive;
+use crate::format::text::ledger::Ledger;
 use crate::format::text::reading::Reading;
 use crate::geometry::{FURTHEST_PLACEMENT, Size};
 use crate::sparse::Emit;
 
 pub(super) fn read_runs(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
     let mut pen = Pen { has_marks: reading.has_marks, ..Pen::default() };
+    let mut ends_line = false;
     let has_end = loop {
         let bytes = reading.text.available()?;
         let is_end = bytes.is_empty();
         let (used, fault) = pen.draw(bytes, emit)?;
         let next = bytes.get(used).copied();
+        if !is_end {
+            ends_line = next == Some(b'\n');
+        }
         let text = &mut reading.text;
         text.consume(used);
         if let Some(fault) = fault {
@@ -41,11 +46,8 @@ pub(super) fn read_runs(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
             }
         }
     };
-    let rows = pen.y as u64 + u64::from(pen.x > 0);
-    if let Some(Size { height, .. }) = reading.info.size.filter(|size| !has_end && rows < size.height) {
-        reading
-            .ledger
-            .ends_early(format_args!("it has no `!`, and {rows} of the {height} rows in its header"));
+    if let Some(declared) = reading.info.size.filter(|_| !has_end) {
+        pen.check_reach(declared, ends_line, &mut reading.ledger);
     }
     if pen.has_rare_letters {
         reading.ledger.note("the letters from `p` to `w` are read as live cells, as in Golly");
@@ -61,6 +63,8 @@ const PREFIXES: std::ops::RangeInclusive<u8> = b'p'..=b'y';
 struct Pen {
     x: i64,
     y: i64,
+    /// The length of the longest row above this one.
+    widest: i64,
     count: Option<i64>,
     last_tag: u8,
     has_marks: bool,
@@ -105,9 +109,30 @@ impl Pen {
             if is_alive {
                 emit(self.y, self.x..self.x + run)?;
             }
-            (self.x, self.y) = if byte == b'$' { (0, self.y + run) } else { (self.x + run, self.y) };
+            if byte == b'$' {
+                self.widest = self.widest.max(self.x);
+                self.x = 0;
+                self.y += run;
+            } else {
+                self.x += run;
+            }
         }
         Ok((bytes.len(), None))
+    }
+
+    /// Enters in the ledger any sign that runs which have no `!` stop short of the size in their header.
+    fn check_reach(&self, declared: Size, ends_line: bool, ledger: &mut Ledger) {
+        let rows = self.y as u64 + u64::from(self.x > 0);
+        let columns = self.widest.max(self.x) as u64;
+        let Size { width, height } = declared;
+        if rows < height {
+            ledger.ends_early(format_args!("it has no `!`, and {rows} of the {height} rows in its header"));
+        } else if columns < width && !ends_line {
+            // A header may allow for a margin, but whoever leaves out only the `!` still ends the line.
+            ledger.ends_early(format_args!(
+                "it has no `!`, and {columns} of the {width} columns in its header"
+            ));
+        }
     }
 
     /// For any tag but those of the plainest files.
