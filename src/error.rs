@@ -89,6 +89,12 @@ impl Error {
         Self::new(ErrorKind::Refused, message)
     }
 
+    /// A refusal that the system's allocator has made.
+    pub(crate) fn out_of_memory(message: impl Into<String>) -> Self {
+        let cause = io::Error::from(io::ErrorKind::OutOfMemory);
+        Self { cause: Some(Arc::new(cause.into())), ..Self::refused(message) }
+    }
+
     pub(crate) fn interrupted() -> Self {
         Self::new(ErrorKind::Interrupted, "interrupted")
     }

@@ -113,7 +113,7 @@ pub use storage::IoMethod;
 pub mod internal {
     pub use crate::format::apgcode::is_apgcode;
     pub use crate::format::decode_text;
-    pub use crate::run::{BoardFields, RunFields, foreign_header};
+    pub use crate::run::{BoardFields, RunFields, foreign_header, verify_with_notes};
     pub use crate::storage::system::is_signal_ignored;
     pub use crate::storage::{AtomicFile, write_unless_cancelled};
     pub use crate::sync::lock;

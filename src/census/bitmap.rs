@@ -1,7 +1,6 @@
 //! A set of cells in a square of 64×64.
 
 use crate::geometry::{Point, Region, Size};
-use crate::kernel::Patch;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
 /// Two cells that are no further apart than this share a neighbour.
@@ -13,9 +12,10 @@ pub(super) const LARGEST: u64 = 64 - 2 * REACH as u64;
 /// The cell that [`Bitmap::centred`] puts things around.
 pub(super) const MIDDLE: Point = Point::new(32, 32);
 
-/// A word for each row.
+/// A word for each row. It is not aligned as a kernel's patch is, because bitmaps are kept in many short-lived lists, and
+/// glibc cannot use an aligned block again once it has been freed among others.
 #[derive(Clone, Copy)]
-pub(super) struct Bitmap(pub Patch);
+pub(super) struct Bitmap(pub [u64; 64]);
 
 /// The cells of a row, and those within some columns of them.
 #[inline(always)]
@@ -27,12 +27,12 @@ pub(super) fn spread(mut row: u64, reach: usize) -> u64 {
 }
 
 impl Bitmap {
-    pub const EMPTY: Self = Self(Patch::EMPTY);
+    pub const EMPTY: Self = Self([0; 64]);
 
     #[inline(always)]
     pub fn from_fn(row: impl Fn(usize) -> u64) -> Self {
         let mut bitmap = Self::EMPTY;
-        for (y, cells) in bitmap.0.0.iter_mut().enumerate() {
+        for (y, cells) in bitmap.0.iter_mut().enumerate() {
             *cells = row(y);
         }
         bitmap
@@ -41,13 +41,13 @@ impl Bitmap {
     /// Some rows, in the top-left corner.
     pub fn of(rows: &[u64]) -> Self {
         let mut bitmap = Self::EMPTY;
-        bitmap.0.0[..rows.len()].copy_from_slice(rows);
+        bitmap.0[..rows.len()].copy_from_slice(rows);
         bitmap
     }
 
     pub fn cell(Point { x, y }: Point) -> Self {
         let mut bitmap = Self::EMPTY;
-        bitmap.0.0[y as usize] = 1 << x;
+        bitmap.0[y as usize] = 1 << x;
         bitmap
     }
 
@@ -60,7 +60,7 @@ impl Bitmap {
 
     #[inline(always)]
     pub fn rows(&self) -> &[u64; 64] {
-        &self.0.0
+        &self.0
     }
 
     /// The columns that have a cell.
@@ -133,7 +133,7 @@ impl Bitmap {
         rows[reach..][..64].copy_from_slice(self.rows());
         let mut near = *self;
         for shift in 0..=2 * reach {
-            for (near, row) in near.0.0.iter_mut().zip(&rows[shift..]) {
+            for (near, row) in near.0.iter_mut().zip(&rows[shift..]) {
                 *near |= row;
             }
         }

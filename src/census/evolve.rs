@@ -20,13 +20,18 @@ impl Future {
     /// Those after one in which a cell is at an edge are wrong.
     #[inline(always)]
     pub fn work_out(&mut self, rule: &CompiledRule, cells: &Bitmap) {
-        rule.step_patch(PatchStep { cells: &cells.0, edges: None, history: &mut self.0, keeps_all: true });
+        rule.step_patch(PatchStep {
+            cells: &Patch(cells.0),
+            edges: None,
+            history: &mut self.0,
+            keeps_all: true,
+        });
     }
 
     /// The cells some generations on, from 1 to [`STEP`].
     #[inline(always)]
     pub fn after(&self, generations: usize) -> Bitmap {
-        Bitmap(self.0[generations - 1])
+        Bitmap(self.0[generations - 1].0)
     }
 
     /// Whether some cells end as they were two generations before.

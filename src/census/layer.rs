@@ -67,7 +67,7 @@ impl Layer {
     pub fn window(&self, corner: Point) -> Bitmap {
         let mut window = Bitmap::EMPTY;
         for y in overlap(&(corner.y..corner.y + 64), &(0..self.height() as i64)) {
-            window.0.0[(y - corner.y) as usize] = bits::word_at(self.row(y as usize), corner.x as usize);
+            window.0[(y - corner.y) as usize] = bits::word_at(self.row(y as usize), corner.x as usize);
         }
         window
     }

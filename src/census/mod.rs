@@ -13,7 +13,8 @@
 //!   [`layer`]s, and a cluster is looked at in a [`bitmap`].
 //! - [`scattered`] finds the objects that are several clusters in some phases, and [`clusters`] counts the rest.
 //! - [`shapes`] remembers the [`analysis`] of each, for which it must [`evolve`], and have its [`history`] separated.
-//! - An [`object`] gets its apgcode, and perhaps one of the common [`names`]. The [`table`] adds them up.
+//! - An [`object`] gets one apgcode for all its [`symmetries`], and perhaps one of the common [`names`]. The [`table`]
+//!   adds them up.
 
 mod analysis;
 mod bitmap;
@@ -28,6 +29,7 @@ mod scattered;
 mod sector;
 mod shapes;
 mod sparse;
+mod symmetries;
 mod table;
 mod taker;
 

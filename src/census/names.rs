@@ -1,4 +1,4 @@
-//! The common names of objects in Life, as LifeWiki has them.
+//! The common names of objects in Life, as LifeWiki has them. CI checks them against the Life Lexicon.
 
 pub(super) const NAMES: &[(&str, &str)] = &[
     ("xs4_33", "block"),
@@ -53,7 +53,8 @@ pub(super) const NAMES: &[(&str, &str)] = &[
     ("xp2_318c", "beacon"),
     ("xp2_2a54", "clock"),
     ("xp2_31ago", "bipole"),
-    ("xp2_g0k053z11", "quadpole"),
+    ("xp2_g0k053z11", "tripole"),
+    ("xp2_0g0k053z32", "quadpole"),
     ("xp2_rhewehr", "spark coil"),
     ("xp2_g8gid1e8z1226", "great on-off"),
     ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),

@@ -1,10 +1,7 @@
-//! A kind of object, and its apgcode.
+//! A kind of object.
 
-use super::bitmap::Bitmap;
-use crate::bits;
 use crate::format::apgcode;
 use crate::geometry::{Point, Region};
-use crate::rule::Rule;
 use std::fmt;
 
 /// The objects on a board that are the same but for their place, phase and orientation.
@@ -69,70 +66,6 @@ impl ObjectCount {
     pub fn shape(&self) -> Vec<[i64; 2]> {
         let cells = apgcode::decode(&self.apgcode).unwrap_or_default();
         cells.into_iter().map(|Point { x, y }| [x, y]).collect()
-    }
-}
-
-/// One of the eight ways to turn or flip the plane.
-#[derive(Clone, Copy)]
-struct Orientation {
-    swaps_axes: bool,
-    signs: [i64; 2],
-}
-
-impl Orientation {
-    fn apply(self, Point { x, y }: Point) -> Point {
-        let [x, y] = if self.swaps_axes { [y, x] } else { [x, y] };
-        Point::new(self.signs[0] * x, self.signs[1] * y)
-    }
-
-    fn suits(self, rule: &Rule) -> bool {
-        let place = |bit: usize| Point::new(bit as i64 % 3 - 1, bit as i64 / 3 - 1);
-        let bit = |Point { x, y }: Point| 1 << (3 * y + x + 4);
-        let turned = |cells: usize| bits::ones(cells as u64).map(|one| bit(self.apply(place(one)))).sum();
-        (0..512).all(|cells| rule.next(cells) == rule.next(turned(cells)))
-    }
-
-    fn shape_of(self, cells: &Bitmap) -> Vec<u64> {
-        let mut turned = Bitmap::EMPTY;
-        for (y, row) in (0..).zip(cells.rows()) {
-            for x in bits::ones(*row) {
-                let Point { x, y } = self.apply(Point::new(x as i64, y));
-                // A centred shape has no cell in row or column 0, so this keeps it in one piece.
-                turned.0.0[y.rem_euclid(64) as usize] |= 1 << x.rem_euclid(64);
-            }
-        }
-        turned.shape()
-    }
-}
-
-/// The orientations in which a rule is the same.
-pub(super) struct Symmetries(Vec<Orientation>);
-
-impl Symmetries {
-    pub fn of(rule: &Rule) -> Self {
-        let all = [[1, 1], [1, -1], [-1, 1], [-1, -1]]
-            .into_iter()
-            .flat_map(|signs| [false, true].map(|swaps_axes| Orientation { swaps_axes, signs }));
-        Self(all.filter(|orientation| orientation.suits(rule)).collect())
-    }
-
-    /// That which goes furthest right, and then down.
-    pub fn usual_displacement(&self, displacement: Point) -> [i64; 2] {
-        let turned = self.0.iter().map(|orientation| orientation.apply(displacement));
-        turned.map(|Point { x, y }| [x, y]).max().unwrap_or_default()
-    }
-
-    /// Of all centred phases in all orientations, the shortest text, and of those the first.
-    pub fn apgcode(&self, phases: &[Bitmap], kind: ObjectKind) -> String {
-        let shapes =
-            phases.iter().flat_map(|phase| self.0.iter().map(|orientation| orientation.shape_of(phase)));
-        let texts = shapes.map(|shape| apgcode::encode(&shape));
-        let text = texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
-        match kind {
-            ObjectKind::StillLife => format!("xs{}_{text}", population(phases[0].rows())),
-            ObjectKind::Oscillator => format!("xp{}_{text}", phases.len()),
-            ObjectKind::Spaceship => format!("xq{}_{text}", phases.len()),
-        }
     }
 }
 

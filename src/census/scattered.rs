@@ -27,25 +27,43 @@ pub(super) struct ScatteredObjects {
     spaceships: Layer,
 }
 
+/// Some cells of a bitmap that repeat together.
+struct Repeating {
+    /// Their rows, cropped to them, and where in the bitmap those start.
+    shape: Vec<u64>,
+    place: Point,
+    /// Where the bitmap is.
+    corner: Point,
+}
+
 impl ScatteredObjects {
     #[inline(always)]
     pub fn count(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) {
         let mut found = Vec::new();
-        for cluster in self.find_stirring(sector, shapes) {
+        for cell in self.find_stirring(sector, shapes) {
+            let Ok(cluster) = sector.envelope.cluster_at(cell) else { continue };
             if let Some(cells) = self.whole_of(&cluster, sector, &shapes.analyser.evolver) {
-                found.push(Cluster { cells, ..cluster });
+                found.push(Repeating {
+                    shape: cells.shape(),
+                    place: cells.bounds().corner(),
+                    corner: cluster.corner,
+                });
             }
         }
         // Nothing is taken until all have been looked at, so that their order does not matter.
-        found.iter().for_each(|cluster| take_objects(cluster, sector, shapes));
+        found.iter().for_each(|repeating| take_objects(repeating, sector, shapes));
     }
 
-    /// Fills both layers, and returns the stirring clusters that are no spaceships, and whose bitmaps have some of the
-    /// sector's own cells.
+    /// Fills both layers, and returns a cell of each stirring cluster that is no spaceship, and whose bitmap has some of
+    /// the sector's own cells. A thin soup has tens of thousands of those, whose bitmaps would take too much memory.
     #[inline(always)]
-    fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Cluster> {
-        let mut clusters = Vec::new();
-        let searched = sector.own().padded(LARGEST + 2 * REACH as u64);
+    fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Point> {
+        let mut cells = Vec::new();
+        let own = sector.own();
+        let is_near = |cluster: Cluster| {
+            !Region::at(cluster.corner, Size::new(64, 64)).intersection(own).size.is_empty()
+        };
+        let searched = own.padded(LARGEST + 2 * REACH as u64);
         let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
         let stirs =
             |y: &usize| sector.stirring.row(*y)[words.clone()].iter().fold(0, |any, word| any | word) != 0;
@@ -58,14 +76,13 @@ impl ScatteredObjects {
             for word in words.clone() {
                 while let stirring @ 1.. = sector.stirring.row(y)[word] & !sector.vast.row(y)[word] {
                     let cell = Point::new(64 * word as i64 + i64::from(stirring.trailing_zeros()), y as i64);
-                    clusters.extend(self.note_cluster_at(cell, sector, shapes));
+                    if self.note_cluster_at(cell, sector, shapes).is_some_and(is_near) {
+                        cells.push(cell);
+                    }
                 }
             }
         }
-        clusters.retain(|cluster| {
-            !Region::at(cluster.corner, Size::new(64, 64)).intersection(sector.own()).size.is_empty()
-        });
-        clusters
+        cells
     }
 
     /// Returns it, unless it is too large or a spaceship.
@@ -146,14 +163,13 @@ fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bit
     None
 }
 
-/// Takes each object in a cluster from the sector, unless that has been done, and counts those that start in it.
-fn take_objects(cluster: &Cluster, sector: &mut Sector, shapes: &mut Shapes<'_>) {
-    let corner = cluster.cells.bounds().corner();
-    let objects = shapes.objects_in(&cluster.cells.shape());
+/// Takes each object among some cells from the sector, unless that has been done, and counts those that start in it.
+fn take_objects(repeating: &Repeating, sector: &mut Sector, shapes: &mut Shapes<'_>) {
+    let objects = shapes.objects_in(&repeating.shape);
     let objects: Vec<Bitmap> =
-        objects.map(|object| Bitmap::of(object.rows).moved_by(corner.plus(object.corner))).collect();
+        objects.map(|object| Bitmap::of(object.rows).moved_by(repeating.place.plus(object.corner))).collect();
     for cells in objects {
-        let object = Cluster { cells, ..*cluster };
+        let object = Cluster { cells, corner: repeating.corner };
         if !(cells - sector.cells.window(object.corner)).is_empty() {
             continue;
         }

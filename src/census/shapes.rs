@@ -12,8 +12,8 @@ use std::sync::Mutex;
 /// When they take about this many bytes, their counts go to the table and they are forgotten.
 pub(super) const SHAPE_BYTES: usize = 4 << 20;
 
-/// What remembering a shape takes, beside its rows and its objects.
-const ENTRY_BYTES: usize = 96;
+/// What remembering a shape takes, beside its rows and its objects, in a table that may be half empty.
+const ENTRY_BYTES: usize = 160;
 
 pub(super) struct Shapes<'a> {
     pub analyser: &'a Analyser,

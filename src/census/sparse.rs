@@ -17,7 +17,7 @@ const SECTOR_COLUMNS: i64 = 256;
 /// It leaves room for the margins.
 const LONGEST_SIDE: u64 = i64::MAX as u64 - 4096;
 
-/// A tree can stand for more cells than there would ever be time to visit.
+/// A tree or a few runs can stand for more cells than there would ever be time to visit.
 const MOST_CELLS: u128 = 1 << 40;
 
 /// A row, and some columns.
@@ -32,12 +32,10 @@ pub(crate) fn count_spans(
     on_progress: OnProgress<'_>,
 ) -> Result<()> {
     let size = board.size;
-    let is_too_many = spans.as_tree().is_some_and(|tree| tree.populations()[tree.root as usize] > MOST_CELLS);
-    if is_too_many || size.width.max(size.height) > LONGEST_SIDE {
-        return Err(Error::refused(
-            "a census is limited to 2^40 live cells, less than 2^63 apart; give `Run::region`",
-        ));
+    if size.width.max(size.height) > LONGEST_SIDE {
+        return Err(too_large());
     }
+    check_population(spans, region, context.meter())?;
     let spare_memory = context.resources.memory.saturating_sub(taker.least_memory);
     let mut window = SpanWindow {
         counter: taker.counter(),
@@ -60,6 +58,26 @@ pub(crate) fn count_spans(
         })?;
     }
     window.count_above(i64::MAX).map(drop)
+}
+
+/// Refuses more than [`MOST_CELLS`], before any is visited.
+fn check_population(spans: &dyn Spans, region: Region, meter: &Meter) -> Result<()> {
+    let check = |population| if population > MOST_CELLS { Err(too_large()) } else { meter.check() };
+    if let Some(tree) = spans.as_tree() {
+        return check(tree.populations()[tree.root as usize]);
+    }
+    if region.size.cells() <= MOST_CELLS {
+        return Ok(());
+    }
+    let mut population = 0;
+    spans.each_within(region, &mut |_, columns| {
+        population += u128::from(columns.end.abs_diff(columns.start));
+        check(population)
+    })
+}
+
+fn too_large() -> Error {
+    Error::refused("a census is limited to 2^40 live cells, less than 2^63 apart; give `Run::region`")
 }
 
 /// The spans of the next band and its margins.

@@ -8,6 +8,7 @@
 //! as a snapshot, seen to be the last, or turned into text.
 
 use super::advance::Advance;
+use super::cycles::CycleFinder;
 use super::executor::{Executor, Snapshot};
 use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
@@ -38,12 +39,13 @@ pub(crate) fn drive(
     wants_pause: &dyn Fn(&Position, u128) -> bool,
 ) -> Result<Stop> {
     let mut driver = Driver { advance, executor, activity: None, last_choice: None };
+    let mut cycles = advance.goal.longest_period.map(CycleFinder::new);
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
         let tally = driver.run_pass(position, &pass)?;
 
         let mut next = position.clone();
-        let populations = match advance.statistics.absorb(&mut next, &pass, &tally) {
+        let populations = match advance.statistics.absorb(&mut next, &pass, &tally, cycles.as_mut()) {
             Absorbed::Populations(populations) => populations,
             Absorbed::MayRepeat { from } => {
                 position.stats = next.stats;

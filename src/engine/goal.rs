@@ -1,5 +1,6 @@
 //! What is asked of an engine.
 
+use super::cycles::BYTES_PER_GENERATION;
 use crate::board::{Board, BoardInfo, Context};
 use crate::error::{Result, first_fault};
 use crate::geometry::{Edges, FURTHEST_REGION, Region};
@@ -75,6 +76,11 @@ impl Goal {
                 "`Run::stats` and `Run::until_stable` need the whole board, so they cannot go with `Run::region`",
             ),
         ])
+    }
+
+    /// The most memory that watching for a repeat can take.
+    pub fn watching_bytes(&self) -> u64 {
+        self.longest_period.map_or(0, |period| period.min(self.generations) * BYTES_PER_GENERATION)
     }
 
     pub fn is_on_plane(&self) -> bool {

@@ -7,13 +7,15 @@
 //!   that on this machine or on many.
 //! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
-//! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat, and their progress to a [`WorkLog`].
+//! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among [`fingerprints`], and their
+//! progress to a [`WorkLog`].
 
 mod advance;
 mod choice;
 mod cycles;
 mod driver;
 mod executor;
+mod fingerprints;
 mod goal;
 mod leaps;
 mod planned_pass;
@@ -27,6 +29,7 @@ pub use choice::Engine;
 pub(crate) use choice::{Choice, Handover, choose_engine};
 pub(crate) use driver::{Stop, drive};
 pub(crate) use executor::{Executor, Snapshot};
+pub(crate) use fingerprints::Fingerprints;
 pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::{BoardHolder, leap};
 pub(crate) use planned_pass::PlannedPass;

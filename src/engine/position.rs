@@ -1,9 +1,9 @@
 //! How far a board has got.
 
+use super::fingerprints::Fingerprints;
 use crate::board::BoardInfo;
 use crate::error::{Error, Result};
 use crate::rows::Summary;
-use std::collections::VecDeque;
 
 /// A board between two passes, without its cells.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,9 +45,9 @@ pub(crate) struct StatsState {
     pub recorded: Option<u64>,
     pub watch: Watch,
     /// The sample's fingerprints, oldest first, up to the last generation of which only the sample was watched.
-    pub samples: VecDeque<u64>,
+    pub samples: Fingerprints,
     /// The fingerprints of the last few generations after those, oldest first.
-    pub recent: VecDeque<u64>,
+    pub recent: Fingerprints,
     /// The period of the board's cycle, once that is found.
     pub period: Option<u64>,
 }

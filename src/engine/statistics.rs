@@ -84,15 +84,20 @@ impl Statistics<'_> {
 
     /// Takes in what a pass measured. If the board repeats, the
     /// position's end is brought forward to that generation.
-    pub(super) fn absorb(&self, position: &mut Position, pass: &PlannedPass, tally: &Tally) -> Absorbed {
+    pub(super) fn absorb(
+        &self,
+        position: &mut Position,
+        pass: &PlannedPass,
+        tally: &Tally,
+        cycles: Option<&mut CycleFinder>,
+    ) -> Absorbed {
         let mut populations = Vec::new();
         if !pass.measures.sees_stages() {
             return Absorbed::Populations(populations);
         }
         let state = &mut position.stats;
         let first = state.measured.map_or(pass.frame.generation, |measured| measured + 1);
-        let longest_period = self.goal.longest_period.filter(|_| pass.measures.fingerprints.is_some());
-        let mut cycles = longest_period.map(|longest| CycleFinder::new(state, first, longest));
+        let mut cycles = cycles.filter(|_| pass.measures.fingerprints.is_some());
         for generation in first..=pass.frame.generation + pass.k {
             let step = generation - pass.frame.generation;
             let measured = tally.at(step as usize);

@@ -20,17 +20,16 @@ pub(super) struct Batch<'a> {
 pub(super) struct StripBuffer<'a> {
     words: &'a mut [u64],
     row_words: usize,
-    pub knowledge: Knowledge,
+    pub knowledge: Knowledge<'a>,
 }
 
-/// What a group that steps patches tells the next of a strip's own columns, for each eight rows. It is empty if the
-/// group swept them.
-#[derive(Default)]
-pub(super) struct Knowledge {
+/// What a group that steps patches tells the next of a strip's own columns, for each eight rows. It has no changes if
+/// the group swept them.
+pub(super) struct Knowledge<'a> {
     /// A bit for each eight columns, set if any cell there differs from two generations before.
     pub changes: Vec<u64>,
     /// The cells of the generation before, if the pass is measured.
-    pub odd: Vec<Brick>,
+    pub odd: &'a mut [Brick],
 }
 
 impl StripBuffer<'_> {
@@ -44,13 +43,12 @@ impl StripBuffer<'_> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(strips: &'a [Strip], mut memory: impl FnMut(&Strip) -> &'a mut [u64]) -> Self {
+    /// `memory` gives each strip the words for its rows, and those for the generation before them.
+    pub fn new(strips: &'a [Strip], mut memory: impl FnMut(&Strip) -> [&'a mut [u64]; 2]) -> Self {
         let buffer = |strip: &Strip| {
-            RwLock::new(StripBuffer {
-                words: memory(strip),
-                row_words: strip.shape.words(),
-                knowledge: Knowledge::default(),
-            })
+            let [words, odd] = memory(strip);
+            let knowledge = Knowledge { changes: Vec::new(), odd: odd.as_chunks_mut().0 };
+            RwLock::new(StripBuffer { words, row_words: strip.shape.words(), knowledge })
         };
         Self { strips, cells: strips.iter().map(buffer).collect() }
     }
@@ -141,7 +139,7 @@ pub(super) struct StripWithHalo<'b, 'a> {
 }
 
 impl StripWithHalo<'_, '_> {
-    pub fn knowledge(&self) -> Option<&Knowledge> {
+    pub fn knowledge(&self) -> Option<&Knowledge<'_>> {
         self.own.map(|own| &self.pieces[own].cells.knowledge).filter(|known| !known.changes.is_empty())
     }
 

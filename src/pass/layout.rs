@@ -240,15 +240,14 @@ impl Layout {
         self.batch_bytes(size).saturating_mul(batches as u64).saturating_add(queue_bytes(size, resources))
     }
 
-    /// The memory that patches take beside the window, for what they hand on with each batch, and in each thread.
+    /// The memory that patches take beside the window, and in each thread.
     fn patch_bytes(&self) -> u64 {
         if !self.may_skip() {
             return 0;
         }
         let bytes = |strip: &Strip| {
             let own = bytes_beside_plane(self.depth / STEP, strip.shape.words(), self.is_measured) as u64;
-            let handed_on = if self.is_measured { 8 * self.batches() * self.batch_words(strip) } else { 0 };
-            (self.groups() as u64).saturating_mul(own).saturating_add(handed_on as u64)
+            (self.groups() as u64).saturating_mul(own)
         };
         let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
         let in_threads = self.threads * bytes_of_thread(self.depth / STEP, widest, self.is_measured);
@@ -310,12 +309,17 @@ impl Layout {
         (self.batch_rows as usize * strip.shape.words()).next_multiple_of(LINE_WORDS)
     }
 
+    /// Words in one strip of one side of a batch for the generation before, which measured patches hand on.
+    pub fn odd_words(&self, strip: &Strip) -> usize {
+        if self.is_measured && self.may_skip() { self.batch_words(strip) } else { 0 }
+    }
+
     /// Words in the window and all the batches.
     pub fn arena_words(&self) -> u64 {
         let words = |strip| {
             let window =
                 (self.groups() as u64 * self.windows()).saturating_mul(self.window_words(strip) as u64);
-            window.saturating_add((self.batches() * self.batch_words(strip)) as u64)
+            window.saturating_add((self.batches() * (self.batch_words(strip) + self.odd_words(strip))) as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }

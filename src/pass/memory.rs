@@ -15,6 +15,9 @@ use memmap2::{MmapMut, MmapOptions};
 use std::ops::Range;
 use std::sync::Mutex;
 
+/// The most by which an arena that is used again may be too large.
+const MOST_SPARE_BYTES: usize = 2 << 20;
+
 #[derive(Default)]
 pub(super) struct PassMemory {
     arena: Option<MmapMut>,
@@ -36,7 +39,9 @@ impl PassMemory {
     /// Aligned memory for a layout. Whatever it holds is harmless: no rubbish reaches a wanted cell.
     pub fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a ThreadBufferPool)> {
         let bytes = layout.arena_words() as usize * 8;
-        if self.arena.as_ref().is_none_or(|arena| arena.len() < bytes) {
+        // This pass may need the memory that the last one's arena has to spare.
+        if self.arena.as_ref().is_none_or(|arena| !(bytes..=bytes + MOST_SPARE_BYTES).contains(&arena.len()))
+        {
             self.arena = None;
             let place = format_args!("cannot get {} of memory for the window", ByteSize(bytes as u64));
             self.arena = Some(map_pages(MmapOptions::new().len(bytes.max(8))).within(place)?);
@@ -70,7 +75,9 @@ impl<'a> Arena<'a> {
 
     pub fn batch(&mut self) -> Batch<'a> {
         let layout = self.layout;
-        Batch::new(&layout.strips, |strip| self.take(layout.batch_words(strip)))
+        Batch::new(&layout.strips, |strip| {
+            [layout.batch_words(strip), layout.odd_words(strip)].map(|words| self.take(words))
+        })
     }
 
     fn take(&mut self, words: usize) -> &'a mut [u64] {
@@ -107,7 +114,6 @@ impl WindowPart<'_> {
         buffers.prepare(&stages);
         if let Some(known) = output.knowledge() {
             known.changes.clear();
-            known.odd.clear();
         }
         self.method.advance(&mut stages, rows, input, output, buffers, skipping);
     }

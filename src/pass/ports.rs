@@ -54,7 +54,7 @@ impl<'a> StripInput<'a, '_> {
     }
 
     /// What the group before knew of this strip's own columns.
-    pub fn knowledge(&self) -> Option<&Knowledge> {
+    pub fn knowledge(&self) -> Option<&Knowledge<'_>> {
         if let Self::Strips(strips) = self { strips.knowledge() } else { None }
     }
 }
@@ -89,7 +89,7 @@ pub(super) enum StripOutput<'a, 'm> {
     Nowhere,
 }
 
-impl StripOutput<'_, '_> {
+impl<'m> StripOutput<'_, 'm> {
     /// Has `make` write row `y`, as wide as `spare`, unless it is not wanted.
     #[inline]
     pub fn put(&mut self, y: usize, spare: &mut [u64], make: impl FnOnce(&mut [u64])) {
@@ -121,7 +121,7 @@ impl StripOutput<'_, '_> {
     }
 
     /// Where to say what is known of the rows, if another group will have them.
-    pub fn knowledge(&mut self) -> Option<&mut Knowledge> {
+    pub fn knowledge(&mut self) -> Option<&mut Knowledge<'m>> {
         if let Self::Strip(buffer) = self { Some(&mut buffer.knowledge) } else { None }
     }
 }

@@ -82,7 +82,11 @@ impl Planner {
 
     /// For several machines like this one, each with its own disk, which send `bytes_per_second` to each
     /// other.
-    pub fn ranks(self, ranks: u64, bytes_per_second: u64) -> Self {
+    pub fn ranks(mut self, ranks: u64, bytes_per_second: u64) -> Self {
+        if ranks > 1 {
+            // The ranks will not be in this process's cgroup.
+            self.run.settings.resources.memory = self.run.settings.memory_asked;
+        }
         Self { ranks, network: bytes_per_second as f64, ..self }
     }
 

@@ -10,7 +10,11 @@ impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         let said = error.to_string();
         let message = in_keywords(&said);
-        if let Some(number) = error.downcast_ref().and_then(io::Error::raw_os_error) {
+        let cause = error.downcast_ref::<io::Error>();
+        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::OutOfMemory) {
+            return PyMemoryError::new_err(message);
+        }
+        if let Some(number) = cause.and_then(io::Error::raw_os_error) {
             // Python picks the subclass by the number.
             return PyOSError::new_err((number, message));
         }
@@ -19,7 +23,11 @@ impl From<Error> for PyErr {
             ErrorKind::Io | ErrorKind::ClosedPipe => PyOSError::new_err(message),
             ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(message),
             _ if said.contains("raise `Run::memory`") => PyMemoryError::new_err(message),
-            ErrorKind::Refused if said.contains("`Run::force`") => PyFileExistsError::new_err(message),
+            ErrorKind::Refused
+                if ["`Run::force`", "`Run::restart`"].iter().any(|way_out| said.contains(way_out)) =>
+            {
+                PyFileExistsError::new_err(message)
+            }
             _ => PyValueError::new_err(message),
         }
     }

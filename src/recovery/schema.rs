@@ -6,14 +6,13 @@ use super::request::Request;
 use super::state::{BoardLocation, Checkpoint, Evidence, MadeByAttribute, PartialPass, Saved, Slot, Status};
 use crate::board::BoardInfo;
 use crate::crc::Remainder;
-use crate::engine::{Outcome, Position, StatsState, Watch};
+use crate::engine::{Fingerprints, Outcome, Position, StatsState, Watch};
 use crate::format::Header;
 use crate::geometry::Region;
 use crate::pass::{GenerationTally, Tally};
 use crate::rows::Summary;
 use crate::storage::Stamp;
 use serde::{Deserialize, Serialize};
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -114,10 +113,10 @@ struct StoredStats {
     is_sampling: bool,
     #[serde(rename = "watch_from", default, skip_serializing_if = "is_zero")]
     watch_from: u64,
-    #[serde(rename = "samples", default, skip_serializing_if = "VecDeque::is_empty")]
-    samples: VecDeque<u64>,
+    #[serde(rename = "samples", default, skip_serializing_if = "Fingerprints::is_empty")]
+    samples: Fingerprints,
     #[serde(rename = "recent")]
-    recent: VecDeque<u64>,
+    recent: Fingerprints,
     #[serde(rename = "period")]
     period: Option<u64>,
 }

@@ -13,10 +13,23 @@ const MAGIC: &str = "rowlife checkpoint";
 const VERSION: &str = "1";
 const ATTRIBUTE: &str = "user.rowlife";
 
+/// The most text that a fingerprint takes, and more than all the rest usually does.
+const FINGERPRINT_BYTES: usize = 21;
+const USUAL_BYTES: usize = 64 << 10;
+
 impl Checkpoint {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let json = serde_json::to_string(&StoredCheckpoint::from(self)).map_err(io::Error::from)?;
-        Ok(format!("{MAGIC} {VERSION} {}\n{json}\n", sum_of(&json)).into_bytes())
+        // The text may take tens of megabytes, so its first line is filled in afterwards and it is never copied.
+        let heading = |json: &[u8]| format!("{MAGIC} {VERSION} {}\n", sum_of(json)).into_bytes();
+        let mut text = heading(b"");
+        let start = text.len();
+        let stats = &self.saved.position.stats;
+        text.reserve(USUAL_BYTES + FINGERPRINT_BYTES * (stats.samples.len() + stats.recent.len()));
+        serde_json::to_writer(&mut text, &StoredCheckpoint::from(self)).map_err(io::Error::from)?;
+        let heading = heading(&text[start..]);
+        text[..start].copy_from_slice(&heading);
+        text.push(b'\n');
+        Ok(text)
     }
 
     /// Whether a file starts as a checkpoint of any version does.
@@ -36,7 +49,7 @@ impl Checkpoint {
     fn parse(text: &str) -> Result<Self, String> {
         let (head, json) = text.trim_end().split_once('\n').unwrap_or_default();
         match head.strip_prefix(MAGIC).and_then(|rest| rest.trim().split_once(' ')) {
-            Some((VERSION, sum)) if sum == sum_of(json) => {}
+            Some((VERSION, sum)) if sum == sum_of(json.as_bytes()) => {}
             Some((VERSION, _)) | None => return Err("the checkpoint is damaged".into()),
             Some((version, _)) => {
                 return Err(format!(
@@ -49,8 +62,8 @@ impl Checkpoint {
     }
 }
 
-fn sum_of(json: &str) -> String {
-    format!("{:016x}", checksum(&[], json.as_bytes()))
+fn sum_of(json: &[u8]) -> String {
+    format!("{:016x}", checksum(&[], json))
 }
 
 impl MadeByAttribute {

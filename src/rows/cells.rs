@@ -38,7 +38,10 @@ impl Cells {
         }
         let words = size.packed_bytes() / 8;
         let words = bytemuck::try_zeroed_vec(words as usize).map_err(|()| {
-            Error::refused(format!("cannot get {} of memory for {size} cells", ByteSize(size.packed_bytes())))
+            Error::out_of_memory(format!(
+                "cannot get {} of memory for {size} cells",
+                ByteSize(size.packed_bytes())
+            ))
         })?;
         Ok(Self { size, words: Arc::new(words) })
     }

@@ -218,6 +218,7 @@ fn go_to_end(
         if let Choice::HashLife { budget } = choice {
             // This frees the scratch board of an unfinished pass, which HashLife's checkpoints will use.
             executor.recovery.between_passes(position)?;
+            executor.free_window();
             if leap(advance, executor, position, budget)? == Leap::Arrived {
                 break;
             }

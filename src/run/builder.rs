@@ -109,9 +109,10 @@ impl Run {
         self
     }
 
-    /// The bytes of memory that the run may use. The default is 1 GiB.
+    /// The bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
+    /// uses at most three quarters of the limit that its cgroup sets.
     pub fn memory(mut self, memory: u64) -> Self {
-        self.settings.resources.memory = memory;
+        self.settings.set_memory(memory);
         self
     }
 
@@ -258,6 +259,7 @@ impl Run {
         }
         self.settings.check()?;
         self.goal.check()?;
+        self.settings.check_room_to_watch(&self.goal)?;
         self.files.check(&self.input, &self.goal)
     }
 }

@@ -30,6 +30,10 @@ impl Run {
     /// # Errors
     /// As for [`execute`](Self::execute), or if the rule has B0, or the run has an output or statistics.
     pub fn census(&self, max_period: u64) -> Result<Census> {
+        self.take_census(max_period).map_err(|error| self.settings.explain(error))
+    }
+
+    fn take_census(&self, max_period: u64) -> Result<Census> {
         let Self { input, goal, files, settings, .. } = self;
         first_fault([
             (

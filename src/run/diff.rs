@@ -4,7 +4,7 @@ use super::builder::Run;
 use crate::error::{Result, Within, first_fault};
 use crate::format::Recipient;
 use crate::format::{Input, Opened, Source};
-use crate::geometry::{Edges, Region};
+use crate::geometry::{Edges, Point, Region};
 use crate::storage::scratch_folder;
 use crate::sync::lock;
 
@@ -79,6 +79,12 @@ impl Run {
         }
         if first.rule != second.rule {
             notes.push(format!("the boards have the rules {} and {}", first.rule, second.rule));
+        }
+        if first.origin != second.origin && first.edges != Edges::Grow && second.edges != Edges::Grow {
+            let [Point { x, y }, Point { x: other_x, y: other_y }] = [first.origin, second.origin];
+            notes.push(format!(
+                "the boards have the origins {x},{y} and {other_x},{other_y}, and are compared corner on corner; give `Edges::Grow` to compare them by their coordinates"
+            ));
         }
         let bounds = Some(*lock(&bounds)).filter(|bounds| !bounds.size.is_empty());
         Ok(Difference { differing: report.population, bounds, notes })

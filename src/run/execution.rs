@@ -23,6 +23,10 @@ impl Run {
     /// If a setting or the input is bad, storage fails, or the run is cancelled. What a checkpoint needs
     /// is kept, and every other working file is removed.
     pub fn execute(&self) -> Result<Report> {
+        self.execute_to_recipient().map_err(|error| self.settings.explain(error))
+    }
+
+    fn execute_to_recipient(&self) -> Result<Report> {
         match self.files.recipient() {
             None => self.execute_with(None),
             Some(Recipient::Sink(sink)) => self.execute_with(Some(&mut *lock(sink))),

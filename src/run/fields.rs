@@ -15,6 +15,7 @@ pub struct BoardFields {
     background: u8,
     population: u128,
     digest: String,
+    notes: Vec<String>,
 }
 
 /// What is said of a run.
@@ -46,7 +47,6 @@ pub struct RunFields {
     ranks: u64,
     halo_wait_seconds: f64,
     halo_messages: u64,
-    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -55,8 +55,9 @@ struct ResumedFields {
     row: u64,
 }
 
-impl From<&Report> for BoardFields {
-    fn from(report: &Report) -> Self {
+impl BoardFields {
+    /// `reword` puts a note in the words of whoever shows it.
+    pub fn new(report: &Report, reword: fn(&str) -> String) -> Self {
         Self {
             width: report.size.width,
             height: report.size.height,
@@ -67,6 +68,7 @@ impl From<&Report> for BoardFields {
             background: report.background.into(),
             population: report.population,
             digest: report.digest.to_string(),
+            notes: report.notes.iter().map(|note| reword(note)).collect(),
         }
     }
 }
@@ -75,7 +77,7 @@ impl RunFields {
     /// `reword` puts a note in the words of whoever will read it.
     pub fn new(report: &Report, reword: fn(&str) -> String) -> Self {
         Self {
-            board: report.into(),
+            board: BoardFields::new(report, reword),
             engine: report.engine.to_string(),
             k: report.k,
             passes: report.passes,
@@ -102,7 +104,6 @@ impl RunFields {
             ranks: report.ranks,
             halo_wait_seconds: report.timing.halo_wait,
             halo_messages: report.halo_messages,
-            notes: report.notes.iter().map(|note| reword(note)).collect(),
         }
     }
 }

@@ -69,6 +69,11 @@ impl<'a> LocalExecutor<'a> {
         self.recovery.begin_overwriting(at)
     }
 
+    /// Gives back the memory that passes keep for each other.
+    pub fn free_window(&mut self) {
+        *self.workspace = Workspace::default();
+    }
+
     /// Goes on from another board, once any snapshot of it is written.
     fn move_to(&mut self, location: BoardLocation, board: Board, snapshot: Snapshot) -> Result<()> {
         let Advance { goal, context, .. } = self.advance;

@@ -34,4 +34,4 @@ pub use fields::{BoardFields, RunFields};
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
 pub use stepper::Stepper;
-pub use verify::{Damage, foreign_header};
+pub use verify::{Damage, foreign_header, verify_with_notes};

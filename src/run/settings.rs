@@ -4,22 +4,32 @@ use crate::board::{BoardInfo, Context};
 use crate::codec::Bits;
 use crate::cost::{BitsPerCell, Workload};
 use crate::engine::{Engine, Goal, Listener, Progress};
-use crate::error::{Result, first_fault};
+use crate::error::{Error, ErrorKind, Result, first_fault};
 use crate::kernel::Kernel;
 use crate::meter::Meter;
 use crate::pass::{Resources, Threads, queue_divisor};
 use crate::recovery::ScratchOptions;
-use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage};
+use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage, cgroup_memory_limit};
+use bytesize::ByteSize;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
 
 const MOST_THREADS: usize = 4096;
+
+const USUAL_MEMORY: u64 = 1 << 30;
+
+/// As much of some memory as leaves a quarter of any cgroup's limit, for the program and for pages on their way to disk.
+fn usable_memory(asked: u64) -> u64 {
+    cgroup_memory_limit().map_or(asked, |limit| asked.min(limit - limit / 4))
+}
 
 #[derive(Clone)]
 pub(crate) struct Settings {
     pub k: Option<u64>,
     pub engine: Option<Engine>,
     pub resources: Resources,
+    /// The bytes that the user allows, which may be more than this process can have.
+    pub memory_asked: u64,
     pub io: IoMethod,
     /// Bytes a second, read and written together.
     pub io_limit: Option<u64>,
@@ -39,7 +49,12 @@ impl Default for Settings {
         Self {
             k: None,
             engine: None,
-            resources: Resources { kernel: Kernel::best(), threads: Threads::UpTo(*CORES), memory: 1 << 30 },
+            resources: Resources {
+                kernel: Kernel::best(),
+                threads: Threads::UpTo(*CORES),
+                memory: usable_memory(USUAL_MEMORY),
+            },
+            memory_asked: USUAL_MEMORY,
             io: IoMethod::default(),
             io_limit: None,
             is_cold: false,
@@ -63,6 +78,36 @@ impl Settings {
         ])
     }
 
+    pub fn set_memory(&mut self, bytes: u64) {
+        self.memory_asked = bytes;
+        self.resources.memory = usable_memory(bytes);
+    }
+
+    /// Refuses a goal whose history of generations would leave the passes less than a quarter of the memory.
+    pub fn check_room_to_watch(&self, goal: &Goal) -> Result<()> {
+        let needed = goal.watching_bytes() + goal.watching_bytes() / 3;
+        if needed <= self.resources.memory {
+            return Ok(());
+        }
+        Err(Error::refused(format!(
+            "watching for a repeat needs at least {}, more than the {} allowed; lower the period of `Run::until_stable`, or raise `Run::memory`",
+            ByteSize(needed),
+            ByteSize(self.resources.memory)
+        )))
+    }
+
+    /// Adds to a refusal that a cgroup, and not the user, has set the memory, if that is so.
+    pub fn explain(&self, error: Error) -> Error {
+        let is_held_back = self.resources.memory < self.memory_asked && error.kind() == ErrorKind::Refused;
+        match cgroup_memory_limit().filter(|_| is_held_back) {
+            Some(limit) => error.followed_by(format_args!(
+                "\nMemory is held to three quarters of the {} that this container or job may have.",
+                ByteSize(limit)
+            )),
+            None => error,
+        }
+    }
+
     /// The means for one piece of work, with a meter of its own.
     pub fn context(&self) -> Context {
         let storage = Storage {
@@ -84,7 +129,10 @@ impl Settings {
         Workload {
             board,
             generations: goal.generations,
-            resources: self.resources,
+            resources: Resources {
+                memory: self.resources.memory.saturating_sub(goal.watching_bytes()),
+                ..self.resources
+            },
             bits: BitsPerCell { input: 1.0, scratch: BitsPerCell::of(&*self.scratch.codec), output: 1.0 },
             may_reside: self.k.is_none(),
             is_watched: goal.longest_period.is_some(),

@@ -10,6 +10,7 @@
 //! 5. Only its owner can read a file until it has its final name ([`grant_access`]).
 
 mod access;
+mod cgroup;
 mod disk;
 #[cfg(test)]
 mod faulty;
@@ -26,6 +27,7 @@ pub(crate) mod system;
 mod write;
 
 pub(crate) use access::grant_access;
+pub(crate) use cgroup::cgroup_memory_limit;
 pub(crate) use disk::{Disk, OpenMode, RealDisk};
 #[cfg(test)]
 pub(crate) use faulty::{Fault, FaultyDisk};
@@ -108,7 +110,7 @@ impl Default for Storage {
             limiter: Arc::default(),
             meter: Arc::default(),
             // A pass has two boards in use, and other programs deserve most of the cache.
-            uncached_from: system::total_memory() / 8,
+            uncached_from: system::total_memory().min(cgroup_memory_limit().unwrap_or(u64::MAX)) / 8,
             queue_bytes: 8 << 20,
             workers_write: false,
         }

@@ -44,7 +44,7 @@ fn json_has_the_fields_of_the_contract() {
     );
     let expected = json!({
         "width": 3, "height": 3, "generation": 14, "rule": "B3/S23", "edges": "grow", "origin": [6, -6],
-        "background": 0, "population": 5, "digest": folder.json("rowlife info glider.rle")["digest"],
+        "background": 0, "population": 5, "digest": folder.json("rowlife info glider.rle")["digest"], "notes": [],
     });
     let more = json!({"k": 3, "passes": 2, "threads": 1, "kernel": "portable", "engine": "stream", "resumed_from": null, "stable_at": null, "period": null});
     assert_eq!(info, expected);

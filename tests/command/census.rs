@@ -65,3 +65,29 @@ fn what_cannot_be_counted_or_written_is_refused() {
     folder.refuses("rowlife census a.rle --csv - --sheet -", 2, &["standard output"]);
     folder.refuses("rowlife census --soup 0.5 --size 100Mx1000", 1, &["--memory"]);
 }
+
+#[test]
+fn a_few_runs_of_too_many_cells_are_refused_at_once() {
+    let folder = Folder::new();
+    folder.write("vast.rle", "600000000000o$600000000000o!");
+    folder.refuses("timeout 60 rowlife census vast.rle", 1, &["2^40 live cells"]);
+}
+
+#[test]
+fn an_object_of_a_hexagonal_rule_has_one_row_however_it_is_turned() {
+    let folder = Folder::new();
+    folder.run("rowlife run --soup 0.3 --size 512 --edges wrap --rule B2/S34H -n 2000 -o ash.board");
+    let counts = |input: &str| {
+        let census = folder.json(&format!("rowlife census {input}"));
+        let objects = census["objects"].as_array().unwrap().iter();
+        objects.map(|object| (object["apgcode"].to_string(), object["count"].clone())).collect::<Vec<_>>()
+    };
+    // On a square torus, a sixth of a turn takes the cell at (x, y) to (x - y, x).
+    let cells = folder.grid("ash.board", "wrap").cells;
+    let turned: Vec<u8> =
+        (0..512 * 512).map(|at| cells[(at / 512 + 512 - at % 512) % 512 * 512 + at / 512]).collect();
+    folder.write("turned.raw", turned);
+    let upright = counts("ash.board");
+    assert!(upright.len() > 5);
+    assert_eq!(upright, counts("turned.raw --size 512 --edges wrap --rule B2/S34H"));
+}

@@ -109,3 +109,19 @@ fn a_plot_holds_only_the_points_that_can_be_seen() {
     // The axis reaches the one high point.
     assert!(folder.text("long.svg").contains("\n8\n"));
 }
+
+#[test]
+fn a_census_of_many_different_clusters_keeps_within_the_memory() {
+    let (status, peak) = peak(&Folder::new(), "census --soup .05 --size 30000x300 --memory 32MiB");
+    assert!(status == 0 && peak <= 32 * MIB, "it ended with {status}, and took {} MiB", peak / MIB);
+}
+
+#[test]
+fn the_history_of_a_long_watch_is_within_the_memory_or_is_refused() {
+    let folder = Folder::new();
+    folder.write("glider.rle", "bo$2bo$3o!");
+    let run = "run glider.rle -n 1200000 --until-stable --max-period 2^20 -o out.rle --checkpoint-every 2s";
+    folder.refuses(&format!("rowlife {run} --memory 32MiB"), 1, &["--max-period", "--memory"]);
+    let (status, peak) = peak(&folder, &format!("{run} --memory 64MiB"));
+    assert!(status == 0 && peak <= 64 * MIB, "it ended with {status}, and took {} MiB", peak / MIB);
+}

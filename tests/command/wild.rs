@@ -129,6 +129,8 @@ fn every_command_passes_on_the_notes_of_its_inputs() {
     folder.write("a.rle", "x = 2, y = 2\n2o$2o!\n3o!\n");
     for line in [
         "info a.rle",
+        "verify a.rle",
+        "new c.npy --size 9 --paste a.rle@1,1",
         "convert a.rle b.npy",
         "census a.rle",
         "diff a.rle a.rle",
@@ -138,10 +140,12 @@ fn every_command_passes_on_the_notes_of_its_inputs() {
         "bench a.rle -n 1 -k 1 --repeat 1",
         "run --soup 0 --size 9 --paste a.rle@1,1 -n 1",
     ] {
-        assert!(
-            folder.run(&format!("rowlife {line} 2>&1")).contains("a.rle: only the first pattern"),
-            "{line}"
-        );
+        let note = "a.rle: only the first pattern";
+        assert!(folder.run(&format!("rowlife {line} 2>&1")).contains(note), "{line}");
+        if !line.starts_with("show") && !line.starts_with("render") {
+            let notes = &folder.json(&format!("rm -f *.npy; rowlife {line} -q"))["notes"];
+            assert!(notes.to_string().contains(note), "{line}: {notes}");
+        }
     }
 }
 
@@ -202,4 +206,15 @@ fn what_golly_could_not_read_is_noted() {
             .1
             .contains("B0")
     );
+}
+
+#[test]
+fn diff_says_when_bounded_boards_lie_in_different_places() {
+    let folder = Folder::new();
+    for corner in [0, 5] {
+        folder.run(&format!("rowlife convert --soup 0.5 --size 64 --region {corner},0,20 {corner}.board"));
+    }
+    assert!(folder.json("rowlife diff 0.board 5.board")["notes"].to_string().contains("origins 0,0 and 5,0"));
+    assert_eq!(folder.json("rowlife diff 5.board 5.board")["notes"], serde_json::json!([]));
+    assert_eq!(folder.json("rowlife diff 0.board 5.board --edges grow")["notes"], serde_json::json!([]));
 }

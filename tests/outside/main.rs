@@ -7,4 +7,5 @@ mod arrays;
 #[cfg(feature = "mpi")]
 mod cluster;
 mod golly;
+mod lexicon;
 mod lifelib;

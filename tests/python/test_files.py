@@ -83,3 +83,32 @@ def test_a_note_on_a_file_is_a_warning_in_pythons_words(folder):
     (folder / "glider.txt").write_text(".*.\n..*\n***\n")
     with pytest.warns(UserWarning, match="touch every side.*edges='grow'"):
         assert rowlife.load("glider.txt").sum() == 5
+
+
+def test_a_file_that_is_cut_short_is_taken_only_if_that_is_allowed():
+    with open("cut.rle", "w") as file:
+        file.write("x = 3, y = 3\nbo$2bo")
+    with pytest.raises(ValueError, match="allow_truncated=True"):
+        rowlife.load("cut.rle")
+    assert rowlife.run("cut.rle", 0, allow_truncated=True).population == 2
+
+
+def test_only_restart_discards_a_checkpoint_and_resume_needs_a_file():
+    def stop(fraction):
+        if fraction > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        rowlife.run(rowlife.Soup(2048, 2048), 1e8, rule="B2/S", output="out.board", progress=stop)
+    with pytest.raises(FileExistsError, match="restart=True"):
+        rowlife.save("out.board", [[1]], force=True)
+    rowlife.save("out.board", [[1]], restart=True)
+    for keywords in [{"resume": True}, {"checkpoint_every": 5}]:
+        with pytest.raises(ValueError, match="writes no file"):
+            rowlife.run("out.board", 1, **keywords)
+
+
+def test_a_region_of_the_plane_stays_on_it_unless_that_is_turned_off():
+    keywords = {"edges": "grow", "region": (-5, -5, 20, 20), "output": "a.rle", "force": True}
+    assert rowlife.run([[1, 1, 1]], 0, **keywords).edges == "grow"
+    assert rowlife.run([[1, 1, 1]], 0, on_plane=False, **keywords).edges == "dead"

@@ -99,3 +99,24 @@ rowlife.run("in.board", 512, rule="B2/S", threads=1, progress=lambda _: during.a
 assert all(now == before for now in [*during, handled()]) and during
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_child_that_was_forked_during_a_run_does_not_keep_its_lock():
+    script = """
+import os, rowlife
+def fork_and_die(fraction):
+    if fraction > 0:
+        if os.fork() == 0:
+            os.read(0, 1)
+        os._exit(0)
+rowlife.run(rowlife.Soup(4096, 4096), 1e9, rule="B2/S", output="out.board", progress=fork_and_die)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as parent:
+        assert parent.wait() == 0
+        assert os.path.exists("out.board.lock")
+        rowlife.save("out.board", [[1]])
+
+
+def test_memory_that_the_system_refuses_is_a_memory_error():
+    with pytest.raises(MemoryError):
+        rowlife.load(rowlife.Soup(2**29, 2**29), memory=2**62)

@@ -7,8 +7,10 @@ use fastrand::Rng;
 use reference::{Grid, Table};
 use rowlife::{Input, Output, Report, Run, Size};
 use serde_json::Value;
+use signal_hook::consts::{SIGHUP, SIGINT};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, Once};
 
 pub const BOUNDED: [&str; 5] = ["dead", "alive", "wrap", "wrap-x", "wrap-y"];
 pub const EDGES: [&str; 6] = ["dead", "alive", "wrap", "wrap-x", "wrap-y", "grow"];
@@ -139,6 +141,13 @@ impl Folder {
 
     /// A shell command, in which `rowlife` is the program under test.
     pub fn command(&self, line: &str) -> Command {
+        // A child inherits a signal that is ignored, as some are in a background job, but not one that is handled.
+        static HANDLED: Once = Once::new();
+        HANDLED.call_once(|| {
+            for signal in [SIGINT, SIGHUP] {
+                signal_hook::flag::register_conditional_default(signal, Arc::new(true.into())).unwrap();
+            }
+        });
         let program = Path::new(env!("CARGO_BIN_EXE_rowlife"));
         let path = format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new("bash");

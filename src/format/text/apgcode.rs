@@ -18,14 +18,15 @@ const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 
 /// What follows the prefix, for some rows that are cropped to their cells.
-pub(crate) fn encode(rows: &[u64]) -> String {
+pub(crate) fn encode(rows: &[u128]) -> String {
     rows.chunks(STRIP_ROWS).map(encode_strip).collect::<Vec<_>>().join("z")
 }
 
-fn encode_strip(rows: &[u64]) -> String {
+fn encode_strip(rows: &[u128]) -> String {
     let mut text = String::new();
     let mut next = 0;
-    for x in crate::bits::ones(rows.iter().fold(0, |any, row| any | row)) {
+    let columns = rows.iter().fold(0, |any, row| any | row);
+    for x in (0..(128 - columns.leading_zeros()) as usize).filter(|x| columns >> x & 1 == 1) {
         push_gap(&mut text, x - next);
         let column = rows.iter().rev().fold(0, |column, row| 2 * column + (row >> x & 1));
         text.push(DIGITS[column as usize].into());

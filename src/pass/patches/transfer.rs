@@ -49,7 +49,7 @@ impl Patches {
     }
 
     /// Says where the slab that has entered at row `y` may be moving, given its number in what is known.
-    fn note_changes(&mut self, group: &mut Stages<'_>, y: i64, known: Option<(&Knowledge, usize)>) {
+    fn note_changes(&mut self, group: &mut Stages<'_>, y: i64, known: Option<(&Knowledge<'_>, usize)>) {
         let Stages { pass, strip, .. } = *group;
         let kernel = pass.spec.resources.kernel;
         let place = self.place(y);
@@ -143,7 +143,7 @@ impl Patches {
         if let Some(Knowledge { changes, odd }) = output.knowledge() {
             changes.extend_from_slice(self.changes.row(place));
             if let Some(plane) = odd_plane {
-                odd.extend_from_slice(plane.slab(place));
+                odd[first / STEP * words..][..words].copy_from_slice(plane.slab(place));
             }
         }
     }

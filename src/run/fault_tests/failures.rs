@@ -3,7 +3,7 @@
 use super::{Contents, contents, folder_with, on_disk, soup, stored};
 use crate::codec::Zstd;
 use crate::storage::{Fault, FaultyDisk};
-use crate::{Edges, Input, IoMethod, Output, Run, Size};
+use crate::{Edges, Engine, Input, IoMethod, Output, Run, Size};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,8 +52,9 @@ fn survives(threads: usize, before: &Contents, describe: impl Fn(&Path) -> Run) 
             let found = contents(folder.path());
             assert_eq!(found.keys().collect::<Vec<_>>(), finished.keys().collect::<Vec<_>>(), "{case}");
             assert!(found == finished, "{case}: the files differ");
+            let had_work_left = report.passes > 0 || report.engine == Engine::HashLife;
             resumed_inside += usize::from(
-                report.resumed_from.is_some_and(|from| from.generation + from.row > 0 && report.passes > 0),
+                report.resumed_from.is_some_and(|from| from.generation + from.row > 0 && had_work_left),
             );
             if !disk.has_failed() {
                 break;
@@ -109,8 +110,7 @@ fn the_infinite_plane_in_memory_with_snapshots_until_stable() {
 fn hashlife_with_snapshots_and_statistics() {
     let before = Contents::from([("in.rle".into(), b"b2o$2o$bo!".to_vec())]);
     survives(1, &before, |folder| {
-        let run =
-            Run::new(Input::file(folder.join("in.rle"))).generations(70).engine(crate::Engine::HashLife);
+        let run = Run::new(Input::file(folder.join("in.rle"))).generations(70).engine(Engine::HashLife);
         let run = run.keep_every(48).stats(folder.join("pop.csv")).stats_every(32);
         run.output(Output::file(folder.join("out.rle")))
     });

@@ -30,7 +30,7 @@ impl InfoArgs {
         let header = foreign_header(&input)?;
         let run = self.resources.run(input);
         if header.is_some() {
-            return DamageReport { path, header, found: run.verify()? }.deliver(&self.reporting);
+            return DamageReport::of(&run, path, header)?.deliver(&self.reporting);
         }
         self.reporting.execute(run, None, Detail::Board)
     }

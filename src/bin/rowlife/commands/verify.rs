@@ -24,7 +24,7 @@ impl VerifyArgs {
     pub fn execute(self) -> Result<()> {
         let input = self.reading.input(self.input.as_deref())?;
         let header = foreign_header(&input)?;
-        let found = Run::new(input).cancel_on(STOP.clone()).verify()?;
-        DamageReport { path: self.input.as_deref(), header, found }.deliver(&self.reporting)
+        let run = Run::new(input).cancel_on(STOP.clone());
+        DamageReport::of(&run, self.input.as_deref(), header)?.deliver(&self.reporting)
     }
 }

@@ -14,7 +14,7 @@ pub struct ResourceOptions {
     /// Threads that compute [default: one for each core, as far as there is work and --memory]
     #[arg(long)]
     threads: Option<usize>,
-    /// The most memory to use
+    /// The most memory to use. A container or a batch job may allow less
     #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = parse_bytes)]
     pub memory: u64,
     /// avx512, avx2, neon or portable [default: the fastest here]

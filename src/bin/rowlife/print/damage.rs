@@ -3,8 +3,8 @@
 use super::streams::json;
 use super::units::table;
 use crate::options::ReportOptions;
-use rowlife::internal::in_flags;
-use rowlife::{Damage, Error, Result};
+use rowlife::internal::{in_flags, verify_with_notes};
+use rowlife::{Damage, Error, Result, Run};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
@@ -12,19 +12,29 @@ use std::path::Path;
 const MOST_LISTED: usize = 8;
 
 pub struct DamageReport<'a> {
-    pub path: Option<&'a Path>,
+    path: Option<&'a Path>,
     /// The board's header, if its codec is not here, so that nothing else can be said of it.
-    pub header: Option<Map<String, Value>>,
-    pub found: Vec<Damage>,
+    header: Option<Map<String, Value>>,
+    found: Vec<Damage>,
+    notes: Vec<String>,
 }
 
-impl DamageReport<'_> {
+impl<'a> DamageReport<'a> {
+    /// Checks the input of a run.
+    pub fn of(run: &Run, path: Option<&'a Path>, header: Option<Map<String, Value>>) -> Result<Self> {
+        let (found, mut notes) = verify_with_notes(run)?;
+        if header.is_some() {
+            notes.push(
+                "its codec is not here, so the checksums were checked but the cells were not read".into(),
+            );
+        }
+        Ok(Self { path, header, found, notes })
+    }
+
     /// Prints it, and fails if there is any damage.
     pub fn deliver(&self, reporting: &ReportOptions) -> Result<()> {
         let text = if reporting.json { json(&self.fields())? } else { self.summary() };
-        let note = "its codec is not here, so the checksums were checked but the cells were not read";
-        let notes: Vec<String> = self.header.iter().map(|_| note.into()).collect();
-        reporting.deliver(&text, &notes, None)?;
+        reporting.deliver(&text, &self.notes, None)?;
         if self.found.is_empty() { Ok(()) } else { Err(self.error()) }
     }
 
@@ -42,6 +52,7 @@ impl DamageReport<'_> {
         let entry = |Damage { rows, cause, .. }: &Damage| json!({"first_row": rows.start, "last_row": rows.end - 1, "cause": in_flags(cause)});
         fields.insert("ok".into(), self.found.is_empty().into());
         fields.insert("damaged".into(), self.found.iter().map(entry).collect());
+        fields.insert("notes".into(), self.notes.iter().map(|note| in_flags(note)).collect());
         fields
     }
 

@@ -27,7 +27,7 @@ impl ReportOptions {
 
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
         let text = match (self.json, detail) {
-            (true, Detail::Board) => json(&BoardFields::from(report))?,
+            (true, Detail::Board) => json(&BoardFields::new(report, in_flags))?,
             (true, Detail::Run) => json(&RunFields::new(report, in_flags))?,
             (false, Detail::Board) if output.is_some_and(is_stdout) => String::new(),
             (false, _) => summary(report, detail),

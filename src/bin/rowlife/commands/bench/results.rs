@@ -1,6 +1,8 @@
 //! What the trials showed, as a table, JSON and CSV.
 
-use crate::print::{bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table};
+use crate::print::{
+    as_flags, bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table,
+};
 use rowlife::internal::{RunFields, in_flags};
 use rowlife::{Kernel, Result, Trial};
 use serde::Serialize;
@@ -38,6 +40,8 @@ struct BenchFields<'a> {
     disk_read_bytes_per_second: u64,
     disk_write_bytes_per_second: u64,
     cache: &'static str,
+    #[serde(serialize_with = "as_flags")]
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -77,6 +81,7 @@ impl Results {
             disk_read_bytes_per_second: self.trials[0].machine.read_rate.round() as u64,
             disk_write_bytes_per_second: self.trials[0].machine.write_rate.round() as u64,
             cache: COLD,
+            notes: &self.trials[0].median.notes,
         })
     }
 
