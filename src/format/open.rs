@@ -6,11 +6,12 @@ use super::notes::Notes;
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::{Comments, Parsed, TextFile, apgcode, read_text};
 use super::{Format, Kind, half_advanced, strangers};
-use crate::board::{Board, BoardInfo, Context};
+use crate::board::{Board, BoardCells, BoardInfo, Context};
 use crate::codec::{Bits, Bytes, RowCodec};
 use crate::error::{Error, Result, Within};
-use crate::geometry::{Edges, Size};
+use crate::geometry::{Edges, Point, Size};
 use crate::rows::{Cells, RowSource, SuppliedRows};
+use crate::sparse::SpanList;
 use crate::storage::{InFile, Pipe, system};
 use std::io::{self, Read};
 use std::path::Path;
@@ -89,6 +90,11 @@ impl Input {
     /// Opens the board. `scratch` is where text from a pipe may be kept, since it is read twice.
     pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         let mut opened = self.open_source(context, scratch)?;
+        if matches!(self.source, Source::Soup(soup) if soup.is_empty()) && !self.pastes.is_empty() {
+            // Patterns on an empty board stay patterns, whose cost follows their cells.
+            let spans = Arc::new(SpanList::default().sorted());
+            opened.board.cells = BoardCells::Sparse { spans, corner: Point::ZERO, blank: false };
+        }
         for paste in &self.pastes {
             opened.board = paste.apply(self, &opened, context, scratch)?;
             opened.is_trimmed = opened.board.sparse(false).is_some();

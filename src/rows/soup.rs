@@ -35,6 +35,11 @@ impl Soup {
         Ok(Self { size: size.check()?, seed, threshold: (density * CERTAIN as f64).round() as u64 })
     }
 
+    /// Whether no cell is alive.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.threshold == 0
+    }
+
     /// Text that differs between any two soups.
     pub(crate) fn identity(&self) -> String {
         format!("soup {} {} {}", self.size, self.seed, self.threshold)

@@ -14,7 +14,7 @@ use crate::picture::{Canvas, Picture, whole_pixels};
 use crate::rule::Rule;
 use crate::run::{OpenBoard, Run, Settings, advance, advance_into};
 use cache::{Cache, CachedBoard};
-use pattern::LonePattern;
+use pattern::{LonePattern, as_pattern};
 use sample::Samples;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -40,6 +40,8 @@ pub struct Scene {
     is_file: bool,
     cache: Cache,
     pattern: Option<Box<LonePattern>>,
+    /// Whether the input is a large file that has not yet been searched for a lone pattern.
+    may_hide_pattern: bool,
     samples: Samples,
 }
 
@@ -52,10 +54,8 @@ impl Scene {
         if open.board.is_one_shot() {
             open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true, ..open };
         }
-        let mut scene = Self::of(open, settings, input.path().is_some());
-        if !scene.is_whole() {
-            scene.pattern = LonePattern::of(&scene.cache.first.open.board, &scene.settings)?;
-        }
+        let mut scene = Self::with_pattern(open, settings, input.path().is_some())?;
+        scene.may_hide_pattern = scene.is_file && !scene.is_whole();
         Ok(scene)
     }
 
@@ -95,7 +95,17 @@ impl Scene {
 
     /// If it is a pattern on a large board that is otherwise empty, a box that holds it at a generation. A
     /// [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is known only after this.
+    ///
+    /// The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than a pattern.
     pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
+        if self.may_hide_pattern {
+            let first = &self.cache.first.open;
+            if let Some(board) = as_pattern(&first.board, &self.settings)? {
+                *self =
+                    Self::with_pattern(OpenBoard { board, ..first.clone() }, self.settings.clone(), false)?;
+            }
+            self.may_hide_pattern = false;
+        }
         let Some(pattern) = &mut self.pattern else { return Ok(None) };
         if pattern.stays_clear(generation)? {
             return pattern.plane.bounds(generation).map(Some);
@@ -141,8 +151,9 @@ impl Scene {
         let info = from.info();
         let steps = generation - info.generation;
         let is_plane = info.edges == Edges::Grow;
-        let may_leap = self.is_whole() && is_plane && !info.rule.has_b0();
-        if matches!(from.open.board.cells, BoardCells::Sparse { .. }) && (steps == 0 || may_leap) {
+        // HashLife takes over a long way on the plane, even from a board that streaming has left as rows.
+        let may_leap = self.is_whole() && is_plane && !info.rule.has_b0() && !info.background;
+        if may_leap || steps == 0 && matches!(from.open.board.cells, BoardCells::Sparse { .. }) {
             return 0.0;
         }
         let grown = if is_plane { info.covering(info.region().padded(steps / 2)) } else { info };
@@ -159,13 +170,33 @@ impl Scene {
     }
 
     fn of(first: OpenBoard, settings: Settings, is_file: bool) -> Self {
-        Self { settings, is_file, cache: Cache::new(first), pattern: None, samples: Samples::default() }
+        Self {
+            settings,
+            is_file,
+            cache: Cache::new(first),
+            pattern: None,
+            may_hide_pattern: false,
+            samples: Samples::default(),
+        }
+    }
+
+    /// A scene that follows its board's lone pattern, if there is one.
+    fn with_pattern(first: OpenBoard, settings: Settings, is_file: bool) -> Result<Self> {
+        let mut scene = Self::of(first, settings, is_file);
+        if !scene.is_whole() {
+            scene.pattern = LonePattern::of(&scene.cache.first.open.board, &scene.settings)?;
+        }
+        Ok(scene)
     }
 
     /// The same input with nothing remembered.
     fn afresh(&self, settings: Settings) -> Self {
         let pattern = self.pattern.as_ref().map(|pattern| pattern.fork(&settings));
-        Self { pattern, ..Self::of(self.cache.first.open.clone(), settings, self.is_file) }
+        Self {
+            pattern,
+            may_hide_pattern: self.may_hide_pattern,
+            ..Self::of(self.cache.first.open.clone(), settings, self.is_file)
+        }
     }
 
     fn first(&self) -> BoardInfo {

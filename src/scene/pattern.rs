@@ -4,13 +4,50 @@
 
 use super::Scene;
 use crate::board::{Board, BoardCells, BoardInfo};
-use crate::error::Result;
-use crate::geometry::{Edges, Region};
+use crate::error::{Error, ErrorKind, Result};
+use crate::geometry::{Edges, Point, Region};
 use crate::run::{OpenBoard, Settings};
-use crate::sparse::Extent;
+use crate::sparse::{Extent, SpanList};
+use std::sync::Arc;
 
 /// Nearer to an edge than this, a pattern is no longer followed on the plane.
 const LEAST_MARGIN: u64 = 64;
+
+/// A board of more cells would take over a few seconds to read through.
+const MOST_CELLS_SEARCHED: u128 = 1 << 35;
+
+/// A board whose spans of live cells take more bytes is no lone pattern.
+const MOST_SPAN_BYTES: u64 = 4 << 20;
+
+/// A board of rows as spans, if it can be read through soon and has few live cells.
+pub(super) fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Board>> {
+    let info = board.info;
+    if !matches!(board.cells, BoardCells::Dense(_))
+        || info.background
+        || info.size.cells() > MOST_CELLS_SEARCHED
+    {
+        return Ok(None);
+    }
+    let mut spans = SpanList::default();
+    let search = board.each_span(false, &settings.context(), &mut |y, span| {
+        spans.push(y, span);
+        if spans.bytes() > MOST_SPAN_BYTES {
+            Err(Error::refused("it has too many live cells"))
+        } else {
+            Ok(())
+        }
+    });
+    match search {
+        Ok(()) => {
+            let cells =
+                BoardCells::Sparse { spans: Arc::new(spans.sorted()), corner: Point::ZERO, blank: false };
+            Ok(Some(Board { info, cells }))
+        }
+        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+        // Damage is reported when a picture needs those rows.
+        Err(_) => Ok(None),
+    }
+}
 
 pub(super) struct LonePattern {
     /// Its bounding box at the first generation.

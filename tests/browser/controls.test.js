@@ -8,6 +8,7 @@ import {
   SOUP,
   checkCells,
   goTo,
+  hold,
   openFile,
   serve,
   settle,
@@ -28,7 +29,7 @@ test("the count and the mark are in sight at every width, and controls fit a fin
   ]) {
     const page = await visit(t, url, "", touch(width, height));
     await settle(page, `width-${width}`);
-    for (const id of ["#population", "#sampled mark"]) {
+    for (const id of ["#population", "#position", "#scale", "#sampled mark"]) {
       const box = await page.locator(id).boundingBox();
       assert.ok(
         box.x >= 0 && box.x + box.width <= width && box.y + box.height <= height,
@@ -39,8 +40,52 @@ test("the count and the mark are in sight at every width, and controls fit a fin
       const box = await control.boundingBox();
       assert.ok(box.width >= 44 && box.height >= 44 && box.x + box.width <= width, `a control at ${width}`);
     }
+    const cutOff = await page.evaluate(() => {
+      const select = document.querySelector("select");
+      const given = select.offsetWidth;
+      select.style.width = "auto";
+      const readings = [...document.querySelectorAll(".readings span")];
+      const cut = readings.filter((reading) => reading.scrollWidth > reading.clientWidth);
+      return [...cut.map((reading) => reading.textContent), ...(select.offsetWidth > given ? ["speed"] : [])];
+    });
+    assert.deepEqual(cutOff, [], `at ${width}`);
     await page.keyboard.press("Escape");
   }
+});
+
+test("reset wins over a slow Go that follows a pattern", async (t) => {
+  const board = ["--soup", "0", "--size", "1M", "--paste", "xq4_153@500000,500000"];
+  const page = await view(t, board);
+  await settle(page);
+  const release = await hold(page, "**/api/bounds*");
+  await goTo(page, "40000");
+  await page.waitForSelector("#busy", { state: "visible" });
+  await page.click("#reset");
+  const answered = page.waitForResponse("**/api/bounds*");
+  release();
+  await answered;
+  await page.waitForSelector("#busy", { state: "hidden" });
+  assert.equal((await checkCells(page, board)).generation, 0);
+});
+
+test("going to a region fits it and outlines it", async (t) => {
+  const page = await view(t, SOUP, CLOSE_UP);
+  await settle(page);
+  /** Whether the pixel just left of a cell is the outline's amber. */
+  const isOutlined = (at, cell) =>
+    page.evaluate(
+      ([{ x, zoom }, cell]) => {
+        const canvas = document.querySelector("canvas");
+        const left = Math.round((cell - x) * 2 ** zoom + canvas.width / 2) - 1;
+        return canvas.getContext("2d").getImageData(left, canvas.height / 2, 1, 1).data[0] > 230;
+      },
+      [at, cell],
+    );
+  await goTo(page, "", "1000,2000,2000x1000");
+  const wide = await settle(page, "region");
+  assert.deepEqual([wide.x, wide.y, wide.zoom, await isOutlined(wide, 1000)], [2000, 2500, -1, true]);
+  await goTo(page, "", "1000,2500");
+  assert.equal(await isOutlined(await settle(page), 1000), false);
 });
 
 test("a pinch zooms about the fingers, and so do the buttons", async (t) => {

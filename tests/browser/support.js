@@ -29,7 +29,10 @@ export async function visit(t, url, address = "", device = { viewport: { width: 
   const page = await browser.newPage(device);
   const problems = [];
   page.on("pageerror", (error) => problems.push(error));
-  page.on("request", (request) => request.url().startsWith(url) || problems.push(request.url()));
+  page.on(
+    "request",
+    (request) => request.url().startsWith(new URL(url).origin) || problems.push(request.url()),
+  );
   t.after(() => (assert.deepEqual(problems, []), page.close()));
   await page.goto(url + address);
   return page;
@@ -43,6 +46,14 @@ export async function goTo(page, generation, place = "") {
   await page.fill("#go-place", place);
   await page.fill("#go-generation", generation);
   await page.keyboard.press("Enter");
+}
+
+/** Keeps some requests from the server, however fast it is, until the function that this returns is called. */
+export async function hold(page, requests) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(requests, (route) => released.then(() => route.continue()));
+  return release;
 }
 
 export const openFile = (page, name, bytes) =>

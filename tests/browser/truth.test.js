@@ -11,6 +11,7 @@ import {
   SOUP,
   checkCells,
   goTo,
+  hold,
   openFile,
   rowlife,
   serve,
@@ -60,8 +61,9 @@ test("each tab keeps its own board and work, until there are too many", async (t
   await second.reload();
   await checkCells(second, ["-"], ACORN);
 
+  const { origin, search } = new URL(url);
   for (let tab = 0; tab < 8; tab++)
-    await fetch(`${url}api/tab?tab=${tab}`, { method: "POST", headers: { Origin: url.slice(0, -1) } });
+    await fetch(`${origin}/api/tab${search}&tab=${tab}`, { method: "POST", headers: { Origin: origin } });
   await second.click("#step");
   await waitForText(second, "message", "only 8 tabs");
 });
@@ -141,4 +143,44 @@ test("an idle socket is closed silently, and a trickle gets one deadline", async
     return heard.slice(0, 12);
   }
   assert.deepEqual(await Promise.all([answer(""), answer("G")]), ["", "HTTP/1.1 408"]);
+});
+
+test("a copied address shows the file that was opened, or says that it cannot", async (t) => {
+  const { url } = await serve(t, SOUP);
+  const first = await visit(t, url, CLOSE_UP);
+  await settle(first);
+  await openFile(first, "acorn.rle", ACORN);
+  await waitForText(first, "name", "acorn");
+  await goTo(first, "20");
+  await settle(first);
+  const address = first.url();
+  const second = await visit(t, address);
+  assert.equal((await checkCells(second, ["-"], ACORN)).generation, 20);
+
+  for (const page of [first, second]) {
+    await openFile(page, "block.rle", "2o$2o!");
+    await waitForText(page, "name", "block");
+  }
+  const third = await visit(t, address);
+  await waitForText(third, "message", "no tab has open");
+  assert.equal((await settle(third)).generation, 0);
+});
+
+test("a slip in typing leaves the work that is under way, and the address true", async (t) => {
+  const page = await view(t, SOUP, CLOSE_UP);
+  await settle(page);
+  const release = await hold(page, "**/api/view*");
+  await goTo(page, "300");
+  await goTo(page, "", "nowhere");
+  await waitForText(page, "message", "Give a place");
+  release();
+  assert.equal((await checkCells(page, SOUP)).generation, 300);
+  await page.click("#step");
+  assert.equal((await checkCells(page, SOUP)).generation, 301);
+});
+
+test("a sample that finds nothing gives no count", async (t) => {
+  const page = await view(t, ["--soup", "0.000001", "--size", "1M"], "#generation=100");
+  await page.waitForSelector("#sampled", { state: "visible" });
+  assert.equal(await page.textContent("#population"), "not counted");
 });

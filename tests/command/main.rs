@@ -18,4 +18,5 @@ mod processes;
 mod refusals;
 mod stored_runs;
 mod text;
+mod viewer;
 mod wild;

@@ -1,7 +1,6 @@
 use crate::support::Folder;
-use std::io::{BufRead, BufReader, Cursor, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::io::{Cursor, Read};
+use std::process::Stdio;
 
 fn decode(file: Vec<u8>) -> (u32, u32, Vec<u8>) {
     let mut reader = png::Decoder::new(Cursor::new(file)).read_info().unwrap();
@@ -10,7 +9,7 @@ fn decode(file: Vec<u8>) -> (u32, u32, Vec<u8>) {
     (frame.width, frame.height, shades)
 }
 
-fn with_glider() -> Folder {
+pub fn with_glider() -> Folder {
     let folder = Folder::new();
     folder.write("glider.rle", "#C A <b>glider</b>\nbo$2bo$3o!");
     folder
@@ -109,69 +108,4 @@ fn a_gif_frames_the_bulk_of_the_acorn_and_keeps_its_pace() {
     assert_eq!(cells(&bulk[29].1), 4 * (633 - 13 * 5));
     assert_eq!(bulk.iter().map(|(delay, _)| delay).sum::<u16>(), 100);
     assert_eq!(cells(&frames(&folder, &format!("{arguments} --whole")).1[29].1), 0);
-}
-
-struct Server(Child, String);
-
-impl Server {
-    fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut child = folder
-            .command(&format!("exec rowlife view {arguments} --port 0"))
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(child, address.trim_start_matches("http://").trim_end_matches('/').into())
-    }
-
-    /// `HOST` stands for the server's own address.
-    fn ask(&self, request: &str) -> String {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.1).unwrap(), Vec::new());
-        stream
-            .write_all(request.replace("HOST", &self.1).replace('\n', "\r\n").as_bytes())
-            .and_then(|()| stream.read_to_end(&mut answer))
-            .unwrap();
-        String::from_utf8_lossy(&answer).into()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
-#[test]
-fn the_viewer_answers_only_its_own_page_and_within_limits() {
-    let folder = with_glider();
-    let server = Server::start(&folder, "glider.rle");
-    let view = "GET /api/view?generation=4&x=0&y=0&scale=1&height=4";
-    #[rustfmt::skip]
-    let cases = [
-        ("GET / HTTP/1.1\nHost: HOST\n\n", "200", "Content-Security-Policy"),
-        (&format!("{view}&width=4 HTTP/1.1\nHost: HOST\n\n"), "200", r#""population":"5""#),
-        (&format!("{view}&width=99999 HTTP/1.1\nHost: HOST\n\n"), "400", "`width`"),
-        ("GET / HTTP/1.1\nHost: elsewhere.example\n\n", "403", "Host"),
-        ("GET /api/board HTTP/1.1\nHost: HOST\nSec-Fetch-Site: cross-site\n\n", "403", "own page"),
-        ("GET /../glider.rle HTTP/1.1\nHost: HOST\n\n", "404", ""),
-        (&format!("GET /{} HTTP/1.1\nHost: HOST\n\n", "a".repeat(20_000)), "400", "16 KiB"),
-        ("POST /api/open HTTP/1.1\nHost: HOST\nContent-Length: 3\n\n3o!", "403", "own page"),
-        ("POST /api/open HTTP/1.1\nHost: HOST\nOrigin: http://elsewhere.example\nContent-Length: 3\n\n3o!", "403", "own page"),
-        ("POST /api/open HTTP/1.1\nHost: HOST\nOrigin: http://HOST\nContent-Length: 999999999999999\n\n", "413", "64 MiB"),
-        ("POST /api/open?name=b.rle HTTP/1.1\nHost: HOST\nOrigin: http://HOST\nContent-Length: 3\n\n3%!", "400", "b.rle: line 1"),
-        ("GET /api/board HTTP/1.1\nHost: HOST\n\n", "200", "A <b>glider</b>"),
-        ("POST /api/open?name=../b.rle HTTP/1.1\nHost: HOST\nOrigin: http://HOST\nContent-Length: 3\n\n7o!", "200", r#""width":7"#),
-    ];
-    for (request, status, words) in cases {
-        let answer = server.ask(request);
-        assert!(
-            answer.starts_with(&format!("HTTP/1.1 {status}")) && answer.contains(words),
-            "{request:.80}: {answer:.600}"
-        );
-    }
-    let huge = Server::start(&folder, "--soup 0.5 --size 1M");
-    let answer = huge
-        .ask("GET /api/view?generation=1000000&x=0&y=0&scale=1&width=9&height=9 HTTP/1.1\nHost: HOST\n\n");
-    assert!(answer.contains("would take about") && folder.names() == ["glider.rle"], "{answer}");
 }

@@ -17,7 +17,7 @@ const THREADS: usize = 24;
 /// Explore a board in a browser
 #[derive(clap::Args)]
 #[command(after_help = "\
-It serves one page, to this machine only, until Ctrl-C.
+It serves one page until Ctrl-C, to this machine only, at an address with a secret token.
 
 Examples:
   rowlife view gun.rle
@@ -56,7 +56,7 @@ impl ViewArgs {
                     .for_each(|stream| drop(http::serve(stream, |request| viewer.answer(request))));
             })?;
         }
-        print(format_args!("http://127.0.0.1:{port}/"))?;
+        print(viewer.address(port))?;
         tell("Open that address in a browser. Press Ctrl-C here to stop.");
         while !STOP.load(Relaxed) {
             std::thread::sleep(Duration::from_millis(50));

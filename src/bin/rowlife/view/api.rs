@@ -1,5 +1,6 @@
 //! What the page may ask for. `notes/viewing.md` lists the routes.
 
+use super::access::{Token, check_sender};
 use super::board::{Board, rectangle};
 use super::http::{Request, Response};
 use super::tabs::{LONGEST_WORK, MOST_TABS, Tab, Tabs};
@@ -42,13 +43,19 @@ const FILES: [(&str, &str, &str); 9] = [
 pub struct Viewer {
     resources: ResourceOptions,
     tabs: Tabs,
+    token: Token,
 }
 
 impl Viewer {
     pub fn new(resources: ResourceOptions, input: Input, path: Option<&Path>) -> Result<Self> {
         let board = Board::open(resources.run(input), path)?;
         tell_notes(&board.scene.notes(), false);
-        Ok(Self { resources, tabs: Tabs::new(board) })
+        Ok(Self { resources, tabs: Tabs::new(board), token: Token::random()? })
+    }
+
+    /// The address that opens the page.
+    pub fn address(&self, port: u16) -> String {
+        format!("http://127.0.0.1:{port}/?token={}", self.token.as_str())
     }
 
     /// Waits for the work under way to tidy up.
@@ -58,14 +65,18 @@ impl Viewer {
 
     pub fn answer(&self, request: &mut Request) -> Result<Response, Response> {
         check_sender(request)?;
-        if let Some((_, kind, text)) =
-            FILES.iter().find(|(path, ..)| *path == request.path && request.method == "GET")
-        {
+        let file = FILES.iter().find(|(path, ..)| *path == request.path && request.method == "GET");
+        // The page's script and style are the same for everyone, and it loads them by their bare names.
+        if file.is_none() || request.path == "/" {
+            self.token.check(request)?;
+        }
+        if let Some((_, kind, text)) = file {
             return Ok(Response::ok(kind, *text));
         }
         let name = request.parameter("tab");
         if let ("POST", "/api/tab", Some(name)) = (request.method.as_str(), request.path.as_str(), name) {
-            return Ok(as_json(&self.tabs.add(name, request.parameter("from")).board().about));
+            let board = self.tabs.board_of(request.parameter("from"), request.parameter("board"));
+            return Ok(as_json(&self.tabs.add(name, board).board().about));
         }
         let tab = self.tabs.find(name).ok_or_else(|| {
             let cause = format!("rowlife no longer has this tab's board, since it keeps only {MOST_TABS} tabs or has been restarted. Reload the page.");
@@ -99,24 +110,6 @@ impl Viewer {
         };
         answer.map_err(|error| refusal(&error, tab))
     }
-}
-
-fn check_sender(request: &Request) -> Result<(), Response> {
-    // Another name means that a stranger's page has pointed its own at this machine. Any port will do,
-    // since a tunnel may change it.
-    let host = request.header("host").unwrap_or_default();
-    let name =
-        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
-    if !["127.0.0.1", "localhost", "[::1]"].contains(&name) {
-        return Err(Response::refusal("403 Forbidden", "the Host must be 127.0.0.1 or localhost"));
-    }
-    let is_own_origin = request.header("origin").map(|origin| origin.strip_prefix("http://") == Some(host));
-    let is_own_site =
-        request.header("sec-fetch-site").is_none_or(|site| ["same-origin", "none"].contains(&site));
-    if !is_own_origin.unwrap_or(request.method == "GET") || !is_own_site && request.path != "/" {
-        return Err(Response::refusal("403 Forbidden", "the request must come from the viewer's own page"));
-    }
-    Ok(())
 }
 
 fn bounds(tab: &Tab, work: Option<u64>, request: &Request) -> Result<Response> {

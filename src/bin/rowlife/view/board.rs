@@ -7,9 +7,12 @@ use serde_json::{Value, json};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Tabs share it, and each has a fork of its scene.
 pub struct Board {
+    /// What an address calls it: 0 for the board that was given to the command, and then counting up.
+    pub id: u64,
     pub scene: Scene,
     pub about: Value,
 }
@@ -48,7 +51,10 @@ impl Board {
         let mut scene = Scene::open(run)?;
         let notes: Vec<String> =
             scene.notes().iter().map(|note| renamed(&without_settings(note), path, name)).collect();
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let id = NEXT_ID.fetch_add(1, Relaxed);
         let about = json!({
+            "id": id,
             "name": name,
             "comments": path.map(comments).unwrap_or_default(),
             "notes": notes,
@@ -58,7 +64,7 @@ impl Board {
             "bounds": rectangle(scene.bounds(scene.generation())?),
             "pattern": scene.follow_pattern(scene.generation())?.filter(|cells| cells.size.cells() > 0).map(rectangle),
         });
-        Ok(Self { scene, about })
+        Ok(Self { id, scene, about })
     }
 }
 

@@ -90,23 +90,26 @@ impl Response {
 }
 
 impl Request {
-    fn read(stream: Timed) -> Result<Self, Response> {
+    /// Reads a request, and leaves in `head` as much of its head as has come. A HEAD request becomes a GET.
+    fn read(stream: Timed, head: &mut Vec<u8>) -> Result<Self, Response> {
         let malformed = |cause: &dyn ToString| Response::refusal("400 Bad Request", cause.to_string());
         let mut body = BufReader::new(stream);
-        let mut head = Vec::new();
         while !head.ends_with(b"\r\n\r\n") && !head.ends_with(b"\n\n") {
             let room = LONGEST_HEAD - head.len() as u64;
-            if body.by_ref().take(room).read_until(b'\n', &mut head).map_err(too_slow)? == 0 {
+            if body.by_ref().take(room).read_until(b'\n', head).map_err(too_slow)? == 0 {
                 return Err(malformed(&"the request's head is cut short, or longer than 16 KiB"));
             }
         }
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut parsed = httparse::Request::new(&mut headers);
-        parsed.parse(&head).map_err(|error| malformed(&error))?;
+        parsed.parse(head).map_err(|error| malformed(&error))?;
+        if parsed.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("host")).count() != 1 {
+            return Err(malformed(&"the request must have one Host header"));
+        }
         let target = parsed.path.unwrap_or_default();
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         Ok(Self {
-            method: parsed.method.unwrap_or_default().into(),
+            method: parsed.method.filter(|method| *method != "HEAD").unwrap_or("GET").into(),
             path: path.into(),
             query: form_urlencoded::parse(query.as_bytes()).into_owned().collect(),
             headers: parsed
@@ -161,17 +164,21 @@ pub fn serve(
         return Ok(());
     }
     stream.set_nodelay(true)?;
-    let response = Request::read(Timed::new(&stream)?).and_then(|mut request| answer(&mut request));
+    let mut request_head = Vec::new();
+    let response =
+        Request::read(Timed::new(&stream)?, &mut request_head).and_then(|mut request| answer(&mut request));
     let Response { status, headers, body } = response.unwrap_or_else(|refusal| refusal);
     let head = format!(
         "HTTP/1.1 {status}\r\n{headers}Content-Length: {}\r\nConnection: close\r\nCache-Control: no-store\r\n\
-         X-Content-Type-Options: nosniff\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
+         X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\nContent-Security-Policy: {POLICY}\r\n\r\n",
         body.len()
     );
     let mut out = Timed::new(&stream)?;
     out.allow_for(body.len() as u64);
     out.write_all(head.as_bytes())?;
-    out.write_all(&body)?;
+    if !request_head.starts_with(b"HEAD ") {
+        out.write_all(&body)?;
+    }
     // Closing with bytes unread would reset the connection, and the answer might be lost.
     stream.shutdown(std::net::Shutdown::Write)?;
     io::copy(&mut out.take(1 << 20), &mut io::sink()).map(drop)

@@ -1,5 +1,6 @@
 //! The server behind `rowlife view`, and its page.
 
+mod access;
 mod api;
 mod board;
 pub mod http;

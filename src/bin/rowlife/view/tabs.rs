@@ -38,11 +38,18 @@ impl Tabs {
         named.last().map(|(_, tab)| tab.clone())
     }
 
-    /// It shows the board of the page that was reloaded or copied, if there was one.
-    pub fn add(&self, name: &str, earlier: Option<&str>) -> Arc<Tab> {
+    /// The board of the tab of some name, or the one that has some id and is in any tab, or else the first.
+    pub fn board_of(&self, tab: Option<&str>, id: Option<&str>) -> Arc<Board> {
+        let named = lock(&self.named);
+        let mut boards = named.iter().map(|(name, tab)| (name, tab.board()));
+        let wanted =
+            boards.find(|(name, board)| Some(name.as_str()) == tab || Some(&*board.id.to_string()) == id);
+        wanted.map_or_else(|| self.first.clone(), |(_, board)| board)
+    }
+
+    pub fn add(&self, name: &str, board: Arc<Board>) -> Arc<Tab> {
+        let tab = Arc::new(Tab::new(board));
         let mut named = lock(&self.named);
-        let earlier = named.iter().find(|(own, _)| Some(own.as_str()) == earlier);
-        let tab = Arc::new(Tab::new(earlier.map_or_else(|| self.first.clone(), |(_, tab)| tab.board())));
         named.retain(|(own, _)| own != name);
         if named.len() == MOST_TABS {
             named.remove(0).1.work.cancel(None);

@@ -1,11 +1,13 @@
 // The page's state, and what each control does to it.
 
 import { Camera } from "./camera.js";
-import { draw } from "./draw.js";
+import { draw, outline } from "./draw.js";
 import { followGestures } from "./gestures.js";
-import { readNumber, readPlace } from "./numbers.js";
+import { readNumber, readPlace, readRegion } from "./numbers.js";
 import { find, part, showBoard, showCamera, showMessage, showPicture, showProgress } from "./panels.js";
 import * as server from "./server.js";
+
+/** @import { Rectangle } from "./camera.js" */
 
 /** A request that takes longer than this shows its progress, and gives way to a newer one. */
 const PATIENCE = 300;
@@ -17,7 +19,10 @@ const canvas = find("board", HTMLCanvasElement);
 const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 const camera = new Camera();
 
-let board = await server.start().catch((problem) => {
+const address = () => new URLSearchParams(location.hash.slice(1));
+const boardInAddress = () => Number(address().get("board") ?? 0);
+
+let board = await server.start(boardInAddress()).catch((problem) => {
   showMessage(problem.message);
   throw problem;
 });
@@ -29,6 +34,10 @@ let picture = null;
 let pointer = null;
 /** @type {Promise<void> | null} The fetching of pictures, while it goes on. */
 let loading = null;
+/** @type {Promise<Rectangle> | null} The request for where the cells are, while its answer is wanted. */
+let search = null;
+/** @type {Rectangle | null} The region that the user last went to. */
+let outlined = null;
 let isPlaying = false;
 let isStale = false;
 let isExactWanted = false;
@@ -51,29 +60,31 @@ function paint() {
   const view = wantedView();
   const sides = /** @type {const} */ (["x", "y", "width", "height", "scale"]);
   const isCurrent = sides.every((side) => picture?.[side] === view[side]);
-  const isLoading = loading !== null || isOpening;
+  const isLoading = loading !== null || search !== null || isOpening;
   draw(context, camera, limits(), picture);
+  if (outlined) outline(context, camera, outlined);
   showCamera(camera, pointer);
   showPicture(picture, { isCurrent, isLoading, isRefining });
   canvas.setAttribute("aria-busy", String(isLoading && !isRefining));
   // Browsers limit how often the address may change.
   addressTimer ||= setTimeout(() => {
     addressTimer = 0;
-    history.replaceState(
-      null,
-      "",
-      `#generation=${generation}&x=${camera.x}&y=${camera.y}&zoom=${camera.zoom}`,
-    );
+    const place = `#generation=${generation}&x=${camera.x}&y=${camera.y}&zoom=${camera.zoom}`;
+    history.replaceState(null, "", board.id === 0 ? place : `${place}&board=${board.id}`);
   }, 150);
 }
 
 /** @param {unknown} problem */
 function complain(problem) {
+  if (problem instanceof server.Cancelled) return;
+  showMessage(problem instanceof Error ? problem.message : String(problem));
+}
+
+/** Stays at the picture that is shown, since the one that was wanted will not come. */
+function giveUp() {
   setPlaying(false);
   isRefining = false;
   generation = picture?.generation ?? board.generation;
-  if (problem instanceof server.Cancelled) return;
-  showMessage(problem instanceof Error ? problem.message : String(problem));
 }
 
 /**
@@ -114,7 +125,8 @@ async function load() {
     try {
       await fetchPicture(step);
     } catch (problem) {
-      if (!isStale || !(problem instanceof server.Cancelled)) complain(problem);
+      if (!isStale || !(problem instanceof server.Cancelled)) giveUp();
+      complain(problem);
     }
     paint();
     while (isPlaying && !isStale && performance.now() < due - 4) await new Promise(requestAnimationFrame);
@@ -147,11 +159,36 @@ function cancel() {
   setPlaying(false);
   isStale = false;
   isRefining = false;
+  search = null;
   return server.cancel();
+}
+
+/**
+ * Asks where the cells are at a generation. It is cancelled if the user has gone elsewhere by the time that is known.
+ * @type {(wanted: number) => Promise<Rectangle>}
+ */
+async function findCells(wanted) {
+  dropSearch();
+  const request = (search = server.bounds(wanted));
+  paint();
+  try {
+    const cells = await watch(request);
+    if (search !== request) throw new server.Cancelled();
+    return cells;
+  } finally {
+    if (search === request) search = null;
+    paint();
+  }
+}
+
+function dropSearch() {
+  if (search) server.cancel();
+  search = null;
 }
 
 /** @param {number} wanted */
 function goTo(wanted) {
+  dropSearch();
   setPlaying(false);
   generation = wanted;
   refresh();
@@ -171,7 +208,7 @@ function reset() {
 async function fit() {
   const wantsPattern = board.pattern !== null && !isOnPattern;
   const whole = wantsPattern ? null : limits();
-  camera.fit(whole ?? (await watch(server.bounds(generation))));
+  camera.fit(whole ?? (await findCells(generation)));
   isOnPattern = wantsPattern;
   refresh();
 }
@@ -182,10 +219,15 @@ async function go() {
   const wanted = when ? readNumber(when) : generation;
   find("go", HTMLFormElement).reset();
   isOnPattern &&= !place;
-  if (place) camera.moveTo(...place, Math.max(camera.zoom, 2));
+  if (place) {
+    outlined = readRegion(where);
+    if (outlined) camera.fit(outlined);
+    else camera.moveTo(...place, Math.max(camera.zoom, 2));
+  }
   if (isOnPattern) {
-    const cells = await watch(server.bounds(wanted));
-    if (cells.width > 0) camera.fit(cells);
+    setPlaying(false);
+    const cells = await findCells(wanted);
+    if (isOnPattern && cells.width > 0) camera.fit(cells);
   }
   goTo(wanted);
 }
@@ -193,14 +235,14 @@ async function go() {
 function present() {
   showBoard(board);
   picture = null;
+  outlined = null;
   generation = board.generation;
   frameStart();
 }
 
 function followAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
   const [wanted, x, y, zoom] = ["generation", "x", "y", "zoom"].map((name) =>
-    Number(address.get(name) ?? NaN),
+    Number(address().get(name) ?? NaN),
   );
   if ([x, y, zoom].every(Number.isFinite)) {
     camera.moveTo(x, y, zoom);
@@ -335,12 +377,17 @@ addEventListener("drop", (event) => {
   document.body.classList.remove("dropping");
   attempt(() => open(event.dataTransfer?.files[0]));
 });
-addEventListener("hashchange", followAddress);
+addEventListener("hashchange", () => (boardInAddress() === board.id ? followAddress() : location.reload()));
 addEventListener("pagehide", server.close);
 
 resize();
 present();
-followAddress();
+if (boardInAddress() === board.id) {
+  followAddress();
+} else {
+  showMessage(`That address is of a file that no tab has open any longer. This is ${board.name}.`);
+  refresh();
+}
 new ResizeObserver(() => {
   if (canvas.width === canvas.clientWidth && canvas.height === canvas.clientHeight) return;
   resize();

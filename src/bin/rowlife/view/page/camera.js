@@ -9,7 +9,7 @@ const REACH = 2 ** 52;
 const SPECK = 12;
 
 /** @type {(value: number, least: number, most: number) => number} */
-const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
+export const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
 
 export class Camera {
   /** The cell at the centre. */

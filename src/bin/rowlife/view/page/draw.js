@@ -1,11 +1,14 @@
 // Putting a picture on the canvas.
 
+import { clamp } from "./camera.js";
+
 /** @import { Camera, Rectangle } from "./camera.js" */
 /** @import { Picture } from "./server.js" */
 
 const DEAD = [11, 14, 20];
 const ALIVE = [190, 255, 228];
 const OUTSIDE = "#222936";
+const OUTLINE = "#f2c572";
 const GRID = "rgb(110 125 150 / 22%)";
 
 /** What is not worked out is striped, so that it is never taken for dead cells. */
@@ -66,6 +69,21 @@ export function draw(context, camera, board, picture) {
     else if (camera.cell >= RULED) rule(context, camera);
   }
   context.restore();
+}
+
+/**
+ * Draws a line just outside some cells.
+ * @type {(context: CanvasRenderingContext2D, camera: Camera, cells: Rectangle) => void}
+ */
+export function outline(context, camera, { x, y, width, height }) {
+  // A side that is far out of sight is drawn just out of it, where its place is still exact.
+  /** @type {(pixel: number[]) => number[]} */
+  const near = ([across, down]) => [clamp(across, -4, camera.width + 4), clamp(down, -4, camera.height + 4)];
+  const [left, top] = near(camera.toPixel(x, y));
+  const [right, bottom] = near(camera.toPixel(x + width, y + height));
+  context.strokeStyle = OUTLINE;
+  context.lineWidth = 2;
+  context.strokeRect(left - 1, top - 1, right - left + 2, bottom - top + 2);
 }
 
 /** @param {CanvasRenderingContext2D} context */

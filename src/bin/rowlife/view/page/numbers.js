@@ -1,5 +1,7 @@
 // Numbers and places, as people type them.
 
+/** @import { Rectangle } from "./camera.js" */
+
 const GROUPED = /^-?[1-9]\d{0,2}(,\d{3})+$/;
 
 /** @type {(text: string) => number} */
@@ -16,11 +18,28 @@ export function readNumber(text) {
 }
 
 /**
- * Reads `x, y`, or a region such as `x,y,3x4`, and gives the middle of that. Commas may mark thousands if a space
- * parts the numbers.
+ * Reads `x, y`, or a region such as `x,y,3x4`, and gives the middle of that.
  * @type {(text: string) => [number, number]}
  */
 export function readPlace(text) {
+  const { x, y, width, height } = readRectangle(text);
+  return [x + width / 2, y + height / 2];
+}
+
+/**
+ * Reads a region such as `x,y,3x4`. A place of one cell is no region.
+ * @type {(text: string) => Rectangle | null}
+ */
+export function readRegion(text) {
+  const cells = readRectangle(text);
+  return cells.width > 1 || cells.height > 1 ? cells : null;
+}
+
+/**
+ * Reads a place or a region. Commas may mark thousands if a space parts the numbers.
+ * @type {(text: string) => Rectangle}
+ */
+function readRectangle(text) {
   const words = text
     .replace(/^\((.*)\)$/, "$1")
     .trim()
@@ -32,5 +51,5 @@ export function readPlace(text) {
   const [width, height = width, ...sides] = size.split(/[x×]/i).map(readNumber);
   if (y === undefined || rest.length > 0 || sides.length > 0)
     throw new Error("Give a place as x, y, or a region as x, y, WIDTHxHEIGHT.");
-  return [readNumber(x) + width / 2, readNumber(y) + height / 2];
+  return { x: readNumber(x), y: readNumber(y), width, height };
 }

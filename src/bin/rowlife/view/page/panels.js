@@ -68,6 +68,8 @@ export function showPicture(picture, { isCurrent, isLoading, isRefining }) {
 
 /** @param {Picture} picture */
 function count({ sampled, population, background }) {
+  // A sample can miss a whole pattern.
+  if (sampled && population === "0") return "not counted";
   const number = sampled
     ? `about ${BigInt(population).toLocaleString("en", { notation: "compact", compactDisplay: "long", maximumSignificantDigits: 2 })}`
     : grouped(BigInt(population));

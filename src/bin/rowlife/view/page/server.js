@@ -5,6 +5,7 @@ import { toImage } from "./draw.js";
 /** @import { Rectangle } from "./camera.js" */
 /**
  * @typedef {object} Board
+ * @property {number} id What an address calls it. The board that was given to the command is 0.
  * @property {string} name
  * @property {string[]} comments
  * @property {string[]} notes
@@ -20,15 +21,15 @@ import { toImage } from "./draw.js";
 
 export class Cancelled extends Error {}
 
-/** A copied tab has the same storage, so each page makes a name of its own. */
 const tab = crypto.randomUUID();
+const token = new URLSearchParams(location.search).get("token");
 
 /** The number of the latest piece of work. */
 let work = 0;
 
 /** @type {(route: string, query?: object, options?: RequestInit) => Promise<{headers: Headers, body: Blob}>} */
 async function ask(route, query = {}, options = {}) {
-  const entries = Object.entries({ tab, ...query }).map(([name, value]) => [name, String(value)]);
+  const entries = Object.entries({ token, tab, ...query }).map(([name, value]) => [name, String(value)]);
   let response, body;
   try {
     response = await fetch(`/api/${route}?${new URLSearchParams(entries)}`, options);
@@ -46,14 +47,10 @@ const askJson = async (route, query, options) =>
   JSON.parse(await (await ask(route, query, options)).body.text());
 
 /**
- * Starts this tab, with the board that it had before it was reloaded.
- * @type {() => Promise<Board>}
+ * Starts this tab with the board of some id, or with the first if no tab has that any longer.
+ * @type {(board: number) => Promise<Board>}
  */
-export async function start() {
-  const board = await askJson("tab", { from: sessionStorage.getItem("tab") }, { method: "POST" });
-  sessionStorage.setItem("tab", tab);
-  return board;
-}
+export const start = (board) => askJson("tab", { board }, { method: "POST" });
 
 /** If it fails, so does the work, which says why. */
 export const cancel = () => ask("cancel", { work }, { method: "POST" }).catch(() => {});
