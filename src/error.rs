@@ -35,7 +35,7 @@ pub enum ErrorKind {
     Refused,
     /// The operating system reported a failure.
     Io,
-    /// Whoever was reading the output has gone.
+    /// Whoever was reading the output has gone, and there was no file to write as well.
     ClosedPipe,
     /// The caller cancelled the work.
     Interrupted,

@@ -101,10 +101,12 @@ mod tests {
                     list.keep_newest(length);
                     model.drain(..model.len().saturating_sub(length));
                 }
-                _ => (0..length)
-                    .map(|_| rng.u64(..))
-                    .inspect(|new| model.push(*new))
-                    .for_each(|new| list.push(new)),
+                _ => {
+                    for new in (0..length).map(|_| rng.u64(..)) {
+                        list.push(new);
+                        model.push(new);
+                    }
+                }
             }
             assert!(list.iter().eq(model.iter().copied()) && copy.0.iter().eq(copy.1));
             assert!(list.chunks.len() <= model.len() / CHUNK + 2);

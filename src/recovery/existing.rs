@@ -77,6 +77,15 @@ fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
 /// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
 /// instead, when that is published.
 pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -> Result<()> {
+    if let Some(path) = publisher.output_file().filter(|_| options.in_place && options.resume)
+        && !publisher.writes_board()
+        && !MadeByAttribute::can_be_kept(path)
+    {
+        return Err(Error::refused(format!(
+            "{} has no checkpoint, and its file system cannot record whether this run has advanced it already; to advance it, leave out `Run::resume`",
+            path.display()
+        )));
+    }
     let is_foreign =
         !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);
     let output = publisher.output_file().filter(|_| is_foreign);

@@ -3,13 +3,14 @@
 use super::machine::Recovery;
 use super::publisher::label;
 use super::snapshots::Finding;
-use super::state::{MadeByAttribute, Saved, Status, TO_RESTART};
+use super::state::{Saved, Status, TO_RESTART};
 use crate::board::{Board, OnProgress};
 use crate::engine::{Outcome, Position};
 use crate::error::{Error, ErrorKind, Result};
-use crate::format::{Kind, ResolvedOutput, half_advanced};
+use crate::format::{ResolvedOutput, half_advanced};
 use crate::rows::Summary;
 use crate::storage::{Stamp, partial};
+use std::io;
 use std::path::Path;
 
 impl Recovery {
@@ -86,19 +87,6 @@ impl Recovery {
         )))
     }
 
-    /// A note, if a file that was advanced in place cannot say so to the same command.
-    pub fn repeat_warning(&self) -> Option<String> {
-        let output = self.publisher.output.as_ref().filter(|_| self.publisher.in_place)?;
-        let path = output.file()?;
-        let can_tell = output.encoding.format.kind == Kind::Board || MadeByAttribute::of(path).is_some();
-        (!can_tell).then(|| {
-            format!(
-                "{} cannot record this run, so the same command would advance it again, even with `Run::resume`",
-                path.display()
-            )
-        })
-    }
-
     /// Removes all trace of a run whose files are published.
     pub fn clear(&self) -> Result<()> {
         if let Some(path) = &self.claim.files.main_output {
@@ -109,6 +97,14 @@ impl Recovery {
 
     /// Tidies up after a failure, and says how to go on if there is a way.
     pub fn abandon(&self, error: Error) -> Error {
+        let error = match self.publisher.files().pop() {
+            // A reader that has had enough is no failure only if nothing else was wanted.
+            Some(path) if error.kind() == ErrorKind::ClosedPipe => Error::from(io::Error::other(format!(
+                "the pipe was closed before the run ended, so {} was not written; write to a file instead of the pipe",
+                path.display()
+            ))),
+            _ => error,
+        };
         let is_futile =
             error.kind() == ErrorKind::Data && !self.saved.as_ref().is_some_and(Saved::holds_work);
         let has_checkpoint = self.claim.files.checkpoint().is_some_and(|path| path.exists());

@@ -72,6 +72,14 @@ impl MadeByAttribute {
         system::set_attribute(path, ATTRIBUTE, &self.to_bytes());
     }
 
+    /// Whether a file's file system would keep one. It finds out by setting another attribute, and removing that.
+    pub fn can_be_kept(path: &Path) -> bool {
+        const PROBE: &str = "user.rowlife.probe";
+        let is_kept = system::set_attribute(path, PROBE, b"");
+        system::remove_attribute(path, PROBE);
+        is_kept
+    }
+
     pub fn of(path: &Path) -> Option<Self> {
         Self::parse(&system::attribute(path, ATTRIBUTE)?)
     }

@@ -167,7 +167,6 @@ impl<'a> Execution<'a> {
     fn notes(&self, last: &BoardInfo) -> Vec<String> {
         let mut notes = self.input_notes.so_far();
         notes.extend(self.recovery.notes.iter().cloned());
-        notes.extend(self.recovery.repeat_warning());
         let Some(format) = self.recovery.publisher.output.as_ref().map(|output| output.encoding.format)
         else {
             return notes;

@@ -204,3 +204,16 @@ fn a_snapshot_that_is_changed_before_a_run_is_resumed_is_an_error() {
     let said = folder.run(&format!("truncate -s -9 out.000002.board; ! rowlife run {run} 2>&1"));
     assert!(said.contains("out.000002.board has been changed"), "{said}");
 }
+
+#[test]
+fn a_closed_pipe_is_no_success_if_a_file_is_left_unwritten() {
+    let folder = Folder::new();
+    for (outputs, file) in
+        [("-o out.board --stats -", "out.board"), ("-o - --to raw --stats pop.csv", "pop.csv")]
+    {
+        let run = format!("rowlife run --soup 0.5 --size 1024 -n 20000 {outputs} -q | head -c 9 > /dev/null");
+        folder.refuses(&run, 1, &["pipe was closed", file]);
+    }
+    folder.run("rowlife census --soup 0.5 --size 512 -n 900 --csv - --sheet ash.svg -q | true");
+    assert_eq!(folder.names(), ["ash.svg"]);
+}

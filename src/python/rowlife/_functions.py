@@ -53,7 +53,17 @@ def save(
     checkpoint that an unfinished run has left beside the file.
     """
     _check_keywords(options)
-    report = run(source, 0, output=path, to=to, codec=codec, force=force, restart=restart, checkpoint_every=np.inf, **options)
+    report = run(
+        source,
+        0,
+        output=path,
+        to=to,
+        codec=codec,
+        force=force,
+        restart=restart,
+        checkpoint_every=np.inf,
+        **options,
+    )
     for note in report.notes:
         warnings.warn(note, stacklevel=2)
 

@@ -63,12 +63,14 @@ impl CensusArgs {
         let census = with_files(|| run.census(self.max_period))?;
         drop(display);
 
+        let mut outputs = Vec::new();
         if let Some(file) = csv {
-            file.write(&objects::csv(&census)?)?;
+            outputs.push((file, objects::csv(&census)?));
         }
         if let Some(file) = sheet {
-            file.write(sheet::draw(&census).as_bytes())?;
+            outputs.push((file, sheet::draw(&census).into_bytes()));
         }
+        SmallOutput::write_all(outputs)?;
         let text = if self.reporting.json { objects::json(&census)? } else { objects::summary(&census) };
         self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
     }

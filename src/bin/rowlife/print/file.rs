@@ -30,6 +30,12 @@ impl SmallOutput {
         Err(Error::usage(format!("{what} is SVG, so {} should end in .svg", path.display())))
     }
 
+    /// Writes some outputs. One for standard output goes last, since its reader may end the command.
+    pub fn write_all(mut outputs: Vec<(Self, Vec<u8>)>) -> Result<()> {
+        outputs.sort_by_key(|(output, _)| matches!(output, Self::Stdout));
+        outputs.into_iter().try_for_each(|(output, bytes)| output.write(&bytes))
+    }
+
     pub fn write(self, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Stdout => write_out(bytes),

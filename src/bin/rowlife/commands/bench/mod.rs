@@ -113,11 +113,16 @@ impl BenchArgs {
 
         let results = with_files(|| self.measure())?;
         let csv = results.as_csv()?;
-        csv_file.map_or(Ok(()), |file| file.write(&csv))?;
         // Charts are drawn from the CSV, so that `plot` gives the same ones.
-        let runs = Runs::read(Table::new("the results".into(), Cursor::new(csv))?)?;
-        phases_file.map_or(Ok(()), |file| file.write(phases::draw(&runs, None)?.as_bytes()))?;
-        curves_file.map_or(Ok(()), |file| file.write(depths::draw(&runs, None)?.as_bytes()))?;
+        let runs = Runs::read(Table::new("the results".into(), Cursor::new(csv.clone()))?)?;
+        let mut outputs = Vec::from_iter(csv_file.map(|file| (file, csv)));
+        if let Some(file) = phases_file {
+            outputs.push((file, phases::draw(&runs, None)?.into_bytes()));
+        }
+        if let Some(file) = curves_file {
+            outputs.push((file, depths::draw(&runs, None)?.into_bytes()));
+        }
+        SmallOutput::write_all(outputs)?;
         if piped > 0 {
             return Ok(());
         }

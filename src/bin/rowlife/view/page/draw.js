@@ -81,9 +81,13 @@ export function outline(context, camera, { x, y, width, height }) {
   const near = ([across, down]) => [clamp(across, -4, camera.width + 4), clamp(down, -4, camera.height + 4)];
   const [left, top] = near(camera.toPixel(x, y));
   const [right, bottom] = near(camera.toPixel(x + width, y + height));
-  context.strokeStyle = OUTLINE;
+  // A dark line outside the bright one shows it against live cells.
   context.lineWidth = 2;
-  context.strokeRect(left - 1, top - 1, right - left + 2, bottom - top + 2);
+  [OUTLINE, OUTSIDE].forEach((colour, ring) => {
+    const gap = 1 + 2 * ring;
+    context.strokeStyle = colour;
+    context.strokeRect(left - gap, top - gap, right - left + 2 * gap, bottom - top + 2 * gap);
+  });
 }
 
 /** @param {CanvasRenderingContext2D} context */
