@@ -4,7 +4,7 @@ use crate::board::{BoardInfo, Context};
 use crate::codec::Bits;
 use crate::cost::{BitsPerCell, Workload};
 use crate::engine::{Engine, Goal, Listener, Progress};
-use crate::error::{Error, ErrorKind, Result, first_fault};
+use crate::error::{Error, Result, first_fault};
 use crate::kernel::Kernel;
 use crate::meter::Meter;
 use crate::pass::{Resources, Threads, queue_divisor};
@@ -96,9 +96,10 @@ impl Settings {
         )))
     }
 
-    /// Adds to a refusal that a cgroup, and not the user, has set the memory, if that is so.
+    /// Adds to an error about memory that a cgroup has set the limit, and not the user, if that is so.
     pub fn explain(&self, error: Error) -> Error {
-        let is_held_back = self.resources.memory < self.memory_asked && error.kind() == ErrorKind::Refused;
+        let is_held_back =
+            self.resources.memory < self.memory_asked && error.to_string().contains("`Run::memory`");
         match cgroup_memory_limit().filter(|_| is_held_back) {
             Some(limit) => error.followed_by(format_args!(
                 "\nMemory is held to three quarters of the {} that this container or job may have.",

@@ -197,6 +197,8 @@ fn dead_cells_may_be_blank() {
         sheet.replace('1', "\"TRUE\""),
         sheet.replace(',', ", "),
         format!("My board,,,,\n{sheet}\n"),
+        format!(" \n{sheet}  \n"),
+        format!("a,b,c,d,e\n{sheet}"),
         picture.into(),
         picture.replace('#', "O"),
         picture.replace('#', "1"),
@@ -217,6 +219,7 @@ fn dead_cells_may_be_blank() {
 fn blanks_that_may_or_may_not_be_dead_cells_are_refused() {
     assert_refused("a.txt", "  # #\n# #  \n", "dead cells or separators");
     assert_refused("a.csv", ",1,\n\n1,,\n", "line 2");
+    assert_refused("a.csv", ",,\n,NaN,\n,1,\n1,,\n", "line 3");
     assert_refused("a.csv", "0,1,0\n1,,0\n", "found nothing");
     assert_refused("a.tsv", "\t1\t0\n1\t0\t\n", "not indented as the first");
     assert_refused("a.cells", " O\n  O\nOOO\n", "not indented as the first");
@@ -231,6 +234,8 @@ fn a_list_under_the_names_of_the_axes_is_coordinates() {
     assert_pentomino("a.txt", &format!("Live cells\ncol row\n{}", list.replace(',', " ")), "`Live cells`");
     assert_pentomino("a.tsv", "row\tcolumn\n0\t1\n0\t2\n1\t0\n1\t1\n2\t1\n", "");
     assert_pentomino("a.csv", ",x,y\n0,-9,0\n1,-8,0\n2,-10,1\n3,-9,1\n4,-9,2\n", "");
+    assert_pentomino("a.csv", &format!("Cells,\n,\nx,y\n{}", list.replace(',', ".0e+00,")), "`Cells,`");
+    assert_refused("a.csv", "x,y\n0,1.5\n", "whole number");
     assert_refused("a.csv", "x,y\n0,1,1\n", "two coordinates");
 }
 

@@ -1,6 +1,7 @@
 //! A table of live cells, one to a row, under a heading that names the axes, such as `x,y` or `row,col`.
 
 use super::lif::{check_room, pattern_of};
+use super::reader::Line;
 use super::reading::Reading;
 use crate::board::Pattern;
 use crate::error::Result;
@@ -35,6 +36,16 @@ fn fields(line: &str) -> Vec<&str> {
     line.split([',', ';', '\t', ' ', '"']).filter(|field| !field.is_empty()).take(4).collect()
 }
 
+/// A whole number, which NumPy and pandas may have written as `3.0` or `3.000e+00`.
+fn coordinate(line: &Line, field: &str) -> Result<i64> {
+    let is_exact =
+        |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(f64::MANTISSA_DIGITS as i32);
+    match field.parse().ok().filter(is_exact) {
+        Some(number) => Ok(number as i64),
+        None => line.number(field, FURTHEST_PLACEMENT),
+    }
+}
+
 /// Reads the cells as a pattern on the infinite plane.
 pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
     reading.info.position = Some(Point::ZERO);
@@ -61,8 +72,8 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
                 return Err(line.error(line.trimmed(), "expected the two coordinates that the heading names"));
             }
         };
-        let x = line.number(x, FURTHEST_PLACEMENT)?;
-        list.push(line.number(y, FURTHEST_PLACEMENT)?, x..x + 1);
+        let x = coordinate(&line, x)?;
+        list.push(coordinate(&line, y)?, x..x + 1);
         check_room(&list, &line, memory)?;
     }
     pattern_of(list, reading)

@@ -62,7 +62,8 @@ pub(crate) fn read_text(mut file: TextFile, given: Option<Kind>, extension: Opti
 
 /// Whether a heading such as `x,y` comes before any row of cells or numbers.
 fn names_axes(lines: &[String]) -> bool {
-    let mut headings = data(lines).take_while(|line| is_title(line));
+    let is_empty_row = |line: &str| line.chars().all(|c| ",;".contains(c));
+    let mut headings = data(lines).take_while(|line| is_title(line) || is_empty_row(line));
     headings.any(|line| Axes::named_by(line).is_some())
 }
 

@@ -70,9 +70,14 @@ fn separator_of(line: &Line) -> Option<char> {
     SEPARATORS.into_iter().find(|separator| line.text.contains(*separator))
 }
 
-/// Whether a line above the first live cell is words, or the numbers of the columns.
+/// Whether a line above the first live cell is a title in the first column, or names every column after that. A word
+/// anywhere else, such as `NaN`, is a slip in a row.
 fn is_title(line: &Line) -> bool {
-    !cells(line).all(|cell| cell.is_empty() || symbol(cell).is_some()) && is_heading(line.trimmed(), false)
+    let is_placed_as_one = separator_of(line).is_none()
+        || cells(line).skip(1).all(str::is_empty)
+        || !cells(line).skip(1).any(str::is_empty);
+    let has_words = cells(line).any(|cell| !cell.is_empty() && symbol(cell).is_none());
+    has_words && is_placed_as_one && is_heading(line.trimmed(), false)
 }
 
 /// What the lines so far show of a grid's extent.
@@ -101,15 +106,20 @@ struct Shape {
 impl Shape {
     fn add(&mut self, line: &Line) {
         self.last_line = line.number;
-        if line.text.is_empty() {
+        let has_separator = separator_of(line).is_some();
+        // In a sheet, a line of spaces is no row.
+        if line.text.is_empty() || self.has_separators && !has_separator && line.trimmed().is_empty() {
             return;
+        }
+        if has_separator && !self.has_separators && self.live_columns.is_none() {
+            *self = Self { titles: self.titles, last_line: line.number, ..Self::default() };
         }
         let (first, last) = self.filled.unwrap_or((line.number, line.number));
         if line.number > last + 1 {
             self.gap.get_or_insert(last + 1);
         }
         self.filled = Some((first, line.number));
-        self.has_separators |= separator_of(line).is_some();
+        self.has_separators |= has_separator;
         self.is_drawn |= line.text.trim_end().split(' ').any(|word| word != "1");
         let mut ends_blank = false;
         for (x, cell) in (0..).zip(cells(line)) {
