@@ -37,8 +37,10 @@ fn the_lexicon_has_each_object_under_the_name_that_the_census_gives_it() {
     let folder = Folder::new();
     let mut given = BTreeSet::new();
     let mut confirmed = BTreeSet::new();
-    for (title, picture) in entries().into_iter().filter(|(_, picture)| picture.len() < 400) {
-        let input = rowlife::Input::file(folder.write("a.cells", format!("!{}", picture.replace('$', ""))));
+    // Some pictures are diagrams, with letters in them.
+    let is_small_pattern = |picture: &str| picture.len() < 400 && picture.chars().all(|c| ".O\n".contains(c));
+    for (title, picture) in entries().into_iter().filter(|(_, picture)| is_small_pattern(picture)) {
+        let input = rowlife::Input::file(folder.write("a.cells", format!("!{picture}")));
         let census = rowlife::Run::new(input).census(64).unwrap();
         let [object] = &census.objects[..] else { continue };
         let Some(name) = object.name.filter(|_| object.count == 1 && census.unsettled_cells == 0) else {

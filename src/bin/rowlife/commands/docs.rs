@@ -63,7 +63,7 @@ impl Manual {
         }
         writeln!(
             page,
-            ".SH \"EXIT STATUS\"\n0 on success, 1 on a failure, 2 for wrong usage, 130 when interrupted."
+            ".SH \"EXIT STATUS\"\n0 on success, 1 on a failure, 2 for wrong usage. When SIGINT, SIGTERM or SIGHUP stops it, it dies of that signal."
         )?;
         write_out(&page)
     }
