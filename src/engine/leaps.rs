@@ -77,6 +77,10 @@ impl<'a> Leaper<'a> {
         let first = self.generation;
         let mut stride = Stride::new(self.holder.checkpoint_interval());
         self.count()?;
+        if first == self.position.end {
+            // The board may still need trimming.
+            self.hand_over(Snapshot::NotDue)?;
+        }
         while self.generation < self.position.end {
             let until_stop = (self.position.end - self.generation)
                 .min(goal.until_snapshot(self.generation))
@@ -96,19 +100,16 @@ impl<'a> Leaper<'a> {
                     self.count()?;
                     if goal.is_snapshot(self.generation) {
                         self.hand_over(Snapshot::Due)?;
-                    } else if self.holder.is_checkpoint_due() && self.generation < self.position.end {
+                    } else if self.generation == self.position.end || self.holder.is_checkpoint_due() {
                         self.hand_over(Snapshot::NotDue)?;
                     }
                 }
             }
         }
-        if self.generation == first || !goal.is_snapshot(self.generation) {
-            self.hand_over(Snapshot::NotDue)?;
-        }
         Ok(Leap::Arrived)
     }
 
-    /// Makes one leap. If the run is cancelled, the holder is given the board from before it, to save.
+    /// Makes one leap, of a power of two. If the run is cancelled, the holder is given the board from before it, to save.
     fn leap_by(&mut self, generations: u64) -> Result<Leap> {
         let Advance { context, log, .. } = self.advance;
         let meter = context.meter();
@@ -116,8 +117,10 @@ impl<'a> Leaper<'a> {
             log.tell(self.generation, share * generations as f64, 0.0);
             meter.check()
         };
-        let ending = on_share(0.0)
-            .and_then(|()| meter.time(Phase::Compute, || self.universe.advance(generations, &on_share)));
+        let power = generations.ilog2() as u8;
+        let ending = meter
+            .check()
+            .and_then(|()| meter.time(Phase::Compute, || self.universe.advance(power, &on_share)));
         let has_unsaved_work = self.generation > self.position.info.generation;
         if is_interruption(&ending) && has_unsaved_work && self.holder.checkpoint_interval().is_some() {
             self.hand_over(Snapshot::NotDue)?;

@@ -104,7 +104,9 @@ mod tests {
             .build(&acorn.sorted(), region, region.corner(), &Default::default())
             .unwrap();
         let mut universe = Universe::new(&tree, &Rule::LIFE, Kernel::best(), memory).unwrap();
-        universe.advance(5000, &|_| Ok(())).unwrap();
+        for power in crate::bits::ones(5000) {
+            universe.advance(power as u8, &|_| Ok(())).unwrap();
+        }
         universe
     }
 

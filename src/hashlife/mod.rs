@@ -13,7 +13,6 @@ mod collect;
 mod convert;
 mod table;
 
-use crate::bits;
 use crate::error::{Error, Result};
 use crate::kernel::CompiledRule;
 use bytemuck::{Pod, Zeroable};
@@ -88,7 +87,7 @@ pub(crate) type OnShare<'a> = &'a dyn Fn(f64) -> Result<()>;
 #[derive(PartialEq)]
 pub(crate) enum Leap {
     Arrived,
-    /// The universe has done all the work that it was allowed. It is as the last whole power of two left it.
+    /// The universe has done all the work that it was allowed. Its cells are as they were before the step.
     OverBudget,
 }
 
@@ -127,30 +126,25 @@ impl Universe {
         self.most_results = (seconds / RESULT_SECONDS) as u64;
     }
 
-    /// All its work so far, in those seconds.
+    /// The work that the universe has done so far, in the typical seconds of a budget.
     pub fn seconds_worked(&self) -> f64 {
         self.results_made as f64 * RESULT_SECONDS
     }
 
-    /// Advances by any number of generations, a power of two at a time.
-    pub fn advance(&mut self, generations: u64, on_share: OnShare<'_>) -> Result<Leap> {
-        for power in bits::ones(generations) {
-            self.power = power as u8;
-            // Light must not get from the pattern to the edge of the root's result.
-            while self.level < (self.power + 2).max(LEAF + 2) || !self.has_margin() {
-                self.pad()?;
-            }
+    /// Advances by 2 to the `power` generations.
+    pub fn advance(&mut self, power: u8, on_share: OnShare<'_>) -> Result<Leap> {
+        self.power = power;
+        // Light must not get from the pattern to the edge of the root's result.
+        while self.level < (power + 2).max(LEAF + 2) || !self.has_margin() {
             self.pad()?;
-            let before = (generations % (1 << power)) as f64;
-            let length = (1u64 << power) as f64;
-            let on_part = |share| on_share((before + share * length) / generations as f64);
-            self.root = match self.result(self.root, self.level, &on_part) {
-                Ok(root) => root,
-                Err(Halt::OverBudget) => return Ok(Leap::OverBudget),
-                Err(Halt::Failed(error)) => return Err(error),
-            };
-            self.level -= 1;
         }
+        self.pad()?;
+        self.root = match self.result(self.root, self.level, on_share) {
+            Ok(root) => root,
+            Err(Halt::OverBudget) => return Ok(Leap::OverBudget),
+            Err(Halt::Failed(error)) => return Err(error),
+        };
+        self.level -= 1;
         Ok(Leap::Arrived)
     }
 

@@ -49,7 +49,7 @@ impl FileOptions {
     /// Refuses options that contradict each other, the input or the goal.
     pub fn check(&self, input: &Input, goal: &Goal) -> Result<()> {
         let has_file = input.path().is_some_and(|path| path.is_file() || !path.exists());
-        let is_piped = self.resolved_output()?.is_some_and(|output| output.file().is_none());
+        let is_piped = self.pipes_output()?;
         first_fault([
             (
                 self.in_place && self.output.is_some(),
@@ -103,7 +103,7 @@ impl FileOptions {
     pub(super) fn checkpoint_obstacle(&self, input: &Input) -> Result<Option<&'static str>> {
         Ok(Some(if self.recipient().is_some() {
             "its output is memory or a sink; make `Run::output` a file"
-        } else if self.resolved_output()?.is_some_and(|output| output.file().is_none()) {
+        } else if self.pipes_output()? {
             "its output is a pipe; make `Run::output` a file"
         } else if self.pipes_stats {
             "its statistics go to a pipe; make `Run::stats` a file"
@@ -114,6 +114,10 @@ impl FileOptions {
         } else {
             return Ok(None);
         }))
+    }
+
+    fn pipes_output(&self) -> Result<bool> {
+        Ok(self.resolved_output()?.is_some_and(|output| output.file().is_none()))
     }
 
     fn writes_file(&self) -> Result<bool> {
