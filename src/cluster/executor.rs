@@ -7,9 +7,10 @@ use crate::board::{Board, BoardInfo, OnProgress};
 use crate::cost::Workload;
 use crate::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
 use crate::error::{Error, Result};
-use crate::format::{MadeBy, ResolvedOutput};
+use crate::format::{MadeBy, OutputPath, ResolvedOutput};
 use crate::pass::{Measures, Tally};
 use crate::recovery::{BoardLocation, Recovery};
+use crate::storage::check_output_space;
 
 pub(super) struct RankExecutor<'a, 'w> {
     pub advance: &'a Advance<'a>,
@@ -48,11 +49,14 @@ impl RankExecutor<'_, '_> {
         }
         // This forgets any part of a pass that one process did, which ranks cannot go on from.
         self.recovery.between_passes(at)?;
-        let output = self.recovery.publisher.partial_output();
-        output
-            .as_ref()
-            .and_then(ResolvedOutput::file)
-            .map_or(Ok(()), |path| self.advance.context.storage.remove(path))
+        let Some(ResolvedOutput { path: OutputPath::File(path), encoding }) =
+            self.recovery.publisher.partial_output()
+        else {
+            return Ok(());
+        };
+        self.advance.context.storage.remove(&path)?;
+        // A job that is resumed writes its output afresh, and the disk may have filled since it began.
+        check_output_space(&path, encoding.least_bytes(at.info))
     }
 
     /// Runs a pass whose rows are the result, and go to the output if there is one.

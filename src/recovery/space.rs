@@ -26,6 +26,19 @@ impl Recovery {
 
     /// Checks the space for passes that store boards like `frame`, with the outputs if those share their disk.
     pub fn check_room_for_passes(&self, goal: &Goal, frame: BoardInfo, stored_passes: u64) -> Result<()> {
+        let output = self.publisher.output.as_ref().zip(self.publisher.output_file());
+        let outputs_bytes = match output {
+            // The size of the plane is not known before the end, so the first frame stands for the output.
+            Some((output, path)) if frame.edges == Edges::Grow && goal.region.is_none() => {
+                let bytes = output.encoding.least_bytes(frame);
+                check_output_space(path, bytes)?;
+                bytes
+            }
+            _ => {
+                let (output, snapshots) = self.least_output_bytes(goal, frame);
+                output.saturating_add(snapshots)
+            }
+        };
         if stored_passes == 0 {
             return Ok(());
         }
@@ -36,8 +49,7 @@ impl Recovery {
         let mut needed = board * u128::from(stored_passes.min(2));
         let mut what = "the boards between passes";
         if self.publisher.output_file().is_some_and(|path| system::is_same_disk(folder_of(path), folder)) {
-            let (output, snapshots) = self.least_output_bytes(goal, frame);
-            needed = needed.max(board.saturating_add(output).saturating_add(snapshots));
+            needed = needed.max(board.saturating_add(outputs_bytes));
             what = "the output and the boards between passes";
         }
         check_space(

@@ -133,6 +133,8 @@ fn a_lack_of_disk_for_text_or_snapshots_is_found_before_the_work() {
     for (arguments, what) in [
         ("--size 100M -n 1000 -o out.txt", "the output"),
         ("--size 1G -n 1000 --region 0,0,100M -o out.csv", "the output"),
+        ("--size 1Mx1G --edges grow -n 1000 -o out.raw", "the output would take"),
+        ("--size 1Mx1G --edges grow -n 1000 -o out.txt", "the output would take"),
         ("--size 10k -n 1e12 --keep-every 1000 -o out.board", "its snapshots"),
     ] {
         folder.refuses(
