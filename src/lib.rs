@@ -27,57 +27,14 @@
 #[cfg(not(all(unix, target_endian = "little", target_pointer_width = "64")))]
 compile_error!("rowlife needs a 64-bit little-endian Unix system");
 
-// Each module uses only those above it.
-mod error;
+// Each part uses only those above it.
+mod base;
 
-mod words;
+mod step;
 
-mod wording;
+mod store;
 
-mod sync;
-mod team;
-
-mod pages;
-
-mod packet;
-
-mod meter;
-
-mod bits;
-
-mod crc;
-
-mod geometry;
-
-mod rule;
-
-mod kernel;
-
-mod rows;
-
-mod sparse;
-
-mod pass;
-
-pub mod codec;
-
-mod storage;
-
-mod board;
-
-mod format;
-
-mod hashlife;
-
-mod picture;
-
-mod census;
-
-mod cost;
-
-mod engine;
-
-mod recovery;
+mod observe;
 
 mod run;
 
@@ -85,41 +42,30 @@ mod plan;
 
 mod scene;
 
-#[cfg(feature = "mpi")]
-mod cluster;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 
 #[cfg(feature = "python")]
 mod python;
 
-pub use board::PasteMode;
-pub use census::{Census, ObjectCount, ObjectKind};
-pub use cost::{Estimate, Machine};
-pub use engine::{Engine, Progress};
-pub use error::{BoxError, Error, ErrorKind, Result};
-pub use format::{Format, Input, Output};
-pub use geometry::{Edges, Region, Size, parse_count};
-pub use kernel::Kernel;
-pub use picture::{Animation, Picture};
+pub use base::error::{BoxError, Error, ErrorKind, Result};
+pub use base::geometry::{Edges, Region, Size, parse_count};
+pub use base::rule::Rule;
+pub use observe::census::{Census, ObjectCount, ObjectKind};
+pub use observe::picture::{Animation, Picture};
 pub use plan::{Bench, Plan, Planner, Trial};
-pub use recovery::Resumed;
-pub use rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};
-pub use rule::Rule;
+pub use run::cost::{Estimate, Machine};
+pub use run::engine::{Engine, Progress};
+pub use run::recovery::Resumed;
 pub use run::{Damage, Difference, Report, Run, Stepper, Timing};
 pub use scene::Scene;
-pub use storage::IoMethod;
-
-/// What the command shares with the library. It is no part of the API, and may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::format::apgcode::is_apgcode;
-    pub use crate::format::decode_text;
-    pub use crate::run::{BoardFields, RunFields, foreign_header, verify_with_notes};
-    pub use crate::storage::system::is_signal_ignored;
-    pub use crate::storage::{AtomicFile, write_unless_cancelled};
-    pub use crate::sync::lock;
-    pub use crate::wording::{in_flags, without_settings};
-    pub use crate::words::{printable, shell_word};
-}
+pub use step::kernel::Kernel;
+pub use step::rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};
+pub use store::board::PasteMode;
+pub use store::codec;
+pub use store::format::{Format, Input, Output};
+pub use store::storage::IoMethod;
 
 /// The README's example is run with the others.
 #[cfg(doctest)]

@@ -2,12 +2,12 @@
 
 use super::forecast::Forecast;
 use super::planner::Planner;
-use crate::cost::{Estimate, Machine};
-use crate::engine::{Engine, Goal};
-use crate::error::{Error, Result, Within, first_fault};
-use crate::format::{Input, Output};
+use crate::base::error::{Error, Result, Within, first_fault};
+use crate::run::cost::{Estimate, Machine};
+use crate::run::engine::{Engine, Goal};
 use crate::run::{Report, Run, Settings, Timing};
-use crate::storage::{IoMethod, PrivateFolder, scratch_folder};
+use crate::store::format::{Input, Output};
+use crate::store::storage::{IoMethod, PrivateFolder, scratch_folder};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -2,9 +2,9 @@
 
 use super::memory::{Queues, peak_memory};
 use super::sample::Stretch;
-use crate::cost::{BitsPerCell, Estimate, Machine, Workload, likely_activity};
-use crate::geometry::{Edges, Size};
-use crate::pass::DEEPEST_SWEPT;
+use crate::base::geometry::{Edges, Size};
+use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, likely_activity};
+use crate::step::pass::DEEPEST_SWEPT;
 
 /// A pass that has given up speed to fit the memory takes about this many times as long to step.
 const CRAMPED: f64 = 1.3;

@@ -1,7 +1,7 @@
 //! The memory that a run really takes, which is less than a pass must allow for.
 
-use crate::cost::Workload;
-use crate::pass::{Footprint, Resources, queue_divisor};
+use crate::run::cost::Workload;
+use crate::step::pass::{Footprint, Resources, queue_divisor};
 
 /// The memory of the program itself, and of its threads' stacks.
 const PROGRAM_BYTES: u64 = 7500 << 10;

@@ -1,15 +1,15 @@
 //! Measuring this machine, by short runs.
 
-use crate::codec::{Bits, RowCodec};
-use crate::cost::{Machine, Workload, pass_seconds};
-use crate::error::{Result, Within};
-use crate::format::{Input, Output};
-use crate::geometry::{Edges, Size};
-use crate::pass::{DEEPEST_SWEPT, Resources};
-use crate::recovery::ScratchOptions;
-use crate::rows::{Cells, Soup};
+use crate::base::error::{Result, Within};
+use crate::base::geometry::{Edges, Size};
+use crate::run::cost::{Machine, Workload, pass_seconds};
+use crate::run::recovery::ScratchOptions;
 use crate::run::{Run, Settings, Stepper};
-use crate::storage::{PrivateFolder, system};
+use crate::step::pass::{DEEPEST_SWEPT, Resources};
+use crate::step::rows::{Cells, Soup};
+use crate::store::codec::{Bits, RowCodec};
+use crate::store::format::{Input, Output};
+use crate::store::storage::{PrivateFolder, system};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -1,15 +1,15 @@
 //! Running small parts of a board, to see how it settles and how well it is compressed.
 
-use crate::board::{Board, BoardInfo};
-use crate::codec::RowCodec;
-use crate::cost::{BitsPerCell, patch_sweeps};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::format::{Input, Output};
-use crate::geometry::{Edges, Region, Size, rows_within};
-use crate::pass::{DEEPEST_SWEPT, Measures};
-use crate::rows::Cells;
+use crate::base::error::Result;
+use crate::base::geometry::{Edges, Region, Size, rows_within};
+use crate::run::cost::{BitsPerCell, patch_sweeps};
+use crate::run::engine::Engine;
 use crate::run::{Report, Run, Settings};
+use crate::step::pass::{DEEPEST_SWEPT, Measures};
+use crate::step::rows::Cells;
+use crate::store::board::{Board, BoardInfo};
+use crate::store::codec::RowCodec;
+use crate::store::format::{Input, Output};
 use std::time::Instant;
 
 /// The most that is cut from a board in one place.
@@ -190,8 +190,8 @@ fn compress(windows: &[Window<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::Point;
-    use crate::rule::Rule;
+    use crate::base::geometry::Point;
+    use crate::base::rule::Rule;
 
     /// The activity that one pass finds on an old board that is covered with a small pattern.
     fn activity(pattern: &[(u64, u64)], edges: Edges, k: u64) -> f64 {

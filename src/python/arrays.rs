@@ -1,8 +1,8 @@
 //! Between NumPy's arrays and packed cells.
 
-use crate::error::ErrorKind;
-use crate::geometry::Size;
-use crate::rows::Cells;
+use crate::base::error::ErrorKind;
+use crate::base::geometry::Size;
+use crate::step::rows::Cells;
 use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

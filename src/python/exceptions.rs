@@ -1,7 +1,7 @@
 //! Our errors as Python's built-in exceptions.
 
-use crate::error::{Error, ErrorKind};
-use crate::wording::in_keywords;
+use crate::base::error::{Error, ErrorKind};
+use crate::base::wording::in_keywords;
 use pyo3::PyErr;
 use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use std::io;

@@ -1,13 +1,13 @@
 //! From a source and its keywords to a run.
 
 use super::arrays::PackedCells;
-use crate::codec;
-use crate::error::Error;
-use crate::format::{Input, Output, Source};
-use crate::geometry::{Edges, Region, Size};
-use crate::rows::Soup;
+use crate::base::error::Error;
+use crate::base::geometry::{Edges, Region, Size};
 use crate::run::Run;
-use crate::storage::IoMethod;
+use crate::step::rows::Soup;
+use crate::store::codec;
+use crate::store::format::{Input, Output, Source};
+use crate::store::storage::IoMethod;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyString};

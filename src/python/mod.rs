@@ -7,12 +7,12 @@ mod exceptions;
 mod keywords;
 mod waiting;
 
-use crate::census::{Census, ObjectCount};
-use crate::geometry::{Edges, Region};
-use crate::pass::Workspace;
+use crate::base::geometry::{Edges, Region};
+use crate::base::sync::lock;
+use crate::base::wording::in_keywords;
+use crate::observe::census::{Census, ObjectCount};
 use crate::run::{OpenBoard, Run, RunFields, advance_to_cells};
-use crate::sync::lock;
-use crate::wording::in_keywords;
+use crate::step::pass::Workspace;
 use arrays::{PackedCells, pack, unpack};
 use keywords::{Request, count, soup_of};
 use pyo3::prelude::*;

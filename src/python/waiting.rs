@@ -4,11 +4,11 @@
 //! calling thread wakes now and then to ask, and to call `progress`.
 
 use super::keywords::Request;
-use crate::engine::Progress;
-use crate::error::{Error, Result, Within};
+use crate::base::error::{Error, Result, Within};
+use crate::base::sync::lock;
+use crate::base::wording::in_keywords;
 use crate::run::Run;
-use crate::sync::lock;
-use crate::wording::in_keywords;
+use crate::run::engine::Progress;
 use pyo3::prelude::*;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, mpsc};

@@ -3,18 +3,18 @@
 use super::builder::Run;
 use super::local::{LastPass, LocalExecutor};
 use super::settings::Settings;
-use crate::board::{Board, BoardInfo, Context, OnProgress};
-use crate::engine::{
+use crate::base::error::{Result, is_interruption};
+use crate::run::engine::{
     Advance, Choice, Engine, Goal, Handover, Outcome, Position, Statistics, Stop, WorkLog, choose_engine,
     drive, leap,
 };
-use crate::error::{Result, is_interruption};
-use crate::format::{Input, Notes, Opened};
-use crate::hashlife::Leap;
-use crate::pass::{Measures, Workspace};
-use crate::recovery::Recovery;
-use crate::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
-use crate::storage::scratch_folder;
+use crate::run::recovery::Recovery;
+use crate::step::hashlife::Leap;
+use crate::step::pass::{Measures, Workspace};
+use crate::step::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
+use crate::store::board::{Board, BoardInfo, Context, OnProgress};
+use crate::store::format::{Input, Notes, Opened};
+use crate::store::storage::scratch_folder;
 
 /// A board with what is known of it.
 #[derive(Clone)]

@@ -1,15 +1,15 @@
 //! The description of a run.
 
 use super::settings::Settings;
-use crate::codec::RowCodec;
-use crate::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
-use crate::error::Result;
-use crate::format::{Input, Output};
-use crate::geometry::Region;
-use crate::kernel::Kernel;
-use crate::pass::Threads;
-use crate::recovery::FileOptions;
-use crate::storage::IoMethod;
+use crate::base::error::Result;
+use crate::base::geometry::Region;
+use crate::run::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
+use crate::run::recovery::FileOptions;
+use crate::step::kernel::Kernel;
+use crate::step::pass::Threads;
+use crate::store::codec::RowCodec;
+use crate::store::format::{Input, Output};
+use crate::store::storage::IoMethod;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -148,7 +148,7 @@ impl Run {
         self
     }
 
-    /// The codec of boards between passes. The default is [`Bits`](crate::codec::Bits).
+    /// The codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
     pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
         self.settings.scratch.codec = Arc::new(codec);
         self

@@ -3,12 +3,12 @@
 use super::advance::{OpenBoard, advance, advance_into};
 use super::builder::Run;
 use super::settings::Settings;
-use crate::board::{Board, Context, OnProgress};
-use crate::census::{Census, CensusSink, CensusTaker, count_spans};
-use crate::engine::{Goal, WorkLog};
-use crate::error::{Result, first_fault};
-use crate::geometry::Edges;
-use crate::pass::Measures;
+use crate::base::error::{Result, first_fault};
+use crate::base::geometry::Edges;
+use crate::observe::census::{Census, CensusSink, CensusTaker, count_spans};
+use crate::run::engine::{Goal, WorkLog};
+use crate::step::pass::Measures;
+use crate::store::board::{Board, Context, OnProgress};
 
 /// A pattern whose sides are no longer than this is made dense, so that threads can share it.
 const LARGEST_MADE_DENSE: u64 = 1 << 14;

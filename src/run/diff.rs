@@ -1,12 +1,12 @@
 //! Comparing two boards.
 
 use super::builder::Run;
-use crate::error::{Result, Within, first_fault};
-use crate::format::Recipient;
-use crate::format::{Input, Opened, Source};
-use crate::geometry::{Edges, Point, Region};
-use crate::storage::scratch_folder;
-use crate::sync::lock;
+use crate::base::error::{Result, Within, first_fault};
+use crate::base::geometry::{Edges, Point, Region};
+use crate::base::sync::lock;
+use crate::store::format::Recipient;
+use crate::store::format::{Input, Opened, Source};
+use crate::store::storage::scratch_folder;
 
 /// Where two boards differ.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,16 +4,16 @@ use super::advance::advance_to_output;
 use super::builder::Run;
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
-use crate::board::{BoardInfo, Context};
-use crate::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
-use crate::error::{ErrorKind, Result};
-use crate::format::{Kind, Notes, Recipient, losses};
-use crate::geometry::Edges;
-use crate::meter::{Phase, Usage};
-use crate::recovery::{Recovery, Remaining, Resumed, Start, start};
-use crate::rows::{Collector, WriteRows};
-use crate::storage::system;
-use crate::sync::lock;
+use crate::base::error::{ErrorKind, Result};
+use crate::base::geometry::Edges;
+use crate::base::meter::{Phase, Usage};
+use crate::base::sync::lock;
+use crate::run::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
+use crate::run::recovery::{Recovery, Remaining, Resumed, Start, start};
+use crate::step::rows::{Collector, WriteRows};
+use crate::store::board::{BoardInfo, Context};
+use crate::store::format::{Kind, Notes, Recipient, losses};
+use crate::store::storage::system;
 use std::time::Instant;
 
 impl Run {

@@ -1,15 +1,15 @@
 //! Running passes on this machine.
 
 use super::settings::Settings;
-use crate::board::{Board, BoardInfo};
-use crate::cost::Workload;
-use crate::engine::{Advance, BoardHolder, Executor, PlannedPass, Position, Snapshot};
-use crate::error::{Result, is_interruption};
-use crate::geometry::Edges;
-use crate::meter::Phase;
-use crate::pass::{PassSpec, Tally, Workspace, run_pass};
-use crate::recovery::{BoardLocation, PassOutput, Place, Recovery};
-use crate::rows::RowSink;
+use crate::base::error::{Result, is_interruption};
+use crate::base::geometry::Edges;
+use crate::base::meter::Phase;
+use crate::run::cost::Workload;
+use crate::run::engine::{Advance, BoardHolder, Executor, PlannedPass, Position, Snapshot};
+use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery};
+use crate::step::pass::{PassSpec, Tally, Workspace, run_pass};
+use crate::step::rows::RowSink;
+use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
 
 /// What becomes of the rows of the last pass.

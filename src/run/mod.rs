@@ -1,7 +1,7 @@
 //! Whole runs, from a description to a report. Nothing here prints.
 //!
 //! - A [`Run`] says what is wanted, and its [`Settings`] say how to work it out.
-//! - An [`execution`] starts it by way of [`recovery`](crate::recovery), has the board advanced, publishes the
+//! - An [`execution`] starts it by way of [`recovery`](crate::run::recovery), has the board advanced, publishes the
 //!   files and makes the [`report`].
 //! - On one machine, [`advance`] chooses the engine, and [`local`] runs the passes. Scenes call that too.
 //! - [`populations`] writes the statistics.
@@ -11,13 +11,18 @@
 mod advance;
 mod builder;
 mod census;
+#[cfg(feature = "mpi")]
+mod cluster;
+pub(crate) mod cost;
 mod diff;
+pub(crate) mod engine;
 mod execution;
 #[cfg(test)]
 mod fault_tests;
 mod fields;
 mod local;
 mod populations;
+pub(crate) mod recovery;
 mod report;
 mod settings;
 mod stepper;

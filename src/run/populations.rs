@@ -1,10 +1,10 @@
 //! Populations, on their way to the statistics and the caller's listener.
 
-use crate::board::BoardInfo;
-use crate::engine::{Listener, Population};
-use crate::error::Result;
-use crate::recovery::StatsFile;
-use crate::storage::write_unless_cancelled;
+use crate::base::error::Result;
+use crate::run::engine::{Listener, Population};
+use crate::run::recovery::StatsFile;
+use crate::store::board::BoardInfo;
+use crate::store::storage::write_unless_cancelled;
 use std::io::{Write, stdout};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;

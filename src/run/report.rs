@@ -1,12 +1,12 @@
 //! What a run tells its caller.
 
-use crate::engine::Engine;
-use crate::geometry::{Edges, Size};
-use crate::kernel::Kernel;
-use crate::meter::{Phase, Usage};
-use crate::recovery::Resumed;
-use crate::rows::{Cells, Digest};
-use crate::rule::Rule;
+use crate::base::geometry::{Edges, Size};
+use crate::base::meter::{Phase, Usage};
+use crate::base::rule::Rule;
+use crate::run::engine::Engine;
+use crate::run::recovery::Resumed;
+use crate::step::kernel::Kernel;
+use crate::step::rows::{Cells, Digest};
 
 /// The board that a run ended with, and what the run took.
 #[derive(Clone, Debug)]

@@ -1,15 +1,15 @@
 //! How a run is worked out. None of this changes its cells.
 
-use crate::board::{BoardInfo, Context};
-use crate::codec::Bits;
-use crate::cost::{BitsPerCell, Workload};
-use crate::engine::{Engine, Goal, Listener, Progress};
-use crate::error::{Error, Result, first_fault};
-use crate::kernel::Kernel;
-use crate::meter::Meter;
-use crate::pass::{Resources, Threads, queue_divisor};
-use crate::recovery::ScratchOptions;
-use crate::storage::{Disk, IoMethod, Limiter, RealDisk, Storage, cgroup_memory_limit};
+use crate::base::error::{Error, Result, first_fault};
+use crate::base::meter::Meter;
+use crate::run::cost::{BitsPerCell, Workload};
+use crate::run::engine::{Engine, Goal, Listener, Progress};
+use crate::run::recovery::ScratchOptions;
+use crate::step::kernel::Kernel;
+use crate::step::pass::{Resources, Threads, queue_divisor};
+use crate::store::board::{BoardInfo, Context};
+use crate::store::codec::Bits;
+use crate::store::storage::{Disk, IoMethod, Limiter, RealDisk, Storage, cgroup_memory_limit};
 use bytesize::ByteSize;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
@@ -152,7 +152,7 @@ impl Settings {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::codec::RowCodec;
+    use crate::store::codec::RowCodec;
     use crate::{Edges, Input, Output, Region, Rows, RowsMut, Run, Size, Soup};
     use std::sync::Mutex;
 

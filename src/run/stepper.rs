@@ -3,11 +3,11 @@
 use super::advance::{OpenBoard, advance_to_cells};
 use super::builder::Run;
 use super::settings::Settings;
-use crate::board::{Board, BoardInfo};
-use crate::engine::Goal;
-use crate::error::Result;
-use crate::pass::Workspace;
-use crate::rows::Cells;
+use crate::base::error::Result;
+use crate::run::engine::Goal;
+use crate::step::pass::Workspace;
+use crate::step::rows::Cells;
+use crate::store::board::{Board, BoardInfo};
 use std::sync::Arc;
 
 /// A board in memory that can be advanced many times, and looked at or changed in between. It keeps its compiled rule

@@ -1,10 +1,10 @@
 //! Checking every block of a board.
 
 use super::builder::Run;
-use crate::error::{ErrorKind, Result};
-use crate::format::{Input, Opened};
-use crate::rows::for_each_block;
-use crate::storage::scratch_folder;
+use crate::base::error::{ErrorKind, Result};
+use crate::step::rows::for_each_block;
+use crate::store::format::{Input, Opened};
+use crate::store::storage::scratch_folder;
 use serde_json::{Map, Value};
 use std::ops::Range;
 

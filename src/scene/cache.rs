@@ -1,10 +1,10 @@
 //! The generations that a scene has worked out, from which it can go on.
 
-use crate::board::BoardInfo;
-use crate::engine::Goal;
-use crate::error::{Error, Result};
-use crate::geometry::{Region, Size};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Region, Size};
 use crate::run::OpenBoard;
+use crate::run::engine::Goal;
+use crate::store::board::BoardInfo;
 
 #[derive(Clone)]
 pub(super) struct CachedBoard {

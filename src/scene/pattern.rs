@@ -3,11 +3,11 @@
 //! Until it nears an edge it goes on as it would on the infinite plane, where its cost follows its cells.
 
 use super::Scene;
-use crate::board::{Board, BoardCells, BoardInfo};
-use crate::error::{Error, ErrorKind, Result};
-use crate::geometry::{Edges, Point, Region};
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::geometry::{Edges, Point, Region};
 use crate::run::{OpenBoard, Settings};
-use crate::sparse::{Extent, SpanList};
+use crate::step::sparse::{Extent, SpanList};
+use crate::store::board::{Board, BoardCells, BoardInfo};
 use std::sync::Arc;
 
 /// Nearer to an edge than this, a pattern is no longer followed on the plane.

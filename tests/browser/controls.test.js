@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readPlace } from "../../src/bin/rowlife/view/page/numbers.js";
+import { readPlace } from "../../src/cli/view/page/numbers.js";
 import {
   CLOSE_UP,
   SOUP,

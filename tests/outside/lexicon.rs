@@ -53,6 +53,6 @@ fn the_lexicon_has_each_object_under_the_name_that_the_census_gives_it() {
     }
     assert_eq!(given, confirmed);
     // The Lexicon draws all but the two queen bee shuttles alone.
-    let all = include_str!("../../src/census/names.rs").matches("(\"x").count();
+    let all = include_str!("../../src/observe/census/names.rs").matches("(\"x").count();
     assert_eq!(confirmed.len(), all - 2);
 }

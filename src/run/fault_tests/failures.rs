@@ -1,8 +1,8 @@
 //! Every kind of fault, at every call to the disk, in turn.
 
 use super::{Contents, contents, folder_with, on_disk, soup, stored};
-use crate::codec::Zstd;
-use crate::storage::{Fault, FaultyDisk};
+use crate::store::codec::Zstd;
+use crate::store::storage::{Fault, FaultyDisk};
 use crate::{Edges, Engine, Input, IoMethod, Output, Run, Size};
 use std::path::Path;
 use std::sync::Arc;

@@ -2,8 +2,8 @@
 //! must then fail, or give the right files.
 
 use super::{Contents, contents, folder_with, on_disk, soup, stored};
-use crate::storage::FaultyDisk;
-use crate::sync::lock;
+use crate::base::sync::lock;
+use crate::store::storage::FaultyDisk;
 use crate::{Edges, Input, Output, Report, Result, Run, Size};
 use std::fs::{self, File};
 use std::path::Path;

@@ -3,7 +3,7 @@
 mod failures;
 mod meddling;
 
-use crate::storage::FaultyDisk;
+use crate::store::storage::FaultyDisk;
 use crate::{Input, Output, Run, Size, Soup};
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! Samples that are as wide as the picture. Each stands for the rows of pixels that are nearest to it.
 
 use super::Sampler;
-use crate::error::Result;
-use crate::geometry::{Region, Size};
-use crate::picture::Picture;
+use crate::base::error::Result;
+use crate::base::geometry::{Region, Size};
+use crate::observe::picture::Picture;
 use std::collections::BTreeMap;
 
 /// The most rows of cells in a band.

@@ -7,9 +7,9 @@ mod bands;
 mod patches;
 
 use super::Scene;
-use crate::error::{Error, Result};
-use crate::geometry::{Edges, Region, Size, overlap};
-use crate::picture::{Canvas, Picture, whole_pixels};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Edges, Region, Size, overlap};
+use crate::observe::picture::{Canvas, Picture, whole_pixels};
 use crate::run::Settings;
 use std::collections::HashMap;
 use std::time::Instant;

@@ -3,9 +3,9 @@
 //! They lie at the multiples of a power of two. So a finer lattice holds the coarser ones, and other views share them.
 
 use super::Sampler;
-use crate::error::Result;
-use crate::geometry::{Region, Size};
-use crate::picture::{Picture, shade};
+use crate::base::error::Result;
+use crate::base::geometry::{Region, Size};
+use crate::observe::picture::{Picture, shade};
 use std::ops::Range;
 
 /// The least side of a patch. One of half the generations costs little more than its light cone does anyway.

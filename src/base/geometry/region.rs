@@ -1,0 +1,112 @@
+//! A rectangle of cells, and how people write it.
+
+use super::limits::FURTHEST_REGION;
+use super::number::parse_count;
+use super::point::Point;
+use super::range::overlap;
+use super::size::Size;
+use crate::base::error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+/// A rectangle of cells. x grows to the right and y downward.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    /// The leftmost column.
+    pub x: i64,
+    /// The top row.
+    pub y: i64,
+    /// The width and height.
+    pub size: Size,
+}
+
+impl Region {
+    /// The rectangle of `size` whose top-left cell is (`x`, `y`).
+    pub const fn new(x: i64, y: i64, size: Size) -> Self {
+        Self { x, y, size }
+    }
+
+    pub(crate) fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
+        let size = Size::new(columns.end.abs_diff(columns.start), rows.end.abs_diff(rows.start));
+        Self::new(columns.start, rows.start, size)
+    }
+
+    pub(crate) fn columns(self) -> Range<i64> {
+        self.x..self.x.saturating_add_unsigned(self.size.width)
+    }
+
+    pub(crate) fn rows(self) -> Range<i64> {
+        self.y..self.y.saturating_add_unsigned(self.size.height)
+    }
+
+    /// With a margin on every side.
+    pub(crate) fn padded(self, margin: u64) -> Self {
+        let pad = |span: Range<i64>| {
+            span.start.saturating_sub_unsigned(margin)..span.end.saturating_add_unsigned(margin)
+        };
+        Self::spanning(pad(self.columns()), pad(self.rows()))
+    }
+
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self::spanning(overlap(&self.columns(), &other.columns()), overlap(&self.rows(), &other.rows()))
+    }
+
+    pub(crate) fn at(corner: Point, size: Size) -> Self {
+        Self::new(corner.x, corner.y, size)
+    }
+
+    pub(crate) fn corner(self) -> Point {
+        Point::new(self.x, self.y)
+    }
+
+    /// In coordinates whose (0, 0) is at `origin`.
+    pub(crate) fn relative_to(self, origin: Point) -> Self {
+        Self::at(self.corner().minus(origin), self.size)
+    }
+
+    /// The inverse of [`Region::relative_to`].
+    pub(crate) fn moved_by(self, offset: Point) -> Self {
+        Self::at(self.corner().plus(offset), self.size)
+    }
+
+    /// The smallest region that holds both. An empty region holds nothing, wherever it is.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        if self.size.is_empty() || other.size.is_empty() {
+            return if self.size.is_empty() { other } else { self };
+        }
+        let span = |a: Range<i64>, b: Range<i64>| a.start.min(b.start)..a.end.max(b.end);
+        Self::spanning(span(self.columns(), other.columns()), span(self.rows(), other.rows()))
+    }
+}
+
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{}", self.x, self.y, self.size)
+    }
+}
+
+impl FromStr for Region {
+    type Err = Error;
+
+    /// Reads `X,Y,WIDTHxHEIGHT`, or `X,Y,SIDE`.
+    fn from_str(text: &str) -> Result<Self> {
+        let coordinate = |text: &str| {
+            let (sign, digits) = text.trim().strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+            let distance =
+                i64::try_from(parse_count(digits)?).ok().filter(|distance| *distance <= FURTHEST_REGION);
+            Ok::<_, Error>(
+                sign * distance
+                    .ok_or_else(|| Error::usage(format!("`{text}` is beyond the limit of 2^62")))?,
+            )
+        };
+        match text.split(',').collect::<Vec<_>>()[..] {
+            [x, y, size] => Ok(Self::new(coordinate(x)?, coordinate(y)?, size.parse()?)),
+            _ => Err(Error::usage(format!(
+                "`{text}` is not a region; write X,Y,WIDTHxHEIGHT, as in 100,-50,640x480"
+            ))),
+        }
+    }
+}

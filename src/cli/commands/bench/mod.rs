@@ -1,0 +1,206 @@
+//! `rowlife bench`
+
+mod results;
+
+use crate::cli::chart::{Runs, Table, depths, phases};
+use crate::cli::options::{Optional, ReportOptions, With, is_pipe, or_word, parse_bytes, parse_rate};
+use crate::cli::print::{SmallOutput, print, tell, tell_notes};
+use crate::cli::signals::{STOP, with_files};
+use crate::codec::{self, RowCodec};
+use crate::{
+    Bench, Edges, Error, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
+    parse_count,
+};
+use results::Results;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The time that the runs may take if no size is given, by the measured disk rates.
+const BUDGET_SECONDS: f64 = 20.0;
+
+/// Time real runs on real files, for several values of k
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  rowlife bench
+  rowlife bench --size 16Ki -n 256 -k 1,4,16,64,256,auto --io-limit none,500MB/s --curves time.svg
+  rowlife bench ash.board --codec bits,zstd --plot phases.svg --csv bench.csv")]
+pub struct BenchArgs {
+    /// The board to run [default: a soup]
+    #[arg(value_name = "IN", conflicts_with_all = ["soup", "seed"])]
+    input: Option<PathBuf>,
+    /// WIDTHxHEIGHT of the soup, or as in run [default: as large as keeps the whole benchmark under a minute]
+    #[arg(long)]
+    size: Option<Size>,
+    /// Generations in each run
+    #[arg(short = 'n', long, value_name = "N", default_value = "64", value_parser = parse_count)]
+    generations: u64,
+    /// The values of k to compare, and auto
+    #[arg(short, long, value_name = "K|auto", value_delimiter = ',', default_value = "1,2,4,8,16,32,64")]
+    #[arg(value_parser = or_word("auto", parse_count))]
+    k: Vec<Optional<u64>>,
+    /// The codecs to compare
+    #[arg(long, value_delimiter = ',', default_value = "bits", value_parser = codec::named, alias = "codecs")]
+    codec: Vec<Arc<dyn RowCodec>>,
+    /// The I/O methods to compare
+    #[arg(long, value_name = "METHOD", value_delimiter = ',', default_value = "mmap")]
+    io: Vec<IoMethod>,
+    /// The caps on reads plus writes to compare, as in none,150MB/s
+    #[arg(long, value_name = "RATE|none", value_delimiter = ',', default_value = "none")]
+    #[arg(value_parser = or_word("none", parse_rate))]
+    io_limit: Vec<Optional<u64>>,
+    /// The kernels to compare [default: the fastest here]
+    #[arg(long, value_name = "NAME", value_delimiter = ',', alias = "kernels")]
+    kernel: Vec<Kernel>,
+    /// The numbers of threads to compare [default: one for each core]
+    #[arg(long, value_delimiter = ',')]
+    threads: Vec<usize>,
+    /// How many times to make each run
+    #[arg(long, value_name = "N", default_value = "3", alias = "repeats")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    repeat: u16,
+    /// The soup's density
+    #[arg(long, value_name = "DENSITY", default_value = "0.5", allow_negative_numbers = true)]
+    soup: f64,
+    /// Which soup
+    #[arg(long, default_value = "0", value_parser = parse_count)]
+    seed: u64,
+    /// The rule [default: the input's own, or Life]
+    #[arg(long)]
+    rule: Option<Rule>,
+    /// What lies outside the board [default: the input's own, or dead]
+    #[arg(long)]
+    edges: Option<Edges>,
+    /// The most memory to use
+    #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = parse_bytes)]
+    memory: u64,
+    /// A folder on the disk to measure
+    #[arg(long, value_name = "FOLDER", default_value = ".")]
+    scratch: PathBuf,
+    /// Write the results as CSV, to a file or else in place of the table
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
+    csv: Option<PathBuf>,
+    /// Draw each run's time, split by phase, as SVG
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Draw time against k, with the model, as SVG
+    #[arg(long, value_name = "FILE.svg")]
+    curves: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    reporting: ReportOptions,
+}
+
+impl BenchArgs {
+    pub fn execute(self) -> Result<()> {
+        let paths = [&self.csv, &self.plot, &self.curves].map(Option::as_deref);
+        let piped = paths.into_iter().flatten().filter(|path| is_pipe(path)).count();
+        if piped + usize::from(self.reporting.json) > 1 {
+            return Err(Error::usage(
+                "only one of --json, --csv, --plot and --curves can go to standard output; name a file for the others",
+            ));
+        }
+        self.curves.iter().try_for_each(|path| SmallOutput::check_is_svg(path, "a chart"))?;
+        let reserve = |own: usize| {
+            let others = (0..paths.len()).filter(|other| *other != own).filter_map(|other| paths[other]);
+            let others: Vec<&Path> = others.chain(self.input.as_deref()).collect();
+            paths[own].map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
+        };
+        let [csv_file, phases_file, curves_file] = [reserve(0)?, reserve(1)?, reserve(2)?];
+
+        let results = with_files(|| self.measure())?;
+        let csv = results.as_csv()?;
+        // Charts are drawn from the CSV, so that `plot` gives the same ones.
+        let runs = Runs::read(Table::new("the results".into(), Cursor::new(csv.clone()))?)?;
+        let mut outputs = Vec::from_iter(csv_file.map(|file| (file, csv)));
+        if let Some(file) = phases_file {
+            outputs.push((file, phases::draw(&runs, None)?.into_bytes()));
+        }
+        if let Some(file) = curves_file {
+            outputs.push((file, depths::draw(&runs, None)?.into_bytes()));
+        }
+        SmallOutput::write_all(outputs)?;
+        if piped > 0 {
+            return Ok(());
+        }
+        print(if self.reporting.json { results.as_json()? } else { results.as_text() })
+    }
+
+    fn measure(&self) -> Result<Results> {
+        let (input, name) = match &self.input {
+            Some(path) if is_pipe(path) => {
+                (Input::stdin().with(self.size, Input::size), "Standard input".into())
+            }
+            Some(path) => {
+                (Input::file(path).with(self.size, Input::size), format!("The board {}", path.display()))
+            }
+            None => {
+                let size = self.size.map_or_else(|| self.affordable_size(), Ok)?;
+                (self.soup(size)?, format!("A soup of density {}", self.soup))
+            }
+        };
+        let run = self.run(input).generations(self.generations);
+        let rounds = self.repeat;
+        let mut bench = Bench::new(run.clone()).repeats(rounds.into());
+        if !self.reporting.quiet {
+            bench = bench.on_round(move |round| tell(format_args!("round {round} of {rounds}")));
+        }
+        let trials = self.ways(run).into_iter().fold(bench, |bench, way| bench.trial(|_| way)).execute()?;
+        tell_notes(&trials[0].median.notes, self.reporting.quiet);
+        Ok(Results::new(name, self.generations, trials))
+    }
+
+    fn soup(&self, size: Size) -> Result<Input> {
+        Ok(Input::soup(Soup::new(size, self.soup, self.seed)?))
+    }
+
+    fn run(&self, input: Input) -> Run {
+        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
+        Run::new(input).memory(self.memory).scratch(&self.scratch).cancel_on(STOP.clone())
+    }
+
+    /// A run with each combination of the settings that are compared.
+    fn ways(&self, run: Run) -> Vec<Run> {
+        let ways = with_each(vec![run], &self.codec, Run::scratch_codec);
+        let ways = with_each(ways, &self.io, Run::io);
+        let ways = with_each(ways, &self.io_limit, |run, limit| run.with(limit.0, Run::io_limit));
+        let ways = with_each(ways, &self.kernel, Run::kernel);
+        let ways = with_each(ways, &self.threads, Run::threads);
+        with_each(ways, &self.k, |run, k| run.with(k.0, Run::k))
+    }
+
+    fn affordable_size(&self) -> Result<Size> {
+        let probe = self.run(self.soup(Size::new(1 << 14, 1 << 14))?);
+        let machine = Planner::new(probe).plan()?.machine;
+        let others = self.io.len() * self.kernel.len().max(1) * self.threads.len().max(1);
+        let cells =
+            BUDGET_SECONDS / f64::from(self.repeat) / others as f64 / self.seconds_for_a_cell(&machine);
+        let side = (cells.sqrt() as u64 / 1024).clamp(1, 64) * 1024;
+        Ok(Size::new(side, side))
+    }
+
+    /// Roughly, with every codec, limit and k.
+    fn seconds_for_a_cell(&self, machine: &Machine) -> f64 {
+        let generations = self.generations.max(1);
+        let passes: f64 =
+            self.k.iter().map(|k| generations.div_ceil(k.0.unwrap_or(generations).max(1)) as f64).sum();
+        let bytes: f64 = self.codec.iter().map(|codec| codec.most_bytes(64, 1) as f64 / 64.0).sum();
+        let disk = 1.0 / machine.read_rate + 1.0 / machine.write_rate;
+        let byte_seconds = |limit: &Optional<u64>| limit.0.map_or(disk, |rate| disk.max(2.0 / rate as f64));
+        let moving = passes * bytes * self.io_limit.iter().map(byte_seconds).sum::<f64>();
+        let steps = generations as f64 * self.k.len() as f64;
+        let computing = passes / machine.cells_per_second + steps / machine.updates_per_second;
+        moving + computing * (self.codec.len() * self.io_limit.len()) as f64
+    }
+}
+
+/// Each run with each value, or as it is if there are none.
+fn with_each<T: Clone>(runs: Vec<Run>, values: &[T], set: impl Fn(Run, T) -> Run) -> Vec<Run> {
+    if values.is_empty() {
+        return runs;
+    }
+    runs.iter().flat_map(|run| values.iter().map(|value| set(run.clone(), value.clone()))).collect()
+}

@@ -1,0 +1,177 @@
+//! What the trials showed, as a table, JSON and CSV.
+
+use crate::base::wording::in_flags;
+use crate::cli::print::{
+    as_flags, bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table,
+};
+use crate::run::RunFields;
+use crate::{Kernel, Result, Trial};
+use serde::Serialize;
+use serde_json::Value;
+use std::io;
+
+const COLD: &str = "Every board is synced to the disk and dropped from the page cache before it is read.";
+
+/// New ones go at the end.
+#[rustfmt::skip]
+const CSV_COLUMNS: [&str; 32] = [
+    "k", "codec", "io", "kernel", "threads", "width", "height", "generation", "passes", "seconds",
+    "seconds_min", "seconds_max", "cell_updates_per_second", "bytes_read", "bytes_written",
+    "read_wait_seconds", "decode_seconds", "compute_seconds", "encode_seconds", "write_wait_seconds",
+    "halo_fraction", "logic_limit", "bound", "digest",
+    "auto", "io_limit", "predicted_seconds", "predicted_io_seconds", "predicted_compute_seconds",
+    "generations", "input", "machine",
+];
+
+pub struct Results {
+    /// It starts with words of ours, so that no spreadsheet takes a file's name for a formula.
+    input: String,
+    generations: u64,
+    /// At least one.
+    trials: Vec<Trial>,
+    machine: String,
+    /// Of each kernel that was tried.
+    logic_limits: Vec<(Kernel, f64)>,
+}
+
+#[derive(Serialize)]
+struct BenchFields<'a> {
+    runs: Vec<TrialFields<'a>>,
+    machine: &'a str,
+    disk_read_bytes_per_second: u64,
+    disk_write_bytes_per_second: u64,
+    cache: &'static str,
+    #[serde(serialize_with = "as_flags")]
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct TrialFields<'a> {
+    #[serde(flatten)]
+    median: RunFields,
+    codec: &'a str,
+    io: String,
+    bound: &'static str,
+    repeats: usize,
+    seconds_min: f64,
+    seconds_max: f64,
+    logic_limit: f64,
+    auto: bool,
+    io_limit: Option<u64>,
+    predicted_seconds: f64,
+    predicted_io_seconds: f64,
+    predicted_compute_seconds: f64,
+    generations: u64,
+    input: &'a str,
+    machine: &'a str,
+}
+
+impl Results {
+    /// Measures the logic limits too.
+    pub fn new(input: String, generations: u64, trials: Vec<Trial>) -> Self {
+        let was_tried = |kernel: &Kernel| trials.iter().any(|trial| trial.median.kernel == *kernel);
+        let tried = Kernel::available().into_iter().filter(was_tried);
+        let logic_limits = tried.map(|kernel| (kernel, kernel.logic_limit())).collect();
+        Self { input, generations, machine: machine_in_words(&trials[0].machine), trials, logic_limits }
+    }
+
+    pub fn as_json(&self) -> Result<String> {
+        json(&BenchFields {
+            runs: self.trials.iter().map(|trial| self.fields(trial)).collect(),
+            machine: &self.machine,
+            disk_read_bytes_per_second: self.trials[0].machine.read_rate.round() as u64,
+            disk_write_bytes_per_second: self.trials[0].machine.write_rate.round() as u64,
+            cache: COLD,
+            notes: &self.trials[0].median.notes,
+        })
+    }
+
+    pub fn as_csv(&self) -> Result<Vec<u8>> {
+        let mut csv = csv::Writer::from_writer(Vec::new());
+        csv.write_record(CSV_COLUMNS).map_err(io::Error::from)?;
+        for trial in &self.trials {
+            let fields = serde_json::to_value(self.fields(trial)).map_err(io::Error::from)?;
+            let row: Vec<&Value> = CSV_COLUMNS.iter().map(|name| &fields[name]).collect();
+            csv.serialize(row).map_err(io::Error::from)?;
+        }
+        Ok(csv.into_inner().map_err(|error| error.into_error())?)
+    }
+
+    pub fn as_text(&self) -> String {
+        let first = &self.trials[0];
+        let limit =
+            |(kernel, limit): &(Kernel, f64)| format!("{} with {kernel}", metric(*limit, " updates/s"));
+        let lines = [
+            format!(
+                "{}, {}, through {}, from a file to a file; the median of {}.",
+                self.input,
+                first.median.size,
+                counted(self.generations, "generation", "generations"),
+                counted(first.seconds.len() as u64, "run", "runs"),
+            ),
+            COLD.into(),
+            format!("Machine: {}.", self.machine),
+            format!(
+                "Logic limit of one core: {}.",
+                self.logic_limits.iter().map(limit).collect::<Vec<_>>().join(", ")
+            ),
+        ];
+        format!("{}\n\n{}\n\nAll digests agree: {}", lines.join("\n"), self.as_table(), first.median.digest)
+    }
+
+    fn as_table(&self) -> String {
+        #[rustfmt::skip]
+        const TITLES: [&str; 16] = [
+            "codec", "io", "I/O limit", "kernel", "threads", "k", "passes", "time", "spread", "predicted",
+            "updates/s", "of logic", "I/O", "I/O rate", "waiting", "",
+        ];
+        let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+        let mut rows = vec![TITLES.map(String::from).to_vec()];
+        for trial in &self.trials {
+            let report = &trial.median;
+            let fields = self.fields(trial);
+            let moved = (report.bytes_read + report.bytes_written) as f64;
+            rows.push(vec![
+                trial.codec.clone(),
+                trial.io.to_string(),
+                trial.io_limit.map_or("none".into(), |limit| metric(limit as f64, "B/s")),
+                report.kernel.to_string(),
+                report.threads.to_string(),
+                trial.k.map_or_else(|| format!("auto: {}", report.k), |k| k.to_string()),
+                report.passes.to_string(),
+                seconds(report.seconds),
+                format!("±{}", percent((fields.seconds_max - fields.seconds_min) / 2.0 / report.seconds)),
+                predicted_time(&trial.predicted),
+                metric(report.cell_updates_per_second, ""),
+                percent(report.cell_updates_per_second / fields.logic_limit / report.threads as f64),
+                bytes(moved),
+                metric(moved / report.seconds, "B/s"),
+                percent((report.timing.read_wait + report.timing.write_wait) / report.seconds),
+                fields.bound.into(),
+            ]);
+        }
+        table(&rows, 4)
+    }
+
+    fn fields<'a>(&'a self, trial: &'a Trial) -> TrialFields<'a> {
+        let logic_limit = self.logic_limits.iter().find(|(kernel, _)| *kernel == trial.median.kernel);
+        TrialFields {
+            median: RunFields::new(&trial.median, in_flags),
+            codec: &trial.codec,
+            io: trial.io.to_string(),
+            bound: if trial.is_io_bound { "I/O-bound" } else { "compute-bound" },
+            repeats: trial.seconds.len(),
+            seconds_min: trial.seconds[0],
+            seconds_max: trial.seconds[trial.seconds.len() - 1],
+            logic_limit: logic_limit.map_or(0.0, |(_, limit)| *limit),
+            auto: trial.k.is_none(),
+            io_limit: trial.io_limit,
+            predicted_seconds: trial.predicted.seconds,
+            predicted_io_seconds: trial.predicted.moving_seconds(),
+            predicted_compute_seconds: trial.predicted.stepping_seconds,
+            generations: self.generations,
+            input: &self.input,
+            machine: &self.machine,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! `rowlife census`
+
+use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, is_pipe};
+use crate::cli::print::{ProgressDisplay, SmallOutput, objects, sheet};
+use crate::cli::signals::with_files;
+use crate::{Error, Region, Result, Run, parse_count};
+use std::path::PathBuf;
+
+/// Count the still lifes, oscillators and spaceships on a board
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  rowlife census --soup 0.5 --size 4096 --edges wrap -n 20000 --sheet ash.svg
+  rowlife census ash.board --csv objects.csv")]
+pub struct CensusArgs {
+    /// A board or pattern file, or - for standard input
+    #[arg(value_name = "IN")]
+    input: Option<PathBuf>,
+    /// Generations to advance first
+    #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = parse_count)]
+    generations: u64,
+    /// Count only this part of the board, worked out from its light cone
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
+    region: Option<Region>,
+    /// The longest period that an object may have
+    #[arg(long, value_name = "N", default_value = "256", value_parser = parse_count)]
+    max_period: u64,
+    /// Write the table to a file, or - for standard output
+    #[arg(long, value_name = "OUT.csv")]
+    csv: Option<PathBuf>,
+    /// Draw each kind of object with its count, or - for standard output
+    #[arg(long, value_name = "OUT.svg")]
+    sheet: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    reading: InputOptions,
+    #[command(flatten)]
+    method: MethodOptions,
+    #[command(flatten)]
+    resources: ResourceOptions,
+    #[command(flatten)]
+    reporting: ReportOptions,
+}
+
+impl CensusArgs {
+    pub fn execute(self) -> Result<()> {
+        let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.sheet).filter(|path| is_pipe(path)).collect();
+        if piped.len() > 1 {
+            return Err(Error::usage("--csv and --sheet cannot both go to standard output"));
+        }
+        self.sheet.as_deref().map_or(Ok(()), |path| SmallOutput::check_is_svg(path, "a sheet"))?;
+        let csv = self.reserve(&self.csv, &self.sheet)?;
+        let sheet = self.reserve(&self.sheet, &self.csv)?;
+
+        let run =
+            self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
+        let (run, display) = ProgressDisplay::attach(
+            self.method.apply(run).with(self.region, Run::region),
+            self.reporting.quiet,
+        );
+        let census = with_files(|| run.census(self.max_period))?;
+        drop(display);
+
+        let mut outputs = Vec::new();
+        if let Some(file) = csv {
+            outputs.push((file, objects::csv(&census)?));
+        }
+        if let Some(file) = sheet {
+            outputs.push((file, sheet::draw(&census).into_bytes()));
+        }
+        SmallOutput::write_all(outputs)?;
+        let text = if self.reporting.json { objects::json(&census)? } else { objects::summary(&census) };
+        self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
+    }
+
+    fn reserve(&self, path: &Option<PathBuf>, other: &Option<PathBuf>) -> Result<Option<SmallOutput>> {
+        let mut others = self.reading.files(self.input.as_deref());
+        others.extend(other.as_deref());
+        path.as_deref().map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
+    }
+}

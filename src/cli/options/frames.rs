@@ -1,0 +1,92 @@
+//! The options of `show` and `render`.
+
+use super::board::InputOptions;
+use super::resources::{MethodOptions, ResourceOptions};
+use crate::cli::print::tell_notes;
+use crate::{Edges, Error, Picture, Region, Result, Run, Scene, Size, parse_count};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[derive(clap::Args)]
+pub struct FrameOptions {
+    /// A board or pattern file, or - for standard input
+    #[arg(value_name = "IN")]
+    pub input: Option<PathBuf>,
+    /// Generations to advance first
+    #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = parse_count)]
+    generations: u64,
+    /// Only this part of the board, worked out from its light cone
+    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
+    pub region: Option<Region>,
+    /// Generations from one frame to the next
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_count)]
+    pub step: u64,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value = "12", value_parser = clap::value_parser!(u32).range(1..))]
+    fps: u32,
+    /// Show no progress and no notes
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    reading: InputOptions,
+    #[command(flatten)]
+    method: MethodOptions,
+    #[command(flatten)]
+    resources: ResourceOptions,
+}
+
+impl FrameOptions {
+    pub fn run(&self) -> Result<Run> {
+        Ok(self.method.apply(self.resources.run(self.reading.input(self.input.as_deref())?)))
+    }
+
+    pub fn open(&self, run: Run) -> Result<Scene> {
+        Scene::open(run).inspect(|scene| tell_notes(&scene.notes(), self.quiet))
+    }
+
+    /// All that are read.
+    pub fn files(&self) -> Vec<&Path> {
+        self.reading.files(self.input.as_deref())
+    }
+
+    /// The generation of a frame.
+    pub fn generation(&self, scene: &Scene, frame: u64) -> Result<u64> {
+        let generation = self
+            .step
+            .checked_mul(frame)
+            .and_then(|more| more.checked_add(self.generations)?.checked_add(scene.generation()));
+        generation.ok_or_else(|| Error::usage("that would take the generation past 2^64 - 1"))
+    }
+
+    pub fn delay(&self) -> Duration {
+        Duration::from_secs(1) / self.fps
+    }
+
+    /// The region and the least scale at which it fits some pixels.
+    pub fn fit(&self, scene: &Scene, region: Region, pixels: [u64; 2]) -> (Region, u64) {
+        let least = |region: Region| {
+            Picture::scale_to_fit(region.size.width, pixels[0])
+                .max(Picture::scale_to_fit(region.size.height, pixels[1]))
+        };
+        let scale = least(region);
+        if scale < 1024 || self.region.is_some() || scene.edges() != Edges::Grow {
+            return (region, scale);
+        }
+        // A quadtree is drawn at once if pixels are its own squares, whose corners are one row down.
+        let snap = |scale: u64| {
+            let x = region.x & !(scale as i64 - 1);
+            let y = ((region.y - 1) & !(scale as i64 - 1)) + 1;
+            let side = |cells: u64, extra: u64| cells.checked_add(extra)?.checked_next_multiple_of(scale);
+            Some(Region::new(
+                x,
+                y,
+                Size::new(
+                    side(region.size.width, region.x.abs_diff(x))?,
+                    side(region.size.height, region.y.abs_diff(y))?,
+                ),
+            ))
+        };
+        let mut snapped = (scale.ilog2()..62).filter_map(|power| Some((snap(1 << power)?, 1 << power)));
+        snapped.find(|(region, scale)| least(*region) <= *scale).unwrap_or((region, scale))
+    }
+}

@@ -1,0 +1,56 @@
+//! The options that say what to write and print.
+
+use super::{With, is_pipe};
+use crate::codec::{self, RowCodec};
+use crate::{Error, Format, Output, Result, Run};
+use std::io::IsTerminal;
+use std::path::Path;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// The output's format, if not its extension's: board, raw, bits, rle, cells, lif, mc, npy, pbm, txt,
+    /// csv or tsv, perhaps with .gz
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// How a .board stores its rows: bits, bytes or zstd [default: bits]
+    #[arg(long, value_parser = codec::named)]
+    codec: Option<Arc<dyn RowCodec>>,
+    /// Replace files that exist. A checkpoint of the same run is continued
+    #[arg(long)]
+    force: bool,
+    /// Discard the checkpoint that an unfinished run has left beside the output
+    #[arg(long)]
+    restart: bool,
+}
+
+impl OutputOptions {
+    pub fn apply(&self, run: Run, path: Option<&Path>) -> Result<Run> {
+        let output = match path {
+            None if self.to.is_some() || self.codec.is_some() => {
+                return Err(Error::usage("--to and --codec describe an output; give -o"));
+            }
+            Some(path) if is_pipe(path) && self.to.is_none() && std::io::stdout().is_terminal() => {
+                return Err(Error::usage(
+                    "a .board is not for the terminal; redirect it, or give a format such as --to rle",
+                ));
+            }
+            path => path.map(|path| if is_pipe(path) { Output::stdout() } else { Output::file(path) }),
+        };
+        let output =
+            output.map(|output| output.with(self.to, Output::format).with(self.codec.clone(), Output::codec));
+        Ok(run.force(self.force).restart(self.restart).with(output, Run::output))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reporting")]
+pub struct ReportOptions {
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Show no progress and no notes
+    #[arg(short, long)]
+    pub quiet: bool,
+}

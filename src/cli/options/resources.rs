@@ -1,0 +1,73 @@
+//! The options that say how the work is done.
+
+use super::With;
+use super::values::{Optional, or_word, parse_bytes, parse_rate};
+use crate::cli::signals::STOP;
+use crate::codec::{self, RowCodec};
+use crate::{Engine, Input, IoMethod, Kernel, Run, parse_count};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resources")]
+pub struct ResourceOptions {
+    /// Threads that compute [default: one for each core, as far as there is work and --memory]
+    #[arg(long)]
+    threads: Option<usize>,
+    /// The most memory to use. A container or a batch job may allow less
+    #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = parse_bytes)]
+    pub memory: u64,
+    /// avx512, avx2, neon or portable [default: the fastest here]
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<Kernel>,
+    /// mmap, read (only reads at an offset, and appends) or direct (past the page cache)
+    #[arg(long, value_name = "METHOD", default_value = "mmap")]
+    io: IoMethod,
+    /// Cap reads plus writes, as in 150MB/s
+    #[arg(long, value_name = "RATE", value_parser = parse_rate)]
+    io_limit: Option<u64>,
+    /// The folder for boards between passes [default: beside the output, or a temporary folder on a disk]
+    #[arg(long, value_name = "FOLDER")]
+    scratch: Option<PathBuf>,
+}
+
+impl ResourceOptions {
+    /// A run that keeps no checkpoints, and that a signal stops.
+    pub fn run(&self, input: Input) -> Run {
+        self.resumable_run(input).checkpoint_every(None)
+    }
+
+    /// A run that keeps checkpoints if it can, and that a signal stops.
+    pub fn resumable_run(&self, input: Input) -> Run {
+        let run = Run::new(input).memory(self.memory).io(self.io).cancel_on(STOP.clone());
+        let run = run.with(self.threads, Run::threads).with(self.kernel, Run::kernel);
+        run.with(self.io_limit, Run::io_limit).with(self.scratch.clone(), Run::scratch)
+    }
+}
+
+/// How the generations are worked out.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Resources")]
+pub struct MethodOptions {
+    /// Generations in each pass over the board
+    #[arg(short, long, value_name = "K|auto", default_value = "auto", value_parser = or_word("auto", parse_count))]
+    k: Optional<u64>,
+    /// stream, hashlife or auto
+    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = or_word("auto", str::parse::<Engine>))]
+    engine: Optional<Engine>,
+    /// The codec of boards between passes [default: bits]
+    #[arg(long, value_name = "CODEC", value_parser = codec::named)]
+    scratch_codec: Option<Arc<dyn RowCodec>>,
+}
+
+impl MethodOptions {
+    pub fn has_scratch_codec(&self) -> bool {
+        self.scratch_codec.is_some()
+    }
+
+    pub fn apply(&self, run: Run) -> Run {
+        run.with(self.k.0, Run::k)
+            .with(self.engine.0, Run::engine)
+            .with(self.scratch_codec.clone(), Run::scratch_codec)
+    }
+}

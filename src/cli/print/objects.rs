@@ -1,0 +1,141 @@
+//! A census as a table, as CSV and as JSON. `notes/compatibility.md` promises the last two.
+
+use super::streams::as_flags;
+use super::units::{grouped, table};
+use crate::{Census, ObjectCount, Result};
+use serde::Serialize;
+
+/// A longer apgcode goes past its column, so that it does not widen the whole table.
+const WIDEST_APGCODE: usize = 24;
+
+pub fn total(census: &Census) -> u64 {
+    census.objects.iter().map(|object| object.count).sum()
+}
+
+/// To three figures, or as odds if it is tiny.
+pub fn share(count: u64, total: u64) -> String {
+    let percent = 100.0 * count as f64 / total as f64;
+    if percent < 0.01 {
+        return format!("1 in {}", grouped((total + count / 2) / count));
+    }
+    let decimals = [99.95, 9.995, 0.9995, 0.09995].iter().filter(|limit| percent < **limit).count();
+    format!("{percent:.decimals$}%")
+}
+
+pub fn summary(census: &Census) -> String {
+    let total = total(census);
+    let mut text = String::new();
+    if total > 0 {
+        let heading = ["apgcode", "name", "kind", "period", "count", "share", "example"].map(String::from);
+        let row = |object: &ObjectCount| {
+            vec![
+                object.apgcode.chars().take(WIDEST_APGCODE).collect(),
+                object.name.unwrap_or_default().into(),
+                object.kind().to_string(),
+                object.period.to_string(),
+                grouped(object.count),
+                share(object.count, total),
+                object.example.to_string(),
+            ]
+        };
+        let rows: Vec<_> = [heading.to_vec()].into_iter().chain(census.objects.iter().map(row)).collect();
+        let codes = ["apgcode"].into_iter().chain(census.objects.iter().map(|object| &*object.apgcode));
+        for (line, code) in table(&rows, 3).lines().zip(codes) {
+            text += &format!("{code}{}\n", &line[code.len().min(WIDEST_APGCODE)..]);
+        }
+        text.push('\n');
+    }
+    let lines = [
+        ("generation", census.generation.to_string()),
+        ("rule", census.rule.to_string()),
+        ("objects", grouped(total)),
+        ("kinds", grouped(census.objects.len() as u64)),
+        ("population", grouped(census.population)),
+        ("unsettled cells", grouped(census.unsettled_cells)),
+    ];
+    text + &table(&lines.map(|(heading, value)| vec![heading.into(), value]), 2)
+}
+
+pub fn csv(census: &Census) -> Result<Vec<u8>> {
+    let total = total(census) as f64;
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let columns = [
+        "apgcode",
+        "name",
+        "kind",
+        "period",
+        "count",
+        "share",
+        "example",
+        "cells",
+        "displacement_x",
+        "displacement_y",
+    ];
+    writer.write_record(columns).map_err(std::io::Error::from)?;
+    for object in &census.objects {
+        let ObjectCount { apgcode, name, period, count, cells, displacement, example, .. } = object;
+        let kind = object.kind().to_string();
+        let row = (
+            apgcode,
+            name,
+            kind,
+            period,
+            count,
+            *count as f64 / total,
+            example.to_string(),
+            cells,
+            displacement,
+        );
+        writer.serialize(row).map_err(std::io::Error::from)?;
+    }
+    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
+}
+
+#[derive(Serialize)]
+struct CensusFields<'a> {
+    generation: u64,
+    rule: String,
+    population: u128,
+    unsettled_cells: u128,
+    objects: Vec<ObjectFields<'a>>,
+    #[serde(serialize_with = "as_flags")]
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct ObjectFields<'a> {
+    apgcode: &'a str,
+    name: Option<&'a str>,
+    kind: String,
+    period: u64,
+    displacement: [i64; 2],
+    count: u64,
+    cells: u128,
+    example: String,
+}
+
+impl<'a> From<&'a ObjectCount> for ObjectFields<'a> {
+    fn from(object: &'a ObjectCount) -> Self {
+        Self {
+            apgcode: &object.apgcode,
+            name: object.name,
+            kind: object.kind().to_string(),
+            period: object.period,
+            displacement: object.displacement,
+            count: object.count,
+            cells: object.cells,
+            example: object.example.to_string(),
+        }
+    }
+}
+
+pub fn json(census: &Census) -> Result<String> {
+    super::json(&CensusFields {
+        generation: census.generation,
+        rule: census.rule.to_string(),
+        population: census.population,
+        unsettled_cells: census.unsettled_cells,
+        objects: census.objects.iter().map(ObjectFields::from).collect(),
+        notes: &census.notes,
+    })
+}

@@ -1,0 +1,135 @@
+//! A report, for people.
+
+use super::progress::ProgressDisplay;
+use super::streams::{json, print, tell, tell_notes};
+use super::units::{bytes, counted, memory, metric, seconds, table};
+use crate::base::wording::in_flags;
+use crate::cli::options::{ReportOptions, is_pipe};
+use crate::cli::signals::with_files;
+use crate::run::{BoardFields, RunFields};
+use crate::{Edges, Engine, Report, Result, Run};
+use std::path::Path;
+
+/// How much a subcommand says.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Board,
+    Run,
+}
+
+impl ReportOptions {
+    /// Executes a run with its progress on display, and prints its report.
+    pub fn execute(&self, run: Run, output: Option<&Path>, detail: Detail) -> Result<()> {
+        let (run, display) = ProgressDisplay::attach(run, self.quiet);
+        let report = with_files(|| run.execute())?;
+        drop(display);
+        self.print(&report, output, detail)
+    }
+
+    pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
+        let text = match (self.json, detail) {
+            (true, Detail::Board) => json(&BoardFields::new(report, in_flags))?,
+            (true, Detail::Run) => json(&RunFields::new(report, in_flags))?,
+            (false, Detail::Board) if output.is_some_and(is_stdout) => String::new(),
+            (false, _) => summary(report, detail),
+        };
+        self.deliver(&text, &report.notes, output)
+    }
+
+    /// Prints some notes, and then a result: to standard output, unless the command's `output` has gone there.
+    pub fn deliver(&self, text: &str, notes: &[String], output: Option<&Path>) -> Result<()> {
+        tell_notes(notes, self.quiet);
+        if !output.is_some_and(is_stdout) {
+            return print(text);
+        }
+        if self.json || !self.quiet && !text.is_empty() {
+            tell(text);
+        }
+        Ok(())
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    is_pipe(path) || path == Path::new("/dev/stdout")
+}
+
+/// A line of a summary: its heading and its text.
+type SummaryLine = (&'static str, String);
+
+fn summary(report: &Report, detail: Detail) -> String {
+    let mut lines = board_lines(report);
+    if let (Some(at), Some(period)) = (report.stable_at, report.period) {
+        lines.push(("stable", format!("from generation {at}, with period {period}")));
+    } else if let Some(longest) = report.max_period {
+        lines.push((
+            "stable",
+            format!("not by generation {}, with any period up to {longest}", report.generation),
+        ));
+    }
+    if let Some(from) = report.resumed_from {
+        lines.push(("resumed", format!("from generation {}, row {}", from.generation, from.row)));
+    }
+    match (detail, report.engine) {
+        (Detail::Board, _) => {}
+        (Detail::Run, Engine::HashLife) => {
+            let time = seconds(report.seconds);
+            lines
+                .push(("time", format!("{time} with hashlife, in {} of memory", memory(report.peak_memory))));
+        }
+        (Detail::Run, _) => lines.extend(pass_lines(report)),
+    }
+    table(&lines.into_iter().map(|(heading, text)| vec![heading.into(), text]).collect::<Vec<_>>(), 2)
+}
+
+fn board_lines(report: &Report) -> Vec<SummaryLine> {
+    let Report { size, origin: [x, y], population, .. } = report;
+    let is_plane = report.edges == Edges::Grow;
+    let place =
+        if is_plane || report.origin != [0, 0] { format!("{size} at {x},{y}") } else { size.to_string() };
+    let population = if report.background {
+        format!("{population} dead cells on a live background: infinitely many cells are alive")
+    } else if is_plane {
+        population.to_string()
+    } else {
+        format!("{population} (density {:.6})", *population as f64 / size.cells() as f64)
+    };
+    vec![
+        ("size", place),
+        ("generation", report.generation.to_string()),
+        ("rule", report.rule.to_string()),
+        ("edges", report.edges.to_string()),
+        ("population", population),
+        ("digest", report.digest.to_string()),
+    ]
+}
+
+fn pass_lines(report: &Report) -> Vec<SummaryLine> {
+    let Report { k, kernel, timing, ranks, halo_messages, .. } = report;
+    let passes = counted(report.passes, "pass", "passes");
+    let threads = counted(report.threads as u64, "thread", "threads");
+    let halo = 100.0 * report.halo_fraction;
+    let rate = metric(report.cell_updates_per_second, " cell updates/s").replace("  ", " ");
+    let phases = [
+        ("waiting to read", timing.read_wait),
+        ("decoding", timing.decode),
+        ("computing", timing.compute),
+        ("encoding", timing.encode),
+        ("waiting to write", timing.write_wait),
+    ];
+    let [read, written] = [report.bytes_read, report.bytes_written].map(|count| bytes(count as f64));
+    let mut lines = vec![
+        ("work", format!("{passes} of k = {k}, on {threads} with {kernel}; {halo:.1}% of it was halo")),
+        ("time", format!("{}, at {rate}", seconds(report.seconds))),
+        ("", phases.map(|(phase, time)| format!("{phase} {}", seconds(time))).join(", ")),
+        ("i/o", format!("{read} read, {written} written")),
+        ("memory", format!("{} at the peak", memory(report.peak_memory))),
+    ];
+    if *ranks > 1 {
+        let waited = seconds(timing.halo_wait);
+        lines.push((
+            "ranks",
+            format!("{ranks}, which sent {halo_messages} halos and waited {waited} for them"),
+        ));
+    }
+    lines
+}

@@ -1,0 +1,52 @@
+//! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
+
+use crate::base::wording::in_flags;
+use crate::base::words::printable;
+use crate::cli::signals::{STOP, interrupted_status};
+use crate::store::storage::write_unless_cancelled;
+use crate::{ErrorKind, Result};
+use serde::{Serialize, Serializer};
+use std::fmt::Display;
+use std::io::{stderr, stdout};
+
+/// Prints an error, and returns its exit status.
+pub fn complain(error: &crate::Error) -> u8 {
+    let (prefix, status) = match error.kind() {
+        ErrorKind::ClosedPipe => return 0,
+        ErrorKind::Interrupted => ("", interrupted_status()),
+        ErrorKind::Usage => ("error: ", 2),
+        _ => ("error: ", 1),
+    };
+    tell(format_args!("{prefix}{error}"));
+    status
+}
+
+/// Writes a line to standard error, which may be closed. Settings that the library has named become flags.
+pub fn tell(line: impl Display) {
+    let line = printable(&in_flags(&format!("{line}\n")));
+    let _ = write_unless_cancelled(stderr(), line.as_bytes(), &STOP);
+}
+
+pub fn tell_notes(notes: &[String], is_quiet: bool) {
+    notes.iter().filter(|_| !is_quiet).for_each(|note| tell(format_args!("note: {note}")));
+}
+
+/// Writes a result to standard output.
+pub fn print(text: impl Display) -> Result<()> {
+    write_out(printable(&format!("{text}\n")).as_bytes())
+}
+
+/// Writes a file, or our own commands for the terminal, to standard output.
+pub fn write_out(bytes: &[u8]) -> Result<()> {
+    write_unless_cancelled(stdout(), bytes, &STOP)
+}
+
+/// Fields as one line of JSON.
+pub fn json(fields: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
+}
+
+/// Serialises the library's notes in the command's words.
+pub fn as_flags<S: Serializer>(notes: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(notes.iter().map(|note| in_flags(note)))
+}

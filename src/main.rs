@@ -1,0 +1,5 @@
+//! The `rowlife` command.
+
+fn main() -> std::process::ExitCode {
+    rowlife::cli::main()
+}

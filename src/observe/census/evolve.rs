@@ -1,0 +1,98 @@
+//! Running a few cells alone.
+
+use super::bitmap::{Bitmap, REACH};
+use crate::base::geometry::Region;
+use crate::step::kernel::{CompiledRule, Kernel, Patch, PatchStep, STEP};
+
+/// A rule, and how long to wait for a repeat.
+pub(super) struct Evolver {
+    pub rule: CompiledRule,
+    pub kernel: Kernel,
+    pub horizon: u64,
+}
+
+/// The next few generations of a bitmap.
+pub(super) struct Future([Patch; STEP]);
+
+impl Future {
+    pub const EMPTY: Self = Self([Patch::EMPTY; STEP]);
+
+    /// Those after one in which a cell is at an edge are wrong.
+    #[inline(always)]
+    pub fn work_out(&mut self, rule: &CompiledRule, cells: &Bitmap) {
+        rule.step_patch(PatchStep {
+            cells: &Patch(cells.0),
+            edges: None,
+            history: &mut self.0,
+            keeps_all: true,
+        });
+    }
+
+    /// The cells some generations on, from 1 to [`STEP`].
+    #[inline(always)]
+    pub fn after(&self, generations: usize) -> Bitmap {
+        Bitmap(self.0[generations - 1].0)
+    }
+
+    /// Whether some cells end as they were two generations before.
+    #[inline(always)]
+    pub fn ends_quiet(&self, among: &Bitmap) -> bool {
+        !(self.after(STEP) ^ self.after(STEP - 2)).meets(among)
+    }
+}
+
+/// The generation after some cells that are clear of the edges.
+#[inline(always)]
+pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
+    // A row is one word, so the next row's cells lie beside it. None is near enough to matter.
+    const PADDING: usize = REACH;
+    let mut rows = [0; 64 + 2 * PADDING];
+    rows[PADDING..][..64].copy_from_slice(cells.rows());
+    let mut next = rows;
+    rule.step_rows(&rows, &mut next, 1);
+    Bitmap::of(&next[PADDING..][..64])
+}
+
+impl Evolver {
+    /// The generations after which some centred cells are back, perhaps moved.
+    pub fn period(&self, cells: &Bitmap) -> Option<u64> {
+        self.kernel.vectorise(
+            #[inline(always)]
+            || self.search(cells),
+        )
+    }
+
+    #[inline(always)]
+    fn search(&self, cells: &Bitmap) -> Option<u64> {
+        let first = cells.bounds();
+        let mut future = Future::EMPTY;
+        let mut now = *cells;
+        let mut generation = 0;
+        while generation < self.horizon {
+            future.work_out(&self.rule, &now);
+            for step in 1..=STEP {
+                now = future.after(step);
+                generation += 1;
+                let bounds = now.bounds();
+                if bounds.size == first.size && now.moved_by(first.corner().minus(bounds.corner())) == *cells
+                {
+                    return Some(generation);
+                }
+                if is_at_edge(bounds) {
+                    now = now.centred()?.0;
+                    break;
+                }
+                if step == STEP && now == future.after(STEP - 2) {
+                    return None;
+                }
+            }
+        }
+        None
+    }
+}
+
+#[inline(always)]
+fn is_at_edge(bounds: Region) -> bool {
+    !bounds.size.is_empty()
+        && (bounds.x.min(bounds.y) == 0 || bounds.columns().end.max(bounds.rows().end) == 64)
+}

@@ -1,0 +1,115 @@
+//! What the threads of one census share.
+
+use super::analysis::Analyser;
+use super::layer::Layer;
+use super::scattered::ScatteredObjects;
+use super::sector::Sector;
+use super::shapes::{SHAPE_BYTES, Shapes};
+use super::table::{CellTotals, Census, ObjectTable};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Region;
+use crate::base::sync::{lock, unpoison};
+use crate::step::pass::Resources;
+use crate::store::board::BoardInfo;
+use std::sync::Mutex;
+
+/// A cycle is held whole while it is separated.
+const LONGEST_PERIOD: u64 = 1 << 14;
+
+/// Objects are followed for at least this long, so that the parts of one whose period is too long are not taken for
+/// objects themselves.
+const LEAST_HORIZON: u64 = 256;
+
+/// The table may take this share of the memory, up to this many kinds, at about so many bytes for each.
+const TABLE_SHARE: u64 = 16;
+const MOST_KINDS: u64 = 1 << 18;
+const KIND_BYTES: u64 = 256;
+
+/// What one thread needs for its sector.
+const SECTOR_BYTES: u64 = 1 << 20;
+
+/// What each thread that counts may come to take.
+pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
+
+pub(crate) struct CensusTaker {
+    analyser: Analyser,
+    table: Mutex<ObjectTable>,
+    totals: Mutex<CellTotals>,
+    /// The bytes that the table and one thread may come to take.
+    pub(super) least_memory: u64,
+}
+
+impl CensusTaker {
+    /// # Errors
+    /// If nothing can be alone on such a board.
+    pub fn new(board: &BoardInfo, max_period: u64, resources: Resources) -> Result<Self> {
+        if !(1..=LONGEST_PERIOD).contains(&max_period) {
+            return Err(Error::usage(format!(
+                "the period of `Run::census` must be from 1 to {LONGEST_PERIOD}"
+            )));
+        }
+        if board.rule.has_b0() {
+            return Err(Error::refused(format!(
+                "a census runs each object alone in empty space, which comes alive under a B0 rule, such as {}",
+                board.rule
+            )));
+        }
+        if board.background {
+            return Err(Error::refused("a census needs empty space, but this plane's background is alive"));
+        }
+        let most_kinds = (resources.memory / TABLE_SHARE / KIND_BYTES).clamp(1, MOST_KINDS);
+        Ok(Self {
+            analyser: Analyser::new(&board.rule, resources.kernel, max_period.max(LEAST_HORIZON)),
+            table: Mutex::new(ObjectTable::new(most_kinds as usize, max_period)),
+            totals: Mutex::default(),
+            least_memory: most_kinds * KIND_BYTES + COUNTER_BYTES,
+        })
+    }
+
+    pub(super) fn counter(&self) -> SectorCounter<'_> {
+        SectorCounter {
+            taker: self,
+            shapes: Shapes::new(&self.analyser, &self.table),
+            sector: Sector::default(),
+            scattered: ScatteredObjects::default(),
+        }
+    }
+
+    /// The result, when every sector of a board has been counted.
+    pub fn finish(self, board: &BoardInfo) -> Census {
+        unpoison(self.table.into_inner()).into_census(board, unpoison(self.totals.into_inner()))
+    }
+}
+
+/// One thread's share of a census. Its objects are in the table when it is dropped.
+pub(super) struct SectorCounter<'a> {
+    taker: &'a CensusTaker,
+    shapes: Shapes<'a>,
+    sector: Sector,
+    scattered: ScatteredObjects,
+}
+
+impl SectorCounter<'_> {
+    /// Counts the objects that start in a region. `fill` puts the cells of a larger one in an empty layer.
+    pub fn count(&mut self, place: Region, fill: impl FnOnce(Region, &mut Layer)) {
+        let Self { taker, shapes, sector, scattered } = self;
+        let evolver = &taker.analyser.evolver;
+        fill(sector.move_to(place), &mut sector.cells);
+        let totals = evolver.kernel.vectorise(
+            #[inline(always)]
+            || {
+                let mut totals = sector.look_ahead(&evolver.rule);
+                scattered.count(sector, shapes);
+                totals.has_large_cluster |= sector.count_clusters(shapes);
+                totals
+            },
+        );
+        lock(&taker.totals).add(totals);
+    }
+}
+
+impl Drop for SectorCounter<'_> {
+    fn drop(&mut self) {
+        self.shapes.hand_in();
+    }
+}

@@ -1,0 +1,165 @@
+//! Running the driver's passes on every rank.
+
+use super::comm::Comm;
+use super::messages::{Destination, PassRequest};
+use super::worker::Worker;
+use crate::base::error::{Error, Result};
+use crate::run::cost::Workload;
+use crate::run::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
+use crate::run::recovery::{BoardLocation, Recovery};
+use crate::step::pass::{Measures, Tally};
+use crate::store::board::{Board, BoardInfo, OnProgress};
+use crate::store::format::{MadeBy, OutputPath, ResolvedOutput};
+use crate::store::storage::check_output_space;
+
+pub(super) struct RankExecutor<'a, 'w> {
+    pub advance: &'a Advance<'a>,
+    pub recovery: &'a mut Recovery,
+    pub ranks: Ranks<'a, 'w>,
+}
+
+impl RankExecutor<'_, '_> {
+    /// Takes the board to the end of `position`, and leaves the output written and synced.
+    pub fn advance_to_output(mut self, position: &mut Position) -> Result<Outcome> {
+        self.prepare(position)?;
+        if let Stop::Delivered(outcome) = drive(self.advance, &mut self, position, &|_, _| false)? {
+            return Ok(outcome);
+        }
+        self.recovery.between_passes(position)?;
+        let request = self.request(position.info, 0, Measures::summary());
+        let tally = self.run_to_output(request, position, &|_| {})?;
+        Ok(position.outcome(position.info, tally.summary))
+    }
+
+    fn prepare(&mut self, at: &Position) -> Result<()> {
+        let ranks = self.ranks.comm.ranks();
+        match *self.recovery.location() {
+            BoardLocation::Input => {}
+            BoardLocation::Bands { ranks: then, .. } if then == ranks => {}
+            BoardLocation::Bands { ranks: then, .. } => {
+                return Err(Error::refused(format!(
+                    "the checkpoint was made by {then} ranks, and there are {ranks}"
+                )));
+            }
+            _ => {
+                return Err(Error::refused(
+                    "the checkpoint was made by one process; resume it without `Run::execute_on_ranks`",
+                ));
+            }
+        }
+        // This forgets any part of a pass that one process did, which ranks cannot go on from.
+        self.recovery.between_passes(at)?;
+        let Some(ResolvedOutput { path: OutputPath::File(path), encoding }) =
+            self.recovery.publisher.partial_output()
+        else {
+            return Ok(());
+        };
+        self.advance.context.storage.remove(&path)?;
+        // A job that is resumed writes its output afresh, and the disk may have filled since it began.
+        check_output_space(&path, encoding.least_bytes(at.info))
+    }
+
+    /// Runs a pass whose rows are the result, and go to the output if there is one.
+    fn run_to_output(
+        &mut self,
+        request: PassRequest,
+        at: &Position,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Tally> {
+        let publisher = &self.recovery.publisher;
+        let Some(output) = publisher.partial_output() else { return self.ranks.run(request, on_progress) };
+        self.ranks.run_to_file(
+            request,
+            &output,
+            publisher.made_by(at.stats.period),
+            self.recovery,
+            on_progress,
+        )
+    }
+
+    /// A pass over the board, whose rows go nowhere.
+    fn request(&self, board: BoardInfo, k: u64, measures: Measures) -> PassRequest {
+        let from =
+            if let BoardLocation::Bands { slot, .. } = *self.recovery.location() { Some(slot) } else { None };
+        PassRequest { board, k, measures, from, to: Destination::Nowhere }
+    }
+}
+
+impl Executor for RankExecutor<'_, '_> {
+    fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
+        self.ranks.worker.workload(board, generations)
+    }
+
+    fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
+        self.recovery.between_passes(from)?;
+        let measures = Measures { summary: pass.is_last(), ..pass.measures.clone() };
+        let request = self.request(pass.frame, pass.k, measures);
+        let log = self.advance.log;
+        let on_progress = &|share| log.pass_has_done(pass, 0, share);
+        let tally = if pass.is_last() {
+            self.run_to_output(request, from, on_progress)?
+        } else {
+            let is_synced = self.recovery.wants_checkpoints() || self.recovery.has_checkpoint();
+            let to = Destination::Scratch { slot: self.recovery.free_slot(), is_synced };
+            self.ranks.run(PassRequest { to, ..request }, on_progress)?
+        };
+        log.pass_has_ended(pass, 0);
+        Ok(tally)
+    }
+
+    fn cells_stepped(&self) -> f64 {
+        // The other ranks are taken to be as busy as this one.
+        64.0 * self.ranks.worker.words_stepped() as f64 * self.ranks.comm.ranks() as f64
+    }
+
+    fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
+        self.recovery.go_back_to_input()
+    }
+
+    fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
+        let slot = self.recovery.free_slot();
+        self.recovery.move_to(
+            BoardLocation::Bands { slot, ranks: self.ranks.comm.ranks() },
+            Board::without_cells(kept),
+        );
+        if snapshot == Snapshot::NotDue {
+            return Ok(());
+        }
+        let request = self.request(kept, 0, Measures::summary());
+        self.recovery.publisher.snapshot(kept, self.advance.context, |file, made_by| {
+            Ok(self.ranks.run_to_file(request, file, made_by, self.recovery, &|_| {})?.summary)
+        })
+    }
+}
+
+/// All the ranks, as rank 0 commands them.
+pub(super) struct Ranks<'a, 'w> {
+    pub comm: &'a Comm,
+    /// Rank 0's own part.
+    pub worker: &'a mut Worker<'w>,
+}
+
+impl Ranks<'_, '_> {
+    fn run(&mut self, request: PassRequest, on_progress: OnProgress<'_>) -> Result<Tally> {
+        let request = self.comm.share(Some(&Some(request)))?.ok_or_else(Error::interrupted)?;
+        self.worker.run_band(&request, on_progress)
+    }
+
+    /// Runs a pass whose rows all the ranks write to one file.
+    fn run_to_file(
+        &mut self,
+        request: PassRequest,
+        output: &ResolvedOutput,
+        made_by: Option<MadeBy>,
+        recovery: &Recovery,
+        on_progress: OnProgress<'_>,
+    ) -> Result<Tally> {
+        let Some(path) = output.file() else { return self.run(request, on_progress) };
+        recovery.write_shared(path, |shared| {
+            self.run(
+                PassRequest { to: Destination::Shared { path: shared.into(), made_by }, ..request },
+                on_progress,
+            )
+        })
+    }
+}

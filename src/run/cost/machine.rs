@@ -1,0 +1,45 @@
+//! The rates of a processor and a disk.
+
+use crate::base::rule::Rule;
+use crate::step::kernel::{CompiledRule, Kernel};
+
+/// The rates that predictions rest on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Machine {
+    /// Cell updates a second, on one thread, deep inside a pass.
+    pub updates_per_second: f64,
+    /// Cells a second that one thread takes into and out of a pass: decoding, transposing and encoding.
+    pub cells_per_second: f64,
+    /// Bytes a second from the disk.
+    pub read_rate: f64,
+    /// Bytes a second to the disk, synced.
+    pub write_rate: f64,
+    /// The processor's time that it takes to move a byte to or from a file, and to free it afterwards.
+    pub(crate) byte_seconds: f64,
+    /// The time that a pass takes to make, open and remove a file of any size.
+    pub(crate) file_seconds: f64,
+    /// The time that a run takes to start, and to publish its output.
+    pub(crate) run_seconds: f64,
+}
+
+impl Machine {
+    /// Typical rates, for choosing k without stopping to measure. The choice is not sensitive to them.
+    pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
+        let life = kernel.typical_rate();
+        Self {
+            updates_per_second: life / CompiledRule::cost(rule),
+            cells_per_second: (life / 10.0).max(5e9),
+            read_rate: 1e9,
+            write_rate: 5e8,
+            byte_seconds: 3e-10,
+            file_seconds: 1e-3,
+            run_seconds: 0.0,
+        }
+    }
+
+    /// The time that moving some bytes to and from the disk takes.
+    pub(crate) fn disk_seconds(&self, read: f64, written: f64) -> f64 {
+        read / self.read_rate + written / self.write_rate
+    }
+}

@@ -1,0 +1,247 @@
+//! The model of a run's time, memory and disk.
+
+use super::activity::{FINDING_SWEEPS, QUIET_ROW_SECONDS, entering_ratio};
+use super::estimate::Estimate;
+use super::machine::Machine;
+use crate::base::error::Result;
+use crate::base::geometry::{Edges, Point, Size};
+use crate::step::pass::{CALM, DEEPEST_SWEPT, Footprint, PassSpec, Resources, SHARING_SECONDS};
+use crate::store::board::BoardInfo;
+use crate::store::codec::{Bits, RowCodec};
+use crate::store::format::Container;
+
+/// The largest board that stays in memory between passes. It can be saved within a second or two.
+const MOST_RESIDENT: u64 = 128 << 20;
+
+/// The time that a pass takes to start and stop.
+const PASS_SECONDS: f64 = 60e-6;
+
+/// The share of the shorter of I/O and compute that the longer does not hide.
+const UNHIDDEN: f64 = 0.1;
+
+/// About this much of a board is read before any is stepped, or written after all is.
+const UNHIDDEN_BYTES: f64 = 6e6;
+
+/// A run, as far as its cost goes.
+#[derive(Clone, Copy)]
+pub(crate) struct Workload {
+    pub board: BoardInfo,
+    pub generations: u64,
+    pub resources: Resources,
+    pub bits: BitsPerCell,
+    /// Whether the board may stay in memory between passes.
+    pub may_reside: bool,
+    /// Whether the run will stop at the first repeat.
+    pub is_watched: bool,
+    pub is_counted: bool,
+    /// The time that a generation takes, where sweeping every cell takes 1.
+    pub activity: f64,
+    /// Whether its passes are laid out for a board on which little moves.
+    pub is_calm: bool,
+    /// The time that one thread spends on a cell, in all passes together, beyond moving plain rows: in making a soup,
+    /// parsing or compressing.
+    pub coding_seconds: f64,
+    /// Whether boards are read from the page cache, and not from the disk.
+    pub is_cached: bool,
+    /// Bytes a second, read and written together.
+    pub io_limit: Option<u64>,
+    pub ranks: u64,
+    /// Bytes a second between two ranks.
+    pub network: f64,
+}
+
+/// The bits that a cell takes in each file, or 0 where there is no file.
+#[derive(Clone, Copy)]
+pub(crate) struct BitsPerCell {
+    pub input: f64,
+    pub scratch: f64,
+    pub output: f64,
+}
+
+impl BitsPerCell {
+    /// A compressed board is taken not to shrink.
+    pub fn of(codec: &dyn RowCodec) -> f64 {
+        codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
+    }
+}
+
+/// The time that a pass on so many threads takes, whatever its size.
+pub(crate) fn pass_seconds(threads: f64) -> f64 {
+    if threads > 1.0 { PASS_SECONDS + SHARING_SECONDS } else { PASS_SECONDS }
+}
+
+impl Workload {
+    /// As a run sees it that expects some activity.
+    pub fn expecting(self, activity: f64) -> Self {
+        Self { activity, is_calm: activity < CALM, ..self }
+    }
+
+    /// The rows and columns that one rank's pass covers.
+    fn frame(&self, k: u64) -> Size {
+        let margin = if self.board.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
+        Size::new(
+            self.board.size.width.saturating_add(margin),
+            self.board.size.height.div_ceil(self.ranks).saturating_add(margin),
+        )
+    }
+
+    /// The memory that holds the board before and after a pass, or 0 if it goes to disk.
+    pub fn resident_bytes(&self, k: u64) -> u64 {
+        let bytes = self.frame(k).packed_bytes();
+        if self.may_reside && bytes <= MOST_RESIDENT.min(self.resources.memory / 4) { 2 * bytes } else { 0 }
+    }
+
+    /// The memory that is not the pass's own: a resident board, or the halos that ranks send and receive.
+    pub fn held_bytes(&self, k: u64) -> u64 {
+        let halos =
+            if self.ranks > 1 { self.board.size.row_bytes().saturating_mul(k).saturating_mul(4) } else { 0 };
+        self.resident_bytes(k).saturating_add(halos)
+    }
+
+    pub fn pass_resources(&self, k: u64) -> Resources {
+        Resources { memory: self.resources.memory.saturating_sub(self.held_bytes(k)), ..self.resources }
+    }
+
+    /// The bytes that a pass needs for itself.
+    ///
+    /// # Errors
+    /// If it cannot have them.
+    pub fn pass_memory(&self, k: u64) -> Result<u64> {
+        Ok(self.footprint(k)?.memory)
+    }
+
+    pub fn footprint(&self, k: u64) -> Result<Footprint> {
+        let block_rows = Container::usual_block_rows(self.board.size, &Bits);
+        let mut pass = self.pass(k, self.pass_resources(k));
+        // Fingerprints and populations take the same memory.
+        pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
+        pass.footprint(block_rows)
+    }
+
+    /// The threads that a pass would start.
+    pub fn threads(&self, k: u64) -> f64 {
+        self.pass(k, self.resources).resources_used().threads.most() as f64
+    }
+
+    fn pass(&self, k: u64, resources: Resources) -> PassSpec {
+        let frame = BoardInfo { size: self.frame(k), ..self.board };
+        PassSpec { is_calm: self.is_calm, ..frame.pass(k, resources) }
+    }
+
+    /// Leaves out the memory, since that takes far longer to work out than the rest.
+    pub fn estimate(&self, machine: &Machine, k: u64) -> Estimate {
+        let passes = self.generations.div_ceil(k.max(1)).max(1);
+        let frame = self.frame(k);
+        let ranks = self.ranks as f64;
+        // Where rows come from beyond the band, each stage works on two fewer of them than the last.
+        let halo_rows =
+            if self.board.edges.wraps_y() || self.ranks > 1 { k.min(self.generations) } else { 0 };
+        let cells_stepped = frame.width as f64 * (frame.height as f64 + halo_rows as f64);
+        let traffic = self.traffic(k, halo_rows, passes);
+
+        let threads = self.threads(k);
+        let sweeps = self.sweeps(machine, k, passes, halo_rows);
+        let stepping_seconds = cells_stepped * sweeps / machine.updates_per_second / threads;
+        let handling_seconds = cells_stepped * passes as f64 / machine.cells_per_second
+            + frame.cells() as f64 * self.coding_seconds
+            + traffic.bytes() * machine.byte_seconds;
+        let shared_seconds = stepping_seconds + handling_seconds / threads;
+        let fixed_seconds =
+            pass_seconds(threads) * passes as f64 + machine.file_seconds * traffic.files_written();
+
+        let compute = shared_seconds / passes as f64;
+        let unhidden = (UNHIDDEN + UNHIDDEN_BYTES / frame.packed_bytes() as f64).min(1.0);
+        let overlapped = |io: f64| io.max(compute) + unhidden * io.min(compute);
+        let io = |read: f64, written: f64| self.io_seconds(machine, read, written);
+        let halo_bytes =
+            if self.ranks > 1 { frame.width as f64 / 4.0 * self.generations as f64 } else { 0.0 };
+        let network_seconds = halo_bytes / self.network;
+        Estimate {
+            k,
+            passes,
+            memory: 0,
+            fits_memory: true,
+            disk: traffic.disk() * ranks,
+            io_bytes: traffic.bytes() * ranks,
+            halo_bytes,
+            redundancy: cells_stepped * ranks / self.board.size.cells().max(1) as f64,
+            compute_seconds: shared_seconds + fixed_seconds,
+            stepping_seconds,
+            io_seconds: traffic.sum(io),
+            network_seconds,
+            seconds: network_seconds
+                + fixed_seconds
+                + traffic.sum(|read, written| overlapped(io(read, written))),
+            is_upper_bound: false,
+        }
+    }
+
+    /// The time that the generations take, in sweeps of the rows that are stepped. No pass costs more than sweeping.
+    fn sweeps(&self, machine: &Machine, k: u64, passes: u64, halo_rows: u64) -> f64 {
+        let all = self.generations as f64;
+        if k <= DEEPEST_SWEPT {
+            return all;
+        }
+        let frame = self.frame(k);
+        let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
+        let finding = FINDING_SWEEPS * entering_ratio(frame.height, halo_rows);
+        ((self.activity + looking) * all + finding * passes as f64).min(all)
+    }
+
+    /// The time that moving some bytes takes, under any cap on their rate.
+    pub fn io_seconds(&self, machine: &Machine, read: f64, written: f64) -> f64 {
+        let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
+        capped.max(machine.disk_seconds(if self.is_cached { 0.0 } else { read }, written))
+    }
+
+    fn traffic(&self, k: u64, halo_rows: u64, passes: u64) -> Traffic {
+        let frame = self.frame(k);
+        let bytes = |bits: f64| bits / 8.0 * frame.cells() as f64;
+        Traffic {
+            passes,
+            input: bytes(self.bits.input),
+            scratch: if self.resident_bytes(k) > 0 { 0.0 } else { bytes(self.bits.scratch) },
+            output: bytes(self.bits.output),
+            reread: if self.ranks == 1 { 1.0 + 2.0 * halo_rows as f64 / frame.height as f64 } else { 1.0 },
+        }
+    }
+}
+
+/// The boards that one rank reads and writes, in bytes.
+struct Traffic {
+    passes: u64,
+    input: f64,
+    scratch: f64,
+    output: f64,
+    /// The rows that are read for each that is stored. On a torus a pass reads those at each end twice.
+    reread: f64,
+}
+
+impl Traffic {
+    /// Adds up, over the passes, a function of the bytes that each reads and writes.
+    fn sum(&self, cost: impl Fn(f64, f64) -> f64) -> f64 {
+        let pass = |from: f64, to: f64| cost(from * self.reread, to);
+        if self.passes == 1 {
+            return pass(self.input, self.output);
+        }
+        let between = (self.passes - 2) as f64 * pass(self.scratch, self.scratch);
+        pass(self.input, self.scratch) + between + pass(self.scratch, self.output)
+    }
+
+    fn bytes(&self) -> f64 {
+        self.sum(|read, written| read + written)
+    }
+
+    fn files_written(&self) -> f64 {
+        self.sum(|_, written| if written > 0.0 { 1.0 } else { 0.0 })
+    }
+
+    /// The most that is on the disk at once, beside the input.
+    fn disk(&self) -> f64 {
+        match self.passes {
+            1 => self.output,
+            2 => self.scratch + self.output,
+            _ => self.scratch + self.scratch.max(self.output),
+        }
+    }
+}

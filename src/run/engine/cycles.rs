@@ -1,0 +1,144 @@
+//! Noticing when the board repeats.
+
+use super::fingerprints::Fingerprints;
+use super::position::{StatsState, Watch};
+use crate::step::pass::GenerationTally;
+use hashbrown::HashTable;
+
+/// The bytes that watching takes for each generation that is remembered: 8 for its fingerprint, 8 for one that only
+/// the last checkpoint still has, 10 in the index, and 21 in the text of the next.
+pub(super) const BYTES_PER_GENERATION: u64 = 48;
+
+/// What a generation has shown.
+pub(super) enum Sighting {
+    Nothing,
+    Period(u64),
+    /// The sample is as it was in this generation, so the board may be. The state is now that for watching every cell
+    /// from there.
+    Maybe(u64),
+}
+
+/// Takes in a run's generations, one after another, and looks each up among those that its state remembers.
+pub(super) struct CycleFinder {
+    longest_period: u64,
+    /// The low 32 bits of each remembered generation, by its fingerprint. Entries are never removed: one that the state
+    /// has forgotten matches nothing, and is left out when the index is full and is made again.
+    index: HashTable<u32>,
+}
+
+/// Some fingerprints, of which the newest is that of the generation before `end`.
+#[derive(Clone, Copy)]
+struct Remembered<'a> {
+    fingerprints: &'a Fingerprints,
+    end: u64,
+}
+
+impl Remembered<'_> {
+    /// The generation that has these low bits, and its fingerprint, if it is one of these.
+    fn entry(self, low_bits: u32) -> Option<(u64, u64)> {
+        let age = (self.end as u32).wrapping_sub(low_bits) as usize;
+        let fingerprint = self.fingerprints.get(self.fingerprints.len().checked_sub(age)?)?;
+        Some((self.end - age as u64, fingerprint))
+    }
+
+    fn entries(self) -> impl Iterator<Item = (u64, u64)> {
+        (self.end - self.fingerprints.len() as u64..self.end)
+            .filter_map(move |generation| self.entry(generation as u32))
+    }
+}
+
+impl CycleFinder {
+    pub fn new(longest_period: u64) -> Self {
+        Self { longest_period, index: HashTable::new() }
+    }
+
+    /// Takes in the generation after the last that `state` has.
+    pub fn add(
+        &mut self,
+        state: &mut StatsState,
+        generation: u64,
+        tally: GenerationTally,
+        background: bool,
+    ) -> Sighting {
+        let [fingerprint, sample] =
+            [tally.fingerprint, tally.sample].map(|hash| hash ^ u64::from(background));
+        let samples_end = match state.watch {
+            Watch::AllFrom(first) if generation < first => return Sighting::Nothing,
+            Watch::AllFrom(first) => first,
+            Watch::Sample => generation,
+        };
+        state.samples.keep_newest(self.longest_period.saturating_sub(generation - samples_end) as usize);
+        state.recent.keep_newest(self.longest_period as usize);
+        let samples = Remembered { fingerprints: &state.samples, end: samples_end };
+        let recent = Remembered { fingerprints: &state.recent, end: generation };
+        if self.index.len() == self.index.capacity() {
+            self.make_index([samples, recent]);
+        }
+
+        if let Some(then) = self.find(samples, sample) {
+            state.samples.keep_oldest(state.samples.len() - (samples_end - then) as usize);
+            state.recent = Fingerprints::default();
+            state.watch = Watch::AllFrom(then);
+            // Each generation is measured again, though none is recorded twice.
+            state.measured = None;
+            return Sighting::Maybe(then);
+        }
+        let repeated = self.find(recent, fingerprint);
+        let (kept, hash) = match state.watch {
+            Watch::Sample => (&mut state.samples, sample),
+            Watch::AllFrom(_) => (&mut state.recent, fingerprint),
+        };
+        kept.push(hash);
+        self.insert(generation, hash);
+        repeated.map_or(Sighting::Nothing, |then| Sighting::Period(generation - then))
+    }
+
+    /// The generation among some that has a fingerprint.
+    fn find(&self, among: Remembered<'_>, fingerprint: u64) -> Option<u64> {
+        let mut entries = self.index.iter_hash(fingerprint).filter_map(|low_bits| among.entry(*low_bits));
+        entries.find(|(_, own)| *own == fingerprint).map(|(generation, _)| generation)
+    }
+
+    fn insert(&mut self, generation: u64, fingerprint: u64) {
+        self.index.insert_unique(fingerprint, generation as u32, |_| unreachable!("the index has room"));
+    }
+
+    /// Leaves room for half as many again, so that making indexes costs a constant time for each generation.
+    fn make_index(&mut self, remembered: [Remembered<'_>; 2]) {
+        let count: usize = remembered.iter().map(|list| list.fingerprints.len()).sum();
+        // The old one goes first, so that there are never two.
+        self.index = HashTable::new();
+        self.index = HashTable::with_capacity(count + count / 2 + 64);
+        for (generation, fingerprint) in remembered.into_iter().flat_map(Remembered::entries) {
+            self.insert(generation, fingerprint);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_period_is_found_up_to_the_longest_and_no_further_wherever_the_generations_lie() {
+        for (period, first) in [(1, 0), (999, 7), (1000, (1 << 32) - 5500), (1001, 0)] {
+            let mut finder = CycleFinder::new(1000);
+            let mut state = StatsState::default();
+            let found = (0..9000u64).find_map(|step| {
+                let phase = if step < 5000 { step } else { 5000 + (step - 5000) % period };
+                let fingerprint = fastrand::Rng::with_seed(phase).u64(..);
+                match finder.add(
+                    &mut state,
+                    first + step,
+                    GenerationTally { fingerprint, ..Default::default() },
+                    false,
+                ) {
+                    Sighting::Period(found) => Some((step, found)),
+                    _ => None,
+                }
+            });
+            assert_eq!(found, (period <= 1000).then_some((5000 + period, period)));
+            assert!(state.recent.len() <= 1001 && finder.index.capacity() < 4000);
+        }
+    }
+}

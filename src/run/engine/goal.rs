@@ -1,0 +1,119 @@
+//! What is asked of an engine.
+
+use super::cycles::BYTES_PER_GENERATION;
+use crate::base::error::{Result, first_fault};
+use crate::base::geometry::{Edges, FURTHEST_REGION, Region};
+use crate::store::board::{Board, BoardInfo, Context};
+
+/// Each checkpoint holds a fingerprint for every generation of this.
+const LONGEST_PERIOD: u64 = 1 << 20;
+
+/// It covers a glider's lap of a torus of 16,384, in step with a pulsar.
+pub(crate) const DEFAULT_PERIOD: u64 = 1 << 18;
+
+/// How far to advance a board, and what to look at on the way.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    pub generations: u64,
+    /// Only this part of the last board need be right.
+    pub region: Option<Region>,
+    /// Whether the region is left on the infinite plane, and not given dead edges, once that has been decided.
+    pub on_plane: Option<bool>,
+    /// The boards at the multiples of this are wanted too.
+    pub snapshot_every: Option<u64>,
+    /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
+    pub is_counted: bool,
+    pub count_every: u64,
+    /// Whether the cells that differ from the generation before are counted too.
+    pub counts_changes: bool,
+    /// Stop when the whole board first repeats, with a period of at most this.
+    pub longest_period: Option<u64>,
+    /// Whether the user left that number to us.
+    pub has_default_period: bool,
+}
+
+impl Goal {
+    /// Only the whole of the last board.
+    pub fn after(generations: u64) -> Self {
+        Self {
+            generations,
+            region: None,
+            on_plane: None,
+            snapshot_every: None,
+            is_counted: false,
+            count_every: 1,
+            counts_changes: false,
+            longest_period: None,
+            has_default_period: false,
+        }
+    }
+
+    /// Refuses what is wrong whatever the board is.
+    pub fn check(&self) -> Result<()> {
+        let is_far = |region: Region| !region.corner().is_within(FURTHEST_REGION);
+        let needs_whole_board = self.is_counted || self.longest_period.is_some();
+        first_fault([
+            (self.snapshot_every == Some(0), "`Run::keep_every` must be at least 1"),
+            (
+                self.counts_changes && !self.is_counted,
+                "`Run::activity` adds a column to the statistics; give `Run::stats`",
+            ),
+            (
+                self.is_on_plane() && self.region.is_none(),
+                "`Run::on_plane` is for a part of a board; give `Run::region`",
+            ),
+            (self.count_every == 0, "`Run::stats_every` must be at least 1"),
+            (
+                self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),
+                "the period of `Run::until_stable` must be from 1 to 2^20",
+            ),
+            (
+                self.region.is_some_and(|region| region.size.is_empty() || is_far(region)),
+                "`Run::region` needs at least one cell, within 2^62 of (0, 0)",
+            ),
+            (
+                self.region.is_some() && needs_whole_board,
+                "`Run::stats` and `Run::until_stable` need the whole board, so they cannot go with `Run::region`",
+            ),
+        ])
+    }
+
+    /// The most memory that watching for a repeat can take.
+    pub fn watching_bytes(&self) -> u64 {
+        self.longest_period.map_or(0, |period| period.min(self.generations) * BYTES_PER_GENERATION)
+    }
+
+    pub fn is_on_plane(&self) -> bool {
+        self.on_plane == Some(true)
+    }
+
+    /// The rectangle of the last board, given the first, unless the run will find that by trimming it.
+    pub fn last_region(&self, first: &BoardInfo) -> Option<Region> {
+        let bounded = (first.edges != Edges::Grow).then(|| first.region());
+        self.region.or(bounded).filter(|_| !self.is_on_plane())
+    }
+
+    /// Whether a board that has been advanced to this generation is to be saved.
+    pub fn is_snapshot(&self, generation: u64) -> bool {
+        self.snapshot_every.is_some_and(|every| generation.is_multiple_of(every))
+    }
+
+    /// The generations from this one to the next snapshot.
+    pub(super) fn until_snapshot(&self, generation: u64) -> u64 {
+        self.snapshot_every.map_or(u64::MAX, |every| every - generation % every)
+    }
+
+    /// The generations from this one to the next that is counted.
+    pub(super) fn until_count(&self, generation: u64) -> u64 {
+        if self.is_counted { self.count_every - generation % self.count_every } else { u64::MAX }
+    }
+
+    /// The part of a board that was asked for.
+    pub fn wanted_part(&self, board: &Board, context: &Context) -> Result<Board> {
+        match self.region {
+            Some(region) if self.is_on_plane() => board.cut_out(region, context),
+            Some(region) => board.cropped(region, context),
+            None => Ok(board.clone()),
+        }
+    }
+}

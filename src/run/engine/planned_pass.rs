@@ -1,0 +1,59 @@
+//! The shape of one pass: which cells go in, and which of those that come out are kept.
+
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Edges, FURTHEST_ORIGIN, Region};
+use crate::step::pass::Measures;
+use crate::store::board::BoardInfo;
+
+/// One pass, as the driver gives it to an executor.
+pub(crate) struct PlannedPass {
+    pub k: u64,
+    /// The rectangle that is advanced, as a board of its own.
+    pub frame: BoardInfo,
+    pub measures: Measures,
+    /// Whether little is expected to move.
+    pub is_calm: bool,
+    /// The passes from this one on whose boards will be stored and read again, if k stays the same. If there
+    /// are none, this one's rows are the result.
+    pub stored_passes: u64,
+    /// Cells times generations, without halos or margins.
+    pub cell_updates: f64,
+}
+
+impl PlannedPass {
+    /// Whether its rows are the result.
+    pub fn is_last(&self) -> bool {
+        self.stored_passes == 0
+    }
+
+    /// The frame when the pass is over.
+    pub fn after(&self) -> BoardInfo {
+        self.frame.after(self.k)
+    }
+
+    /// What is kept of that, given the bounding box that the pass found.
+    pub(super) fn kept(&self, bounds: Region) -> BoardInfo {
+        match self.frame.edges {
+            Edges::Grow if bounds.size.is_empty() => self.after().covering(Region::default()),
+            Edges::Grow => self.after().covering(bounds.moved_by(self.frame.origin)),
+            _ => self.after(),
+        }
+    }
+}
+
+/// The rectangle that holds a board for `k` generations. On the infinite plane it has a margin to grow into.
+pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
+    if board.edges != Edges::Grow {
+        return Ok(board);
+    }
+    // Whole words keep their columns, which fingerprints need and copying likes.
+    let grown = board.region().padded(k);
+    let frame = Region::spanning(grown.x & !63..grown.columns().end, grown.rows());
+    if frame.size.check().is_err() || !frame.corner().is_within(FURTHEST_ORIGIN) {
+        return Err(Error::refused(format!(
+            "a pattern of {} is too large or too far out to stream; use `Engine::HashLife`",
+            frame.size
+        )));
+    }
+    Ok(board.covering(frame))
+}

@@ -1,0 +1,78 @@
+//! How far a board has got.
+
+use super::fingerprints::Fingerprints;
+use crate::base::error::{Error, Result};
+use crate::step::rows::Summary;
+use crate::store::board::BoardInfo;
+
+/// A board between two passes, without its cells.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Position {
+    /// The part of the board that still matters.
+    pub info: BoardInfo,
+    /// Whether, on the infinite plane, that is its bounding box.
+    pub is_trimmed: bool,
+    /// The generation to stop at, which finding a cycle brings forward.
+    pub end: u64,
+    pub stats: StatsState,
+}
+
+impl Position {
+    /// Before the first of some generations.
+    pub fn first(info: BoardInfo, is_trimmed: bool, generations: u64) -> Result<Self> {
+        let end = info.generation.checked_add(generations);
+        let end =
+            end.ok_or_else(|| Error::usage("`Run::generations` would take the generation past 2^64 - 1"))?;
+        Ok(Self { info, is_trimmed, end, stats: StatsState::default() })
+    }
+
+    pub fn generations_left(&self) -> u64 {
+        self.end - self.info.generation
+    }
+
+    /// How the run ends, given its last board.
+    pub fn outcome(&self, info: BoardInfo, summary: Summary) -> Outcome {
+        Outcome { info, summary, period: self.stats.period }
+    }
+}
+
+/// What the statistics remember from one pass to the next.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StatsState {
+    /// The last generation that was measured.
+    pub measured: Option<u64>,
+    /// The last generation whose population was recorded.
+    pub recorded: Option<u64>,
+    pub watch: Watch,
+    /// The sample's fingerprints, oldest first, up to the last generation of which only the sample was watched.
+    pub samples: Fingerprints,
+    /// The fingerprints of the last few generations after those, oldest first.
+    pub recent: Fingerprints,
+    /// The period of the board's cycle, once that is found.
+    pub period: Option<u64>,
+}
+
+/// The cells that are fingerprinted, while a run looks for a repeat.
+///
+/// A board cannot repeat before a sample of its rows does, and a sample costs little. Whenever the sample is as it
+/// was in a generation of which no more is known, the run goes back to that one, and watches every cell from there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Watch {
+    Sample,
+    /// Every cell, from this generation on.
+    AllFrom(u64),
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self::AllFrom(0)
+    }
+}
+
+/// The board that a run ended with.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outcome {
+    pub info: BoardInfo,
+    pub summary: Summary,
+    pub period: Option<u64>,
+}

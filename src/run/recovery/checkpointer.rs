@@ -1,0 +1,66 @@
+//! Writing checkpoints, and knowing when one is due.
+
+use super::files::WorkingFiles;
+use super::options::FileOptions;
+use super::request::Request;
+use super::state::{Checkpoint, Saved};
+use crate::base::error::{Error, Result, Within};
+use crate::store::storage::Storage;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// A run has one if a later run could find its files, and tell that they are its own.
+pub(super) struct Checkpointer {
+    path: PathBuf,
+    request: Request,
+    force: bool,
+    scratch: Option<PathBuf>,
+    pub interval: Option<Duration>,
+    is_enabled: bool,
+    last_written: Instant,
+}
+
+impl Checkpointer {
+    /// Nothing, for a run that writes no file.
+    pub fn new(
+        request: Request,
+        files: &WorkingFiles,
+        options: &FileOptions,
+        force: bool,
+    ) -> Result<Option<Self>> {
+        let Some(path) = files.checkpoint() else { return Ok(None) };
+        let scratch = files.scratch_apart()?;
+        let interval = options.checkpoint_every;
+        // A journal is no use without a checkpoint.
+        let is_enabled = interval.is_some() || options.in_place;
+        if let Some(folder) = scratch.as_ref().filter(|folder| folder.to_str().is_none()) {
+            return Err(Error::refused(format!(
+                "a checkpoint cannot name {}, which is not UTF-8; give another `Run::scratch`",
+                folder.display()
+            )));
+        }
+        Ok(Some(Self { path, request, force, scratch, interval, is_enabled, last_written: Instant::now() }))
+    }
+
+    /// Whether checkpoints are wanted. Even if not, one that exists must be kept true.
+    pub fn is_enabled(&self) -> bool {
+        self.is_enabled
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.interval.is_some_and(|interval| self.last_written.elapsed() >= interval)
+    }
+
+    /// Replaces the checkpoint. All that `saved` names must be durable.
+    pub fn write(&mut self, saved: Saved, storage: &Storage) -> Result<()> {
+        let checkpoint = Checkpoint {
+            request: self.request.clone(),
+            force: self.force,
+            scratch: self.scratch.clone(),
+            saved,
+        };
+        storage.replace(&self.path, &checkpoint.to_bytes().cannot("write", &self.path)?)?;
+        self.last_written = Instant::now();
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! Outputs that exist before a run starts: they are its own, or they are in its way.
+
+use super::options::FileOptions;
+use super::publisher::{Publisher, not_a_file};
+use super::snapshots::Finding;
+use super::state::MadeByAttribute;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::run::engine::Outcome;
+use crate::store::board::Context;
+use crate::store::storage::InFile;
+use std::path::{Path, PathBuf};
+
+/// The most snapshots whose names are looked at before a run. Later ones are refused when they are made.
+pub(super) const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
+
+/// The result of this very run, if its main output holds that already.
+pub(super) fn own_result(publisher: &Publisher, context: &Context) -> Result<Option<Outcome>> {
+    let (Some(path), Some(run)) = (publisher.files().pop().filter(|path| path.exists()), &publisher.run)
+    else {
+        return Ok(None);
+    };
+    if !publisher.writes_board() {
+        let attribute = MadeByAttribute::of(path).filter(|attribute| attribute.holds(run, path));
+        return Ok(attribute.map(|attribute| attribute.outcome));
+    }
+    match read_if_made_by(run, path, publisher, context) {
+        // A damaged board is one more that may be replaced.
+        Err(error) if publisher.force && error.kind() != ErrorKind::Interrupted => Ok(None),
+        result => result,
+    }
+}
+
+fn read_if_made_by(
+    run: &str,
+    path: &Path,
+    publisher: &Publisher,
+    context: &Context,
+) -> Result<Option<Outcome>> {
+    match publisher.open_board(path, context)? {
+        Some((board, Some(made_by))) if made_by.run == run => Ok(Some(Outcome {
+            info: board.info,
+            summary: board.summarise(context, &|_| {})?,
+            period: made_by.period,
+        })),
+        _ => Ok(None),
+    }
+}
+
+/// Another of the files of a finished run that is not known to be as the run left it.
+pub(super) fn first_lacking(
+    publisher: &Publisher,
+    outcome: &Outcome,
+    context: &Context,
+) -> Result<Option<(PathBuf, Finding)>> {
+    let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.run) {
+        (Some(attribute), Some(run)) => attribute.holds(run, stats),
+        _ => ends_with(stats, outcome).unwrap_or(false),
+    };
+    match &publisher.stats {
+        Some(stats) if !stats.exists() => Ok(Some((stats.clone(), Finding::Missing))),
+        Some(stats) if !is_ours(stats) => Ok(Some((stats.clone(), Finding::Changed))),
+        _ => publisher.find_snapshot(outcome.info.generation, context, |finding| finding != Finding::Intact),
+    }
+}
+
+/// Whether the last line of some statistics is that of an outcome.
+fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
+    const LONGEST_LINE: u64 = 1024;
+    let file = InFile::open_unmetered(stats)?;
+    let tail = file.read(file.length.saturating_sub(LONGEST_LINE)..file.length)?;
+    let start = format!("{},{},", outcome.info.generation, outcome.summary.population);
+    Ok(String::from_utf8_lossy(&tail).lines().last().is_some_and(|line| line.starts_with(&start)))
+}
+
+/// Refuses to start a run that would have to replace a file, and may not.
+///
+/// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
+/// instead, when that is published.
+pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -> Result<()> {
+    if let Some(path) = publisher.output_file().filter(|_| options.in_place && options.resume)
+        && !publisher.writes_board()
+        && !MadeByAttribute::can_be_kept(path)
+    {
+        return Err(Error::refused(format!(
+            "{} has no checkpoint, and its file system cannot record whether this run has advanced it already; to advance it, leave out `Run::resume`",
+            path.display()
+        )));
+    }
+    let is_foreign =
+        !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);
+    let output = publisher.output_file().filter(|_| is_foreign);
+    let stats = publisher.stats.as_deref().filter(|_| !options.resume);
+    let refuse = |path: &Path| {
+        Err(Error::refused(format!("{} already exists; give `Run::force` to replace it", path.display())))
+    };
+    if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
+        return refuse(path);
+    }
+    for (_, path) in publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED) {
+        match path.symlink_metadata() {
+            Ok(old) if !old.is_file() => return Err(not_a_file(&path)),
+            Ok(_) if !publisher.force && !options.resume => return refuse(&path),
+            _ => {}
+        }
+    }
+    Ok(())
+}

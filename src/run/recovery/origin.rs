@@ -1,0 +1,124 @@
+//! A run's input, as it was before the run began.
+
+use super::claim::Claim;
+use super::in_place::can_overwrite;
+use super::options::FileOptions;
+use super::request::identify;
+use super::state::{BoardLocation, Checkpoint, Status};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Edges;
+use crate::base::meter::Phase;
+use crate::store::board::{Board, Context};
+use crate::store::codec::Bits;
+use crate::store::format::{
+    Comments, Encoding, Format, Header, Input, Kind, Notes, Opened, OutputPath, ResolvedOutput,
+};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(super) struct Origin {
+    /// It has no cells if they have been overwritten.
+    pub board: Board,
+    pub is_trimmed: bool,
+    /// What a checkpoint knows it by, if there may be one.
+    pub identity: Option<String>,
+    format: Option<Format>,
+    header: Option<Header>,
+    /// Where a new run has its board.
+    pub location: BoardLocation,
+    pub comments: Arc<Comments>,
+    pub notes: Notes,
+}
+
+impl Origin {
+    pub fn find(
+        input: &Input,
+        claim: &Claim,
+        checkpoint: Option<&Checkpoint>,
+        options: &FileOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let may_have_changed = |Checkpoint { saved, .. }: &&Checkpoint| {
+            claim.is_half_advanced()
+                || saved.evidence.old_rows.is_some()
+                || matches!(saved.status, Status::Finished(_))
+        };
+        if let Some(checkpoint) = checkpoint.filter(may_have_changed)
+            && options.in_place
+        {
+            return Ok(Self::recalled(input, checkpoint));
+        }
+        let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
+        let Opened { board, is_trimmed, format, container, header, comments, notes, .. } = opened;
+        if options.in_place {
+            check_read_whole(input, &notes, format, &claim.files.scratch, context)?;
+        }
+        let may_checkpoint =
+            options.checkpoint_every.is_some() || options.resume || options.in_place || checkpoint.is_some();
+        let identity =
+            if may_checkpoint && claim.files.main_output.is_some() { identify(input)? } else { None };
+        let is_overwritten = options.in_place
+            && board.info.edges != Edges::Grow
+            && format.is_some_and(can_overwrite)
+            && container.is_some_and(|container| container.length().is_some());
+        let location =
+            if is_overwritten { BoardLocation::InPlace(header.clone()) } else { BoardLocation::Input };
+        Ok(Self { board, is_trimmed, identity, format, header, location, comments, notes })
+    }
+
+    /// What a checkpoint knows of an input that may be half or wholly replaced by now.
+    fn recalled(input: &Input, checkpoint: &Checkpoint) -> Self {
+        let location = checkpoint.saved.location.clone();
+        let header = if let BoardLocation::InPlace(header) = &location { header.clone() } else { None };
+        let format = input.named_format().filter(|_| header.is_none()).unwrap_or(Format::BOARD);
+        Self {
+            board: Board::without_cells(input.overriding(checkpoint.request.start)),
+            is_trimmed: false,
+            identity: Some(checkpoint.request.input.clone()),
+            format: Some(format),
+            header,
+            location,
+            comments: Arc::default(),
+            notes: Notes::default(),
+        }
+    }
+
+    /// A run in place writes what it read, in the same format and codec.
+    pub fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
+        let unknown = || {
+            Error::usage(format!("cannot tell how to write {} back; give `Input::format`", path.display()))
+        };
+        let format = self.format.ok_or_else(unknown)?;
+        let codec = match &self.header {
+            Some(header) => header.container(input.codecs())?.codec,
+            None => Arc::new(Bits),
+        };
+        Ok(ResolvedOutput {
+            path: OutputPath::File(path),
+            encoding: Encoding { format, codec, comments: Arc::default() },
+        })
+    }
+}
+
+/// Refuses to write over a file that holds more than its board and the comments that are kept.
+fn check_read_whole(
+    input: &Input,
+    notes: &Notes,
+    format: Option<Format>,
+    scratch: &Path,
+    context: &Context,
+) -> Result<()> {
+    let mut left_out = notes.left_out();
+    if format == Some(Format { kind: Kind::Pbm, gzip: true }) {
+        // What follows a gzipped bitmap shows only when its last row has been read.
+        let Opened { board, notes, .. } = input.open(context, scratch)?;
+        board.summarise(context, &|_| {})?;
+        left_out = notes.left_out();
+    }
+    left_out.map_or(Ok(()), |part| {
+        Err(Error::refused(format!(
+            "writing over {} would lose {part}; use `Run::output` in place of `Run::in_place`",
+            input.name()
+        )))
+    })
+}

@@ -1,0 +1,128 @@
+//! Giving finished files their names.
+
+use super::files::file_checksum;
+use super::state::MadeByAttribute;
+use crate::base::error::{Error, Result};
+use crate::run::engine::Outcome;
+use crate::store::board::{Board, Context};
+use crate::store::format::{Input, Kind, MadeBy, Opened, OutputPath, ResolvedOutput};
+use crate::store::storage::{Stamp, Storage, folder_of, grant_access, partial};
+use std::path::{Path, PathBuf};
+
+/// The files that a run is for.
+#[derive(Default)]
+pub(crate) struct Publisher {
+    pub output: Option<ResolvedOutput>,
+    pub(super) stats: Option<PathBuf>,
+    pub(super) snapshot_every: Option<u64>,
+    /// Whether any of them may replace a file.
+    pub(super) force: bool,
+    /// Whether the output replaces the input.
+    pub(super) in_place: bool,
+    /// Whether the main output exists as this run's own result, and so may be replaced.
+    pub(super) is_repeat: bool,
+    /// The hash of the request, if a later run could work it out again.
+    pub(super) run: Option<String>,
+    /// The generations that the run goes from and to, unless it stops early.
+    pub(super) first_generation: u64,
+    pub(super) last_generation: u64,
+}
+
+impl Publisher {
+    /// What a `.board` records of this run.
+    pub fn made_by(&self, period: Option<u64>) -> Option<MadeBy> {
+        self.run.clone().map(|run| MadeBy { run, period })
+    }
+
+    pub(super) fn output_file(&self) -> Option<&Path> {
+        self.output.as_ref()?.file()
+    }
+
+    /// The files that appear at the end, in that order. The main output is the last.
+    pub(super) fn files(&self) -> Vec<&Path> {
+        self.stats.as_deref().into_iter().chain(self.output_file()).collect()
+    }
+
+    /// Where the output is written.
+    pub fn partial_output(&self) -> Option<ResolvedOutput> {
+        let mut output = self.output.clone()?;
+        if let OutputPath::File(path) = &mut output.path {
+            *path = partial(path);
+        }
+        Some(output)
+    }
+
+    /// Whether the output is a `.board`, whose header can say which run made it.
+    pub(super) fn writes_board(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board)
+    }
+
+    /// Opens an output or a snapshot, if those are `.board` files, with what it records of its run.
+    pub(super) fn open_board(
+        &self,
+        path: &Path,
+        context: &Context,
+    ) -> Result<Option<(Board, Option<MadeBy>)>> {
+        let Some(output) = self.output.as_ref().filter(|_| self.writes_board()) else { return Ok(None) };
+        let input = Input::file(path).codec(output.encoding.codec.clone());
+        let Opened { board, header, .. } = input.open(context, folder_of(path))?;
+        Ok(Some((board, header.and_then(|header| header.made_by))))
+    }
+
+    /// Gives a finished file its name.
+    pub(super) fn publish(&self, path: &Path, outcome: &Outcome, storage: &Storage) -> Result<()> {
+        storage.confirm(&partial(path))?;
+        label(&partial(path), self.run.clone(), outcome);
+        self.rename(&partial(path), path, storage, || same_bytes(&partial(path), path))
+    }
+
+    /// A file that is in the way, and that the user has not allowed to be replaced, must be one that `is_same`.
+    pub(super) fn rename(
+        &self,
+        finished: &Path,
+        path: &Path,
+        storage: &Storage,
+        is_same: impl FnOnce() -> Result<bool>,
+    ) -> Result<()> {
+        if let Ok(old) = path.symlink_metadata() {
+            if !old.is_file() {
+                return Err(not_a_file(path));
+            }
+            let may_replace =
+                self.force || (self.in_place || self.is_repeat) && Some(&path) == self.files().last();
+            if !may_replace && !is_same()? {
+                return Err(not_ours(path));
+            }
+        }
+        // The snapshots of a board in place show its cells to no more people than it does.
+        let board_in_place = self.output_file().filter(|_| self.in_place && !path.exists());
+        let is_stats = self.stats.as_deref() == Some(path);
+        grant_access(finished, board_in_place.filter(|_| !is_stats).unwrap_or(path));
+        storage.publish(finished, path)
+    }
+}
+
+/// Tells a file what run made it, where the file system can keep that.
+pub(super) fn label(path: &Path, run: Option<String>, outcome: &Outcome) {
+    if let (Some(run), Some(stamp)) = (run, Stamp::of(path)) {
+        MadeByAttribute { run, stamp, outcome: outcome.clone() }.attach(path);
+    }
+}
+
+pub(super) fn not_ours(path: &Path) -> Error {
+    Error::refused(format!(
+        "{} exists and is not this run's result; give `Run::force` to replace it",
+        path.display()
+    ))
+}
+
+pub(super) fn not_a_file(path: &Path) -> Error {
+    Error::refused(format!(
+        "{} is a link or a folder, which this run would have to replace; move it",
+        path.display()
+    ))
+}
+
+pub(super) fn same_bytes(a: &Path, b: &Path) -> Result<bool> {
+    Ok(file_checksum(a)? == file_checksum(b)?)
+}

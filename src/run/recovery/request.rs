@@ -1,0 +1,138 @@
+//! Telling one run from another. The texts here are stored in checkpoints and hashed into outputs, so their form
+//! is fixed for good. `notes/checkpoint-format.md` specifies them.
+
+use super::options::FileOptions;
+use crate::base::crc::checksum;
+use crate::base::error::{Result, Within};
+use crate::base::geometry::{Point, Region, Size};
+use crate::base::wording::in_items;
+use crate::run::engine::Goal;
+use crate::store::board::{BoardInfo, Placement};
+use crate::store::format::{Encoding, Input, Paste, Source};
+use crate::store::storage::InFile;
+use std::path::Path;
+
+/// A file of up to this many bytes is known by all of them.
+const WHOLE_FILE: u64 = 256 << 10;
+
+/// A longer one is known by so many samples of so many bytes, since reading it all would cost a pass.
+const SAMPLES: u64 = 16;
+const SAMPLE_BYTES: u64 = 2048;
+
+/// All that decides a run's results. How they are worked out is no part of it.
+#[derive(Clone)]
+pub(super) struct Request {
+    /// From [`identify`].
+    pub input: String,
+    pub start: BoardInfo,
+    pub generations: u64,
+    /// Each as its flag, with its value.
+    pub options: Vec<String>,
+}
+
+impl Request {
+    pub fn new(
+        input: String,
+        start: BoardInfo,
+        goal: &Goal,
+        files: &FileOptions,
+        output: Option<&Encoding>,
+    ) -> Self {
+        let mut options = Vec::new();
+        if files.in_place {
+            options.push("--in-place".into());
+        } else if let Some(Encoding { format, codec, .. }) = output {
+            options.push(format!("--to {format} --codec {}", codec.name()));
+        }
+        if let Some(Region { x, y, size: Size { width, height } }) = goal.region {
+            options.push(format!("--region {x},{y},{width}x{height}"));
+        }
+        if goal.is_on_plane() {
+            options.push("--on-plane".into());
+        }
+        if let Some(path) = &files.stats {
+            let name = path.file_name().unwrap_or_default().display();
+            options.push(format!("--stats {name} --stats-every {}", goal.count_every));
+        }
+        if goal.counts_changes {
+            options.push("--activity".into());
+        }
+        if let Some(period) = goal.longest_period {
+            options.push(format!("--until-stable --max-period {period}"));
+        }
+        if let Some(every) = goal.snapshot_every {
+            options.push(format!("--keep-every {every}"));
+        }
+        Self { input, start, generations: goal.generations, options }
+    }
+
+    /// Pasted patterns are options, since they outlast an input that is overwritten.
+    pub fn with_pastes_of(mut self, input: &Input) -> Result<Self> {
+        self.options.extend(identify_pastes(input)?);
+        Ok(self)
+    }
+
+    /// A short name, which the output keeps. A run in place has destroyed its input, so that is left out.
+    pub fn hash(&self) -> String {
+        let Self { start: BoardInfo { rule, edges, .. }, generations, options, .. } = self;
+        let input = if options.iter().any(|option| option == "--in-place") { "" } else { &self.input };
+        let text = format!("{input}|{rule}|{edges}|{generations}|{}", options.join(" "));
+        format!("{:016x}", checksum(&[], text.as_bytes()))
+    }
+
+    /// How `saved` differs from this, if it does.
+    pub fn difference(&self, saved: &Self) -> Option<String> {
+        Some(if self.start.rule != saved.start.rule {
+            format!("another rule, {}", saved.start.rule)
+        } else if self.start.edges != saved.start.edges {
+            format!("other edges, {}", saved.start.edges)
+        } else if self.input != saved.input || self.start != saved.start {
+            "another input, or one that has changed since".into()
+        } else if self.generations != saved.generations {
+            format!("another length, `Run::generations` {}", saved.generations)
+        } else if self.options != saved.options {
+            format!("other options ({})", in_items(&saved.options.join(" ")))
+        } else {
+            return None;
+        })
+    }
+}
+
+/// Text that differs between any two inputs. A pipe has none.
+pub(super) fn identify(input: &Input) -> Result<Option<String>> {
+    let cells = match &input.source {
+        Source::Soup(soup) => soup.identity(),
+        Source::Apgcode(code) => format!("apgcode {code}"),
+        Source::Cells(cells) => cells.identity(),
+        Source::File(path) if path.is_file() => identify_file(path)?,
+        Source::File(_) | Source::Stdin | Source::Rows(..) | Source::Open(..) => return Ok(None),
+    };
+    let Placement { size, at, tile, .. } = input.placement;
+    let size = size.map_or("None".into(), |Size { width, height }| format!("Some([{width}, {height}])"));
+    let at = at.map_or("None".into(), |Point { x, y }| format!("Some([{x}, {y}])"));
+    Ok(Some(format!("{cells} {size} {at} {tile}")))
+}
+
+/// An option for each pattern that is pasted on an input.
+fn identify_pastes(input: &Input) -> Result<Vec<String>> {
+    let identify_one = |Paste { pattern, at: Point { x, y }, mode }: &Paste| {
+        let words = identify(pattern)?.into_iter().chain(identify_pastes(pattern)?);
+        Ok(format!("--paste ({})@{x},{y}:{mode}", words.collect::<Vec<_>>().join(" ")))
+    };
+    input.pastes.iter().map(identify_one).collect()
+}
+
+fn identify_file(path: &Path) -> Result<String> {
+    let file = InFile::open_unmetered(path)?;
+    let is_sampled = file.length > WHOLE_FILE;
+    let step = if is_sampled { file.length / SAMPLES } else { WHOLE_FILE };
+    let sample = if is_sampled { SAMPLE_BYTES } else { WHOLE_FILE };
+    let mut sum = 0;
+    for start in (0..file.length).step_by(step as usize) {
+        sum = checksum(&[sum], &file.read(start..file.length.min(start + sample)).cannot("read", path)?);
+    }
+    let changed = path.metadata()?.modified().ok().filter(|_| is_sampled);
+    let changed =
+        changed.and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default();
+    Ok(format!("file {} {sum:016x} {}", file.length, changed.as_nanos()))
+}

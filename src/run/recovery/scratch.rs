@@ -1,0 +1,81 @@
+//! The two boards that passes read and write in turn.
+
+use super::files::{WorkingFiles, adopt_saved, file_checksum, not_as_saved};
+use super::options::ScratchOptions;
+use super::state::{BoardLocation, Slot};
+use crate::base::error::Result;
+use crate::step::pass::Measures;
+use crate::store::board::{Board, BoardInfo, Context};
+use crate::store::format::{Encoding, Format, Input, Kind, MadeBy, Opened, OutputPath};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How HashLife's boards are stored.
+const TREE: Format = Format { kind: Kind::Macrocell, gzip: false };
+
+pub(crate) struct ScratchBoards {
+    files: Arc<WorkingFiles>,
+    /// What comes before the slot's number in each name.
+    prefix: String,
+    pub encoding: Encoding,
+    /// What each board records of its run, so that another run's is not taken for it.
+    pub made_by: Option<MadeBy>,
+}
+
+impl ScratchBoards {
+    pub fn new(files: Arc<WorkingFiles>, prefix: String, options: &ScratchOptions) -> Self {
+        Self { files, prefix, encoding: options.encoding(), made_by: None }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.files.scratch
+    }
+
+    pub fn path(&self, slot: Slot) -> Result<PathBuf> {
+        self.files.working(&format!("{}{}", self.prefix, slot as u8))
+    }
+
+    pub fn open(&self, slot: Slot, generation: u64, context: &Context) -> Result<Board> {
+        let path = self.path(slot)?;
+        adopt_saved(&path, &context.storage)?;
+        let input = Input::file(&path).format(Format::BOARD).codec(self.encoding.codec.clone());
+        let Opened { board, header, .. } = input.open(context, self.folder())?;
+        let made_by = header.and_then(|header| header.made_by);
+        if board.info.generation != generation || made_by.is_some() && made_by != self.made_by {
+            return Err(not_as_saved(&path));
+        }
+        Ok(board)
+    }
+
+    /// Opens a quadtree that [`store`](Self::store) has written, which should be the board of `info`.
+    pub(super) fn open_tree(
+        &self,
+        slot: Slot,
+        checksum: u64,
+        info: BoardInfo,
+        context: &Context,
+    ) -> Result<Board> {
+        let path = self.path(slot)?;
+        adopt_saved(&path, &context.storage)?;
+        if file_checksum(&path)? != checksum {
+            return Err(not_as_saved(&path));
+        }
+        let board = Input::file(&path).format(TREE).open(context, self.folder())?.board;
+        if board.info == info { Ok(board) } else { Err(not_as_saved(&path)) }
+    }
+
+    /// Writes a board that is in memory, as rows or as the quadtree that it is, and says where it then lies. It need
+    /// not be synced yet. This works when the run has been cancelled.
+    pub(super) fn store(&self, slot: Slot, board: &Board, context: &Context) -> Result<BoardLocation> {
+        let context = Context { storage: context.storage.unmetered(), ..*context };
+        let path = self.path(slot)?;
+        let to = OutputPath::File(path.clone());
+        if board.sparse(false).is_some() {
+            Encoding { format: TREE, ..self.encoding.clone() }.write(board, None, &to, &context, &|_| {})?;
+            return Ok(BoardLocation::Tree { slot, checksum: file_checksum(&path)? });
+        }
+        let sink = self.encoding.create(board.info, self.made_by.clone(), &to, &context.storage)?;
+        board.copy(Some(&sink), Measures::default(), &context, &|_| {})?;
+        sink.end().map(|()| BoardLocation::Scratch(slot))
+    }
+}

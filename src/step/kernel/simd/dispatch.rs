@@ -1,0 +1,156 @@
+//! Which instruction sets the processor has, and entering one.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "aarch64")]
+use super::neon;
+use super::portable;
+use super::vector::{SimdOp, Vector};
+#[cfg(target_arch = "x86_64")]
+use super::{avx2, avx512};
+use crate::base::error::Error;
+use std::fmt;
+use std::str::FromStr;
+
+/// An instruction set that this processor has: `avx512`, `avx2`, `neon` or `portable`. All give the same
+/// cells.
+///
+/// ```
+/// let kernel: rowlife::Kernel = "portable".parse()?;
+/// assert!(rowlife::Kernel::available().contains(&kernel));
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kernel(Isa);
+
+/// A value exists only where the processor supports it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Isa {
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+    Portable,
+}
+
+impl Kernel {
+    pub(crate) const PORTABLE: Self = Self(Isa::Portable);
+
+    /// The kernels that this processor can run, fastest first.
+    pub fn available() -> Vec<Kernel> {
+        Self::supported().collect()
+    }
+
+    /// The fastest kernel that this processor can run.
+    pub fn best() -> Kernel {
+        Self::supported().next().unwrap_or(Self::PORTABLE)
+    }
+
+    fn supported() -> impl Iterator<Item = Kernel> {
+        let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            avx512::is_supported().then_some(Isa::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            avx2::is_supported().then_some(Isa::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            neon::is_supported().then_some(Isa::Neon),
+            Some(Isa::Portable),
+        ];
+        candidates.into_iter().flatten().map(Kernel)
+    }
+
+    /// The name that `--kernel` takes.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => "avx2",
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon => "neon",
+            Isa::Portable => "portable",
+        }
+    }
+
+    /// The updates a second that one core of a recent server reaches with Life, roughly.
+    pub(crate) fn typical_rate(self) -> f64 {
+        if self.words() == 8 { 3e11 } else { 3e10 * self.words() as f64 }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(in crate::step::kernel) fn is_avx512(self) -> bool {
+        self.0 == Isa::Avx512
+    }
+
+    /// Words in one vector.
+    #[inline]
+    pub(in crate::step::kernel) fn words(self) -> usize {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => 8,
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => 4,
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon => 2,
+            Isa::Portable => 1,
+        }
+    }
+
+    /// Does some work on this kernel's vectors. Only this file enters an instruction set.
+    #[inline]
+    pub(in crate::step::kernel) fn run<O: SimdOp>(self, op: O) -> O::Output {
+        match self.0 {
+            // SAFETY: an `Isa` is only made by `supported`, which asks the processor.
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => unsafe { avx512::run(op) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => unsafe { avx2::run(op) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "aarch64")]
+            Isa::Neon => unsafe { neon::run(op) },
+            Isa::Portable => portable::run(op),
+        }
+    }
+
+    /// As [`Kernel::run`], for work that makes sense only with AVX-512, which this kernel must be.
+    #[cfg(target_arch = "x86_64")]
+    #[inline]
+    pub(in crate::step::kernel) fn run_avx512<O: SimdOp>(self, op: O) -> O::Output {
+        assert!(self.is_avx512());
+        // SAFETY: as above.
+        unsafe { avx512::run(op) }
+    }
+
+    /// Lets the compiler vectorise plain loops with this instruction set. Mark `work`, and what it
+    /// calls, `inline(always)`.
+    pub(crate) fn vectorise<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Plain<F>(F);
+        impl<T, F: FnOnce() -> T> SimdOp for Plain<F> {
+            type Output = T;
+            #[inline(always)]
+            fn run<V: Vector>(self) -> T {
+                (self.0)()
+            }
+        }
+        self.run(Plain(work))
+    }
+}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Kernel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::supported().find(|kernel| kernel.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::supported().map(Kernel::name).collect();
+            Error::usage(format!("this processor has no kernel `{name}`; it can run {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,127 @@
+//! Where one strip's rows come from as they enter a group, and where they go as they leave it.
+
+use super::batch::{Knowledge, StripBuffer, StripWithHalo};
+use super::entering::Entering;
+use super::spec::Pass;
+use super::strips::Strip;
+use crate::step::rows::BlockRows;
+use std::ops::Range;
+
+/// Rows of a strip with their halo, in plain order.
+pub(super) trait StripRows {
+    /// Shows some rows, each as wide as `spare`, which it may be put together in. Rows that nothing needs may be
+    /// left out.
+    fn each_row(&self, rows: Range<usize>, spare: &mut [u64], visit: impl FnMut(usize, &[u64]));
+}
+
+/// Rows that follow each other, of which the first has the number `first`.
+pub(super) struct PlainRows<'a> {
+    pub words: &'a [u64],
+    pub first: usize,
+}
+
+impl StripRows for PlainRows<'_> {
+    fn each_row(&self, rows: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
+        rows.for_each(|y| visit(y, &self.words[(y - self.first) * spare.len()..][..spare.len()]));
+    }
+}
+
+pub(super) enum StripInput<'a, 'm> {
+    /// Whole rows, of which `top` is the first to be shown.
+    Whole {
+        rows: &'a Entering<'a>,
+        top: i64,
+        strip: &'a Strip,
+        width: usize,
+    },
+    Strips(StripWithHalo<'a, 'm>),
+}
+
+impl<'a> StripInput<'a, '_> {
+    pub fn whole(pass: &Pass<'_>, rows: &'a Entering<'a>, top: i64, strip: &'a Strip) -> Self {
+        Self::Whole { rows, top, strip, width: pass.spec.size.width as usize }
+    }
+
+    /// Some rows one after another, which may be put together in `room`. `spare` is as long as one.
+    pub fn rows<'r>(&'r self, rows: Range<usize>, room: &'r mut [u64], spare: &mut [u64]) -> &'r [u64] {
+        if let Self::Strips(strips) = self {
+            return strips.rows(rows, room);
+        }
+        self.each_row(rows.clone(), spare, |y, row| {
+            room[(y - rows.start) * row.len()..][..row.len()].copy_from_slice(row)
+        });
+        room
+    }
+
+    /// What the group before knew of this strip's own columns.
+    pub fn knowledge(&self) -> Option<&Knowledge<'_>> {
+        if let Self::Strips(strips) = self { strips.knowledge() } else { None }
+    }
+}
+
+impl StripRows for StripInput<'_, '_> {
+    fn each_row(&self, wanted: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
+        match self {
+            Self::Whole { rows, top, strip, width } => {
+                let wanted = top + wanted.start as i64..top + wanted.end as i64;
+                rows.each_row(wanted, |y, row| visit((y - top) as usize, strip.cut_from(row, *width, spare)));
+            }
+            Self::Strips(strips) => wanted.for_each(|y| visit(y, strips.rows(y..y + 1, spare))),
+        }
+    }
+}
+
+pub(super) enum StripOutput<'a, 'm> {
+    Strip(&'a mut StripBuffer<'m>),
+    /// The sink's blocks, which take the first `height` rows. The strips must come from left to right.
+    Blocks {
+        blocks: &'a mut [BlockRows],
+        block_rows: usize,
+        height: usize,
+        strip: &'a Strip,
+    },
+    /// Rows that follow each other, of which the first has the number `first`.
+    Plain {
+        words: &'a mut [u64],
+        first: usize,
+    },
+    /// The rows only fill the window, and are not counted.
+    Nowhere,
+}
+
+impl<'m> StripOutput<'_, 'm> {
+    /// Has `make` write row `y`, as wide as `spare`, unless it is not wanted.
+    #[inline]
+    pub fn put(&mut self, y: usize, spare: &mut [u64], make: impl FnOnce(&mut [u64])) {
+        match self {
+            Self::Strip(buffer) => make(buffer.row_mut(y)),
+            Self::Blocks { blocks, block_rows, height, strip } if y < *height => {
+                strip.paste_into(blocks[y / *block_rows].rows_mut().into_row(y % *block_rows), spare, make);
+            }
+            Self::Plain { words, first } => make(&mut words[(y - *first) * spare.len()..][..spare.len()]),
+            _ => {}
+        }
+    }
+
+    /// Has `make` write some rows one after another, in `room` if they must then be copied.
+    pub fn put_rows(
+        &mut self,
+        rows: Range<usize>,
+        room: &mut [u64],
+        spare: &mut [u64],
+        make: impl FnOnce(&mut [u64]),
+    ) {
+        if let Self::Strip(buffer) = self {
+            return make(buffer.rows_mut(rows));
+        }
+        make(room);
+        for (y, row) in rows.zip(room.chunks_exact(spare.len())) {
+            self.put(y, spare, |to| to.copy_from_slice(row));
+        }
+    }
+
+    /// Where to say what is known of the rows, if another group will have them.
+    pub fn knowledge(&mut self) -> Option<&mut Knowledge<'m>> {
+        if let Self::Strip(buffer) = self { Some(&mut buffer.knowledge) } else { None }
+    }
+}

@@ -1,0 +1,56 @@
+//! Running a pass.
+
+use super::layout::Sharing;
+use super::leaving::{OnBatch, Reporter};
+use super::memory::PassMemory;
+use super::spec::{Pass, PassSpec};
+use super::{bands, schedule};
+use crate::base::error::Result;
+use crate::base::meter::{Meter, Phase};
+use crate::base::rule::Rule;
+use crate::step::kernel::CompiledRule;
+use crate::step::rows::{RowSink, RowSource, open_wrapped};
+
+/// What passes use in turn, so that short ones do not spend their time on page faults and compiling.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    memory: PassMemory,
+    rule: Option<CompiledRule>,
+}
+
+/// Takes rows from `source` through a pass to `sink`. With no sink they are only measured.
+///
+/// `on_batch` is told of each batch in order, on any thread. An error from it ends the pass.
+pub(crate) fn run_pass(
+    spec: &PassSpec,
+    source: &dyn RowSource,
+    sink: Option<&dyn RowSink>,
+    workspace: &mut Workspace,
+    meter: &Meter,
+    on_batch: OnBatch<'_>,
+) -> Result<()> {
+    if spec.rows.is_empty() {
+        return Ok(());
+    }
+    let block_rows = match sink {
+        Some(sink) => sink.block_rows(),
+        None if spec.k == 0 => source.block_rows(),
+        None => 1,
+    };
+    let layout = spec.layout(block_rows)?;
+
+    // A copy steps nothing, and Life takes no time to compile.
+    let rule = if spec.k == 0 { Rule::LIFE } else { spec.rule };
+    let kernel = spec.resources.kernel;
+    workspace.rule.take_if(|compiled| !compiled.is_for(&rule, kernel));
+    let rule = workspace.rule.get_or_insert_with(|| CompiledRule::new(&rule, kernel));
+
+    let pass = Pass { spec, layout: &layout, rule, source, sink, meter };
+    let reader = meter.time(Phase::Decode, || open_wrapped(source, pass.input()))?;
+    let reporter = Reporter::new(&pass, on_batch);
+    let memory = &mut workspace.memory;
+    meter.on_threads(layout.threads, || match layout.sharing {
+        Sharing::Bands { batches } => bands::run(&pass, &reader, memory, reporter, batches),
+        Sharing::Strips { slots } => schedule::run(&pass, &reader, memory, reporter, slots),
+    })
+}

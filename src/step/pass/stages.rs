@@ -1,0 +1,190 @@
+//! The stepping loop: one strip of one batch, through one group of stages.
+
+use super::ports::{StripOutput, StripRows};
+use super::spec::Pass;
+use super::strips::Strip;
+use super::tally::{GenerationTally, fingerprint};
+use crate::base::bits::word_of;
+use crate::base::geometry::{Point, overlap};
+use crate::step::kernel::Tile;
+use std::ops::Range;
+
+/// A thread's working memory.
+#[derive(Default)]
+pub(super) struct TileBuffers {
+    pub tile: Vec<u64>,
+    /// The tile as it was a generation before, if changes are counted.
+    earlier: Vec<u64>,
+    pub plain: Vec<u64>,
+    /// What the last task counted, from its group's first generation.
+    pub counts: Vec<GenerationTally>,
+}
+
+impl TileBuffers {
+    /// Makes room for a task, and sets its counts to zero.
+    pub fn prepare(&mut self, group: &Stages<'_>) {
+        self.plain.resize(group.strip.shape.words(), 0);
+        self.counts.clear();
+        if group.pass.spec.measures.sees_stages() {
+            self.counts.resize(group.stages.len() + 1, GenerationTally::default());
+        }
+    }
+}
+
+/// One group's stages, for one strip.
+pub(super) struct Stages<'a> {
+    pub pass: &'a Pass<'a>,
+    pub strip: &'a Strip,
+    pub stages: Range<usize>,
+    /// The two rows that each stage keeps.
+    pub window: &'a mut [u64],
+}
+
+impl Stages<'_> {
+    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time. The input and
+    /// the output number their rows from `batch_top`.
+    pub fn advance(
+        &mut self,
+        batch_top: i64,
+        rows: Range<i64>,
+        stages: Range<usize>,
+        input: &impl StripRows,
+        output: &mut StripOutput<'_, '_>,
+        buffers: &mut TileBuffers,
+    ) {
+        let pass = self.pass;
+        let shape = self.strip.shape;
+        let TileBuffers { tile, earlier, plain, counts } = buffers;
+        let is_counted = !matches!(output, StripOutput::Nowhere) && !counts.is_empty();
+        let mut stepped = 0;
+
+        for top in rows.clone().step_by(shape.rows()) {
+            let first = (top - batch_top) as usize;
+            let rows = top..rows.end.min(top + shape.rows() as i64);
+            let height = (rows.end - top) as usize;
+            let busy = overlap(&pass.busy_stages(rows.clone()), &stages);
+            if busy.is_empty() {
+                continue;
+            }
+            let mut tile = Tile::new(shape, height, busy.len(), tile);
+            input.each_row(first..first + height, plain, |y, row| tile.load(y - first, row));
+            if busy.start == 0 && is_counted {
+                counts[0].add(self.count_own(&tile, 0, &rows, None, plain));
+            }
+            for stage in busy.clone() {
+                let is_wanted = is_counted && pass.spec.measures.counts(stage + 1);
+                let is_whole = is_wanted && pass.own_rows(stage + 1, &rows).count() == height;
+                let before = (is_wanted && pass.spec.measures.changes)
+                    .then(|| tile.before_step(self.saved(stage), earlier));
+                let alive = self.step(&mut tile, stage, &rows, is_whole);
+                if is_counted {
+                    let mut counted =
+                        self.count_own(&tile, stage + 1, &rows, is_whole.then_some(alive), plain);
+                    if let Some(mut changed) = before {
+                        changed.subtract(&tile);
+                        counted.changed = self.count_cells(&changed, stage + 1, &rows);
+                    }
+                    counts[stage + 1 - self.stages.start].add(counted);
+                }
+            }
+            for y in 0..height {
+                output.put(first + y, plain, |row| tile.store(y, row));
+            }
+            stepped += busy.len() * height * shape.words();
+        }
+        pass.meter.words_stepped.add(stepped as u64);
+    }
+
+    /// Takes a tile, which entered the pass as `rows`, through one stage, and may count its live cells.
+    #[inline]
+    fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
+        let pass = self.pass;
+        let strip = self.strip;
+        let outside = pass.outside(stage);
+        if !pass.spec.edges.wraps_y() {
+            for edge in [-1, pass.height()].map(|y| y + stage as i64) {
+                if rows.contains(&edge) {
+                    tile.fill((edge - rows.start) as usize, outside);
+                }
+            }
+        }
+        tile.step(pass.rule, &strip.fences, outside, self.saved(stage), counts.then_some(&strip.selection))
+    }
+
+    /// The two rows that a stage keeps. The stages are at the end of the window, so that the last few are clear of any
+    /// plane at its start.
+    #[inline]
+    fn saved(&mut self, stage: usize) -> &mut [u64] {
+        let words = self.strip.shape.saved_words();
+        let start = self.window.len() - (self.stages.end - stage) * words;
+        &mut self.window[start..][..words]
+    }
+
+    /// The cells that are set in a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
+    fn count_cells(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>) -> u64 {
+        let own = self.pass.own_rows(generation, rows);
+        let top = rows.start - generation as i64;
+        if own.is_empty() {
+            return 0;
+        }
+        tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection)
+    }
+
+    /// Measures the same part of it. Its live cells may be known already.
+    fn count_own(
+        &self,
+        tile: &Tile<'_>,
+        generation: usize,
+        rows: &Range<i64>,
+        alive: Option<u64>,
+        plain: &mut [u64],
+    ) -> GenerationTally {
+        let own = self.pass.own_rows(generation, rows);
+        let top = rows.start - generation as i64;
+        if own.is_empty() {
+            return GenerationTally::default();
+        }
+        let count = || self.count_cells(tile, generation, rows);
+        let alive = alive.or_else(|| self.pass.spec.measures.counts(generation).then(count));
+        self.count(tile, top, own, generation, alive, plain)
+    }
+
+    /// The counts of some rows of the board, in a tile that starts at its row `top`, given their live cells
+    /// if a population is wanted.
+    fn count(
+        &self,
+        tile: &Tile<'_>,
+        top: i64,
+        rows: Range<i64>,
+        generation: usize,
+        alive: Option<u64>,
+        plain: &mut [u64],
+    ) -> GenerationTally {
+        let pass = self.pass;
+        let strip = self.strip;
+        let rows = (rows.start - top) as usize..(rows.end - top) as usize;
+        let background = pass.background(generation);
+        let mut counts = GenerationTally::default();
+        if let Some(alive) = alive {
+            let cells = (rows.len() * strip.own.len()) as u64;
+            counts.population = if background { cells - alive } else { alive };
+        }
+        if let Some(corner) = pass.spec.measures.fingerprints {
+            for y in
+                rows.filter(|y| pass.spec.measures.fingerprints_any(top + *y as i64..top + *y as i64 + 1))
+            {
+                tile.store(y, plain);
+                let place = corner.plus(Point::new(strip.own.start as i64, top + y as i64));
+                let hash = fingerprint(
+                    &mut plain[strip.own_words()],
+                    strip.own.len(),
+                    place,
+                    word_of(background),
+                    pass.spec.resources.kernel,
+                );
+                counts.add(pass.spec.measures.of_row(top + y as i64, 0, hash));
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,198 @@
+//! What a pass measures as rows go by, including generations that are never stored.
+
+use crate::base::bits;
+use crate::base::geometry::Point;
+use crate::step::kernel::Kernel;
+use crate::step::rows::Summary;
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+/// A sample has the first so many rows of every so many. Checkpoints hold its fingerprints, so these are fixed for good.
+const SAMPLE_ROWS: i64 = 32;
+const SAMPLE_SPACING: i64 = 1024;
+
+/// What to measure. The default is nothing.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Measures {
+    /// Whether to summarise the output rows.
+    pub summary: bool,
+    /// For each generation of the pass from 0 to k, whether to count it. Empty for none.
+    pub populations: Vec<bool>,
+    /// Whether to count in those generations the cells that have changed too. The background must not.
+    pub changes: bool,
+    /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
+    /// multiple of 64.
+    pub fingerprints: Option<Point>,
+    /// Whether only the fingerprint of the sample is wanted.
+    pub is_sampled: bool,
+    /// Whether an earlier pass stopped at this one's first row. Its stages had then counted further
+    /// than its output had got, each one row further than the next.
+    pub is_resumed: bool,
+}
+
+impl Measures {
+    pub fn summary() -> Self {
+        Self { summary: true, ..Self::default() }
+    }
+
+    pub fn counts(&self, generation: usize) -> bool {
+        self.populations.get(generation) == Some(&true)
+    }
+
+    pub(super) fn sees_every_row(&self) -> bool {
+        !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
+    }
+
+    /// Whether any of some rows of the board is fingerprinted.
+    #[inline(always)]
+    pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
+        self.fingerprints.is_some() && !self.is_sampled || self.samples_any(rows)
+    }
+
+    #[inline(always)]
+    fn samples_any(&self, rows: Range<i64>) -> bool {
+        self.fingerprints.is_some_and(|corner| {
+            let first = (corner.y + rows.start).rem_euclid(SAMPLE_SPACING);
+            first < SAMPLE_ROWS || first + (rows.end - rows.start) > SAMPLE_SPACING
+        })
+    }
+
+    /// The tally of some cells of row `y`.
+    #[inline(always)]
+    pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
+        let sample = if self.samples_any(y..y + 1) { fingerprint } else { 0 };
+        GenerationTally {
+            population,
+            changed: 0,
+            fingerprint: if self.is_sampled { 0 } else { fingerprint },
+            sample,
+        }
+    }
+
+    /// Whether any of them is measured in any way.
+    #[inline(always)]
+    pub(super) fn sees_any(&self, rows: Range<i64>) -> bool {
+        !self.populations.is_empty() || self.fingerprints_any(rows)
+    }
+
+    pub fn sees_stages(&self) -> bool {
+        !self.populations.is_empty() || self.fingerprints.is_some()
+    }
+}
+
+/// The measurements of part of a pass. Those of different parts add up.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub summary: Summary,
+    /// By generation of the pass. Those past the end are zero.
+    pub generations: Vec<GenerationTally>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GenerationTally {
+    /// The cells that differ from the background.
+    pub population: u64,
+    /// The cells that differ from the generation before.
+    pub changed: u64,
+    /// A hash of where the population is.
+    pub fingerprint: u64,
+    /// The same for the rows of the sample alone.
+    pub sample: u64,
+}
+
+impl GenerationTally {
+    #[inline(always)]
+    pub(super) fn add(&mut self, other: GenerationTally) {
+        self.population = self.population.wrapping_add(other.population);
+        self.changed = self.changed.wrapping_add(other.changed);
+        self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
+        self.sample = self.sample.wrapping_add(other.sample);
+    }
+
+    /// A difference, which may be below zero until it is added to something.
+    #[inline(always)]
+    pub(super) fn minus(self, other: Self) -> Self {
+        Self {
+            population: self.population.wrapping_sub(other.population),
+            changed: self.changed.wrapping_sub(other.changed),
+            fingerprint: self.fingerprint.wrapping_sub(other.fingerprint),
+            sample: self.sample.wrapping_sub(other.sample),
+        }
+    }
+}
+
+impl Tally {
+    pub fn merge(&mut self, other: &Tally) {
+        self.summary.merge(&other.summary);
+        self.add(0, &other.generations);
+    }
+
+    pub fn at(&self, generation: usize) -> GenerationTally {
+        self.generations.get(generation).copied().unwrap_or_default()
+    }
+
+    /// Adds the counts of consecutive generations, from `first`.
+    pub(super) fn add(&mut self, first: usize, counts: &[GenerationTally]) {
+        if counts.is_empty() {
+            return;
+        }
+        if self.generations.len() < first + counts.len() {
+            self.generations.resize(first + counts.len(), GenerationTally::default());
+        }
+        self.generations[first..].iter_mut().zip(counts).for_each(|(total, counts)| total.add(*counts));
+    }
+}
+
+/// The finaliser of SplitMix64.
+#[inline(always)]
+fn mix(word: u64) -> u64 {
+    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    word ^ word >> 31
+}
+
+const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// What the word of cells that starts at a place is hashed with.
+#[inline(always)]
+pub(super) fn key_at(Point { x, y }: Point) -> u64 {
+    mix(y as u64 ^ KEY_STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(KEY_STEP))
+}
+
+/// The key of a word that is some words to the right of one whose key is known.
+#[inline(always)]
+pub(super) fn key_after(key: u64, words: usize) -> u64 {
+    key.wrapping_add((words as u64).wrapping_mul(KEY_STEP))
+}
+
+#[inline(always)]
+pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
+    if word == background { 0 } else { mix(word.wrapping_add(key)) }
+}
+
+/// The fingerprint of `width` cells that start at `place`. It is a sum over the words that differ
+/// from `background`, so it depends neither on the strips nor on how much background surrounds them.
+pub(super) fn fingerprint(
+    words: &mut [u64],
+    width: usize,
+    place: Point,
+    background: u64,
+    kernel: Kernel,
+) -> u64 {
+    let last = words.len() - 1;
+    let tail = bits::tail_mask(width);
+    words[last] = words[last] & tail | background & !tail;
+    let start = key_at(place);
+    kernel.vectorise(
+        #[inline(always)]
+        || {
+            let mut sum = 0u64;
+            let mut key = start;
+            for word in &*words {
+                sum = sum.wrapping_add(word_fingerprint(*word, key, background));
+                key = key_after(key, 1);
+            }
+            sum
+        },
+    )
+}

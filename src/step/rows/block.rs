@@ -1,0 +1,75 @@
+//! The rows of one block of a sink, while they are made.
+
+use super::RowSink;
+use super::packed::{RowBuffer, Rows, RowsMut};
+use crate::base::crc::Remainder;
+use crate::step::kernel::Kernel;
+use crate::step::rows::packet::Packet;
+use std::ops::Range;
+
+/// They are in the sink's own buffer if it lends that. It can be used again for another block.
+#[derive(Default)]
+pub(crate) struct BlockRows {
+    own: RowBuffer,
+    lent: Option<Lent>,
+    remainder: Option<Remainder>,
+}
+
+struct Lent {
+    packet: Packet,
+    /// The bytes before the rows.
+    head: usize,
+    width: usize,
+    kernel: Kernel,
+}
+
+impl BlockRows {
+    /// Makes room for some rows, which hold rubbish.
+    pub fn start(&mut self, sink: Option<&dyn RowSink>, rows: Range<u64>, width: usize, kernel: Kernel) {
+        let height = (rows.end - rows.start) as usize;
+        self.remainder = None;
+        self.lent = sink.and_then(|sink| sink.lend(rows)).map(|packet| Lent {
+            head: packet.bytes().len() - height * width / 8,
+            packet,
+            width,
+            kernel,
+        });
+        if self.lent.is_none() {
+            self.own.reshape(kernel, width, height);
+        }
+    }
+
+    pub fn rows_mut(&mut self) -> RowsMut<'_> {
+        match &mut self.lent {
+            Some(Lent { packet, head, width, kernel }) => {
+                RowsMut::new(bytemuck::cast_slice_mut(&mut packet.bytes_mut()[*head..]), *width, *kernel)
+            }
+            None => self.own.rows_mut(),
+        }
+    }
+
+    pub fn rows(&self) -> Rows<'_> {
+        match &self.lent {
+            Some(Lent { packet, head, width, kernel }) => {
+                Rows::new(bytemuck::cast_slice(&packet.bytes()[*head..]), *width, *kernel)
+            }
+            None => self.own.rows(),
+        }
+    }
+
+    /// The CRC of the finished rows. It is worked out once, for both the digest and the block's checksum.
+    pub fn remainder(&mut self) -> Remainder {
+        let remainder = self.remainder.unwrap_or_else(|| Remainder::after(0, self.rows().words()));
+        *self.remainder.insert(remainder)
+    }
+
+    /// Whether the rows are in a buffer that was lent.
+    pub fn is_lent(&self) -> bool {
+        self.lent.is_some()
+    }
+
+    /// Gives that buffer back, with the rows in it.
+    pub fn take_lent(&mut self) -> Packet {
+        self.lent.take().map(|lent| lent.packet).unwrap_or_default()
+    }
+}

@@ -1,0 +1,131 @@
+//! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
+
+mod block;
+mod cells;
+mod delivery;
+mod memory;
+mod packed;
+pub(crate) mod packet;
+mod soup;
+mod summary;
+mod supply;
+mod view;
+mod wrapped;
+
+use crate::step::rows::packet::{Packet, Parcel};
+pub(crate) use block::BlockRows;
+pub use cells::Cells;
+pub use delivery::WriteRows;
+pub(crate) use delivery::{Collector, Delivery};
+pub(crate) use memory::{MemoryBoard, MemorySink};
+pub(crate) use packed::RowBuffer;
+pub use packed::{Rows, RowsMut};
+pub use soup::Soup;
+pub use summary::Digest;
+pub(crate) use summary::Summary;
+pub use supply::ReadRows;
+pub(crate) use supply::{SharedSupply, SuppliedRows};
+pub(crate) use view::{Boundary, View};
+pub(crate) use wrapped::{WrappedReader, open_wrapped};
+
+use crate::base::error::Result;
+use crate::base::geometry::{Size, cut, rows_within};
+use crate::step::kernel::Kernel;
+use std::ops::Range;
+
+/// A board whose rows can be read.
+pub(crate) trait RowSource: Send + Sync {
+    fn size(&self) -> Size;
+
+    /// Reads are cheapest when they start and end at multiples of this many rows.
+    fn block_rows(&self) -> u64 {
+        1
+    }
+
+    /// Whether it can be opened only once, like a pipe.
+    fn is_one_shot(&self) -> bool {
+        false
+    }
+
+    /// The rows that there are bytes for, which are fewer than the height in a file that is cut short.
+    fn rows_present(&self) -> u64 {
+        self.size().height
+    }
+
+    /// Starts reading some rows.
+    fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>>;
+}
+
+/// Delivers each row of a range once. Threads may read at the same time, but they must take up the
+/// rows in order, since only a few are held ready.
+pub(crate) trait RowReader: Send + Sync {
+    /// Fills `rows` from column `x` of row `y`. After the board's last column comes its first again.
+    fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()>;
+
+    /// Delivers the first few of some whole rows where they lie, if they are in memory as packed rows.
+    fn lend(&self, _rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        Ok(None)
+    }
+
+    /// Whether row `y` can be read without waiting.
+    fn is_ready(&self, _y: u64) -> bool {
+        true
+    }
+}
+
+/// Rows in a source's own memory.
+pub(crate) trait Loan: Send + Sync {
+    fn height(&self) -> usize;
+
+    /// Shows their words, one row after another.
+    fn look(&self, visit: &mut dyn FnMut(&[u64]));
+
+    /// Vouches for all that has been shown. Mapped rows can be lost while they are looked at.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Somewhere to put rows. They are encoded on any thread in any order, then appended in order.
+pub(crate) trait RowSink: Sync {
+    /// Rows arrive this many at a time, but for the last. A power of two.
+    fn block_rows(&self) -> u64;
+
+    /// The buffer that will be written for a block, if that ends with just its packed rows.
+    fn lend(&self, _rows: Range<u64>) -> Option<Packet> {
+        None
+    }
+
+    /// Takes the block that starts at row `y`.
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel>;
+
+    fn append(&self, _parcel: Parcel) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether `append` would return without waiting.
+    fn has_room(&self) -> bool {
+        true
+    }
+}
+
+/// Reads rows on this thread, and shows `visit` a few at a time with the number of the first.
+pub(crate) fn for_each_block(
+    source: &dyn RowSource,
+    rows: Range<u64>,
+    kernel: Kernel,
+    mut visit: impl FnMut(u64, Rows<'_>) -> Result<()>,
+) -> Result<()> {
+    let size = source.size();
+    let unit =
+        if source.block_rows() > 1 { source.block_rows() } else { rows_within(128 << 10, size.row_bytes()) };
+    let reader = source.open(rows.clone())?;
+    let mut buffer = RowBuffer::default();
+    for rows in cut(rows.start as i64..rows.end as i64, unit) {
+        let y = rows.start as u64;
+        let height = (rows.end - rows.start) as usize;
+        buffer.fill(kernel, size.width as usize, height, |rows| reader.read(0, y, rows))?;
+        visit(y, buffer.rows())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! What is known of a board without reading its cells.
+
+use super::stored::StoredBoardInfo;
+use crate::base::geometry::{Edges, Point, Region, Size};
+use crate::base::rule::Rule;
+use crate::step::pass::{Measures, PassSpec, Resources};
+use crate::step::rows::Boundary;
+use serde::{Deserialize, Serialize};
+
+/// Before this generation a soup is too busy for skipping to save much.
+const SETTLING_AGE: u64 = 2048;
+
+/// Everything about a board but its cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredBoardInfo", into = "StoredBoardInfo")]
+pub(crate) struct BoardInfo {
+    pub size: Size,
+    pub generation: u64,
+    pub rule: Rule,
+    pub edges: Edges,
+    /// The place of the top-left cell.
+    pub origin: Point,
+    /// On the infinite plane, whether the cells outside the board are alive. Otherwise false.
+    pub background: bool,
+}
+
+impl BoardInfo {
+    pub fn region(&self) -> Region {
+        Region::at(self.origin, self.size)
+    }
+
+    pub fn covering(self, region: Region) -> Self {
+        Self { size: region.size, origin: region.corner(), ..self }
+    }
+
+    /// The same rectangle, some generations on.
+    pub fn after(self, generations: u64) -> Self {
+        let background =
+            self.edges == Edges::Grow && self.rule.background_after(self.background, generations);
+        Self { generation: self.generation + generations, background, ..self }
+    }
+
+    /// A pass over the whole board, which measures nothing.
+    pub fn pass(&self, k: u64, resources: Resources) -> PassSpec {
+        let Self { size, rule, edges, background, .. } = *self;
+        let measures = Measures::default();
+        PassSpec {
+            size,
+            rows: 0..size.height,
+            k,
+            rule,
+            edges,
+            background,
+            may_settle: self.generation.saturating_add(k) >= SETTLING_AGE,
+            is_calm: false,
+            measures,
+            resources,
+        }
+    }
+
+    pub fn boundary(&self) -> Boundary {
+        let alive = self.background || self.edges == Edges::Alive;
+        Boundary { wraps_x: self.edges.wraps_x(), wraps_y: self.edges.wraps_y(), alive }
+    }
+}
+
+impl From<StoredBoardInfo> for BoardInfo {
+    fn from(stored: StoredBoardInfo) -> Self {
+        let StoredBoardInfo { width, height, generation, rule, edges, origin: [x, y], background } = stored;
+        Self { size: Size::new(width, height), generation, rule, edges, origin: Point::new(x, y), background }
+    }
+}
+
+impl From<BoardInfo> for StoredBoardInfo {
+    fn from(info: BoardInfo) -> Self {
+        let BoardInfo { size: Size { width, height }, generation, rule, edges, origin, background } = info;
+        Self { width, height, generation, rule, edges, origin: [origin.x, origin.y], background }
+    }
+}

@@ -1,0 +1,231 @@
+//! NumPy's `.npy` arrays.
+
+use crate::base::bits;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::step::pass::Resources;
+use crate::step::rows::{RowBuffer, RowSource, Rows, RowsMut, for_each_block};
+use crate::store::codec::{Bytes, RowCodec};
+use crate::store::format::text::quote;
+use bytesize::ByteSize;
+use std::sync::Arc;
+
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+
+pub(crate) fn header(size: Size) -> Vec<u8> {
+    let fields =
+        format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", size.height, size.width);
+    // NumPy starts the data at a multiple of 64 bytes.
+    [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat()
+}
+
+pub(crate) struct Array {
+    /// As it is stored: in Fortran order each stored row is a column of the board.
+    pub size: Size,
+    pub is_fortran: bool,
+    pub codec: Arc<dyn RowCodec>,
+    /// The length of the header.
+    pub start: usize,
+}
+
+pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
+    let (fields, start) = Fields::read(bytes)?;
+    let is_fortran = fields.is_fortran()?;
+    let (rows, columns) = fields.shape()?;
+    let size = if is_fortran { Size::new(rows, columns) } else { Size::new(columns, rows) };
+    let kind = fields.get("descr")?.strip_prefix('\'').and_then(|kind| kind.split('\'').next());
+    let kind = kind.unwrap_or("a structure");
+    let numbers = Numbers::new(kind, is_fortran).ok_or_else(|| {
+        Error::data(format!(
+            "its type is {}; a board needs booleans, integers or floats of up to 64 bits",
+            quote(kind)
+        ))
+    })?;
+    let codec: Arc<dyn RowCodec> = match numbers {
+        Numbers { letter: 'b', .. } => Arc::new(Booleans),
+        Numbers { letter: 'u', bytes: 1, is_fortran: false, .. } => Arc::new(Bytes),
+        _ => Arc::new(numbers),
+    };
+    Ok(Array { size: size.check()?, is_fortran, codec, start })
+}
+
+/// The Python dictionary in a header, with single quotes and no white space.
+struct Fields(String);
+
+impl Fields {
+    /// With the offset at which the header ends.
+    fn read(bytes: &[u8]) -> Result<(Self, usize)> {
+        let rest =
+            bytes.strip_prefix(MAGIC).ok_or_else(|| Error::data("it does not begin as a .npy file does"))?;
+        let (start, length) = match *rest {
+            [1, _, a, b, ..] => (10, u32::from_le_bytes([a, b, 0, 0])),
+            [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d])),
+            [major @ (0 | 4..), minor, ..] => {
+                return Err(Error::data(format!(
+                    "it has .npy version {major}.{minor}; versions 1 to 3 can be read"
+                )));
+            }
+            _ => (0, u32::MAX),
+        };
+        let end = start + length as usize;
+        let text = bytes.get(start..end);
+        let text =
+            text.ok_or_else(|| Error::data("its header is cut short, or longer than the limit of 64 KiB"))?;
+        Ok((Self(String::from_utf8_lossy(text).replace('"', "'").split_whitespace().collect()), end))
+    }
+
+    /// The text from the start of a field's value on.
+    fn get(&self, name: &str) -> Result<&str> {
+        self.0.split_once(&format!("'{name}':")).map(|(_, value)| value).ok_or_else(|| unusable(name))
+    }
+
+    fn is_fortran(&self) -> Result<bool> {
+        match self.get("fortran_order")? {
+            order if order.starts_with("True") => Ok(true),
+            order if order.starts_with("False") => Ok(false),
+            _ => Err(unusable("fortran_order")),
+        }
+    }
+
+    /// The rows and the columns.
+    fn shape(&self) -> Result<(u64, u64)> {
+        let tuple = self.get("shape")?.strip_prefix('(').and_then(|shape| shape.split_once(')'));
+        let (shape, _) = tuple.ok_or_else(|| unusable("shape"))?;
+        let parse = |side: &str| side.trim_end_matches('L').parse().map_err(|_| unusable("shape"));
+        match shape.split_terminator(',').map(parse).collect::<Result<Vec<u64>>>()?[..] {
+            [0, _] | [_, 0] => Err(Error::data(format!("its shape ({shape}) has no cells"))),
+            [rows, columns] => Ok((rows, columns)),
+            ref sides => Err(Error::data(format!(
+                "its shape ({shape}) has {} dimensions, but a board has two",
+                sides.len()
+            ))),
+        }
+    }
+}
+
+fn unusable(field: &str) -> Error {
+    Error::data(format!("its header has no usable `{field}`"))
+}
+
+/// Turns the stored rows of a Fortran array into the board's columns.
+pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<RowBuffer> {
+    let size = Size::new(stored.size().height, stored.size().width);
+    if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > resources.memory {
+        let needed = ByteSize(size.packed_bytes().max(stored.size().width.saturating_mul(8)));
+        return Err(Error::refused(format!(
+            "an array in Fortran order is held whole, which needs {needed}; raise `Run::memory`, or save it in C order"
+        )));
+    }
+    let mut board = RowBuffer::uniform(size.width as usize, size.height as usize, false);
+    for_each_block(stored, 0..size.width, resources.kernel, |first, columns| {
+        for (x, column) in (first as usize..).zip(columns.iter()) {
+            for (i, word) in column.iter().enumerate() {
+                bits::ones(*word).for_each(|bit| board.flip(64 * i + bit, x..x + 1));
+            }
+        }
+        Ok(())
+    })?;
+    Ok(board)
+}
+
+/// A byte for each cell, which is true unless it is 0. Pillow makes it 255.
+struct Booleans;
+
+impl RowCodec for Booleans {
+    fn name(&self) -> &str {
+        Bytes.name()
+    }
+
+    fn row_bytes(&self, width: u64) -> Option<u64> {
+        Bytes.row_bytes(width)
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        Bytes.encode(rows, bytes)
+    }
+
+    fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
+        let ones: Vec<u8> = bytes.iter().map(|byte| u8::from(*byte != 0)).collect();
+        Bytes.decode(first_row, &ones, rows)
+    }
+}
+
+/// A number for each cell.
+struct Numbers {
+    letter: char,
+    bytes: usize,
+    is_big_endian: bool,
+    /// The bits of the number 1.
+    one: u64,
+    is_fortran: bool,
+}
+
+impl Numbers {
+    fn new(kind: &str, is_fortran: bool) -> Option<Self> {
+        let (letter, bytes) = kind.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
+        let letter = letter.chars().next()?;
+        let bytes = bytes.parse().ok()?;
+        let one = match (letter, bytes) {
+            ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) => 1,
+            ('f', 2) => 0x3C00,
+            ('f', 4) => 1f32.to_bits().into(),
+            ('f', 8) => 1f64.to_bits(),
+            _ => return None,
+        };
+        Some(Self { letter, bytes, is_big_endian: kind.starts_with('>'), one, is_fortran })
+    }
+
+    fn show(&self, value: u64) -> String {
+        let unused = 64 - 8 * self.bytes;
+        match (self.letter, self.bytes) {
+            ('f', 8) => f64::from_bits(value).to_string(),
+            ('f', 4) => f32::from_bits(value as u32).to_string(),
+            ('f', _) => format!("the half-float {value:#06x}"),
+            ('i', _) => ((value << unused) as i64 >> unused).to_string(),
+            _ => value.to_string(),
+        }
+    }
+}
+
+impl RowCodec for Numbers {
+    fn name(&self) -> &str {
+        "npy"
+    }
+
+    fn row_bytes(&self, width: u64) -> Option<u64> {
+        Some(width * self.bytes as u64)
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        for row in rows.iter() {
+            for value in (0..rows.width()).map(|x| self.one * (row[x / 64] >> (x % 64) & 1)) {
+                let big = value.to_be_bytes();
+                let little = value.to_le_bytes();
+                bytes.extend(if self.is_big_endian { &big[8 - self.bytes..] } else { &little[..self.bytes] });
+            }
+        }
+        Ok(())
+    }
+
+    fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
+        let negative_zero = if self.letter == 'f' { 1 << (8 * self.bytes - 1) } else { 0 };
+        let length = rows.width() * self.bytes;
+        rows.fill(false);
+        for (y, (row, bytes)) in (first_row..).zip(rows.iter_mut().zip(bytes.chunks_exact(length))) {
+            for (x, bytes) in bytes.chunks_exact(self.bytes).enumerate() {
+                let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+                let value =
+                    if self.is_big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) };
+                if value != self.one && value & !negative_zero != 0 {
+                    let (row, column) = if self.is_fortran { (x as u64, y) } else { (y, x as u64) };
+                    return Err(Error::data(format!(
+                        "the value at row {row}, column {column} is {}, but a cell must be 0 or 1",
+                        self.show(value)
+                    )));
+                }
+                row[x / 64] |= u64::from(value == self.one) << (x % 64);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! Netpbm's bitmaps, P1 and P4. Black, which is 1, is alive.
+
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::step::rows::{Rows, RowsMut};
+use crate::store::codec::{Bits, RowCodec};
+use crate::store::format::stream::Stream;
+use std::io::{self, Cursor, Read};
+
+/// The bytes after a bitmap that are looked at.
+pub(crate) const TRAILER_BYTES: u64 = 4096;
+
+pub(crate) fn header(size: Size) -> Result<Vec<u8>> {
+    if size.is_empty() {
+        return Err(Error::refused(
+            "the universe is empty, and a bitmap cannot be; write .rle or .board instead",
+        ));
+    }
+    Ok(format!("P4\n{} {}\n", size.width, size.height).into_bytes())
+}
+
+/// The size in a P1 or P4 header, and the header's length.
+pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
+    let mut at = 2;
+    let mut sides = [0; 2];
+    let count =
+        |at: usize, wanted: fn(&u8) -> bool| bytes.iter().skip(at).take_while(|byte| wanted(byte)).count();
+    let comment =
+        |at: usize| if bytes.get(at) == Some(&b'#') { count(at, |byte| !b"\r\n".contains(byte)) } else { 0 };
+    for (side, name) in sides.iter_mut().zip(["width", "height"]) {
+        while let gap @ 1.. = count(at, u8::is_ascii_whitespace) + comment(at) {
+            at += gap;
+        }
+        let digits =
+            String::from_utf8_lossy(bytes.get(at..at + count(at, u8::is_ascii_digit)).unwrap_or_default());
+        *side = digits
+            .parse()
+            .ok()
+            .filter(|side| *side > 0)
+            .ok_or_else(|| Error::data(format!("byte {at}: expected the bitmap's {name}, from 1 up")))?;
+        at += digits.len();
+    }
+    at += comment(at);
+    if !bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
+        return Err(Error::data(format!("byte {at}: expected a line end after the bitmap's size")));
+    }
+    Ok((Size::new(sides[0], sides[1]).check()?, at + 1))
+}
+
+/// Judges what follows a P4 bitmap's rows.
+pub(crate) struct Trailer {
+    /// Whether the header's last line may end in CR LF, so that the rows would start a byte later than they seem to.
+    pub may_be_shifted: bool,
+    pub on_second_image: Box<dyn Fn() + Send>,
+}
+
+impl Trailer {
+    /// Netpbm allows white space, and further images.
+    pub fn allows(&self, bytes: &[u8]) -> bool {
+        match bytes.trim_ascii_start() {
+            _ if self.may_be_shifted => bytes.is_empty(),
+            [] => (bytes.len() as u64) < TRAILER_BYTES,
+            [b'P', b'1'..=b'7', ..] => {
+                (self.on_second_image)();
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// A stream that ends after `length` bytes, if the rest is allowed.
+    pub fn removed_from(self, stream: Stream, length: u64) -> Stream {
+        Box::new(Trimmed { stream: stream.take(length), trailer: Some(self) })
+    }
+}
+
+struct Trimmed {
+    stream: io::Take<Stream>,
+    /// Until it has been judged.
+    trailer: Option<Trailer>,
+}
+
+impl Read for Trimmed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if let Some(trailer) = self.trailer.take_if(|_| self.stream.limit() == 0) {
+            let mut rest = Vec::new();
+            self.stream.get_mut().take(TRAILER_BYTES).read_to_end(&mut rest)?;
+            if trailer.allows(&rest) {
+                // The writer of a pipe would be killed if it were closed.
+                io::copy(self.stream.get_mut(), &mut io::sink())?;
+            } else {
+                let later = std::mem::replace(self.stream.get_mut(), Box::new(io::empty()));
+                self.stream = (Box::new(Cursor::new(rest).chain(later)) as Stream).take(u64::MAX);
+            }
+        }
+        self.stream.read(buffer)
+    }
+}
+
+/// P4's rows. The bits past the last column may be anything.
+pub(crate) struct HighBitFirst;
+
+impl RowCodec for HighBitFirst {
+    fn name(&self) -> &str {
+        "pbm"
+    }
+
+    fn row_bytes(&self, width: u64) -> Option<u64> {
+        Bits.row_bytes(width)
+    }
+
+    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
+        let start = bytes.len();
+        Bits.encode(rows, bytes)?;
+        bytes[start..].iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+        Ok(())
+    }
+
+    fn decode(&self, _first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
+        let length = rows.width().div_ceil(8);
+        for (row, bytes) in rows.iter_mut().zip(bytes.chunks_exact(length)) {
+            bytemuck::cast_slice_mut(row)
+                .iter_mut()
+                .zip(bytes)
+                .for_each(|(to, from): (&mut u8, _)| *to = from.reverse_bits());
+        }
+        Ok(())
+    }
+}

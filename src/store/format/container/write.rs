@@ -1,0 +1,99 @@
+//! Writing a container.
+
+use super::create::NewContainer;
+use super::layout::Container;
+use super::scan::Scanned;
+use crate::base::error::Result;
+use crate::base::sync::lock;
+use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::{BlockRows, RowSink};
+use crate::store::storage::{Storage, WriteBehind};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Mutex;
+
+/// Writes a container.
+pub(crate) struct BlockSink {
+    container: Container,
+    out: WriteBehind,
+    /// Where the next block goes, and where the earlier ones went if the file needs an index.
+    offsets: Mutex<(u64, Vec<u64>)>,
+}
+
+impl BlockSink {
+    pub fn start(new: NewContainer, out: WriteBehind) -> Result<Self> {
+        let NewContainer { layout: container, header } = new;
+        out.append(header)?;
+        Ok(Self { offsets: Mutex::new((container.start, Vec::new())), container, out })
+    }
+
+    /// Continues a file after the blocks that were scanned.
+    pub fn resume(container: Container, storage: &Storage, path: &Path, scanned: Scanned) -> Result<Self> {
+        let Scanned { end, index, .. } = scanned;
+        Ok(Self {
+            container,
+            out: WriteBehind::resume(storage, path, end)?,
+            offsets: Mutex::new((end, index)),
+        })
+    }
+
+    pub fn sync(&self) -> Result<()> {
+        self.out.sync()
+    }
+
+    /// Ends some blocks that are only part of a file. It returns their length, and the offsets that they
+    /// would have if they came first.
+    #[cfg(feature = "mpi")]
+    pub fn end_part(&self) -> Result<(u64, Vec<u64>)> {
+        let (end, offsets) = std::mem::take(&mut *lock(&self.offsets));
+        self.out.end().map(|()| (end - self.container.start, offsets))
+    }
+
+    /// Writes the index and whatever is still queued, but does not sync.
+    pub fn end(&self) -> Result<()> {
+        let offsets = std::mem::take(&mut lock(&self.offsets).1);
+        self.out.append(self.container.index(0, offsets).1)?;
+        self.out.end()
+    }
+}
+
+impl RowSink for BlockSink {
+    fn block_rows(&self) -> u64 {
+        self.container.block_rows
+    }
+
+    fn lend(&self, rows: Range<u64>) -> Option<Packet> {
+        let container = &self.container;
+        let start = container.offset(rows.start).filter(|_| container.is_packed())?;
+        let length = container.offset(rows.end)? - start;
+        Some(self.out.packet(start, container.frame_bytes(), length as usize))
+    }
+
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+        let packet = if block.is_lent() {
+            let remainder = block.remainder();
+            let mut packet = block.take_lent();
+            self.container.frame_packed(y, packet.bytes_mut(), remainder);
+            packet
+        } else {
+            self.container.encode(y, block.rows(), self.out.buffer())?.into()
+        };
+        match self.container.offset(y) {
+            Some(offset) => self.out.deliver_if_able(offset, packet),
+            None => Ok(Parcel::Bytes(packet)),
+        }
+    }
+
+    fn append(&self, parcel: Parcel) -> Result<()> {
+        let (next, index) = &mut *lock(&self.offsets);
+        if self.container.length().is_none() {
+            index.push(*next);
+        }
+        *next += parcel.length();
+        self.out.append(parcel)
+    }
+
+    fn has_room(&self) -> bool {
+        self.out.has_room()
+    }
+}

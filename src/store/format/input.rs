@@ -1,0 +1,224 @@
+//! Where a board comes from.
+
+use super::Format;
+use crate::base::geometry::{Edges, Point, Size};
+use crate::base::rule::Rule;
+use crate::step::rows::{Cells, ReadRows, SharedSupply, Soup};
+use crate::store::board::{Board, BoardInfo, PasteMode, Placement};
+use crate::store::codec::RowCodec;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+/// A board to read: a file, standard input, a soup, an apgcode, cells in memory or a source of your own. Nothing is
+/// opened until it is used.
+///
+/// ```
+/// use rowlife::{Edges, Input, Run, Size};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("glider.rle");
+/// std::fs::write(&path, "bo$2bo$3o!")?;
+/// let input = Input::file(&path).size(Size::new(8, 8)).edges(Edges::Wrap);
+/// assert_eq!(Run::new(input).generations(1000).execute()?.population, 5);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Input {
+    pub(crate) source: Source,
+    pub(super) format: Option<Format>,
+    pub(super) codecs: Vec<Arc<dyn RowCodec>>,
+    pub(crate) placement: Placement,
+    pub(crate) pastes: Vec<Paste>,
+    /// Whether a pattern that is cut short stands for the cells that it has.
+    pub(crate) allows_truncated: bool,
+    /// Whether a container that is cut short may be opened, to fail only at the rows that it lacks.
+    pub(super) may_be_short: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Source {
+    File(PathBuf),
+    Stdin,
+    Soup(Soup),
+    Apgcode(String),
+    Cells(Cells),
+    Rows(Size, SharedSupply),
+    /// A board that is open already, and the files that it reads.
+    Open(Box<Board>, Vec<PathBuf>),
+}
+
+/// A pattern that is put on a board when that has been placed.
+#[derive(Clone)]
+pub(crate) struct Paste {
+    pub pattern: Input,
+    pub at: Point,
+    pub mode: PasteMode,
+}
+
+impl Input {
+    fn new(source: Source) -> Self {
+        Self {
+            source,
+            format: None,
+            codecs: Vec::new(),
+            placement: Placement::default(),
+            pastes: Vec::new(),
+            allows_truncated: false,
+            may_be_short: false,
+        }
+    }
+
+    /// A board that was made from some other inputs.
+    pub(crate) fn made_from(board: Board, inputs: &[&Input]) -> Self {
+        let paths = inputs.iter().flat_map(|input| input.paths()).map(Path::to_owned);
+        Self::new(Source::Open(Box::new(board), paths.collect()))
+    }
+
+    /// A file in any [`Format`], told by its content where that is possible.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(Source::File(path.into()))
+    }
+
+    /// Standard input.
+    pub fn stdin() -> Self {
+        Self::new(Source::Stdin)
+    }
+
+    /// A random board. One of density 0 is empty.
+    pub fn soup(soup: Soup) -> Self {
+        Self::new(Source::Soup(soup))
+    }
+
+    /// The cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
+    pub fn apgcode(code: impl Into<String>) -> Self {
+        Self::new(Source::Apgcode(code.into()))
+    }
+
+    /// Cells in memory, as a board of Life at generation 0 with dead edges, unless that is overridden.
+    pub fn cells(cells: Cells) -> Self {
+        Self::new(Source::Cells(cells))
+    }
+
+    /// The same, from a source of your own. Like a pipe, it can be read only once, by this input or a clone of it, and
+    /// a run of it has no checkpoints.
+    pub fn rows(size: Size, source: impl ReadRows + 'static) -> Self {
+        Self::new(Source::Rows(size, Arc::new(Mutex::new(Some(Box::new(source))))))
+    }
+
+    /// Puts a pattern on the board as that is read, with its top-left cell here, in the coordinates of the board's
+    /// origin. It goes round an edge that wraps. Patterns are held in memory, and go on in the order of the calls.
+    /// One whose file gives another rule than the board's is refused, unless [`rule`](Self::rule) chooses.
+    ///
+    /// ```
+    /// use rowlife::{Input, PasteMode, Run, Size, Soup};
+    /// let empty = Input::soup(Soup::new(Size::new(100, 100), 0.0, 0)?);
+    /// let glider = empty.paste(Input::apgcode("xq4_153"), 50, 50, PasteMode::Or);
+    /// assert_eq!(Run::new(glider).generations(8).execute()?.population, 5);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    pub fn paste(mut self, pattern: Input, x: i64, y: i64, mode: PasteMode) -> Self {
+        self.pastes.push(Paste { pattern, at: Point::new(x, y), mode });
+        self
+    }
+
+    /// Names the format, which a headerless file needs unless its extension says.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = Some(format);
+        self
+    }
+
+    /// Takes an RLE or macrocell file that seems to be cut short for the cells that it has, with a note. By default it
+    /// is an error. This covers the pasted patterns too.
+    pub fn allow_truncated(mut self) -> Self {
+        self.allows_truncated = true;
+        self
+    }
+
+    /// Supplies a codec from outside this crate, for a `.board` that names it.
+    pub fn codec(mut self, codec: impl RowCodec + 'static) -> Self {
+        self.codecs.push(Arc::new(codec));
+        self
+    }
+
+    /// The size of a headerless file, or of a bounded board to put any other input on, centred as Golly
+    /// centres it.
+    pub fn size(mut self, size: Size) -> Self {
+        self.placement.size = Some(size);
+        self
+    }
+
+    /// Puts the input's top-left cell here, rather than in the centre.
+    pub fn at(mut self, x: i64, y: i64) -> Self {
+        self.placement.at = Some(Point::new(x, y));
+        self
+    }
+
+    /// Repeats the input across a board of the given [size](Self::size).
+    pub fn tile(mut self) -> Self {
+        self.placement.tile = true;
+        self
+    }
+
+    /// Overrides the input's own rule.
+    pub fn rule(mut self, rule: Rule) -> Self {
+        self.placement.rule = Some(rule);
+        self
+    }
+
+    /// Overrides the input's own edges.
+    pub fn edges(mut self, edges: Edges) -> Self {
+        self.placement.edges = Some(edges);
+        self
+    }
+
+    /// Whether it can be read only once.
+    pub(crate) fn is_pipe(&self) -> bool {
+        matches!(self.source, Source::Stdin | Source::Rows(..))
+            || self.path().is_some_and(|path| path.exists() && !path.is_file())
+    }
+
+    pub(crate) fn even_if_short(self) -> Self {
+        Self { may_be_short: true, ..self }
+    }
+
+    /// The format that was given, or else that the extension names.
+    pub(crate) fn named_format(&self) -> Option<Format> {
+        self.format.or_else(|| Format::of_path(self.path()?).ok())
+    }
+
+    pub(crate) fn path(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+
+    /// All the files that it reads. That at its own path comes last.
+    pub(crate) fn paths(&self) -> Vec<&Path> {
+        let mut paths: Vec<&Path> = self.pastes.iter().flat_map(|paste| paste.pattern.paths()).collect();
+        if let Source::Open(_, files) = &self.source {
+            paths.extend(files.iter().map(PathBuf::as_path));
+        }
+        paths.extend(self.path());
+        paths
+    }
+
+    pub(crate) fn codecs(&self) -> &[Arc<dyn RowCodec>] {
+        &self.codecs
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match &self.source {
+            Source::File(path) => path.display().to_string(),
+            Source::Stdin => "standard input".into(),
+            Source::Soup(_) => "the soup".into(),
+            Source::Apgcode(code) => code.clone(),
+            Source::Cells(_) => "the cells".into(),
+            Source::Rows(..) => "the source of rows".into(),
+            Source::Open(..) => "the board".into(),
+        }
+    }
+
+    /// A state with the rule and edges that were asked for.
+    pub(crate) fn overriding(&self, info: BoardInfo) -> BoardInfo {
+        let Placement { rule, edges, .. } = self.placement;
+        BoardInfo { rule: rule.unwrap_or(info.rule), edges: edges.unwrap_or(info.edges), ..info }
+    }
+}

@@ -1,0 +1,144 @@
+//! Where a result goes.
+
+use super::{Encoding, Format, Kind};
+use crate::base::error::{Error, Result, Within};
+use crate::step::rows::WriteRows;
+use crate::store::codec::{Bits, RowCodec};
+use crate::store::storage::through_link;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+/// Where a board goes: a file, a pipe, memory or a sink of your own.
+///
+/// ```
+/// use rowlife::{Input, Output, Run, Size, Soup, codec::Zstd};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("empty.board");
+/// let empty = Input::soup(Soup::new(Size::new(4000, 4000), 0.0, 0)?);
+/// Run::new(empty).output(Output::file(&path).codec(Zstd)).execute()?;
+/// assert!(path.metadata()?.len() < 10_000);
+/// # Ok::<(), rowlife::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Output {
+    target: Target,
+    format: Option<Format>,
+    codec: Option<Arc<dyn RowCodec>>,
+}
+
+#[derive(Clone)]
+enum Target {
+    Path(PathBuf),
+    Stdout,
+    Caller(Recipient),
+}
+
+/// What takes a result as rows, and not as bytes.
+#[derive(Clone)]
+pub(crate) enum Recipient {
+    Memory,
+    Sink(Arc<Mutex<dyn WriteRows>>),
+}
+
+impl Output {
+    fn new(target: Target) -> Self {
+        Self { target, format: None, codec: None }
+    }
+
+    /// A file, in the format that its extension names.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::new(Target::Path(path.into()))
+    }
+
+    /// Standard output, as a `.board` unless another format is given.
+    pub fn stdout() -> Self {
+        Self::new(Target::Stdout)
+    }
+
+    /// Memory: the result becomes the [`cells`](crate::Report::cells) of the report. It is held beside what the run
+    /// itself uses, and is refused if it alone is over [`Run::memory`](crate::Run::memory). The run has no checkpoints.
+    pub fn memory() -> Self {
+        Self::new(Target::Caller(Recipient::Memory))
+    }
+
+    /// A sink of your own, which each run with this output uses in turn. The run has no checkpoints.
+    pub fn sink(sink: impl WriteRows + 'static) -> Self {
+        Self::new(Target::Caller(Recipient::Sink(Arc::new(Mutex::new(sink)))))
+    }
+
+    /// Overrides the extension.
+    pub fn format(self, format: Format) -> Self {
+        Self { format: Some(format), ..self }
+    }
+
+    /// The codec of a `.board`. The default is [`Bits`].
+    pub fn codec(self, codec: impl RowCodec + 'static) -> Self {
+        Self { codec: Some(Arc::new(codec)), ..self }
+    }
+
+    pub(crate) fn recipient(&self) -> Option<&Recipient> {
+        if let Target::Caller(recipient) = &self.target { Some(recipient) } else { None }
+    }
+
+    /// The file or the pipe, if it is one.
+    pub(crate) fn resolve(&self) -> Result<Option<ResolvedOutput>> {
+        match &self.target {
+            Target::Path(path) => self.resolve_bytes(Some(path)).map(Some),
+            Target::Stdout => self.resolve_bytes(None).map(Some),
+            Target::Caller(_) if self.format.is_none() && self.codec.is_none() => Ok(None),
+            Target::Caller(_) => Err(Error::usage(
+                "memory and sinks take rows as they are, so they have no use for `Output::format` or `Output::codec`",
+            )),
+        }
+    }
+
+    fn resolve_bytes(&self, path: Option<&PathBuf>) -> Result<ResolvedOutput> {
+        let format = match (self.format, path) {
+            (Some(format), _) => format,
+            (None, Some(path)) => Format::of_path(path).within(format_args!(
+                "cannot tell how to write {} without `Output::format`",
+                path.display()
+            ))?,
+            (None, None) => Format::BOARD,
+        };
+        if let Some(name) = self.codec.as_ref().map(|codec| codec.name())
+            && !matches!((format.kind, name), (Kind::Board, _) | (Kind::Raw, "bytes") | (Kind::Bits, "bits"))
+        {
+            return Err(Error::usage(format!(
+                "a .{format} file cannot use the codec `{name}`; write a .board, or leave `Output::codec` out"
+            )));
+        }
+        let path = match path {
+            Some(path) if path.is_dir() => {
+                return Err(Error::refused(format!("{} is a folder; name a file to write", path.display())));
+            }
+            Some(path) if path.is_file() || !path.exists() => OutputPath::File(through_link(path)),
+            Some(path) => OutputPath::Pipe(path.clone()),
+            None => OutputPath::Stdout,
+        };
+        let codec = self.codec.clone().unwrap_or_else(|| Arc::new(Bits));
+        Ok(ResolvedOutput { path, encoding: Encoding { format, codec, comments: Arc::default() } })
+    }
+}
+
+/// An output whose settings have been checked.
+#[derive(Clone)]
+pub(crate) struct ResolvedOutput {
+    pub path: OutputPath,
+    pub encoding: Encoding,
+}
+
+#[derive(Clone)]
+pub(crate) enum OutputPath {
+    File(PathBuf),
+    /// A named pipe or a device.
+    Pipe(PathBuf),
+    Stdout,
+}
+
+impl ResolvedOutput {
+    pub fn file(&self) -> Option<&Path> {
+        if let OutputPath::File(path) = &self.path { Some(path) } else { None }
+    }
+}

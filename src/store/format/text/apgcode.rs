@@ -1,0 +1,131 @@
+//! The apgcode of an object, such as `xq4_153`: a prefix, and its cells in the extended Wechsler format.
+//!
+//! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
+//! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
+
+use super::reading::Reading;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Point, Region, Size};
+use crate::step::sparse::SpanList;
+use crate::store::board::{Pattern, PatternInfo};
+use std::sync::Arc;
+
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+const STRIP_ROWS: usize = 5;
+
+/// The runs of empty columns that `y` and one digit can stand for.
+const SHORTEST_RUN: usize = 4;
+const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
+
+/// What follows the prefix, for some rows that are cropped to their cells.
+pub(crate) fn encode(rows: &[u128]) -> String {
+    rows.chunks(STRIP_ROWS).map(encode_strip).collect::<Vec<_>>().join("z")
+}
+
+fn encode_strip(rows: &[u128]) -> String {
+    let mut text = String::new();
+    let mut next = 0;
+    let columns = rows.iter().fold(0, |any, row| any | row);
+    for x in (0..(128 - columns.leading_zeros()) as usize).filter(|x| columns >> x & 1 == 1) {
+        push_gap(&mut text, x - next);
+        let column = rows.iter().rev().fold(0, |column, row| 2 * column + (row >> x & 1));
+        text.push(DIGITS[column as usize].into());
+        next = x + 1;
+    }
+    text
+}
+
+fn push_gap(text: &mut String, mut columns: usize) {
+    while columns >= SHORTEST_RUN {
+        let run = columns.min(LONGEST_RUN);
+        text.extend(['y', DIGITS[run - SHORTEST_RUN].into()]);
+        columns -= run;
+    }
+    text.push_str(["", "0", "w", "x"][columns]);
+}
+
+/// Whether a text starts as an apgcode does.
+pub fn is_apgcode(text: &str) -> bool {
+    body(text).is_some()
+}
+
+/// What follows the prefix.
+fn body(text: &str) -> Option<&str> {
+    let (prefix, body) = text.split_once('_')?;
+    let number = ["xs", "xp", "xq"].into_iter().find_map(|kind| prefix.strip_prefix(kind))?;
+    (!number.is_empty() && number.bytes().all(|digit| digit.is_ascii_digit())).then_some(body)
+}
+
+/// The live cells of an apgcode, column by column.
+pub(crate) fn decode(code: &str) -> Result<Vec<Point>> {
+    let fault = |cause: &str| Error::usage(format!("`{code}` is not an apgcode, such as xq4_153: {cause}"));
+    let body = body(code).ok_or_else(|| fault("it must start with xs, xp or xq, a number, and _"))?;
+    let mut digits = body.bytes().map(|byte| DIGITS.iter().position(|digit| *digit == byte));
+    let mut cells = Vec::new();
+    let mut at = Point::ZERO;
+    while let Some(digit) = digits.next() {
+        let digit = digit.ok_or_else(|| fault("only digits and small letters may follow the _"))?;
+        match DIGITS[digit] {
+            b'w' => at.x += 2,
+            b'x' => at.x += 3,
+            b'y' => {
+                let more =
+                    digits.next().flatten().ok_or_else(|| fault("a digit or a letter must follow y"))?;
+                at.x += (SHORTEST_RUN + more) as i64;
+            }
+            b'z' => at = Point::new(0, at.y + STRIP_ROWS as i64),
+            _ => {
+                cells
+                    .extend(crate::base::bits::ones(digit as u64).map(|y| Point::new(at.x, at.y + y as i64)));
+                at.x += 1;
+            }
+        }
+    }
+    if cells.is_empty() { Err(fault("it has no live cell")) } else { Ok(cells) }
+}
+
+pub(crate) fn read(code: &str) -> Result<Pattern> {
+    let mut spans = SpanList::default();
+    let mut bounds = Region::default();
+    for cell in decode(code)? {
+        spans.push(cell.y, cell.x..cell.x + 1);
+        bounds = bounds.union(Region::at(cell, Size::new(1, 1)));
+    }
+    Ok(Pattern { info: PatternInfo::default(), spans: Arc::new(spans.sorted()), bounds })
+}
+
+/// A file whose first line, after any comments, is one.
+pub(super) fn read_file(reading: &mut Reading) -> Result<Pattern> {
+    while let Some(line) = reading.text.full_line()? {
+        let code = line.trimmed();
+        if code.starts_with(['#', '!']) {
+            reading.read_comment(&line)?;
+            reading.ledger.leave_out("its comments");
+            continue;
+        }
+        let pattern = read(&code.to_ascii_lowercase()).map_err(|error| line.error(code, error))?;
+        reading.read_trailers()?;
+        return Ok(Pattern { info: reading.info, ..pattern });
+    }
+    Err(reading.text.error("expected an apgcode"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_length_of_gap_has_its_own_spelling() {
+        let gaps = [(0, ""), (1, "0"), (2, "w"), (3, "x"), (4, "y0"), (39, "yz"), (40, "yz0"), (43, "yzy0")];
+        for (gap, text) in gaps {
+            assert_eq!(encode(&[1 | 2 << gap]), format!("1{text}1"));
+            assert_eq!(decode(&format!("xs2_1{text}1")).unwrap(), [Point::ZERO, Point::new(gap + 1, 0)]);
+        }
+    }
+
+    #[test]
+    fn an_empty_strip_is_kept() {
+        assert_eq!(encode(&[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 2]), "hzz02");
+        assert_eq!(decode("xs3_hzz02").unwrap(), [(0, 0), (0, 4), (1, 11)].map(|(x, y)| Point::new(x, y)));
+    }
+}

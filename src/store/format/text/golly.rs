@@ -1,0 +1,164 @@
+//! Golly's conventions, which RLE and macrocell files share: rules with marks, bounded grids, placement and B0.
+
+use super::reader::{Line, quote};
+use super::reading::Reading;
+use crate::base::error::{Error, Result};
+use crate::base::geometry::{Edges, Point, Size};
+use crate::base::rule::Rule;
+use crate::store::board::{Board, BoardInfo, grid_corner};
+
+/// Under these endings of a rule, further states mark cells.
+const MARKED: [&str; 2] = ["History", "Super"];
+
+/// The state that is a wall under those rules.
+const WALL: u8 = 6;
+const LAST_STATE: u8 = 25;
+
+impl Reading {
+    /// Takes a rule such as `B3/S23:T100,80`, which is part of `line`.
+    pub fn read_rule(&mut self, line: &Line, text: &str) -> Result<()> {
+        let (name, grid) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
+        let base = unmarked(name.trim_end());
+        self.has_marks = base.is_some();
+        if self.has_marks {
+            self.ledger.note(format!(
+                "under {} the odd states are read as alive, and all marking is dropped",
+                quote(name)
+            ));
+            self.ledger.leave_out(format_args!("the marks of {}", quote(name)));
+        }
+        let rule = match base.unwrap_or(name) {
+            "" => Rule::LIFE,
+            name => match name.parse() {
+                Ok(rule) => rule,
+                Err(_) if self.placement.rule.is_some() => Rule::LIFE,
+                Err(error) => {
+                    return Err(line.error(
+                        name,
+                        format_args!("{error}\nTo run it under another rule, give `Input::rule`."),
+                    ));
+                }
+            },
+        };
+        self.set_rule(line, rule);
+        self.info.grid = self.read_grid(line, grid.trim())?;
+        Ok(())
+    }
+
+    /// As in Golly, the last one counts.
+    pub fn set_rule(&mut self, line: &Line, rule: Rule) {
+        let earlier = self.rule_line.replace(line.number);
+        if let Some(earlier) = earlier.filter(|_| rule != self.info.rule && self.placement.rule.is_none()) {
+            let (old, number) = (self.info.rule, line.number);
+            self.ledger.note(format!(
+                "line {earlier} gives the rule {old}, but line {number} replaces it with {rule}"
+            ));
+        }
+        self.info.rule = rule;
+        self.ledger.has_rule = true;
+    }
+
+    pub fn read_generation(&mut self, line: &Line, text: &str) -> Result<()> {
+        // Golly may group the digits.
+        let number = text.trim().replace(',', "").parse();
+        self.info.generation = number.map_err(|_| {
+            line.error(text, format_args!("{} is not a generation from 0 to 2^64 - 1", quote(text.trim())))
+        })?;
+        Ok(())
+    }
+
+    /// Notes that the cells were stored as Golly stores them.
+    pub fn take_golly_background(&mut self) {
+        self.info.blank = background(self.info.rule, self.info.generation);
+    }
+
+    /// One that we lack gives only its size, if the user has given other edges.
+    fn read_grid(&self, line: &Line, text: &str) -> Result<Option<(Size, Edges)>> {
+        let Some(letter) = text.chars().next().map(|letter| letter.to_ascii_uppercase()) else {
+            return Ok(None);
+        };
+        let refuse = |what: &str| {
+            let ours = "rowlife has the plane (:P) and the torus (:T). To run it with other edges, give `Input::edges`";
+            let error = || line.error(text, format_args!("the grid {} is {what}; {ours}", quote(text)));
+            self.placement.edges.map(drop).ok_or_else(error)
+        };
+        match letter {
+            'T' if text.contains(['+', '-']) => refuse("a shifted torus")?,
+            'P' | 'T' => {}
+            'K' => refuse("a Klein bottle")?,
+            'C' => refuse("a cross-surface")?,
+            'S' => refuse("a sphere")?,
+            _ => return refuse("of an unknown kind").map(|()| None),
+        }
+        let (width, height) = text[1..].split_once(',').unwrap_or((&text[1..], &text[1..]));
+        let side = |text: &str| {
+            // A twist or a shift may follow.
+            let digits = text.split(['*', '+', '-']).next().filter(|_| letter != 'P').unwrap_or(text);
+            u64::try_from(line.number(digits.trim(), Size::LONGEST_SIDE as i64)?)
+                .map_err(|_| line.error(text, "a side cannot be negative"))
+        };
+        match (side(width)?, side(height)?) {
+            (0, 0) => Ok(None),
+            (0, _) | (_, 0) if letter == 'T' => refuse("an endless torus, or tube").map(|()| None),
+            (0, _) | (_, 0) => refuse("an endless strip").map(|()| None),
+            (width, height) => {
+                Ok(Some((Size::new(width, height), if letter == 'T' { Edges::Wrap } else { Edges::Dead })))
+            }
+        }
+    }
+}
+
+/// The plain rule, if this is one with marks.
+fn unmarked(name: &str) -> Option<&str> {
+    MARKED.iter().find_map(|ending| {
+        let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        (end.eq_ignore_ascii_case(ending) && !base.is_empty()).then_some(base)
+    })
+}
+
+/// Whether a cell in some state is alive, or else why it cannot be read.
+pub(super) fn is_alive(state: u8, has_marks: bool) -> Result<bool, &'static str> {
+    match state {
+        0 | 1 => Ok(state == 1),
+        WALL if has_marks => Err("state 6 kills its neighbours, so the pattern has more than two states"),
+        ..=LAST_STATE if has_marks => Ok(state % 2 == 1),
+        _ => Err("the pattern has more than two states"),
+    }
+}
+
+/// The background that Golly assumes. Its files hold the cells that differ from it.
+pub(in crate::store::format) fn background(rule: Rule, generation: u64) -> bool {
+    rule.has_b0() && (rule.next(511) || generation % 2 == 1)
+}
+
+/// How a board is put to Golly.
+pub(super) struct Translation {
+    /// With its grid.
+    pub rule: String,
+    pub corner: Point,
+    /// The state of the cells that are left out.
+    pub blank: bool,
+}
+
+impl Translation {
+    pub fn of(board: &Board) -> Result<Self> {
+        let BoardInfo { size, generation, rule, edges, origin, .. } = board.info;
+        let blank = background(rule, generation);
+        if edges != Edges::Grow {
+            let letter = if edges == Edges::Wrap { 'T' } else { 'P' };
+            return Ok(Self {
+                rule: format!("{rule}:{letter}{},{}", size.width, size.height),
+                corner: grid_corner(size),
+                blank,
+            });
+        }
+        if blank != board.info.background {
+            let [theirs, ours] = if blank { ["alive", "dead"] } else { ["dead", "alive"] };
+            return Err(Error::refused(format!(
+                "Golly's formats cannot hold this background: under {rule} at generation {generation} they \
+                 take it to be {theirs}, but it is {ours}; write a .board instead"
+            )));
+        }
+        Ok(Self { rule: rule.to_string(), corner: origin, blank })
+    }
+}

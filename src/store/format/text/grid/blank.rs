@@ -1,0 +1,160 @@
+//! Grids that mark only their live cells: a sheet whose dead cells are empty fields, or a picture whose dead cells are
+//! spaces. A grid is one of these only if it has no symbol for a dead cell anywhere.
+
+use super::labels::is_heading;
+use super::row::{Alphabet, is_alive, symbol};
+use crate::base::error::{Error, Result};
+use crate::base::geometry::Size;
+use crate::step::sparse::Emit;
+use crate::store::format::text::reader::{Line, Text};
+use crate::store::format::text::reading::Reading;
+
+const SEPARATORS: [char; 3] = [';', ',', '\t'];
+
+/// Where in its file such a grid lies.
+#[derive(Clone, Copy)]
+pub(super) struct BlankGrid {
+    /// The number of the line that has its first row.
+    first_line: u64,
+    size: Size,
+}
+
+impl BlankGrid {
+    /// Measures the grid in a text, if its dead cells are blank. Any other grid shows that in its first few cells.
+    pub fn find(text: &mut Text) -> Result<Option<Self>> {
+        let mut shape = Shape::default();
+        while let Some(line) = text.line()? {
+            if cells(&line).all(|cell| cell.is_empty() || symbol(cell).is_some_and(is_alive)) {
+                shape.add(&line);
+            } else if shape.live_columns.is_none() && is_title(&line) {
+                shape = Shape { titles: line.number, ..Shape::default() };
+            } else {
+                return Ok(None);
+            }
+        }
+        shape.grid()
+    }
+
+    /// Gives the live cells, and returns the grid's size.
+    pub fn read(self, reading: &mut Reading, emit: Emit<'_>) -> Result<Size> {
+        let mut alphabet = Alphabet::default();
+        while let Some(line) = reading.text.line()? {
+            let Some(y) = line.number.checked_sub(self.first_line) else {
+                if !line.trimmed().is_empty() {
+                    reading.ledger.title(&line);
+                }
+                continue;
+            };
+            for (x, cell) in (0..).zip(cells(&line)).filter(|(_, cell)| !cell.is_empty()) {
+                alphabet.cell(&line, cell)?;
+                emit(y as i64, x..x + 1)?;
+            }
+        }
+        reading.ledger.note(format!("its blanks are read as dead cells, on a board of {}", self.size));
+        Ok(self.size)
+    }
+}
+
+/// The cells of a row, of which the dead ones are empty: its fields, or if it has no separator, its characters.
+fn cells(line: &Line) -> Box<dyn Iterator<Item = &str> + '_> {
+    let row = line.text.as_str();
+    match separator_of(line) {
+        Some(separator) => Box::new(row.split(separator).map(|field| field.trim().trim_matches('"'))),
+        // One cell may be a word, or a number such as 1.0.
+        None if row.len() > 1 && symbol(row).is_some() => Box::new([row].into_iter()),
+        None => Box::new(row.matches(|_| true).map(str::trim)),
+    }
+}
+
+fn separator_of(line: &Line) -> Option<char> {
+    SEPARATORS.into_iter().find(|separator| line.text.contains(*separator))
+}
+
+/// Whether a line above the first live cell is a title in the first column, or names every column after that. A word
+/// anywhere else, such as `NaN`, is a slip in a row.
+fn is_title(line: &Line) -> bool {
+    let is_placed_as_one = separator_of(line).is_none()
+        || cells(line).skip(1).all(str::is_empty)
+        || !cells(line).skip(1).any(str::is_empty);
+    let has_words = cells(line).any(|cell| !cell.is_empty() && symbol(cell).is_none());
+    has_words && is_placed_as_one && is_heading(line.trimmed(), false)
+}
+
+/// What the lines so far show of a grid's extent.
+#[derive(Default)]
+struct Shape {
+    /// The number of the last line that is a title.
+    titles: u64,
+    last_line: u64,
+    /// The numbers of the first and the last line that is not empty.
+    filled: Option<(u64, u64)>,
+    /// The number of the first empty line between those.
+    gap: Option<u64>,
+    width: u64,
+    /// The first live cell's column, and whether any other is in another column.
+    live_columns: Option<(u64, bool)>,
+    /// Whether two live cells are an odd number of columns apart, so that spaces cannot be separators.
+    has_odd_step: bool,
+    has_separators: bool,
+    has_blanks: bool,
+    /// Whether a row ends in a blank, which shows that no editor has trimmed the lines.
+    has_right_margin: bool,
+    /// Whether a row is anything but ones with a space between each two, as NumPy writes a solid board.
+    is_drawn: bool,
+}
+
+impl Shape {
+    fn add(&mut self, line: &Line) {
+        self.last_line = line.number;
+        let has_separator = separator_of(line).is_some();
+        // In a sheet, a line of spaces is no row.
+        if line.text.is_empty() || self.has_separators && !has_separator && line.trimmed().is_empty() {
+            return;
+        }
+        if has_separator && !self.has_separators && self.live_columns.is_none() {
+            *self = Self { titles: self.titles, last_line: line.number, ..Self::default() };
+        }
+        let (first, last) = self.filled.unwrap_or((line.number, line.number));
+        if line.number > last + 1 {
+            self.gap.get_or_insert(last + 1);
+        }
+        self.filled = Some((first, line.number));
+        self.has_separators |= has_separator;
+        self.is_drawn |= line.text.trim_end().split(' ').any(|word| word != "1");
+        let mut ends_blank = false;
+        for (x, cell) in (0..).zip(cells(line)) {
+            self.width = self.width.max(x + 1);
+            ends_blank = cell.is_empty();
+            self.has_blanks |= cell.is_empty();
+            if !cell.is_empty() {
+                let (column, has_others) = self.live_columns.get_or_insert((x, false));
+                *has_others |= x != *column;
+                self.has_odd_step |= x % 2 != *column % 2;
+            }
+        }
+        self.has_right_margin |= ends_blank;
+    }
+
+    fn grid(self) -> Result<Option<BlankGrid>> {
+        let (Some((first, last)), Some((_, has_columns))) = (self.filled, self.live_columns) else {
+            return Ok(None);
+        };
+        if !self.has_blanks || !self.is_drawn {
+            return Ok(None);
+        }
+        if has_columns && !self.has_odd_step && !self.has_separators {
+            return Err(Error::data(
+                "its spaces could be dead cells or separators; write each dead cell as `.` or 0",
+            ));
+        }
+        // Where lines have been trimmed, an empty one is a row of dead cells.
+        let (first_line, last_line) = match self.gap {
+            _ if !self.has_right_margin => (self.titles + 1, self.last_line),
+            Some(gap) => {
+                return Err(Error::data(format!("line {gap}: a grid cannot go on after an empty line")));
+            }
+            None => (first, last),
+        };
+        Ok(Some(BlankGrid { first_line, size: Size::new(self.width, last_line + 1 - first_line) }))
+    }
+}

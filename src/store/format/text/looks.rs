@@ -1,0 +1,62 @@
+//! What a line looks like, in a file of any format.
+
+use super::apgcode::is_apgcode;
+use super::reader::after;
+use crate::base::rule::Rule;
+
+/// In a picture, `#` may be a cell.
+pub(super) fn is_comment(line: &str) -> bool {
+    line.starts_with('!') || line.starts_with('#') && line.contains(|c: char| !"#. \t,;".contains(c))
+}
+
+/// Whether a line is words, rather than a row of cells with a slip in it.
+pub(super) fn is_title(line: &str) -> bool {
+    let start = || line.chars().take(200);
+    let mut letters: Vec<_> = start().filter(|c| c.is_alphabetic() && !matches!(c, 'O' | 'o')).collect();
+    let is_wordy = letters.len() >= start().filter(|c| "#.*01".contains(*c)).count()
+        && 2 * letters.len() >= start().filter(|c| *c == 'O').count();
+    letters.dedup();
+    is_wordy && letters.len() >= 2
+}
+
+/// Whether a line is RLE's `x = …`.
+pub(super) fn is_header(line: &str) -> bool {
+    after(line, "x").is_some_and(|rest| rest.trim_start().starts_with('='))
+}
+
+/// Whether a line holds nothing but RLE's runs, up to any `!`.
+pub(super) fn is_runs(line: &str) -> bool {
+    let runs = line.split('!').next().unwrap_or_default();
+    runs.bytes().all(|byte| b"0123456789bBoO.A$ \t".contains(&byte))
+}
+
+/// Whether a line is dblife's `6k2h@!`, which says where a picture goes.
+pub(super) fn is_moves(line: &str) -> bool {
+    line.strip_suffix("@!")
+        .is_some_and(|moves| moves.bytes().all(|byte| b"0123456789hjklyubn ".contains(&byte)))
+}
+
+/// Whether some text could be part of a pattern.
+pub(super) fn could_be_cells(text: &str) -> bool {
+    let text = text.trim();
+    let is_picture = text.len() > 1
+        && text.contains(['O', 'o', '*', 'X', '#', '1'])
+        && text.chars().all(|c| ".Oo*X#01 \t,;".contains(c));
+    let is_place = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
+    let has_runs = |word: &str| word.contains(['$', '!']) && word.contains(['o', 'A']) && is_runs(word);
+    let first = text.split([' ', '\t', ',', ';']).next().unwrap_or_default();
+    let starts_file = ["[M2]", "#Life", "P1", "True", "False"].contains(&first);
+    let has_code = text.split_whitespace().any(|word| has_runs(word) || is_apgcode(word));
+    is_picture || is_place || starts_file || has_code || is_header(text)
+}
+
+/// A rule that some words name: one such as `B36/S23`, or any after the word `rule`.
+pub(super) fn rule_among(text: &str) -> Option<Rule> {
+    let words = text.split(|c: char| c.is_whitespace() || "#!,;:=()\"'".contains(c));
+    let mut follows_rule = false;
+    words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty()).find_map(|word| {
+        let is_labelled = word.starts_with(['B', 'b', 'S', 's']) && word.contains('/');
+        let is_wanted = std::mem::replace(&mut follows_rule, word.eq_ignore_ascii_case("rule"));
+        (is_labelled || is_wanted).then(|| word.parse().ok())?
+    })
+}

@@ -1,0 +1,241 @@
+//! Reading text with its line and column. Whatever the file has, parsers see UTF-8 and `\n`.
+
+use super::comments::Comments;
+use super::decode::decode_text;
+use crate::base::error::{Error, Result};
+use crate::base::meter::Meter;
+use crate::store::board::Placement;
+use crate::store::format::stream::Stream;
+use crate::store::storage::InFile;
+use bytesize::ByteSize;
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::sync::Arc;
+
+/// A format that is read line by line may have lines of this share of the memory: a line is held as bytes, as text
+/// and as cells. RLE's cells may be on a line of any length.
+const LINES_IN_MEMORY: u64 = 4;
+
+/// The most text that a file may hold or unpack to.
+const MOST_BYTES: u64 = 1 << 40;
+
+const CHUNK: u64 = 64 << 10;
+
+/// A text file, which can be read any number of times.
+#[derive(Clone)]
+pub(crate) struct TextFile {
+    pub name: String,
+    pub file: Arc<InFile>,
+    /// The bytes that reading it may take.
+    pub memory: u64,
+    /// What the user has said of its board.
+    pub placement: Placement,
+    /// What is read in its place, if it was pasted with other text.
+    pub unwrapped: Option<Arc<[u8]>>,
+}
+
+impl TextFile {
+    pub(super) fn open(&self) -> Result<Text> {
+        let stream = match &self.unwrapped {
+            Some(text) => Box::new(io::Cursor::new(text.clone())),
+            None => decode_text(self.file.stream())?,
+        };
+        Ok(Text {
+            stream,
+            meter: self.file.storage.meter.clone(),
+            buffer: Vec::new(),
+            at: 0,
+            previous: 0,
+            passed: 0,
+            line_start: 0,
+            line: 1,
+            longest_line: (self.memory / LINES_IN_MEMORY).max(CHUNK),
+            comments: Comments::default(),
+        })
+    }
+}
+
+pub(super) struct Text {
+    stream: Stream,
+    meter: Arc<Meter>,
+    buffer: Vec<u8>,
+    at: usize,
+    /// The last byte read, which may begin a pair.
+    previous: u8,
+    /// The bytes before the buffer, and those before the current line.
+    passed: u64,
+    line_start: u64,
+    /// The current line, from 1.
+    line: u64,
+    longest_line: u64,
+    /// Those among the lines that have been read.
+    pub comments: Comments,
+}
+
+/// One line, without its end.
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+    /// The last may have no end.
+    pub is_ended: bool,
+}
+
+impl Line {
+    pub fn trimmed(&self) -> &str {
+        self.text.trim()
+    }
+
+    /// An error at `part`, which is a slice of this line.
+    pub fn error(&self, part: &str, cause: impl Display) -> Error {
+        let offset = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
+        at(self.number, self.text.get(..offset).map_or(0, |before| before.chars().count()) as u64 + 1, cause)
+    }
+
+    /// A signed number within `limit` of zero.
+    pub fn number(&self, part: &str, limit: i64) -> Result<i64> {
+        let digits = part.strip_prefix(['-', '+']).unwrap_or(part);
+        if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(self.error(part, format_args!("expected a whole number, but found {}", quote(part))));
+        }
+        let number = part.parse::<i64>().ok().filter(|number| (-limit..=limit).contains(number));
+        number.ok_or_else(|| self.error(part, format_args!("{} is beyond the limit of {limit}", quote(part))))
+    }
+}
+
+/// The start of some text, safe to print.
+pub(crate) fn quote(text: &str) -> String {
+    if text.is_empty() {
+        return "nothing".into();
+    }
+    let start: String = text.chars().take(32).flat_map(char::escape_debug).collect();
+    format!("`{start}{}`", if text.chars().nth(32).is_some() { "…" } else { "" })
+}
+
+fn at(line: u64, column: u64, cause: impl Display) -> Error {
+    Error::data(format!("line {line}, column {column}: {cause}"))
+}
+
+impl Text {
+    /// The bytes that are ready, of which there are none only at the end.
+    pub fn available(&mut self) -> Result<&[u8]> {
+        while self.at == self.buffer.len() {
+            self.meter.check()?;
+            (self.passed, self.at) = (self.passed + self.buffer.len() as u64, 0);
+            if self.passed > MOST_BYTES {
+                return Err(Error::refused("it holds more than the limit of 1 TiB of text"));
+            }
+            self.buffer.clear();
+            if self.stream.by_ref().take(CHUNK).read_to_end(&mut self.buffer)? == 0 {
+                break;
+            }
+            if self.buffer.last() == Some(&0xC2) {
+                self.stream.by_ref().take(1).read_to_end(&mut self.buffer)?;
+            }
+            self.tidy();
+        }
+        Ok(&self.buffer[self.at..])
+    }
+
+    /// Makes every line end `\n`, and turns the no-break spaces of web pages into spaces.
+    fn tidy(&mut self) {
+        if self.previous != b'\r' && self.buffer.is_ascii() && !self.buffer.contains(&b'\r') {
+            return;
+        }
+        let mut kept = 0;
+        for i in 0..self.buffer.len() {
+            let byte = self.buffer[i];
+            match (std::mem::replace(&mut self.previous, byte), byte) {
+                (b'\r', b'\n') => {}
+                (0xC2, 0xA0) if kept > 0 => self.buffer[kept - 1] = b' ',
+                _ => {
+                    self.buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+            }
+        }
+        self.buffer.truncate(kept);
+    }
+
+    /// Moves past some available bytes, of which only the last may be a line end.
+    pub fn consume(&mut self, count: usize) {
+        self.at += count;
+        if count > 0 && self.buffer[self.at - 1] == b'\n' {
+            (self.line, self.line_start) = (self.line + 1, self.passed + self.at as u64);
+        }
+    }
+
+    /// Moves past white space, and returns the byte after it.
+    pub fn skip_space(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.available()?.first().copied() {
+                Some(byte) if byte.is_ascii_whitespace() => self.consume(1),
+                other => return Ok(other),
+            }
+        }
+    }
+
+    /// Passes over the rest, so that a gzip file's checksum is checked.
+    pub fn finish(&mut self) -> Result<()> {
+        while !self.available()?.is_empty() {
+            self.at = self.buffer.len();
+        }
+        Ok(())
+    }
+
+    /// All of it, unless that is more than `limit` bytes.
+    pub fn whole(mut self, limit: usize) -> Result<Option<String>> {
+        let mut bytes = Vec::new();
+        while bytes.len() <= limit && !self.available()?.is_empty() {
+            bytes.extend(&self.buffer);
+            self.at = self.buffer.len();
+        }
+        Ok((bytes.len() <= limit).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// An error at the next byte.
+    pub fn error(&self, cause: impl Display) -> Error {
+        at(self.line, self.passed + self.at as u64 - self.line_start + 1, cause)
+    }
+
+    /// The next character, safe to print.
+    pub fn quote_next(&self) -> String {
+        let bytes = &self.buffer[self.at..self.buffer.len().min(self.at + 4)];
+        quote(&String::from_utf8_lossy(bytes).chars().take(1).collect::<String>())
+    }
+
+    /// The rest of the current line. What was already consumed of it appears as spaces.
+    pub fn line(&mut self) -> Result<Option<Line>> {
+        if self.available()?.is_empty() {
+            return Ok(None);
+        }
+        let number = self.line;
+        let indent = self.passed + self.at as u64 - self.line_start;
+        let mut bytes = vec![b' '; indent.min(CHUNK) as usize];
+        while self.line == number && !self.available()?.is_empty() {
+            let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;
+            if bytes.len() as u64 > self.longest_line {
+                let limit = ByteSize(self.longest_line);
+                return Err(self.error(format_args!("the line is longer than the limit of {limit}, a quarter of the memory allowed; raise `Run::memory`")));
+            }
+            self.consume(count);
+        }
+        let is_ended = bytes.pop_if(|byte| *byte == b'\n').is_some();
+        self.comments.offer(&bytes);
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(Some(Line { number, text, is_ended }))
+    }
+
+    /// The next line that is not blank.
+    pub fn full_line(&mut self) -> Result<Option<Line>> {
+        self.skip_space()?;
+        self.line()
+    }
+}
+
+/// What follows `prefix`, in any letter case.
+pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    text.split_at_checked(prefix.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
+        .map(|(_, rest)| rest)
+}

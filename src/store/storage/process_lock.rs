@@ -1,0 +1,74 @@
+//! A lock on a file that ends with the process that took it, however that ends.
+//!
+//! It is a POSIX record lock, since a forked child would share an `flock`, and keep it after its parent had gone. A
+//! record lock does not keep out the process's own threads, and closing any descriptor of the file releases it. So
+//! the files that this process has locked are listed, and none of them is opened a second time.
+
+use crate::base::sync::lock;
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::io::Errno;
+use std::fs::{File, Metadata, TryLockError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Mutex;
+
+/// A process's id, and the device and inode of a file that it has locked. The id keeps a forked child from taking
+/// its parent's locks for its own.
+type Holding = (u32, u64, u64);
+
+static HELD: Mutex<Vec<Holding>> = Mutex::new(Vec::new());
+
+fn holding(file: &Metadata) -> Holding {
+    (std::process::id(), file.dev(), file.ino())
+}
+
+pub(super) enum Locking {
+    Held(ProcessLock),
+    /// Another process, or another run in this one, has the lock.
+    Busy,
+}
+
+pub(super) struct ProcessLock {
+    pub file: File,
+    /// False where the file system has no locks.
+    pub is_enforced: bool,
+    /// It is dropped after `file`, whose closing would otherwise release the next holder's lock.
+    _listing: Listing,
+}
+
+/// An entry of [`HELD`].
+struct Listing(Holding);
+
+impl ProcessLock {
+    /// Locks a file, which is made if need be.
+    pub fn take(path: &Path) -> io::Result<Locking> {
+        let mut held = lock(&HELD);
+        if path.metadata().is_ok_and(|file| held.contains(&holding(&file))) {
+            return Ok(Locking::Busy);
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        if has_flock(&file) {
+            return Ok(Locking::Busy);
+        }
+        let is_enforced = match fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
+            Err(Errno::AGAIN | Errno::ACCESS) => return Ok(Locking::Busy),
+            locked => locked.is_ok(),
+        };
+        let entry = holding(&file.metadata()?);
+        held.push(entry);
+        Ok(Locking::Held(Self { file, is_enforced, _listing: Listing(entry) }))
+    }
+}
+
+/// Whether someone holds an `flock` on a file, as a run that an earlier rowlife is still making does.
+fn has_flock(file: &File) -> bool {
+    let attempt = file.try_lock().inspect(|()| drop(file.unlock()));
+    matches!(attempt, Err(TryLockError::WouldBlock))
+}
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        lock(&HELD).retain(|entry| *entry != self.0);
+    }
+}
