@@ -51,13 +51,14 @@ mod python;
 
 pub use base::error::{BoxError, Error, ErrorKind, Result};
 pub use base::geometry::{Edges, Region, Size, parse_count};
+pub use base::message::{Message, Setting};
 pub use base::rule::Rule;
 pub use observe::census::{Census, ObjectCount, ObjectKind};
 pub use observe::picture::{Animation, Picture};
 pub use plan::{Bench, Plan, Planner, Trial};
 pub use run::cost::{Estimate, Machine};
-pub use run::engine::{Engine, Progress};
-pub use run::recovery::Resumed;
+pub use run::engine::{Engine, Population, Progress};
+pub use run::recovery::{Resumed, StatsOutput};
 pub use run::{Damage, Difference, Report, Run, Stepper, Timing};
 pub use scene::Scene;
 pub use step::kernel::Kernel;

@@ -3,10 +3,10 @@
 pub(crate) mod bits;
 pub(crate) mod crc;
 pub(crate) mod error;
+pub(crate) mod escape;
 pub(crate) mod geometry;
+pub(crate) mod message;
 pub(crate) mod meter;
 pub(crate) mod rule;
-pub(crate) mod sync;
-pub(crate) mod team;
-pub(crate) mod wording;
-pub(crate) mod words;
+pub(crate) mod serial;
+pub(crate) mod threads;

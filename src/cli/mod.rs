@@ -2,6 +2,7 @@
 
 mod chart;
 mod commands;
+mod flags;
 mod options;
 mod print;
 mod resume_command;

@@ -2,7 +2,8 @@
 
 use super::forecast::Forecast;
 use super::planner::Planner;
-use crate::base::error::{Error, Result, Within, first_fault};
+use crate::base::error::{Error, Result, Within, reject_if};
+use crate::base::message::Setting;
 use crate::run::cost::{Estimate, Machine};
 use crate::run::engine::{Engine, Goal};
 use crate::run::{Report, Run, Settings, Timing};
@@ -100,19 +101,12 @@ impl Bench {
     /// # Errors
     /// If there is none, any fails, or two give different cells.
     pub fn execute(&self) -> Result<Vec<Trial>> {
-        let Run { goal, files, settings, .. } = &self.run;
-        let has_files = files.output.is_some() || files.in_place || goal.snapshot_every.is_some();
-        let has_goal = goal.is_counted || goal.longest_period.is_some() || goal.region.is_some();
-        first_fault([
-            (
-                self.ways.is_empty() || self.repeats == 0,
-                "a bench needs at least one trial, made at least once",
-            ),
-            (
-                has_files || has_goal,
-                "a bench takes a whole board through its generations, and keeps no output or statistics",
-            ),
-        ])?;
+        self.run.check_only("a bench", &[Setting::Generations, Setting::K])?;
+        let settings = &self.run.settings;
+        reject_if!(
+            self.ways.is_empty() || self.repeats == 0,
+            "a bench needs at least one trial, made at least once"
+        );
         self.ways.iter().try_for_each(Settings::check)?;
         let parent = scratch_folder(settings.scratch.folder.as_deref(), None)?;
         let folder = PrivateFolder::new(&parent)?;

@@ -77,6 +77,7 @@ impl Forecast {
         let fresh_bytes = work.resident_bytes(total.k) / 2 * boards(1);
         let fresh_seconds = fresh_bytes as f64 * self.machine.byte_seconds;
         Some(Estimate {
+            is_auto: given_k.is_none(),
             disk: whole.estimate(&self.machine, generations.div_ceil(total.passes).max(1)).disk,
             seconds: total.seconds + fresh_seconds + self.machine.run_seconds,
             is_upper_bound: self.may_do_less || self.may_skip_more && total.k > DEEPEST_SWEPT,

@@ -3,16 +3,16 @@
 use super::forecast::Forecast;
 use super::probe::measure;
 use super::sample::{Stretch, follow, reading_seconds};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, reject_if};
 use crate::base::geometry::{Edges, Size};
+use crate::base::message::say;
 use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
-use crate::run::engine::Engine;
+use crate::run::engine::{Engine, hashlife_obstacle};
 use crate::run::{Run, Settings};
 use crate::store::board::Board;
-use crate::store::format::{Opened, ResolvedOutput};
-use crate::store::storage::{IoMethod, scratch_folder, system};
+use crate::store::format::ResolvedOutput;
+use crate::store::storage::{IoMethod, system};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::time::Instant;
 
 /// About the most time that is spent on a sample of the board.
@@ -56,12 +56,10 @@ pub struct Plan {
     /// With a number for [`Run::k`], by rising k: the powers of two, the whole run, the run's own k and the recommended
     /// one. Some may need more memory than the run allows.
     pub estimates: Vec<Estimate>,
-    /// The fastest of those, unless none fits the memory.
-    pub recommended: Option<Estimate>,
-    /// With no number, so that the run chooses each k, and a small board stays in memory.
+    /// The estimate when [`Run::k`] is not set, so that the run chooses each k and a small board stays in memory.
     pub auto: Option<Estimate>,
-    /// Whether to give no number, rather than the recommended one.
-    pub prefers_auto: bool,
+    /// The way to run: `auto`, unless a number for k is clearly faster. It is `None` if nothing fits the memory.
+    pub recommended: Option<Estimate>,
     /// The bytes that are free where its boards would go, if the system says.
     pub free_disk: Option<u64>,
     /// What the times rest on, and what they leave out.
@@ -101,20 +99,20 @@ impl Planner {
             powers.chain([whole]).chain(settings.k.map(|k| k.min(whole))).collect();
 
         let listed = depths.iter().flat_map(|k| [*k, even_k(whole, *k)]);
-        let recommended = fastest(&forecast, listed.chain(depths_up_to(whole, whole.min(1 << 20))).collect());
-        depths.extend(recommended.map(|best| best.k));
+        let best = fastest(&forecast, listed.chain(depths_up_to(whole, whole.min(1 << 20))).collect());
+        depths.extend(best.map(|best| best.k));
 
         let auto = forecast.auto();
-        let is_auto_as_good =
-            auto.zip(recommended).is_some_and(|(auto, best)| auto.seconds <= WORTH_A_NUMBER * best.seconds);
+        let is_as_good =
+            |auto: &Estimate| best.is_some_and(|best| auto.seconds <= WORTH_A_NUMBER * best.seconds);
+        let recommended = auto.filter(|auto| is_as_good(auto) || self.may_leap(&forecast.work)).or(best);
         Ok(Plan {
             size: forecast.work.board.size,
             machine: forecast.machine,
             estimates: depths.into_iter().map(|k| forecast.with_k(k)).collect(),
             recommended,
             auto,
-            prefers_auto: is_auto_as_good || self.may_leap(&forecast.work),
-            free_disk: system::free_space(&self.folder()?),
+            free_disk: system::free_space(&self.run.scratch_folder()?),
             notes,
         })
     }
@@ -128,6 +126,7 @@ impl Planner {
         }
         let Run { input, goal, files, settings, .. } = &self.run;
         self.run.check()?;
+        reject_if!(goal.snapshot_every.is_some(), "a plan cannot count the snapshots of " KeepEvery; "leave that out");
         let sampling = Settings {
             resources: settings.resources,
             scratch: settings.scratch.clone(),
@@ -136,10 +135,10 @@ impl Planner {
             ..Settings::default()
         };
         let start = Instant::now();
-        let Opened { board, notes, .. } = input.open(&sampling.context(), &self.folder()?)?;
+        let board = input.open(&sampling.context(), &self.run.scratch_folder()?)?.board;
         let opening_seconds = start.elapsed().as_secs_f64();
         let work = self.workload(&board)?;
-        let mut machine = measure(&work, settings, &self.folder()?)?;
+        let mut machine = measure(&work, settings, &self.run.scratch_folder()?)?;
         machine.run_seconds += opening_seconds;
 
         let output = files.resolved_output()?;
@@ -158,7 +157,7 @@ impl Planner {
             may_skip_more: true,
             may_do_less: work.is_watched || goal.region.is_some() || work.board.edges == Edges::Grow,
         };
-        let mut notes = notes.so_far();
+        let mut notes = board.notes.worded(settings.wording);
         notes.push(self.sample(&board, &sampling, &mut forecast)?);
         notes.extend(self.cautions(&work, output.as_ref()));
         Ok((forecast, notes))
@@ -212,17 +211,8 @@ impl Planner {
 
     /// Whether the run could use HashLife, if it had no number for k.
     fn may_leap(&self, work: &Workload) -> bool {
-        let is_allowed = self.run.settings.engine != Some(Engine::Stream) && !work.is_watched;
-        is_allowed && work.board.edges == Edges::Grow && !work.board.rule.has_b0() && !work.board.background
-    }
-
-    /// Where the run's boards would go.
-    fn folder(&self) -> Result<PathBuf> {
-        let output = self.run.files.resolved_output()?;
-        scratch_folder(
-            self.run.settings.scratch.folder.as_deref(),
-            output.as_ref().and_then(ResolvedOutput::file),
-        )
+        self.run.settings.engine != Some(Engine::Stream)
+            && hashlife_obstacle(&work.board, &self.run.goal).is_none()
     }
 
     /// The work of the run, if it were to choose its own k.
@@ -231,7 +221,7 @@ impl Planner {
         let board = board.info;
         if ranks > 1 && board.edges == Edges::Grow {
             return Err(Error::usage(
-                "the infinite plane cannot be shared among ranks; give bounded `Input::edges`",
+                say!["the infinite plane cannot be shared among ranks"; "give bounded " Edges],
             ));
         }
         let mut usual = run.settings.workload(board, &run.goal);

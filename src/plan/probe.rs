@@ -93,7 +93,8 @@ impl Probe<'_> {
         // Under some rules a soup soon settles, and a deep pass would skip.
         let swept = run(DEEPEST_SWEPT).execute()?.stepped_fraction;
         let deep_k = if run(DEEP).execute()?.stepped_fraction > 0.9 * swept { DEEP } else { DEEPEST_SWEPT };
-        let mut steppers = [(SHALLOW, Stepper::open(run(SHALLOW))?), (deep_k, Stepper::open(run(deep_k))?)];
+        let stepper = |k: u64| Stepper::open(self.run(&cells).k(k)).map(|stepper| (k, stepper));
+let mut steppers = [stepper(SHALLOW)?, stepper(deep_k)?];
         let per_cell = |(k, stepper): &mut (u64, Stepper)| -> Result<f64> {
             *stepper.cells_mut() = cells.clone();
             let start = Instant::now();

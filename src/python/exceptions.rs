@@ -1,33 +1,39 @@
-//! Our errors as Python's built-in exceptions.
+//! Our errors as Python's built-in exceptions, with Python's names for settings.
 
 use crate::base::error::{Error, ErrorKind};
-use crate::base::wording::in_keywords;
+use crate::base::message::Setting;
 use pyo3::PyErr;
 use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use std::io;
 
+/// Returns the keyword that changes a setting, if the package has one.
+pub(super) fn as_keyword(setting: Setting) -> Option<String> {
+    use Setting::*;
+    let name: &str = setting.into();
+    Some(match setting {
+        Activity | Io | IoLimit | Pixels => return None,
+        AllowTruncated | Force | InPlace | OnPlane | Restart | Resume | Tile | UntilStable => {
+            format!("{name}=True")
+        }
+        Generations => "n=".into(),
+        GrowEdges => "edges='grow'".into(),
+        InputFormat => "format=".into(),
+        OutputFormat => "to=".into(),
+        Mpi => "the command's --mpi".into(),
+        _ => format!("{name}="),
+    })
+}
+
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        let said = error.to_string();
-        let message = in_keywords(&said);
-        let cause = error.downcast_ref::<io::Error>();
-        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::OutOfMemory) {
-            return PyMemoryError::new_err(message);
-        }
-        if let Some(number) = cause.and_then(io::Error::raw_os_error) {
+        let message = error.worded(as_keyword);
+        match (error.kind(), error.downcast_ref().and_then(io::Error::raw_os_error)) {
+            (ErrorKind::OutOfMemory, _) => PyMemoryError::new_err(message),
+            (ErrorKind::AlreadyExists, _) => PyFileExistsError::new_err(message),
+            (ErrorKind::Interrupted, _) => PyKeyboardInterrupt::new_err(message),
             // Python picks the subclass by the number.
-            return PyOSError::new_err((number, message));
-        }
-        // The way out of a refusal shows what kind it is.
-        match error.kind() {
-            ErrorKind::Io | ErrorKind::ClosedPipe => PyOSError::new_err(message),
-            ErrorKind::Interrupted => PyKeyboardInterrupt::new_err(message),
-            _ if said.contains("raise `Run::memory`") => PyMemoryError::new_err(message),
-            ErrorKind::Refused
-                if ["`Run::force`", "`Run::restart`"].iter().any(|way_out| said.contains(way_out)) =>
-            {
-                PyFileExistsError::new_err(message)
-            }
+            (_, Some(number)) => PyOSError::new_err((number, message)),
+            (ErrorKind::Io | ErrorKind::ClosedPipe, None) => PyOSError::new_err(message),
             _ => PyValueError::new_err(message),
         }
     }

@@ -1,6 +1,7 @@
 //! From a source and its keywords to a run.
 
 use super::arrays::PackedCells;
+use super::exceptions::as_keyword;
 use crate::base::error::Error;
 use crate::base::geometry::{Edges, Region, Size};
 use crate::run::Run;
@@ -15,24 +16,24 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-type Value<'py> = Bound<'py, PyAny>;
+pub(super) type Value<'py> = Bound<'py, PyAny>;
 
 /// Work of up to this many cell updates is over too soon to need watching.
 const MOST_BRIEF: u128 = 1 << 28;
 
 /// What a call asks for.
-pub(super) struct Request<'py> {
+pub(super) struct Call<'py> {
     pub run: Run,
     pub progress: Option<Value<'py>>,
     /// Whether the work is sure to take some milliseconds at most.
     pub is_brief: bool,
 }
 
-impl<'py> Request<'py> {
+impl<'py> Call<'py> {
     /// A keyword that is `None` counts as not given.
     pub fn new(source: &Value<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Self> {
         // A mapped file would need a handler for SIGBUS.
-        let mut run = Run::new(input_of(source)?).io(IoMethod::Read);
+        let mut run = Run::new(input_of(source)?).io(IoMethod::Read).wording(as_keyword);
         let mut progress = None;
         for (name, value) in keywords.iter().filter(|(_, value)| !value.is_none()) {
             match name.cast::<PyString>()?.to_str()? {
@@ -102,7 +103,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
             run = run.region(Region::new(whole("x", &x)?, whole("y", &y)?, size));
         }
         "on_plane" => run = run.on_plane(value.is_truthy()?),
-        "until_stable" if value.is_truthy()? => run = run.until_settled(),
+        "until_stable" if value.is_truthy()? => run = run.until_stable(None),
         "until_stable" => {}
         "max_period" => run = run.until_stable(count(name, value)?),
 

@@ -3,10 +3,10 @@
 //! Python handles signals only on its main thread, and only when asked. So long work has a thread of its own, and the
 //! calling thread wakes now and then to ask, and to call `progress`.
 
-use super::keywords::Request;
+use super::exceptions::as_keyword;
+use super::keywords::Call;
 use crate::base::error::{Error, Result, Within};
-use crate::base::sync::lock;
-use crate::base::wording::in_keywords;
+use crate::base::threads::lock;
 use crate::run::Run;
 use crate::run::engine::Progress;
 use pyo3::prelude::*;
@@ -16,7 +16,7 @@ use std::time::Duration;
 
 const WAKE_EVERY: Duration = Duration::from_millis(100);
 
-impl Request<'_> {
+impl Call<'_> {
     /// An exception from a signal's handler or from `progress` cancels the work, and is raised when that has stopped.
     pub fn carry_out<T: Send>(
         self,
@@ -71,7 +71,7 @@ fn watch<T: Send>(
 
 /// Adds to an exception how the work ended, which says whether there is a checkpoint.
 fn with_outcome(py: Python<'_>, exception: PyErr, error: Option<Error>) -> PyErr {
-    let note = error.map_or("the work was finished".into(), |error| in_keywords(&error.to_string()));
+    let note = error.map_or("the work was finished".into(), |error| error.worded(as_keyword));
     // The exception matters more than its note.
     let _ = exception.value(py).call_method1("add_note", (format!("rowlife: {note}"),));
     exception

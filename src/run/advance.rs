@@ -13,43 +13,17 @@ use crate::step::hashlife::Leap;
 use crate::step::pass::{Measures, Workspace};
 use crate::step::rows::{Cells, Collector, Delivery, RowSink, Summary, WriteRows};
 use crate::store::board::{Board, BoardInfo, Context, OnProgress};
-use crate::store::format::{Input, Notes, Opened};
-use crate::store::storage::scratch_folder;
-
-/// A board with what is known of it.
-#[derive(Clone)]
-pub(crate) struct OpenBoard {
-    pub board: Board,
-    /// Whether, on the infinite plane, it is its own bounding box.
-    pub is_trimmed: bool,
-    /// On the input that it came from.
-    pub notes: Notes,
-}
-
-impl OpenBoard {
-    pub fn new(board: Board, is_trimmed: bool) -> Self {
-        Self { board, is_trimmed, notes: Notes::default() }
-    }
-
-    /// For work that has no files of its own.
-    pub fn open(input: &Input, settings: &Settings) -> Result<Self> {
-        settings.check()?;
-        let scratch = scratch_folder(settings.scratch.folder.as_deref(), None)?;
-        let Opened { board, is_trimmed, notes, .. } = input.open(&settings.context(), &scratch)?;
-        Ok(Self { board, is_trimmed, notes })
-    }
-}
 
 /// The board some generations on, of which only the goal's region need be right. It can be read any number of
 /// times.
-pub(crate) fn advance(from: &OpenBoard, goal: &Goal, settings: &Settings) -> Result<Board> {
+pub(crate) fn advance(from: &Board, goal: &Goal, settings: &Settings) -> Result<Board> {
     let last = advance_open_board(from, goal, LastPass::Stored, settings, &mut Workspace::default())?;
     Ok(last.expect("a stored pass delivers nothing"))
 }
 
 /// As [`advance`], but if the last pass can give its rows to `sink`, it does that and there is no board.
 pub(crate) fn advance_into(
-    from: &OpenBoard,
+    from: &Board,
     goal: &Goal,
     settings: &Settings,
     sink: &dyn RowSink,
@@ -59,15 +33,15 @@ pub(crate) fn advance_into(
 
 /// The part of a board that a goal wants, in memory, with what is known of it.
 pub(crate) fn advance_to_cells(
-    from: &OpenBoard,
+    from: &Board,
     goal: &Goal,
     settings: &Settings,
     workspace: &mut Workspace,
 ) -> Result<(BoardInfo, Cells)> {
     let mut collector = Collector::within(settings.resources.memory);
-    let delivery = begin_delivery(&mut collector, from.board.info, goal, settings)?;
+    let delivery = begin_delivery(&mut collector, from.info, goal, settings)?;
     let info = match advance_open_board(from, goal, LastPass::Into(&delivery), settings, workspace)? {
-        None => from.board.info.after(goal.generations),
+        None => from.info.after(goal.generations),
         Some(board) => {
             let context = &settings.context();
             let board = goal.wanted_part(&board, context)?;
@@ -118,7 +92,7 @@ pub(super) fn advance_to_output(
         (None, Some(output)) if !output.encoding.format.is_container() => LastPass::Stored,
         (None, _) => LastPass::ToOutput,
     };
-    let mut workload = run.settings.workload(position.info, &run.goal);
+    let mut workload = run.settings.workload(position.info, goal);
     workload.may_reside &= !run.files.in_place;
     if run.input.path().is_none() {
         workload.bits.input = 0.0;
@@ -147,14 +121,14 @@ pub(super) fn advance_to_output(
 
 /// There is no output, and there are no checkpoints.
 fn advance_open_board(
-    from: &OpenBoard,
+    from: &Board,
     goal: &Goal,
     last_pass: LastPass<'_>,
     settings: &Settings,
     workspace: &mut Workspace,
 ) -> Result<Option<Board>> {
     goal.check()?;
-    let first = from.board.info;
+    let first = from.info;
     let context = &settings.context();
     let log = &WorkLog::new(first.generation, goal.generations, settings.on_progress.clone());
     let statistics = Statistics { goal, first_generation: first.generation, on_populations: &|_| Ok(()) };
@@ -163,7 +137,7 @@ fn advance_open_board(
     let mut workload = settings.workload(first, goal);
     workload.bits.input = 0.0;
     workload.bits.output = 0.0;
-    let mut recovery = Recovery::transient(from.board.clone(), &settings.scratch, context)?;
+    let mut recovery = Recovery::transient(from.clone(), &settings.scratch, context)?;
     let executor = LocalExecutor::new(&advance, &mut recovery, settings, workload, last_pass, workspace);
     let mut position = Position::first(first, from.is_trimmed, goal.generations)?;
     advance_by_either_engine(

@@ -1,15 +1,16 @@
 //! The description of a run.
 
 use super::settings::Settings;
-use crate::base::error::Result;
+use crate::base::error::{Result, reject_if};
 use crate::base::geometry::Region;
+use crate::base::message::Setting;
 use crate::run::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
-use crate::run::recovery::FileOptions;
+use crate::run::recovery::{FileOptions, StatsOutput};
 use crate::step::kernel::Kernel;
 use crate::step::pass::Threads;
 use crate::store::codec::RowCodec;
 use crate::store::format::{Input, Output};
-use crate::store::storage::IoMethod;
+use crate::store::storage::{IoMethod, scratch_folder};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -189,18 +190,18 @@ impl Run {
         self
     }
 
-    /// Writes `generation,population,density` to a CSV file.
-    pub fn stats(mut self, path: impl Into<PathBuf>) -> Self {
-        self.files.stats = Some(path.into());
-        self.files.pipes_stats = false;
-        self.goal.is_counted = true;
-        self
-    }
-
-    /// Writes those to standard output instead. The run then has no checkpoints.
-    pub fn stats_to_stdout(mut self) -> Self {
-        self.files.stats = None;
-        self.files.pipes_stats = true;
+    /// Writes `generation,population,density` as CSV, to a path or to [`StatsOutput::Stdout`].
+    ///
+    /// ```
+    /// use rowlife::{Input, Run};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("glider.csv");
+    /// Run::new(Input::apgcode("xq4_153")).generations(2).stats(&path).execute()?;
+    /// assert_eq!(std::fs::read_to_string(path)?.lines().count(), 4);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    pub fn stats(mut self, to: impl Into<StatsOutput>) -> Self {
+        self.files.stats = Some(to.into());
         self.goal.is_counted = true;
         self
     }
@@ -218,17 +219,19 @@ impl Run {
         self
     }
 
-    /// Stops when the whole board first repeats, with a period of at most `longest_period`.
-    pub fn until_stable(mut self, longest_period: u64) -> Self {
-        self.goal.longest_period = Some(longest_period);
-        self.goal.has_default_period = false;
-        self
-    }
-
-    /// The same, with a longest period that covers those of real ash: 262,144.
-    pub fn until_settled(mut self) -> Self {
-        self.goal.longest_period = Some(DEFAULT_PERIOD);
-        self.goal.has_default_period = true;
+    /// Stops when the whole board first repeats, with a period of at most `max_period`. `None` means 262,144, which covers
+    /// real ash, or else the period of the checkpoint that the run continues.
+    ///
+    /// ```
+    /// use rowlife::{Input, Run};
+    /// let report = Run::new(Input::apgcode("xp2_7")).generations(1000).until_stable(None).execute()?;
+    /// assert_eq!((report.stable_at, report.period), (Some(0), Some(2)));
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    pub fn until_stable(mut self, max_period: impl Into<Option<u64>>) -> Self {
+        let max_period = max_period.into();
+        self.goal.longest_period = Some(max_period.unwrap_or(DEFAULT_PERIOD));
+        self.goal.has_default_period = max_period.is_none();
         self
     }
 
@@ -244,11 +247,17 @@ impl Run {
         self
     }
 
-    /// Calls `listener` with each counted generation and its population, in order, as passes end.
-    pub fn on_population(mut self, listener: impl Fn(u64, u128) + Send + Sync + 'static) -> Self {
-        self.on_population =
-            Some(Arc::new(move |Population { generation, cells, .. }| listener(generation, cells)));
+    /// Calls `listener` with the counts of each counted generation, in order, as passes end.
+    pub fn on_population(mut self, listener: impl Fn(Population) + Send + Sync + 'static) -> Self {
+        self.on_population = Some(Arc::new(listener));
         self.goal.is_counted = true;
+        self
+    }
+
+    /// Has the run's notes name settings as a front end does.
+    #[cfg(any(feature = "cli", feature = "python"))]
+    pub(crate) fn wording(mut self, wording: crate::base::message::Wording) -> Self {
+        self.settings.wording = wording;
         self
     }
 
@@ -261,5 +270,40 @@ impl Run {
         self.goal.check()?;
         self.settings.check_room_to_watch(&self.goal)?;
         self.files.check(&self.input, &self.goal)
+    }
+
+    /// Does what [`check`](Self::check) does, for some `work` other than executing the run. Of the settings that say how far
+    /// to go and what to write, it refuses every one that is not `obeyed`.
+    pub(crate) fn check_only(&self, work: &str, obeyed: &[Setting]) -> Result<()> {
+        let Self { goal, files, settings, .. } = self;
+        let given = [
+            (Setting::Generations, goal.generations > 0),
+            (Setting::K, settings.k.is_some()),
+            (Setting::Engine, settings.engine.is_some()),
+            (Setting::Region, goal.region.is_some()),
+            (Setting::Stats, goal.is_counted),
+            (Setting::StatsEvery, goal.count_every != 1),
+            (Setting::UntilStable, goal.longest_period.is_some()),
+            (Setting::KeepEvery, goal.snapshot_every.is_some()),
+            (Setting::Output, files.output.is_some()),
+            (Setting::InPlace, files.in_place),
+            (Setting::Force, files.force),
+            (Setting::Resume, files.resume),
+            (Setting::Restart, files.restart),
+            (Setting::CheckpointEvery, files.expects_checkpoints),
+        ];
+        for (setting, is_given) in given {
+            reject_if!(is_given && !obeyed.contains(&setting), "{work} has no use for " (setting); "leave it out");
+        }
+        self.check()
+    }
+
+    /// Returns the folder for boards between passes, and makes it if need be.
+    pub(crate) fn scratch_folder(&self) -> Result<PathBuf> {
+        let output = self.files.resolved_output()?;
+        scratch_folder(
+            self.settings.scratch.folder.as_deref(),
+            output.as_ref().and_then(|output| output.file()),
+        )
     }
 }

@@ -1,10 +1,11 @@
 //! Advancing a board, and counting its objects.
 
-use super::advance::{OpenBoard, advance, advance_into};
+use super::advance::{advance, advance_into};
 use super::builder::Run;
 use super::settings::Settings;
-use crate::base::error::{Result, first_fault};
+use crate::base::error::Result;
 use crate::base::geometry::Edges;
+use crate::base::message::Setting;
 use crate::observe::census::{Census, CensusSink, CensusTaker, count_spans};
 use crate::run::engine::{Goal, WorkLog};
 use crate::step::pass::Measures;
@@ -34,27 +35,19 @@ impl Run {
     }
 
     fn take_census(&self, max_period: u64) -> Result<Census> {
-        let Self { input, goal, files, settings, .. } = self;
-        first_fault([
-            (
-                files.output.is_some() || files.in_place,
-                "a census writes no board; make that in a run of its own",
-            ),
-            (
-                goal.is_counted || goal.longest_period.is_some(),
-                "a census cannot go with `Run::stats` or `Run::until_stable`",
-            ),
-        ])?;
-        self.check()?;
+        let Self { input, goal, settings, .. } = self;
+        self.check_only("a census", &[Setting::Generations, Setting::K, Setting::Engine, Setting::Region])?;
         let context = settings.context();
-        let first = OpenBoard::open(input, settings)?;
-        let info = first.board.info;
+        let first = settings.open(input)?;
+        let info = first.info;
         let taker = CensusTaker::new(&info, max_period, settings.resources)?;
-        let with_notes =
-            |census: Census| Census { notes: [first.notes.so_far(), census.notes].concat(), ..census };
+        let with_notes = |census: Census| Census {
+            notes: [first.notes.worded(settings.wording), census.notes].concat(),
+            ..census
+        };
 
         let last = if goal.generations == 0 && goal.region.is_none() {
-            first.board.clone()
+            first.clone()
         } else if info.edges == Edges::Grow || goal.region.is_some() {
             goal.wanted_part(&advance(&first, goal, settings)?, &context)?
         } else if let Some(board) = advance_and_count(&first, goal, settings, &taker, &context)? {
@@ -70,13 +63,13 @@ impl Run {
 
 /// Counts a bounded board as it leaves the last pass, or else returns it.
 fn advance_and_count(
-    from: &OpenBoard,
+    from: &Board,
     goal: &Goal,
     settings: &Settings,
     taker: &CensusTaker,
     context: &Context,
 ) -> Result<Option<Board>> {
-    let info = from.board.info;
+    let info = from.info;
     let sink = CensusSink::new(taker, &info, settings.resources, context.meter())?;
     let mut settings = settings.clone();
     settings.resources = sink.left_for_pass;

@@ -1,23 +1,28 @@
 //! Comparing two boards.
 
 use super::builder::Run;
-use crate::base::error::{Result, Within, first_fault};
+use crate::base::error::{Result, Within, reject_if};
 use crate::base::geometry::{Edges, Point, Region};
-use crate::base::sync::lock;
-use crate::store::format::Recipient;
-use crate::store::format::{Input, Opened, Source};
-use crate::store::storage::scratch_folder;
+use crate::base::message::{Setting, say};
+use crate::base::threads::lock;
+use crate::store::format::{Input, Recipient, Source};
+use serde::{Serialize, Serializer};
 
-/// Where two boards differ.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The cells in which two boards differ. It serialises as the command's `--json` prints it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The cells that are alive in just one of them.
+    /// The number of cells that are alive in just one of the boards.
     pub differing: u128,
-    /// Their bounding box, if there are any, in the coordinates of the first board's origin.
+    /// The bounding box of the differing cells, if there are any, in the coordinates of the first board's origin.
+    #[serde(serialize_with = "flat_region")]
     pub bounds: Option<Region>,
     /// Things that the user should be told, such as that the boards' generations differ.
     pub notes: Vec<String>,
+}
+
+fn flat_region<S: Serializer>(region: &Option<Region>, serializer: S) -> Result<S::Ok, S::Error> {
+    region.map(Region::to_json).serialize(serializer)
 }
 
 impl Run {
@@ -34,30 +39,20 @@ impl Run {
     /// ```
     ///
     /// # Errors
-    /// As for [`execute`](Self::execute), or if the boards cannot be compared, or the run has generations or a region.
+    /// If the boards cannot be compared, the run has generations, a region or statistics, or
+    /// [`execute`](Self::execute) would fail.
     pub fn diff(&self, other: &Input) -> Result<Difference> {
         let inputs = [&self.input, other];
-        let is_advanced = self.goal.generations > 0 || self.goal.region.is_some() || self.files.in_place;
-        first_fault([
-            (
-                matches!(self.files.recipient(), Some(Recipient::Memory)),
-                "a difference has no report to hold cells; give it to a file or a sink",
-            ),
-            (is_advanced, "boards are compared as they are; advance or crop each in a run of its own"),
-            (
-                inputs.iter().all(|input| matches!(input.source, Source::Stdin)),
-                "only one of the boards can be standard input",
-            ),
-        ])?;
-        self.check()?;
+        self.check_only("comparing boards", &[Setting::Output, Setting::Force, Setting::Restart])?;
+        reject_if!(matches!(self.files.recipient(), Some(Recipient::Memory)), "a difference has no report to hold cells"; "give it to a file or a sink");
+        reject_if!(
+            inputs.iter().all(|input| matches!(input.source, Source::Stdin)),
+            "only one of the boards can be standard input"
+        );
         let context = self.settings.context();
-        let output = self.files.resolved_output()?;
-        let scratch = scratch_folder(
-            self.settings.scratch.folder.as_deref(),
-            output.as_ref().and_then(|output| output.file()),
-        )?;
-        let Opened { board: first, notes: first_notes, .. } = self.input.open(&context, &scratch)?;
-        let Opened { board: second, notes: second_notes, .. } = other.open(&context, &scratch)?;
+        let scratch = self.scratch_folder()?;
+        let first = self.input.open(&context, &scratch)?.board;
+        let second = other.open(&context, &scratch)?.board;
         let (mut board, bounds) = first.difference(&second, &context).within(format_args!(
             "cannot compare {} with {}",
             self.input.name(),
@@ -69,7 +64,8 @@ impl Run {
         }
         let report = Self { input: Input::made_from(board, &inputs), ..self.clone() }.execute()?;
 
-        let mut notes = [first_notes.so_far(), second_notes.so_far(), report.notes].concat();
+        let wording = self.settings.wording;
+        let mut notes = [first.notes.worded(wording), second.notes.worded(wording), report.notes].concat();
         let [first, second] = [first.info, second.info];
         if first.generation != second.generation {
             notes.push(format!(
@@ -82,9 +78,11 @@ impl Run {
         }
         if first.origin != second.origin && first.edges != Edges::Grow && second.edges != Edges::Grow {
             let [Point { x, y }, Point { x: other_x, y: other_y }] = [first.origin, second.origin];
-            notes.push(format!(
-                "the boards have the origins {x},{y} and {other_x},{other_y}, and are compared corner on corner; give `Edges::Grow` to compare them by their coordinates"
-            ));
+            let note = say![
+                "the boards have the origins {x},{y} and {other_x},{other_y}, and are compared corner on corner";
+                "give " GrowEdges " to compare them by their coordinates"
+            ];
+            notes.push(note.worded(wording));
         }
         let bounds = Some(*lock(&bounds)).filter(|bounds| !bounds.size.is_empty());
         Ok(Difference { differing: report.population, bounds, notes })

@@ -4,15 +4,16 @@ use super::advance::advance_to_output;
 use super::builder::Run;
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::Result;
 use crate::base::geometry::Edges;
+use crate::base::message::say;
 use crate::base::meter::{Phase, Usage};
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::run::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
 use crate::run::recovery::{Recovery, Remaining, Resumed, Start, start};
 use crate::step::rows::{Collector, WriteRows};
-use crate::store::board::{BoardInfo, Context};
-use crate::store::format::{Kind, Notes, Recipient, losses};
+use crate::store::board::{BoardInfo, Context, Notes};
+use crate::store::format::{Kind, Recipient, losses};
 use crate::store::storage::system;
 use std::time::Instant;
 
@@ -68,7 +69,9 @@ impl<'a> Execution<'a> {
         run.check()?;
         let context = run.settings.context();
         let Start { goal, recovery, first, input_notes, resumed_from, remaining } =
-            start_either_goal(run, &context)?;
+            start(&run.input, run.goal, &run.files, &run.settings.scratch, &context)?;
+        // The checkpoint may have given the goal a longer period.
+        run.settings.check_room_to_watch(&goal).map_err(|error| recovery.abandon(error))?;
         let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
         Ok((Self { run, goal, started, context, recovery, first, input_notes, resumed_from, log }, remaining))
     }
@@ -101,7 +104,7 @@ impl<'a> Execution<'a> {
         let Self { run, goal, context, recovery, first, log, .. } = self;
         let writer = PopulationWriter {
             file: recovery.open_stats()?,
-            pipe: run.files.pipes_stats.then(|| run.settings.cancel.clone()),
+            pipe: run.files.pipes_stats().then(|| run.settings.cancel.clone()),
             has_changes: goal.counts_changes,
             first: *first,
             listener: run.on_population.clone(),
@@ -132,7 +135,7 @@ impl<'a> Execution<'a> {
             generation,
             rule,
             edges,
-            origin: [origin.x, origin.y],
+            origin: origin.into(),
             background,
             population: outcome.summary.population,
             digest: outcome.summary.digest(size),
@@ -165,7 +168,7 @@ impl<'a> Execution<'a> {
     }
 
     fn notes(&self, last: &BoardInfo) -> Vec<String> {
-        let mut notes = self.input_notes.so_far();
+        let mut notes = self.input_notes.worded(self.run.settings.wording);
         notes.extend(self.recovery.notes.iter().cloned());
         let Some(format) = self.recovery.publisher.output.as_ref().map(|output| output.encoding.format)
         else {
@@ -174,28 +177,9 @@ impl<'a> Execution<'a> {
         notes.extend(losses(format, last));
         let keeps_walls = matches!(format.kind, Kind::Rle | Kind::Macrocell) && last.edges != Edges::Grow;
         if self.goal.region.is_some() && self.run.goal.on_plane.is_none() && keeps_walls {
-            notes.push(
-                "the region has dead edges; to leave it on the infinite plane, give `Run::on_plane`".into(),
-            );
+            let note = say!["the region has dead edges"; "to leave it on the infinite plane, give " OnPlane];
+            notes.push(note.worded(self.run.settings.wording));
         }
         notes
     }
-}
-
-/// What `--until-stable` looked for by default in the first release.
-const FIRST_DEFAULT_PERIOD: u64 = 64;
-
-/// Starts a run, or else takes up one that the same command began under the defaults of an earlier release: that
-/// period, and dead edges for every region.
-fn start_either_goal(run: &Run, context: &Context) -> Result<Start> {
-    let begin = |goal: Goal| start(&run.input, goal, &run.files, &run.settings.scratch, context);
-    let older = match run.goal {
-        goal if goal.has_default_period => Some(Goal { longest_period: Some(FIRST_DEFAULT_PERIOD), ..goal }),
-        goal @ Goal { region: Some(_), on_plane: None, .. } => Some(Goal { on_plane: Some(false), ..goal }),
-        _ => None,
-    };
-    begin(run.goal).or_else(|refusal| {
-        let older = older.filter(|_| refusal.kind() == ErrorKind::Refused && run.files.continues());
-        older.and_then(|goal| begin(goal).ok()).filter(|start| start.resumed_from.is_some()).ok_or(refusal)
-    })
 }

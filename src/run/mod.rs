@@ -19,7 +19,6 @@ pub(crate) mod engine;
 mod execution;
 #[cfg(test)]
 mod fault_tests;
-mod fields;
 mod local;
 mod populations;
 pub(crate) mod recovery;
@@ -30,13 +29,14 @@ mod verify;
 
 #[cfg(feature = "python")]
 pub(crate) use advance::advance_to_cells;
-pub(crate) use advance::{OpenBoard, advance, advance_into};
+pub(crate) use advance::{advance, advance_into};
 pub use builder::Run;
 pub use diff::Difference;
 #[cfg(feature = "mpi")]
 pub(crate) use execution::Execution;
-pub use fields::{BoardFields, RunFields};
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
 pub use stepper::Stepper;
-pub use verify::{Damage, foreign_header, verify_with_notes};
+pub use verify::Damage;
+#[cfg(feature = "cli")]
+pub(crate) use verify::Verification;

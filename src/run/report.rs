@@ -1,50 +1,62 @@
-//! What a run tells its caller.
+//! The report that a run returns.
 
 use crate::base::geometry::{Edges, Size};
 use crate::base::meter::{Phase, Usage};
 use crate::base::rule::Rule;
+use crate::base::serial::{as_bit, as_text};
 use crate::run::engine::Engine;
 use crate::run::recovery::Resumed;
 use crate::step::kernel::Kernel;
 use crate::step::rows::{Cells, Digest};
+use serde::Serialize;
 
-/// The board that a run ended with, and what the run took.
-#[derive(Clone, Debug)]
+/// The board that a run ended with, and what the run took. It serialises as the command's `--json` prints it.
+///
+/// The counts and times of the work leave out whatever was done before a resume.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// On the infinite plane, that of the bounding box, which may be empty.
+    /// The board's size. On the infinite plane it is the size of the bounding box, which may be empty.
+    #[serde(flatten)]
     pub size: Size,
     /// The generation reached.
     pub generation: u64,
     /// The rule.
+    #[serde(with = "as_text")]
     pub rule: Rule,
-    /// What lies outside the board.
+    /// The edges: what lies outside the board.
+    #[serde(with = "as_text")]
     pub edges: Edges,
     /// The x and y of the top-left cell.
     pub origin: [i64; 2],
     /// Whether the infinite plane is alive outside the board. False for a bounded board.
+    #[serde(with = "as_bit")]
     pub background: bool,
-    /// The cells that differ from the background.
+    /// The number of cells that differ from the background.
     pub population: u128,
-    /// A fingerprint of the size and the cells.
+    /// A checksum of the size and the cells.
+    #[serde(with = "as_text")]
     pub digest: Digest,
     /// The cells themselves, if the output was [`Output::memory`](crate::Output::memory).
+    #[serde(skip)]
     pub cells: Option<Cells>,
     /// The first generation of the cycle, if the run stopped because the board repeats.
     pub stable_at: Option<u64>,
-    /// The length of that cycle.
+    /// The period of the board's cycle, if the run stopped because the board repeats.
     pub period: Option<u64>,
     /// The longest period that was looked for, if any was.
     pub max_period: Option<u64>,
     /// The engine that was used.
+    #[serde(with = "as_text")]
     pub engine: Engine,
     /// The k that was asked for, or else the deepest that was chosen.
     pub k: u64,
-    /// The passes that advanced the board. Like all that follows, it leaves out the runs that were resumed.
+    /// The number of passes that advanced the board.
     pub passes: u64,
-    /// The threads that were allowed.
+    /// The number of threads that were allowed.
     pub threads: usize,
     /// The kernel that was used.
+    #[serde(with = "as_text")]
     pub kernel: Kernel,
     /// Bytes read from files and pipes.
     pub bytes_read: u64,
@@ -52,23 +64,25 @@ pub struct Report {
     pub bytes_written: u64,
     /// The time on the clock.
     pub seconds: f64,
-    /// Cells times generations, for each of those seconds.
+    /// The cells times the generations, divided by `seconds`.
     pub cell_updates_per_second: f64,
-    /// Where the time went.
+    /// The time in each phase of the work.
+    #[serde(flatten)]
     pub timing: Timing,
-    /// The share of the cells stepped that were halo or padding, and so were thrown away. Quiet cells that
-    /// were skipped count against it.
+    /// The share of the stepped cells that were halo or padding, and so were thrown away. It is understated where
+    /// quiet cells were skipped.
     pub halo_fraction: f64,
-    /// The cells that were stepped, halos included, for each that was advanced. It is far below 1 where little moves,
-    /// and 0 if HashLife did all the work.
+    /// The cells that were stepped, halos included, divided by the cells that were advanced. It is far below 1 where
+    /// little moves, and 0 if HashLife did all the work.
     pub stepped_fraction: f64,
     /// The most resident memory that this process has had, in bytes.
+    #[serde(rename = "peak_memory_bytes")]
     pub peak_memory: u64,
-    /// The MPI ranks that shared the board, or 1.
+    /// The number of MPI ranks that shared the board, or 1.
     pub ranks: u64,
-    /// The halos that they sent to each other.
+    /// The number of halos that the ranks sent to each other.
     pub halo_messages: u64,
-    /// Where the run took up an earlier one.
+    /// The place from which the run continued an earlier one.
     pub resumed_from: Option<Resumed>,
     /// Things that the user should be told, such as what the output's format cannot hold.
     pub notes: Vec<String>,
@@ -76,20 +90,26 @@ pub struct Report {
 
 /// The seconds that a computing thread spent in each phase, on average. Other threads do the reading and
 /// writing meanwhile, so storage shows only where it is waited for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Timing {
-    /// Waiting for bytes to arrive.
+    /// The time spent waiting for bytes to be read.
+    #[serde(rename = "read_wait_seconds")]
     pub read_wait: f64,
-    /// Checking and decoding them, parsing a pattern, or making a soup.
+    /// The time spent checking and decoding bytes, parsing a pattern, or making a soup.
+    #[serde(rename = "decode_seconds")]
     pub decode: f64,
-    /// Stepping and counting cells.
+    /// The time spent stepping and counting cells.
+    #[serde(rename = "compute_seconds")]
     pub compute: f64,
-    /// Encoding rows, with their checksums and digest.
+    /// The time spent encoding rows, with their checksums and digest.
+    #[serde(rename = "encode_seconds")]
     pub encode: f64,
-    /// Waiting for bytes to leave, and for syncs.
+    /// The time spent waiting for bytes to be written and synced.
+    #[serde(rename = "write_wait_seconds")]
     pub write_wait: f64,
-    /// Waiting for other ranks' halos.
+    /// The time spent waiting for other ranks' halos.
+    #[serde(rename = "halo_wait_seconds")]
     pub halo_wait: f64,
 }
 

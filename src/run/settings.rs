@@ -1,15 +1,19 @@
 //! How a run is worked out. None of this changes its cells.
 
-use crate::base::error::{Error, Result, first_fault};
+use crate::base::error::{Error, Result, reject_if};
+use crate::base::message::{Setting, Wording, as_rust_item, say};
 use crate::base::meter::Meter;
 use crate::run::cost::{BitsPerCell, Workload};
 use crate::run::engine::{Engine, Goal, Listener, Progress};
 use crate::run::recovery::ScratchOptions;
 use crate::step::kernel::Kernel;
 use crate::step::pass::{Resources, Threads, queue_divisor};
-use crate::store::board::{BoardInfo, Context};
+use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::codec::Bits;
-use crate::store::storage::{Disk, IoMethod, Limiter, RealDisk, Storage, cgroup_memory_limit};
+use crate::store::format::Input;
+use crate::store::storage::{
+    Disk, IoMethod, Limiter, RealDisk, Storage, cgroup_memory_limit, scratch_folder,
+};
 use bytesize::ByteSize;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
@@ -39,6 +43,8 @@ pub(crate) struct Settings {
     pub cancel: Arc<AtomicBool>,
     pub on_progress: Listener<Progress>,
     pub disk: Arc<dyn Disk>,
+    /// The names that notes give to settings.
+    pub wording: Wording,
 }
 
 impl Default for Settings {
@@ -62,20 +68,17 @@ impl Default for Settings {
             cancel: Arc::default(),
             on_progress: None,
             disk: Arc::new(RealDisk),
+            wording: as_rust_item,
         }
     }
 }
 
 impl Settings {
     pub fn check(&self) -> Result<()> {
-        first_fault([
-            (self.k == Some(0), "`Run::k` must be at least 1"),
-            (
-                !(1..=MOST_THREADS).contains(&self.resources.threads.most()),
-                "`Run::threads` must be from 1 to 4096",
-            ),
-            (self.io_limit == Some(0), "`Run::io_limit` must be above 0"),
-        ])
+        reject_if!(self.k == Some(0), K " must be at least 1");
+        reject_if!(!(1..=MOST_THREADS).contains(&self.resources.threads.most()), Threads " must be from 1 to 4096");
+        reject_if!(self.io_limit == Some(0), IoLimit " must be above 0");
+        Ok(())
     }
 
     pub fn set_memory(&mut self, bytes: u64) {
@@ -89,17 +92,15 @@ impl Settings {
         if needed <= self.resources.memory {
             return Ok(());
         }
-        Err(Error::refused(format!(
-            "watching for a repeat needs at least {}, more than the {} allowed; lower the period of `Run::until_stable`, or raise `Run::memory`",
-            ByteSize(needed),
-            ByteSize(self.resources.memory)
-        )))
+        Err(Error::out_of_memory(
+            say!["watching for a repeat needs at least " (ByteSize(needed)) ", more than the " (ByteSize(self.resources.memory)) " allowed"; "lower " MaxPeriod ", or raise " Memory],
+        ))
     }
 
     /// Adds to an error about memory that a cgroup has set the limit, and not the user, if that is so.
     pub fn explain(&self, error: Error) -> Error {
-        let is_held_back =
-            self.resources.memory < self.memory_asked && error.to_string().contains("`Run::memory`");
+        let is_held_back = self.resources.memory < self.memory_asked
+            && error.settings().any(|setting| setting == Setting::Memory);
         match cgroup_memory_limit().filter(|_| is_held_back) {
             Some(limit) => error.followed_by(format_args!(
                 "\nMemory is held to three quarters of the {} that this container or job may have.",
@@ -107,6 +108,12 @@ impl Settings {
             )),
             None => error,
         }
+    }
+
+    /// Opens the input of work that writes no file of its own.
+    pub fn open(&self, input: &Input) -> Result<Board> {
+        let scratch = scratch_folder(self.scratch.folder.as_deref(), None)?;
+        Ok(input.open(&self.context(), &scratch)?.board)
     }
 
     /// The means for one piece of work, with a meter of its own.

@@ -1,9 +1,10 @@
 //! One board in memory, advanced again and again.
 
-use super::advance::{OpenBoard, advance_to_cells};
+use super::advance::advance_to_cells;
 use super::builder::Run;
 use super::settings::Settings;
 use crate::base::error::Result;
+use crate::base::message::Setting;
 use crate::run::engine::Goal;
 use crate::step::pass::Workspace;
 use crate::step::rows::Cells;
@@ -35,17 +36,18 @@ pub struct Stepper {
 }
 
 impl Stepper {
-    /// Reads a run's input. Its resources, listener and cancel flag serve for every advance; its length, region,
-    /// statistics and outputs are not used.
+    /// Reads a run's input into memory. The run's resources, listener and cancel flag serve for every advance.
     ///
     /// # Errors
-    /// If the input cannot be read, or is larger than [`Run::memory`].
+    /// If the input cannot be read or is larger than [`Run::memory`], or the run has generations, a region or
+    /// outputs.
     pub fn open(run: Run) -> Result<Self> {
+        run.check_only("a stepper", &[Setting::K, Setting::Engine])?;
         let Run { input, settings, .. } = run;
         let mut workspace = Workspace::default();
-        let first = OpenBoard::open(&input, &settings)?;
+        let first = settings.open(&input)?;
         let (info, cells) = advance_to_cells(&first, &Goal::after(0), &settings, &mut workspace)?;
-        Ok(Self { settings, workspace, info, cells, notes: first.notes.so_far() })
+        Ok(Self { notes: first.notes.worded(settings.wording), settings, workspace, info, cells })
     }
 
     /// Goes on by some generations.
@@ -54,7 +56,7 @@ impl Stepper {
     /// If it is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let info = BoardInfo { size: self.cells.size(), ..self.info };
-        let from = OpenBoard::new(Board::dense(info, Arc::new(self.cells.clone())), false);
+        let from = Board::dense(info, Arc::new(self.cells.clone()));
         (self.info, self.cells) =
             advance_to_cells(&from, &Goal::after(generations), &self.settings, &mut self.workspace)?;
         Ok(())
@@ -82,7 +84,7 @@ impl Stepper {
 
     /// The x and y of the top-left cell.
     pub fn origin(&self) -> [i64; 2] {
-        [self.info.origin.x, self.info.origin.y]
+        self.info.origin.into()
     }
 
     /// Whether the infinite plane is alive outside the cells. False for a bounded board.

@@ -3,19 +3,27 @@
 use super::builder::Run;
 use crate::base::error::{ErrorKind, Result};
 use crate::step::rows::for_each_block;
-use crate::store::format::{Input, Opened};
-use crate::store::storage::scratch_folder;
-use serde_json::{Map, Value};
+use crate::store::board::{Board, BoardCells};
+use crate::store::format::Header;
 use std::ops::Range;
 
-/// Rows that cannot be read.
+/// A range of rows that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Damage {
-    /// Consecutive rows, in whole blocks.
+    /// The damaged rows, in whole blocks.
     pub rows: Range<u64>,
-    /// What is wrong with the first of them.
+    /// The fault in the first damaged block.
     pub cause: String,
+}
+
+/// Everything that verifying a board has found.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) struct Verification {
+    pub damage: Vec<Damage>,
+    pub notes: Vec<String>,
+    /// The header of a `.board` file whose codec this program lacks, so that its cells were not decoded.
+    pub foreign_header: Option<Header>,
 }
 
 impl Run {
@@ -32,54 +40,59 @@ impl Run {
     /// ```
     ///
     /// # Errors
-    /// If the board cannot be opened at all, as when its header is damaged.
+    /// If the board cannot be opened at all, as when its header is damaged, or the run has generations or outputs.
     pub fn verify(&self) -> Result<Vec<Damage>> {
-        verify_with_notes(self).map(|(found, _)| found)
+        self.verification().map(|found| found.damage)
     }
-}
 
-/// Does what [`Run::verify`] does, and also returns the notes on the input.
-pub fn verify_with_notes(run: &Run) -> Result<(Vec<Damage>, Vec<String>)> {
-    let mut input = run.input.clone().even_if_short();
-    if let Some(stand_in) = input.foreign_codec()? {
-        input = input.codec(stand_in);
-    }
-    let context = run.settings.context();
-    let scratch = scratch_folder(run.settings.scratch.folder.as_deref(), None)?;
-    let Opened { board, notes, .. } = input.open(&context, &scratch)?;
-    if board.sparse(false).or(board.sparse(true)).is_some() {
+    /// Does what [`verify`](Self::verify) does, and returns all that it finds.
+    pub(crate) fn verification(&self) -> Result<Verification> {
+        self.check_only("verifying a board", &[])?;
+        let mut input = self.input.clone().even_if_short();
+        let mut foreign_header = None;
+        if let Some(stand_in) = input.foreign_codec()? {
+            foreign_header = Some(stand_in.header.clone());
+            input = input.codec(stand_in);
+        }
+        let board = self.settings.open(&input)?;
         // Opening a pattern has parsed all of it.
-        return Ok((Vec::new(), notes.so_far()));
-    }
-    let rows = board.rows(&context)?;
-    let height = board.info.size.height;
-    board.info.pass(0, context.resources).check()?;
-    let mut found = Vec::<Damage>::new();
-    let mut next = 0;
-    while next < height {
-        let result = for_each_block(&*rows, next..height, context.resources.kernel, |y, rows| {
-            next = y + rows.height() as u64;
-            context.meter().check()
-        });
-        let Err(error) = result else { break };
-        if !matches!(error.kind(), ErrorKind::Data | ErrorKind::Io) {
-            return Err(error);
+        let is_pattern = matches!(board.cells, BoardCells::Sparse { .. });
+        let damage = if is_pattern { Vec::new() } else { self.find_damage(&board)? };
+        let mut notes = board.notes.worded(self.settings.wording);
+        if foreign_header.is_some() {
+            notes.push(
+                "its codec is not here, so the checksums were checked but the cells were not read".into(),
+            );
         }
-        // Nothing can be read after a fault in a pipe, or after the end of a file.
-        let is_final = rows.is_one_shot() || next >= rows.rows_present();
-        let end = if is_final { height } else { height.min(next + rows.block_rows()) };
-        match found.last_mut() {
-            Some(last) if last.rows.end == next => last.rows.end = end,
-            _ => found.push(Damage { rows: next..end, cause: error.without(&input.name()).to_string() }),
-        }
-        next = end;
+        Ok(Verification { damage, notes, foreign_header })
     }
-    Ok((found, notes.so_far()))
-}
 
-/// The header of an input, as it is stored, if that is a `.board` file whose codec is not here.
-pub fn foreign_header(input: &Input) -> Result<Option<Map<String, Value>>> {
-    let Some(stand_in) = input.foreign_codec()? else { return Ok(None) };
-    let fields = serde_json::to_value(stand_in.header).and_then(serde_json::from_value);
-    Ok(Some(fields.map_err(std::io::Error::from)?))
+    fn find_damage(&self, board: &Board) -> Result<Vec<Damage>> {
+        let context = self.settings.context();
+        let rows = board.rows(&context)?;
+        let height = board.info.size.height;
+        board.info.pass(0, context.resources).check()?;
+        let mut found = Vec::<Damage>::new();
+        let mut next = 0;
+        while next < height {
+            let result = for_each_block(&*rows, next..height, context.resources.kernel, |y, rows| {
+                next = y + rows.height() as u64;
+                context.meter().check()
+            });
+            let Err(error) = result else { break };
+            if !matches!(error.kind(), ErrorKind::Data | ErrorKind::Io) {
+                return Err(error);
+            }
+            // Nothing can be read after a fault in a pipe, or after the end of a file.
+            let is_final = rows.is_one_shot() || next >= rows.rows_present();
+            let end = if is_final { height } else { height.min(next + rows.block_rows()) };
+            let cause = error.outside(&self.input.name()).worded(self.settings.wording);
+            match found.last_mut() {
+                Some(last) if last.rows.end == next => last.rows.end = end,
+                _ => found.push(Damage { rows: next..end, cause }),
+            }
+            next = end;
+        }
+        Ok(found)
+    }
 }

@@ -2,20 +2,19 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Region, Size};
-use crate::run::OpenBoard;
 use crate::run::engine::Goal;
-use crate::store::board::BoardInfo;
+use crate::store::board::{Board, BoardInfo};
 
 #[derive(Clone)]
 pub(super) struct CachedBoard {
-    pub open: OpenBoard,
+    pub board: Board,
     /// The part of it that is right, if not all is.
     pub region: Option<Region>,
 }
 
 impl CachedBoard {
     pub fn info(&self) -> BoardInfo {
-        self.open.board.info
+        self.board.info
     }
 
     pub fn goal(&self, generation: u64, region: Option<Region>) -> Goal {
@@ -50,8 +49,8 @@ pub(super) struct Cache {
 }
 
 impl Cache {
-    pub fn new(first: OpenBoard) -> Self {
-        Self { first: CachedBoard { open: first, region: None }, wide: None, latest: None }
+    pub fn new(first: Board) -> Self {
+        Self { first: CachedBoard { board: first, region: None }, wide: None, latest: None }
     }
 
     /// The latest board from which a region, or the whole board, can be taken to a generation.

@@ -6,11 +6,12 @@ mod sample;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Edges, Region};
+use crate::base::message::Setting;
 use crate::base::rule::Rule;
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
 use crate::run::cost::Machine;
 use crate::run::engine::{Goal, Progress, WorkLog};
-use crate::run::{OpenBoard, Run, Settings, advance, advance_into};
+use crate::run::{Run, Settings, advance, advance_into};
 use crate::step::pass::Resources;
 use crate::store::board::{Board, BoardCells, BoardInfo, light_cone};
 use cache::{Cache, CachedBoard};
@@ -49,12 +50,13 @@ impl Scene {
     /// Opens a run's input. Its resources, listener and cancel flag serve for every picture; its length,
     /// region and outputs are not used.
     pub fn open(run: Run) -> Result<Self> {
+        run.check_only("a scene", &[Setting::K, Setting::Engine])?;
         let Run { input, settings, .. } = run;
-        let mut open = OpenBoard::open(&input, &settings)?;
-        if open.board.is_one_shot() {
-            open = OpenBoard { board: advance(&open, &Goal::after(0), &settings)?, is_trimmed: true, ..open };
+        let mut board = settings.open(&input)?;
+        if board.is_one_shot() {
+            board = Board { notes: board.notes.clone(), ..advance(&board, &Goal::after(0), &settings)? };
         }
-        let mut scene = Self::with_pattern(open, settings, input.path().is_some())?;
+        let mut scene = Self::with_pattern(board, settings, input.path().is_some())?;
         scene.may_hide_pattern = scene.is_file && !scene.is_whole();
         Ok(scene)
     }
@@ -67,7 +69,12 @@ impl Scene {
 
     /// What was left out of the input, or guessed.
     pub fn notes(&self) -> Vec<String> {
-        self.cache.first.open.notes.so_far()
+        self.input().notes.worded(self.settings.wording)
+    }
+
+    /// Returns the board at the input's own generation.
+    pub(crate) fn input(&self) -> &Board {
+        &self.cache.first.board
     }
 
     /// The input's own generation, which is the earliest that can be shown.
@@ -99,10 +106,9 @@ impl Scene {
     /// The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than a pattern.
     pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
         if self.may_hide_pattern {
-            let first = &self.cache.first.open;
-            if let Some(board) = as_pattern(&first.board, &self.settings)? {
-                *self =
-                    Self::with_pattern(OpenBoard { board, ..first.clone() }, self.settings.clone(), false)?;
+            if let Some(pattern) = as_pattern(self.input(), &self.settings)? {
+                let board = Board { cells: pattern.cells, ..self.input().clone() };
+                *self = Self::with_pattern(board, self.settings.clone(), false)?;
             }
             self.may_hide_pattern = false;
         }
@@ -153,7 +159,7 @@ impl Scene {
         let is_plane = info.edges == Edges::Grow;
         // HashLife takes over a long way on the plane, even from a board that streaming has left as rows.
         let may_leap = self.is_whole() && is_plane && !info.rule.has_b0() && !info.background;
-        if may_leap || steps == 0 && matches!(from.open.board.cells, BoardCells::Sparse { .. }) {
+        if may_leap || steps == 0 && matches!(from.board.cells, BoardCells::Sparse { .. }) {
             return 0.0;
         }
         let grown = if is_plane { info.covering(info.region().padded(steps / 2)) } else { info };
@@ -169,7 +175,7 @@ impl Scene {
         1e-4 + bytes_read / machine.read_rate + (stepping + drawing) / threads.most() as f64
     }
 
-    fn of(first: OpenBoard, settings: Settings, is_file: bool) -> Self {
+    fn of(first: Board, settings: Settings, is_file: bool) -> Self {
         Self {
             settings,
             is_file,
@@ -181,10 +187,10 @@ impl Scene {
     }
 
     /// A scene that follows its board's lone pattern, if there is one.
-    fn with_pattern(first: OpenBoard, settings: Settings, is_file: bool) -> Result<Self> {
+    fn with_pattern(first: Board, settings: Settings, is_file: bool) -> Result<Self> {
         let mut scene = Self::of(first, settings, is_file);
         if !scene.is_whole() {
-            scene.pattern = LonePattern::of(&scene.cache.first.open.board, &scene.settings)?;
+            scene.pattern = LonePattern::of(scene.input(), &scene.settings)?;
         }
         Ok(scene)
     }
@@ -195,7 +201,7 @@ impl Scene {
         Self {
             pattern,
             may_hide_pattern: self.may_hide_pattern,
-            ..Self::of(self.cache.first.open.clone(), settings, self.is_file)
+            ..Self::of(self.input().clone(), settings, self.is_file)
         }
     }
 
@@ -209,7 +215,7 @@ impl Scene {
 
     /// Whether the board is advanced whole rather than by light cones.
     fn is_whole(&self) -> bool {
-        let Board { info, cells } = &self.cache.first.open.board;
+        let Board { info, cells, .. } = self.input();
         info.size.cells() <= SMALL
             || info.edges == Edges::Grow && matches!(cells, BoardCells::Sparse { .. }) && !info.rule.has_b0()
     }
@@ -227,14 +233,14 @@ impl Scene {
     fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<CachedBoard> {
         let region = region.filter(|region| !self.is_whole() && !covers_just(self.first(), *region));
         let from = self.cache.nearest(generation, region)?;
-        let must_trim = self.edges() == Edges::Grow && !from.open.is_trimmed && region.is_none();
+        let must_trim = self.edges() == Edges::Grow && !from.board.is_trimmed && region.is_none();
         if generation == from.info().generation && !must_trim {
             return Ok(from.clone());
         }
         // A remembered margin is used up before a new one is made.
         let region = region.map(|region| from.reaches(generation, region.padded(ahead)));
-        let board = advance(&from.open, &from.goal(generation, region), &self.settings)?;
-        let reached = CachedBoard { open: OpenBoard::new(board, true), region };
+        let board = advance(&from.board, &from.goal(generation, region), &self.settings)?;
+        let reached = CachedBoard { board: Board { is_trimmed: true, ..board }, region };
         self.cache.remember(reached.clone());
         Ok(reached)
     }
@@ -244,7 +250,7 @@ impl Scene {
         // The whole of a bounded board goes straight from the last pass to the canvas.
         let goal = from.goal(generation, Some(region).filter(|region| !covers_just(from.info(), *region)));
         if !region.size.is_empty()
-            && let Some(board) = advance_into(&from.open, &goal, &self.settings, canvas)?
+            && let Some(board) = advance_into(&from.board, &goal, &self.settings, canvas)?
         {
             let log = WorkLog::new(generation, goal.generations, self.settings.on_progress.clone());
             canvas.add_board(&board, &self.settings.context(), &|share| log.copy_has_done(share))?;

@@ -5,7 +5,7 @@
 use super::Scene;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::geometry::{Edges, Point, Region};
-use crate::run::{OpenBoard, Settings};
+use crate::run::Settings;
 use crate::step::sparse::{Extent, SpanList};
 use crate::store::board::{Board, BoardCells, BoardInfo};
 use std::sync::Arc;
@@ -38,11 +38,7 @@ pub(super) fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Bo
         }
     });
     match search {
-        Ok(()) => {
-            let cells =
-                BoardCells::Sparse { spans: Arc::new(spans.sorted()), corner: Point::ZERO, blank: false };
-            Ok(Some(Board { info, cells }))
-        }
+        Ok(()) => Ok(Some(Board::of_spans(info, Arc::new(spans.sorted()), Point::ZERO, false))),
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
         // Damage is reported when a picture needs those rows.
         Err(_) => Ok(None),
@@ -73,11 +69,9 @@ impl LonePattern {
             return Ok(None);
         }
         let bounds = own.relative_to(region.corner()).moved_by(info.origin);
-        let plane = Board {
-            info: BoardInfo { edges: Edges::Grow, ..info.covering(bounds) },
-            cells: BoardCells::Sparse { spans: spans.clone(), corner: own.corner(), blank: false },
-        };
-        let plane = Scene::of(OpenBoard::new(plane, true), settings.clone(), false);
+        let on_plane = BoardInfo { edges: Edges::Grow, ..info.covering(bounds) };
+        let plane =
+            Scene::of(Board::of_spans(on_plane, spans.clone(), own.corner(), false), settings.clone(), false);
         Ok(Some(Box::new(Self { bounds, plane, board: info.region(), clear_until: info.generation })))
     }
 

@@ -233,7 +233,7 @@ fn a_result_in_memory_goes_with_regions_statistics_pasting_and_hashlife() {
 
     let empty = Input::cells(Cells::new(Size::new(8, 8)).unwrap()).edges(Edges::Wrap);
     let torus = Run::new(empty.paste(Input::cells(glider), 6, 6, PasteMode::Or));
-    let lap = in_memory(torus.clone().generations(1000).until_settled().stats(folder.path("pop.csv")));
+    let lap = in_memory(torus.clone().generations(1000).until_stable(None).stats(folder.path("pop.csv")));
     assert_eq!((lap.period, lap.cells), (Some(32), in_memory(torus).cells));
     assert_eq!((folder.statistics().len(), folder.names()), (33, vec!["pop.csv".into()]));
 }

@@ -62,7 +62,7 @@ fn every_generation_is_counted_once() {
         let (history, heard) = (history(&grid, &table, generations), Arc::new(Mutex::new(Vec::new())));
         let listener = heard.clone();
         let run = any_way(rng, folder.input(&grid, &table))
-            .on_population(move |_, population| listener.lock().unwrap().push(population));
+            .on_population(move |count| listener.lock().unwrap().push(count.cells));
         folder.check(
             run.generations(generations as u64).k(rng.u64(2..12)).stats(folder.path("pop.csv")),
             &history[generations],

@@ -212,7 +212,7 @@ fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sa
 
         let run = Run::new(folder.input(&grid, &life))
             .generations(1200)
-            .until_settled()
+            .until_stable(None)
             .stats(folder.path("pop.csv"));
         let run = any_way(rng, run).k(pick(rng, &[7, 70, 300])).checkpoint_every(None);
         let report = folder.check(run, &history[end]);
@@ -228,9 +228,9 @@ fn the_default_finds_the_lap_of_a_glider_in_step_with_a_pulsar_and_a_pentadecath
         "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o";
     let pattern = format!("x = 256, y = 256\n100bo$101bo$99b3o40${pulsar}20$12bo4bo$10b2ob4ob2o$12bo4bo!");
     let input = Input::file(folder.write("a.rle", pattern)).edges(rowlife::Edges::Wrap);
-    let report = Run::new(input.clone()).generations(1 << 20).until_settled().execute().unwrap();
+    let report = Run::new(input.clone()).generations(1 << 20).until_stable(None).execute().unwrap();
     assert_eq!((report.stable_at, report.period), (Some(0), Some(4 * 256 * 15)));
-    let report = Run::new(input).generations(10_000).until_settled().execute().unwrap();
+    let report = Run::new(input).generations(10_000).until_stable(None).execute().unwrap();
     assert_eq!((report.period, report.max_period), (None, Some(1 << 18)));
 }
 

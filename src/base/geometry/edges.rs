@@ -1,11 +1,13 @@
 //! What lies outside a board.
 
 use crate::base::error::Error;
-use std::fmt;
-use std::str::FromStr;
+use strum::VariantNames;
 
 /// What lies outside a board, at every generation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_edges)]
 #[non_exhaustive]
 pub enum Edges {
     /// Dead cells.
@@ -24,19 +26,6 @@ pub enum Edges {
 }
 
 impl Edges {
-    const ALL: [Edges; 6] = [Self::Dead, Self::Alive, Self::Wrap, Self::WrapX, Self::WrapY, Self::Grow];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Dead => "dead",
-            Self::Alive => "alive",
-            Self::Wrap => "wrap",
-            Self::WrapX => "wrap-x",
-            Self::WrapY => "wrap-y",
-            Self::Grow => "grow",
-        }
-    }
-
     /// The edges that wrap on just these axes, and are otherwise dead.
     pub(crate) fn wrapping(x: bool, y: bool) -> Self {
         [[Self::Dead, Self::WrapY], [Self::WrapX, Self::Wrap]][usize::from(x)][usize::from(y)]
@@ -51,21 +40,6 @@ impl Edges {
     }
 }
 
-impl fmt::Display for Edges {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Edges {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|edges| edges.name().eq_ignore_ascii_case(text)).ok_or_else(|| {
-            Error::usage(format!(
-                "unknown edges `{text}`; use one of {}",
-                Self::ALL.map(Self::name).join(", ")
-            ))
-        })
-    }
+fn unknown_edges(text: &str) -> Error {
+    Error::usage(format!("unknown edges `{text}`; use one of {}", Edges::VARIANTS.join(", ")))
 }

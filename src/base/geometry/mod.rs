@@ -10,6 +10,8 @@ mod size;
 
 pub use edges::Edges;
 pub(crate) use limits::{FURTHEST_CELL, FURTHEST_ORIGIN, FURTHEST_PLACEMENT, FURTHEST_REGION};
+#[cfg(feature = "cli")]
+pub(crate) use number::parse_coordinate;
 pub use number::parse_count;
 pub(crate) use point::Point;
 pub(crate) use range::{cut, overlap, rows_within};

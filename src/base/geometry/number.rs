@@ -1,5 +1,6 @@
 //! Whole numbers, as people write them.
 
+use super::limits::FURTHEST_REGION;
 use crate::base::error::{Error, Result};
 
 /// Reads a whole number, as the command line writes it: `4096`, `1_000`, `1.5M`, `64Ki`, `1e9`, `2^40`.
@@ -15,6 +16,15 @@ pub fn parse_count(text: &str) -> Result<u64> {
             "`{text}` is not a whole number below 2^64, such as 4096, 1M, 64Ki, 1e9 or 2^40"
         ))
     })
+}
+
+/// Parses a count that may have a minus sign, and is within 2^62 of zero.
+pub(crate) fn parse_coordinate(text: &str) -> Result<i64> {
+    let (sign, digits) = text.trim().strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    match i64::try_from(parse_count(digits)?) {
+        Ok(distance @ ..=FURTHEST_REGION) => Ok(sign * distance),
+        _ => Err(Error::usage(format!("`{text}` is beyond the limit of 2^62"))),
+    }
 }
 
 fn exact_count(text: &str) -> Option<u64> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// x grows to the right and y downward. Its arithmetic saturates, far beyond any limit on a board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[i64; 2]", into = "[i64; 2]")]
 pub(crate) struct Point {
     pub x: i64,
     pub y: i64,
@@ -27,5 +28,17 @@ impl Point {
     /// Whether neither coordinate is further than `limit` from 0.
     pub fn is_within(self, limit: i64) -> bool {
         self.x.unsigned_abs().max(self.y.unsigned_abs()) <= limit.unsigned_abs()
+    }
+}
+
+impl From<[i64; 2]> for Point {
+    fn from([x, y]: [i64; 2]) -> Self {
+        Self { x, y }
+    }
+}
+
+impl From<Point> for [i64; 2] {
+    fn from(Point { x, y }: Point) -> Self {
+        [x, y]
     }
 }

@@ -1,12 +1,12 @@
 //! A rectangle of cells, and how people write it.
 
-use super::limits::FURTHEST_REGION;
-use super::number::parse_count;
+use super::number::parse_coordinate;
 use super::point::Point;
 use super::range::overlap;
 use super::size::Size;
 use crate::base::error::{Error, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
@@ -71,6 +71,11 @@ impl Region {
         Self::at(self.corner().plus(offset), self.size)
     }
 
+    /// Returns the JSON object that the command and the viewer give for a region.
+    pub(crate) fn to_json(self) -> Value {
+        json!({"x": self.x, "y": self.y, "width": self.size.width, "height": self.size.height})
+    }
+
     /// The smallest region that holds both. An empty region holds nothing, wherever it is.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -93,17 +98,8 @@ impl FromStr for Region {
 
     /// Reads `X,Y,WIDTHxHEIGHT`, or `X,Y,SIDE`.
     fn from_str(text: &str) -> Result<Self> {
-        let coordinate = |text: &str| {
-            let (sign, digits) = text.trim().strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-            let distance =
-                i64::try_from(parse_count(digits)?).ok().filter(|distance| *distance <= FURTHEST_REGION);
-            Ok::<_, Error>(
-                sign * distance
-                    .ok_or_else(|| Error::usage(format!("`{text}` is beyond the limit of 2^62")))?,
-            )
-        };
         match text.split(',').collect::<Vec<_>>()[..] {
-            [x, y, size] => Ok(Self::new(coordinate(x)?, coordinate(y)?, size.parse()?)),
+            [x, y, size] => Ok(Self::new(parse_coordinate(x)?, parse_coordinate(y)?, size.parse()?)),
             _ => Err(Error::usage(format!(
                 "`{text}` is not a region; write X,Y,WIDTHxHEIGHT, as in 100,-50,640x480"
             ))),

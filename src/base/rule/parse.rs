@@ -4,6 +4,7 @@ use super::aliases::ALIASES;
 use super::isotropic::{classes, letter};
 use super::{CENTRE, Neighbourhood, Rule};
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use base64::Engine;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
@@ -27,11 +28,8 @@ fn parse(text: &str) -> Result<Rule> {
     };
     let is_map = text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"));
     if let Some(colon) = text.find(':') {
-        Err(point(
-            text,
-            colon,
-            "a grid is not part of a rule here; give it with `Input::size` and `Input::edges`",
-        ))
+        let remedy = say!["\nGive the grid with " Size " and " Edges "."];
+        Err(point(text, colon, "a grid is not part of a rule here").followed_by(remedy))
     } else if text.starts_with(['#', '.']) {
         table(text)
     } else if is_map {

@@ -4,7 +4,7 @@ use super::Point;
 use super::axis::Axis;
 use super::page::FONT;
 use super::pen::{Area, Drawn, INK, Pen, Pixel};
-use crate::base::words::printable;
+use crate::base::escape::printable;
 use plotters::coord::CoordTranslate;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};

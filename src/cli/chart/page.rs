@@ -2,7 +2,7 @@
 
 use super::pen::{Area, Drawn, GREY, INK, Pen, Pixel};
 use crate::Result;
-use crate::base::words::printable;
+use crate::base::escape::printable;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 

@@ -6,7 +6,7 @@ use super::page::{FONT, Key, Page};
 use super::pen::{Area, COLOURS, Drawn, Nib, Pen};
 use super::runs::{Runs, Series, TimedRun};
 use crate::Result;
-use crate::base::words::printable;
+use crate::base::escape::printable;
 use crate::cli::print::seconds;
 
 /// From the bottom up, so that the waiting sits on top of the work.

@@ -1,7 +1,7 @@
 //! `rowlife census`
 
 use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, is_pipe};
-use crate::cli::print::{ProgressDisplay, SmallOutput, objects, sheet};
+use crate::cli::print::{ProgressDisplay, SmallOutput, json, objects, sheet};
 use crate::cli::signals::with_files;
 use crate::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
@@ -71,7 +71,7 @@ impl CensusArgs {
             outputs.push((file, sheet::draw(&census).into_bytes()));
         }
         SmallOutput::write_all(outputs)?;
-        let text = if self.reporting.json { objects::json(&census)? } else { objects::summary(&census) };
+        let text = if self.reporting.json { json(&census)? } else { objects::summary(&census) };
         self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
     }
 

@@ -1,10 +1,9 @@
 //! `rowlife diff`
 
+use crate::Result;
 use crate::cli::options::{InputOptions, OutputOptions, ReportOptions, ResourceOptions};
-use crate::cli::print::{ProgressDisplay, as_flags, json, table};
+use crate::cli::print::{ProgressDisplay, json, labelled};
 use crate::cli::signals::with_files;
-use crate::{Difference, Region, Result, Size};
-use serde::Serialize;
 use std::path::PathBuf;
 
 /// Count the cells in which two boards differ
@@ -34,44 +33,22 @@ pub struct DiffArgs {
     reporting: ReportOptions,
 }
 
-#[derive(Serialize)]
-struct DifferenceFields<'a> {
-    differing: u128,
-    bounds: Option<BoundsFields>,
-    #[serde(serialize_with = "as_flags")]
-    notes: &'a [String],
-}
-
-#[derive(Serialize)]
-struct BoundsFields {
-    x: i64,
-    y: i64,
-    width: u64,
-    height: u64,
-}
-
 impl DiffArgs {
     pub fn execute(self) -> Result<()> {
         let output = self.output.as_deref();
         let run = self.writing.apply(self.resources.run(self.reading.input(Some(&self.first))?), output)?;
         let other = self.reading.input(Some(&self.second))?;
         let (run, display) = ProgressDisplay::attach(run, self.reporting.quiet);
-        let Difference { differing, bounds, notes, .. } = with_files(|| run.diff(&other))?;
+        let difference = with_files(|| run.diff(&other))?;
         drop(display);
 
         let text = if self.reporting.json {
-            let bounds = bounds.map(|Region { x, y, size: Size { width, height } }| BoundsFields {
-                x,
-                y,
-                width,
-                height,
-            });
-            json(&DifferenceFields { differing, bounds, notes: &notes })?
+            json(&difference)?
         } else {
-            let mut lines = vec![vec!["differing cells".into(), differing.to_string()]];
-            lines.extend(bounds.map(|bounds| vec!["bounding box".into(), bounds.to_string()]));
-            table(&lines, 2)
+            let count = ("differing cells", difference.differing.to_string());
+            let bounds = difference.bounds.map(|bounds| ("bounding box", bounds.to_string()));
+            labelled([count].into_iter().chain(bounds))
         };
-        self.reporting.deliver(&text, &notes, output)
+        self.reporting.deliver(&text, &difference.notes, output)
     }
 }

@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::cli::options::{InputOptions, ReportOptions, ResourceOptions};
-use crate::cli::print::{DamageReport, Detail};
-use crate::run::foreign_header;
+use crate::cli::print::Detail;
 use std::path::PathBuf;
 
 /// Read a board, and show its size, rule, population and digest
@@ -25,12 +24,9 @@ pub struct InfoArgs {
 
 impl InfoArgs {
     pub fn execute(self) -> Result<()> {
-        let path = self.input.as_deref();
-        let input = self.reading.input(path)?;
-        let header = foreign_header(&input)?;
-        let run = self.resources.run(input);
-        if header.is_some() {
-            return DamageReport::of(&run, path, header)?.deliver(&self.reporting);
+        let run = self.resources.run(self.reading.input(self.input.as_deref())?);
+        if run.input.foreign_codec()?.is_some() {
+            return self.reporting.verify(&run);
         }
         self.reporting.execute(run, None, Detail::Board)
     }

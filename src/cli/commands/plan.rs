@@ -1,6 +1,5 @@
 //! `rowlife plan`
 
-use crate::base::wording::in_flags;
 use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, parse_rate};
 use crate::cli::print::{
     bytes, counted, grouped, machine_in_words, memory, metric, predicted_time, print, table,
@@ -85,8 +84,8 @@ impl PlanArgs {
 
     /// What to add to the run's command, and what it then takes.
     fn recommendation(&self, plan: &Plan) -> Option<(String, Estimate)> {
-        let auto = plan.auto.filter(|_| plan.prefers_auto).map(|auto| ("auto".into(), auto));
-        let (k, estimate) = auto.or_else(|| plan.recommended.map(|best| (best.k.to_string(), best)))?;
+        let estimate = plan.recommended?;
+        let k = if estimate.is_auto { "auto".into() } else { estimate.k.to_string() };
         let codec = self.codec.as_ref().filter(|_| !self.method.has_scratch_codec());
         let codec = codec.map(|codec| format!(" --scratch-codec {}", codec.name()));
         Some((format!("-k {k}{}", codec.unwrap_or_default()), estimate))
@@ -133,11 +132,9 @@ impl PlanArgs {
                 "read_bytes_per_second": plan.machine.read_rate, "write_bytes_per_second": plan.machine.write_rate,
             },
             "estimates": plan.estimates.iter().map(entry).collect::<Vec<_>>(),
-            "recommended_k": plan.recommended.map(|best| best.k),
-            "recommended": plan.recommended.as_ref().map(entry),
             "auto": plan.auto.as_ref().map(entry),
             "recommended_flags": self.recommendation(plan).map(|(flags, _)| flags),
-            "notes": plan.notes.iter().map(|note| in_flags(note)).collect::<Vec<_>>(),
+            "notes": plan.notes,
             "memory_bytes": self.resources.memory, "free_disk_bytes": plan.free_disk,
         })
     }
@@ -153,7 +150,7 @@ impl PlanArgs {
             table(&sizes, 1),
             format!("Measured here: {rate} on each of {}.", machine_in_words(&plan.machine)),
             self.table_of_k(plan),
-            in_flags(&plan.notes.join("\n")),
+            plan.notes.join("\n"),
             self.advice(plan),
         ];
         parts.join("\n\n")

@@ -6,6 +6,7 @@ use crate::cli::options::{
 };
 use crate::cli::print::Detail;
 use crate::cli::resume_command::resume_command;
+use crate::run::recovery::StatsOutput;
 use crate::{Result, Run, parse_count};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -86,19 +87,18 @@ impl RunArgs {
             .resumable_run(self.reading.input(self.input.as_deref())?)
             .generations(self.generations);
         let run = self.cropping.apply(self.method.apply(self.writing.apply(run, output.as_deref())?));
-        let run =
-            run.resume(long.resume)
-                .resume_command(resume_command(self.mpi))
-                .with(long.checkpoint_every, |run, interval| run.checkpoint_every(interval.0))
-                .in_place(long.in_place)
-                .with(long.keep_every, Run::keep_every)
-                .with(long.stats.clone(), |run, path| {
-                    if is_pipe(&path) { run.stats_to_stdout() } else { run.stats(path) }
-                })
-                .activity(long.activity)
-                .with(long.stats_every, Run::stats_every)
-                .with(long.until_stable.then_some(()), |run, ()| run.until_settled())
-                .with(long.max_period, Run::until_stable);
+        let stats =
+            long.stats.as_ref().map(|path| if is_pipe(path) { StatsOutput::Stdout } else { path.into() });
+        let run = run
+            .resume(long.resume)
+            .resume_command(resume_command(self.mpi))
+            .with(long.checkpoint_every, |run, interval| run.checkpoint_every(interval.0))
+            .in_place(long.in_place)
+            .with(long.keep_every, Run::keep_every)
+            .with(stats, Run::stats)
+            .activity(long.activity)
+            .with(long.stats_every, Run::stats_every)
+            .with(long.until_stable.then_some(long.max_period), Run::until_stable);
         if self.mpi {
             self.execute_on_ranks(run)
         } else {

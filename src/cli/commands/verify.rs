@@ -1,10 +1,7 @@
 //! `rowlife verify`
 
-use crate::cli::options::{InputOptions, ReportOptions};
-use crate::cli::print::DamageReport;
-use crate::cli::signals::STOP;
-use crate::run::foreign_header;
-use crate::{Result, Run};
+use crate::Result;
+use crate::cli::options::{InputOptions, ReportOptions, ResourceOptions};
 use std::path::PathBuf;
 
 /// Check every block of a board, and name the rows that are damaged
@@ -17,14 +14,13 @@ pub struct VerifyArgs {
     #[command(flatten)]
     reading: InputOptions,
     #[command(flatten)]
+    resources: ResourceOptions,
+    #[command(flatten)]
     reporting: ReportOptions,
 }
 
 impl VerifyArgs {
     pub fn execute(self) -> Result<()> {
-        let input = self.reading.input(self.input.as_deref())?;
-        let header = foreign_header(&input)?;
-        let run = Run::new(input).cancel_on(STOP.clone());
-        DamageReport::of(&run, self.input.as_deref(), header)?.deliver(&self.reporting)
+        self.reporting.verify(&self.resources.run(self.reading.input(self.input.as_deref())?))
     }
 }

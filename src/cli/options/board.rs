@@ -1,7 +1,7 @@
 //! The options that say what board to read.
 
 use super::paste::PasteOption;
-use super::values::parse_point;
+use super::values::{parse_point, parse_rule};
 use super::{With, is_pipe};
 use crate::{Edges, Error, Format, Input, Result, Rule, Size, Soup, parse_count};
 use std::path::Path;
@@ -19,7 +19,7 @@ pub struct BoardOptions {
     #[arg(long)]
     pub size: Option<Size>,
     /// B3/S23, B2-a/S12, HighLife, MAP… [default: the input's own, or Life]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_rule)]
     pub rule: Option<Rule>,
     /// dead, alive, wrap, wrap-x, wrap-y, or grow for the infinite plane [default: the input's own]
     #[arg(long)]

@@ -2,6 +2,7 @@
 
 use super::With;
 use super::values::{Optional, or_word, parse_bytes, parse_rate};
+use crate::cli::flags::as_flag;
 use crate::cli::signals::STOP;
 use crate::codec::{self, RowCodec};
 use crate::{Engine, Input, IoMethod, Kernel, Run, parse_count};
@@ -39,7 +40,7 @@ impl ResourceOptions {
 
     /// A run that keeps checkpoints if it can, and that a signal stops.
     pub fn resumable_run(&self, input: Input) -> Run {
-        let run = Run::new(input).memory(self.memory).io(self.io).cancel_on(STOP.clone());
+        let run = new_run(input).memory(self.memory).io(self.io);
         let run = run.with(self.threads, Run::threads).with(self.kernel, Run::kernel);
         run.with(self.io_limit, Run::io_limit).with(self.scratch.clone(), Run::scratch)
     }
@@ -70,4 +71,9 @@ impl MethodOptions {
             .with(self.engine.0, Run::engine)
             .with(self.scratch_codec.clone(), Run::scratch_codec)
     }
+}
+
+/// Creates a run that a signal stops, and whose notes name flags.
+pub fn new_run(input: Input) -> Run {
+    Run::new(input).cancel_on(STOP.clone()).wording(as_flag)
 }

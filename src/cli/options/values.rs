@@ -1,6 +1,9 @@
 //! Quantities, as people type them.
 
-use crate::{Error, Result, parse_count};
+use crate::base::geometry::parse_coordinate;
+use crate::base::rule::Rule;
+use crate::cli::flags::as_flag;
+use crate::{Error, Result};
 use bytesize::ByteSize;
 use std::time::Duration;
 
@@ -25,12 +28,14 @@ pub fn parse_duration(text: &str) -> Result<Duration> {
 }
 
 pub fn parse_point(text: &str) -> Result<[i64; 2]> {
-    let coordinate = |text: &str| match text.trim().strip_prefix('-') {
-        Some(digits) => 0i64.checked_sub_unsigned(parse_count(digits).ok()?),
-        None => parse_count(text).ok()?.try_into().ok(),
-    };
+    let coordinate = |text| parse_coordinate(text).ok();
     let point = text.split_once(',').and_then(|(x, y)| Some([coordinate(x)?, coordinate(y)?]));
     point.ok_or_else(|| Error::usage(format!("`{text}` is not a place; write X,Y, as in 100,-50")))
+}
+
+/// Parses a rule. Its errors name settings, which clap would show in the library's words.
+pub fn parse_rule(text: &str) -> Result<Rule, String> {
+    text.parse().map_err(|error: Error| error.worded(as_flag))
 }
 
 /// A value, or a word that stands for none.

@@ -10,10 +10,9 @@ pub mod sheet;
 mod streams;
 mod units;
 
-pub use damage::DamageReport;
 pub use file::SmallOutput;
 pub use model::{machine_in_words, predicted_time};
 pub use progress::ProgressDisplay;
 pub use report::Detail;
-pub use streams::{as_flags, complain, json, print, tell, tell_notes, write_out};
-pub use units::{bytes, counted, grouped, memory, metric, seconds, table};
+pub use streams::{complain, json, print, tell, tell_notes, write_out};
+pub use units::{bytes, counted, grouped, labelled, memory, metric, seconds, table};

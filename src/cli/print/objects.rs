@@ -1,9 +1,7 @@
-//! A census as a table, as CSV and as JSON. `notes/compatibility.md` promises the last two.
+//! A census as a table and as CSV. `notes/compatibility.md` promises the CSV's columns.
 
-use super::streams::as_flags;
-use super::units::{grouped, table};
+use super::units::{grouped, labelled, table};
 use crate::{Census, ObjectCount, Result};
-use serde::Serialize;
 
 /// A longer apgcode goes past its column, so that it does not widen the whole table.
 const WIDEST_APGCODE: usize = 24;
@@ -53,7 +51,7 @@ pub fn summary(census: &Census) -> String {
         ("population", grouped(census.population)),
         ("unsettled cells", grouped(census.unsettled_cells)),
     ];
-    text + &table(&lines.map(|(heading, value)| vec![heading.into(), value]), 2)
+    text + &labelled(lines)
 }
 
 pub fn csv(census: &Census) -> Result<Vec<u8>> {
@@ -89,53 +87,4 @@ pub fn csv(census: &Census) -> Result<Vec<u8>> {
         writer.serialize(row).map_err(std::io::Error::from)?;
     }
     Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
-}
-
-#[derive(Serialize)]
-struct CensusFields<'a> {
-    generation: u64,
-    rule: String,
-    population: u128,
-    unsettled_cells: u128,
-    objects: Vec<ObjectFields<'a>>,
-    #[serde(serialize_with = "as_flags")]
-    notes: &'a [String],
-}
-
-#[derive(Serialize)]
-struct ObjectFields<'a> {
-    apgcode: &'a str,
-    name: Option<&'a str>,
-    kind: String,
-    period: u64,
-    displacement: [i64; 2],
-    count: u64,
-    cells: u128,
-    example: String,
-}
-
-impl<'a> From<&'a ObjectCount> for ObjectFields<'a> {
-    fn from(object: &'a ObjectCount) -> Self {
-        Self {
-            apgcode: &object.apgcode,
-            name: object.name,
-            kind: object.kind().to_string(),
-            period: object.period,
-            displacement: object.displacement,
-            count: object.count,
-            cells: object.cells,
-            example: object.example.to_string(),
-        }
-    }
-}
-
-pub fn json(census: &Census) -> Result<String> {
-    super::json(&CensusFields {
-        generation: census.generation,
-        rule: census.rule.to_string(),
-        population: census.population,
-        unsettled_cells: census.unsettled_cells,
-        objects: census.objects.iter().map(ObjectFields::from).collect(),
-        notes: &census.notes,
-    })
 }

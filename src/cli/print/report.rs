@@ -2,13 +2,19 @@
 
 use super::progress::ProgressDisplay;
 use super::streams::{json, print, tell, tell_notes};
-use super::units::{bytes, counted, memory, metric, seconds, table};
-use crate::base::wording::in_flags;
+use super::units::{bytes, counted, labelled, memory, metric, seconds};
 use crate::cli::options::{ReportOptions, is_pipe};
 use crate::cli::signals::with_files;
-use crate::run::{BoardFields, RunFields};
 use crate::{Edges, Engine, Report, Result, Run};
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
+
+#[rustfmt::skip]
+const BOARD_FIELDS: [&str; 10] = [
+    "width", "height", "generation", "rule", "edges", "origin", "background", "population", "digest", "notes",
+];
 
 /// How much a subcommand says.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +34,8 @@ impl ReportOptions {
 
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {
         let text = match (self.json, detail) {
-            (true, Detail::Board) => json(&BoardFields::new(report, in_flags))?,
-            (true, Detail::Run) => json(&RunFields::new(report, in_flags))?,
+            (true, Detail::Board) => board_json(report)?,
+            (true, Detail::Run) => json(report)?,
             (false, Detail::Board) if output.is_some_and(is_stdout) => String::new(),
             (false, _) => summary(report, detail),
         };
@@ -47,6 +53,14 @@ impl ReportOptions {
         }
         Ok(())
     }
+}
+
+/// Returns the fields of a report that describe its board, and not the work.
+fn board_json(report: &Report) -> Result<String> {
+    let all = json(report)?;
+    let mut fields: BTreeMap<&str, &RawValue> = serde_json::from_str(&all).map_err(io::Error::from)?;
+    fields.retain(|name, _| BOARD_FIELDS.contains(name));
+    json(&fields)
 }
 
 fn is_stdout(path: &Path) -> bool {
@@ -78,7 +92,7 @@ fn summary(report: &Report, detail: Detail) -> String {
         }
         (Detail::Run, _) => lines.extend(pass_lines(report)),
     }
-    table(&lines.into_iter().map(|(heading, text)| vec![heading.into(), text]).collect::<Vec<_>>(), 2)
+    labelled(lines)
 }
 
 fn board_lines(report: &Report) -> Vec<SummaryLine> {

@@ -1,11 +1,11 @@
 //! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
 
-use crate::base::wording::in_flags;
-use crate::base::words::printable;
+use crate::base::escape::printable;
+use crate::cli::flags::as_flag;
 use crate::cli::signals::{STOP, interrupted_status};
 use crate::store::storage::write_unless_cancelled;
 use crate::{ErrorKind, Result};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use std::fmt::Display;
 use std::io::{stderr, stdout};
 
@@ -17,13 +17,13 @@ pub fn complain(error: &crate::Error) -> u8 {
         ErrorKind::Usage => ("error: ", 2),
         _ => ("error: ", 1),
     };
-    tell(format_args!("{prefix}{error}"));
+    tell(format_args!("{prefix}{}", error.worded(as_flag)));
     status
 }
 
-/// Writes a line to standard error, which may be closed. Settings that the library has named become flags.
+/// Writes a line to standard error, which may be closed.
 pub fn tell(line: impl Display) {
-    let line = printable(&in_flags(&format!("{line}\n")));
+    let line = printable(&format!("{line}\n"));
     let _ = write_unless_cancelled(stderr(), line.as_bytes(), &STOP);
 }
 
@@ -44,9 +44,4 @@ pub fn write_out(bytes: &[u8]) -> Result<()> {
 /// Fields as one line of JSON.
 pub fn json(fields: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
-}
-
-/// Serialises the library's notes in the command's words.
-pub fn as_flags<S: Serializer>(notes: &[String], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(notes.iter().map(|note| in_flags(note)))
 }

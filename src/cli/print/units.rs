@@ -52,6 +52,11 @@ pub fn table(rows: &[Vec<String>], left: usize) -> String {
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// Lines up pairs of a label and a value.
+pub fn labelled(lines: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    table(&Vec::from_iter(lines.into_iter().map(|(label, value)| vec![label.into(), value])), 2)
+}
+
 pub fn counted(count: u64, one: &str, more: &str) -> String {
     format!("{} {}", grouped(count), if count == 1 { one } else { more })
 }

@@ -1,10 +1,9 @@
 //! What the page may ask for. `notes/viewing.md` lists the routes.
 
 use super::access::{Token, check_sender};
-use super::board::{Board, rectangle};
+use super::board::{ViewedBoard, no_settings};
 use super::http::{Request, Response};
 use super::tabs::{LONGEST_WORK, MOST_TABS, Tab, Tabs};
-use crate::base::wording::without_settings;
 use crate::cli::options::ResourceOptions;
 use crate::cli::print::{seconds, tell_notes};
 use crate::cli::signals::STOP;
@@ -48,7 +47,7 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(resources: ResourceOptions, input: Input, path: Option<&Path>) -> Result<Self> {
-        let board = Board::open(resources.run(input), path)?;
+        let board = ViewedBoard::open(resources.run(input), path)?;
         tell_notes(&board.scene.notes(), false);
         Ok(Self { resources, tabs: Tabs::new(board), token: Token::random()? })
     }
@@ -103,7 +102,7 @@ impl Viewer {
             ("POST", "/api/open") => {
                 let bytes = request.body(LARGEST_UPLOAD)?;
                 let name = request.parameter("name").unwrap_or("pattern");
-                let board = tab.open(work, |watch| Board::upload(name, &bytes, &self.resources, watch));
+                let board = tab.open(work, |watch| ViewedBoard::upload(name, &bytes, &self.resources, watch));
                 board.map(|board| as_json(&board.about))
             }
             _ => return Err(Response::refusal("404 Not Found", "there is nothing here")),
@@ -117,7 +116,7 @@ fn bounds(tab: &Tab, work: Option<u64>, request: &Request) -> Result<Response> {
     let mut scene = tab.begin(work);
     let pattern =
         if request.parameter("pattern").is_some() { scene.follow_pattern(generation)? } else { None };
-    Ok(as_json(&rectangle(pattern.map_or_else(|| scene.bounds(generation), Ok)?)))
+    Ok(as_json(&pattern.map_or_else(|| scene.bounds(generation), Ok)?.to_json()))
 }
 
 fn view(tab: &Tab, work: Option<u64>, request: &Request) -> Result<Response> {
@@ -185,6 +184,6 @@ fn refusal(error: &Error, tab: &Tab) -> Response {
             format!("this view was given up after {}", seconds(LONGEST_WORK.as_secs_f64())),
         ),
         ErrorKind::Interrupted => Response::refusal("409 Conflict", error),
-        _ => Response::refusal("400 Bad Request", without_settings(&error.to_string())),
+        _ => Response::refusal("400 Bad Request", error.worded(no_settings)),
     }
 }

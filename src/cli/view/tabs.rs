@@ -1,7 +1,7 @@
 //! Each tab of the browser has its own board, and its own work.
 
-use super::board::Board;
-use crate::base::sync::lock;
+use super::board::ViewedBoard;
+use crate::base::threads::lock;
 use crate::cli::signals::STOP;
 use crate::{Progress, Result, Run, Scene};
 use std::sync::atomic::AtomicBool;
@@ -17,7 +17,7 @@ pub const LONGEST_WORK: Duration = Duration::from_secs(600);
 
 pub struct Tabs {
     /// The board that was given to the command.
-    first: Arc<Board>,
+    first: Arc<ViewedBoard>,
     /// For requests that name no tab.
     unnamed: Arc<Tab>,
     /// The next to make way comes first.
@@ -25,7 +25,7 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn new(first: Board) -> Self {
+    pub fn new(first: ViewedBoard) -> Self {
         let first = Arc::new(first);
         Self { unnamed: Arc::new(Tab::new(first.clone())), first, named: Mutex::default() }
     }
@@ -39,7 +39,7 @@ impl Tabs {
     }
 
     /// The board of the tab of some name, or the one that has some id and is in any tab, or else the first.
-    pub fn board_of(&self, tab: Option<&str>, id: Option<&str>) -> Arc<Board> {
+    pub fn board_of(&self, tab: Option<&str>, id: Option<&str>) -> Arc<ViewedBoard> {
         let named = lock(&self.named);
         let mut boards = named.iter().map(|(name, tab)| (name, tab.board()));
         let wanted =
@@ -47,7 +47,7 @@ impl Tabs {
         wanted.map_or_else(|| self.first.clone(), |(_, board)| board)
     }
 
-    pub fn add(&self, name: &str, board: Arc<Board>) -> Arc<Tab> {
+    pub fn add(&self, name: &str, board: Arc<ViewedBoard>) -> Arc<Tab> {
         let tab = Arc::new(Tab::new(board));
         let mut named = lock(&self.named);
         named.retain(|(own, _)| own != name);
@@ -78,18 +78,18 @@ impl Tabs {
 }
 
 pub struct Tab {
-    board: Mutex<Arc<Board>>,
+    board: Mutex<Arc<ViewedBoard>>,
     scene: Mutex<Scene>,
     pub work: Arc<Work>,
 }
 
 impl Tab {
-    fn new(board: Arc<Board>) -> Self {
+    fn new(board: Arc<ViewedBoard>) -> Self {
         let work = Arc::<Work>::default();
         Self { scene: Mutex::new(work.fork(&board.scene)), board: Mutex::new(board), work }
     }
 
-    pub fn board(&self) -> Arc<Board> {
+    pub fn board(&self) -> Arc<ViewedBoard> {
         lock(&self.board).clone()
     }
 
@@ -112,8 +112,8 @@ impl Tab {
     pub fn open(
         &self,
         number: Option<u64>,
-        open: impl FnOnce(&dyn Fn(Run) -> Run) -> Result<Board>,
-    ) -> Result<Arc<Board>> {
+        open: impl FnOnce(&dyn Fn(Run) -> Run) -> Result<ViewedBoard>,
+    ) -> Result<Arc<ViewedBoard>> {
         let mut scene = self.begin(number);
         // The board outlives this work, so it cannot share the tab's flag.
         let flag = Arc::new(AtomicBool::new(self.work.flag.load(Relaxed)));
@@ -125,7 +125,7 @@ impl Tab {
         Ok(self.board())
     }
 
-    fn show(&self, board: Arc<Board>, scene: &mut Scene) {
+    fn show(&self, board: Arc<ViewedBoard>, scene: &mut Scene) {
         *scene = self.work.fork(&board.scene);
         *lock(&self.board) = board;
     }

@@ -10,9 +10,9 @@ use super::taker::{COUNTER_BYTES, CensusTaker, SectorCounter};
 use crate::base::bits;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Region, Size, cut, overlap, rows_within};
+use crate::base::message::say;
 use crate::base::meter::Meter;
-use crate::base::sync::lock;
-use crate::base::team::{Failure, on_threads};
+use crate::base::threads::{lock, on_threads};
 use crate::step::pass::Resources;
 use crate::step::rows::packet::Parcel;
 use crate::step::rows::{BlockRows, RowBuffer, RowSink};
@@ -78,7 +78,8 @@ impl<'a> CensusSink<'a> {
     /// Counts the sectors that still wait when the last row has arrived.
     pub fn count_rest(&self) -> Result<()> {
         let waiting = lock(&self.intake).queue.len() * self.sectors_per_band();
-        on_threads(vec![(); self.threads().min(waiting)], self, |()| self.count_sectors(waiting))
+        let stop_all = || lock(&self.intake).queue.clear();
+        on_threads(vec![(); self.threads().min(waiting)], stop_all, |()| self.count_sectors(waiting))
     }
 
     fn threads(&self) -> usize {
@@ -182,12 +183,9 @@ fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -
     let least = rows.saturating_mul(size.row_bytes()).saturating_add(taker.least_memory);
     let memory = resources.memory;
     let Some(spare) = (memory - memory / 4).checked_sub(least) else {
-        return Err(Error::refused(format!(
-            "a census of {} columns needs at least {}, more than the {} allowed; raise `Run::memory`",
-            size.width,
-            ByteSize(least.saturating_add(least / 3)),
-            ByteSize(memory)
-        )));
+        return Err(Error::out_of_memory(
+            say!["a census of " (size.width) " columns needs at least " (ByteSize(least.saturating_add(least / 3))) ", more than the " (ByteSize(memory)) " allowed"; "raise " Memory],
+        ));
     };
     let threads = resources.threads.within(1 + (spare / COUNTER_BYTES) as usize);
     let taken = least + (threads.most() as u64 - 1) * COUNTER_BYTES;
@@ -206,11 +204,5 @@ impl RowSink for CensusSink<'_> {
         self.receive(y, copy);
         self.count_sectors(self.sectors_per_block())?;
         Ok(Parcel::Delivered(0))
-    }
-}
-
-impl Failure for CensusSink<'_> {
-    fn stop_all(&self) {
-        lock(&self.intake).queue.clear();
     }
 }

@@ -2,37 +2,40 @@
 
 use crate::base::geometry::{Point, Region};
 use crate::store::format::apgcode;
-use std::fmt;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 /// The objects on a board that are the same but for their place, phase and orientation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ObjectCount {
-    /// Their name in apgsearch and Catagolue, such as `xq4_153`.
+    /// The objects' name in apgsearch and Catagolue, such as `xq4_153`.
     pub apgcode: String,
-    /// Their common name, if they have one and evolve as they do in Life.
+    /// The objects' common name, if they have one and evolve as they do in Life.
     pub name: Option<&'static str>,
-    /// The generations after which they repeat.
+    /// The number of generations after which an object repeats.
     pub period: u64,
-    /// How far right and down they go in that time, when turned to go as far right as the rule allows.
+    /// The distance that an object moves right and down in one period, when it is turned to go as far right as the
+    /// rule allows.
     pub displacement: [i64; 2],
-    /// How many there are.
+    /// The number of these objects.
     pub count: u64,
-    /// The live cells in all of them.
+    /// The number of live cells in all these objects together.
     pub cells: u128,
-    /// The bounding box of the topmost, in the coordinates of the board's origin.
+    /// The bounding box of the topmost object, in the coordinates of the board's origin.
     pub example: Region,
 }
 
 /// How an object repeats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum ObjectKind {
-    /// It never changes.
+    /// An object that never changes.
+    #[strum(to_string = "still life")]
     StillLife,
-    /// It comes back to the same place.
+    /// An object that repeats in the same place.
     Oscillator,
-    /// It comes back to another.
+    /// An object that repeats in another place.
     Spaceship,
 }
 
@@ -46,26 +49,31 @@ impl ObjectKind {
     }
 }
 
-impl fmt::Display for ObjectKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::StillLife => "still life",
-            Self::Oscillator => "oscillator",
-            Self::Spaceship => "spaceship",
-        })
+impl Serialize for ObjectCount {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("ObjectCount", 8)?;
+        fields.serialize_field("apgcode", &self.apgcode)?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("kind", &self.kind().to_string())?;
+        fields.serialize_field("period", &self.period)?;
+        fields.serialize_field("displacement", &self.displacement)?;
+        fields.serialize_field("count", &self.count)?;
+        fields.serialize_field("cells", &self.cells)?;
+        fields.serialize_field("example", &self.example.to_string())?;
+        fields.end()
     }
 }
 
 impl ObjectCount {
-    /// How they repeat.
+    /// Returns how the objects repeat.
     pub fn kind(&self) -> ObjectKind {
         ObjectKind::of(self.period, self.displacement)
     }
 
-    /// The x and y of each live cell of one, in the phase and orientation that its apgcode has.
+    /// Returns the x and y of each live cell of one object, in the phase and orientation of its apgcode.
     pub fn shape(&self) -> Vec<[i64; 2]> {
         let cells = apgcode::decode(&self.apgcode).unwrap_or_default();
-        cells.into_iter().map(|Point { x, y }| [x, y]).collect()
+        cells.into_iter().map(Point::into).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use super::analysis::{Analyser, Analysis};
 use super::object::ObjectCount;
 use super::table::ObjectTable;
 use crate::base::geometry::Point;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Mutex;

@@ -5,6 +5,7 @@ use super::taker::{CensusTaker, SectorCounter};
 use crate::base::bits;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Region, Size, cut, overlap};
+use crate::base::message::say;
 use crate::base::meter::Meter;
 use crate::step::sparse::Spans;
 use crate::store::board::{BoardInfo, Context, OnProgress};
@@ -77,7 +78,7 @@ fn check_population(spans: &dyn Spans, region: Region, meter: &Meter) -> Result<
 }
 
 fn too_large() -> Error {
-    Error::refused("a census is limited to 2^40 live cells, less than 2^63 apart; give `Run::region`")
+    Error::refused(say!["a census is limited to 2^40 live cells, less than 2^63 apart"; "give " Region])
 }
 
 /// The spans of the next band and its margins.
@@ -104,8 +105,8 @@ impl SpanWindow<'_> {
             }
         }
         if self.spans.len() > self.most_spans {
-            return Err(Error::refused(
-                "the pattern's rows do not fit the memory allowed; raise `Run::memory`",
+            return Err(Error::out_of_memory(
+                say!["the pattern's rows do not fit the memory allowed"; "raise " Memory],
             ));
         }
         Ok(())

@@ -5,28 +5,30 @@ use super::object::ObjectCount;
 use crate::base::geometry::Region;
 use crate::base::rule::Rule;
 use crate::store::board::BoardInfo;
+use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// What a board is made of.
-#[derive(Clone, Debug, PartialEq)]
+/// The objects on a board. It serialises as the command's `--json` prints it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Census {
     /// The generation that was counted.
     pub generation: u64,
     /// The rule under which the objects repeat.
+    #[serde(with = "crate::base::serial::as_text")]
     pub rule: Rule,
-    /// By falling count.
+    /// Each kind of object, commonest first.
     pub objects: Vec<ObjectCount>,
-    /// The live cells that are in none of them.
+    /// The number of live cells that are in no object.
     pub unsettled_cells: u128,
-    /// All live cells.
+    /// The number of live cells.
     pub population: u128,
     /// The limits that were met, in words.
     pub notes: Vec<String>,
 }
 
-/// What some sectors hold, apart from their objects.
+/// The totals of some sectors, apart from their objects.
 #[derive(Clone, Copy, Default)]
 pub(super) struct CellTotals {
     pub population: u128,
@@ -40,8 +42,8 @@ impl CellTotals {
     }
 }
 
-/// When it is full it keeps the shortest apgcodes, which are those of the commonest objects. What it keeps is then
-/// the same in whatever order the counts arrive.
+/// The count of each kind of object. When the table is full it keeps the shortest apgcodes, which belong to the
+/// commonest objects. Its contents are then the same in whatever order the counts arrive.
 pub(super) struct ObjectTable {
     counts: BTreeMap<(usize, String), ObjectCount>,
     most_kinds: usize,
@@ -81,7 +83,7 @@ impl ObjectTable {
         known.example = std::cmp::min_by_key(known.example, more.example, order);
     }
 
-    /// The examples were measured from the board's top-left cell.
+    /// Makes the census, and moves each example from the board's top-left cell to the coordinates of its origin.
     pub fn into_census(self, board: &BoardInfo, totals: CellTotals) -> Census {
         let notes = self.notes(totals);
         let mut objects: Vec<ObjectCount> = self.counts.into_values().collect();

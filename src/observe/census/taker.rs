@@ -8,7 +8,8 @@ use super::shapes::{SHAPE_BYTES, Shapes};
 use super::table::{CellTotals, Census, ObjectTable};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Region;
-use crate::base::sync::{lock, unpoison};
+use crate::base::message::say;
+use crate::base::threads::{lock, unpoison};
 use crate::step::pass::Resources;
 use crate::store::board::BoardInfo;
 use std::sync::Mutex;
@@ -44,9 +45,7 @@ impl CensusTaker {
     /// If nothing can be alone on such a board.
     pub fn new(board: &BoardInfo, max_period: u64, resources: Resources) -> Result<Self> {
         if !(1..=LONGEST_PERIOD).contains(&max_period) {
-            return Err(Error::usage(format!(
-                "the period of `Run::census` must be from 1 to {LONGEST_PERIOD}"
-            )));
+            return Err(Error::usage(say![MaxPeriod " must be from 1 to {LONGEST_PERIOD}"]));
         }
         if board.rule.has_b0() {
             return Err(Error::refused(format!(

@@ -4,12 +4,12 @@ use super::{Picture, shade};
 use crate::base::bits;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Region, cut, rows_within};
+use crate::base::message::say;
 use crate::base::meter::Meter;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::step::pass::Measures;
-use crate::step::rows::BlockRows;
 use crate::step::rows::packet::Parcel;
-use crate::step::rows::{RowSink, Rows};
+use crate::step::rows::{BlockRows, RowSink, Rows};
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::store::board::{Board, BoardCells, Context, OnProgress};
 use std::ops::Range;
@@ -34,9 +34,9 @@ impl Canvas {
         }
         let [width, height] = [region.size.width, region.size.height].map(|side| side.div_ceil(scale).max(1));
         if width.saturating_add(8).saturating_mul(height).saturating_mul(9) > memory {
-            return Err(Error::refused(format!(
-                "a picture of {width}x{height} does not fit the memory allowed; use a larger scale, or raise `Run::memory`"
-            )));
+            return Err(Error::out_of_memory(
+                say!["a picture of {width}x{height} does not fit the memory allowed"; "lower " Pixels ", or raise " Memory],
+            ));
         }
         let lines = (0..height).map(|_| Mutex::new(vec![0.0; width as usize])).collect();
         Ok(Self { region, scale, width: width as usize, lines, total: Mutex::default() })

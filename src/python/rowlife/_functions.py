@@ -1,7 +1,6 @@
 """The functions."""
 
 import csv
-import json
 import os
 import warnings
 from collections.abc import Mapping
@@ -135,7 +134,8 @@ def run(
     if stats_file is not None:
         counts = _read_counts(stats_file)
     generations, populations = _columns(counts) if stats else (None, None)
-    return Report(**json.loads(fields), generations=generations, populations=populations)
+    fields["origin"] = list(fields["origin"])
+    return Report(**fields, generations=generations, populations=populations)
 
 
 def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpack[Options]) -> Census:
@@ -145,10 +145,10 @@ def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpa
     """
     _check_keywords(options)
     counted = _native.census(_native_source(source), {"n": _required(n), **options}, max_period)
-    objects, *totals = json.loads(counted)
-    for row in objects:
-        row.update(displacement=tuple(row["displacement"]), example=tuple(row["example"]))
-    return Census(objects, *totals)
+    for row in counted["objects"]:
+        x, y, size = row["example"].split(",")
+        row["example"] = (int(x), int(y), *map(int, size.split("x")))
+    return Census(**counted)
 
 
 def _load(source: _native.PackedCells | Soup | str, n: int, options: Options) -> NDArray[np.uint8]:

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import final
+from typing import Any, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,5 +23,7 @@ def load(
 ) -> tuple[PackedCells, list[str]]: ...
 def execute(
     source: PackedCells | Soup | str, keywords: Mapping[str, object], counted: bool
-) -> tuple[str, list[tuple[int, int]]]: ...
-def census(source: PackedCells | Soup | str, keywords: Mapping[str, object], max_period: int) -> str: ...
+) -> tuple[dict[str, Any], list[tuple[int, int]]]: ...
+def census(
+    source: PackedCells | Soup | str, keywords: Mapping[str, object], max_period: int
+) -> dict[str, Any]: ...

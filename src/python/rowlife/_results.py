@@ -72,8 +72,9 @@ class Census(list[ObjectCount]):
 
     Attributes:
         generation: The generation that was counted.
-        population: All live cells.
-        unsettled_cells: Those that are in no object.
+        rule: The rule under which the objects repeat.
+        population: The number of live cells.
+        unsettled_cells: The number of live cells that are in no object.
         notes: The limits that were met.
     """
 
@@ -81,12 +82,14 @@ class Census(list[ObjectCount]):
         self,
         objects: Iterable[ObjectCount],
         generation: int,
+        rule: str,
         population: int,
         unsettled_cells: int,
         notes: list[str],
     ) -> None:
         super().__init__(objects)
         self.generation = generation
+        self.rule = rule
         self.population = population
         self.unsettled_cells = unsettled_cells
         self.notes = notes

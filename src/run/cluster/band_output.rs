@@ -2,6 +2,7 @@
 
 use super::comm::Comm;
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::step::rows::packet::{Packet, Parcel};
 use crate::step::rows::{BlockRows, RowSink};
 use crate::store::format::{BlockSink, Container, NewContainer};
@@ -37,7 +38,7 @@ impl BandOutput {
     ) -> Result<Self> {
         storage.remove(&path)?;
         let bytes = new.layout.length().unwrap_or(0).into();
-        check_space(folder_of(&path), bytes, "this band", "give another `Run::scratch`, or more ranks")?;
+        check_space(folder_of(&path), bytes, "this band", say!["give another " Scratch ", or more ranks"])?;
         let sink = BlockSink::start(new, WriteBehind::create(storage, &path)?)?;
         Ok(Self { sink, first_row: top, file: BandFile::Own { path, is_synced } })
     }

@@ -4,6 +4,7 @@ use super::comm::Comm;
 use super::messages::{Destination, PassRequest};
 use super::worker::Worker;
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::run::cost::Workload;
 use crate::run::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
 use crate::run::recovery::{BoardLocation, Recovery};
@@ -43,7 +44,7 @@ impl RankExecutor<'_, '_> {
             }
             _ => {
                 return Err(Error::refused(
-                    "the checkpoint was made by one process; resume it without `Run::execute_on_ranks`",
+                    say!["the checkpoint was made by one process"; "resume it without " Mpi],
                 ));
             }
         }

@@ -4,8 +4,9 @@ use super::comm::Comm;
 use super::executor::{RankExecutor, Ranks};
 use super::messages::{Introduction, PassRequest};
 use super::worker::Worker;
-use crate::base::error::{Error, Result, first_fault};
+use crate::base::error::{Error, Result, reject_if};
 use crate::base::geometry::Edges;
+use crate::base::message::say;
 use crate::run::engine::Engine;
 use crate::run::recovery::WorkingFiles;
 use crate::run::{Execution, Report, Run};
@@ -16,7 +17,7 @@ pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
     let (mut execution, remaining) = Execution::start(run)?;
     if execution.first.edges == Edges::Grow {
         return Err(Error::usage(
-            "`Run::execute_on_ranks` needs a bounded board, and the edges are grow; give `Input::size` or `Input::edges`",
+            say![Mpi " needs a bounded board, and the edges are grow"; "give " Size " or " Edges],
         ));
     }
     let WorkingFiles { main_output, scratch, .. } = execution.recovery.files();
@@ -51,25 +52,12 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
     let output = run.files.resolved_output()?;
     let is_pipe = output.as_ref().is_some_and(|output| output.file().is_none());
     let format = output.map_or(Format::BOARD, |output| output.encoding.format);
-    first_fault([
-        (run.input.is_pipe(), "`Run::execute_on_ranks` cannot read a pipe, which only one rank would see"),
-        (is_pipe, "`Run::execute_on_ranks` cannot write a pipe, which would take every row through one rank"),
-        (run.files.recipient().is_some(), "`Run::execute_on_ranks` cannot give its rows to memory or a sink"),
-        (
-            format.gzip || !format.is_container(),
-            "`Run::execute_on_ranks` cannot write text or gzip; write a .board and convert that",
-        ),
-        (
-            run.files.in_place,
-            "`Run::execute_on_ranks` cannot run `Run::in_place`; its bands are in scratch folders, so give `Run::output`",
-        ),
-        (
-            run.goal.region.is_some(),
-            "`Run::execute_on_ranks` cannot take a `Run::region`; a light cone needs only one process",
-        ),
-        (
-            run.settings.engine == Some(Engine::HashLife),
-            "`Run::execute_on_ranks` cannot use hashlife, which runs in one process",
-        ),
-    ])
+    reject_if!(run.input.is_pipe(), Mpi " cannot read a pipe, which only one rank would see");
+    reject_if!(is_pipe, Mpi " cannot write a pipe, which would take every row through one rank");
+    reject_if!(run.files.recipient().is_some(), Mpi " cannot give its rows to memory or a sink");
+    reject_if!(format.gzip || !format.is_container(), Mpi " cannot write text or gzip"; "write a .board and convert that");
+    reject_if!(run.files.in_place, Mpi " cannot run " InPlace; "its bands are in scratch folders, so give " Output);
+    reject_if!(run.goal.region.is_some(), Mpi " cannot take a " Region; "a light cone needs only one process");
+    reject_if!(run.settings.engine == Some(Engine::HashLife), Mpi " cannot use hashlife, which runs in one process");
+    Ok(())
 }

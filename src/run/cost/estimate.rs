@@ -6,6 +6,8 @@
 pub struct Estimate {
     /// The generations in each pass, or in the deepest if the run chooses them.
     pub k: u64,
+    /// Whether the run chooses each k itself, because [`Run::k`](crate::Run::k) is not set.
+    pub is_auto: bool,
     /// The number of passes.
     pub passes: u64,
     /// The peak bytes of memory, on each rank.
@@ -45,6 +47,7 @@ impl Estimate {
     pub(crate) fn then(self, later: Self) -> Self {
         Self {
             k: self.k.max(later.k),
+            is_auto: self.is_auto,
             passes: self.passes + later.passes,
             memory: self.memory.max(later.memory),
             fits_memory: self.fits_memory && later.fits_memory,

@@ -158,6 +158,7 @@ impl Workload {
         let network_seconds = halo_bytes / self.network;
         Estimate {
             k,
+            is_auto: false,
             passes,
             memory: 0,
             fits_memory: true,

@@ -5,11 +5,10 @@ use super::goal::Goal;
 use super::position::Position;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Size};
+use crate::base::message::{Message, say};
 use crate::run::cost::Machine;
 use crate::step::kernel::Kernel;
 use crate::store::board::{Board, BoardCells, BoardInfo};
-use std::fmt;
-use std::str::FromStr;
 
 /// HashLife always gets this many seconds.
 const LEAST_TRIAL: f64 = 0.05;
@@ -18,7 +17,8 @@ const LEAST_TRIAL: f64 = 0.05;
 const LONGEST_FALLBACK: f64 = 86400.0;
 
 /// The method that steps the cells. Both give the same ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_engine)]
 #[non_exhaustive]
 pub enum Engine {
     /// Passes over rows, for dense boards of any size.
@@ -27,21 +27,8 @@ pub enum Engine {
     HashLife,
 }
 
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Stream { "stream" } else { "hashlife" })
-    }
-}
-
-impl FromStr for Engine {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let found = [Self::Stream, Self::HashLife]
-            .into_iter()
-            .find(|engine| engine.to_string().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| Error::usage(format!("unknown engine `{text}`; use auto, stream or hashlife")))
-    }
+fn unknown_engine(text: &str) -> Error {
+    Error::usage(format!("unknown engine `{text}`; use auto, stream or hashlife"))
 }
 
 pub(crate) enum Choice {
@@ -61,13 +48,13 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
     let flashes = (0..2)
         .any(|step| rule.background_after(background, step) != rule.background_after(background, step + 1));
     if advance.goal.counts_changes && edges == Edges::Grow && flashes {
-        return Err(Error::refused(format!(
-            "under {rule} the whole infinite plane changes, so `Run::activity` cannot be counted; give bounded `Input::edges`"
-        )));
+        return Err(Error::refused(
+            say!["under {rule} the whole infinite plane changes, so " Activity " cannot be counted"; "give bounded " Edges],
+        ));
     }
-    match (asked, hashlife_obstacle(&board.info, advance)) {
+    match (asked, advance.hashlife_obstacle(&board.info)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
-            Err(Error::usage(format!("hashlife {obstacle}; use `Engine::Stream`")))
+            Err(Error::usage(say!["hashlife " (obstacle); "set " Engine " to stream"]))
         }
         (Some(Engine::HashLife), None) => Ok(Choice::HashLife { budget: None }),
         (None, None) if suits_hashlife(board, advance.goal)? => {
@@ -77,23 +64,28 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
     }
 }
 
-/// Why HashLife cannot do the work, if it cannot.
-fn hashlife_obstacle(info: &BoardInfo, advance: &Advance<'_>) -> Option<String> {
+/// Says why HashLife cannot take a board to a goal, if it cannot.
+pub(crate) fn hashlife_obstacle(info: &BoardInfo, goal: &Goal) -> Option<Message> {
     Some(if info.edges != Edges::Grow {
-        format!("runs only on the infinite plane, not with {} edges", info.edges)
+        say!["runs only on the infinite plane, not with " (info.edges) " edges"]
     } else if info.rule.has_b0() {
-        format!("cannot run a B0 rule, which {} is", info.rule)
+        say!["cannot run a B0 rule, which " (info.rule) " is"]
     } else if info.background {
-        "cannot run on a live background".into()
-    } else if advance.goal.longest_period.is_some() {
-        "leaps over generations, so it cannot watch for `Run::until_stable`".into()
-    } else if advance.goal.counts_changes {
-        "never holds two generations side by side, so it cannot count `Run::activity`".into()
-    } else if advance.k.is_some() {
-        "makes no passes, so it has no use for `Run::k`".into()
+        say!["cannot run on a live background"]
+    } else if goal.longest_period.is_some() {
+        say!["leaps over generations, so it cannot watch for " UntilStable]
+    } else if goal.counts_changes {
+        say!["never holds two generations side by side, so it cannot count " Activity]
     } else {
         return None;
     })
+}
+
+impl Advance<'_> {
+    fn hashlife_obstacle(&self, info: &BoardInfo) -> Option<Message> {
+        let has_k = || self.k.map(|_| say!["makes no passes, so it has no use for " K]);
+        hashlife_obstacle(info, self.goal).or_else(has_k)
+    }
 }
 
 fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
@@ -145,7 +137,7 @@ impl<'a> Handover<'a> {
         let size = at.info.size;
         let left = at.generations_left();
         left <= self.most_left
-            && hashlife_obstacle(&at.info, self.advance).is_none()
+            && self.advance.hashlife_obstacle(&at.info).is_none()
             && !has_nothing_to_leap(size, self.advance.goal)
             && is_long(size, left)
             && population < size.cells() / 100

@@ -1,7 +1,7 @@
 //! What is asked of an engine.
 
 use super::cycles::BYTES_PER_GENERATION;
-use crate::base::error::{Result, first_fault};
+use crate::base::error::{Result, reject_if};
 use crate::base::geometry::{Edges, FURTHEST_REGION, Region};
 use crate::store::board::{Board, BoardInfo, Context};
 
@@ -52,30 +52,14 @@ impl Goal {
     pub fn check(&self) -> Result<()> {
         let is_far = |region: Region| !region.corner().is_within(FURTHEST_REGION);
         let needs_whole_board = self.is_counted || self.longest_period.is_some();
-        first_fault([
-            (self.snapshot_every == Some(0), "`Run::keep_every` must be at least 1"),
-            (
-                self.counts_changes && !self.is_counted,
-                "`Run::activity` adds a column to the statistics; give `Run::stats`",
-            ),
-            (
-                self.is_on_plane() && self.region.is_none(),
-                "`Run::on_plane` is for a part of a board; give `Run::region`",
-            ),
-            (self.count_every == 0, "`Run::stats_every` must be at least 1"),
-            (
-                self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),
-                "the period of `Run::until_stable` must be from 1 to 2^20",
-            ),
-            (
-                self.region.is_some_and(|region| region.size.is_empty() || is_far(region)),
-                "`Run::region` needs at least one cell, within 2^62 of (0, 0)",
-            ),
-            (
-                self.region.is_some() && needs_whole_board,
-                "`Run::stats` and `Run::until_stable` need the whole board, so they cannot go with `Run::region`",
-            ),
-        ])
+        reject_if!(self.snapshot_every == Some(0), KeepEvery " must be at least 1");
+        reject_if!(self.counts_changes && !self.is_counted, Activity " adds a column to the statistics"; "give " Stats);
+        reject_if!(self.is_on_plane() && self.region.is_none(), OnPlane " is for a part of a board"; "give " Region);
+        reject_if!(self.count_every == 0, StatsEvery " must be at least 1");
+        reject_if!(self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)), MaxPeriod " must be from 1 to 2^20");
+        reject_if!(self.region.is_some_and(|region| region.size.is_empty() || is_far(region)), Region " needs at least one cell, within 2^62 of (0, 0)");
+        reject_if!(self.region.is_some() && needs_whole_board, Stats " and " UntilStable " need the whole board, so they cannot go with " Region);
+        Ok(())
     }
 
     /// The most memory that watching for a repeat can take.

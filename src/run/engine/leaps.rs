@@ -37,7 +37,11 @@ pub(crate) fn leap(
 ) -> Result<Leap> {
     let ending = match Leaper::new(advance, holder, position).and_then(|leaper| leaper.go_to_end(budget)) {
         // What is too much for a quadtree may still stream.
-        Err(error) if budget.is_some() && error.kind() == ErrorKind::Refused => Leap::OverBudget,
+        Err(error)
+            if budget.is_some() && matches!(error.kind(), ErrorKind::Refused | ErrorKind::OutOfMemory) =>
+        {
+            Leap::OverBudget
+        }
         result => result?,
     };
     if ending == Leap::Arrived {

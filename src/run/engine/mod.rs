@@ -26,7 +26,7 @@ mod work_log;
 
 pub(crate) use advance::Advance;
 pub use choice::Engine;
-pub(crate) use choice::{Choice, Handover, choose_engine};
+pub(crate) use choice::{Choice, Handover, choose_engine, hashlife_obstacle};
 pub(crate) use driver::{Stop, drive};
 pub(crate) use executor::{Executor, Snapshot};
 pub(crate) use fingerprints::Fingerprints;
@@ -34,6 +34,7 @@ pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::{BoardHolder, leap};
 pub(crate) use planned_pass::PlannedPass;
 pub(crate) use position::{Outcome, Position, StatsState, Watch};
-pub(crate) use statistics::{Population, Statistics};
+pub use statistics::Population;
+pub(crate) use statistics::Statistics;
 pub use work_log::Progress;
 pub(crate) use work_log::{Listener, WorkLog};

@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_ORIGIN, Region};
+use crate::base::message::say;
 use crate::step::pass::Measures;
 use crate::store::board::BoardInfo;
 
@@ -50,10 +51,9 @@ pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
     let grown = board.region().padded(k);
     let frame = Region::spanning(grown.x & !63..grown.columns().end, grown.rows());
     if frame.size.check().is_err() || !frame.corner().is_within(FURTHEST_ORIGIN) {
-        return Err(Error::refused(format!(
-            "a pattern of {} is too large or too far out to stream; use `Engine::HashLife`",
-            frame.size
-        )));
+        return Err(Error::refused(
+            say!["a pattern of " (frame.size) " is too large or too far out to stream"; "set " Engine " to hashlife"],
+        ));
     }
     Ok(board.covering(frame))
 }

@@ -2,6 +2,7 @@
 
 use super::fingerprints::Fingerprints;
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::step::rows::Summary;
 use crate::store::board::BoardInfo;
 
@@ -22,7 +23,7 @@ impl Position {
     pub fn first(info: BoardInfo, is_trimmed: bool, generations: u64) -> Result<Self> {
         let end = info.generation.checked_add(generations);
         let end =
-            end.ok_or_else(|| Error::usage("`Run::generations` would take the generation past 2^64 - 1"))?;
+            end.ok_or_else(|| Error::usage(say![Generations " would take the generation past 2^64 - 1"]))?;
         Ok(Self { info, is_trimmed, end, stats: StatsState::default() })
     }
 

@@ -12,12 +12,16 @@ use crate::store::board::BoardInfo;
 /// Watching this many generations costs about as much as one more pass.
 const LEAST_UNWATCHED: u64 = 1024;
 
-/// A generation, and its cells that differ from the background.
-#[derive(Clone, Copy)]
-pub(crate) struct Population {
+/// The counts of one generation, as [`Run::on_population`](crate::Run::on_population) gives them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Population {
+    /// The generation that was counted.
     pub generation: u64,
+    /// The number of cells that differ from the background.
     pub cells: u128,
-    /// Those that differ from the generation before, if that is known and wanted.
+    /// The number of cells that differ from the generation before, if [`Run::activity`](crate::Run::activity) asks for it.
+    /// It is `None` for the run's first generation.
     pub changed: Option<u64>,
 }
 

@@ -1,7 +1,7 @@
 //! The work that has been done, for a listener as it goes and for the report at its end.
 
 use super::planned_pass::PlannedPass;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use std::sync::{Arc, Mutex};
 
 /// How far a run has got.

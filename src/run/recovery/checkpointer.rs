@@ -5,6 +5,7 @@ use super::options::FileOptions;
 use super::request::Request;
 use super::state::{Checkpoint, Saved};
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::storage::Storage;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -34,10 +35,9 @@ impl Checkpointer {
         // A journal is no use without a checkpoint.
         let is_enabled = interval.is_some() || options.in_place;
         if let Some(folder) = scratch.as_ref().filter(|folder| folder.to_str().is_none()) {
-            return Err(Error::refused(format!(
-                "a checkpoint cannot name {}, which is not UTF-8; give another `Run::scratch`",
-                folder.display()
-            )));
+            return Err(Error::refused(
+                say!["a checkpoint cannot name " (folder.display()) ", which is not UTF-8"; "give another " Scratch],
+            ));
         }
         Ok(Some(Self { path, request, force, scratch, interval, is_enabled, last_written: Instant::now() }))
     }

@@ -4,8 +4,9 @@ use super::files::{WorkingFiles, beside, checkpoint_of};
 use super::names::Named;
 use super::options::{FileOptions, ScratchOptions};
 use super::request::Request;
-use super::state::{Checkpoint, TO_RESTART};
+use super::state::{Checkpoint, to_restart};
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::format::half_advanced;
 use crate::store::storage::{Lock, LockNote, Storage, folder_of, in_the_way, is_same_path, partial};
 use std::path::{Path, PathBuf};
@@ -139,12 +140,12 @@ impl Claim {
     /// Refuses a checkpoint that another run made.
     pub fn check_request(&self, request: &Request, checkpoint: &Checkpoint) -> Result<()> {
         let Some(difference) = request.difference(&checkpoint.request) else { return Ok(()) };
-        let way_out = if self.is_half_advanced() { "finish that run first" } else { TO_RESTART };
         let name = self.files.checkpoint().unwrap_or_default();
-        Err(Error::refused(format!(
-            "the checkpoint {} was made with {difference}; {way_out}",
-            name.display()
-        )))
+        let cause = say!["the checkpoint " (name.display()) " was made with " (difference)];
+        if self.is_half_advanced() {
+            return Err(Error::refused(say![(cause); "finish that run first"]));
+        }
+        Err(Error::already_exists(say![(cause); (to_restart())]))
     }
 }
 
@@ -156,11 +157,9 @@ fn refuse_shared(output: &Path, lock: &Lock, main_output: &Path) -> Result<()> {
     if is_same_path(owner, main_output) || !Checkpoint::is_one(&checkpoint) || !partial(output).exists() {
         return Ok(());
     }
-    Err(Error::refused(format!(
-        "the unfinished run that left {} is still to write {}; choose another name, or give `Run::restart` to discard that work",
-        checkpoint.display(),
-        output.display()
-    )))
+    Err(Error::already_exists(
+        say!["the unfinished run that left " (checkpoint.display()) " is still to write " (output.display()); "choose another name, or give " Restart " to discard that work"],
+    ))
 }
 
 /// Reads the checkpoint that a run is to go on from. Only `Run::restart` passes over one.
@@ -185,10 +184,9 @@ fn find_checkpoint(
     }
     // Opening a half-advanced input will say how to finish it.
     if path.exists() && !options.restart && !is_half_advanced {
-        return Err(Error::refused(format!(
-            "an unfinished run has left {}; repeat that run with `Run::resume` to continue it, or give `Run::restart` to discard it",
-            path.display()
-        )));
+        return Err(Error::already_exists(
+            say!["an unfinished run has left " (path.display()); "repeat that run with " Resume " to continue it, or give " Restart " to discard it"],
+        ));
     }
     Ok(None)
 }

@@ -5,6 +5,7 @@ use super::publisher::{Publisher, not_a_file};
 use super::snapshots::Finding;
 use super::state::MadeByAttribute;
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::say;
 use crate::run::engine::Outcome;
 use crate::store::board::Context;
 use crate::store::storage::InFile;
@@ -81,17 +82,16 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -
         && !publisher.writes_board()
         && !MadeByAttribute::can_be_kept(path)
     {
-        return Err(Error::refused(format!(
-            "{} has no checkpoint, and its file system cannot record whether this run has advanced it already; to advance it, leave out `Run::resume`",
-            path.display()
-        )));
+        return Err(Error::refused(
+            say![(path.display()) " has no checkpoint, and its file system cannot record whether this run has advanced it already"; "to advance it, leave out " Resume],
+        ));
     }
     let is_foreign =
         !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);
     let output = publisher.output_file().filter(|_| is_foreign);
     let stats = publisher.stats.as_deref().filter(|_| !options.resume);
     let refuse = |path: &Path| {
-        Err(Error::refused(format!("{} already exists; give `Run::force` to replace it", path.display())))
+        Err(Error::already_exists(say![(path.display()) " already exists"; "give " Force " to replace it"]))
     };
     if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
         return refuse(path);

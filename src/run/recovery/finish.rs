@@ -3,8 +3,9 @@
 use super::machine::Recovery;
 use super::publisher::label;
 use super::snapshots::Finding;
-use super::state::{Saved, Status, TO_RESTART};
+use super::state::{Saved, Status, to_restart};
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::message::say;
 use crate::run::engine::{Outcome, Position};
 use crate::step::rows::Summary;
 use crate::store::board::{Board, OnProgress};
@@ -128,9 +129,9 @@ impl Recovery {
                 self.claim.files.checkpoint().unwrap_or_default().display(),
                 half_advanced::marker(board.path).display()
             )),
-            (ErrorKind::Data, None, _) => error.followed_by(format_args!(
-                "\nThe checkpoint is kept, in case the file can be put back as it was; {TO_RESTART}."
-            )),
+            (ErrorKind::Data, None, _) => error.followed_by(say![
+    "\nThe checkpoint is kept, in case the file can be put back as it was"; (to_restart()) "."
+]),
             (_, _, Some(command)) => error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}")),
             (_, _, None) => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),
         }

@@ -2,6 +2,7 @@
 
 use crate::base::crc::Remainder;
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
 use crate::store::storage::{InFile, Storage};
@@ -18,10 +19,9 @@ pub(super) fn can_overwrite(format: Format) -> bool {
 /// Refuses a file that the user has protected, or could not change.
 pub(super) fn check_writable(path: &Path) -> Result<()> {
     if path.metadata().cannot("read", path)?.permissions().readonly() {
-        return Err(Error::refused(format!(
-            "{} is write-protected; allow writing, or use `Run::output`",
-            path.display()
-        )));
+        return Err(Error::refused(
+            say![(path.display()) " is write-protected"; "allow writing, or use " Output],
+        ));
     }
     std::fs::File::options().write(true).open(path).map(drop).cannot("write", path)
 }
@@ -80,10 +80,9 @@ impl InPlaceBoard<'_> {
     pub fn prepare_mark(&self) -> Result<()> {
         let has_other_names = self.path.metadata().cannot("read", self.path)?.nlink() > 1;
         if !half_advanced::prepare(self.path) && has_other_names && self.header.is_none() {
-            return Err(Error::refused(format!(
-                "{} has hard links, through which it could be read half-advanced; remove them, or use `Run::output`",
-                self.path.display()
-            )));
+            return Err(Error::refused(
+                say![(self.path.display()) " has hard links, through which it could be read half-advanced"; "remove them, or use " Output],
+            ));
         }
         Ok(())
     }

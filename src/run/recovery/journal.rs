@@ -15,7 +15,7 @@ use super::in_place::InPlaceBoard;
 use super::state::PartialPass;
 use crate::base::crc::Remainder;
 use crate::base::error::{Error, Result, Within};
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::step::pass::PassSpec;
 use crate::step::rows::packet::Parcel;
 use crate::step::rows::{BlockRows, RowSink, Summary};

@@ -12,8 +12,9 @@ use super::scratch::ScratchBoards;
 use super::state::{BoardLocation, Evidence, PartialPass, Saved, Slot, Status};
 use super::stats_file::StatsFile;
 use crate::base::error::{Error, Result};
+use crate::base::escape::shell_word;
+use crate::base::message::say;
 use crate::base::meter::Phase;
-use crate::base::words::shell_word;
 use crate::run::engine::Position;
 use crate::step::pass::{FinishedBatch, PassSpec};
 use crate::step::rows::MemorySink;
@@ -28,8 +29,7 @@ pub(crate) struct Recovery {
     pub(super) location: BoardLocation,
     /// The cells at that location, once [`Recovery::open_board`] has been called.
     pub(super) board: Board,
-    /// The input, and whether on the infinite plane it is its own bounding box.
-    pub(super) input: (Board, bool),
+    pub(super) input: Board,
     /// What the checkpoint says, if there is one.
     pub(super) saved: Option<Saved>,
     /// What the next one will say of the files.
@@ -56,7 +56,7 @@ impl Recovery {
     pub(super) fn new(board: Board, claim: Claim, scratch: &ScratchOptions, context: &Context) -> Self {
         Self {
             location: BoardLocation::Input,
-            input: (board.clone(), false),
+            input: board.clone(),
             board,
             saved: None,
             evidence: Evidence::default(),
@@ -117,9 +117,9 @@ impl Recovery {
                 self.board = self.scratch.open_tree(slot, checksum, at.info, &self.context)?;
                 Ok(())
             }
-            BoardLocation::Bands { ranks, .. } => Err(Error::refused(format!(
-                "the checkpoint was made by {ranks} ranks; resume it with `Run::execute_on_ranks`"
-            ))),
+            BoardLocation::Bands { ranks, .. } => {
+                Err(Error::refused(say!["the checkpoint was made by {ranks} ranks"; "resume it with " Mpi]))
+            }
             _ => Ok(()),
         }
     }
@@ -319,14 +319,13 @@ impl Recovery {
 
     /// Goes on from the input, and returns what is known of it.
     pub fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
-        let (board, is_trimmed) = self.input.clone();
-        self.move_to(BoardLocation::Input, board);
-        (self.board.info, is_trimmed)
+        self.move_to(BoardLocation::Input, self.input.clone());
+        (self.board.info, self.board.is_trimmed)
     }
 
     /// Whether the input could be read again.
     pub fn can_go_back(&self) -> bool {
-        !self.input.0.is_one_shot()
+        !self.input.is_one_shot()
     }
 
     /// Saves what there is to save of a run that has been cancelled. One in place has done so already.

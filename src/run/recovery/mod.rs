@@ -77,6 +77,7 @@ mod stored;
 #[cfg(feature = "mpi")]
 pub(crate) use files::WorkingFiles;
 pub(crate) use machine::Recovery;
+pub use options::StatsOutput;
 pub(crate) use options::{FileOptions, ScratchOptions};
 pub(crate) use pass_output::{PassOutput, Place};
 #[cfg(feature = "mpi")]

@@ -4,6 +4,7 @@ use super::checkpointer::Checkpointer;
 use super::files::{WorkingFiles, all_beside, checkpoint_of, partial_snapshot};
 use super::publisher::Publisher;
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::storage::{is_same_path, partial};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -37,19 +38,17 @@ impl Named {
             return Err(Error::usage("the statistics and the board cannot go to the same file"));
         }
         if let Some(stats) = self.stats.as_ref().filter(|path| path.exists() && !path.is_file()) {
-            return Err(Error::usage(format!(
-                "`Run::stats` needs an ordinary file, which {} is not",
-                stats.display()
-            )));
+            return Err(Error::usage(
+                say![Stats " needs an ordinary file, which " (stats.display()) " is not"],
+            ));
         }
         let outputs = self.outputs();
         if let Some(input) =
             self.inputs.iter().find(|input| outputs.iter().any(|output| is_same_path(input, output)))
         {
-            return Err(Error::refused(format!(
-                "the output is the same file as the input, {}; choose another name, or use `Run::in_place`",
-                input.display()
-            )));
+            return Err(Error::refused(
+                say!["the output is the same file as the input, " (input.display()); "choose another name, or use " InPlace],
+            ));
         }
         let working = all_beside(&outputs);
         let is_used_twice =

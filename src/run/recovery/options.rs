@@ -1,21 +1,36 @@
 //! What the user has said about a run's files.
 
-use crate::base::error::{Error, Result, first_fault};
+use crate::base::error::{Error, Result, reject_if};
+use crate::base::message::{Message, Setting, say};
 use crate::run::engine::Goal;
 use crate::store::codec::RowCodec;
 use crate::store::format::{Encoding, Format, Input, Output, Recipient, ResolvedOutput, Source};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+
+/// Where a run writes its statistics. A path converts into [`File`](Self::File).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StatsOutput {
+    /// A CSV file, which appears whole when the run ends.
+    File(PathBuf),
+    /// Standard output. The run then has no checkpoints.
+    Stdout,
+}
+
+impl<P: Into<PathBuf>> From<P> for StatsOutput {
+    fn from(path: P) -> Self {
+        Self::File(path.into())
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct FileOptions {
     pub output: Option<Output>,
     /// Whether the result replaces the input.
     pub in_place: bool,
-    pub stats: Option<PathBuf>,
-    /// Whether the statistics go to standard output instead.
-    pub pipes_stats: bool,
+    pub stats: Option<StatsOutput>,
     /// Whether existing outputs may be replaced.
     pub force: bool,
     pub resume: bool,
@@ -34,7 +49,6 @@ impl Default for FileOptions {
             output: None,
             in_place: false,
             stats: None,
-            pipes_stats: false,
             force: false,
             resume: false,
             restart: false,
@@ -50,70 +64,49 @@ impl FileOptions {
     pub fn check(&self, input: &Input, goal: &Goal) -> Result<()> {
         let has_file = input.path().is_some_and(|path| path.is_file() || !path.exists());
         let is_piped = self.pipes_output()?;
-        first_fault([
-            (
-                self.in_place && self.output.is_some(),
-                "`Run::in_place` writes over the input, so it cannot go with `Run::output`",
-            ),
-            (
-                self.in_place && goal.region.is_some(),
-                "`Run::in_place` would lose the cells outside `Run::region`; write them to another file with `Run::output`",
-            ),
-            (
-                self.in_place && goal.longest_period.is_some(),
-                "`Run::until_stable` goes back to where a cycle began, which `Run::in_place` has overwritten; use `Run::output`",
-            ),
-            (
-                self.resume && self.restart,
-                "`Run::resume` continues a checkpoint and `Run::restart` discards it; give only one",
-            ),
-            (self.pipes_stats && is_piped, "the statistics and the board cannot both go to a pipe"),
-            (
-                self.pipes_stats && self.in_place,
-                "`Run::in_place` needs `Run::stats` to be a file, so that an interrupted run can add to it",
-            ),
-            (
-                self.recipient().is_some() && goal.snapshot_every.is_some(),
-                "`Run::keep_every` needs the output to be a file, not memory or a sink",
-            ),
-            (self.in_place && !has_file, "`Run::in_place` needs a file to write over"),
-            (
-                goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
-                "`Run::keep_every` names its snapshots after the output; give `Run::output`",
-            ),
-            (
-                goal.snapshot_every.is_some() && is_piped,
-                "`Run::keep_every` names its snapshots after the output, so that cannot be a pipe",
-            ),
-            (
-                self.restart && !self.writes_file()?,
-                "`Run::restart` discards the checkpoint beside a file, but this run writes none; give `Run::output`",
-            ),
-        ])?;
-        let setting = if self.resume { "`Run::resume`" } else { "`Run::checkpoint_every`" };
+        reject_if!(self.in_place && self.output.is_some(), InPlace " writes over the input, so it cannot go with " Output);
+        reject_if!(self.in_place && goal.region.is_some(), InPlace " would lose the cells outside " Region; "write them to another file with " Output);
+        reject_if!(self.in_place && goal.longest_period.is_some(), UntilStable " goes back to where a cycle began, which " InPlace " has overwritten"; "use " Output);
+        reject_if!(self.resume && self.restart, Resume " continues a checkpoint and " Restart " discards it"; "give only one");
+        reject_if!(self.pipes_stats() && is_piped, "the statistics and the board cannot both go to a pipe");
+        reject_if!(self.pipes_stats() && self.in_place, InPlace " needs " Stats " to be a file, so that an interrupted run can add to it");
+        reject_if!(self.recipient().is_some() && goal.snapshot_every.is_some(), KeepEvery " needs the output to be a file, not memory or a sink");
+        reject_if!(self.in_place && !has_file, InPlace " needs a file to write over");
+        reject_if!(goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place, KeepEvery " names its snapshots after the output"; "give " Output);
+        reject_if!(goal.snapshot_every.is_some() && is_piped, KeepEvery " names its snapshots after the output, so that cannot be a pipe");
+        reject_if!(self.restart && !self.writes_file()?, Restart " discards the checkpoint beside a file, but this run writes none"; "give " Output);
+        let setting = if self.resume { Setting::Resume } else { Setting::CheckpointEvery };
         match self.checkpoint_obstacle(input)? {
-            Some(obstacle) if self.resume || self.expects_checkpoints => Err(Error::usage(format!(
-                "{setting} needs checkpoints, and this run can have none: {obstacle}"
-            ))),
+            Some(obstacle) if self.resume || self.expects_checkpoints => Err(Error::usage(say![
+                (setting) " needs checkpoints, and this run can have none: " (obstacle)
+            ])),
             _ => Ok(()),
         }
     }
 
     /// Says why a run can have no checkpoints, and what would give it them, if that is so.
-    pub(super) fn checkpoint_obstacle(&self, input: &Input) -> Result<Option<&'static str>> {
+    pub(super) fn checkpoint_obstacle(&self, input: &Input) -> Result<Option<Message>> {
         Ok(Some(if self.recipient().is_some() {
-            "its output is memory or a sink; make `Run::output` a file"
+            say!["its output is memory or a sink"; "make " Output " a file"]
         } else if self.pipes_output()? {
-            "its output is a pipe; make `Run::output` a file"
-        } else if self.pipes_stats {
-            "its statistics go to a pipe; make `Run::stats` a file"
+            say!["its output is a pipe"; "make " Output " a file"]
+        } else if self.pipes_stats() {
+            say!["its statistics go to a pipe"; "make " Stats " a file"]
         } else if !self.writes_file()? {
-            "it writes no file; give `Run::output` or `Run::stats`"
+            say!["it writes no file"; "give " Output " or " Stats]
         } else if input.is_pipe() || matches!(input.source, Source::Open(..)) {
-            "its input cannot be read again; save that as a file first"
+            say!["its input cannot be read again"; "save that as a file first"]
         } else {
             return Ok(None);
         }))
+    }
+
+    pub fn stats_file(&self) -> Option<&Path> {
+        if let Some(StatsOutput::File(path)) = &self.stats { Some(path) } else { None }
+    }
+
+    pub fn pipes_stats(&self) -> bool {
+        self.stats == Some(StatsOutput::Stdout)
     }
 
     fn pipes_output(&self) -> Result<bool> {
@@ -122,7 +115,7 @@ impl FileOptions {
 
     fn writes_file(&self) -> Result<bool> {
         let has_output_file = self.resolved_output()?.is_some_and(|output| output.file().is_some());
-        Ok(has_output_file || self.in_place || self.stats.is_some())
+        Ok(has_output_file || self.in_place || self.stats_file().is_some())
     }
 
     /// Whether the run goes on from a checkpoint, if it finds its own.

@@ -7,27 +7,23 @@ use super::request::identify;
 use super::state::{BoardLocation, Checkpoint, Status};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Edges;
+use crate::base::message::say;
 use crate::base::meter::Phase;
-use crate::store::board::{Board, Context};
+use crate::store::board::{Board, Context, Notes};
 use crate::store::codec::Bits;
-use crate::store::format::{
-    Comments, Encoding, Format, Header, Input, Kind, Notes, Opened, OutputPath, ResolvedOutput,
-};
+use crate::store::format::{Encoding, Format, Header, Input, Kind, Opened, OutputPath, ResolvedOutput};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Origin {
     /// It has no cells if they have been overwritten.
     pub board: Board,
-    pub is_trimmed: bool,
     /// What a checkpoint knows it by, if there may be one.
     pub identity: Option<String>,
     format: Option<Format>,
     header: Option<Header>,
     /// Where a new run has its board.
     pub location: BoardLocation,
-    pub comments: Arc<Comments>,
-    pub notes: Notes,
 }
 
 impl Origin {
@@ -49,9 +45,9 @@ impl Origin {
             return Ok(Self::recalled(input, checkpoint));
         }
         let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
-        let Opened { board, is_trimmed, format, container, header, comments, notes, .. } = opened;
+        let Opened { board, format, container, header, .. } = opened;
         if options.in_place {
-            check_read_whole(input, &notes, format, &claim.files.scratch, context)?;
+            check_read_whole(input, &board.notes, format, &claim.files.scratch, context)?;
         }
         let may_checkpoint =
             options.checkpoint_every.is_some() || options.resume || options.in_place || checkpoint.is_some();
@@ -63,7 +59,7 @@ impl Origin {
             && container.is_some_and(|container| container.length().is_some());
         let location =
             if is_overwritten { BoardLocation::InPlace(header.clone()) } else { BoardLocation::Input };
-        Ok(Self { board, is_trimmed, identity, format, header, location, comments, notes })
+        Ok(Self { board, identity, format, header, location })
     }
 
     /// What a checkpoint knows of an input that may be half or wholly replaced by now.
@@ -73,21 +69,17 @@ impl Origin {
         let format = input.named_format().filter(|_| header.is_none()).unwrap_or(Format::BOARD);
         Self {
             board: Board::without_cells(input.overriding(checkpoint.request.start)),
-            is_trimmed: false,
             identity: Some(checkpoint.request.input.clone()),
             format: Some(format),
             header,
             location,
-            comments: Arc::default(),
-            notes: Notes::default(),
         }
     }
 
     /// A run in place writes what it read, in the same format and codec.
     pub fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
-        let unknown = || {
-            Error::usage(format!("cannot tell how to write {} back; give `Input::format`", path.display()))
-        };
+        let unknown =
+            || Error::usage(say!["cannot tell how to write " (path.display()) " back"; "give " InputFormat]);
         let format = self.format.ok_or_else(unknown)?;
         let codec = match &self.header {
             Some(header) => header.container(input.codecs())?.codec,
@@ -111,14 +103,13 @@ fn check_read_whole(
     let mut left_out = notes.left_out();
     if format == Some(Format { kind: Kind::Pbm, gzip: true }) {
         // What follows a gzipped bitmap shows only when its last row has been read.
-        let Opened { board, notes, .. } = input.open(context, scratch)?;
+        let board = input.open(context, scratch)?.board;
         board.summarise(context, &|_| {})?;
-        left_out = notes.left_out();
+        left_out = board.notes.left_out();
     }
     left_out.map_or(Ok(()), |part| {
-        Err(Error::refused(format!(
-            "writing over {} would lose {part}; use `Run::output` in place of `Run::in_place`",
-            input.name()
-        )))
+        Err(Error::refused(
+            say!["writing over " (input.name()) " would lose {part}"; "use " Output " in place of " InPlace],
+        ))
     })
 }

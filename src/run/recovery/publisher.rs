@@ -3,6 +3,7 @@
 use super::files::file_checksum;
 use super::state::MadeByAttribute;
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::run::engine::Outcome;
 use crate::store::board::{Board, Context};
 use crate::store::format::{Input, Kind, MadeBy, Opened, OutputPath, ResolvedOutput};
@@ -110,10 +111,9 @@ pub(super) fn label(path: &Path, run: Option<String>, outcome: &Outcome) {
 }
 
 pub(super) fn not_ours(path: &Path) -> Error {
-    Error::refused(format!(
-        "{} exists and is not this run's result; give `Run::force` to replace it",
-        path.display()
-    ))
+    Error::already_exists(
+        say![(path.display()) " exists and is not this run's result"; "give " Force " to replace it"],
+    )
 }
 
 pub(super) fn not_a_file(path: &Path) -> Error {

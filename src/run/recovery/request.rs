@@ -5,7 +5,7 @@ use super::options::FileOptions;
 use crate::base::crc::checksum;
 use crate::base::error::{Result, Within};
 use crate::base::geometry::{Point, Region, Size};
-use crate::base::wording::in_items;
+use crate::base::message::{Message, say};
 use crate::run::engine::Goal;
 use crate::store::board::{BoardInfo, Placement};
 use crate::store::format::{Encoding, Input, Paste, Source};
@@ -18,6 +18,9 @@ const WHOLE_FILE: u64 = 256 << 10;
 /// A longer one is known by so many samples of so many bytes, since reading it all would cost a pass.
 const SAMPLES: u64 = 16;
 const SAMPLE_BYTES: u64 = 2048;
+
+const ON_PLANE: &str = "--on-plane";
+const UNTIL_STABLE: &str = "--until-stable --max-period ";
 
 /// All that decides a run's results. How they are worked out is no part of it.
 #[derive(Clone)]
@@ -48,9 +51,9 @@ impl Request {
             options.push(format!("--region {x},{y},{width}x{height}"));
         }
         if goal.is_on_plane() {
-            options.push("--on-plane".into());
+            options.push(ON_PLANE.into());
         }
-        if let Some(path) = &files.stats {
+        if let Some(path) = files.stats_file() {
             let name = path.file_name().unwrap_or_default().display();
             options.push(format!("--stats {name} --stats-every {}", goal.count_every));
         }
@@ -58,12 +61,24 @@ impl Request {
             options.push("--activity".into());
         }
         if let Some(period) = goal.longest_period {
-            options.push(format!("--until-stable --max-period {period}"));
+            options.push(format!("{UNTIL_STABLE}{period}"));
         }
         if let Some(every) = goal.snapshot_every {
             options.push(format!("--keep-every {every}"));
         }
         Self { input, start, generations: goal.generations, options }
+    }
+
+    /// Gives a goal this request's choices, wherever the user has left them to the defaults. A checkpoint can then be
+    /// continued by the command that began it, even if the defaults have changed.
+    pub fn fill_in(&self, goal: &mut Goal) {
+        let period = self.options.iter().find_map(|option| option.strip_prefix(UNTIL_STABLE)?.parse().ok());
+        if goal.has_default_period && period.is_some() {
+            goal.longest_period = period;
+        }
+        if goal.region.is_some() {
+            goal.on_plane.get_or_insert(self.options.iter().any(|option| option == ON_PLANE));
+        }
     }
 
     /// Pasted patterns are options, since they outlast an input that is overwritten.
@@ -81,17 +96,17 @@ impl Request {
     }
 
     /// How `saved` differs from this, if it does.
-    pub fn difference(&self, saved: &Self) -> Option<String> {
+    pub fn difference(&self, saved: &Self) -> Option<Message> {
         Some(if self.start.rule != saved.start.rule {
-            format!("another rule, {}", saved.start.rule)
+            say!["another rule, "(saved.start.rule)]
         } else if self.start.edges != saved.start.edges {
-            format!("other edges, {}", saved.start.edges)
+            say!["other edges, "(saved.start.edges)]
         } else if self.input != saved.input || self.start != saved.start {
-            "another input, or one that has changed since".into()
+            say!["another input, or one that has changed since"]
         } else if self.generations != saved.generations {
-            format!("another length, `Run::generations` {}", saved.generations)
+            say!["another length, " Generations " " (saved.generations)]
         } else if self.options != saved.options {
-            format!("other options ({})", in_items(&saved.options.join(" ")))
+            say!["other options (" (saved.options.join(" ")) ")"]
         } else {
             return None;
         })

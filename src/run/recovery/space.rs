@@ -5,6 +5,7 @@ use super::machine::Recovery;
 use super::state::Slot;
 use crate::base::error::Result;
 use crate::base::geometry::Edges;
+use crate::base::message::say;
 use crate::run::engine::Goal;
 use crate::store::board::BoardInfo;
 use crate::store::storage::{check_output_space, check_space, folder_of, system};
@@ -15,7 +16,7 @@ impl Recovery {
         let Some(path) = self.publisher.output_file() else { return Ok(()) };
         let (output, snapshots) = self.least_output_bytes(goal, first);
         check_output_space(path, output)?;
-        let way_out = "free some, write elsewhere, or raise `Run::keep_every`";
+        let way_out = say!["free some, write elsewhere, or raise " KeepEvery];
         check_space(
             folder_of(path),
             output.saturating_add(snapshots),
@@ -52,12 +53,7 @@ impl Recovery {
             needed = needed.max(board.saturating_add(outputs_bytes));
             what = "the output and the boards between passes";
         }
-        check_space(
-            folder,
-            needed,
-            what,
-            "raise `Run::k`, or give another `Run::scratch`, or use `Run::in_place`",
-        )
+        check_space(folder, needed, what, say!["raise " K ", or give another " Scratch ", or use " InPlace])
     }
 
     /// The fewest new bytes that the output will take, and that all the snapshots will.

@@ -15,13 +15,14 @@ use super::state::{Checkpoint, Saved, Status};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Edges;
 use crate::run::engine::{Goal, Outcome, Position, Watch};
-use crate::store::board::{BoardInfo, Context};
-use crate::store::format::{Input, Notes};
+use crate::store::board::{BoardInfo, Context, Notes};
+use crate::store::format::Input;
 use crate::store::storage::through_link;
+use serde::Serialize;
 use std::path::Path;
 
 /// The place of a checkpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Resumed {
     /// The generation that the unfinished pass started from.
@@ -61,7 +62,7 @@ pub(crate) fn start(
     let mut named = Named {
         inputs: input.paths().into_iter().map(through_link).collect(),
         output: output.as_ref().and_then(|output| output.file()).map(Path::to_owned),
-        stats: options.stats.as_deref().map(through_link),
+        stats: options.stats_file().map(through_link),
     };
     if options.in_place {
         named.output = named.inputs.pop();
@@ -69,14 +70,17 @@ pub(crate) fn start(
     }
     let can_checkpoint = options.checkpoint_obstacle(input)?.is_none();
     let (claim, checkpoint) = Claim::take(&named, options, scratch, can_checkpoint)?;
+    if let Some(checkpoint) = &checkpoint {
+        checkpoint.request.fill_in(&mut goal);
+    }
     let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
     let first = origin.board.info;
-    let position = Position::first(first, origin.is_trimmed, goal.generations)?;
+    let position = Position::first(first, origin.board.is_trimmed, goal.generations)?;
     if let Some(path) = named.output.clone().filter(|_| options.in_place) {
         output = Some(origin.as_output(path, input)?);
     }
     if let Some(output) = &mut output {
-        output.encoding.comments = origin.comments;
+        output.encoding.comments = origin.board.comments.clone();
         if goal.region.is_some() && first.edges == Edges::Grow {
             goal.on_plane.get_or_insert(output.encoding.format.holds_plane(&first.after(goal.generations)));
         }
@@ -86,9 +90,9 @@ pub(crate) fn start(
     let encoding = output.as_ref().map(|output| &output.encoding);
     let request = Request::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
         .with_pastes_of(input)?;
+    let input_notes = origin.board.notes.clone();
     let mut recovery = Recovery::new(origin.board, claim, scratch, context);
     recovery.location = origin.location;
-    recovery.input.1 = origin.is_trimmed;
     recovery.resume_command = options.resume_command.clone();
     recovery.publisher = Publisher {
         output,
@@ -106,7 +110,7 @@ pub(crate) fn start(
         Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
         None => begin(&mut recovery, position, &goal, options)?,
     };
-    Ok(Start { goal, recovery, first, input_notes: origin.notes, resumed_from, remaining })
+    Ok(Start { goal, recovery, first, input_notes, resumed_from, remaining })
 }
 
 /// Gets ready to save checkpoints, and refuses what could fail only later.

@@ -2,6 +2,7 @@
 
 use super::request::Request;
 use crate::base::crc::Remainder;
+use crate::base::message::{Message, say};
 use crate::run::engine::{Outcome, Position};
 use crate::step::pass::Tally;
 use crate::store::format::Header;
@@ -10,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::path::PathBuf;
 
-/// The way out of an error that is about a checkpoint.
-pub(super) const TO_RESTART: &str =
-    "to discard it and start again, give `Run::restart` without `Run::resume`";
+/// Returns the remedy for an error that is about a checkpoint.
+pub(super) fn to_restart() -> Message {
+    say!["to discard it and start again, give " Restart " without " Resume]
+}
 
 /// A run, and how far it had got.
 pub(super) struct Checkpoint {

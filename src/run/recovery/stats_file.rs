@@ -3,7 +3,7 @@
 use super::state::Saved;
 use crate::base::crc::extend_checksum;
 use crate::base::error::{Error, Result, Within};
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::store::storage::{InFile, Storage, WriteBehind, partial};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;

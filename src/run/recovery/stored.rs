@@ -1,9 +1,10 @@
 //! Checkpoints and attributes as they are stored. `notes/checkpoint-format.md` specifies them.
 
 use super::schema::{StoredAttribute, StoredCheckpoint};
-use super::state::{Checkpoint, MadeByAttribute, TO_RESTART};
+use super::state::{Checkpoint, MadeByAttribute, to_restart};
 use crate::base::crc::checksum;
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::storage::{Stamp, system};
 use std::io::Read;
 use std::path::Path;
@@ -43,7 +44,7 @@ impl Checkpoint {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = fs::read(path).cannot("read", path)?;
         Self::parse(&String::from_utf8_lossy(&bytes))
-            .map_err(|cause| Error::data(format!("{}: {cause}; {TO_RESTART}", path.display())))
+            .map_err(|cause| Error::data(say![(cause); (to_restart())]).within(path.display()))
     }
 
     fn parse(text: &str) -> Result<Self, String> {

@@ -3,6 +3,7 @@
 use super::table::SquareId;
 use super::{LEAF, Universe};
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use bytesize::ByteSize;
 
 struct Marks {
@@ -67,9 +68,9 @@ impl Universe {
 
     pub(super) fn too_large(&self) -> Error {
         let memory = ByteSize(self.memory as u64);
-        Error::refused(format!(
-            "the pattern's quadtree does not fit the {memory} allowed; raise `Run::memory`, or use `Engine::Stream`"
-        ))
+        Error::out_of_memory(
+            say!["the pattern's quadtree does not fit the {memory} allowed"; "raise " Memory ", or set " Engine " to stream"],
+        )
     }
 
     pub(super) fn is_full(&self) -> bool {

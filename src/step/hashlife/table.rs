@@ -1,6 +1,7 @@
 //! A set that numbers its members, so that equal squares are one number.
 
 use crate::base::error::{Result, Within};
+use crate::base::message::say;
 use crate::step::pages::map_pages;
 use bytemuck::Pod;
 use memmap2::{MmapMut, MmapOptions};
@@ -35,7 +36,8 @@ pub(super) struct Table<E> {
 
 fn pages(bytes: usize) -> Result<MmapMut> {
     map_pages(MmapOptions::new().len(bytes).no_reserve_swap())
-        .within("cannot get memory for the quadtree; lower `Run::memory`")
+        .within("cannot get memory for the quadtree")
+        .map_err(|error| error.followed_by(say!["; lower " Memory]))
 }
 
 impl<E: Entry> Table<E> {

@@ -16,8 +16,7 @@ use super::memory::PassMemory;
 use super::spec::Pass;
 use crate::base::error::{Error, Result};
 use crate::base::meter::Phase;
-use crate::base::sync::{lock, unpoison};
-use crate::base::team::{Failure, on_threads};
+use crate::base::threads::{lock, on_threads, unpoison};
 use crate::step::rows::{RowBuffer, WrappedReader};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -70,16 +69,20 @@ pub(super) fn run<'a>(
         has_failed: false,
     };
     let bands = Bands { pass, band_batches, progress: Mutex::new(progress), reported: Condvar::new() };
-    on_threads(lanes.collect(), &bands, |mut lane| {
-        while let Some(band) = bands.take() {
-            bands.run_band(&mut lane, band)?;
-        }
-        lock(pool).push(lane.buffers);
-        Ok(())
-    })
+    on_threads(
+        lanes.collect(),
+        || bands.stop_all(),
+        |mut lane| {
+            while let Some(band) = bands.take() {
+                bands.run_band(&mut lane, band)?;
+            }
+            lock(pool).push(lane.buffers);
+            Ok(())
+        },
+    )
 }
 
-impl Failure for Bands<'_> {
+impl Bands<'_> {
     fn stop_all(&self) {
         lock(&self.progress).has_failed = true;
         self.reported.notify_all();

@@ -5,7 +5,7 @@
 use super::entering::Entering;
 use super::strips::Strip;
 use crate::base::bits;
-use crate::base::sync::unpoison;
+use crate::base::threads::unpoison;
 use crate::step::kernel::Brick;
 use crate::step::rows::RowsMut;
 use std::ops::Range;

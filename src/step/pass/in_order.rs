@@ -1,7 +1,7 @@
 //! Making threads take turns.
 
 use crate::base::error::{Error, Result};
-use crate::base::sync::{lock, unpoison};
+use crate::base::threads::{lock, unpoison};
 use std::ops::Range;
 use std::sync::{Condvar, Mutex};
 

@@ -5,6 +5,7 @@ use super::resources::{Resources, Threads};
 use super::strips::{Strip, cut_strips};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Size, rows_within};
+use crate::base::message::say;
 use crate::step::kernel::{LINE_WORDS, STEP, Shape};
 use bytesize::ByteSize;
 use std::ops::Range;
@@ -329,17 +330,15 @@ fn too_little_memory(size: Size, k: u64, needed: u64, resources: Resources) -> E
     let pass = if k == 0 { "reading rows".into() } else { format!("a pass with k = {k}") };
     let has_too_many_threads = resources.fitted_to(size).threads.most() < resources.threads.most();
     let way_out = match (k > 1, has_too_many_threads) {
-        (true, true) => "lower `Run::k` or `Run::threads`, or raise `Run::memory`",
-        (true, false) => "lower `Run::k` or raise `Run::memory`",
-        (false, true) => "lower `Run::threads` or raise `Run::memory`",
-        (false, false) => "raise `Run::memory`",
+        (true, true) => say!["lower " K " or " Threads ", or raise " Memory],
+        (true, false) => say!["lower " K " or raise " Memory],
+        (false, true) => say!["lower " Threads " or raise " Memory],
+        (false, false) => say!["raise " Memory],
     };
-    Error::refused(format!(
-        "{pass} of {} columns needs at least {}, more than the {} allowed; {way_out}",
-        size.width,
-        ByteSize(needed),
-        ByteSize(resources.memory)
-    ))
+    let [needed, allowed] = [needed, resources.memory].map(ByteSize);
+    Error::out_of_memory(say![
+        "{pass} of " (size.width) " columns needs at least {needed}, more than the {allowed} allowed"; (way_out)
+    ])
 }
 
 /// The most that the reader's queue can hold, and so can the writer's.

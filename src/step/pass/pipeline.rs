@@ -12,7 +12,7 @@ use super::task::{Step, Task};
 use crate::base::error::Result;
 use crate::base::geometry::{cut, overlap};
 use crate::base::meter::Phase;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::step::rows::{BlockRows, WrappedReader};
 use std::ops::Range;
 use std::sync::Mutex;

@@ -12,8 +12,7 @@ use super::spec::Pass;
 use super::task::{Step, Task};
 use crate::base::error::Result;
 use crate::base::meter::Phase;
-use crate::base::sync::{lock, unpoison};
-use crate::base::team::{Failure, on_threads};
+use crate::base::threads::{lock, on_threads, unpoison};
 use crate::step::rows::WrappedReader;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -149,7 +148,7 @@ impl Workers<'_> {
     }
 }
 
-impl Failure for Workers<'_> {
+impl Workers<'_> {
     fn stop_all(&self) {
         self.pipeline.appending.close();
         lock(&self.schedule).has_failed = true;
@@ -169,11 +168,15 @@ pub(super) fn run<'a>(
     let pipeline = Pipeline::new(pass, reader, &mut arena, reporter, slots);
     let workers = Workers { schedule: Mutex::new(Schedule::new(&pipeline)), pipeline, wake: Condvar::new() };
     let buffers = (0..pass.layout.threads).map(|_| lock(pool).pop().unwrap_or_default());
-    on_threads(buffers.collect(), &workers, |mut buffers| {
-        workers.work(&mut buffers)?;
-        lock(pool).push(buffers);
-        Ok(())
-    })
+    on_threads(
+        buffers.collect(),
+        || workers.stop_all(),
+        |mut buffers| {
+            workers.work(&mut buffers)?;
+            lock(pool).push(buffers);
+            Ok(())
+        },
+    )
 }
 
 #[cfg(test)]

@@ -6,11 +6,13 @@ use super::supply::CALL_BYTES;
 use super::{BlockRows, RowSink};
 use crate::base::error::{BoxError, Error, Result};
 use crate::base::geometry::{Region, Size, rows_within};
-use crate::base::sync::lock;
+use crate::base::message::say;
+use crate::base::threads::lock;
 use crate::step::kernel::Kernel;
 use crate::step::rows::packet::{Packet, Parcel};
 use bytesize::ByteSize;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// A sink of rows of your own, for [`Output::sink`](crate::Output::sink).
@@ -94,9 +96,9 @@ impl WriteRows for Collector {
     fn start(&mut self, Region { size, .. }: Region) -> Result<(), BoxError> {
         if size.packed_bytes() > self.most_bytes {
             let [needed, allowed] = [size.packed_bytes(), self.most_bytes].map(ByteSize);
-            return Err(Box::new(Error::refused(format!(
-                "holding {size} cells takes {needed}, more than the {allowed} allowed; raise `Run::memory`, or give `Run::region`"
-            ))));
+            return Err(Box::new(Error::out_of_memory(
+                say!["holding {size} cells takes {needed}, more than the {allowed} allowed"; "raise " Memory ", or give " Region],
+            )));
         }
         self.cells = Cells::new(size)?;
         Ok(())

@@ -4,7 +4,7 @@ use super::packed::{RowBuffer, Rows, RowsMut};
 use super::{BlockRows, Loan, RowReader, RowSink, RowSource};
 use crate::base::error::Result;
 use crate::base::geometry::{Size, cut, rows_within};
-use crate::base::sync::unpoison;
+use crate::base::threads::unpoison;
 use crate::step::kernel::Kernel;
 use crate::step::rows::packet::Parcel;
 use std::ops::Range;

@@ -5,7 +5,7 @@ use super::{RowReader, RowSource};
 use crate::base::error::{BoxError, Error, Result};
 use crate::base::geometry::{Size, cut, overlap, rows_within};
 use crate::base::meter::Meter;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::step::kernel::Kernel;
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -5,6 +5,7 @@ use super::tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::base::bits::low_bits;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, Region};
+use crate::base::message::say;
 use crate::base::meter::Meter;
 use bytesize::ByteSize;
 use hashbrown::HashTable;
@@ -52,9 +53,9 @@ impl TreeBuilder {
         let most = (self.memory / NODE_BYTES).min(NodeId::MAX.into());
         if self.nodes.len() as u64 + more > most {
             let memory = ByteSize(self.memory);
-            return Err(Error::refused(format!(
-                "its quadtree needs more than the {most} nodes that fit {memory}; raise `Run::memory`"
-            )));
+            return Err(Error::out_of_memory(
+                say!["its quadtree needs more than the {most} nodes that fit {memory}"; "raise " Memory],
+            ));
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use crate::base::bits;
 use crate::base::crc::Remainder;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{FURTHEST_CELL, Region};
+use crate::base::message::say;
 use crate::step::rows::Summary;
 use std::ops::Range;
 
@@ -144,7 +145,7 @@ impl Tree {
     ) -> Result<()> {
         if squares.len() > WIDEST_BAND {
             return Err(Error::refused(
-                "the pattern is too large to list cell by cell; keep it as .mc, or give `Run::region`",
+                say!["the pattern is too large to list cell by cell"; "keep it as .mc, or give " Region],
             ));
         }
         if level == LEAF_LEVEL {

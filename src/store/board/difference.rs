@@ -6,7 +6,8 @@ use super::{Board, BoardInfo};
 use crate::base::bits;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Region, Size};
-use crate::base::sync::lock;
+use crate::base::message::say;
+use crate::base::threads::lock;
 use crate::step::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -26,13 +27,13 @@ impl Board {
             return Err(Error::refused("only one has a live background, so infinitely many cells differ"));
         }
         if !is_plane && self.info.size != other.info.size {
-            return Err(Error::data(format!(
-                "their sizes differ, {} and {}; give `Edges::Grow` to compare them by their coordinates",
-                self.info.size, other.info.size
-            )));
+            return Err(Error::data(
+                say!["their sizes differ, " (self.info.size) " and " (other.info.size); "give " GrowEdges " to compare them by their coordinates"],
+            ));
         }
-        let on_plane =
-            |board: &Board| Self { info: BoardInfo { edges: Edges::Grow, ..board.info }, ..board.clone() };
+        let on_plane = |board: &Board| {
+            Self::new(BoardInfo { edges: Edges::Grow, ..board.info }, board.cells.clone(), false)
+        };
         let [ours, theirs] = [self, other].map(on_plane);
         let mut info = self.info;
         let mut their_region = other.info.region();

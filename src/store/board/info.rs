@@ -1,8 +1,8 @@
 //! What is known of a board without reading its cells.
 
-use super::stored::StoredBoardInfo;
 use crate::base::geometry::{Edges, Point, Region, Size};
 use crate::base::rule::Rule;
+use crate::base::serial::{as_bit, as_text};
 use crate::step::pass::{Measures, PassSpec, Resources};
 use crate::step::rows::Boundary;
 use serde::{Deserialize, Serialize};
@@ -10,17 +10,20 @@ use serde::{Deserialize, Serialize};
 /// Before this generation a soup is too busy for skipping to save much.
 const SETTLING_AGE: u64 = 2048;
 
-/// Everything about a board but its cells.
+/// Everything about a board but its cells. Headers and checkpoints store these fields, so their names are fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "StoredBoardInfo", into = "StoredBoardInfo")]
 pub(crate) struct BoardInfo {
+    #[serde(flatten)]
     pub size: Size,
     pub generation: u64,
+    #[serde(with = "as_text")]
     pub rule: Rule,
+    #[serde(with = "as_text")]
     pub edges: Edges,
     /// The place of the top-left cell.
     pub origin: Point,
     /// On the infinite plane, whether the cells outside the board are alive. Otherwise false.
+    #[serde(with = "as_bit")]
     pub background: bool,
 }
 
@@ -61,19 +64,5 @@ impl BoardInfo {
     pub fn boundary(&self) -> Boundary {
         let alive = self.background || self.edges == Edges::Alive;
         Boundary { wraps_x: self.edges.wraps_x(), wraps_y: self.edges.wraps_y(), alive }
-    }
-}
-
-impl From<StoredBoardInfo> for BoardInfo {
-    fn from(stored: StoredBoardInfo) -> Self {
-        let StoredBoardInfo { width, height, generation, rule, edges, origin: [x, y], background } = stored;
-        Self { size: Size::new(width, height), generation, rule, edges, origin: Point::new(x, y), background }
-    }
-}
-
-impl From<BoardInfo> for StoredBoardInfo {
-    fn from(info: BoardInfo) -> Self {
-        let BoardInfo { size: Size { width, height }, generation, rule, edges, origin, background } = info;
-        Self { width, height, generation, rule, edges, origin: [origin.x, origin.y], background }
     }
 }

@@ -1,23 +1,26 @@
 //! An open board: what it is, and where its cells come from.
 
 mod ahead;
+mod comments;
 mod cone;
 mod context;
 mod copy;
 mod difference;
 mod info;
+mod notes;
 mod overlay;
 mod paste;
 mod pattern;
 mod place;
 mod raster;
-mod stored;
 
 pub(crate) use ahead::read_from;
+pub(crate) use comments::Comments;
 pub(crate) use cone::light_cone;
 pub(crate) use context::Context;
 pub(crate) use copy::OnProgress;
 pub(crate) use info::BoardInfo;
+pub(crate) use notes::Notes;
 pub use overlay::PasteMode;
 pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
@@ -29,10 +32,17 @@ use crate::step::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
 use raster::Rasterised;
 use std::sync::Arc;
 
+/// A board whose cells can be read, with all that is known of it.
 #[derive(Clone)]
 pub(crate) struct Board {
     pub info: BoardInfo,
     pub cells: BoardCells,
+    /// Whether, on the infinite plane, the board is known to be its own bounding box.
+    pub is_trimmed: bool,
+    /// The notes on the input, if the board has just been opened from one.
+    pub notes: Notes,
+    /// The comments of the pattern file, if the board has just been opened from one.
+    pub comments: Arc<Comments>,
 }
 
 #[derive(Clone)]
@@ -48,8 +58,18 @@ pub(crate) enum BoardCells {
 }
 
 impl Board {
+    fn new(info: BoardInfo, cells: BoardCells, is_trimmed: bool) -> Self {
+        Self { info, cells, is_trimmed, notes: Notes::default(), comments: Arc::default() }
+    }
+
     pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
-        Self { info, cells: BoardCells::Dense(rows) }
+        Self::new(info, BoardCells::Dense(rows), false)
+    }
+
+    /// Creates a board from spans of the cells that differ from `blank`. `corner` is its top-left cell, in the coordinates of
+    /// the spans. On the infinite plane, `info` must be their bounding box.
+    pub fn of_spans(info: BoardInfo, spans: Arc<dyn Spans>, corner: Point, blank: bool) -> Self {
+        Self::new(info, BoardCells::Sparse { spans, corner, blank }, true)
     }
 
     /// A board whose cells will never be read, as when it has none.
@@ -60,10 +80,7 @@ impl Board {
     /// A pattern on the infinite plane.
     pub fn of_tree(info: BoardInfo, tree: Tree) -> Result<Self> {
         let info = info.covering(tree.bounds()?);
-        Ok(Self {
-            info,
-            cells: BoardCells::Sparse { spans: Arc::new(tree), corner: info.origin, blank: info.background },
-        })
+        Ok(Self::of_spans(info, Arc::new(tree), info.origin, info.background))
     }
 
     pub fn is_one_shot(&self) -> bool {

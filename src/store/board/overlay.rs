@@ -5,13 +5,12 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, Region, Size, cut, overlap};
 use crate::step::rows::{Loan, RowReader, RowSource, RowsMut};
 use crate::step::sparse::{Emit, Spans};
-use std::fmt;
 use std::ops::Range;
-use std::str::FromStr;
 use std::sync::Arc;
 
 /// How a pasted pattern is combined with the cells under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_mode)]
 #[non_exhaustive]
 pub enum PasteMode {
     /// Its live cells are added.
@@ -23,25 +22,8 @@ pub enum PasteMode {
     Copy,
 }
 
-impl fmt::Display for PasteMode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Or => "or",
-            Self::Xor => "xor",
-            Self::Copy => "copy",
-        })
-    }
-}
-
-impl FromStr for PasteMode {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let found = [Self::Or, Self::Xor, Self::Copy]
-            .into_iter()
-            .find(|mode| mode.to_string().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| Error::usage(format!("unknown way to paste `{text}`; use or, xor or copy")))
-    }
+fn unknown_mode(text: &str) -> Error {
+    Error::usage(format!("unknown way to paste `{text}`; use or, xor or copy"))
 }
 
 /// A row, and some columns.

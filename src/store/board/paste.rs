@@ -5,6 +5,7 @@ use super::overlay::{OverlaidRows, OverlaidSpans, Overlay, OverlaySpan, PasteMod
 use super::{Board, BoardCells, BoardInfo};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, cut};
+use crate::base::message::say;
 use crate::step::sparse::{Extent, Spans};
 use std::ops::Range;
 use std::sync::Arc;
@@ -48,7 +49,7 @@ impl Board {
             let bounds = extent.region();
             info = info.covering(if bounds.size.is_empty() { bounds } else { bounds.moved_by(info.origin) });
         }
-        Ok(Self { info, cells: BoardCells::Sparse { spans, corner: info.origin.plus(shift), blank: false } })
+        Ok(Self::of_spans(info, spans, info.origin.plus(shift), false))
     }
 }
 
@@ -59,8 +60,8 @@ fn load(pattern: &Board, at: Point, context: &Context) -> Result<(Vec<OverlaySpa
     let mut extent = Extent::default();
     pattern.each_span(false, context, &mut |y, span| {
         if spans.len() == most {
-            return Err(Error::refused(
-                "it has too many cells to hold in the memory allowed; raise `Run::memory`",
+            return Err(Error::out_of_memory(
+                say!["it has too many cells to hold in the memory allowed"; "raise " Memory],
             ));
         }
         let span = at.x + span.start..at.x + span.end;

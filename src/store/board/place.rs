@@ -1,11 +1,12 @@
 //! Putting what a file holds on the board that was asked for.
 
+use super::Board;
 use super::context::Context;
 use super::info::BoardInfo;
 use super::pattern::Pattern;
-use super::{Board, BoardCells};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, Size};
+use crate::base::message::say;
 use crate::base::rule::Rule;
 use crate::step::rows::{Boundary, MemoryBoard, RowSource, View};
 use std::sync::Arc;
@@ -35,20 +36,18 @@ impl Placement {
         let Pattern { info: stated, bounds, .. } = pattern;
         let own_edges = stated.grid.map(|(_, edges)| edges).or(self.size.map(|_| Edges::Dead));
         let edges = self.edges.or(own_edges).unwrap_or(Edges::Grow);
-        let board = |region: Region, origin: Point, edges: Edges| Board {
-            info: BoardInfo {
+        let board = |region: Region, origin: Point, edges: Edges| {
+            let rule = self.rule.unwrap_or(stated.rule);
+            let background = stated.blank && edges == Edges::Grow;
+            let info = BoardInfo {
                 size: region.size,
                 generation: stated.generation,
-                rule: self.rule.unwrap_or(stated.rule),
+                rule,
                 edges,
                 origin,
-                background: stated.blank && edges == Edges::Grow,
-            },
-            cells: BoardCells::Sparse {
-                spans: pattern.spans.clone(),
-                corner: region.corner(),
-                blank: stated.blank,
-            },
+                background,
+            };
+            Board::of_spans(info, pattern.spans.clone(), region.corner(), stated.blank)
         };
         if self.tile {
             return self.tiled(board(pattern.frame(), Point::ZERO, Edges::Dead), edges, context);
@@ -63,7 +62,7 @@ impl Placement {
             _ if edges == Edges::Grow => Ok(board(bounds, bounds.corner().plus(offset), edges)),
             Some(size) => Ok(board(Region::new(0, 0, size).relative_to(offset), Point::ZERO, edges)),
             None if self.at.is_some() || pattern.frame().size.is_empty() => {
-                Err(Error::usage(format!("give `Input::size` for a board with {edges} edges")))
+                Err(Error::usage(say!["a board with {edges} edges needs a size"; "give " Size]))
             }
             None => Ok(board(pattern.frame(), Point::ZERO, edges)),
         }
@@ -115,28 +114,28 @@ impl Placement {
             board.info.origin = at;
         }
         if board.info.size.is_empty() && edges != Edges::Grow {
-            return Err(Error::usage(format!(
-                "the universe is empty; give `Input::size` for a board with {edges} edges"
-            )));
+            return Err(Error::usage(
+                say!["the universe is empty"; "give " Size " for a board with {edges} edges"],
+            ));
         }
-        Ok(Board::dense(
-            BoardInfo { edges, background: own.background && edges == Edges::Grow, ..board.info },
-            rows,
-        ))
+        let info = BoardInfo { edges, background: own.background && edges == Edges::Grow, ..board.info };
+        // A board of the infinite plane was trimmed before it was stored.
+        Ok(Board {
+            is_trimmed: own.edges == Edges::Grow && info.size == own.size,
+            ..Board::dense(info, rows)
+        })
     }
 
     fn tiled(&self, tile: Board, edges: Edges, context: &Context) -> Result<Board> {
-        let size = self
-            .size
-            .ok_or_else(|| Error::usage("`Input::tile` needs `Input::size`, for the board to fill"))?;
+        let size =
+            self.size.ok_or_else(|| Error::usage(say![Tile " needs " Size ", for the board to fill"]))?;
         if tile.info.size.is_empty() {
             return Err(Error::data("there is nothing to tile: the pattern is empty and has no size"));
         }
         if tile.info.size.packed_bytes() > context.resources.memory {
-            return Err(Error::refused(format!(
-                "a tile of {} does not fit the memory allowed; raise `Run::memory`",
-                tile.info.size
-            )));
+            return Err(Error::out_of_memory(
+                say!["a tile of " (tile.info.size) " does not fit the memory allowed"; "raise " Memory],
+            ));
         }
         let rows: Arc<dyn RowSource> =
             Arc::new(MemoryBoard::load(&*tile.rows(context)?, context.resources.kernel)?);
@@ -173,9 +172,9 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
     }
     let own = cells.size;
     let outside = outside.join(" and ");
-    Err(Error::data(format!(
-        "its {own} cells reach outside the {size} board, by {outside}; give a larger `Input::size`, or place it with `Input::at`"
-    )))
+    Err(Error::data(
+        say!["its {own} cells reach outside the {size} board, by {outside}"; "give a larger " Size ", or place it with " At],
+    ))
 }
 
 /// A bounded grid's top-left cell.

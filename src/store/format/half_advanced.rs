@@ -4,6 +4,7 @@
 //! the board's own name, so that the mark is also found from a hard link.
 
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::store::storage::{Storage, system, through_link, with_suffix};
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -43,8 +44,7 @@ pub(super) fn refuse(board: &Path) -> Result<()> {
         return Ok(());
     };
     let command = std::fs::read_to_string(marker).unwrap_or_default();
-    Err(Error::refused(format!(
-        "it is half-advanced by a run with `Run::in_place`; finish that first:\n    {}",
-        command.trim()
-    )))
+    Err(Error::refused(
+        say!["it is half-advanced by a run with " InPlace; "finish that first:\n    " (command.trim())],
+    ))
 }

@@ -25,6 +25,7 @@ use std::sync::{Arc, Mutex};
 #[must_use]
 pub struct Input {
     pub(crate) source: Source,
+    name: Option<String>,
     pub(super) format: Option<Format>,
     pub(super) codecs: Vec<Arc<dyn RowCodec>>,
     pub(crate) placement: Placement,
@@ -59,6 +60,7 @@ impl Input {
     fn new(source: Source) -> Self {
         Self {
             source,
+            name: None,
             format: None,
             codecs: Vec::new(),
             placement: Placement::default(),
@@ -204,7 +206,16 @@ impl Input {
         &self.codecs
     }
 
+    /// Has errors and notes call the input `name`, and not by its path.
+    #[cfg(feature = "cli")]
+    pub(crate) fn called(self, name: String) -> Self {
+        Self { name: Some(name), ..self }
+    }
+
     pub(crate) fn name(&self) -> String {
+        if let Some(name) = &self.name {
+            return name.clone();
+        }
         match &self.source {
             Source::File(path) => path.display().to_string(),
             Source::Stdin => "standard input".into(),

@@ -6,7 +6,6 @@ mod container;
 pub(crate) mod half_advanced;
 mod input;
 mod losses;
-mod notes;
 mod open;
 mod output;
 mod strangers;
@@ -16,18 +15,21 @@ mod write;
 
 #[cfg(feature = "mpi")]
 pub(crate) use container::NewContainer;
+#[cfg(feature = "cli")]
+pub(crate) use container::name_rows;
 pub(crate) use container::{BlockSink, BlockSource, Container, Header, MadeBy};
 pub use input::Input;
 pub(crate) use input::{Paste, Source};
 pub(crate) use losses::losses;
-pub(crate) use notes::Notes;
 pub(crate) use open::Opened;
 pub use output::Output;
 pub(crate) use output::{OutputPath, Recipient, ResolvedOutput};
-pub use text::decode_text;
-pub(crate) use text::{Comments, apgcode};
+pub(crate) use text::apgcode;
+#[cfg(feature = "cli")]
+pub(crate) use text::decode_text;
 
 use crate::base::error::{Error, Result};
+use crate::store::board::Comments;
 use crate::store::codec::RowCodec;
 use std::fmt;
 use std::path::Path;

@@ -2,15 +2,15 @@
 
 use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm, sniff_container};
 use super::input::{Input, Paste, Source};
-use super::notes::Notes;
 use super::stream::{Stream, gunzip, is_gzip, peek};
-use super::text::{Comments, Parsed, TextFile, apgcode, read_text};
+use super::text::{Parsed, TextFile, apgcode, read_text};
 use super::{Format, Kind, half_advanced, strangers};
 use crate::base::error::{Error, Result, Within};
 use crate::base::geometry::{Edges, Point, Size};
+use crate::base::message::say;
 use crate::step::rows::{Cells, RowSource, SuppliedRows};
 use crate::step::sparse::SpanList;
-use crate::store::board::{Board, BoardCells, BoardInfo, Context};
+use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes};
 use crate::store::codec::{Bits, Bytes, RowCodec};
 use crate::store::storage::{InFile, Pipe, system};
 use std::io::{self, Read};
@@ -23,42 +23,23 @@ const HEAD: u64 = 64 << 10;
 /// An input that has been opened.
 pub(crate) struct Opened {
     pub board: Board,
-    /// Whether, on the infinite plane, the board is already its own bounding box.
-    pub is_trimmed: bool,
     pub format: Option<Format>,
     /// How the file is laid out, if the board is just its rows.
     pub container: Option<Container>,
     pub header: Option<Header>,
     /// Whether the file or the user has given the rule, which is otherwise Life for want of one.
     has_rule: bool,
-    pub comments: Arc<Comments>,
-    pub notes: Notes,
 }
 
 impl Opened {
-    fn without_file(board: Board, is_trimmed: bool) -> Self {
-        Self {
-            board,
-            is_trimmed,
-            format: None,
-            container: None,
-            header: None,
-            has_rule: false,
-            comments: Arc::default(),
-            notes: Notes::default(),
-        }
+    fn without_file(board: Board) -> Self {
+        Self { board, format: None, container: None, header: None, has_rule: false }
     }
 }
 
 impl Paste {
     /// Puts the pattern on what `onto` has opened.
-    fn apply(
-        &self,
-        onto: &Input,
-        Opened { board, notes, .. }: &Opened,
-        context: &Context,
-        scratch: &Path,
-    ) -> Result<Board> {
+    fn apply(&self, onto: &Input, board: &Board, context: &Context, scratch: &Path) -> Result<Board> {
         let Self { pattern, at, mode } = self;
         if pattern.is_pipe() {
             return Err(Error::usage(format!(
@@ -73,16 +54,15 @@ impl Paste {
         let opened = bounded.open(context, scratch)?;
         let rule = opened.board.info.rule;
         if (opened.has_rule || pattern.placement.rule.is_some()) && rule != board.info.rule {
-            return Err(Error::refused(format!(
-                "cannot paste {}: its rule is {rule}, and the board's is {}; choose one with `Input::rule`",
-                pattern.name(),
-                board.info.rule
-            )));
+            return Err(Error::refused(
+                say!["cannot paste " (pattern.name()) ": its rule is {rule}, and the board's is " (board.info.rule); "choose one with " Rule],
+            ));
         }
-        notes.extend(&opened.notes);
-        board
+        board.notes.extend(&opened.board.notes);
+        let pasted = board
             .pasted(&opened.board, *at, *mode, context)
-            .within(format_args!("cannot paste {}", pattern.name()))
+            .within(format_args!("cannot paste {}", pattern.name()))?;
+        Ok(Board { notes: board.notes.clone(), comments: board.comments.clone(), ..pasted })
     }
 }
 
@@ -96,8 +76,7 @@ impl Input {
             opened.board.cells = BoardCells::Sparse { spans, corner: Point::ZERO, blank: false };
         }
         for paste in &self.pastes {
-            opened.board = paste.apply(self, &opened, context, scratch)?;
-            opened.is_trimmed = opened.board.sparse(false).is_some();
+            opened.board = paste.apply(self, &opened.board, context, scratch)?;
             opened.container = None;
         }
         Ok(opened)
@@ -128,11 +107,9 @@ impl Input {
             }
             Source::Apgcode(code) => {
                 let board = self.placement.pattern(apgcode::read(code)?, context)?;
-                return Ok(Opened::without_file(board, !self.placement.tile));
+                return Ok(Opened::without_file(board));
             }
-            Source::Open(board, _) => {
-                return Ok(Opened::without_file(*board.clone(), board.sparse(false).is_some()));
-            }
+            Source::Open(board, _) => return Ok(Opened::without_file(*board.clone())),
             Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
             Source::File(path) if path.is_file() => {
                 (Some(InFile::open(storage, path)?), Box::new(InFile::open_unmetered(path)?.stream()))
@@ -150,7 +127,7 @@ impl Input {
     /// Places rows that come with nothing else.
     fn open_rows(&self, rows: Arc<dyn RowSource>, context: &Context) -> Result<Opened> {
         let info = BoardInfo { size: rows.size(), ..BoardInfo::default() };
-        Ok(Opened::without_file(self.placement.dense(Board::dense(info, rows), context)?, false))
+        Ok(Opened::without_file(self.placement.dense(Board::dense(info, rows), context)?))
     }
 }
 
@@ -209,13 +186,9 @@ impl Opening<'_> {
             (Kind::Grid(_), Kind::Grid(_)) => named,
             _ => Format { kind, ..named },
         };
-        Ok(Opened {
-            format: named.map(as_read),
-            has_rule,
-            comments: Arc::new(comments),
-            notes: self.notes,
-            ..Opened::without_file(input.placement.pattern(pattern, self.context)?, !input.placement.tile)
-        })
+        let board = input.placement.pattern(pattern, self.context)?;
+        let board = Board { notes: self.notes, comments: Arc::new(comments), ..board };
+        Ok(Opened { format: named.map(as_read), has_rule, ..Opened::without_file(board) })
     }
 
     fn bare(&self, kind: Kind) -> Option<Container> {
@@ -234,10 +207,7 @@ impl Opening<'_> {
         while let copied @ 1.. = io::copy(&mut self.stream.by_ref().take(1 << 20), &mut file)? {
             self.context.meter().check()?;
             left = left.checked_sub(copied).ok_or_else(|| {
-                Error::refused(format!(
-                    "its text would fill more than half of {}; give another `Run::scratch`",
-                    scratch.display()
-                ))
+                Error::refused(say!["its text would fill more than half of " (scratch.display()); "give another " Scratch])
             })?;
         }
         InFile::unnamed(&self.context.storage, file)
@@ -259,27 +229,17 @@ impl Opening<'_> {
             info.size = Size::new(info.size.height, info.size.width);
             // The reader gives its errors the file's name, which the caller is about to do too.
             Arc::new(
-                npy::transpose(&blocks, context.resources).map_err(|error| error.without(&input.name()))?,
+                npy::transpose(&blocks, context.resources).map_err(|error| error.outside(&input.name()))?,
             )
         } else {
             Arc::new(blocks)
         };
-        let board = input.placement.dense(Board::dense(info, rows), context)?;
+        let board = Board { notes, ..input.placement.dense(Board::dense(info, rows), context)? };
         let is_tiled = input.placement.tile;
-        let is_trimmed = info.edges == Edges::Grow && board.info.size == info.size && !is_tiled;
         let is_as_stored =
             board.info.region() == info.region() && !is_tiled && !is_transposed && !format.gzip;
         let container = is_as_stored.then_some(container);
-        Ok(Opened {
-            board,
-            is_trimmed,
-            format: Some(format),
-            container,
-            has_rule: header.is_some(),
-            header,
-            comments: Arc::default(),
-            notes,
-        })
+        Ok(Opened { board, format: Some(format), container, has_rule: header.is_some(), header })
     }
 
     fn describe(&self, format: Format, head: &[u8]) -> Result<Described> {
@@ -290,8 +250,7 @@ impl Opening<'_> {
                 let container = header.container(&self.input.codecs)?;
                 if header.half_advanced {
                     return Err(Error::data(
-                        "it is half-advanced by a run with `Run::in_place`, whose checkpoint is not beside it; bring \
-                         back that run's files, and repeat it with `Run::resume`",
+                        say!["it is half-advanced by a run with " InPlace ", whose checkpoint is not beside it"; "bring back that run's files, and repeat it with " Resume],
                     ));
                 }
                 Ok(Described { header: Some(header), ..plain(container) })
@@ -309,9 +268,7 @@ impl Opening<'_> {
                 Ok(plain(Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64)))
             }
             kind => self.bare(kind).map(plain).ok_or_else(|| {
-                Error::usage(format!(
-                    "a .{format} file has no header; give its width and height with `Input::size`"
-                ))
+                Error::usage(say!["a .{format} file has no header"; "give its width and height with " Size])
             }),
         }
     }

@@ -1,7 +1,8 @@
 //! Where a result goes.
 
 use super::{Encoding, Format, Kind};
-use crate::base::error::{Error, Result, Within};
+use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::step::rows::WriteRows;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::storage::through_link;
@@ -88,7 +89,7 @@ impl Output {
             Target::Stdout => self.resolve_bytes(None).map(Some),
             Target::Caller(_) if self.format.is_none() && self.codec.is_none() => Ok(None),
             Target::Caller(_) => Err(Error::usage(
-                "memory and sinks take rows as they are, so they have no use for `Output::format` or `Output::codec`",
+                say!["memory and sinks take rows as they are, so they have no use for " OutputFormat " or " Codec],
             )),
         }
     }
@@ -96,18 +97,19 @@ impl Output {
     fn resolve_bytes(&self, path: Option<&PathBuf>) -> Result<ResolvedOutput> {
         let format = match (self.format, path) {
             (Some(format), _) => format,
-            (None, Some(path)) => Format::of_path(path).within(format_args!(
-                "cannot tell how to write {} without `Output::format`",
-                path.display()
-            ))?,
+            (None, Some(path)) => Format::of_path(path).map_err(|unknown| {
+                Error::usage(
+                    say!["cannot tell how to write " (path.display()) " without " OutputFormat ": {unknown}"],
+                )
+            })?,
             (None, None) => Format::BOARD,
         };
         if let Some(name) = self.codec.as_ref().map(|codec| codec.name())
             && !matches!((format.kind, name), (Kind::Board, _) | (Kind::Raw, "bytes") | (Kind::Bits, "bits"))
         {
-            return Err(Error::usage(format!(
-                "a .{format} file cannot use the codec `{name}`; write a .board, or leave `Output::codec` out"
-            )));
+            return Err(Error::usage(
+                say!["a .{format} file cannot use the codec `{name}`"; "write a .board, or leave " Codec " out"],
+            ));
         }
         let path = match path {
             Some(path) if path.is_dir() => {

@@ -1,7 +1,7 @@
 //! Noticing that someone else has deleted, replaced or changed a file.
 
 use crate::base::error::{Error, Result};
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use std::collections::HashMap;
 use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;

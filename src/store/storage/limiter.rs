@@ -1,7 +1,7 @@
 //! A cap on the rate of reads and writes together.
 
 use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

@@ -43,16 +43,17 @@ pub(crate) use space::{check_output_space, check_space};
 pub use write::AtomicFile;
 pub(crate) use write::WriteBehind;
 
-use crate::base::error::{Error, Result, Within};
+use crate::base::error::{Error, ErrorKind, Result, Within};
+use crate::base::message::say;
 use crate::base::meter::Meter;
 use std::fs::File;
+use std::io;
 use std::path::Path;
-use std::str::FromStr;
 use std::sync::Arc;
-use std::{fmt, io};
 
 /// How boards are read and written.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_method)]
 #[non_exhaustive]
 pub enum IoMethod {
     /// Read through a moving memory map, and write with ordinary writes.
@@ -64,25 +65,8 @@ pub enum IoMethod {
     Direct,
 }
 
-impl fmt::Display for IoMethod {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Mmap => "mmap",
-            Self::Read => "read",
-            Self::Direct => "direct",
-        })
-    }
-}
-
-impl FromStr for IoMethod {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let found = [Self::Mmap, Self::Read, Self::Direct]
-            .into_iter()
-            .find(|io| io.to_string().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| Error::usage(format!("unknown I/O method `{text}`; use mmap, read or direct")))
-    }
+fn unknown_method(text: &str) -> Error {
+    Error::usage(format!("unknown I/O method `{text}`; use mmap, read or direct"))
 }
 
 /// The way one run uses its files.
@@ -219,9 +203,10 @@ impl Storage {
 /// Explains the error with which a file system turns down direct I/O.
 fn explain_direct(error: io::Error) -> io::Error {
     match error.kind() {
-        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => io::Error::other(format!(
-            "its file system refuses direct I/O ({error}); use `IoMethod::Read` or `IoMethod::Mmap`"
-        )),
+        io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported => {
+            let message = say!["its file system refuses direct I/O ({error})"; "set " Io " to read or mmap"];
+            io::Error::other(Error::new(ErrorKind::Io, message))
+        }
         _ => error,
     }
 }

@@ -2,20 +2,21 @@
 
 use super::{folder_of, system};
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, say};
 use bytesize::ByteSize;
 use std::path::Path;
 
 /// Refuses to start what the disk cannot hold.
-pub(crate) fn check_space(folder: &Path, needed: u128, what: &str, way_out: &str) -> Result<()> {
+pub(crate) fn check_space(folder: &Path, needed: u128, what: &str, remedy: impl Into<Message>) -> Result<()> {
     match system::free_space(folder) {
         Some(free) if needed > free.into() => {
             let needed =
                 u64::try_from(needed).map_or("more than 16 EiB".into(), |bytes| ByteSize(bytes).to_string());
             let folder = folder.display();
             let free = ByteSize(free);
-            Err(Error::refused(format!(
-                "too little disk space: {what} would take {needed}, but `{folder}` has {free} free; {way_out}"
-            )))
+            Err(Error::refused(say![
+                "too little disk space: {what} would take {needed}, but `{folder}` has {free} free"; (remedy)
+            ]))
         }
         _ => Ok(()),
     }

@@ -153,7 +153,7 @@ mod specific {
     use super::*;
 
     pub fn open_direct(_path: &Path, _options: &mut OpenOptions) -> io::Result<File> {
-        Err(io::Error::other("direct I/O needs Linux; use `IoMethod::Read` or `IoMethod::Mmap`"))
+        Err(io::Error::new(io::ErrorKind::Unsupported, "it needs Linux"))
     }
 
     pub fn is_in_memory(_folder: &Path) -> bool {

@@ -3,9 +3,11 @@
 mod results;
 
 use crate::cli::chart::{Runs, Table, depths, phases};
-use crate::cli::options::{Optional, ReportOptions, With, is_pipe, or_word, parse_bytes, parse_rate};
+use crate::cli::options::{
+    Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_bytes, parse_rate, parse_rule,
+};
 use crate::cli::print::{SmallOutput, print, tell, tell_notes};
-use crate::cli::signals::{STOP, with_files};
+use crate::cli::signals::with_files;
 use crate::codec::{self, RowCodec};
 use crate::{
     Bench, Edges, Error, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
@@ -41,7 +43,7 @@ pub struct BenchArgs {
     #[arg(value_parser = or_word("auto", parse_count))]
     k: Vec<Optional<u64>>,
     /// The codecs to compare
-    #[arg(long, value_delimiter = ',', default_value = "bits", value_parser = codec::named, alias = "codecs")]
+    #[arg(long, value_delimiter = ',', default_value = "bits", value_parser = codec::named)]
     codec: Vec<Arc<dyn RowCodec>>,
     /// The I/O methods to compare
     #[arg(long, value_name = "METHOD", value_delimiter = ',', default_value = "mmap")]
@@ -51,13 +53,13 @@ pub struct BenchArgs {
     #[arg(value_parser = or_word("none", parse_rate))]
     io_limit: Vec<Optional<u64>>,
     /// The kernels to compare [default: the fastest here]
-    #[arg(long, value_name = "NAME", value_delimiter = ',', alias = "kernels")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     kernel: Vec<Kernel>,
     /// The numbers of threads to compare [default: one for each core]
     #[arg(long, value_delimiter = ',')]
     threads: Vec<usize>,
     /// How many times to make each run
-    #[arg(long, value_name = "N", default_value = "3", alias = "repeats")]
+    #[arg(long, value_name = "N", default_value = "3")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     repeat: u16,
     /// The soup's density
@@ -67,7 +69,7 @@ pub struct BenchArgs {
     #[arg(long, default_value = "0", value_parser = parse_count)]
     seed: u64,
     /// The rule [default: the input's own, or Life]
-    #[arg(long)]
+    #[arg(long, value_parser = parse_rule)]
     rule: Option<Rule>,
     /// What lies outside the board [default: the input's own, or dead]
     #[arg(long)]
@@ -159,7 +161,7 @@ impl BenchArgs {
 
     fn run(&self, input: Input) -> Run {
         let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
-        Run::new(input).memory(self.memory).scratch(&self.scratch).cancel_on(STOP.clone())
+        new_run(input).memory(self.memory).scratch(&self.scratch)
     }
 
     /// A run with each combination of the settings that are compared.

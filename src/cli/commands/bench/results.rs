@@ -1,10 +1,7 @@
 //! What the trials showed, as a table, JSON and CSV.
 
-use crate::base::wording::in_flags;
-use crate::cli::print::{
-    as_flags, bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table,
-};
-use crate::run::RunFields;
+use crate::cli::print::{bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table};
+use crate::run::Report;
 use crate::{Kernel, Result, Trial};
 use serde::Serialize;
 use serde_json::Value;
@@ -41,14 +38,13 @@ struct BenchFields<'a> {
     disk_read_bytes_per_second: u64,
     disk_write_bytes_per_second: u64,
     cache: &'static str,
-    #[serde(serialize_with = "as_flags")]
     notes: &'a [String],
 }
 
 #[derive(Serialize)]
 struct TrialFields<'a> {
     #[serde(flatten)]
-    median: RunFields,
+    median: &'a Report,
     codec: &'a str,
     io: String,
     bound: &'static str,
@@ -156,7 +152,7 @@ impl Results {
     fn fields<'a>(&'a self, trial: &'a Trial) -> TrialFields<'a> {
         let logic_limit = self.logic_limits.iter().find(|(kernel, _)| *kernel == trial.median.kernel);
         TrialFields {
-            median: RunFields::new(&trial.median, in_flags),
+            median: &trial.median,
             codec: &trial.codec,
             io: trial.io.to_string(),
             bound: if trial.is_io_bound { "I/O-bound" } else { "compute-bound" },

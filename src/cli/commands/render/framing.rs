@@ -26,7 +26,7 @@ pub fn bulk(scene: &mut Scene, generations: &[u64]) -> Result<Region> {
         && (bulk != all || generations[0] > 0 || longer_side(all) > 2 * longer_side(first))
     {
         let core = core(scene, generations, bulk)?;
-        let closer = within(padded(core, longer_side(core) / 2 + 8), all);
+        let closer = core.padded(longer_side(core) / 2 + 8).intersection(all);
         if 3 * longer_side(closer) > 2 * longer_side(bulk) {
             break;
         }
@@ -36,7 +36,7 @@ pub fn bulk(scene: &mut Scene, generations: &[u64]) -> Result<Region> {
 }
 
 pub fn with_margin(region: Region) -> Region {
-    padded(region, (longer_side(region) / 20).max(2))
+    region.padded((longer_side(region) / 20).max(2))
 }
 
 /// The part of a region that has most of its live cells, over all the frames.
@@ -73,18 +73,4 @@ fn middle(weights: &[f64]) -> (u64, u64) {
 
 fn longer_side(region: Region) -> u64 {
     region.size.width.max(region.size.height)
-}
-
-fn padded(region: Region, margin: u64) -> Region {
-    let [x, y] = [region.x, region.y].map(|start| start.saturating_sub_unsigned(margin));
-    let [width, height] = [region.size.width, region.size.height].map(|side| side.saturating_add(2 * margin));
-    Region::new(x, y, Size::new(width, height))
-}
-
-fn within(region: Region, bounds: Region) -> Region {
-    let [x, y] = [region.x.max(bounds.x), region.y.max(bounds.y)];
-    let right = |region: Region| region.x.saturating_add_unsigned(region.size.width);
-    let bottom = |region: Region| region.y.saturating_add_unsigned(region.size.height);
-    let width = right(region).min(right(bounds)).abs_diff(x);
-    Region::new(x, y, Size::new(width, bottom(region).min(bottom(bounds)).abs_diff(y)))
 }

@@ -158,7 +158,7 @@ pub(super) fn index_entry(block: u64, offset: u64) -> [u64; 2] {
     [offset, checksum(&[block, offset], &[])]
 }
 
-pub(super) fn name_rows(rows: &Range<u64>) -> String {
+pub(crate) fn name_rows(rows: &Range<u64>) -> String {
     format!("rows {} to {}", rows.start, rows.end - 1)
 }
 

@@ -16,6 +16,8 @@ pub(crate) use create::NewContainer;
 pub(crate) use foreign::ForeignCodec;
 pub(crate) use header::{Header, MadeBy};
 pub(crate) use layout::Container;
+#[cfg(feature = "cli")]
+pub(crate) use layout::name_rows;
 pub(crate) use read::BlockSource;
 pub(crate) use sniff::sniff_container;
 pub(crate) use write::BlockSink;

@@ -3,7 +3,8 @@
 use super::layout::{Container, Framing, PAIR, damaged, index_entry, name_rows};
 use crate::base::error::{Error, Result, Within};
 use crate::base::geometry::{Size, overlap};
-use crate::base::sync::lock;
+use crate::base::message::say;
+use crate::base::threads::lock;
 use crate::step::kernel::Kernel;
 use crate::step::rows::{Loan, RowBuffer, RowReader, RowSource, RowsMut};
 use crate::store::board::read_from;
@@ -85,7 +86,6 @@ impl BlockSource {
 
 fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
     let size = container.size;
-    let advice = if container.start == 0 { "; check `Input::size`" } else { "" };
     let mut fault = if length < expected { "it is cut short".into() } else { "it is too long".to_owned() };
     if let Some(first) = container
         .offset(container.block_rows)
@@ -94,7 +94,9 @@ fn wrong_length(container: &Container, length: u64, expected: u64) -> Error {
         let whole = length.saturating_sub(container.start) / (first - container.start);
         fault += &format!(", and {} are missing", name_rows(&(whole * container.block_rows..size.height)));
     }
-    Error::data(format!("{fault}: a board of {size} takes {expected} bytes, but it has {length}{advice}"))
+    let error =
+        Error::data(format!("{fault}: a board of {size} takes {expected} bytes, but it has {length}"));
+    if container.start == 0 { error.followed_by(say!["; check " Size]) } else { error }
 }
 
 impl RowSource for BlockSource {

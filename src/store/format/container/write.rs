@@ -4,7 +4,7 @@ use super::create::NewContainer;
 use super::layout::Container;
 use super::scan::Scanned;
 use crate::base::error::Result;
-use crate::base::sync::lock;
+use crate::base::threads::lock;
 use crate::step::rows::packet::{Packet, Parcel};
 use crate::step::rows::{BlockRows, RowSink};
 use crate::store::storage::{Storage, WriteBehind};

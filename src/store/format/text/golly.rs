@@ -4,6 +4,7 @@ use super::reader::{Line, quote};
 use super::reading::Reading;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Point, Size};
+use crate::base::message::say;
 use crate::base::rule::Rule;
 use crate::store::board::{Board, BoardInfo, grid_corner};
 
@@ -33,10 +34,8 @@ impl Reading {
                 Ok(rule) => rule,
                 Err(_) if self.placement.rule.is_some() => Rule::LIFE,
                 Err(error) => {
-                    return Err(line.error(
-                        name,
-                        format_args!("{error}\nTo run it under another rule, give `Input::rule`."),
-                    ));
+                    let remedy = say!["\nTo run it under another rule, give " Rule "."];
+                    return Err(line.error(name, Error::to_message(&error)).followed_by(remedy));
                 }
             },
         };
@@ -78,8 +77,12 @@ impl Reading {
             return Ok(None);
         };
         let refuse = |what: &str| {
-            let ours = "rowlife has the plane (:P) and the torus (:T). To run it with other edges, give `Input::edges`";
-            let error = || line.error(text, format_args!("the grid {} is {what}; {ours}", quote(text)));
+            let error = || {
+                line.error(text, say![
+    "the grid " (quote(text)) " is {what}, and rowlife has the plane (:P) and the torus (:T)";
+    "to run it with other edges, give " Edges
+])
+            };
             self.placement.edges.map(drop).ok_or_else(error)
         };
         match letter {

@@ -3,9 +3,9 @@
 use super::looks::{could_be_cells, is_comment, rule_among};
 use super::reader::{Line, quote};
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, say};
 use crate::base::rule::Rule;
-use crate::store::board::Pattern;
-use crate::store::format::Notes;
+use crate::store::board::{Notes, Pattern};
 
 /// The most characters of a line that are judged.
 const JUDGED: usize = 4096;
@@ -15,7 +15,7 @@ const MOST_NOTES: usize = 8;
 
 #[derive(Default)]
 pub(crate) struct Ledger {
-    notes: Vec<String>,
+    notes: Vec<Message>,
     /// The first title and the last.
     titles: Option<(Quoted, u64)>,
     /// The first line after the pattern that could be another.
@@ -36,7 +36,7 @@ pub(crate) struct Ledger {
 type Quoted = (u64, String);
 
 impl Ledger {
-    pub(super) fn note(&mut self, note: impl Into<String>) {
+    pub(super) fn note(&mut self, note: impl Into<Message>) {
         let note = note.into();
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
@@ -104,9 +104,7 @@ impl Ledger {
             return Err(Error::data(format!("no live cell was found in it, but {doubt}")));
         }
         if let Some(sign) = self.cut_short.as_ref().filter(|_| !allows_truncated) {
-            return Err(Error::data(format!(
-                "{sign}; to take the cells that it has, give `Input::allow_truncated`"
-            )));
+            return Err(Error::data(say!["{sign}"; "to take the cells that it has, give " AllowTruncated]));
         }
         if let Some(part) = self.left_out {
             notes.leave_out(part);
@@ -119,9 +117,10 @@ impl Ledger {
             format!("only the first pattern is read, and line {number} looks like more cells: {text}")
         });
         let rule = self.unused_rule.filter(|_| !self.has_rule).map(|(number, rule)| {
-            format!("it is run as Life, though line {number} mentions {rule}; give `Input::rule` to use that")
+            say!["it is run as Life, though line {number} mentions {rule}"; "give " Rule " to use that"]
         });
-        for note in [titles, rule, later, self.cut_short].into_iter().flatten().chain(self.notes) {
+        let [titles, later, cut_short] = [titles, later, self.cut_short].map(|note| note.map(Message::from));
+        for note in [titles, rule, later, cut_short].into_iter().flatten().chain(self.notes) {
             notes.add(name, note);
         }
         Ok(())

@@ -6,6 +6,7 @@ use super::reader::{Line, after};
 use super::reading::Reading;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point, Region};
+use crate::base::message::say;
 use crate::base::rule::Rule;
 use crate::step::sparse::{Extent, SpanList};
 use crate::store::board::{Board, Context, Pattern};
@@ -52,11 +53,9 @@ pub(super) fn check_room(list: &SpanList, line: &Line, memory: u64) -> Result<()
     if list.bytes() <= memory / 2 {
         return Ok(());
     }
-    Err(Error::refused(format!(
-        "line {}: its cells need more than the {} allowed; raise `Run::memory`",
-        line.number,
-        ByteSize(memory)
-    )))
+    Err(Error::out_of_memory(
+        say!["line " (line.number) ": its cells need more than the " (ByteSize(memory)) " allowed"; "raise " Memory],
+    ))
 }
 
 pub(super) fn pattern_of(list: SpanList, reading: &Reading) -> Result<Pattern> {

@@ -1,14 +1,14 @@
 //! Macrocell: a quadtree, a node to a line. It is never expanded.
 
-use super::comments::Comments;
 use super::golly::{Translation, is_alive};
 use super::reader::{Line, after, quote};
 use super::reading::Reading;
 use crate::base::bits;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::geometry::Point;
+use crate::base::message::say;
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
-use crate::store::board::{Board, Context, Pattern};
+use crate::store::board::{Board, Comments, Context, Pattern};
 use std::io::Write;
 use std::sync::Arc;
 
@@ -60,9 +60,8 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
             squares.push(square);
         }
         if size_of_val(&*squares) as u64 > memory {
-            return Err(
-                line.error(content, "there are more nodes than fit the memory allowed; raise `Run::memory`")
-            );
+            let message = say!["there are more nodes than fit the memory allowed"; "raise " Memory];
+            return Err(Error::out_of_memory(message).within(format_args!("line {}", line.number)));
         }
     }
     let (level, root) = match squares.pop() {

@@ -5,7 +5,6 @@
 //! cell is plainly empty.
 
 pub(crate) mod apgcode;
-mod comments;
 mod coordinates;
 mod decode;
 mod golly;
@@ -26,7 +25,6 @@ mod sniff;
 mod survey;
 mod write;
 
-pub(crate) use comments::Comments;
 pub use decode::decode_text;
 pub(super) use golly::background as golly_background;
 pub(crate) use reader::{TextFile, quote};

@@ -1,14 +1,13 @@
 //! Reading text with its line and column. Whatever the file has, parsers see UTF-8 and `\n`.
 
-use super::comments::Comments;
 use super::decode::decode_text;
 use crate::base::error::{Error, Result};
+use crate::base::message::{Message, say};
 use crate::base::meter::Meter;
-use crate::store::board::Placement;
+use crate::store::board::{Comments, Placement};
 use crate::store::format::stream::Stream;
 use crate::store::storage::InFile;
 use bytesize::ByteSize;
-use std::fmt::Display;
 use std::io::{self, Read};
 use std::sync::Arc;
 
@@ -86,7 +85,7 @@ impl Line {
     }
 
     /// An error at `part`, which is a slice of this line.
-    pub fn error(&self, part: &str, cause: impl Display) -> Error {
+    pub fn error(&self, part: &str, cause: impl Into<Message>) -> Error {
         let offset = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
         at(self.number, self.text.get(..offset).map_or(0, |before| before.chars().count()) as u64 + 1, cause)
     }
@@ -111,8 +110,8 @@ pub(crate) fn quote(text: &str) -> String {
     format!("`{start}{}`", if text.chars().nth(32).is_some() { "…" } else { "" })
 }
 
-fn at(line: u64, column: u64, cause: impl Display) -> Error {
-    Error::data(format!("line {line}, column {column}: {cause}"))
+fn at(line: u64, column: u64, cause: impl Into<Message>) -> Error {
+    Error::data(cause).within(format_args!("line {line}, column {column}"))
 }
 
 impl Text {
@@ -193,7 +192,7 @@ impl Text {
     }
 
     /// An error at the next byte.
-    pub fn error(&self, cause: impl Display) -> Error {
+    pub fn error(&self, cause: impl Into<Message>) -> Error {
         at(self.line, self.passed + self.at as u64 - self.line_start + 1, cause)
     }
 
@@ -215,7 +214,8 @@ impl Text {
             let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;
             if bytes.len() as u64 > self.longest_line {
                 let limit = ByteSize(self.longest_line);
-                return Err(self.error(format_args!("the line is longer than the limit of {limit}, a quarter of the memory allowed; raise `Run::memory`")));
+                let message = say!["it is longer than the limit of {limit}, a quarter of the memory allowed"; "raise " Memory];
+                return Err(Error::out_of_memory(message).within(format_args!("line {number}")));
             }
             self.consume(count);
         }

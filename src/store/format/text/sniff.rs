@@ -1,6 +1,5 @@
 //! Telling a text format from the start of a file.
 
-use super::comments::Comments;
 use super::coordinates::Axes;
 use super::ledger::Ledger;
 use super::looks::{is_comment, is_header, is_moves, is_runs, is_title};
@@ -9,8 +8,9 @@ use super::reading::Reading;
 use super::survey::survey;
 use super::{apgcode, coordinates, grid, lif, macrocell, pasted, plain_pbm, plaintext, puzzle, rle};
 use crate::base::error::{Error, Result};
+use crate::base::message::say;
 use crate::base::rule::Rule;
-use crate::store::board::Pattern;
+use crate::store::board::{Comments, Pattern};
 use crate::store::format::Kind;
 use crate::store::format::strangers::TO_BITMAP;
 
@@ -120,15 +120,18 @@ fn is_script(lines: &[String]) -> bool {
 fn refuse_strangers(lines: &[String]) -> Result<()> {
     let first = lines[0].as_str();
     let what = if after(first, "#MCell").is_some() {
-        "an MCell file, which rowlife does not read; save it from Golly as RLE"
+        say!["an MCell file, which rowlife does not read"; "save it from Golly as RLE"]
     } else if is_script(lines) {
-        "a script, not a pattern; run it in Golly, and save the result"
+        say!["a script, not a pattern"; "run it in Golly, and save the result"]
     } else if !is_comment(first) && first.contains(|c: char| c.is_control() && c != '\t') {
-        "in no format that rowlife knows; for a headerless file, give `Input::format` raw or `Input::format` bits, and `Input::size`"
+        say![
+            "in no format that rowlife knows"; "if it is text, save it as UTF-8";
+            "for a headerless file, give " Size ", and set " InputFormat " to raw or bits"
+        ]
     } else {
         return Ok(());
     };
-    Err(Error::data(format!("it is {what}")))
+    Err(Error::data(say!["it is "(what)]))
 }
 
 fn kind_of(lines: &[String], extension: Option<Kind>) -> Result<Kind> {

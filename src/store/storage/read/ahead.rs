@@ -2,7 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::sync::{lock, spawn, unpoison};
+use crate::base::threads::{lock, spawn, unpoison};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex};

@@ -5,7 +5,8 @@ use super::mapped::Guarded;
 use super::sigbus::Handler;
 use crate::base::crc::extend_checksum;
 use crate::base::error::{Error, Result, Within};
-use crate::base::sync::lock;
+use crate::base::message::say;
+use crate::base::threads::lock;
 use crate::store::storage::write::WriteBehind;
 use crate::store::storage::{IoMethod, Stamp, Storage, explain_direct, system};
 use std::fs::File;
@@ -124,7 +125,9 @@ impl InFile {
             // SAFETY: the file may be changed meanwhile. The caller only copies and sums its bytes, `Guarded`
             // survives their loss, and `Chunk::check` disowns what was made of them.
             let map = unsafe { memmap2::MmapOptions::new().offset(bytes.start).len(length).map(&self.file) };
-            let map = map.within("it cannot be mapped; try `IoMethod::Read`")?;
+            let map = map
+                .within("it cannot be mapped")
+                .map_err(|error| error.followed_by(say!["; set " Io " to read"]))?;
             system::populate(&map);
             Memory::Mapped(Guarded::new(map))
         } else {

@@ -1,6 +1,7 @@
 //! A small file that appears whole or not at all.
 
 use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
 use crate::store::storage::{Storage, folder_of, is_same_path, through_link};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -35,8 +36,8 @@ impl AtomicFile {
         match self.path.symlink_metadata() {
             Ok(old) if self.force && old.is_file() => {}
             Ok(_) => {
-                let cause = "it already exists; give `Run::force` to replace a file";
-                return Err(Error::refused(cause)).cannot("write", &self.path);
+                let cause = say!["it already exists"; "give " Force " to replace a file"];
+                return Err(Error::already_exists(cause)).cannot("write", &self.path);
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => return Err(error).cannot("write", &self.path),

@@ -3,7 +3,7 @@
 use super::file::{CachedFile, OutFile};
 use crate::base::error::{Error, Result, Within};
 use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::sync::{lock, spawn, unpoison};
+use crate::base::threads::{lock, spawn, unpoison};
 use crate::step::rows::packet::{Packet, Parcel};
 use crate::store::storage::{IoMethod, Pipe, Storage};
 use flate2::Compression;

@@ -14,14 +14,12 @@ use super::reading::Reading;
 use super::survey::{emit_row, survey};
 use crate::base::error::Result;
 use crate::base::geometry::{Edges, Size};
+use crate::base::message::say;
 use crate::step::sparse::{Emit, Extent};
 use crate::store::board::Pattern;
 use blank::BlankGrid;
 use labels::{has_index, is_heading, is_spoilt_row};
 use row::{Alphabet, SEPARATORS};
-
-const TOUCHES_EVERY_SIDE: &str =
-    "its live cells touch every side, and the edges are dead; for the infinite plane, give `Edges::Grow`";
 
 /// Reads a grid as a bounded board.
 pub(super) fn read_board(file: TextFile, reading: &mut Reading) -> Result<Pattern> {
@@ -45,7 +43,9 @@ pub(super) fn read_board(file: TextFile, reading: &mut Reading) -> Result<Patter
         }
         let is_placed = reading.placement.edges.is_some() || reading.placement.size.is_some();
         if is_picture && !is_placed && extent.region().size == size {
-            reading.ledger.note(TOUCHES_EVERY_SIDE);
+            reading.ledger.note(say![
+    "its live cells touch every side, and the edges are dead"; "for the infinite plane, give " GrowEdges
+]);
         }
         Ok(())
     })
@@ -75,18 +75,18 @@ pub(super) fn read(reading: &mut Reading, has_index: bool, emit: Emit<'_>) -> Re
             alphabet.read_row(&spoilt, has_index, &mut cells)?;
         }
         if size.height > 0 && line.number > last + 1 {
-            let advice = "for a pattern whose blank lines are rows, give `Input::format` cells";
-            return Err(line.error(row, format_args!("a grid cannot go on after a blank line; {advice}")));
+            let advice = say!["for a pattern whose blank lines are rows, set " InputFormat " to cells"];
+            return Err(line.error(row, say!["a grid cannot go on after a blank line"; (advice)]));
         }
         alphabet.read_row(&line, has_index, &mut cells)?;
         if size.height > 0 && cells.len() as u64 != size.width {
             let cause = format!("this row has {} cells, but the rows above have {}", cells.len(), size.width);
-            let advice = if alphabet.is_plaintext() {
-                "; for a pattern with short rows, give `Input::format` cells"
-            } else {
-                ""
-            };
-            return Err(line.error(&row[row.len()..], cause + advice));
+            let mut error = line.error(&row[row.len()..], cause);
+            if alphabet.is_plaintext() {
+                error =
+                    error.followed_by(say!["; for a pattern with short rows, set " InputFormat " to cells"]);
+            }
+            return Err(error);
         }
         indentation.add(&line);
         has_tabs |= row.contains('\t');

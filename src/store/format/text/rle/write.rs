@@ -2,8 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point};
-use crate::store::board::{Board, Context};
-use crate::store::format::text::comments::Comments;
+use crate::store::board::{Board, Comments, Context};
 use crate::store::format::text::golly::Translation;
 use std::io::Write;
 

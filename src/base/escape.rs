@@ -1,15 +1,15 @@
-//! Users' text, made safe to show and to paste.
+//! Escapes users' text, so that it is safe to print and to paste into a shell.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-/// Whether a terminal may obey a character, or XML forbids it.
+/// Whether a terminal may obey the character `c`, or XML forbids it.
 fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}')
 }
 
-/// Text in which such characters, but for line ends, are escapes. They are JSON's, so JSON keeps its meaning.
-pub fn printable(text: &str) -> String {
+/// Escapes the control characters in `text`, except line ends. The escapes are JSON's, so JSON keeps its meaning.
+pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unsafe(c) && c != '\n' {
@@ -21,8 +21,8 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-/// One printable word that a shell reads back as the same bytes.
-pub fn shell_word(word: &OsStr) -> String {
+/// Quotes `word` so that it is printable, and a shell reads it back as the same bytes.
+pub(crate) fn shell_word(word: &OsStr) -> String {
     let plain = word.to_str().filter(|text| !text.contains(is_unsafe));
     match plain.and_then(|text| shlex::try_quote(text).ok()) {
         Some(quoted) => quoted.into_owned(),

@@ -1,28 +1,7 @@
-//! What is known of a board, as its header and a checkpoint store it. These names are fixed for good.
+//! The forms that some values take in JSON, for use in `#[serde(with = "…")]`.
 
-use crate::base::geometry::Edges;
-use crate::base::rule::Rule;
-use serde::{Deserialize, Serialize};
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct StoredBoardInfo {
-    #[serde(rename = "width")]
-    pub width: u64,
-    #[serde(rename = "height")]
-    pub height: u64,
-    #[serde(rename = "generation")]
-    pub generation: u64,
-    #[serde(rename = "rule", with = "as_text")]
-    pub rule: Rule,
-    #[serde(rename = "edges", with = "as_text")]
-    pub edges: Edges,
-    #[serde(rename = "origin")]
-    pub origin: [i64; 2],
-    #[serde(rename = "background", with = "as_bit")]
-    pub background: bool,
-}
-
-mod as_text {
+/// Serialises a value as the text that it prints as.
+pub(crate) mod as_text {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
     use std::{fmt::Display, str::FromStr};
 
@@ -37,7 +16,8 @@ mod as_text {
     }
 }
 
-mod as_bit {
+/// Serialises a background as 0 or 1.
+pub(crate) mod as_bit {
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 
     pub fn serialize<S: Serializer>(value: &bool, serializer: S) -> Result<S::Ok, S::Error> {
@@ -50,4 +30,9 @@ mod as_bit {
             other => Err(D::Error::custom(format!("a background of {other} is not 0 or 1"))),
         }
     }
+}
+
+/// Whether a field has its default value, and so may be left out.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -23,7 +23,7 @@ pub(crate) struct Comments {
 
 impl Comments {
     /// Keeps a line if it is a comment, rather than cells or a setting.
-    pub(super) fn offer(&mut self, line: &[u8]) {
+    pub fn offer(&mut self, line: &[u8]) {
         let Some((topic, text)) = read(line.trim_ascii()) else { return };
         if self.bytes > MOST_BYTES {
             return;
@@ -36,22 +36,29 @@ impl Comments {
         });
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
     }
 
     /// Whether there were too many to keep.
-    pub(super) fn is_cut(&self) -> bool {
+    pub fn is_cut(&self) -> bool {
         self.bytes > MOST_BYTES
     }
 
+    /// Returns the text of each comment that is not blank.
+    #[cfg(feature = "cli")]
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        let texts = self.lines.iter().map(|(_, text)| text.trim_ascii()).filter(|text| !text.is_empty());
+        texts.map(|text| String::from_utf8_lossy(text).into())
+    }
+
     /// As RLE and macrocell files have them.
-    pub(super) fn write_hashed(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_hashed(&self, out: &mut impl Write) -> io::Result<()> {
         self.write(["#N ", "#O ", "#C "], out)
     }
 
     /// As plaintext files have them.
-    pub(super) fn write_plain(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_plain(&self, out: &mut impl Write) -> io::Result<()> {
         self.write(["!Name: ", "!Author: ", "!"], out)
     }
 
