@@ -32,8 +32,6 @@ pub(crate) struct Meter {
     seconds: Mutex<[f64; PHASES]>,
     pub bytes_read: Counter,
     pub bytes_written: Counter,
-    /// Cell updates made, in units of 64, halos and padding included.
-    pub words_stepped: Counter,
     cancel: Arc<AtomicBool>,
 }
 
@@ -87,7 +85,6 @@ impl Meter {
         Usage {
             bytes_read: self.bytes_read.get(),
             bytes_written: self.bytes_written.get(),
-            words_stepped: self.words_stepped.get(),
             seconds: *lock(&self.seconds),
         }
     }
@@ -98,7 +95,6 @@ impl Meter {
 pub(crate) struct Usage {
     pub bytes_read: u64,
     pub bytes_written: u64,
-    pub words_stepped: u64,
     seconds: [f64; PHASES],
 }
 
@@ -112,7 +108,6 @@ impl Usage {
     pub fn add_rank(&mut self, rank: &Usage, ranks: usize) {
         self.bytes_read += rank.bytes_read;
         self.bytes_written += rank.bytes_written;
-        self.words_stepped += rank.words_stepped;
         for (sum, time) in self.seconds.iter_mut().zip(rank.seconds) {
             *sum += time / ranks as f64;
         }

@@ -1,9 +1,8 @@
 //! Adding up the passes of a run, as its board settles or spreads.
 
-use super::memory::{Queues, peak_memory};
 use super::sample::Stretch;
 use crate::base::geometry::{Edges, Size};
-use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, likely_activity};
+use crate::run::cost::{BitsPerCell, Estimate, KChooser, Machine, Workload};
 use crate::step::pass::DEEPEST_SWEPT;
 
 /// A pass that has given up speed to fit the memory takes about this many times as long to step.
@@ -24,8 +23,6 @@ pub(super) struct Forecast {
     pub reading_seconds: f64,
     /// Whether the output is in the scratch codec, and so shrinks as much.
     pub is_output_like_scratch: bool,
-    /// Whether workers write their own blocks, unless there is a limit.
-    pub may_workers_write: bool,
     /// Whether a run that skips may take much less time.
     pub may_skip_more: bool,
     /// Whether any run may, as when it can stop early.
@@ -45,36 +42,29 @@ impl Forecast {
 
     fn add_up(&self, given_k: Option<u64>) -> Option<Estimate> {
         let work = &Workload { may_reside: self.work.may_reside && given_k.is_none(), ..self.work };
-        let typical = Machine::typical(work.resources.kernel, &work.board.rule);
+        let mut chooser = KChooser::default();
         let generations = work.generations;
         let mut parts = Vec::new();
-        let mut activity = likely_activity(work.board.generation);
+        let mut activity = Some(self.stretch_at(0).activity);
         let mut done = 0;
         while done < generations || parts.is_empty() {
             let left = generations - done;
-            let mut rest = Workload { generations: left, ..work.expecting(activity) };
+            let mut rest = Workload { generations: left, activity, ..*work };
             rest.board.size = self.size_at(done);
-            let chosen = || Workload { is_cached: false, ..rest }.best_k(&typical).ok();
-            let k = given_k.or_else(chosen)?.clamp(1, left.max(1));
+            let k = given_k.or_else(|| chooser.choose(&rest).ok())?.clamp(1, left.max(1));
             // The first pass and the last are each a part, since they read and write other files than the rest.
             let alike = if done == 0 { 1 } else { (self.next_change(done).min(generations - 1) - done) / k };
             let part = self.part(rest, done, k, (k * alike.max(1)).min(left));
             parts.push((part, k));
-            if k > DEEPEST_SWEPT {
-                activity = (part.activity * self.stretch_at(done).padding).min(1.0);
-            }
+            activity = part.activity;
             done += part.generations;
         }
-        let passes: u64 = parts.iter().map(|(part, k)| part.generations.div_ceil(*k)).sum();
-        // A resident board is made by the first pass. There are two only in a pass that is neither first nor last.
-        let boards = |number: usize| passes.saturating_sub(1).min(if number == 0 { 1 } else { 2 });
-        let estimates = (parts.iter().enumerate())
-            .map(|(number, (part, k))| self.estimate(part, *k, boards(number), given_k));
+        let estimates = parts.iter().map(|(part, k)| self.estimate(part, *k));
         let total = estimates.reduce(Estimate::then)?;
         let mut whole = Workload { bits: self.largest_bits(), ..*work };
         whole.board.size = self.size_at(generations.saturating_sub(total.k));
         // Fresh memory costs about as much as the page cache does.
-        let fresh_bytes = work.resident_bytes(total.k) / 2 * boards(1);
+        let fresh_bytes = if total.passes > 1 { work.resident_bytes(total.k) } else { 0 };
         let fresh_seconds = fresh_bytes as f64 * self.machine.byte_seconds;
         Some(Estimate {
             is_auto: given_k.is_none(),
@@ -89,7 +79,8 @@ impl Forecast {
     fn part(&self, rest: Workload, start: u64, k: u64, generations: u64) -> Workload {
         let stretch = self.stretch_at(start + generations / 2);
         let stored = if rest.resident_bytes(k) > 0 { 0.0 } else { stretch.bits };
-        let mut part = Workload { generations, activity: self.mean_activity(start, generations), ..rest };
+        let mut part =
+            Workload { generations, activity: Some(self.mean_activity(start, generations)), ..rest };
         part.bits = BitsPerCell { input: stored, scratch: stretch.bits, output: stored };
         let mut compressed = if stored > 0.0 { generations.div_ceil(k) } else { 0 };
         if generations == rest.generations {
@@ -106,24 +97,16 @@ impl Forecast {
         part
     }
 
-    /// That of one part of a run, which holds so many `boards` if they are resident.
-    fn estimate(&self, part: &Workload, k: u64, boards: u64, given_k: Option<u64>) -> Estimate {
+    /// Estimates one part of a run.
+    fn estimate(&self, part: &Workload, k: u64) -> Estimate {
         let mut part = *part;
         let mut machine = self.machine;
-        if k > DEEPEST_SWEPT && !part.has_room(k) && part.footprint(k).is_ok() {
-            part.activity = 1.0;
+        let (memory, fits_memory) = part.memory(k);
+        if fits_memory && !part.has_room(k) {
+            part.activity = None;
             machine.updates_per_second /= CRAMPED;
         }
-        let estimate = part.estimate(&machine, k);
-        let queues = if self.may_workers_write && part.io_limit.is_none() {
-            Queues::NO_WRITER
-        } else if estimate.io_seconds > estimate.compute_seconds / 2.0 {
-            Queues::SLOW_STORAGE
-        } else {
-            Queues::FAST_STORAGE
-        };
-        let (memory, fits_memory) = peak_memory(&part, k, boards, queues.at(given_k));
-        Estimate { memory, fits_memory, ..estimate }
+        Estimate { memory, fits_memory, ..part.estimate(&machine, k) }
     }
 
     fn stretch_at(&self, generation: u64) -> Stretch {

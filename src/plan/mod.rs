@@ -5,7 +5,6 @@
 
 mod bench;
 mod forecast;
-mod memory;
 mod planner;
 mod probe;
 mod sample;

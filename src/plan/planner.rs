@@ -151,9 +151,6 @@ impl Planner {
             is_output_like_scratch: output
                 .as_ref()
                 .is_some_and(|output| output.encoding.codec.name() == codec.name()),
-            may_workers_write: settings.resources.threads.most() > 1
-                && settings.io != IoMethod::Direct
-                && codec.row_bytes(64).is_some(),
             may_skip_more: true,
             may_do_less: work.is_watched || goal.region.is_some() || work.board.edges == Edges::Grow,
         };

@@ -94,7 +94,7 @@ impl Probe<'_> {
         let swept = run(DEEPEST_SWEPT).execute()?.stepped_fraction;
         let deep_k = if run(DEEP).execute()?.stepped_fraction > 0.9 * swept { DEEP } else { DEEPEST_SWEPT };
         let stepper = |k: u64| Stepper::open(self.run(&cells).k(k)).map(|stepper| (k, stepper));
-let mut steppers = [stepper(SHALLOW)?, stepper(deep_k)?];
+        let mut steppers = [stepper(SHALLOW)?, stepper(deep_k)?];
         let per_cell = |(k, stepper): &mut (u64, Stepper)| -> Result<f64> {
             *stepper.cells_mut() = cells.clone();
             let start = Instant::now();

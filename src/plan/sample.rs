@@ -2,23 +2,22 @@
 
 use crate::base::error::Result;
 use crate::base::geometry::{Edges, Region, Size, rows_within};
-use crate::run::cost::{BitsPerCell, patch_sweeps};
-use crate::run::engine::Engine;
-use crate::run::{Report, Run, Settings};
+use crate::run::Settings;
+use crate::run::cost::BitsPerCell;
 use crate::step::pass::{DEEPEST_SWEPT, Measures};
-use crate::step::rows::Cells;
+use crate::step::rows::{Cells, Collector, Delivery};
 use crate::store::board::{Board, BoardInfo};
 use crate::store::codec::RowCodec;
-use crate::store::format::{Input, Output};
+use std::sync::Arc;
 use std::time::Instant;
 
 /// The most that is cut from a board in one place.
-const WINDOW: Size = Size::new(1024, 768);
+const CUTTING: Size = Size::new(1024, 768);
 
 /// The places, which lie along the diagonal.
-const WINDOWS: u64 = 3;
+const CUTTINGS: u64 = 3;
 
-/// Objects that a window has cut through are removed, up to this far in.
+/// Objects that a cutting has cut through are removed, up to this far in.
 const MARGIN: u64 = 16;
 
 /// A sample goes no further than this, by when a soup has settled.
@@ -31,8 +30,6 @@ pub(super) struct Stretch {
     pub end: u64,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
-    /// The cells that a sweep steps for each that there is. A run takes them all for work, as it chooses k.
-    pub padding: f64,
     /// The bits that a cell takes in the scratch codec.
     pub bits: f64,
     /// The time that it takes to compress a cell and expand it again.
@@ -42,7 +39,7 @@ pub(super) struct Stretch {
 impl Stretch {
     /// One of which nothing is known, so that all is stepped and nothing shrinks.
     pub fn at_worst(end: u64, codec: &dyn RowCodec) -> Self {
-        Self { end, activity: 1.0, padding: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
+        Self { end, activity: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
     }
 }
 
@@ -53,8 +50,8 @@ pub(super) fn follow(
     most_updates: f64,
     settings: &Settings,
 ) -> Result<Vec<Stretch>> {
-    let mut windows = Window::all_of(board, settings)?;
-    let cells: f64 = windows.iter().map(|window| window.cells.size().cells() as f64).sum();
+    let mut cuttings = Cutting::all_of(board, settings)?;
+    let cells: f64 = cuttings.iter().map(|cutting| cutting.cells.size().cells() as f64).sum();
     let mut stretches: Vec<Stretch> = Vec::new();
     let mut done = 0;
     let mut updates = 0.0;
@@ -62,14 +59,13 @@ pub(super) fn follow(
         // An old board changes slowly, and only a deep pass shows how little of it moves.
         let age = board.info.generation.saturating_add(done);
         let k = (age / 2).clamp(2 * DEEPEST_SWEPT, 1024);
-        let activities = windows.iter_mut().map(|window| window.advance(k));
-        let mean = activities.sum::<Result<f64>>()? / windows.len() as f64;
+        let activities = cuttings.iter_mut().map(|cutting| cutting.advance(k));
+        let mean = activities.sum::<Result<f64>>()? / cuttings.len() as f64;
         done += k;
         let codec = &*settings.scratch.codec;
-        let mut stretch =
-            Stretch { activity: mean, padding: windows[0].padding, ..Stretch::at_worst(done, codec) };
+        let mut stretch = Stretch { activity: mean, ..Stretch::at_worst(done, codec) };
         if codec.row_bytes(64).is_none() {
-            (stretch.bits, stretch.coding_seconds) = compress(&windows, codec)?;
+            (stretch.bits, stretch.coding_seconds) = compress(&cuttings, codec)?;
         }
         updates += stretch.activity * cells * k as f64;
         stretches.push(stretch);
@@ -94,53 +90,44 @@ pub(super) fn reading_seconds(board: &Board, settings: &Settings) -> Result<f64>
 }
 
 /// Part of a board, as a board of its own.
-struct Window<'a> {
+struct Cutting<'a> {
     cells: Cells,
     info: BoardInfo,
     settings: &'a Settings,
-    /// The cells that a sweep steps for each that there is, since rows are padded to fill the vectors.
-    padding: f64,
 }
 
-impl<'a> Window<'a> {
+impl<'a> Cutting<'a> {
     /// The whole of a small board, or some tori from a large one.
     fn all_of(board: &Board, settings: &'a Settings) -> Result<Vec<Self>> {
         let BoardInfo { size: whole, origin, .. } = board.info;
-        if whole.cells() <= u128::from(WINDOWS) * WINDOW.cells() {
-            return Ok(vec![Self::new(cut(board, board.info.region(), settings)?, board.info, settings)?]);
+        if whole.cells() <= u128::from(CUTTINGS) * CUTTING.cells() {
+            return Ok(vec![Self {
+                cells: cut(board, board.info.region(), settings)?,
+                info: board.info,
+                settings,
+            }]);
         }
-        let size = Size::new(whole.width.min(WINDOW.width), whole.height.min(WINDOW.height));
+        let size = Size::new(whole.width.min(CUTTING.width), whole.height.min(CUTTING.height));
         let torus = |place: u64| {
-            let start = |spare: u64| (spare * (2 * place + 1) / (2 * WINDOWS)) as i64;
+            let start = |spare: u64| (spare * (2 * place + 1) / (2 * CUTTINGS)) as i64;
             let region =
                 Region::new(start(whole.width - size.width), start(whole.height - size.height), size);
             let mut cells = cut(board, region.moved_by(origin), settings)?;
             clear_what_is_cut(&mut cells)?;
-            Self::new(cells, BoardInfo { edges: Edges::Wrap, ..board.info }, settings)
+            Ok(Self { cells, info: BoardInfo { size, edges: Edges::Wrap, ..board.info }, settings })
         };
-        (0..WINDOWS).map(torus).collect()
+        (0..CUTTINGS).map(torus).collect()
     }
 
-    fn new(cells: Cells, info: BoardInfo, settings: &'a Settings) -> Result<Self> {
-        let info = BoardInfo { size: cells.size(), ..info };
-        let window = Self { cells, info, settings, padding: 1.0 };
-        let height = info.size.height as f64;
-        let halo = if info.edges.wraps_y() { DEEPEST_SWEPT as f64 } else { 0.0 };
-        let padding = window.pass(DEEPEST_SWEPT)?.stepped_fraction * height / (height + halo);
-        Ok(Self { padding, ..window })
-    }
-
-    /// Goes on by one pass, and gives its activity.
+    /// Advances the cells by one pass, and returns the activity that the pass measures.
     fn advance(&mut self, k: u64) -> Result<f64> {
-        let report = self.pass(k)?;
-        self.cells = report.cells.unwrap_or_default();
-        Ok((patch_sweeps(&self.info, k, report.stepped_fraction) / self.padding).min(1.0))
-    }
-
-    fn pass(&self, k: u64) -> Result<Report> {
-        let input = Input::cells(self.cells.clone()).rule(self.info.rule).edges(self.info.edges);
-        let run = Run { settings: self.settings.clone(), ..Run::new(input) };
-        run.generations(k).k(k).engine(Engine::Stream).output(Output::memory()).execute()
+        let context = self.settings.context();
+        let mut collector = Collector::within(u64::MAX);
+        let sink = Delivery::to(&mut collector, Some(self.info.region()), context.resources.kernel)?;
+        let board = Board::dense(self.info, Arc::new(self.cells.clone()));
+        let tally = board.run_pass(&self.info.pass(k, context.resources), Some(&sink), &context, &|_| {})?;
+        self.cells = collector.cells;
+        Ok(tally.effort.activity().unwrap_or(1.0))
     }
 }
 
@@ -170,19 +157,19 @@ fn clear_what_is_cut(cells: &mut Cells) -> Result<()> {
 }
 
 /// The bits that a cell takes, and the time that it takes to encode and decode.
-fn compress(windows: &[Window<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> {
+fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> {
     let mut cells = 0.0;
     let mut bits = 0.0;
     let mut seconds = 0.0;
-    for window in windows {
+    for cutting in cuttings {
         let mut bytes = Vec::new();
-        let mut decoded = Cells::new(window.cells.size())?;
+        let mut decoded = Cells::new(cutting.cells.size())?;
         let start = Instant::now();
-        codec.encode(window.cells.rows(), &mut bytes)?;
+        codec.encode(cutting.cells.rows(), &mut bytes)?;
         codec.decode(0, &bytes, decoded.rows_mut())?;
         seconds += start.elapsed().as_secs_f64();
         bits += 8.0 * bytes.len() as f64;
-        cells += window.cells.size().cells() as f64;
+        cells += cutting.cells.size().cells() as f64;
     }
     Ok((bits / cells, seconds / cells))
 }
@@ -209,7 +196,7 @@ mod tests {
             origin: Point::ZERO,
             background: false,
         };
-        Window::new(cells, info, &Settings::default()).unwrap().advance(k).unwrap()
+        Cutting { cells, info, settings: &Settings::default() }.advance(k).unwrap()
     }
 
     #[test]

@@ -287,7 +287,6 @@ impl Run {
             (Setting::KeepEvery, goal.snapshot_every.is_some()),
             (Setting::Output, files.output.is_some()),
             (Setting::InPlace, files.in_place),
-            (Setting::Force, files.force),
             (Setting::Resume, files.resume),
             (Setting::Restart, files.restart),
             (Setting::CheckpointEvery, files.expects_checkpoints),

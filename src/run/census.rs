@@ -1,14 +1,15 @@
 //! Advancing a board, and counting its objects.
 
-use super::advance::{advance, advance_into};
+use super::advance::{advance, advance_to};
 use super::builder::Run;
+use super::local::Destination;
 use super::settings::Settings;
 use crate::base::error::Result;
 use crate::base::geometry::Edges;
 use crate::base::message::Setting;
 use crate::observe::census::{Census, CensusSink, CensusTaker, count_spans};
 use crate::run::engine::{Goal, WorkLog};
-use crate::step::pass::Measures;
+use crate::step::pass::{Measures, Workspace};
 use crate::store::board::{Board, Context, OnProgress};
 
 /// A pattern whose sides are no longer than this is made dense, so that threads can share it.
@@ -74,13 +75,8 @@ fn advance_and_count(
     let mut settings = settings.clone();
     settings.resources = sink.left_for_pass;
 
-    // One pass needs no disk. On a torus that is much shorter than it is deep, it would be mostly halo.
-    let workload = settings.workload(info, goal);
-    let is_mostly_halo = info.edges.wraps_y() && goal.generations > info.size.height;
-    if workload.resident_bytes(1) == 0 && !is_mostly_halo && workload.has_room(goal.generations) {
-        settings.k.get_or_insert(goal.generations);
-    }
-    let uncounted = advance_into(from, goal, &settings, &sink)?;
+    let uncounted =
+        advance_to(Destination::Observer(&sink), from, goal, &settings, &mut Workspace::default())?;
     sink.count_rest()?;
     Ok(uncounted)
 }

@@ -43,7 +43,7 @@ impl Run {
     /// [`execute`](Self::execute) would fail.
     pub fn diff(&self, other: &Input) -> Result<Difference> {
         let inputs = [&self.input, other];
-        self.check_only("comparing boards", &[Setting::Output, Setting::Force, Setting::Restart])?;
+        self.check_only("comparing boards", &[Setting::Output, Setting::Restart])?;
         reject_if!(matches!(self.files.recipient(), Some(Recipient::Memory)), "a difference has no report to hold cells"; "give it to a file or a sink");
         reject_if!(
             inputs.iter().all(|input| matches!(input.source, Source::Stdin)),

@@ -1,18 +1,19 @@
 //! A run, from its start to its report.
 
-use super::advance::advance_to_output;
 use super::builder::Run;
+use super::local::{Destination, LocalExecutor};
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
-use crate::base::error::Result;
+use crate::base::error::{Result, is_interruption};
 use crate::base::geometry::Edges;
 use crate::base::message::say;
 use crate::base::meter::{Phase, Usage};
 use crate::base::threads::lock;
-use crate::run::engine::{Advance, Engine, Goal, Outcome, Population, Position, Statistics, WorkLog};
-use crate::run::recovery::{Recovery, Remaining, Resumed, Start, start};
-use crate::step::rows::{Collector, WriteRows};
-use crate::store::board::{BoardInfo, Context, Notes};
+use crate::run::engine::{Advance, Engine, Outcome, Population, Position, Statistics, WorkLog};
+use crate::run::recovery::{Recovery, Remaining, Start, Store, start};
+use crate::step::pass::Workspace;
+use crate::step::rows::{Collector, Delivery, WriteRows};
+use crate::store::board::{BoardInfo, Context};
 use crate::store::format::{Kind, Recipient, losses};
 use crate::store::storage::system;
 use std::time::Instant;
@@ -40,87 +41,145 @@ impl Run {
     }
 
     fn execute_with(&self, sink: Option<&mut dyn WriteRows>) -> Result<Report> {
-        let (mut execution, remaining) = Execution::start(self)?;
-        let outcome = execution.complete(remaining, |advance, recovery, position| {
-            advance_to_output(self, advance, recovery, position, sink)
+        let (mut execution, remaining) = Execution::start(self, None)?;
+        let outcome = execution.complete(remaining, |advance, recovery, store, position| {
+            self.advance_here(advance, recovery, store, position, sink)
         })?;
         Ok(execution.report(&outcome, execution.context.meter().usage()))
+    }
+
+    /// Takes the board to the end of `position` on this machine. It leaves the output written and synced, or given to `sink`.
+    fn advance_here(
+        &self,
+        advance: &Advance<'_>,
+        recovery: &mut Recovery,
+        store: &mut dyn Store,
+        position: &mut Position,
+        sink: Option<&mut dyn WriteRows>,
+    ) -> Result<Outcome> {
+        let Advance { goal, context, log, .. } = advance;
+        let settings = &self.settings;
+        let region = goal.last_region(&position.info);
+        let delivery = sink.map(|sink| Delivery::to(sink, region, settings.resources.kernel)).transpose()?;
+        let output = recovery.publisher.output.as_ref();
+        let destination = match (&delivery, output) {
+            (Some(delivery), _) => Destination::Caller(delivery),
+            (None, Some(output)) if !output.encoding.format.is_container() => Destination::Board,
+            (None, _) => Destination::Output,
+        };
+        let mut workload = settings.workload(position.info, goal);
+        workload.may_reside &= !self.files.in_place;
+        if self.input.path().is_none() {
+            workload.bits.input = 0.0;
+        }
+        if output.is_none() {
+            workload.bits.output = 0.0;
+        }
+
+        let workspace = &mut Workspace::default();
+        let executor = LocalExecutor {
+            advance,
+            settings,
+            recovery,
+            store,
+            workload,
+            destination,
+            workspace,
+            held_aside: None,
+        };
+        let outcome = match executor.go_to_end(position)? {
+            Some(outcome) => outcome,
+            None => {
+                let board = goal.wanted_part(&recovery.board, context)?;
+                let on_progress = &|share| log.copy_has_done(share);
+                let summary = match &delivery {
+                    Some(delivery) => board.deliver(delivery, context, on_progress)?,
+                    None => recovery.write_output(&board, position.stats.period, on_progress)?,
+                };
+                position.outcome(board.info, summary)
+            }
+        };
+        delivery.as_ref().map_or(Ok(()), Delivery::finish)?;
+        Ok(outcome)
     }
 }
 
 /// A run that has started.
-pub(crate) struct Execution<'a> {
+pub(super) struct Execution<'a> {
     run: &'a Run,
-    /// The run's goal, with what it left open decided.
-    goal: Goal,
     started: Instant,
     pub context: Context,
-    pub recovery: Recovery,
-    /// The input, as it was before any run began on it.
-    pub first: BoardInfo,
-    input_notes: Notes,
-    resumed_from: Option<Resumed>,
+    pub start: Start,
     log: WorkLog,
 }
 
 impl<'a> Execution<'a> {
-    pub fn start(run: &'a Run) -> Result<(Self, Remaining)> {
+    /// Starts a run, on this machine alone or as rank 0 of `ranks`.
+    pub fn start(run: &'a Run, ranks: Option<u64>) -> Result<(Self, Remaining)> {
         let started = Instant::now();
         run.check()?;
         let context = run.settings.context();
-        let Start { goal, recovery, first, input_notes, resumed_from, remaining } =
-            start(&run.input, run.goal, &run.files, &run.settings.scratch, &context)?;
+        let (start, remaining) =
+            start(&run.input, run.goal, &run.files, &run.settings.scratch, ranks, &context)?;
         // The checkpoint may have given the goal a longer period.
-        run.settings.check_room_to_watch(&goal).map_err(|error| recovery.abandon(error))?;
-        let log = WorkLog::new(first.generation, run.goal.generations, run.settings.on_progress.clone());
-        Ok((Self { run, goal, started, context, recovery, first, input_notes, resumed_from, log }, remaining))
+        run.settings
+            .check_room_to_watch(&start.goal)
+            .map_err(|error| start.recovery.abandon(&*start.store, error))?;
+        let first_generation = start.recovery.input.info.generation;
+        let log = WorkLog::new(first_generation, run.goal.generations, run.settings.on_progress.clone());
+        Ok((Self { run, started, context, start, log }, remaining))
     }
 
     /// Does whatever remains, and tidies up if that fails.
     ///
-    /// `advance` takes the board to the end of a position, and leaves the output written and synced, but not yet
-    /// under its name.
+    /// `advance` takes the board to the end of a position. It leaves the output written and synced, but not yet under its name.
     pub fn complete(
         &mut self,
         remaining: Remaining,
-        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut Position) -> Result<Outcome>,
+        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut dyn Store, &mut Position) -> Result<Outcome>,
     ) -> Result<Outcome> {
+        let Start { recovery, store, .. } = &mut self.start;
         let result = match remaining {
             Remaining::Nothing(outcome) => {
-                self.recovery.notes.push("the run was already complete".into());
-                self.recovery.clear().map(|()| outcome)
+                recovery.notes.push("the run was already complete".into());
+                recovery.clear().map(|()| outcome)
             }
-            Remaining::Publishing(outcome) => self.recovery.publish_the_rest(&outcome).map(|()| outcome),
+            Remaining::Publishing(outcome) => recovery.publish_the_rest(&**store, &outcome).map(|()| outcome),
             Remaining::Advancing(position) => self.advance_and_publish(position, advance),
         };
-        result.map_err(|error| self.recovery.abandon(error))
+        result.map_err(|error| self.start.recovery.abandon(&*self.start.store, error))
     }
 
     fn advance_and_publish(
         &mut self,
         mut position: Position,
-        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut Position) -> Result<Outcome>,
+        advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut dyn Store, &mut Position) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        let Self { run, goal, context, recovery, first, log, .. } = self;
+        let Self { run, context, start: Start { goal, recovery, store, .. }, log, .. } = self;
+        let first = recovery.input.info;
         let writer = PopulationWriter {
             file: recovery.open_stats()?,
             pipe: run.files.pipes_stats().then(|| run.settings.cancel.clone()),
             has_changes: goal.counts_changes,
-            first: *first,
+            first,
             listener: run.on_population.clone(),
         };
         let on_populations = &|populations: &[Population]| writer.write(populations);
         let statistics = Statistics { goal, first_generation: first.generation, on_populations };
         let task = Advance { goal, k: run.settings.k, context, statistics, log };
+        let result = advance(&task, recovery, &mut **store, &mut position);
+        if is_interruption(&result) {
+            store.suspend(recovery, &position)?;
+        }
+        let outcome = result?;
 
-        let outcome = advance(&task, recovery, &mut position)?;
         let last = Population {
             generation: outcome.info.generation,
             cells: outcome.summary.population,
             changed: None,
         };
         task.statistics.record(&mut position.stats, &[last])?;
-        context.meter().time(Phase::WriteWait, || recovery.finish(&position, &outcome))?;
+        context.meter().time(Phase::WriteWait, || recovery.finish(&**store, &position, &outcome))?;
         Ok(outcome)
     }
 
@@ -129,7 +188,7 @@ impl<'a> Execution<'a> {
         let settings = &self.run.settings;
         let totals = self.log.totals();
         let seconds = self.started.elapsed().as_secs_f64();
-        let cells_stepped = usage.words_stepped as f64 * 64.0;
+        let cells_stepped = totals.cells_stepped;
         Report {
             size,
             generation,
@@ -142,7 +201,7 @@ impl<'a> Execution<'a> {
             cells: None,
             stable_at: outcome.period.map(|period| generation - period),
             period: outcome.period,
-            max_period: self.goal.longest_period,
+            max_period: self.start.goal.longest_period,
             engine: if totals.used_hashlife { Engine::HashLife } else { Engine::Stream },
             k: settings.k.unwrap_or(totals.deepest_k),
             passes: totals.passes,
@@ -162,21 +221,21 @@ impl<'a> Execution<'a> {
             },
             stepped_fraction: cells_stepped / totals.cell_updates.max(1.0),
             peak_memory: system::peak_memory(),
-            resumed_from: self.resumed_from,
+            resumed_from: self.start.resumed_from,
             notes: self.notes(&outcome.info),
         }
     }
 
     fn notes(&self, last: &BoardInfo) -> Vec<String> {
-        let mut notes = self.input_notes.worded(self.run.settings.wording);
-        notes.extend(self.recovery.notes.iter().cloned());
-        let Some(format) = self.recovery.publisher.output.as_ref().map(|output| output.encoding.format)
-        else {
+        let recovery = &self.start.recovery;
+        let mut notes = recovery.input.notes.worded(self.run.settings.wording);
+        notes.extend_from_slice(&recovery.notes);
+        let Some(format) = recovery.publisher.output.as_ref().map(|output| output.encoding.format) else {
             return notes;
         };
         notes.extend(losses(format, last));
         let keeps_walls = matches!(format.kind, Kind::Rle | Kind::Macrocell) && last.edges != Edges::Grow;
-        if self.goal.region.is_some() && self.run.goal.on_plane.is_none() && keeps_walls {
+        if self.start.goal.region.is_some() && self.run.goal.on_plane.is_none() && keeps_walls {
             let note = say!["the region has dead edges"; "to leave it on the infinite plane, give " OnPlane];
             notes.push(note.worded(self.run.settings.wording));
         }

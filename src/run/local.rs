@@ -1,77 +1,75 @@
-//! Running passes on this machine.
+//! Running either engine on this machine.
 
 use super::settings::Settings;
 use crate::base::error::{Result, is_interruption};
 use crate::base::geometry::Edges;
 use crate::base::meter::Phase;
 use crate::run::cost::Workload;
-use crate::run::engine::{Advance, BoardHolder, Executor, PlannedPass, Position, Snapshot};
-use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery};
+use crate::run::engine::{
+    Advance, BoardHolder, Choice, Executor, Handover, Outcome, PlannedPass, Position, Snapshot, Stop,
+    choose_engine, drive, leap,
+};
+use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};
+use crate::step::hashlife::Leap;
 use crate::step::pass::{PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::RowSink;
 use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
 
-/// What becomes of the rows of the last pass.
+/// Where the rows of the last pass go.
 #[derive(Clone, Copy)]
-pub(super) enum LastPass<'a> {
-    /// They are stored as those of any other pass are.
-    Stored,
-    /// They are summarised, and go to the run's output if it has one.
-    ToOutput,
-    /// They are summarised, and go to the caller.
-    ToCaller(&'a dyn RowSink),
-    Into(&'a dyn RowSink),
+pub(crate) enum Destination<'a> {
+    /// A board, like those of every other pass.
+    Board,
+    /// The run's output, if it has one. The rows are summarised too.
+    Output,
+    /// The sink of the run's caller. The rows are summarised too.
+    Caller(&'a dyn RowSink),
+    /// A sink of the library's own, such as a census or a picture.
+    Observer(&'a dyn RowSink),
 }
 
 pub(super) struct LocalExecutor<'a> {
-    advance: &'a Advance<'a>,
+    pub advance: &'a Advance<'a>,
+    pub settings: &'a Settings,
     pub recovery: &'a mut Recovery,
-    /// The costs of the whole run.
-    workload: Workload,
-    last_pass: LastPass<'a>,
-    /// Whether every board is synced, and not only the output.
-    syncs_all: bool,
-    workspace: &'a mut Workspace,
-    /// What the latest pass wrote, until it is accepted.
-    held_aside: Option<(PassOutput, BoardInfo)>,
+    pub store: &'a mut dyn Store,
+    /// The work of the whole run.
+    pub workload: Workload,
+    pub destination: Destination<'a>,
+    pub workspace: &'a mut Workspace,
+    /// The rows that the latest pass wrote, until they are accepted.
+    pub held_aside: Option<(PassOutput, BoardInfo)>,
 }
 
-impl<'a> LocalExecutor<'a> {
-    pub fn new(
-        advance: &'a Advance<'a>,
-        recovery: &'a mut Recovery,
-        settings: &Settings,
-        workload: Workload,
-        last_pass: LastPass<'a>,
-        workspace: &'a mut Workspace,
-    ) -> Self {
-        Self {
-            advance,
-            recovery,
-            workload,
-            last_pass,
-            syncs_all: settings.is_cold,
-            workspace,
-            held_aside: None,
+impl LocalExecutor<'_> {
+    /// Advances the board to the end of `position`, by whichever engines suit it. If the last pass has given its rows to the
+    /// destination, it returns their outcome. Otherwise the recovery holds the last board.
+    pub fn go_to_end(mut self, position: &mut Position) -> Result<Option<Outcome>> {
+        let advance = self.advance;
+        let asked = self.settings.engine;
+        self.store.open(self.recovery, position)?;
+        let mut choice = match asked {
+            None if self.recovery.has_streamed() => Choice::Stream,
+            _ => choose_engine(asked, &self.recovery.board, advance)?,
+        };
+        let mut handover = Handover::new(asked, advance);
+        loop {
+            if let Choice::HashLife { budget } = choice {
+                // HashLife needs the scratch board of any unfinished pass, and the memory of the window.
+                self.store.between_passes(self.recovery, position)?;
+                *self.workspace = Workspace::default();
+                if leap(advance, &mut self, position, budget)? == Leap::Arrived {
+                    break;
+                }
+            }
+            match drive(advance, &mut self, position, &|at, population| handover.is_due(at, population))? {
+                Stop::Delivered(outcome) => return Ok(Some(outcome)),
+                Stop::Held => break,
+                Stop::Paused => choice = Choice::HashLife { budget: handover.start_trial(position) },
+            }
         }
-    }
-
-    /// Gets a board that is open ready for its next pass.
-    pub fn prepare(&mut self, at: &Position) -> Result<()> {
-        if !self.recovery.is_in_place() {
-            return Ok(());
-        }
-        if !self.recovery.has_checkpoint() {
-            // A pass that is too large is refused before the board is marked.
-            self.workload.pass_memory(self.advance.k.unwrap_or(1).min(at.generations_left()))?;
-        }
-        self.recovery.begin_overwriting(at)
-    }
-
-    /// Gives back the memory that passes keep for each other.
-    pub fn free_window(&mut self) {
-        *self.workspace = Workspace::default();
+        self.store.between_passes(self.recovery, position).map(|()| None)
     }
 
     /// Goes on from another board, once any snapshot of it is written.
@@ -87,7 +85,7 @@ impl<'a> LocalExecutor<'a> {
         Ok(())
     }
 
-    /// Decides where a pass's rows go and what it may use. One that cannot run is refused before it makes a file.
+    /// Decides where a pass's rows go and what it may use. A pass that cannot run is refused before it makes a file.
     fn specify(&self, pass: &PlannedPass) -> Result<(PassSpec, Place)> {
         // The frame has its margin already, and must not be given another.
         let workload = self.workload(BoardInfo { edges: Edges::Dead, ..pass.frame }, pass.k);
@@ -96,17 +94,11 @@ impl<'a> LocalExecutor<'a> {
             0 => Place::Scratch,
             _ => Place::Memory,
         };
-        let mut spec = PassSpec {
-            measures: pass.measures.clone(),
-            is_calm: pass.is_calm,
-            ..pass.frame.pass(pass.k, workload.pass_resources(pass.k))
-        };
+        let mut spec = pass.spec(workload.pass_resources(pass.k));
         spec.measures.summary |=
-            pass.is_last() && matches!(self.last_pass, LastPass::ToOutput | LastPass::ToCaller(_));
-        spec.measures.summary |= self.recovery.is_in_place();
+            pass.is_last() && matches!(self.destination, Destination::Output | Destination::Caller(_));
         spec.check()?;
-
-        let is_first = *self.recovery.location() == BoardLocation::Input && !self.recovery.has_checkpoint();
+        let is_first = self.recovery.location == BoardLocation::Input && !self.recovery.has_checkpoint();
         if is_first && pass.k > 0 {
             let on_disk = if place == Place::Scratch { pass.stored_passes } else { 0 };
             self.recovery.check_room_for_passes(self.advance.goal, pass.frame, on_disk)?;
@@ -116,24 +108,24 @@ impl<'a> LocalExecutor<'a> {
 }
 
 impl Executor for LocalExecutor<'_> {
+    fn board(&self) -> &Board {
+        &self.recovery.board
+    }
+
     fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         let mut workload = Workload { board, generations, ..self.workload };
-        if *self.recovery.location() != BoardLocation::Input {
+        if self.recovery.location != BoardLocation::Input {
             workload.bits.input = 1.0;
         }
         workload
     }
 
-    fn unfinished_k(&self, from: &Position) -> Option<u64> {
-        self.recovery.unfinished_pass(from).map(|pass| pass.k)
-    }
-
-    fn is_one_shot(&self) -> bool {
-        self.recovery.board().is_one_shot()
+    fn unfinished_pass(&self, from: &Position) -> Option<(u64, u64)> {
+        self.recovery.unfinished_pass(from).map(|pass| (pass.k, pass.row))
     }
 
     fn takes_rows(&self) -> bool {
-        !matches!(self.last_pass, LastPass::Stored)
+        !matches!(self.destination, Destination::Board)
     }
 
     fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
@@ -146,56 +138,49 @@ impl Executor for LocalExecutor<'_> {
         let Advance { context, log, .. } = self.advance;
         let meter = context.meter();
         let (mut spec, place) = self.specify(pass)?;
-        let mut partial = self.recovery.begin_pass(from, pass.k, place)?;
-        let first_row = partial.row;
-        spec.rows.start = first_row;
-        spec.measures.is_resumed = first_row > 0;
-
-        let source = self.recovery.board().view(pass.frame.region(), context)?;
-        let output = self.recovery.open_output(from, &spec, pass.after(), place, &mut partial)?;
-        let sink = match self.last_pass {
-            LastPass::ToCaller(sink) | LastPass::Into(sink) if pass.is_last() => Some(sink),
+        let Self { recovery, store, .. } = self;
+        let (output, mut partial) = store.begin_pass(recovery, from, &mut spec, pass.after(), place)?;
+        let source = recovery.board.view(pass.frame.region(), context)?;
+        let sink = match self.destination {
+            Destination::Caller(sink) | Destination::Observer(sink) if pass.is_last() => Some(sink),
             _ => output.sink(),
         };
-        let recovery = &mut *self.recovery;
+
         let result = run_pass(&spec, &*source, sink, self.workspace, meter, &mut |batch| {
-            log.pass_has_done(pass, first_row, batch.fraction);
-            meter.time(Phase::WriteWait, || recovery.record_batch(from, &output, &mut partial, &batch))
+            log.pass_has_done(pass, spec.rows.start, batch.fraction);
+            partial.tally.merge(batch.tally);
+            partial.row = batch.next_row;
+            meter.time(Phase::WriteWait, || {
+                store.record_batch(recovery, from, &output, &mut partial, batch.is_last)
+            })
         });
         let result = result.and_then(|()| meter.time(Phase::WriteWait, || output.end()));
         if is_interruption(&result) {
-            recovery.suspend_pass(from, &output, &partial)?;
+            recovery.save_pass(from, &output, &partial)?;
         }
         result?;
-        if pass.is_last() || self.syncs_all {
+        if pass.is_last() || self.settings.is_cold {
             meter.time(Phase::WriteWait, || output.sync())?;
         }
-        recovery.end_pass(&partial);
-        log.pass_has_ended(pass, first_row);
+        store.end_pass(recovery, &partial);
+        log.pass_has_ended(pass, spec.rows.start, partial.tally.effort);
         self.held_aside = Some((output, pass.after()));
         Ok(partial.tally)
     }
 
-    fn cells_stepped(&self) -> f64 {
-        64.0 * self.advance.context.meter().usage().words_stepped as f64
+    fn go_back_to_input(&mut self) {
+        self.recovery.go_back_to_input();
     }
 
-    fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
-        self.recovery.go_back_to_input()
-    }
-
-    fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
+    fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()> {
         let (output, after) = self.held_aside.take().expect("a pass has been run");
-        let (whole, location) = self.recovery.open_result(output, after)?;
-        self.move_to(location, whole.part(kept, self.advance.context)?, snapshot)
+        let (whole, location) = self.store.open_result(self.recovery, output, after)?;
+        let board = Board { is_trimmed: true, activity, ..whole.part(kept, self.advance.context)? };
+        self.move_to(location, board, snapshot)
     }
 }
 
 impl BoardHolder for LocalExecutor<'_> {
-    fn board(&self) -> &Board {
-        self.recovery.board()
-    }
-
     fn checkpoint_interval(&self) -> Option<Duration> {
         self.recovery.checkpoint_interval()
     }
@@ -209,6 +194,6 @@ impl BoardHolder for LocalExecutor<'_> {
     }
 
     fn save_if_due(&mut self, at: &Position) -> Result<()> {
-        self.recovery.between_passes(at)
+        self.store.between_passes(self.recovery, at)
     }
 }

@@ -1,12 +1,17 @@
-//! Whole runs, from a description to a report. Nothing here prints.
+//! A whole job, from its description to its report, kept durable on the way. Nothing here prints.
 //!
-//! - A [`Run`] says what is wanted, and its [`Settings`] say how to work it out.
-//! - An [`execution`] starts it by way of [`recovery`](crate::run::recovery), has the board advanced, publishes the
-//!   files and makes the [`report`].
-//! - On one machine, [`advance`] chooses the engine, and [`local`] runs the passes. Scenes call that too.
-//! - [`populations`] writes the statistics.
-//! - A run may end in a [`census`] instead of an output, or be the [`diff`] of two boards.
-//! - A [`stepper`] keeps its board in memory from one advance to the next.
+//! A [`Run`] says what is wanted, and its [`Settings`] say how to work it out. Executing one goes through these layers:
+//!
+//! ```text
+//! execution     starts the run, has it advanced, publishes its files and makes the report
+//!   recovery    locks the outputs, finds any checkpoint, and keeps the board between passes
+//!   local       runs passes or HashLife on this machine (cluster runs passes on MPI ranks)
+//!     engine    chooses the engine, and has the one loop over passes
+//!       cost    predicts time and memory, and so chooses k
+//! ```
+//!
+//! A run can also end in a [`census`], be the [`diff`] of two boards, or [`verify`] its input. A [`stepper`] keeps its board
+//! in memory. Such work has no checkpoints, and goes through [`advance`](mod@advance) in place of [`execution`].
 
 mod advance;
 mod builder;
@@ -29,11 +34,10 @@ mod verify;
 
 #[cfg(feature = "python")]
 pub(crate) use advance::advance_to_cells;
-pub(crate) use advance::{advance, advance_into};
+pub(crate) use advance::{advance, advance_to};
 pub use builder::Run;
 pub use diff::Difference;
-#[cfg(feature = "mpi")]
-pub(crate) use execution::Execution;
+pub(crate) use local::Destination;
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
 pub use stepper::Stepper;

@@ -7,7 +7,7 @@ use crate::run::cost::{BitsPerCell, Workload};
 use crate::run::engine::{Engine, Goal, Listener, Progress};
 use crate::run::recovery::ScratchOptions;
 use crate::step::kernel::Kernel;
-use crate::step::pass::{Resources, Threads, queue_divisor};
+use crate::step::pass::{Resources, Threads};
 use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::codec::Bits;
 use crate::store::format::Input;
@@ -125,7 +125,7 @@ impl Settings {
             limiter: Arc::new(Limiter::new(self.io_limit)),
             meter: Arc::new(Meter::new(self.cancel.clone())),
             uncached_from: if self.is_cold { 0 } else { Storage::default().uncached_from },
-            queue_bytes: self.resources.queue_bytes() / queue_divisor(self.k),
+            queue_bytes: self.resources.queue_bytes(),
             // One thread would lose the overlap of writing with stepping, and so would any that wait for a limit.
             workers_write: self.resources.threads.most() > 1 && self.io_limit.is_none(),
         };
@@ -145,8 +145,7 @@ impl Settings {
             may_reside: self.k.is_none(),
             is_watched: goal.longest_period.is_some(),
             is_counted: goal.is_counted,
-            activity: 1.0,
-            is_calm: false,
+            activity: None,
             coding_seconds: 0.0,
             is_cached: false,
             io_limit: self.io_limit,

@@ -9,10 +9,10 @@ use crate::base::geometry::{Edges, Region};
 use crate::base::message::Setting;
 use crate::base::rule::Rule;
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
-use crate::run::cost::Machine;
-use crate::run::engine::{Goal, Progress, WorkLog};
-use crate::run::{Run, Settings, advance, advance_into};
-use crate::step::pass::Resources;
+use crate::run::cost::{KChooser, Machine, Workload};
+use crate::run::engine::{Goal, Progress, WorkLog, hashlife_obstacle};
+use crate::run::{Destination, Run, Settings, advance, advance_to};
+use crate::step::pass::Workspace;
 use crate::store::board::{Board, BoardCells, BoardInfo, light_cone};
 use cache::{Cache, CachedBoard};
 use pattern::{LonePattern, as_pattern};
@@ -156,23 +156,22 @@ impl Scene {
         let Ok(from) = self.cache.nearest(generation, Some(region)) else { return 0.0 };
         let info = from.info();
         let steps = generation - info.generation;
-        let is_plane = info.edges == Edges::Grow;
         // HashLife takes over a long way on the plane, even from a board that streaming has left as rows.
-        let may_leap = self.is_whole() && is_plane && !info.rule.has_b0() && !info.background;
+        let goal = Goal::after(steps);
+        let may_leap = self.is_whole() && hashlife_obstacle(&info, &goal).is_none();
         if may_leap || steps == 0 && matches!(from.board.cells, BoardCells::Sparse { .. }) {
             return 0.0;
         }
-        let grown = if is_plane { info.covering(info.region().padded(steps / 2)) } else { info };
-        let cone = light_cone(grown, Some(region).filter(|_| !self.is_whole()), steps).size;
+        let grown =
+            if info.edges == Edges::Grow { info.covering(info.region().padded(steps / 2)) } else { info };
+        let cone = light_cone(grown, Some(region).filter(|_| !self.is_whole()), steps);
+        let mut work = Workload { activity: from.board.activity, ..self.settings.workload(cone, &goal) };
         // A file is read in whole rows.
-        let bytes_read = if self.is_file { info.size.width as f64 * cone.height as f64 / 8.0 } else { 0.0 };
-
-        let Resources { kernel, threads, .. } = self.settings.resources;
-        let machine = Machine::typical(kernel, &info.rule);
-        let stepping = cone.cells() as f64
-            * (steps as f64 / machine.updates_per_second + 1.0 / machine.cells_per_second);
-        let drawing = region.size.cells() as f64 / machine.cells_per_second;
-        1e-4 + bytes_read / machine.read_rate + (stepping + drawing) / threads.most() as f64
+        work.bits.input =
+            if self.is_file { info.size.width as f64 / cone.size.width.max(1) as f64 } else { 0.0 };
+        work.bits.output = 0.0;
+        let k = KChooser::default().choose(&work).unwrap_or(1);
+        work.estimate(&Machine::typical(work.resources.kernel, &info.rule), k).seconds
     }
 
     fn of(first: Board, settings: Settings, is_file: bool) -> Self {
@@ -240,7 +239,7 @@ impl Scene {
         // A remembered margin is used up before a new one is made.
         let region = region.map(|region| from.reaches(generation, region.padded(ahead)));
         let board = advance(&from.board, &from.goal(generation, region), &self.settings)?;
-        let reached = CachedBoard { board: Board { is_trimmed: true, ..board }, region };
+        let reached = CachedBoard { board, region };
         self.cache.remember(reached.clone());
         Ok(reached)
     }
@@ -249,8 +248,10 @@ impl Scene {
         let region = canvas.region;
         // The whole of a bounded board goes straight from the last pass to the canvas.
         let goal = from.goal(generation, Some(region).filter(|region| !covers_just(from.info(), *region)));
+        let destination = Destination::Observer(canvas);
         if !region.size.is_empty()
-            && let Some(board) = advance_into(&from.board, &goal, &self.settings, canvas)?
+            && let Some(board) =
+                advance_to(destination, &from.board, &goal, &self.settings, &mut Workspace::default())?
         {
             let log = WorkLog::new(generation, goal.generations, self.settings.on_progress.clone());
             canvas.add_board(&board, &self.settings.context(), &|share| log.copy_has_done(share))?;

@@ -43,12 +43,11 @@ fn files_as_people_save_them_read_like_clean_ones() {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     for (name, text) in PENTOMINOES {
-        let variants: [Vec<u8>; 14] = [
+        let variants: [Vec<u8>; 13] = [
             text.into(),
             format!("\u{FEFF}{text}").into(),
             utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes),
             utf16(&format!("\u{FEFF}{text}"), u16::to_be_bytes),
-            utf16(text, u16::to_le_bytes),
             text.chars().map(|latin| latin as u8).collect(),
             text.replace('\n', "\r\n").into(),
             text.replace('\n', "\r").into(),
@@ -66,6 +65,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
                 "variant {i} of {text:?}"
             );
         }
+        assert!(open(name, utf16(text, u16::to_le_bytes)).is_err(), "UTF-16 with no mark is not guessed at");
         for wrong in ["a.dat", "a.rle", "a.txt", "a.npy", "a.board.gz"] {
             assert_eq!(
                 open(wrong, text).map(|report| report.digest).map_err(|error| error.to_string()),

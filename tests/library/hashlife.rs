@@ -63,7 +63,7 @@ fn a_glider_can_be_found_after_two_to_the_63_generations() {
         run.clone().region(Region::new(far - 1, far - 1, Size::new(5, 5))).execute().unwrap().population,
         5
     );
-    let picture = Scene::open(run)
+    let picture = Scene::open(run.generations(0))
         .unwrap()
         .picture(1 << 63, Region::new(0, 1, Size::new(1 << 62, 1 << 62)), 1 << 58, 0)
         .unwrap();

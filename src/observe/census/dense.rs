@@ -14,7 +14,7 @@ use crate::base::message::say;
 use crate::base::meter::Meter;
 use crate::base::threads::{lock, on_threads};
 use crate::step::pass::Resources;
-use crate::step::rows::packet::Parcel;
+use crate::step::rows::bytes::EncodedBlock;
 use crate::step::rows::{BlockRows, RowBuffer, RowSink};
 use crate::store::board::BoardInfo;
 use bytesize::ByteSize;
@@ -197,12 +197,12 @@ impl RowSink for CensusSink<'_> {
         rows_within(BLOCK_BYTES, self.size.row_bytes()).min(BAND_ROWS)
     }
 
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
         let rows = block.rows();
         let mut copy = RowBuffer::default();
         copy.fill(rows.kernel(), rows.width(), rows.height(), |mut copy| copy.copy_from(rows, 0));
         self.receive(y, copy);
         self.count_sectors(self.sectors_per_block())?;
-        Ok(Parcel::Delivered(0))
+        Ok(EncodedBlock::Written(0))
     }
 }

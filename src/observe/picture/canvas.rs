@@ -8,7 +8,7 @@ use crate::base::message::say;
 use crate::base::meter::Meter;
 use crate::base::threads::lock;
 use crate::step::pass::Measures;
-use crate::step::rows::packet::Parcel;
+use crate::step::rows::bytes::EncodedBlock;
 use crate::step::rows::{BlockRows, RowSink, Rows};
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::store::board::{Board, BoardCells, Context, OnProgress};
@@ -123,7 +123,7 @@ impl RowSink for Canvas {
         rows_within(256 << 10, self.region.size.row_bytes()).min(4096)
     }
 
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
         let rows = block.rows();
         for part in cut(y as i64..y as i64 + rows.height() as i64, self.scale) {
             let rows = rows.part((part.start as u64 - y) as usize..(part.end as u64 - y) as usize);
@@ -137,7 +137,7 @@ impl RowSink for Canvas {
                 .for_each(|(sum, count)| *sum += *count as f64);
             lock(&self.total).1 += u128::from(counts.iter().sum::<u64>());
         }
-        Ok(Parcel::Delivered(0))
+        Ok(EncodedBlock::Written(0))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::comm::Comm;
 use crate::base::error::{Error, Result, Within};
 use crate::base::message::say;
-use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 use crate::step::rows::{BlockRows, RowSink};
 use crate::store::format::{BlockSink, Container, NewContainer};
 use crate::store::storage::{InFile, Storage, WriteBehind, check_space, folder_of};
@@ -104,19 +104,15 @@ impl RowSink for BandOutput {
         self.sink.block_rows()
     }
 
-    fn lend(&self, rows: Range<u64>) -> Option<Packet> {
+    fn lend(&self, rows: Range<u64>) -> Option<ByteBuffer> {
         self.sink.lend(rows.start - self.first_row..rows.end - self.first_row)
     }
 
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
         self.sink.encode(y - self.first_row, block)
     }
 
-    fn append(&self, parcel: Parcel) -> Result<()> {
-        self.sink.append(parcel)
-    }
-
-    fn has_room(&self) -> bool {
-        self.sink.has_room()
+    fn append(&self, encoded: EncodedBlock) -> Result<()> {
+        self.sink.append(encoded)
     }
 }

@@ -1,63 +1,34 @@
 //! Running the driver's passes on every rank.
 
 use super::comm::Comm;
-use super::messages::{Destination, PassRequest};
+use super::messages::{BandTarget, PassRequest};
 use super::worker::Worker;
 use crate::base::error::{Error, Result};
-use crate::base::message::say;
 use crate::run::cost::Workload;
 use crate::run::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
-use crate::run::recovery::{BoardLocation, Recovery};
+use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};
 use crate::step::pass::{Measures, Tally};
 use crate::store::board::{Board, BoardInfo, OnProgress};
-use crate::store::format::{MadeBy, OutputPath, ResolvedOutput};
-use crate::store::storage::check_output_space;
+use crate::store::format::{MadeBy, ResolvedOutput};
 
 pub(super) struct RankExecutor<'a, 'w> {
     pub advance: &'a Advance<'a>,
     pub recovery: &'a mut Recovery,
+    pub store: &'a mut dyn Store,
     pub ranks: Ranks<'a, 'w>,
 }
 
 impl RankExecutor<'_, '_> {
     /// Takes the board to the end of `position`, and leaves the output written and synced.
     pub fn advance_to_output(mut self, position: &mut Position) -> Result<Outcome> {
-        self.prepare(position)?;
+        self.store.open(self.recovery, position)?;
         if let Stop::Delivered(outcome) = drive(self.advance, &mut self, position, &|_, _| false)? {
             return Ok(outcome);
         }
-        self.recovery.between_passes(position)?;
+        self.store.between_passes(self.recovery, position)?;
         let request = self.request(position.info, 0, Measures::summary());
         let tally = self.run_to_output(request, position, &|_| {})?;
         Ok(position.outcome(position.info, tally.summary))
-    }
-
-    fn prepare(&mut self, at: &Position) -> Result<()> {
-        let ranks = self.ranks.comm.ranks();
-        match *self.recovery.location() {
-            BoardLocation::Input => {}
-            BoardLocation::Bands { ranks: then, .. } if then == ranks => {}
-            BoardLocation::Bands { ranks: then, .. } => {
-                return Err(Error::refused(format!(
-                    "the checkpoint was made by {then} ranks, and there are {ranks}"
-                )));
-            }
-            _ => {
-                return Err(Error::refused(
-                    say!["the checkpoint was made by one process"; "resume it without " Mpi],
-                ));
-            }
-        }
-        // This forgets any part of a pass that one process did, which ranks cannot go on from.
-        self.recovery.between_passes(at)?;
-        let Some(ResolvedOutput { path: OutputPath::File(path), encoding }) =
-            self.recovery.publisher.partial_output()
-        else {
-            return Ok(());
-        };
-        self.advance.context.storage.remove(&path)?;
-        // A job that is resumed writes its output afresh, and the disk may have filled since it began.
-        check_output_space(&path, encoding.least_bytes(at.info))
     }
 
     /// Runs a pass whose rows are the result, and go to the output if there is one.
@@ -81,48 +52,47 @@ impl RankExecutor<'_, '_> {
     /// A pass over the board, whose rows go nowhere.
     fn request(&self, board: BoardInfo, k: u64, measures: Measures) -> PassRequest {
         let from =
-            if let BoardLocation::Bands { slot, .. } = *self.recovery.location() { Some(slot) } else { None };
-        PassRequest { board, k, measures, from, to: Destination::Nowhere }
+            if let BoardLocation::Bands { slot, .. } = self.recovery.location { Some(slot) } else { None };
+        PassRequest { board, k, measures, activity: None, from, to: BandTarget::Nowhere }
     }
 }
 
 impl Executor for RankExecutor<'_, '_> {
+    fn board(&self) -> &Board {
+        &self.recovery.board
+    }
+
     fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         self.ranks.worker.workload(board, generations)
     }
 
     fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
-        self.recovery.between_passes(from)?;
-        let measures = Measures { summary: pass.is_last(), ..pass.measures.clone() };
-        let request = self.request(pass.frame, pass.k, measures);
+        let mut spec = pass.spec(self.advance.context.resources);
+        spec.measures.summary = pass.is_last();
+        let place = if pass.is_last() { Place::Output } else { Place::Scratch };
+        self.store.begin_pass(self.recovery, from, &mut spec, pass.after(), place)?;
+        let request =
+            PassRequest { activity: spec.activity, ..self.request(pass.frame, pass.k, spec.measures) };
         let log = self.advance.log;
         let on_progress = &|share| log.pass_has_done(pass, 0, share);
         let tally = if pass.is_last() {
             self.run_to_output(request, from, on_progress)?
         } else {
             let is_synced = self.recovery.wants_checkpoints() || self.recovery.has_checkpoint();
-            let to = Destination::Scratch { slot: self.recovery.free_slot(), is_synced };
+            let to = BandTarget::Scratch { slot: self.recovery.free_slot(), is_synced };
             self.ranks.run(PassRequest { to, ..request }, on_progress)?
         };
-        log.pass_has_ended(pass, 0);
+        log.pass_has_ended(pass, 0, tally.effort);
         Ok(tally)
     }
 
-    fn cells_stepped(&self) -> f64 {
-        // The other ranks are taken to be as busy as this one.
-        64.0 * self.ranks.worker.words_stepped() as f64 * self.ranks.comm.ranks() as f64
+    fn go_back_to_input(&mut self) {
+        self.recovery.go_back_to_input();
     }
 
-    fn go_back_to_input(&mut self) -> (BoardInfo, bool) {
-        self.recovery.go_back_to_input()
-    }
-
-    fn accept(&mut self, kept: BoardInfo, snapshot: Snapshot) -> Result<()> {
-        let slot = self.recovery.free_slot();
-        self.recovery.move_to(
-            BoardLocation::Bands { slot, ranks: self.ranks.comm.ranks() },
-            Board::without_cells(kept),
-        );
+    fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()> {
+        let (board, location) = self.store.open_result(self.recovery, PassOutput::Nowhere, kept)?;
+        self.recovery.move_to(location, Board { activity, ..board });
         if snapshot == Snapshot::NotDue {
             return Ok(());
         }
@@ -158,7 +128,7 @@ impl Ranks<'_, '_> {
         let Some(path) = output.file() else { return self.run(request, on_progress) };
         recovery.write_shared(path, |shared| {
             self.run(
-                PassRequest { to: Destination::Shared { path: shared.into(), made_by }, ..request },
+                PassRequest { to: BandTarget::Shared { path: shared.into(), made_by }, ..request },
                 on_progress,
             )
         })

@@ -4,24 +4,22 @@ use super::comm::Comm;
 use super::executor::{RankExecutor, Ranks};
 use super::messages::{Introduction, PassRequest};
 use super::worker::Worker;
-use crate::base::error::{Error, Result, reject_if};
+use crate::base::error::{Result, reject_if};
 use crate::base::geometry::Edges;
-use crate::base::message::say;
 use crate::run::engine::Engine;
+use crate::run::execution::Execution;
 use crate::run::recovery::WorkingFiles;
-use crate::run::{Execution, Report, Run};
+use crate::run::{Report, Run};
 use crate::store::format::Format;
 
 pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
     refuse_what_needs_one_process(run)?;
-    let (mut execution, remaining) = Execution::start(run)?;
-    if execution.first.edges == Edges::Grow {
-        return Err(Error::usage(
-            say![Mpi " needs a bounded board, and the edges are grow"; "give " Size " or " Edges],
-        ));
-    }
-    let WorkingFiles { main_output, scratch, .. } = execution.recovery.files();
-    let made_by = execution.recovery.scratch.made_by.clone();
+    let (mut execution, remaining) = Execution::start(run, Some(comm.ranks()))?;
+    let recovery = &execution.start.recovery;
+    reject_if!(recovery.input.info.edges == Edges::Grow,
+        Mpi " needs a bounded board, and the edges are grow"; "give " Size " or " Edges);
+    let WorkingFiles { main_output, scratch, .. } = recovery.files();
+    let made_by = recovery.scratch.made_by.clone();
     comm.share(Some(&Introduction {
         main_output: main_output.clone().map(Into::into),
         made_by: made_by.clone(),
@@ -29,8 +27,8 @@ pub(super) fn lead(run: &Run, comm: &Comm) -> Result<Report> {
     let mut worker =
         Worker::new(run, comm, WorkingFiles::new(main_output.as_deref(), Some(scratch))?, made_by)?;
 
-    let outcome = execution.complete(remaining, |advance, recovery, position| {
-        RankExecutor { advance, recovery, ranks: Ranks { comm, worker: &mut worker } }
+    let outcome = execution.complete(remaining, |advance, recovery, store, position| {
+        RankExecutor { advance, recovery, store, ranks: Ranks { comm, worker: &mut worker } }
             .advance_to_output(position)
     })?;
     comm.share(Some(&None::<PassRequest>))?;

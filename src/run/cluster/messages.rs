@@ -21,13 +21,14 @@ pub(super) struct PassRequest {
     pub board: BoardInfo,
     pub k: u64,
     pub measures: Measures,
+    pub activity: Option<f64>,
     /// The scratch boards to read, or else the input.
     pub from: Option<Slot>,
-    pub to: Destination,
+    pub to: BandTarget,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Destination {
+pub(super) enum BandTarget {
     Nowhere,
     Scratch {
         slot: Slot,

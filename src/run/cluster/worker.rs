@@ -3,7 +3,7 @@
 use super::band_output::BandOutput;
 use super::bands::Bands;
 use super::comm::Comm;
-use super::messages::{Destination, Introduction, PassRequest, RankTotals};
+use super::messages::{BandTarget, Introduction, PassRequest, RankTotals};
 use crate::base::error::{Error, Result};
 use crate::base::meter::Phase;
 use crate::run::Run;
@@ -73,10 +73,6 @@ impl<'a> Worker<'a> {
         })
     }
 
-    pub fn words_stepped(&self) -> u64 {
-        self.context.meter().usage().words_stepped
-    }
-
     /// The work of some generations, shared among all the ranks.
     pub fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         let alone = self.run.settings.workload(board, &self.run.goal);
@@ -90,6 +86,7 @@ impl<'a> Worker<'a> {
         let spec = PassSpec {
             rows: bands.of(self.comm.rank()),
             measures: request.measures.clone(),
+            activity: request.activity,
             ..board.pass(k, self.workload(board, k).pass_resources(k))
         };
         spec.check()?;
@@ -143,7 +140,7 @@ impl<'a> Worker<'a> {
         let top = bands.of(rank).start;
         let after = request.board.after(request.k);
         match (&request.to, self.run.files.resolved_output()?) {
-            (&Destination::Scratch { slot, is_synced }, _) if !bands.of(rank).is_empty() => {
+            (&BandTarget::Scratch { slot, is_synced }, _) if !bands.of(rank).is_empty() => {
                 let band = BoardInfo { size: bands.size_of(rank), ..after };
                 let new = self.scratch.encoding.container_with_blocks(
                     band,
@@ -152,7 +149,7 @@ impl<'a> Worker<'a> {
                 )?;
                 BandOutput::own(new, top, self.scratch.path(slot)?, is_synced, storage).map(Some)
             }
-            (Destination::Shared { path, made_by }, Some(output)) => {
+            (BandTarget::Shared { path, made_by }, Some(output)) => {
                 let path = Path::new(path);
                 let new = output.encoding.container_with_blocks(after, made_by.clone(), bands.unit())?;
                 if rank == 0 {
@@ -175,7 +172,8 @@ impl<'a> Worker<'a> {
         for &[population, changed, fingerprint, sample] in self.comm.sum(&words).as_chunks().0 {
             tally.generations.push(GenerationTally { population, changed, fingerprint, sample });
         }
-        for summary in self.comm.gather(&own.summary)? {
+        for (summary, effort) in self.comm.gather(&(own.summary.clone(), own.effort))? {
+            tally.effort.add(effort);
             tally.summary.merge(&summary);
         }
         Ok(tally)

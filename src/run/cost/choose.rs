@@ -4,25 +4,68 @@ use super::machine::Machine;
 use super::model::Workload;
 use crate::base::error::Result;
 
-/// The deepest pass whose work is lost if the run is stopped or proves stable inside it. A deeper one
-/// would gain less than one part in a hundred. Where little moves, a pass may go as deep as it can in the same time.
+/// The deepest pass on a busy board, if its work is lost when the run is stopped or proves stable inside it. A deeper
+/// one would gain less than 1%. The limit on any other board is this divided by its activity.
 const DEEPEST_AT_RISK: u64 = 1024;
 
-/// Beyond this, depth gains less than a pass loses by being cramped.
+/// The deepest pass that may be cramped for memory. Beyond this, depth gains less than being cramped loses.
 const DEEPEST_CRAMPED: u64 = 256;
 
+/// The factor by which the activity must change before k is chosen again.
+const ACTIVITY_TOLERANCE: f64 = 4.0 / 3.0;
+
+/// Chooses k for each pass of a run. Runs, ranks, plans and the viewer all choose through this.
+///
+/// It uses typical rates, so that it measures nothing and always chooses alike. It keeps its last choice until the board
+/// or its activity changes, since choosing lays out many passes.
+#[derive(Default)]
+pub(crate) struct KChooser {
+    last: Option<(Workload, u64)>,
+}
+
+impl KChooser {
+    /// Returns k for the first pass of `work`.
+    ///
+    /// # Errors
+    /// If no pass fits the memory.
+    pub fn choose(&mut self, work: &Workload) -> Result<u64> {
+        if let Some((earlier, k)) = &self.last
+            && work.continues(earlier)
+        {
+            return Ok(even_k(work.generations, *k));
+        }
+        let machine = Machine::typical(work.resources.kernel, &work.board.rule);
+        let k = Workload { is_cached: false, ..*work }.best_k(&machine)?;
+        self.last = Some((*work, k));
+        Ok(k)
+    }
+
+    /// Returns the k that was last worked out, if any was.
+    pub fn last_k(&self) -> Option<u64> {
+        self.last.map(|(_, k)| k)
+    }
+}
+
 impl Workload {
-    /// The fastest k that fits the memory, and that divides the generations into passes of even length.
-    pub fn best_k(&self, machine: &Machine) -> Result<u64> {
+    /// Whether this is what is left of `earlier`, on a board that has hardly changed.
+    fn continues(&self, earlier: &Self) -> bool {
+        let change = self.share_of_sweep() / earlier.share_of_sweep();
+        (self.board.size, self.board.edges) == (earlier.board.size, earlier.board.edges)
+            && self.generations <= earlier.generations
+            && change.max(1.0 / change) < ACTIVITY_TOLERANCE
+    }
+
+    /// Returns the fastest k that fits the memory, and that divides the generations into passes of even length.
+    fn best_k(&self, machine: &Machine) -> Result<u64> {
         let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
-        let deepest = self
-            .generations
-            .clamp(1, if is_at_risk { (DEEPEST_AT_RISK as f64 / self.activity) as u64 } else { u64::MAX });
+        let limit =
+            if is_at_risk { (DEEPEST_AT_RISK as f64 / self.share_of_sweep()) as u64 } else { u64::MAX };
+        let deepest = self.generations.clamp(1, limit);
         let best = self.best_up_to(machine, deepest);
         if self.has_room(best) {
             return Ok(best);
         }
-        self.pass_memory(1)?;
+        self.footprint(1)?;
         let mut fits = 1;
         let mut too_deep = best;
         while fits + 1 < too_deep {
@@ -49,13 +92,13 @@ impl Workload {
     }
 }
 
-/// The values of k that are worth comparing, from the deepest down. Each gives passes of even length.
+/// Returns the values of k that are worth comparing, from the deepest down. Each gives passes of even length.
 pub(crate) fn depths_up_to(generations: u64, deepest: u64) -> impl Iterator<Item = u64> {
     let depths = std::iter::successors(Some(deepest), |k| (*k > 1).then(|| k - k.div_ceil(4)));
     depths.map(move |k| even_k(generations, k))
 }
 
-/// The least k that takes no more passes than `deepest` does.
+/// Returns the least k that takes no more passes than `deepest` does.
 pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
     generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
 }

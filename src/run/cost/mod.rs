@@ -1,13 +1,11 @@
 //! Predicting what a run costs, and so choosing k. `notes/choosing-k.md` explains the model.
 
-mod activity;
 mod choose;
 mod estimate;
 mod machine;
 mod model;
 
-pub(crate) use activity::{likely_activity, patch_sweeps};
-pub(crate) use choose::{depths_up_to, even_k};
+pub(crate) use choose::{KChooser, depths_up_to, even_k};
 pub use estimate::Estimate;
 pub use machine::Machine;
 pub(crate) use model::{BitsPerCell, Workload, pass_seconds};

@@ -1,11 +1,10 @@
 //! The model of a run's time, memory and disk.
 
-use super::activity::{FINDING_SWEEPS, QUIET_ROW_SECONDS, entering_ratio};
 use super::estimate::Estimate;
 use super::machine::Machine;
 use crate::base::error::Result;
 use crate::base::geometry::{Edges, Point, Size};
-use crate::step::pass::{CALM, DEEPEST_SWEPT, Footprint, PassSpec, Resources, SHARING_SECONDS};
+use crate::step::pass::{DEEPEST_SWEPT, Footprint, PassSpec, Resources, SHARING_SECONDS, finding_sweeps};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::Container;
@@ -22,6 +21,9 @@ const UNHIDDEN: f64 = 0.1;
 /// About this much of a board is read before any is stepped, or written after all is.
 const UNHIDDEN_BYTES: f64 = 6e6;
 
+/// The time that it takes to find that a row has nothing to step, for each generation. It shows on narrow boards.
+const QUIET_ROW_SECONDS: f64 = 0.5e-9;
+
 /// A run, as far as its cost goes.
 #[derive(Clone, Copy)]
 pub(crate) struct Workload {
@@ -34,10 +36,8 @@ pub(crate) struct Workload {
     /// Whether the run will stop at the first repeat.
     pub is_watched: bool,
     pub is_counted: bool,
-    /// The time that a generation takes, where sweeping every cell takes 1.
-    pub activity: f64,
-    /// Whether its passes are laid out for a board on which little moves.
-    pub is_calm: bool,
+    /// The board's activity, if it has been measured.
+    pub activity: Option<f64>,
     /// The time that one thread spends on a cell, in all passes together, beyond moving plain rows: in making a soup,
     /// parsing or compressing.
     pub coding_seconds: f64,
@@ -71,9 +71,9 @@ pub(crate) fn pass_seconds(threads: f64) -> f64 {
 }
 
 impl Workload {
-    /// As a run sees it that expects some activity.
-    pub fn expecting(self, activity: f64) -> Self {
-        Self { activity, is_calm: activity < CALM, ..self }
+    /// Returns the time that a generation is expected to take, where a sweep takes 1.
+    pub fn share_of_sweep(&self) -> f64 {
+        self.activity.unwrap_or(1.0)
     }
 
     /// The rows and columns that one rank's pass covers.
@@ -102,14 +102,20 @@ impl Workload {
         Resources { memory: self.resources.memory.saturating_sub(self.held_bytes(k)), ..self.resources }
     }
 
-    /// The bytes that a pass needs for itself.
-    ///
-    /// # Errors
-    /// If it cannot have them.
-    pub fn pass_memory(&self, k: u64) -> Result<u64> {
-        Ok(self.footprint(k)?.memory)
+    /// Returns the memory that a run would need with this k, and whether it is allowed that much.
+    pub fn memory(&self, k: u64) -> (u64, bool) {
+        if let Ok(footprint) = self.footprint(k) {
+            return (footprint.memory + self.held_bytes(k), true);
+        }
+        let window = self.board.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
+        // Laying out a vast window would itself take much memory, so that is refused too.
+        let ample =
+            Self { resources: Resources { memory: 1 << 44, ..self.resources }, may_reside: false, ..*self };
+        let pass = ample.footprint(k).map_or(window, |footprint| footprint.memory);
+        (pass.saturating_add(self.held_bytes(k)), false)
     }
 
+    /// Lays out a pass, or fails if it cannot fit the memory.
     pub fn footprint(&self, k: u64) -> Result<Footprint> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
         let mut pass = self.pass(k, self.pass_resources(k));
@@ -125,7 +131,7 @@ impl Workload {
 
     fn pass(&self, k: u64, resources: Resources) -> PassSpec {
         let frame = BoardInfo { size: self.frame(k), ..self.board };
-        PassSpec { is_calm: self.is_calm, ..frame.pass(k, resources) }
+        PassSpec { activity: self.activity, ..frame.pass(k, resources) }
     }
 
     /// Leaves out the memory, since that takes far longer to work out than the rest.
@@ -185,8 +191,10 @@ impl Workload {
         }
         let frame = self.frame(k);
         let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
-        let finding = FINDING_SWEEPS * entering_ratio(frame.height, halo_rows);
-        ((self.activity + looking) * all + finding * passes as f64).min(all)
+        // The first stage finds out what moves, and it has twice as many halo rows as an average stage.
+        let entering = 1.0 + halo_rows as f64 / (frame.height as f64 + halo_rows as f64).max(1.0);
+        let finding = finding_sweeps(self.resources.kernel) * entering;
+        ((self.share_of_sweep() + looking) * all + finding * passes as f64).min(all)
     }
 
     /// The time that moving some bytes takes, under any cap on their rate.

@@ -15,8 +15,8 @@ use super::position::{Outcome, Position};
 use super::statistics::Absorbed;
 use crate::base::error::Result;
 use crate::base::geometry::Edges;
-use crate::run::cost::{Machine, even_k, likely_activity, patch_sweeps};
-use crate::step::pass::{CALM, DEEPEST_SWEPT, Measures, Tally};
+use crate::run::cost::{KChooser, Workload};
+use crate::step::pass::Measures;
 use crate::store::board::{BoardInfo, light_cone};
 
 /// Why passes have stopped.
@@ -38,11 +38,11 @@ pub(crate) fn drive(
     position: &mut Position,
     wants_pause: &dyn Fn(&Position, u128) -> bool,
 ) -> Result<Stop> {
-    let mut driver = Driver { advance, executor, activity: None, last_choice: None };
+    let mut driver = Driver { advance, executor, chooser: KChooser::default() };
     let mut cycles = advance.goal.longest_period.map(CycleFinder::new);
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
-        let tally = driver.run_pass(position, &pass)?;
+        let tally = driver.executor.run_pass(position, &pass)?;
 
         let mut next = position.clone();
         let populations = match advance.statistics.absorb(&mut next, &pass, &tally, cycles.as_mut()) {
@@ -57,9 +57,9 @@ pub(crate) fn drive(
         let has_overshot = pass.after().generation > next.end;
         if !pass.is_last() && !has_overshot {
             next.info = pass.kept(tally.summary.bounds);
-            next.is_trimmed = true;
             let is_snapshot = pass.k > 0 && advance.goal.is_snapshot(next.info.generation);
-            driver.executor.accept(next.info, if is_snapshot { Snapshot::Due } else { Snapshot::NotDue })?;
+            let snapshot = if is_snapshot { Snapshot::Due } else { Snapshot::NotDue };
+            driver.executor.accept(next.info, tally.effort.activity(), snapshot)?;
         }
         advance.statistics.record(&mut next.stats, &populations)?;
         *position = next;
@@ -76,43 +76,21 @@ pub(crate) fn drive(
 struct Driver<'a> {
     advance: &'a Advance<'a>,
     executor: &'a mut dyn Executor,
-    /// That of the last pass that could tell.
-    activity: Option<f64>,
-    last_choice: Option<ChosenK>,
-}
-
-/// The last k that the model chose, and what it was for.
-#[derive(Clone, Copy)]
-struct ChosenK {
-    k: u64,
-    board: BoardInfo,
-    activity: f64,
+    chooser: KChooser,
 }
 
 impl Driver<'_> {
-    fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally> {
-        let is_whole = self.executor.unfinished_k(from).is_none();
-        let before = self.executor.cells_stepped();
-        let tally = self.executor.run_pass(from, pass)?;
-        if pass.k > DEEPEST_SWEPT && is_whole {
-            let updates = pass.frame.size.cells() as f64 * pass.k as f64;
-            let stepped_fraction = (self.executor.cells_stepped() - before) / updates.max(1.0);
-            self.activity = Some(patch_sweeps(&pass.frame, pass.k, stepped_fraction).min(1.0));
-        }
-        Ok(tally)
-    }
-
     /// Starts again from the latest board that is at hand and not after a generation.
     fn go_back(&mut self, position: &mut Position, generation: u64) {
         if generation < position.info.generation {
-            (position.info, position.is_trimmed) = self.executor.go_back_to_input();
-            self.activity = None;
+            self.executor.go_back_to_input();
+            position.info = self.executor.board().info;
         }
     }
 
     fn next_pass(&mut self, from: &Position) -> Result<Option<PlannedPass>> {
         if self.must_store_first(from) {
-            return Ok(Some(self.plan(from, frame_for(from.info, 0)?, 0)));
+            return Ok(Some(self.plan(from, frame_for(from.info, 0)?, 0, None)));
         }
         let Advance { goal, statistics, .. } = self.advance;
         let until_stop = from.generations_left().min(goal.until_snapshot(from.info.generation));
@@ -122,51 +100,60 @@ impl Driver<'_> {
         let cone = light_cone(from.info, goal.region, from.generations_left());
         if cone.size.is_empty() && !goal.is_counted && !statistics.is_watching(&from.stats) {
             // Nothing but the background can change.
-            return Ok(Some(self.plan(from, cone, until_stop)));
+            return Ok(Some(self.plan(from, cone, until_stop, None)));
         }
-        let k = self.choose_k(from, cone, until_stop)?;
-        Ok(Some(self.plan(from, frame_for(cone, k)?, k)))
+        // A board that is too large to stream is refused as that, rather than for want of memory.
+        frame_for(cone, 1)?;
+        let activity = self.activity(from, cone, until_stop)?;
+        let k = self.choose_k(from, cone, until_stop, activity)?;
+        Ok(Some(self.plan(from, frame_for(cone, k)?, k, activity)))
     }
 
     /// Whether a pass of no generations is needed: to trim a last board, or to keep one that is in a pipe and
     /// will be read more than once.
     fn must_store_first(&self, from: &Position) -> bool {
+        let board = self.executor.board();
         let has_region = self.advance.goal.region.is_some();
         let is_at_end = from.generations_left() == 0;
-        let must_trim = is_at_end && from.info.edges == Edges::Grow && !from.is_trimmed && !has_region;
+        let must_trim = is_at_end && from.info.edges == Edges::Grow && !board.is_trimmed && !has_region;
         let is_read_twice = if is_at_end {
             !self.executor.takes_rows()
         } else {
             from.info.edges.wraps_y() || self.advance.statistics.is_watching(&from.stats)
         };
-        must_trim || self.executor.is_one_shot() && (is_read_twice || has_region)
+        must_trim || board.is_one_shot() && (is_read_twice || has_region)
     }
 
-    fn choose_k(&mut self, from: &Position, board: BoardInfo, until_stop: u64) -> Result<u64> {
-        if let Some(k) = self.executor.unfinished_k(from) {
+    /// Returns the activity that the last pass measured, or else that of a sample of `cone`, if one is worth taking.
+    fn activity(&self, from: &Position, cone: BoardInfo, until_stop: u64) -> Result<Option<f64>> {
+        let board = self.executor.board();
+        if board.activity.is_some() || !board.can_seek() {
+            return Ok(board.activity);
+        }
+        let (k, first_row) = self.executor.unfinished_pass(from).unzip();
+        let generations = k.or(self.advance.k).or(self.chooser.last_k()).unwrap_or(u64::MAX).min(until_stop);
+        let rows = first_row.unwrap_or(0).min(cone.size.height)..cone.size.height;
+        board.part(cone, self.advance.context)?.sample_activity(rows, generations, self.advance.context)
+    }
+
+    fn choose_k(
+        &mut self,
+        from: &Position,
+        board: BoardInfo,
+        until_stop: u64,
+        activity: Option<f64>,
+    ) -> Result<u64> {
+        if let Some((k, _)) = self.executor.unfinished_pass(from) {
             return Ok(k);
         }
         if let Some(k) = self.advance.k {
             return Ok(k.min(until_stop));
         }
-        let until_stop = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
-        let activity = self.activity_at(from);
-        if let Some(ChosenK { k, board: then, activity: earlier }) = self.last_choice
-            && (then.size, then.edges) == (board.size, board.edges)
-            && (0.75..1.33).contains(&(activity / earlier))
-            && self.advance.goal.snapshot_every.is_none()
-        {
-            return Ok(even_k(until_stop, k));
-        }
-        // A board that is too large to stream is refused as that, rather than for want of memory.
-        frame_for(board, 1)?;
-        let machine = Machine::typical(self.advance.context.resources.kernel, &board.rule);
-        let k = self.executor.workload(board, until_stop).expecting(activity).best_k(&machine)?;
-        self.last_choice = Some(ChosenK { k, board, activity });
-        Ok(k)
+        let generations = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
+        self.chooser.choose(&Workload { activity, ..self.executor.workload(board, generations) })
     }
 
-    fn plan(&self, from: &Position, frame: BoardInfo, k: u64) -> PlannedPass {
+    fn plan(&self, from: &Position, frame: BoardInfo, k: u64, activity: Option<f64>) -> PlannedPass {
         let Advance { goal, statistics, .. } = self.advance;
         let is_plane = frame.edges == Edges::Grow;
         let last_pass_delivers = self.executor.takes_rows()
@@ -182,11 +169,6 @@ impl Driver<'_> {
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
-        let is_calm = self.activity_at(from) < CALM;
-        PlannedPass { k, frame, measures, is_calm, stored_passes, cell_updates }
-    }
-
-    fn activity_at(&self, position: &Position) -> f64 {
-        self.activity.unwrap_or_else(|| likely_activity(position.info.generation))
+        PlannedPass { k, frame, measures, activity, stored_passes, cell_updates }
     }
 }

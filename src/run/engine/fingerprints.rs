@@ -21,10 +21,6 @@ impl Fingerprints {
         self.length
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
     pub(super) fn get(&self, index: usize) -> Option<u64> {
         let place = index.checked_add(self.dropped).filter(|_| index < self.length)?;
         Some(self.chunks[place / CHUNK][place % CHUNK])

@@ -1,7 +1,7 @@
 //! Advancing a board by HashLife, which stops only where a count, a snapshot or a checkpoint needs it to.
 
 use super::advance::Advance;
-use super::executor::Snapshot;
+use super::executor::{Executor, Snapshot};
 use super::position::Position;
 use super::statistics::Population;
 use super::stride::Stride;
@@ -12,9 +12,7 @@ use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
 
 /// Holds the board that HashLife starts from, and is given those that it comes to.
-pub(crate) trait BoardHolder {
-    fn board(&self) -> &Board;
-
+pub(crate) trait BoardHolder: Executor {
     /// The time between checkpoints, if there are any.
     fn checkpoint_interval(&self) -> Option<Duration>;
 
@@ -155,7 +153,6 @@ impl<'a> Leaper<'a> {
         let info = board.info;
         self.holder.hold(board, snapshot)?;
         self.position.info = info;
-        self.position.is_trimmed = true;
         // A pass that follows measures from here, and not from where the last one stopped.
         self.position.stats.measured = None;
         self.holder.save_if_due(self.position)

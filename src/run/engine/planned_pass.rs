@@ -3,7 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_ORIGIN, Region};
 use crate::base::message::say;
-use crate::step::pass::Measures;
+use crate::step::pass::{Measures, PassSpec, Resources};
 use crate::store::board::BoardInfo;
 
 /// One pass, as the driver gives it to an executor.
@@ -12,8 +12,8 @@ pub(crate) struct PlannedPass {
     /// The rectangle that is advanced, as a board of its own.
     pub frame: BoardInfo,
     pub measures: Measures,
-    /// Whether little is expected to move.
-    pub is_calm: bool,
+    /// The board's activity, if it has been measured.
+    pub activity: Option<f64>,
     /// The passes from this one on whose boards will be stored and read again, if k stays the same. If there
     /// are none, this one's rows are the result.
     pub stored_passes: u64,
@@ -25,6 +25,15 @@ impl PlannedPass {
     /// Whether its rows are the result.
     pub fn is_last(&self) -> bool {
         self.stored_passes == 0
+    }
+
+    /// Describes the pass over the whole frame.
+    pub fn spec(&self, resources: Resources) -> PassSpec {
+        PassSpec {
+            measures: self.measures.clone(),
+            activity: self.activity,
+            ..self.frame.pass(self.k, resources)
+        }
     }
 
     /// The frame when the pass is over.

@@ -5,14 +5,13 @@ use crate::base::error::{Error, Result};
 use crate::base::message::say;
 use crate::step::rows::Summary;
 use crate::store::board::BoardInfo;
+use serde::{Deserialize, Serialize};
 
 /// A board between two passes, without its cells.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Position {
     /// The part of the board that still matters.
     pub info: BoardInfo,
-    /// Whether, on the infinite plane, that is its bounding box.
-    pub is_trimmed: bool,
     /// The generation to stop at, which finding a cycle brings forward.
     pub end: u64,
     pub stats: StatsState,
@@ -20,11 +19,11 @@ pub(crate) struct Position {
 
 impl Position {
     /// Before the first of some generations.
-    pub fn first(info: BoardInfo, is_trimmed: bool, generations: u64) -> Result<Self> {
+    pub fn first(info: BoardInfo, generations: u64) -> Result<Self> {
         let end = info.generation.checked_add(generations);
         let end =
             end.ok_or_else(|| Error::usage(say![Generations " would take the generation past 2^64 - 1"]))?;
-        Ok(Self { info, is_trimmed, end, stats: StatsState::default() })
+        Ok(Self { info, end, stats: StatsState::default() })
     }
 
     pub fn generations_left(&self) -> u64 {
@@ -71,8 +70,9 @@ impl Default for Watch {
 }
 
 /// The board that a run ended with.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Outcome {
+    #[serde(rename = "state")]
     pub info: BoardInfo,
     pub summary: Summary,
     pub period: Option<u64>,

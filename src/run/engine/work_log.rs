@@ -2,6 +2,7 @@
 
 use super::planned_pass::PlannedPass;
 use crate::base::threads::lock;
+use crate::step::pass::Effort;
 use std::sync::{Arc, Mutex};
 
 /// How far a run has got.
@@ -19,12 +20,14 @@ pub struct Progress {
 pub(crate) type Listener<T> = Option<Arc<dyn Fn(T) + Send + Sync>>;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Totals {
+pub(crate) struct WorkTotals {
     /// The passes that advanced the board.
     pub passes: u64,
     pub deepest_k: u64,
     /// Cells times generations, without halos.
     pub cell_updates: f64,
+    /// The cells that were stepped, times generations, halos included.
+    pub cells_stepped: f64,
     pub used_hashlife: bool,
 }
 
@@ -32,7 +35,7 @@ pub(crate) struct WorkLog {
     first_generation: u64,
     generations: u64,
     listener: Listener<Progress>,
-    totals: Mutex<Totals>,
+    totals: Mutex<WorkTotals>,
 }
 
 impl WorkLog {
@@ -40,7 +43,7 @@ impl WorkLog {
         Self { first_generation, generations, listener, totals: Mutex::default() }
     }
 
-    pub fn totals(&self) -> Totals {
+    pub fn totals(&self) -> WorkTotals {
         *lock(&self.totals)
     }
 
@@ -52,8 +55,9 @@ impl WorkLog {
     }
 
     /// Counts a pass that began at `first_row`.
-    pub fn pass_has_ended(&self, pass: &PlannedPass, first_row: u64) {
+    pub fn pass_has_ended(&self, pass: &PlannedPass, first_row: u64, effort: Effort) {
         let mut totals = lock(&self.totals);
+        totals.cells_stepped += 64.0 * effort.words_stepped as f64;
         if pass.k > 0 {
             totals.passes += 1;
         }

@@ -2,7 +2,7 @@
 
 use super::files::WorkingFiles;
 use super::options::FileOptions;
-use super::request::Request;
+use super::request::RunIdentity;
 use super::state::{Checkpoint, Saved};
 use crate::base::error::{Error, Result, Within};
 use crate::base::message::say;
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 /// A run has one if a later run could find its files, and tell that they are its own.
 pub(super) struct Checkpointer {
     path: PathBuf,
-    request: Request,
+    request: RunIdentity,
     force: bool,
     scratch: Option<PathBuf>,
     pub interval: Option<Duration>,
@@ -24,7 +24,7 @@ pub(super) struct Checkpointer {
 impl Checkpointer {
     /// Nothing, for a run that writes no file.
     pub fn new(
-        request: Request,
+        request: RunIdentity,
         files: &WorkingFiles,
         options: &FileOptions,
         force: bool,

@@ -3,7 +3,7 @@
 use super::files::{WorkingFiles, beside, checkpoint_of};
 use super::names::Named;
 use super::options::{FileOptions, ScratchOptions};
-use super::request::Request;
+use super::request::RunIdentity;
 use super::state::{Checkpoint, to_restart};
 use crate::base::error::{Error, Result, Within};
 use crate::base::message::say;
@@ -138,7 +138,7 @@ impl Claim {
     }
 
     /// Refuses a checkpoint that another run made.
-    pub fn check_request(&self, request: &Request, checkpoint: &Checkpoint) -> Result<()> {
+    pub fn check_request(&self, request: &RunIdentity, checkpoint: &Checkpoint) -> Result<()> {
         let Some(difference) = request.difference(&checkpoint.request) else { return Ok(()) };
         let name = self.files.checkpoint().unwrap_or_default();
         let cause = say!["the checkpoint " (name.display()) " was made with " (difference)];

@@ -1,9 +1,11 @@
-//! The moves that end a run, well or badly.
+//! Ending a run: publishing its files, or tidying up after a failure.
 
+use super::files::{adopt_saved, not_as_saved};
 use super::machine::Recovery;
-use super::publisher::label;
+use super::publisher::OutputRole;
 use super::snapshots::Finding;
-use super::state::{Saved, Status, to_restart};
+use super::state::{Saved, Status};
+use super::store::Store;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::message::say;
 use crate::run::engine::{Outcome, Position};
@@ -11,7 +13,6 @@ use crate::step::rows::Summary;
 use crate::store::board::{Board, OnProgress};
 use crate::store::format::{ResolvedOutput, half_advanced};
 use crate::store::storage::{Stamp, partial};
-use std::io;
 use std::path::Path;
 
 impl Recovery {
@@ -23,57 +24,44 @@ impl Recovery {
         on_progress: OnProgress<'_>,
     ) -> Result<Summary> {
         match self.publisher.partial_output() {
-            Some(ResolvedOutput { path, encoding }) if !self.is_in_place() => {
+            Some(ResolvedOutput { path, encoding }) => {
                 encoding.write(board, self.publisher.made_by(period), &path, &self.context, on_progress)
             }
-            _ => board.summarise(&self.context, on_progress),
+            None => board.summarise(&self.context, on_progress),
         }
     }
 
     /// Ends a run whose output is written and synced.
-    pub fn finish(&mut self, at: &Position, outcome: &Outcome) -> Result<()> {
+    pub fn finish(&mut self, store: &dyn Store, at: &Position, outcome: &Outcome) -> Result<()> {
         if let Some(stats) = &self.stats {
             stats.sync()?;
         }
-        if let Some((board, rows)) = self.in_place_board().zip(self.evidence.old_rows) {
-            board.check(outcome.info, rows, &self.context)?;
-        }
+        store.check_result(self, outcome)?;
         let storage = &self.context.storage;
-        let new_files = self.new_files();
+        let new_files = self.publisher.new_files();
         new_files.iter().try_for_each(|path| storage.confirm(&partial(path)))?;
-        let is_one_rename = !self.publisher.in_place && new_files.len() < 2;
+        let is_one_rename = self.publisher.role == OutputRole::New && new_files.len() < 2;
         if self.checkpointer.is_some() && (self.has_checkpoint() || !is_one_rename) {
             new_files.iter().try_for_each(|path| storage.sync_name(path))?;
             self.evidence.stamps = new_files.iter().filter_map(|path| Stamp::of(&partial(path))).collect();
             self.save(at, Status::Finished(outcome.clone()))?;
         }
-        self.publish(&self.new_files(), outcome)
-    }
-
-    /// The outputs that are written under partial names, in the order in which they are published.
-    pub(super) fn new_files(&self) -> Vec<&Path> {
-        let mut files = self.publisher.files();
-        files.pop_if(|_| self.is_in_place());
-        files
+        self.publish(store, &self.publisher.new_files(), outcome)
     }
 
     /// Ends a resumed run that had only to publish its files, of which it may have done some.
-    pub fn publish_the_rest(&self, outcome: &Outcome) -> Result<()> {
-        let mut files = self.new_files();
+    pub fn publish_the_rest(&self, store: &dyn Store, outcome: &Outcome) -> Result<()> {
+        let mut files = self.publisher.new_files();
         files.retain(|path| self.context.storage.own.has(&partial(path)));
-        self.publish(&files, outcome)
+        self.publish(store, &files, outcome)
     }
 
     /// Gives finished files their names, and removes the working files.
-    fn publish(&self, files: &[&Path], outcome: &Outcome) -> Result<()> {
+    fn publish(&self, store: &dyn Store, files: &[&Path], outcome: &Outcome) -> Result<()> {
         let publisher = &self.publisher;
         let storage = &self.context.storage;
         files.iter().try_for_each(|path| publisher.publish(path, outcome, storage))?;
-        if let Some(board) = self.in_place_board() {
-            storage.confirm(board.path)?;
-            board.seal(outcome.info, publisher.made_by(None), storage)?;
-            label(board.path, publisher.run.clone(), outcome);
-        }
+        store.seal(self, outcome)?;
         self.clear()?;
         let is_lost = |finding| matches!(finding, Finding::Missing | Finding::Changed);
         let Some((path, finding)) =
@@ -97,43 +85,56 @@ impl Recovery {
     }
 
     /// Tidies up after a failure, and says how to go on if there is a way.
-    pub fn abandon(&self, error: Error) -> Error {
+    pub fn abandon(&self, store: &dyn Store, error: Error) -> Error {
         let error = match self.publisher.files().pop() {
             // A reader that has had enough is no failure only if nothing else was wanted.
-            Some(path) if error.kind() == ErrorKind::ClosedPipe => Error::from(io::Error::other(format!(
-                "the pipe was closed before the run ended, so {} was not written; write to a file instead of the pipe",
-                path.display()
-            ))),
+            Some(path) if error.kind() == ErrorKind::ClosedPipe => Error::new(
+                ErrorKind::Io,
+                say![
+                    "the pipe was closed before the run ended, so " (path.display()) " was not written";
+                    "write to a file instead of the pipe"
+                ],
+            ),
             _ => error,
         };
         let is_futile =
             error.kind() == ErrorKind::Data && !self.saved.as_ref().is_some_and(Saved::holds_work);
         let has_checkpoint = self.claim.files.checkpoint().is_some_and(|path| path.exists());
         if has_checkpoint && !is_futile {
-            return self.with_way_out(error);
+            return self.with_remedy(store, error);
         }
         // A journal has the only copy of some rows, even if its checkpoint has been deleted.
-        if !(self.is_in_place() && self.claim.is_half_advanced()) {
+        if !(self.publisher.role == OutputRole::Overwritten && self.claim.is_half_advanced()) {
             // The first failure is the one to report.
             let _ = self.claim.end_work(&self.context.storage);
         }
         error
     }
 
-    /// Adds to an error what can be done with the checkpoint.
-    pub(super) fn with_way_out(&self, error: Error) -> Error {
-        match (error.kind(), self.in_place_board(), &self.resume_command) {
-            (ErrorKind::Data, Some(board), _) => error.followed_by(format_args!(
-                "\nThe run can go on only if its files are put back as it left them. Otherwise restore {} from a backup, and remove {} and {}.",
-                board.path.display(),
-                self.claim.files.checkpoint().unwrap_or_default().display(),
-                half_advanced::marker(board.path).display()
-            )),
-            (ErrorKind::Data, None, _) => error.followed_by(say![
-    "\nThe checkpoint is kept, in case the file can be put back as it was"; (to_restart()) "."
-]),
-            (_, _, Some(command)) => error.followed_by(format_args!("\nA checkpoint is saved. To continue, run:\n    {command}")),
-            (_, _, None) => error.followed_by("; a checkpoint is saved, from which the run can be resumed"),
+    /// Adds to an error what the user can do with the checkpoint.
+    pub(super) fn with_remedy(&self, store: &dyn Store, error: Error) -> Error {
+        let remedy = match (error.kind(), &self.resume_command) {
+            (ErrorKind::Data, _) => store.remedy_for_damage(),
+            (_, Some(command)) => say!["\nA checkpoint is saved. To continue, run:\n    {command}"],
+            (_, None) => say!["; a checkpoint is saved, from which the run can be resumed"],
+        };
+        error.followed_by(remedy)
+    }
+
+    /// Takes charge of the files that a finished run has yet to publish, and checks those that it has published.
+    pub(super) fn adopt_finished_files(&self, stamps: &[Stamp]) -> Result<()> {
+        for (number, path) in self.publisher.new_files().into_iter().enumerate() {
+            let is_ours = |path: &Path| {
+                Stamp::of(path).is_some_and(|found| stamps.get(number).is_none_or(|saved| *saved == found))
+            };
+            let finished = partial(path);
+            if finished.exists() || !is_ours(path) {
+                adopt_saved(&finished, &self.context.storage)?;
+                if !is_ours(&finished) {
+                    return Err(not_as_saved(&finished));
+                }
+            }
         }
+        Ok(())
     }
 }

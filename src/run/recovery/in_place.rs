@@ -1,102 +1,177 @@
-//! A board that is advanced where it lies.
+//! The [`Store`] that overwrites its input, by way of a [`journal`](super::journal), so that it needs no second copy.
 
-use crate::base::crc::Remainder;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
-use crate::store::board::{Board, BoardInfo, Context};
-use crate::store::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
-use crate::store::storage::{InFile, Storage};
-use std::ops::Range;
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::sync::Arc;
+use super::files::{adopt_saved, checkpoint_of};
+use super::first_release;
+use super::journal::{Journal, Segments};
+use super::machine::Recovery;
+use super::names::check_length;
+use super::overwritten::InPlaceBoard;
+use super::pass_output::PassOutput;
+use super::publisher::label;
+use super::state::{BoardLocation, PartialPass, Saved, Status};
+use super::store::{Place, Store};
+use crate::base::error::Result;
+use crate::base::escape::shell_word;
+use crate::base::message::{Message, say};
+use crate::run::engine::{Outcome, Position};
+use crate::step::pass::PassSpec;
+use crate::store::board::{Board, BoardInfo};
+use crate::store::format::half_advanced;
+use crate::store::storage::partial;
 
-/// Whether a format's layout can be worked out again without the file's header, which may be torn.
-pub(super) fn can_overwrite(format: Format) -> bool {
-    matches!(format.kind, Kind::Board | Kind::Raw | Kind::Bits)
+pub(super) struct InPlace {
+    board: InPlaceBoard,
+    /// The command that the mark offers to anyone who finds the board half-advanced.
+    command: String,
+    /// Whether this process has marked the board.
+    is_marked: bool,
 }
 
-/// Refuses a file that the user has protected, or could not change.
-pub(super) fn check_writable(path: &Path) -> Result<()> {
-    if path.metadata().cannot("read", path)?.permissions().readonly() {
-        return Err(Error::refused(
-            say![(path.display()) " is write-protected"; "allow writing, or use " Output],
-        ));
+impl InPlace {
+    pub fn new(board: InPlaceBoard, command: Option<String>, generations: u64) -> Self {
+        let name = shell_word(board.path.as_os_str());
+        let command =
+            command.unwrap_or_else(|| format!("rowlife run {name} -n {generations} --in-place --resume"));
+        Self { board, command, is_marked: false }
     }
-    std::fs::File::options().write(true).open(path).map(drop).cannot("write", path)
-}
 
-/// The file of a run in place. What its header says now counts for nothing.
-pub(super) struct InPlaceBoard<'a> {
-    pub path: &'a Path,
-    pub encoding: &'a Encoding,
-    /// The header that it had at the start, if it has one.
-    pub header: Option<&'a Header>,
-}
-
-impl InPlaceBoard<'_> {
-    /// The layout of its blocks, when they hold the generation of `info`.
-    pub fn container(&self, info: BoardInfo) -> Result<Container> {
-        match self.header {
-            Some(header) => {
-                Header { info, ..header.clone() }.container(std::slice::from_ref(&self.encoding.codec))
-            }
-            None => Ok(self.encoding.container(info, None)?.layout),
+    /// Saves a checkpoint and marks the board, so that its rows may change.
+    fn mark(&mut self, recovery: &mut Recovery, at: &Position) -> Result<()> {
+        if self.is_marked {
+            return Ok(());
         }
-    }
-
-    pub fn open(&self, info: BoardInfo, storage: &Storage) -> Result<Board> {
-        let file = InFile::open(storage, self.path)?;
-        let length = file.length;
-        let name = self.path.display().to_string();
-        let rows = BlockSource::of_file(&name, self.container(info)?, file, length).within(&name)?;
-        Ok(Board::dense(info, Arc::new(rows)))
-    }
-
-    /// Reads some rows, which should hold the generation of `info`, and returns their share of the digest.
-    pub fn remainder(&self, info: BoardInfo, rows: Range<u64>, context: &Context) -> Result<Remainder> {
-        let container = self.container(info)?;
-        if self.path.metadata().ok().map(|file| file.len()) != container.length() {
-            return Err(self.changed());
+        check_length(&partial(&half_advanced::marker(&self.board.path)))?;
+        check_length(&recovery.claim.files.working(&format!("journal-{}-{}", at.end, at.info.size.height))?)?;
+        self.board.prepare_mark()?;
+        if !recovery.has_checkpoint() {
+            // Damage that was found half way through would leave neither generation whole.
+            recovery.evidence.old_rows =
+                Some(recovery.board.summarise(&recovery.context, &|_| {})?.remainder);
+            recovery.save(at, Status::BetweenPasses)?;
         }
-        let offset = container.offset(rows.start).unwrap_or_default();
-        Ok(container.scan(self.path, offset, rows, context)?.summary.remainder)
-    }
-
-    /// Reads the whole board, and fails unless it is as the run left it.
-    pub fn check(&self, info: BoardInfo, expected: Remainder, context: &Context) -> Result<()> {
-        if self.remainder(info, 0..info.size.height, context)? == expected {
-            Ok(())
-        } else {
-            Err(self.changed())
-        }
-    }
-
-    pub fn changed(&self) -> Error {
-        Error::data(format!("{} does not hold the rows that this run left in it", self.path.display()))
-    }
-
-    /// Refuses a board that could not be marked under each of its names.
-    pub fn prepare_mark(&self) -> Result<()> {
-        let has_other_names = self.path.metadata().cannot("read", self.path)?.nlink() > 1;
-        if !half_advanced::prepare(self.path) && has_other_names && self.header.is_none() {
-            return Err(Error::refused(
-                say![(self.path.display()) " has hard links, through which it could be read half-advanced"; "remove them, or use " Output],
-            ));
-        }
+        self.board.mark(&self.command, &recovery.context.storage)?;
+        self.is_marked = true;
         Ok(())
     }
 
-    /// Warns every other reader off, and tells them the command that finishes the run.
-    pub fn mark(&self, command: &str, storage: &Storage) -> Result<()> {
-        half_advanced::mark(self.path, command, storage)?;
-        let Some(header) = self.header else { return storage.make_durable(self.path) };
-        storage.overwrite(self.path, 0, &Header { half_advanced: true, ..header.clone() }.to_bytes()?)
+    fn segments(&self, recovery: &Recovery, before: BoardInfo, k: u64) -> Result<Segments> {
+        Segments::new(&self.board, before, k, &recovery.claim.files, &recovery.context)
+    }
+}
+
+impl Store for InPlace {
+    /// Reads the board and its journal. Evidence that an old checkpoint lacks is filled in.
+    fn check_saved(&self, recovery: &mut Recovery, saved: &mut Saved) -> Result<()> {
+        let Self { board, .. } = self;
+        adopt_saved(&board.path, &recovery.context.storage)?;
+        recovery.notes.extend(first_release::unchecked_board(saved, board.header.as_ref()));
+        let is_summarised = first_release::is_summarised(saved);
+        let info = saved.position.info;
+        let old_rows = match &mut saved.status {
+            Status::Finished(outcome) => {
+                return board.check(outcome.info, outcome.summary.remainder, &recovery.context);
+            }
+            Status::BetweenPasses => board.remainder(info, 0..info.size.height, &recovery.context)?,
+            Status::InPass(pass) => {
+                let (new, old) = self.segments(recovery, info, pass.k)?.survey(board, pass)?;
+                if is_summarised && new != pass.tally.summary {
+                    return Err(board.changed());
+                }
+                pass.tally.summary = new;
+                old
+            }
+        };
+        if *saved.evidence.old_rows.get_or_insert(old_rows) == old_rows {
+            Ok(())
+        } else {
+            Err(board.changed())
+        }
     }
 
-    /// Writes the header of the finished board.
-    pub fn seal(&self, info: BoardInfo, made_by: Option<MadeBy>, storage: &Storage) -> Result<()> {
-        let Some(header) = self.header else { return Ok(()) };
-        storage.overwrite(self.path, 0, &Header { info, made_by, ..header.clone() }.to_bytes()?)
+    fn open(&self, recovery: &mut Recovery, at: &Position) -> Result<()> {
+        if !recovery.has_checkpoint() {
+            recovery.context.storage.adopt(&self.board.path)?;
+        }
+        recovery.board = self.board.open(at.info, &recovery.context.storage)?;
+        Ok(())
+    }
+
+    fn between_passes(&mut self, recovery: &mut Recovery, at: &Position) -> Result<()> {
+        self.mark(recovery, at)?;
+        recovery.update_checkpoint(at, true)
+    }
+
+    fn begin_pass(
+        &mut self,
+        recovery: &mut Recovery,
+        from: &Position,
+        spec: &mut PassSpec,
+        _after: BoardInfo,
+        _place: Place,
+    ) -> Result<(PassOutput, PartialPass)> {
+        self.mark(recovery, from)?;
+        let mut pass = recovery.take_up_pass(from, spec, None)?;
+        // The summary of this pass's rows is what the next pass checks its old rows against.
+        spec.measures.summary = true;
+        let segments = self.segments(recovery, from.info, spec.k)?;
+        segments.apply(&mut pass)?;
+        Ok((PassOutput::Journal(Box::new(Journal::new(segments, spec)?)), pass))
+    }
+
+    /// Saves a checkpoint at the end of each segment of the journal, and then copies those that are free over the board.
+    fn record_batch(
+        &self,
+        recovery: &mut Recovery,
+        from: &Position,
+        output: &PassOutput,
+        pass: &mut PartialPass,
+        _is_last: bool,
+    ) -> Result<()> {
+        let PassOutput::Journal(journal) = output else { return Ok(()) };
+        let Some(rows) = journal.close_segment(pass.row)? else { return Ok(()) };
+        pass.segments.push(rows);
+        if let Some(old_rows) = recovery.evidence.old_rows {
+            recovery.evidence.old_rows =
+                Some(journal.segments.give_up_old_rows(&self.board, pass, old_rows)?);
+        }
+        recovery.save(from, Status::InPass(pass.clone()))?;
+        journal.segments.apply(pass)
+    }
+
+    fn end_pass(&self, recovery: &mut Recovery, pass: &PartialPass) {
+        recovery.evidence.old_rows = Some(pass.tally.summary.remainder);
+    }
+
+    fn open_result(
+        &self,
+        recovery: &Recovery,
+        _output: PassOutput,
+        after: BoardInfo,
+    ) -> Result<(Board, BoardLocation)> {
+        Ok((self.board.open(after, &recovery.context.storage)?, recovery.location.clone()))
+    }
+
+    fn check_result(&self, recovery: &Recovery, outcome: &Outcome) -> Result<()> {
+        recovery
+            .evidence
+            .old_rows
+            .map_or(Ok(()), |rows| self.board.check(outcome.info, rows, &recovery.context))
+    }
+
+    fn seal(&self, recovery: &Recovery, outcome: &Outcome) -> Result<()> {
+        let Recovery { publisher, context, .. } = recovery;
+        context.storage.confirm(&self.board.path)?;
+        self.board.seal(outcome.info, publisher.made_by(None), &context.storage)?;
+        label(&self.board.path, publisher.run.clone(), outcome);
+        Ok(())
+    }
+
+    fn remedy_for_damage(&self) -> Message {
+        let path = &self.board.path;
+        say![
+            "\nThe run can go on only if its files are put back as it left them. Otherwise restore " (path.display())
+            " from a backup, and remove " (checkpoint_of(path).display())
+            " and " (half_advanced::marker(path).display()) "."
+        ]
     }
 }

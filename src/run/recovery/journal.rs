@@ -11,13 +11,13 @@
 //! ```
 
 use super::files::WorkingFiles;
-use super::in_place::InPlaceBoard;
+use super::overwritten::InPlaceBoard;
 use super::state::PartialPass;
 use crate::base::crc::Remainder;
 use crate::base::error::{Error, Result, Within};
 use crate::base::threads::lock;
 use crate::step::pass::PassSpec;
-use crate::step::rows::packet::Parcel;
+use crate::step::rows::bytes::EncodedBlock;
 use crate::step::rows::{BlockRows, RowSink, Summary};
 use crate::store::board::{BoardInfo, Context};
 use crate::store::format::Container;
@@ -81,7 +81,7 @@ pub(super) struct Segments {
 
 impl Segments {
     pub fn new(
-        board: &InPlaceBoard<'_>,
+        board: &InPlaceBoard,
         before: BoardInfo,
         k: u64,
         files: &WorkingFiles,
@@ -90,7 +90,7 @@ impl Segments {
         let after = before.after(k);
         Ok(Self {
             context: context.clone(),
-            board: board.path.into(),
+            board: board.path.clone(),
             prefix: files.working(&format!("journal-{}-", after.generation))?,
             before,
             container: board.container(after)?,
@@ -108,7 +108,7 @@ impl Segments {
     /// By the end of the pass none may be left, or else someone has changed the board.
     pub fn give_up_old_rows(
         &self,
-        board: &InPlaceBoard<'_>,
+        board: &InPlaceBoard,
         pass: &PartialPass,
         mut old_rows: Remainder,
     ) -> Result<Remainder> {
@@ -147,7 +147,7 @@ impl Segments {
 
     /// Reads all that an unfinished pass has left. It returns the summary of the new rows, and the share of the
     /// digest of the old ones that are still needed.
-    pub fn survey(&self, board: &InPlaceBoard<'_>, pass: &PartialPass) -> Result<(Summary, Remainder)> {
+    pub fn survey(&self, board: &InPlaceBoard, pass: &PartialPass) -> Result<(Summary, Remainder)> {
         let mut old = board.remainder(self.before, pass.row..self.before.size.height, &self.context)?;
         let mut new = Summary::default();
         let mut next = 0;
@@ -191,11 +191,11 @@ impl RowSink for Journal {
         self.segments.container.block_rows
     }
 
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
-        self.segments.container.encode(y, block.rows(), Vec::new()).map(Parcel::from)
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
+        self.segments.container.encode(y, block.rows(), Vec::new()).map(EncodedBlock::from)
     }
 
-    fn append(&self, parcel: Parcel) -> Result<()> {
+    fn append(&self, encoded: EncodedBlock) -> Result<()> {
         let mut writing = lock(&self.writing);
         let row = writing.next_row;
         if writing.open.back().is_none_or(|(rows, _)| rows.end == row) {
@@ -204,6 +204,6 @@ impl RowSink for Journal {
             writing.open.push_back((rows, out));
         }
         writing.next_row += self.segments.container.block_rows;
-        writing.open.back().map_or(Ok(()), |(_, out)| out.append(parcel))
+        writing.open.back().map_or(Ok(()), |(_, out)| out.append(encoded))
     }
 }

@@ -1,4 +1,4 @@
-//! What is durable, and when. Nothing here steps a cell.
+//! Keeping a run durable: what is on the disk, and when. Nothing here steps a cell.
 //!
 //! # Invariants
 //!
@@ -17,11 +17,11 @@
 //!
 //! # States
 //!
-//! [`Recovery`] holds the state: where the board is now, and what the checkpoint says. It makes every move, and
-//! [`start()`] takes up a run in whichever state it was left.
+//! [`Recovery`] holds the state: where the board is now, and what the checkpoint says. A [`Store`] decides when to
+//! save it, and [`start()`] takes up a run in whichever state it was left.
 //!
 //! ```text
-//!                  between_passes, suspend               record_batch, suspend_pass
+//!                  between_passes, suspend                 record_batch, save_pass
 //! no checkpoint ───────────────────────────► BetweenPasses ─────────────────────────► InPass
 //!   │       │                                  │        ◄─────────────────────────     │  ▲
 //!   │       │                                  │          between_passes, suspend      │  │
@@ -41,30 +41,35 @@
 //!
 //! # Parts
 //!
-//! - [`start`](mod@start) checks the [`names`], and takes a [`claim`] on them. It opens the input as its [`origin`], and
-//!   [`request`] says whether a checkpoint is this run's. Then [`resume`] takes that up. With no checkpoint, the
-//!   [`existing`] outputs may be complete, or in the way.
-//! - [`machine`] has the moves during the passes, and [`finish`] those at the end.
-//! - [`state`] is what a checkpoint holds, [`schema`] and [`stored`] are its format, and [`checkpointer`] writes it.
-//! - [`files`] names the working files: the [`scratch`] boards, the [`stats_file`], and the [`journal`] of a
-//!   board that is advanced [`in_place`]. A pass writes to a [`pass_output`].
-//! - [`publisher`] gives finished files their names, and keeps the [`snapshots`]. [`space`] checks that they will fit.
+//! | To learn | Read |
+//! |---|---|
+//! | How a run starts | [`start`](mod@start), which checks the [`names`], takes a [`claim`] on them and opens the [`origin`] |
+//! | Whether a checkpoint or an output is this run's | [`request`], [`existing`] |
+//! | How the board is kept between passes | [`store`], and then [`copying`], or [`in_place`] with [`overwritten`] and [`journal`] |
+//! | When a checkpoint is saved | [`machine`], [`checkpointer`] |
+//! | What a checkpoint holds | [`state`], [`schema`], [`stored`], [`first_release`] |
+//! | What the working files are | [`files`], [`scratch`], [`pass_output`], [`stats_file`], [`space`] |
+//! | How a run ends | [`finish`], [`publisher`], [`snapshots`] |
 
 mod checkpointer;
 mod claim;
+mod copying;
 mod existing;
 mod files;
 mod finish;
+mod first_release;
 mod in_place;
 mod journal;
 mod machine;
 mod names;
 mod options;
 mod origin;
+mod overwritten;
 mod pass_output;
 mod publisher;
+#[cfg(feature = "mpi")]
+mod rank_bands;
 mod request;
-mod resume;
 mod schema;
 mod scratch;
 mod snapshots;
@@ -72,14 +77,16 @@ mod space;
 mod start;
 mod state;
 mod stats_file;
+mod store;
 mod stored;
 
+pub(crate) use copying::Copying;
 #[cfg(feature = "mpi")]
 pub(crate) use files::WorkingFiles;
 pub(crate) use machine::Recovery;
 pub use options::StatsOutput;
 pub(crate) use options::{FileOptions, ScratchOptions};
-pub(crate) use pass_output::{PassOutput, Place};
+pub(crate) use pass_output::PassOutput;
 #[cfg(feature = "mpi")]
 pub(crate) use scratch::ScratchBoards;
 pub use start::Resumed;
@@ -88,3 +95,4 @@ pub(crate) use state::BoardLocation;
 #[cfg(feature = "mpi")]
 pub(crate) use state::Slot;
 pub(crate) use stats_file::StatsFile;
+pub(crate) use store::{Place, Store};

@@ -2,23 +2,36 @@
 
 use super::checkpointer::Checkpointer;
 use super::files::{WorkingFiles, all_beside, checkpoint_of, partial_snapshot};
+use super::options::FileOptions;
+use super::overwritten::check_writable;
 use super::publisher::Publisher;
 use crate::base::error::{Error, Result, Within};
 use crate::base::message::say;
-use crate::store::storage::{is_same_path, partial};
+use crate::store::format::Input;
+use crate::store::storage::{is_same_path, partial, through_link};
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// The files that the user has named, with their links followed.
 pub(super) struct Named {
-    /// Without one that is overwritten in place.
+    /// The inputs, but for one that is overwritten in place.
     pub inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub stats: Option<PathBuf>,
 }
 
 impl Named {
-    /// The main output comes first.
+    pub fn by(input: &Input, options: &FileOptions) -> Result<Self> {
+        let mut inputs: Vec<PathBuf> = input.paths().into_iter().map(through_link).collect();
+        let mut output = options.resolved_output()?.and_then(|output| output.file().map(Path::to_owned));
+        if options.in_place {
+            output = inputs.pop();
+            output.as_deref().map_or(Ok(()), check_writable)?;
+        }
+        Ok(Self { inputs, output, stats: options.stats_file().map(through_link) })
+    }
+
+    /// Returns the outputs, with the main one first.
     pub fn outputs(&self) -> Vec<&Path> {
         self.output.iter().chain(&self.stats).map(PathBuf::as_path).collect()
     }

@@ -1,8 +1,9 @@
 //! A run's input, as it was before the run began.
 
 use super::claim::Claim;
-use super::in_place::can_overwrite;
+use super::names::Named;
 use super::options::FileOptions;
+use super::overwritten::can_overwrite;
 use super::request::identify;
 use super::state::{BoardLocation, Checkpoint, Status};
 use crate::base::error::{Error, Result};
@@ -16,13 +17,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) struct Origin {
-    /// It has no cells if they have been overwritten.
+    /// The input's board. It has no cells if they have been overwritten.
     pub board: Board,
-    /// What a checkpoint knows it by, if there may be one.
+    /// The text by which a checkpoint knows the input, if there may be a checkpoint.
     pub identity: Option<String>,
     format: Option<Format>,
     header: Option<Header>,
-    /// Where a new run has its board.
+    /// The location of the board in a new run.
     pub location: BoardLocation,
 }
 
@@ -62,7 +63,7 @@ impl Origin {
         Ok(Self { board, identity, format, header, location })
     }
 
-    /// What a checkpoint knows of an input that may be half or wholly replaced by now.
+    /// Recalls from a checkpoint an input that may be half or wholly replaced by now.
     fn recalled(input: &Input, checkpoint: &Checkpoint) -> Self {
         let location = checkpoint.saved.location.clone();
         let header = if let BoardLocation::InPlace(header) = &location { header.clone() } else { None };
@@ -76,8 +77,25 @@ impl Origin {
         }
     }
 
-    /// A run in place writes what it read, in the same format and codec.
-    pub fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
+    /// Returns the run's output, which keeps the input's comments.
+    pub fn output(
+        &self,
+        input: &Input,
+        options: &FileOptions,
+        named: &Named,
+    ) -> Result<Option<ResolvedOutput>> {
+        let mut output = match &named.output {
+            Some(path) if options.in_place => Some(self.as_output(path.clone(), input)?),
+            _ => options.resolved_output()?,
+        };
+        if let Some(output) = &mut output {
+            output.encoding.comments = self.board.comments.clone();
+        }
+        Ok(output)
+    }
+
+    /// Returns the output of a run in place, which writes the format and the codec that it read.
+    fn as_output(&self, path: PathBuf, input: &Input) -> Result<ResolvedOutput> {
         let unknown =
             || Error::usage(say!["cannot tell how to write " (path.display()) " back"; "give " InputFormat]);
         let format = self.format.ok_or_else(unknown)?;

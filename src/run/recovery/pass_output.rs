@@ -1,25 +1,17 @@
 //! Where a pass puts its rows.
 
 use super::files::{adopt_saved, not_as_saved};
+use super::first_release;
 use super::journal::Journal;
 use super::state::PartialPass;
 use crate::base::error::{Result, Within};
 use crate::base::geometry::Size;
 use crate::step::rows::{MemoryBoard, MemorySink, RowSink};
 use crate::store::board::{BoardInfo, Context};
-use crate::store::format::{BlockSink, MadeBy, ResolvedOutput};
+use crate::store::format::{BlockSink, MadeBy, NewContainer, ResolvedOutput};
 use crate::store::storage::{InFile, Storage};
 use std::path::PathBuf;
 use std::sync::Arc;
-
-/// Where the rows of a pass are wanted. A board that is being overwritten gets them in any case.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Place {
-    /// The run's output, if it has one.
-    Output,
-    Memory,
-    Scratch,
-}
 
 pub(crate) enum PassOutput {
     /// The rows are only measured.
@@ -27,7 +19,7 @@ pub(crate) enum PassOutput {
     Memory(MemorySink),
     /// A scratch board or the output, which a resumed run could add to.
     File(BlockSink, PathBuf),
-    /// A pipe or a gzipped file, which it could not.
+    /// A pipe or a gzipped file, which a resumed run cannot add to.
     Stream(BlockSink),
     Journal(Box<Journal>),
 }
@@ -37,7 +29,7 @@ impl PassOutput {
         Self::Memory(MemorySink(Arc::new(MemoryBoard::new(size))))
     }
 
-    /// Starts a container, or continues one that has the rows which a pass has finished.
+    /// Starts a container, or continues one that has the rows which `pass` has finished.
     pub(super) fn container(
         to: &ResolvedOutput,
         info: BoardInfo,
@@ -53,13 +45,11 @@ impl PassOutput {
         if pass.row == 0 {
             return Ok(Self::File(encoding.create(info, made_by, &to.path, storage)?, path.into()));
         }
-        // The first release did not say in a scratch board which run it belongs to.
-        let headers = [encoding.container(info, made_by)?, encoding.container(info, None)?];
-        let layout = headers[0].layout.clone();
+        let NewContainer { layout, header: expected } = encoding.container(info, made_by)?;
         adopt_saved(path, storage)?;
         let file = InFile::open_unmetered(path)?;
         let header = file.read(0..layout.start.min(file.length)).cannot("read", path)?;
-        if headers.iter().all(|expected| expected.header != header) {
+        if header != expected && header != first_release::scratch_header(encoding, info)? {
             return Err(not_as_saved(path));
         }
         let scanned = layout.scan(path, layout.start, 0..pass.row, context)?;

@@ -10,16 +10,27 @@ use crate::store::format::{Input, Kind, MadeBy, Opened, OutputPath, ResolvedOutp
 use crate::store::storage::{Stamp, Storage, folder_of, grant_access, partial};
 use std::path::{Path, PathBuf};
 
-/// The files that a run is for.
+/// How the output is related to the input.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum OutputRole {
+    /// The output is another file.
+    #[default]
+    New,
+    /// The output is written beside the input, and then takes its name.
+    ReplacesInput,
+    /// The output is the input's own file, whose rows the passes overwrite.
+    Overwritten,
+}
+
+/// The files that a run is to make: its output, its statistics and its snapshots.
 #[derive(Default)]
 pub(crate) struct Publisher {
     pub output: Option<ResolvedOutput>,
     pub(super) stats: Option<PathBuf>,
     pub(super) snapshot_every: Option<u64>,
-    /// Whether any of them may replace a file.
+    /// Whether any of those files may replace another.
     pub(super) force: bool,
-    /// Whether the output replaces the input.
-    pub(super) in_place: bool,
+    pub(super) role: OutputRole,
     /// Whether the main output exists as this run's own result, and so may be replaced.
     pub(super) is_repeat: bool,
     /// The hash of the request, if a later run could work it out again.
@@ -30,7 +41,7 @@ pub(crate) struct Publisher {
 }
 
 impl Publisher {
-    /// What a `.board` records of this run.
+    /// Returns what a `.board` records of this run.
     pub fn made_by(&self, period: Option<u64>) -> Option<MadeBy> {
         self.run.clone().map(|run| MadeBy { run, period })
     }
@@ -39,14 +50,21 @@ impl Publisher {
         self.output.as_ref()?.file()
     }
 
-    /// The files that appear at the end, in that order. The main output is the last.
+    /// Returns the files that appear at the end, in that order. The main output is the last.
     pub(super) fn files(&self) -> Vec<&Path> {
         self.stats.as_deref().into_iter().chain(self.output_file()).collect()
     }
 
-    /// Where the output is written.
+    /// Returns the files that are written under partial names, in the order in which they are published.
+    pub(super) fn new_files(&self) -> Vec<&Path> {
+        let mut files = self.files();
+        files.pop_if(|_| self.role == OutputRole::Overwritten);
+        files
+    }
+
+    /// Returns the output under its partial name, unless it has none because it is overwritten.
     pub fn partial_output(&self) -> Option<ResolvedOutput> {
-        let mut output = self.output.clone()?;
+        let mut output = self.output.clone().filter(|_| self.role != OutputRole::Overwritten)?;
         if let OutputPath::File(path) = &mut output.path {
             *path = partial(path);
         }
@@ -58,7 +76,7 @@ impl Publisher {
         self.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board)
     }
 
-    /// Opens an output or a snapshot, if those are `.board` files, with what it records of its run.
+    /// Opens an output or a snapshot and returns what it records of its run, if the run writes `.board` files.
     pub(super) fn open_board(
         &self,
         path: &Path,
@@ -77,7 +95,8 @@ impl Publisher {
         self.rename(&partial(path), path, storage, || same_bytes(&partial(path), path))
     }
 
-    /// A file that is in the way, and that the user has not allowed to be replaced, must be one that `is_same`.
+    /// Renames the file `finished` to `path`. It replaces a file there only if the user has allowed that, or if
+    /// `is_same` says that the two hold the same.
     pub(super) fn rename(
         &self,
         finished: &Path,
@@ -85,25 +104,26 @@ impl Publisher {
         storage: &Storage,
         is_same: impl FnOnce() -> Result<bool>,
     ) -> Result<()> {
+        let is_in_place = self.role != OutputRole::New;
         if let Ok(old) = path.symlink_metadata() {
             if !old.is_file() {
                 return Err(not_a_file(path));
             }
             let may_replace =
-                self.force || (self.in_place || self.is_repeat) && Some(&path) == self.files().last();
+                self.force || (is_in_place || self.is_repeat) && Some(&path) == self.files().last();
             if !may_replace && !is_same()? {
                 return Err(not_ours(path));
             }
         }
         // The snapshots of a board in place show its cells to no more people than it does.
-        let board_in_place = self.output_file().filter(|_| self.in_place && !path.exists());
+        let board_in_place = self.output_file().filter(|_| is_in_place && !path.exists());
         let is_stats = self.stats.as_deref() == Some(path);
         grant_access(finished, board_in_place.filter(|_| !is_stats).unwrap_or(path));
         storage.publish(finished, path)
     }
 }
 
-/// Tells a file what run made it, where the file system can keep that.
+/// Records in an extended attribute which run made a file, where the file system can keep that.
 pub(super) fn label(path: &Path, run: Option<String>, outcome: &Outcome) {
     if let (Some(run), Some(stamp)) = (run, Stamp::of(path)) {
         MadeByAttribute { run, stamp, outcome: outcome.clone() }.attach(path);

@@ -10,6 +10,7 @@ use crate::run::engine::Goal;
 use crate::store::board::{BoardInfo, Placement};
 use crate::store::format::{Encoding, Input, Paste, Source};
 use crate::store::storage::InFile;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
 /// A file of up to this many bytes is known by all of them.
@@ -23,8 +24,8 @@ const ON_PLANE: &str = "--on-plane";
 const UNTIL_STABLE: &str = "--until-stable --max-period ";
 
 /// All that decides a run's results. How they are worked out is no part of it.
-#[derive(Clone)]
-pub(super) struct Request {
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct RunIdentity {
     /// From [`identify`].
     pub input: String,
     pub start: BoardInfo,
@@ -33,7 +34,7 @@ pub(super) struct Request {
     pub options: Vec<String>,
 }
 
-impl Request {
+impl RunIdentity {
     pub fn new(
         input: String,
         start: BoardInfo,

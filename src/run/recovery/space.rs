@@ -2,6 +2,7 @@
 
 use super::existing::MOST_SNAPSHOTS_CHECKED;
 use super::machine::Recovery;
+use super::publisher::OutputRole;
 use super::state::Slot;
 use crate::base::error::Result;
 use crate::base::geometry::Edges;
@@ -67,6 +68,6 @@ impl Recovery {
         let replaced = checked.filter(|(_, path)| path.exists()).count() as u64;
         // A run that watches for a repeat may stop before any snapshot.
         let new = if goal.longest_period.is_some() { 0 } else { publisher.snapshot_count() - replaced };
-        (if self.is_in_place() { 0 } else { each }, each.saturating_mul(new.into()))
+        (if publisher.role == OutputRole::Overwritten { 0 } else { each }, each.saturating_mul(new.into()))
     }
 }

@@ -2,153 +2,178 @@
 
 use super::checkpointer::Checkpointer;
 use super::claim::Claim;
+use super::copying::Copying;
 use super::existing::{check_way_is_clear, first_lacking, own_result};
-use super::in_place::check_writable;
+use super::in_place::InPlace;
 use super::machine::Recovery;
 use super::names::{Named, check_lengths};
 use super::options::{FileOptions, ScratchOptions};
 use super::origin::Origin;
-use super::publisher::{Publisher, not_ours};
-use super::request::Request;
+use super::overwritten::InPlaceBoard;
+use super::publisher::{OutputRole, Publisher, not_ours};
+use super::request::RunIdentity;
 use super::snapshots::Finding;
-use super::state::{Checkpoint, Saved, Status};
+use super::state::{BoardLocation, Saved, Status};
+use super::store::Store;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Edges;
 use crate::run::engine::{Goal, Outcome, Position, Watch};
-use crate::store::board::{BoardInfo, Context, Notes};
-use crate::store::format::Input;
-use crate::store::storage::through_link;
+use crate::store::board::Context;
+use crate::store::format::{Input, OutputPath, ResolvedOutput};
 use serde::Serialize;
-use std::path::Path;
 
-/// The place of a checkpoint.
+/// The place from which a run continued a checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Resumed {
     /// The generation that the unfinished pass started from.
     pub generation: u64,
-    /// The rows of that pass that were already done.
+    /// The number of rows of the unfinished pass that were already done.
     pub row: u64,
 }
 
+/// A run that has taken charge of its files.
 pub(crate) struct Start {
-    /// The goal, with the edges of its region decided.
+    /// The run's goal, with all that it left to the defaults decided.
     pub goal: Goal,
     pub recovery: Recovery,
-    /// The input, as it was before any run began on it.
-    pub first: BoardInfo,
-    pub input_notes: Notes,
+    pub store: Box<dyn Store>,
     pub resumed_from: Option<Resumed>,
-    pub remaining: Remaining,
 }
 
-/// What is left to do.
+/// The work that is left when a run starts.
 pub(crate) enum Remaining {
-    /// The outputs hold this already.
+    /// Nothing, since the outputs already hold this outcome.
     Nothing(Outcome),
     Publishing(Outcome),
     Advancing(Position),
 }
 
-/// Takes charge of a run's files, opens its input, and finds the state that it is in.
+/// Takes charge of a run's files, opens its input, and finds out what is left to do. `ranks` is the number of MPI ranks, if
+/// the run is such a job.
 pub(crate) fn start(
     input: &Input,
     mut goal: Goal,
     options: &FileOptions,
     scratch: &ScratchOptions,
+    ranks: Option<u64>,
     context: &Context,
-) -> Result<Start> {
-    let mut output = options.resolved_output()?;
-    let mut named = Named {
-        inputs: input.paths().into_iter().map(through_link).collect(),
-        output: output.as_ref().and_then(|output| output.file()).map(Path::to_owned),
-        stats: options.stats_file().map(through_link),
-    };
-    if options.in_place {
-        named.output = named.inputs.pop();
-        named.output.as_deref().map_or(Ok(()), check_writable)?;
-    }
+) -> Result<(Start, Remaining)> {
+    let named = Named::by(input, options)?;
     let can_checkpoint = options.checkpoint_obstacle(input)?.is_none();
     let (claim, checkpoint) = Claim::take(&named, options, scratch, can_checkpoint)?;
+    let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
+    let first = origin.board.info;
+    let position = Position::first(first, goal.generations)?;
+    let output = origin.output(input, options, &named)?;
+    let encoding = output.as_ref().map(|output| &output.encoding);
+
     if let Some(checkpoint) = &checkpoint {
         checkpoint.request.fill_in(&mut goal);
     }
-    let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
-    let first = origin.board.info;
-    let position = Position::first(first, origin.board.is_trimmed, goal.generations)?;
-    if let Some(path) = named.output.clone().filter(|_| options.in_place) {
-        output = Some(origin.as_output(path, input)?);
+    if let Some(encoding) = encoding
+        && goal.region.is_some()
+        && first.edges == Edges::Grow
+    {
+        goal.on_plane.get_or_insert(encoding.format.holds_plane(&first.after(goal.generations)));
     }
-    if let Some(output) = &mut output {
-        output.encoding.comments = origin.board.comments.clone();
-        if goal.region.is_some() && first.edges == Edges::Grow {
-            goal.on_plane.get_or_insert(output.encoding.format.holds_plane(&first.after(goal.generations)));
-        }
+    let is_resumable = can_checkpoint && origin.identity.is_some();
+    let request = RunIdentity::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
+        .with_pastes_of(input)?;
+    if let Some(checkpoint) = &checkpoint {
+        claim.check_request(&request, checkpoint)?;
     }
 
-    let is_resumable = can_checkpoint && origin.identity.is_some();
-    let encoding = output.as_ref().map(|output| &output.encoding);
-    let request = Request::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
-        .with_pastes_of(input)?;
-    let input_notes = origin.board.notes.clone();
-    let mut recovery = Recovery::new(origin.board, claim, scratch, context);
-    recovery.location = origin.location;
-    recovery.resume_command = options.resume_command.clone();
-    recovery.publisher = Publisher {
+    let location =
+        checkpoint.as_ref().map_or(origin.location, |checkpoint| checkpoint.saved.location.clone());
+    let (store, role) = choose_store(&location, output.as_ref(), options, &goal, ranks);
+    let publisher = Publisher {
         output,
         stats: named.stats.clone(),
         snapshot_every: goal.snapshot_every,
         force: options.force || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.force),
-        in_place: options.in_place,
+        role,
         is_repeat: false,
         run: is_resumable.then(|| request.hash()),
         first_generation: first.generation,
         last_generation: position.end,
     };
-    prepare(&mut recovery, request, checkpoint.as_ref(), &named, options)?;
+    named.check_snapshots(&publisher)?;
+    let checkpointer =
+        if is_resumable { Checkpointer::new(request, &claim.files, options, publisher.force)? } else { None };
+    check_lengths(&publisher, checkpointer.as_ref())?;
+
+    let resume_command = options.resume_command.clone();
+    let mut recovery = Recovery {
+        location,
+        publisher,
+        checkpointer,
+        resume_command,
+        ..Recovery::new(origin.board, claim, scratch, context)
+    };
+    recovery.scratch.made_by = recovery.publisher.made_by(None);
     let (resumed_from, remaining) = match checkpoint {
-        Some(checkpoint) => resume(&mut recovery, checkpoint.saved)?,
-        None => begin(&mut recovery, position, &goal, options)?,
+        Some(checkpoint) => resume(&mut recovery, &*store, checkpoint.saved)?,
+        None => begin(&mut recovery, &*store, position, &goal, options)?,
     };
-    Ok(Start { goal, recovery, first, input_notes, resumed_from, remaining })
+    Ok((Start { goal, recovery, store, resumed_from }, remaining))
 }
 
-/// Gets ready to save checkpoints, and refuses what could fail only later.
-fn prepare(
-    recovery: &mut Recovery,
-    request: Request,
-    checkpoint: Option<&Checkpoint>,
-    named: &Named,
+fn choose_store(
+    location: &BoardLocation,
+    output: Option<&ResolvedOutput>,
     options: &FileOptions,
-) -> Result<()> {
-    let Recovery { claim, publisher, checkpointer, scratch, .. } = recovery;
-    checkpoint.map_or(Ok(()), |checkpoint| claim.check_request(&request, checkpoint))?;
-    named.check_snapshots(publisher)?;
-    if publisher.run.is_some() {
-        *checkpointer = Checkpointer::new(request, &claim.files, options, publisher.force)?;
+    goal: &Goal,
+    ranks: Option<u64>,
+) -> (Box<dyn Store>, OutputRole) {
+    match (ranks, location, output) {
+        #[cfg(feature = "mpi")]
+        (Some(ranks), ..) => (Box::new(super::rank_bands::RankBands { ranks }), OutputRole::New),
+        (
+            _,
+            BoardLocation::InPlace(header),
+            Some(ResolvedOutput { path: OutputPath::File(path), encoding }),
+        ) => {
+            let board =
+                InPlaceBoard { path: path.clone(), encoding: encoding.clone(), header: header.clone() };
+            (
+                Box::new(InPlace::new(board, options.resume_command.clone(), goal.generations)),
+                OutputRole::Overwritten,
+            )
+        }
+        _ if options.in_place => (Box::new(Copying), OutputRole::ReplacesInput),
+        _ => (Box::new(Copying), OutputRole::New),
     }
-    scratch.made_by = publisher.made_by(None);
-    check_lengths(publisher, checkpointer.as_ref())
 }
 
-fn resume(recovery: &mut Recovery, saved: Saved) -> Result<(Option<Resumed>, Remaining)> {
-    let position = saved.position.clone();
-    let from = |generation, row| Some(Resumed { generation, row });
-    let remaining = match &saved.status {
-        Status::Finished(outcome) => {
-            (from(outcome.info.generation, 0), Remaining::Publishing(outcome.clone()))
-        }
-        Status::InPass(pass) => (from(position.info.generation, pass.row), Remaining::Advancing(position)),
-        Status::BetweenPasses => (from(position.info.generation, 0), Remaining::Advancing(position)),
-    };
-    recovery.take_up(saved).map_err(|error| recovery.with_way_out(error))?;
+/// Takes up a checkpoint. Scratch boards, the partial output and the statistics are checked later, as they are opened.
+fn resume(
+    recovery: &mut Recovery,
+    store: &dyn Store,
+    mut saved: Saved,
+) -> Result<(Option<Resumed>, Remaining)> {
+    let checked = store.check_saved(recovery, &mut saved).and_then(|()| match saved.status {
+        Status::Finished(_) => recovery.adopt_finished_files(&saved.evidence.stamps),
+        _ => Ok(()),
+    });
+    checked.map_err(|error| recovery.with_remedy(store, error))?;
     recovery.claim.begin_work(&recovery.context.storage)?;
-    Ok(remaining)
+
+    let position = saved.position.clone();
+    let (generation, row, remaining) = match &saved.status {
+        Status::Finished(outcome) => (outcome.info.generation, 0, Remaining::Publishing(outcome.clone())),
+        Status::InPass(pass) => (position.info.generation, pass.row, Remaining::Advancing(position)),
+        Status::BetweenPasses => (position.info.generation, 0, Remaining::Advancing(position)),
+    };
+    recovery.evidence = saved.evidence.clone();
+    recovery.saved = Some(saved);
+    Ok((Some(Resumed { generation, row }), remaining))
 }
 
 /// Starts a run that has no checkpoint, unless it is being resumed and is complete.
 fn begin(
     recovery: &mut Recovery,
+    store: &dyn Store,
     mut position: Position,
     goal: &Goal,
     options: &FileOptions,
@@ -182,12 +207,9 @@ fn begin(
     check_way_is_clear(publisher, options)?;
     claim.clear(&context.storage)?;
     claim.begin_work(&context.storage)?;
-    recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(error))?;
-    if goal.longest_period.is_some() && recovery.can_go_back() {
+    recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(store, error))?;
+    if goal.longest_period.is_some() && !recovery.input.is_one_shot() {
         position.stats.watch = Watch::Sample;
-    }
-    if let Some(board) = recovery.in_place_board() {
-        recovery.context.storage.adopt(board.path)?;
     }
     Ok((None, Remaining::Advancing(position)))
 }

@@ -1,8 +1,10 @@
-//! What a checkpoint holds.
+//! What a checkpoint holds. The types here that derive `Serialize` are stored by the names of their fields, so those
+//! are fixed.
 
-use super::request::Request;
+use super::request::RunIdentity;
 use crate::base::crc::Remainder;
 use crate::base::message::{Message, say};
+use crate::base::serial::is_default;
 use crate::run::engine::{Outcome, Position};
 use crate::step::pass::Tally;
 use crate::store::format::Header;
@@ -18,7 +20,7 @@ pub(super) fn to_restart() -> Message {
 
 /// A run, and how far it had got.
 pub(super) struct Checkpoint {
-    pub request: Request,
+    pub request: RunIdentity,
     /// Whether the run was allowed to replace its outputs.
     pub force: bool,
     /// The scratch folder, unless it is the checkpoint's own, which may then be moved.
@@ -28,30 +30,36 @@ pub(super) struct Checkpoint {
 
 /// The state of a run, as it was made durable.
 #[derive(Clone)]
-pub(super) struct Saved {
-    pub position: Position,
+pub(crate) struct Saved {
+    pub(super) position: Position,
+    /// Whether the board is its own bounding box. A run that is resumed works this out again.
+    pub(super) is_trimmed: bool,
     pub location: BoardLocation,
     /// The length of the statistics file.
     pub stats_bytes: u64,
-    pub status: Status,
-    pub evidence: Evidence,
+    pub(super) status: Status,
+    pub(super) evidence: Evidence,
 }
 
 impl Saved {
-    /// Whether a run that went on from this would have less to do than a new one.
+    /// Whether a run that continued from this state would have less to do than a new one.
     pub fn holds_work(&self) -> bool {
         self.location != BoardLocation::Input || !matches!(self.status, Status::BetweenPasses)
     }
 }
 
-/// What shows that the files which a checkpoint names are still the same. The first release stored none of it.
-#[derive(Clone, Default, PartialEq)]
+/// Evidence that the files which a checkpoint names are still the same.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Evidence {
-    /// The checksum of the statistics.
+    /// The CRC of the statistics file.
+    #[serde(skip_serializing_if = "is_default")]
     pub stats_sum: Option<u64>,
-    /// In place, the share of the digest of the old rows that are not yet free to be overwritten.
+    /// For a run in place: the CRC remainder of the old rows that are still needed.
+    #[serde(skip_serializing_if = "is_default")]
     pub old_rows: Option<Remainder>,
-    /// Of a finished run, those of its new files, in the order in which they are published.
+    /// For a finished run: the stamps of its new files, in the order in which they are published.
+    #[serde(skip_serializing_if = "is_default")]
     pub stamps: Vec<Stamp>,
 }
 
@@ -65,28 +73,28 @@ pub(super) enum Status {
 }
 
 /// Where a board's cells are.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum BoardLocation {
     Input,
     /// The input, which is being overwritten, with the header that it had if it had one.
     InPlace(Option<Header>),
     Scratch(Slot),
-    /// In a scratch board that is a macrocell file, with the checksum of that file.
+    /// A scratch board that is a macrocell file, with the CRC of that file.
     Tree {
         slot: Slot,
         checksum: u64,
     },
-    /// In bands, one in a scratch board of each rank.
+    /// Bands, one in a scratch board of each rank.
     Bands {
         slot: Slot,
         ranks: u64,
     },
-    /// Nowhere that outlasts the process.
+    /// Memory, which does not outlast the process.
     Memory,
 }
 
 impl BoardLocation {
-    /// The slot of this process's own scratch board, if the cells are in one.
+    /// Returns the slot of this process's own scratch board, if the cells are in one.
     pub(super) fn own_slot(&self) -> Option<Slot> {
         if let Self::Scratch(slot) | Self::Tree { slot, .. } = *self { Some(slot) } else { None }
     }
@@ -94,9 +102,25 @@ impl BoardLocation {
 
 /// One of the two scratch boards, which passes read and write in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "u8", try_from = "u8")]
 pub(crate) enum Slot {
     First = 0,
     Second = 1,
+}
+
+impl From<Slot> for u8 {
+    fn from(slot: Slot) -> Self {
+        slot as u8
+    }
+}
+
+impl TryFrom<u8> for Slot {
+    type Error = String;
+
+    fn try_from(number: u8) -> Result<Self, String> {
+        let slot = [Self::First, Self::Second].get(usize::from(number));
+        slot.copied().ok_or_else(|| format!("there is no scratch board {number}"))
+    }
 }
 
 impl Slot {
@@ -106,22 +130,24 @@ impl Slot {
 }
 
 /// A pass that has finished its rows above `row`.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct PartialPass {
     pub k: u64,
     pub row: u64,
     pub tally: Tally,
-    /// The codec of the scratch board that it writes, if it writes one.
+    /// The codec of the scratch board that the pass writes, if it writes one.
     pub(super) scratch_codec: Option<String>,
-    /// In place, the finished rows that may be only in the journal.
+    /// For a run in place: the finished rows that may be only in the journal.
     pub(super) segments: Vec<Range<u64>>,
 }
 
-/// What an output with no header of ours keeps of its run, as an extended attribute.
+/// The extended attribute in which an output records its run, since it may have no header of ours.
+#[derive(Serialize, Deserialize)]
 pub(super) struct MadeByAttribute {
     /// The hash of the request.
+    #[serde(rename = "job")]
     pub run: String,
-    /// It is true only while the file still has this stamp.
+    /// The file's stamp. The attribute holds only while the file still has it.
     pub stamp: Stamp,
     pub outcome: Outcome,
 }

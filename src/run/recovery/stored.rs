@@ -1,6 +1,6 @@
 //! Checkpoints and attributes as they are stored. `notes/checkpoint-format.md` specifies them.
 
-use super::schema::{StoredAttribute, StoredCheckpoint};
+use super::schema::StoredCheckpoint;
 use super::state::{Checkpoint, MadeByAttribute, to_restart};
 use crate::base::crc::checksum;
 use crate::base::error::{Error, Result, Within};
@@ -58,8 +58,8 @@ impl Checkpoint {
                 ));
             }
         }
-        let stored = serde_json::from_str::<StoredCheckpoint>(json).map_err(|error| error.to_string());
-        stored.and_then(Self::try_from).map_err(|cause| format!("the checkpoint is malformed: {cause}"))
+        let stored = serde_json::from_str::<StoredCheckpoint>(json);
+        stored.map(Self::from).map_err(|cause| format!("the checkpoint is malformed: {cause}"))
     }
 }
 
@@ -91,11 +91,11 @@ impl MadeByAttribute {
     }
 
     fn to_bytes(&self) -> Vec<u8> {
-        serde_json::to_vec(&StoredAttribute::from(self)).unwrap_or_default()
+        serde_json::to_vec(self).unwrap_or_default()
     }
 
     fn parse(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_slice::<StoredAttribute>(bytes).ok().map(Self::from)
+        serde_json::from_slice(bytes).ok()
     }
 }
 

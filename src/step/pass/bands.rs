@@ -1,7 +1,8 @@
 //! Sharing a shallow pass among threads by bands of rows. With one thread, any pass is one band.
 //!
-//! Each thread has a [`Lane`], and takes the next band of a few batches. It fills its own window from the last batch
-//! of the band above, the *seam*, which is read once for both. Finished batches wait for their turn to be appended.
+//! A thread takes a band of a few batches, and takes each batch from start to finish, so that its rows stay in that
+//! thread's cache. It has a window of its own, which it first fills from the last batch of the band above. That batch is
+//! the *seam*, and is read once for both bands.
 //!
 //! ```text
 //! batch     0   1   2   3   4   5   6   7   8
@@ -9,20 +10,22 @@
 //! thread B          ·   ███████████             · fills the window
 //! ```
 
+use super::batch::Batch;
+use super::coordinator::{Coordinator, Schedule, Turn};
 use super::entering::Entering;
-use super::lane::{Lane, Made};
-use super::leaving::Reporter;
+use super::geometry::Pass;
+use super::layout::Layout;
+use super::leaving::{Exit, Piece};
 use super::memory::PassMemory;
-use super::spec::Pass;
+use super::window::{ThreadBuffers, WindowPart};
 use crate::base::error::{Error, Result};
 use crate::base::meter::Phase;
-use crate::base::threads::{lock, on_threads, unpoison};
-use crate::step::rows::{RowBuffer, WrappedReader};
-use std::collections::BTreeMap;
+use crate::step::rows::{BlockRows, RowBuffer, WrappedReader};
 use std::ops::Range;
-use std::sync::{Arc, Condvar, Mutex, OnceLock};
+use std::slice;
+use std::sync::{Arc, OnceLock};
 
-/// The last batch of a band, which whoever needs it first reads.
+/// The last batch of a band. Whichever thread needs it first reads it.
 type Seam<'a> = Arc<OnceLock<Result<Entering<'a>>>>;
 
 struct Band<'a> {
@@ -31,136 +34,134 @@ struct Band<'a> {
     below: Option<Seam<'a>>,
 }
 
-struct Progress<'a> {
-    /// The batches that no thread has taken, and the seam above them.
-    untaken: Range<i64>,
-    seam: Option<Seam<'a>>,
-    /// The batches that wait for their turn.
-    made: BTreeMap<i64, Made>,
-    next_to_report: i64,
-    /// Whoever has taken this is appending and reporting.
-    reporter: Option<Reporter<'a>>,
-    has_failed: bool,
-}
-
-struct Bands<'a> {
-    pass: &'a Pass<'a>,
+/// The bands that no thread has taken.
+struct BandSchedule<'a> {
+    layout: &'a Layout,
     band_batches: i64,
-    progress: Mutex<Progress<'a>>,
-    reported: Condvar,
+    untaken: Range<i64>,
+    /// The seam above the untaken batches.
+    seam: Option<Seam<'a>>,
 }
 
+impl<'a> Schedule for BandSchedule<'a> {
+    type Task = Band<'a>;
+
+    fn take(&mut self, turn: Turn) -> Option<Band<'a>> {
+        let Range { start, end } = self.untaken;
+        let most_waiting = self.band_batches.saturating_mul(self.layout.bands_in_flight() - 1);
+        if start == end || start - turn.batch > most_waiting {
+            return None;
+        }
+        let batches = start..start.saturating_add(self.band_batches).min(end);
+        self.untaken.start = batches.end;
+        let below = (batches.end < end && self.layout.k > 0).then(Seam::default);
+        let above = std::mem::replace(&mut self.seam, below.clone());
+        Some(Band { batches, above, below })
+    }
+}
+
+/// Runs a pass in bands of `band_batches` batches.
 pub(super) fn run<'a>(
     pass: &'a Pass<'a>,
     reader: &'a WrappedReader<'a>,
     memory: &'a mut PassMemory,
-    reporter: Reporter<'a>,
+    exit: Exit<'a>,
     band_batches: i64,
 ) -> Result<()> {
-    let (mut arena, pool) = memory.divide(pass.layout)?;
-    let lanes = (0..pass.layout.threads)
-        .map(|_| Lane::new(pass, reader, &mut arena, lock(pool).pop().unwrap_or_default()));
-    let progress = Progress {
-        untaken: pass.batches(),
-        seam: None,
-        made: BTreeMap::new(),
-        next_to_report: pass.batches().start,
-        reporter: Some(reporter),
-        has_failed: false,
-    };
-    let bands = Bands { pass, band_batches, progress: Mutex::new(progress), reported: Condvar::new() };
-    on_threads(
-        lanes.collect(),
-        || bands.stop_all(),
-        |mut lane| {
-            while let Some(band) = bands.take() {
-                bands.run_band(&mut lane, band)?;
-            }
-            lock(pool).push(lane.buffers);
-            Ok(())
-        },
-    )
-}
-
-impl Bands<'_> {
-    fn stop_all(&self) {
-        lock(&self.progress).has_failed = true;
-        self.reported.notify_all();
-    }
-}
-
-impl<'a> Bands<'a> {
-    /// The next band, as soon as few enough batches are waiting.
-    fn take(&self) -> Option<Band<'a>> {
-        let most_waiting = self.band_batches.saturating_mul(self.pass.layout.bands_in_flight() - 1);
-        let is_far_ahead = |progress: &mut Progress<'_>| {
-            !progress.has_failed
-                && !progress.untaken.is_empty()
-                && progress.untaken.start - progress.next_to_report > most_waiting
-        };
-        let progress = lock(&self.progress);
-        // That is the fault of storage only if someone is appending.
-        let phase = if progress.reporter.is_none() { Phase::WriteWait } else { Phase::Compute };
-        let mut progress =
-            self.pass.meter.time(phase, || unpoison(self.reported.wait_while(progress, is_far_ahead)));
-        let Range { start, end } = progress.untaken;
-        if start == end || progress.has_failed {
-            return None;
-        }
-        let batches = start..start.saturating_add(self.band_batches).min(end);
-        progress.untaken.start = batches.end;
-        let below = (batches.end < end && self.pass.spec.k > 0).then(Seam::default);
-        let above = std::mem::replace(&mut progress.seam, below.clone());
-        Some(Band { batches, above, below })
-    }
-
-    fn run_band(&self, lane: &mut Lane<'a>, Band { batches, above, below }: Band<'a>) -> Result<()> {
+    let (mut arena, buffers) = memory.divide(pass.layout)?;
+    let lane = |buffers| Lane { pass, reader, window: arena.window(), sides: arena.sides(), buffers };
+    let schedule = BandSchedule { layout: pass.layout, band_batches, untaken: pass.batches(), seam: None };
+    let coordinator = Coordinator::new(pass, schedule, exit);
+    coordinator.run(buffers.iter_mut().map(lane).collect(), |lane, Band { batches, above, below }| {
         if let Some(seam) = above {
             let batch = batches.start - 1;
-            lane.fill_window(batch, read_seam(&seam, lane, batch)?)?;
+            lane.fill_window(batch, lane.read_seam(&seam, batch)?)?;
         }
         for batch in batches.clone() {
-            self.pass.meter.check()?;
-            let made = match &below {
+            pass.meter.check()?;
+            let piece = match &below {
                 Some(seam) if batch + 1 == batches.end => {
-                    lane.make_from(batch, read_seam(seam, lane, batch)?)?
+                    lane.advance(batch, lane.read_seam(seam, batch)?)?
                 }
-                _ => lane.make(batch)?,
+                _ if pass.spec.k == 0 => lane.copy(batch)?,
+                _ => lane.read_and_advance(batch)?,
             };
-            self.hand_in(batch, made)?;
+            coordinator.hand_in(Turn { batch, piece: 0 }, Piece { ends_batch: true, ..piece })?;
         }
         Ok(())
-    }
-
-    /// Appends and reports every batch whose turn has come, unless another thread is doing that.
-    fn hand_in(&self, batch: i64, made: Made) -> Result<()> {
-        let mut progress = lock(&self.progress);
-        if progress.has_failed {
-            return Err(Error::interrupted());
-        }
-        progress.made.insert(batch, made);
-        let Some(mut reporter) = progress.reporter.take() else { return Ok(()) };
-        loop {
-            let batch = progress.next_to_report;
-            let Some(Made { parcels, tally }) = progress.made.remove(&batch) else { break };
-            drop(progress);
-            if let Some(sink) = self.pass.sink {
-                self.pass.meter.time(Phase::WriteWait, || {
-                    parcels.into_iter().try_for_each(|parcel| sink.append(parcel))
-                })?;
-            }
-            reporter.report(batch, &tally)?;
-            progress = lock(&self.progress);
-            progress.next_to_report += 1;
-            if self.pass.layout.threads > 1 {
-                self.reported.notify_all();
-            }
-        }
-        progress.reporter = Some(reporter);
-        Ok(())
-    }
+    })
 }
 
-fn read_seam<'s, 'a>(seam: &'s Seam<'a>, lane: &Lane<'a>, batch: i64) -> Result<&'s Entering<'a>> {
-    seam.get_or_init(|| lane.read(batch, RowBuffer::default())).as_ref().map_err(Error::clone)
+/// Everything that one thread needs to take batches through the whole pass.
+struct Lane<'a> {
+    pass: &'a Pass<'a>,
+    reader: &'a WrappedReader<'a>,
+    window: Vec<WindowPart<'a>>,
+    sides: Vec<Batch<'a>>,
+    buffers: &'a mut ThreadBuffers,
+}
+
+impl<'a> Lane<'a> {
+    fn read_seam<'s>(&self, seam: &'s Seam<'a>, batch: i64) -> Result<&'s Entering<'a>> {
+        let read =
+            || Entering::read(self.pass, self.reader, self.pass.rows_to_read(batch), RowBuffer::default());
+        seam.get_or_init(read).as_ref().map_err(Error::clone)
+    }
+
+    fn fill_window(&mut self, batch: i64, entering: &Entering<'_>) -> Result<()> {
+        self.pass.meter.time(Phase::Compute, || {
+            for part in &mut self.window {
+                part.fill(self.pass, batch, slice::from_ref(entering), self.buffers);
+            }
+        });
+        entering.check()
+    }
+
+    fn read_and_advance(&mut self, batch: i64) -> Result<Piece> {
+        let buffer = std::mem::take(&mut self.buffers.entering);
+        let entering = Entering::read(self.pass, self.reader, self.pass.rows_to_read(batch), buffer)?;
+        let piece = self.advance(batch, &entering);
+        self.buffers.entering = entering.into_buffer();
+        piece
+    }
+
+    /// Takes a batch through every group, and encodes the rows that come out.
+    fn advance(&mut self, batch: i64, entering: &Entering<'_>) -> Result<Piece> {
+        let pass = self.pass;
+        let mut piece = Piece::default();
+        let leaving = &mut self.buffers.leaving;
+        leaving.resize_with(leaving.len().max(pass.blocks(batch).count()), BlockRows::default);
+        pass.blocks(batch).zip(leaving).for_each(|(rows, block)| pass.start_block(&rows, block));
+
+        let strips = pass.layout.strips.len();
+        let groups = pass.busy_groups(batch);
+        pass.meter.time(Phase::Compute, || -> Result<()> {
+            for part in &mut self.window[groups.start * strips..groups.end * strips] {
+                pass.meter.check()?;
+                part.advance(pass, batch, slice::from_ref(entering), &self.sides, self.buffers);
+                part.add_counts(pass, self.buffers, &mut piece.tally);
+            }
+            Ok(())
+        })?;
+        entering.check()?;
+
+        for (rows, block) in pass.blocks(batch).zip(&mut self.buffers.leaving) {
+            piece.add_block(pass, rows.start, block)?;
+        }
+        Ok(piece)
+    }
+
+    /// Reads a batch straight into the blocks that are written, for a pass with no stages.
+    fn copy(&mut self, batch: i64) -> Result<Piece> {
+        let pass = self.pass;
+        let mut piece = Piece::default();
+        self.buffers.leaving.resize_with(1, BlockRows::default);
+        let block = &mut self.buffers.leaving[0];
+        for rows in pass.blocks(batch) {
+            pass.start_block(&rows, block);
+            pass.meter.time(Phase::Decode, || self.reader.read(0, rows.start, block.rows_mut()))?;
+            piece.add_block(pass, rows.start, block)?;
+        }
+        Ok(piece)
+    }
 }

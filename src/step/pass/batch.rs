@@ -1,8 +1,8 @@
-//! A batch of rows between groups: in plain bit order, with each strip's columns kept apart, so that
-//! threads can write them at the same time. Each row is as wide as the strip's tile, but only the strip's
-//! own columns of it mean anything.
+//! A batch of rows between two groups.
+//!
+//! Its cells are in plain bit order, and each strip has its own buffer, so that threads can write strips at the same
+//! time. A row of a buffer is as wide as the strip's tile, but only the strip's own columns mean anything.
 
-use super::entering::Entering;
 use super::strips::Strip;
 use crate::base::bits;
 use crate::base::threads::unpoison;
@@ -20,13 +20,13 @@ pub(super) struct Batch<'a> {
 pub(super) struct StripBuffer<'a> {
     words: &'a mut [u64],
     row_words: usize,
-    pub knowledge: Knowledge<'a>,
+    pub change_map: ChangeMap<'a>,
 }
 
-/// What a group that steps patches tells the next of a strip's own columns, for each eight rows. It has no changes if
-/// the group swept them.
-pub(super) struct Knowledge<'a> {
-    /// A bit for each eight columns, set if any cell there differs from two generations before.
+/// What a group that steps patches tells the next group about a strip's own columns. `changes` is empty after a
+/// sweep.
+pub(super) struct ChangeMap<'a> {
+    /// A bit for each square of 8×8 cells, set if any of its cells differs from two generations before.
     pub changes: Vec<u64>,
     /// The cells of the generation before, if the pass is measured.
     pub odd: &'a mut [Brick],
@@ -36,50 +36,25 @@ impl StripBuffer<'_> {
     pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [u64] {
         &mut self.words[rows.start * self.row_words..rows.end * self.row_words]
     }
-
-    pub fn row_mut(&mut self, y: usize) -> &mut [u64] {
-        self.rows_mut(y..y + 1)
-    }
 }
 
 impl<'a> Batch<'a> {
-    /// `memory` gives each strip the words for its rows, and those for the generation before them.
+    /// Creates a batch. `memory` gives each strip the words for its rows, and the words for the generation before
+    /// them.
     pub fn new(strips: &'a [Strip], mut memory: impl FnMut(&Strip) -> [&'a mut [u64]; 2]) -> Self {
         let buffer = |strip: &Strip| {
             let [words, odd] = memory(strip);
-            let knowledge = Knowledge { changes: Vec::new(), odd: odd.as_chunks_mut().0 };
-            RwLock::new(StripBuffer { words, row_words: strip.shape.words(), knowledge })
+            let change_map = ChangeMap { changes: Vec::new(), odd: odd.as_chunks_mut().0 };
+            RwLock::new(StripBuffer { words, row_words: strip.shape.words(), change_map })
         };
         Self { strips, cells: strips.iter().map(buffer).collect() }
-    }
-
-    /// Stores some whole rows, halos and all, in a batch that starts at row `top`.
-    pub fn put(&self, top: i64, rows: Range<i64>, from: &Entering<'_>, spare: &mut Vec<u64>) {
-        let width = self.width();
-        for (index, strip) in self.strips.iter().enumerate() {
-            let mut buffer = self.strip_mut(index);
-            spare.resize(strip.shape.words(), 0);
-            from.each_row(rows.clone(), |y, row| {
-                buffer.row_mut((y - top) as usize).copy_from_slice(strip.cut_from(row, width, spare))
-            });
-        }
     }
 
     fn width(&self) -> usize {
         self.strips.last().map_or(0, |strip| strip.own.end)
     }
 
-    /// One strip, as [`Batch::put`] left it.
-    pub fn as_put(&self, index: usize) -> StripWithHalo<'_, 'a> {
-        let Strip { shape, columns, .. } = self.strips[index];
-        let cells = unpoison(self.cells[index].read());
-        StripWithHalo {
-            pieces: vec![ColumnRange { cells, words: shape.words(), start: 0, at: 0, count: columns }],
-            own: None,
-        }
-    }
-
-    /// Fetches whole rows, starting at row `first` of the batch.
+    /// Copies whole rows out of the strips, starting at row `first` of the batch.
     pub fn get(&self, first: usize, mut rows: RowsMut<'_>) {
         for (strip, cells) in self.strips.iter().zip(&self.cells) {
             let words = strip.shape.words();
@@ -92,12 +67,12 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// One strip, row after row.
+    /// Locks one strip for writing.
     pub fn strip_mut(&self, index: usize) -> RwLockWriteGuard<'_, StripBuffer<'a>> {
         unpoison(self.cells[index].write())
     }
 
-    /// One strip with its halo, which comes from its neighbours or from round the board.
+    /// Locks one strip for reading, with its halo, which comes from its neighbours or from round the board.
     pub fn with_halo(&self, index: usize, wraps_x: bool) -> StripWithHalo<'_, 'a> {
         let strip = &self.strips[index];
         let width = self.width();
@@ -119,11 +94,11 @@ impl<'a> Batch<'a> {
             at += count;
             x = if wraps_x { (x + count) % width } else { x + count };
         }
-        StripWithHalo { own: pieces.iter().position(|piece| piece.at == strip.left_halo), pieces }
+        StripWithHalo { own: pieces.partition_point(|piece| piece.at < strip.left_halo), pieces }
     }
 }
 
-/// A run of columns, and where it goes in a tile.
+/// A run of columns in one strip's buffer, and the column of the tile at which it goes.
 struct ColumnRange<'b, 'a> {
     cells: RwLockReadGuard<'b, StripBuffer<'a>>,
     words: usize,
@@ -134,16 +109,17 @@ struct ColumnRange<'b, 'a> {
 
 pub(super) struct StripWithHalo<'b, 'a> {
     pieces: Vec<ColumnRange<'b, 'a>>,
-    /// The piece that has the strip's own columns, if a group wrote them.
-    own: Option<usize>,
+    /// The index of the piece that has the strip's own columns.
+    own: usize,
 }
 
 impl StripWithHalo<'_, '_> {
-    pub fn knowledge(&self) -> Option<&Knowledge<'_>> {
-        self.own.map(|own| &self.pieces[own].cells.knowledge).filter(|known| !known.changes.is_empty())
+    pub fn change_map(&self) -> Option<&ChangeMap<'_>> {
+        Some(&self.pieces[self.own].cells.change_map).filter(|map| !map.changes.is_empty())
     }
 
-    /// Some rows, as long as `spare`, which they may be put together in.
+    /// Returns `rows`, one after another. If they must be put together, that is done in `spare`, which is as long as
+    /// they are.
     pub fn rows<'r>(&'r self, rows: Range<usize>, spare: &'r mut [u64]) -> &'r [u64] {
         let part = |piece: &'r ColumnRange<'_, '_>, rows: Range<usize>| {
             &piece.cells.words[rows.start * piece.words..rows.end * piece.words]

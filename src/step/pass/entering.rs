@@ -1,21 +1,31 @@
-//! Rows as they enter a pass: whole, and where the source has them if it will lend them.
+//! Whole rows as they enter a pass. They stay in the source's own memory if it will lend them.
 
-use super::spec::Pass;
+use super::geometry::Pass;
 use crate::base::error::Result;
 use crate::base::geometry::overlap;
+use crate::base::meter::Phase;
 use crate::step::rows::{Loan, RowBuffer, WrappedReader};
 use std::ops::Range;
 
 pub(super) struct Entering<'a> {
-    /// Each with its rows. They are followed by those in `read`.
+    /// The borrowed rows, each loan with its row numbers. The rows in `read` come after them.
     lent: Vec<(Range<i64>, Box<dyn Loan + 'a>)>,
     read: (Range<i64>, RowBuffer),
     row_words: usize,
 }
 
 impl<'a> Entering<'a> {
-    /// Takes some rows from a reader. Those that it will not lend go in `buffer`.
-    pub fn take(
+    /// Borrows `rows` from a reader as far as it will lend them, and reads the rest into `buffer`.
+    pub fn read(
+        pass: &Pass<'_>,
+        reader: &'a WrappedReader<'_>,
+        rows: Range<i64>,
+        buffer: RowBuffer,
+    ) -> Result<Self> {
+        pass.meter.time(Phase::Decode, || Self::borrow_or_copy(pass, reader, rows, buffer))
+    }
+
+    fn borrow_or_copy(
         pass: &Pass<'_>,
         reader: &'a WrappedReader<'_>,
         mut rows: Range<i64>,
@@ -38,7 +48,7 @@ impl<'a> Entering<'a> {
         Ok(Self { lent, read: (rows, buffer), row_words: width.div_ceil(64) })
     }
 
-    /// Shows each of some rows that it has, with its number.
+    /// Calls `visit` with the number and the words of each `wanted` row that is here.
     pub fn each_row(&self, wanted: Range<i64>, mut visit: impl FnMut(i64, &[u64])) {
         let mut show = |held: &Range<i64>, words: &[u64]| {
             for y in overlap(held, &wanted) {
@@ -51,7 +61,7 @@ impl<'a> Entering<'a> {
         show(&self.read.0, self.read.1.rows().words());
     }
 
-    /// Vouches for all that has been shown.
+    /// Fails if any borrowed row was lost or changed while it was being visited.
     pub fn check(&self) -> Result<()> {
         self.lent.iter().try_for_each(|(_, loan)| loan.check())
     }

@@ -1,8 +1,8 @@
-//! One pass: advance some rows of a source by k generations, into a sink.
+//! One pass: advancing some rows of a source by k generations, into a sink.
 //!
-//! A pass is a chain of k stages. Stage j keeps the last two rows of generation j. Each new row makes
-//! three, from which it works out one row of generation j + 1 and hands that on. The 2k kept rows and
-//! the incoming one are the window, and nothing else is remembered.
+//! A pass is a chain of k *stages*. Stage j keeps the last two rows of generation j. When another row arrives it has
+//! three, from which it computes one row of generation j + 1 and hands that to the next stage. The 2k kept rows and
+//! the arriving one are the *window*, and nothing else is remembered.
 //!
 //! ```text
 //!            stage 0     stage 1     stage 2
@@ -13,29 +13,31 @@
 //! y  source->········                # kept   · arriving
 //! ```
 //!
-//! For speed, rows arrive in *batches*, the board is cut into *strips* that overlap by a halo, and the
-//! stages are taken in *groups*, after each of which the strips exchange their halos.
+//! For speed, the work is cut up in three ways. Rows arrive in *batches*. Columns are cut into *strips*, which overlap
+//! by a *halo*. Stages are taken in *groups*, and after each group the strips refill their halos from each other. The
+//! unit of work is one strip of one batch, taken through one group.
 //!
-//! - [`spec`] describes a pass, and [`run_pass`] is the one way to run it.
-//! - [`layout`] chooses the [`strips`], groups and batches.
-//! - [`stages`] takes one strip of one batch through one group, by sweeping every cell.
-//! - Where little moves, [`patches`] takes its place, and keeps the window as a [`plane`].
-//! - Its [`ports`] are the rows that are [`entering`] the pass, a [`batch`] between two groups, and the blocks
-//!   that are [`leaving`]. [`memory`] holds those batches and the window.
-//! - One thread takes each batch from start to finish, in a [`lane`]. A shallow pass is shared among lanes by
-//!   [`bands`].
-//! - Any other is shared by strips and groups: [`pipeline`] has the tasks, and [`schedule`] hands them out.
+//! | To learn | Read |
+//! |---|---|
+//! | What a pass is given, and how it is started | [`spec`], [`resources`], [`run`] |
+//! | How the work is cut up | [`layout`], [`strips`], [`geometry`] |
+//! | What memory that takes | [`footprint`], [`memory`] |
+//! | How one unit of work is done | [`window`], and then [`stages`] to sweep every cell or [`patches`] to skip quiet ones |
+//! | Where its rows come from and go | [`entering`], [`batch`], [`ports`], [`leaving`] |
+//! | How threads share the units | [`coordinator`], and then [`bands`] or [`wavefront`] with its [`schedule`] |
+//! | What is counted on the way | [`tally`], [`effort`] |
 
 mod bands;
 mod batch;
+mod coordinator;
+mod effort;
 mod entering;
-mod in_order;
-mod lane;
+mod footprint;
+mod geometry;
 mod layout;
 mod leaving;
 mod memory;
 mod patches;
-mod pipeline;
 mod ports;
 mod resources;
 mod run;
@@ -44,11 +46,12 @@ mod spec;
 mod stages;
 mod strips;
 mod tally;
-mod task;
+mod wavefront;
+mod window;
 
-pub(crate) use layout::DEEPEST_SWEPT;
-pub(crate) use leaving::FinishedBatch;
-pub(crate) use resources::{Resources, SHARING_SECONDS, Threads, queue_divisor};
+pub(crate) use effort::{DEEPEST_SWEPT, Effort, finding_sweeps};
+pub(crate) use footprint::Footprint;
+pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};
-pub(crate) use spec::{CALM, Footprint, PassSpec};
+pub(crate) use spec::PassSpec;
 pub(crate) use tally::{GenerationTally, Measures, Tally};

@@ -1,20 +1,20 @@
 //! Where one strip's rows come from as they enter a group, and where they go as they leave it.
 
-use super::batch::{Knowledge, StripBuffer, StripWithHalo};
+use super::batch::{ChangeMap, StripBuffer, StripWithHalo};
 use super::entering::Entering;
-use super::spec::Pass;
+use super::geometry::Pass;
 use super::strips::Strip;
 use crate::step::rows::BlockRows;
 use std::ops::Range;
 
 /// Rows of a strip with their halo, in plain order.
 pub(super) trait StripRows {
-    /// Shows some rows, each as wide as `spare`, which it may be put together in. Rows that nothing needs may be
-    /// left out.
+    /// Calls `visit` with each of `rows`, in any order. A row may be put together in `spare`, which is one row long.
+    /// Rows that nothing needs may be left out.
     fn each_row(&self, rows: Range<usize>, spare: &mut [u64], visit: impl FnMut(usize, &[u64]));
 }
 
-/// Rows that follow each other, of which the first has the number `first`.
+/// Consecutive rows in one slice, of which the first has the number `first`.
 pub(super) struct PlainRows<'a> {
     pub words: &'a [u64],
     pub first: usize,
@@ -27,9 +27,9 @@ impl StripRows for PlainRows<'_> {
 }
 
 pub(super) enum StripInput<'a, 'm> {
-    /// Whole rows, of which `top` is the first to be shown.
+    /// The whole rows that are entering the pass. The board's row `top` is numbered 0.
     Whole {
-        rows: &'a Entering<'a>,
+        rows: &'a [Entering<'a>],
         top: i64,
         strip: &'a Strip,
         width: usize,
@@ -38,11 +38,11 @@ pub(super) enum StripInput<'a, 'm> {
 }
 
 impl<'a> StripInput<'a, '_> {
-    pub fn whole(pass: &Pass<'_>, rows: &'a Entering<'a>, top: i64, strip: &'a Strip) -> Self {
+    pub fn whole(pass: &Pass<'_>, rows: &'a [Entering<'a>], top: i64, strip: &'a Strip) -> Self {
         Self::Whole { rows, top, strip, width: pass.spec.size.width as usize }
     }
 
-    /// Some rows one after another, which may be put together in `room`. `spare` is as long as one.
+    /// Returns `rows`, one after another. They may be put together in `room`, with `spare` as the space for one row.
     pub fn rows<'r>(&'r self, rows: Range<usize>, room: &'r mut [u64], spare: &mut [u64]) -> &'r [u64] {
         if let Self::Strips(strips) = self {
             return strips.rows(rows, room);
@@ -53,9 +53,9 @@ impl<'a> StripInput<'a, '_> {
         room
     }
 
-    /// What the group before knew of this strip's own columns.
-    pub fn knowledge(&self) -> Option<&Knowledge<'_>> {
-        if let Self::Strips(strips) = self { strips.knowledge() } else { None }
+    /// Returns where the strip's own columns changed, if the group before knew that.
+    pub fn change_map(&self) -> Option<&ChangeMap<'_>> {
+        if let Self::Strips(strips) = self { strips.change_map() } else { None }
     }
 }
 
@@ -64,7 +64,11 @@ impl StripRows for StripInput<'_, '_> {
         match self {
             Self::Whole { rows, top, strip, width } => {
                 let wanted = top + wanted.start as i64..top + wanted.end as i64;
-                rows.each_row(wanted, |y, row| visit((y - top) as usize, strip.cut_from(row, *width, spare)));
+                for part in *rows {
+                    part.each_row(wanted.clone(), |y, row| {
+                        visit((y - top) as usize, strip.cut_from(row, *width, spare))
+                    });
+                }
             }
             Self::Strips(strips) => wanted.for_each(|y| visit(y, strips.rows(y..y + 1, spare))),
         }
@@ -80,12 +84,12 @@ pub(super) enum StripOutput<'a, 'm> {
         height: usize,
         strip: &'a Strip,
     },
-    /// Rows that follow each other, of which the first has the number `first`.
+    /// Consecutive rows in one slice, of which the first has the number `first`.
     Plain {
         words: &'a mut [u64],
         first: usize,
     },
-    /// The rows only fill the window, and are not counted.
+    /// No place: the rows only fill the window, and are not counted.
     Nowhere,
 }
 
@@ -94,7 +98,7 @@ impl<'m> StripOutput<'_, 'm> {
     #[inline]
     pub fn put(&mut self, y: usize, spare: &mut [u64], make: impl FnOnce(&mut [u64])) {
         match self {
-            Self::Strip(buffer) => make(buffer.row_mut(y)),
+            Self::Strip(buffer) => make(buffer.rows_mut(y..y + 1)),
             Self::Blocks { blocks, block_rows, height, strip } if y < *height => {
                 strip.paste_into(blocks[y / *block_rows].rows_mut().into_row(y % *block_rows), spare, make);
             }
@@ -103,7 +107,7 @@ impl<'m> StripOutput<'_, 'm> {
         }
     }
 
-    /// Has `make` write some rows one after another, in `room` if they must then be copied.
+    /// Has `make` write `rows`, one after another. It writes in `room` if they must then be copied.
     pub fn put_rows(
         &mut self,
         rows: Range<usize>,
@@ -120,8 +124,8 @@ impl<'m> StripOutput<'_, 'm> {
         }
     }
 
-    /// Where to say what is known of the rows, if another group will have them.
-    pub fn knowledge(&mut self) -> Option<&mut Knowledge<'m>> {
-        if let Self::Strip(buffer) = self { Some(&mut buffer.knowledge) } else { None }
+    /// Returns the map in which to say where the rows changed, if another group will read it.
+    pub fn change_map(&mut self) -> Option<&mut ChangeMap<'m>> {
+        if let Self::Strip(buffer) = self { Some(&mut buffer.change_map) } else { None }
     }
 }

@@ -1,17 +1,19 @@
 //! Running a pass.
 
-use super::layout::Sharing;
-use super::leaving::{OnBatch, Reporter};
+use super::geometry::Pass;
+use super::layout::{Layout, Sharing};
+use super::leaving::{Exit, OnBatch};
 use super::memory::PassMemory;
-use super::spec::{Pass, PassSpec};
-use super::{bands, schedule};
+use super::spec::PassSpec;
+use super::{bands, wavefront};
 use crate::base::error::Result;
 use crate::base::meter::{Meter, Phase};
 use crate::base::rule::Rule;
 use crate::step::kernel::CompiledRule;
 use crate::step::rows::{RowSink, RowSource, open_wrapped};
 
-/// What passes use in turn, so that short ones do not spend their time on page faults and compiling.
+/// The memory and the compiled rule that one pass leaves for the next, so that short passes do not spend their time
+/// on page faults and compiling.
 #[derive(Default)]
 pub(crate) struct Workspace {
     memory: PassMemory,
@@ -29,7 +31,7 @@ pub(crate) fn run_pass(
     meter: &Meter,
     on_batch: OnBatch<'_>,
 ) -> Result<()> {
-    if spec.rows.is_empty() {
+    if spec.band().is_empty() {
         return Ok(());
     }
     let block_rows = match sink {
@@ -37,7 +39,7 @@ pub(crate) fn run_pass(
         None if spec.k == 0 => source.block_rows(),
         None => 1,
     };
-    let layout = spec.layout(block_rows)?;
+    let layout = Layout::new(spec, block_rows)?;
 
     // A copy steps nothing, and Life takes no time to compile.
     let rule = if spec.k == 0 { Rule::LIFE } else { spec.rule };
@@ -47,10 +49,10 @@ pub(crate) fn run_pass(
 
     let pass = Pass { spec, layout: &layout, rule, source, sink, meter };
     let reader = meter.time(Phase::Decode, || open_wrapped(source, pass.input()))?;
-    let reporter = Reporter::new(&pass, on_batch);
+    let exit = Exit::new(&pass, on_batch);
     let memory = &mut workspace.memory;
     meter.on_threads(layout.threads, || match layout.sharing {
-        Sharing::Bands { batches } => bands::run(&pass, &reader, memory, reporter, batches),
-        Sharing::Strips { slots } => schedule::run(&pass, &reader, memory, reporter, slots),
+        Sharing::Bands { batches } => bands::run(&pass, &reader, memory, exit, batches),
+        Sharing::Wavefront { batches } => wavefront::run(&pass, &reader, memory, exit, batches),
     })
 }

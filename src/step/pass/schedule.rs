@@ -1,37 +1,72 @@
-//! Sharing a deep or wide pass among threads, by strips and groups.
+//! The order of the tasks in a [`wavefront`](super::wavefront).
 //!
-//! Several batches are in flight, each at some step, and each step is a number of tasks. A batch moves
-//! on when all of its tasks are done. A strip may enter a group as soon as the batch before has left
-//! that strip of that group. So a thread that finds nothing left in one batch starts on the next, and
-//! there is no barrier at which all must wait.
+//! A batch is read, advanced through each group, encoded and finished, and each of those is a number of tasks. The batch
+//! moves on when all the tasks of one kind are done. A strip may enter a group as soon as the batch before has left that
+//! strip of that group. So a thread that finds nothing left in one batch starts on the next, and there is no barrier at
+//! which all must wait.
 
-use super::leaving::Reporter;
-use super::memory::{PassMemory, ThreadBuffers};
-use super::pipeline::Pipeline;
-use super::spec::Pass;
-use super::task::{Step, Task};
-use crate::base::error::Result;
+use super::coordinator::{Schedule, Turn};
+use super::geometry::Pass;
+use crate::base::geometry::cut;
 use crate::base::meter::Phase;
-use crate::base::threads::{lock, on_threads, unpoison};
 use crate::step::rows::WrappedReader;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Condvar, Mutex};
-use std::time::Instant;
 
-/// A batch in flight.
-struct ActiveBatch {
-    /// Its next task to hand out.
+/// The kinds of task that a batch goes through, in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum TaskKind {
+    /// Reads a few rows.
+    Read,
+    /// Takes one strip through the group of this number.
+    Advance(usize),
+    /// Encodes one block.
+    Encode,
+    /// Hands in the batch's counts.
+    Finish,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    pub batch: i64,
+    pub kind: TaskKind,
+    /// The task's number among those of its kind in its batch.
+    pub part: usize,
+}
+
+impl Task {
+    /// Returns the rows that the task reads or encodes.
+    pub fn rows(self, pass: &Pass<'_>) -> Range<i64> {
+        let rows = match self.kind {
+            TaskKind::Read => cut(pass.rows_to_read(self.batch), pass.part_rows()).nth(self.part),
+            _ => pass.blocks(self.batch).nth(self.part),
+        };
+        rows.unwrap_or_default()
+    }
+}
+
+/// How far a batch in flight has got.
+struct BatchState {
+    /// The next task to hand out.
     next: Task,
-    /// Which of the step's tasks are done.
+    /// Which tasks of the same kind are done, and how many are not.
     done: Vec<bool>,
     left: usize,
 }
 
-impl ActiveBatch {
-    fn new(pipeline: &Pipeline<'_>, batch: i64, after: Option<Step>) -> Self {
-        let (step, tasks) = pipeline.next_step(batch, after);
-        Self { next: Task { batch, step, part: 0 }, done: vec![false; tasks], left: tasks }
+impl BatchState {
+    /// Starts a batch on the first kind of task that it needs, or on the first after `after`.
+    fn new(pass: &Pass<'_>, batch: i64, after: Option<TaskKind>) -> Self {
+        let busy = pass.busy_groups(batch);
+        let group = if let Some(TaskKind::Advance(group)) = after { group + 1 } else { busy.start };
+        let counts = [
+            (TaskKind::Read, cut(pass.rows_to_read(batch), pass.part_rows()).count()),
+            (TaskKind::Advance(group), if busy.contains(&group) { pass.layout.strips.len() } else { 0 }),
+            (TaskKind::Encode, pass.blocks(batch).count()),
+        ];
+        let needed = counts.into_iter().find(|(kind, tasks)| Some(*kind) > after && *tasks > 0);
+        let (kind, tasks) = needed.unwrap_or((TaskKind::Finish, 1));
+        Self { next: Task { batch, kind, part: 0 }, done: vec![false; tasks], left: tasks }
     }
 
     fn has_tasks(&self) -> bool {
@@ -40,143 +75,80 @@ impl ActiveBatch {
 
     /// Whether the following batch may start `task`.
     fn allows(&self, task: Task) -> bool {
-        match task.step {
-            step if step != self.next.step => step < self.next.step,
-            Step::Advance(_) => self.done[task.part],
-            Step::Read | Step::Write => !self.has_tasks(),
-            Step::Report => false,
+        match task.kind {
+            kind if kind != self.next.kind => kind < self.next.kind,
+            TaskKind::Advance(_) => self.done[task.part],
+            _ => !self.has_tasks(),
         }
     }
 }
 
-struct Schedule {
-    /// Oldest first.
-    active: VecDeque<ActiveBatch>,
-    waiting: Range<i64>,
-    sleepers: usize,
-    has_failed: bool,
+pub(super) struct WavefrontSchedule<'a> {
+    pass: &'a Pass<'a>,
+    reader: &'a WrappedReader<'a>,
+    most_in_flight: usize,
+    /// The batches in flight, oldest first.
+    in_flight: VecDeque<BatchState>,
+    unstarted: Range<i64>,
 }
 
-impl Schedule {
-    fn new(pipeline: &Pipeline<'_>) -> Self {
-        let mut waiting = pipeline.pass.batches();
-        let active = waiting
-            .by_ref()
-            .take(pipeline.slots())
-            .map(|batch| ActiveBatch::new(pipeline, batch, None))
-            .collect();
-        Self { active, waiting, sleepers: 0, has_failed: false }
+impl<'a> WavefrontSchedule<'a> {
+    pub fn new(pass: &'a Pass<'a>, reader: &'a WrappedReader<'a>, most_in_flight: usize) -> Self {
+        Self { pass, reader, most_in_flight, in_flight: VecDeque::new(), unstarted: pass.batches() }
     }
 
-    /// Hands out the most useful task that can start. Storage is kept busy first, then the oldest batch
-    /// is advanced, and only when there is nothing else does a thread wait for storage.
-    fn take(&mut self, pipeline: &Pipeline<'_>) -> Option<Task> {
-        let rank = |task: Task| match task.step {
-            Step::Report => 0,
-            Step::Write if pipeline.would_wait(task) => 4,
-            Step::Read if pipeline.would_wait(task) => 5,
-            Step::Write => 1,
-            Step::Read => 2,
-            Step::Advance(_) => 3,
+    /// Records that a task other than [`TaskKind::Finish`] is done.
+    pub fn end(&mut self, task: Task) {
+        let index = (task.batch - self.in_flight[0].next.batch) as usize;
+        let batch = &mut self.in_flight[index];
+        batch.done[task.part] = true;
+        batch.left -= 1;
+        if batch.left == 0 {
+            *batch = BatchState::new(self.pass, task.batch, Some(task.kind));
+        }
+    }
+
+    /// Whether the next task of the batch at `index` can start. Each thread may have two blocks waiting for their turn.
+    fn can_start(&self, index: usize, turn: Turn) -> bool {
+        let batch = &self.in_flight[index];
+        let blocks_ahead = || {
+            index * (self.pass.layout.batch_rows.div_ceil(self.pass.block_rows())) as usize + batch.next.part
         };
-        let active = &self.active;
-        let can_start =
-            |&i: &usize| active[i].has_tasks() && (i == 0 || active[i - 1].allows(active[i].next));
-        let best = (0..active.len()).filter(can_start).min_by_key(|&i| rank(active[i].next))?;
-        let task = self.active[best].next;
-        self.active[best].next.part += 1;
+        let is_far_ahead = batch.next.kind == TaskKind::Encode
+            && blocks_ahead() >= turn.piece + 2 * self.pass.layout.threads;
+        batch.has_tasks() && !is_far_ahead && (index == 0 || self.in_flight[index - 1].allows(batch.next))
+    }
+
+    /// Ranks a task, from the most urgent. Storage is kept busy first, and a thread waits for it only if it has no other task.
+    fn rank(&self, task: Task) -> u8 {
+        match task.kind {
+            TaskKind::Finish | TaskKind::Encode => 0,
+            TaskKind::Read if self.reader.is_ready(task.rows(self.pass).end - 1) => 1,
+            TaskKind::Advance(_) => 2,
+            TaskKind::Read => 3,
+        }
+    }
+}
+
+impl Schedule for WavefrontSchedule<'_> {
+    type Task = Task;
+
+    fn take(&mut self, turn: Turn) -> Option<Task> {
+        self.in_flight.retain(|batch| batch.next.batch >= turn.batch);
+        let started = self.unstarted.by_ref().take(self.most_in_flight - self.in_flight.len());
+        self.in_flight.extend(started.map(|batch| BatchState::new(self.pass, batch, None)));
+
+        let ready = (0..self.in_flight.len()).filter(|index| self.can_start(*index, turn));
+        let best = ready.min_by_key(|index| self.rank(self.in_flight[*index].next))?;
+        let task = self.in_flight[best].next;
+        self.in_flight[best].next.part += 1;
         Some(task)
     }
 
-    fn finish(&mut self, pipeline: &Pipeline<'_>, task: Task) {
-        let index = (task.batch - self.active[0].next.batch) as usize;
-        let active = &mut self.active[index];
-        active.done[task.part] = true;
-        active.left -= 1;
-        if task.step == Step::Report {
-            self.active.pop_front();
-            self.active.extend(self.waiting.next().map(|batch| ActiveBatch::new(pipeline, batch, None)));
-        } else if active.left == 0 {
-            *active = ActiveBatch::new(pipeline, task.batch, Some(task.step));
-        }
+    fn bottleneck(&self) -> Phase {
+        let is_reading = self.in_flight.front().is_some_and(|batch| batch.next.kind == TaskKind::Read);
+        if is_reading { Phase::ReadWait } else { Phase::Compute }
     }
-
-    /// What a thread with nothing to do is waiting for, if it is storage.
-    fn bottleneck(&self) -> Option<Phase> {
-        match self.active.front()?.next.step {
-            Step::Read => Some(Phase::ReadWait),
-            Step::Advance(_) => None,
-            Step::Write | Step::Report => Some(Phase::WriteWait),
-        }
-    }
-}
-
-struct Workers<'a> {
-    pipeline: Pipeline<'a>,
-    schedule: Mutex<Schedule>,
-    wake: Condvar,
-}
-
-impl Workers<'_> {
-    fn work(&self, buffers: &mut ThreadBuffers) -> Result<()> {
-        let meter = self.pipeline.pass.meter;
-        let mut schedule = lock(&self.schedule);
-        while !schedule.has_failed && !schedule.active.is_empty() {
-            let Some(task) = schedule.take(&self.pipeline) else {
-                let start = Instant::now();
-                let bottleneck = schedule.bottleneck();
-                schedule.sleepers += 1;
-                schedule = unpoison(self.wake.wait(schedule));
-                schedule.sleepers -= 1;
-                if let Some(phase) = bottleneck {
-                    meter.add(phase, start.elapsed());
-                }
-                continue;
-            };
-            // There may be more to do. Each thread that finds some wakes one other.
-            if schedule.sleepers > 0 {
-                self.wake.notify_one();
-            }
-            drop(schedule);
-            meter.check()?;
-            self.pipeline.perform(task, buffers)?;
-            schedule = lock(&self.schedule);
-            schedule.finish(&self.pipeline, task);
-        }
-        self.wake.notify_all();
-        Ok(())
-    }
-}
-
-impl Workers<'_> {
-    fn stop_all(&self) {
-        self.pipeline.appending.close();
-        lock(&self.schedule).has_failed = true;
-        self.wake.notify_all();
-    }
-}
-
-/// Runs every task of a pass, with some batches in flight.
-pub(super) fn run<'a>(
-    pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
-    memory: &'a mut PassMemory,
-    reporter: Reporter<'a>,
-    slots: usize,
-) -> Result<()> {
-    let (mut arena, pool) = memory.divide(pass.layout)?;
-    let pipeline = Pipeline::new(pass, reader, &mut arena, reporter, slots);
-    let workers = Workers { schedule: Mutex::new(Schedule::new(&pipeline)), pipeline, wake: Condvar::new() };
-    let buffers = (0..pass.layout.threads).map(|_| lock(pool).pop().unwrap_or_default());
-    on_threads(
-        buffers.collect(),
-        || workers.stop_all(),
-        |mut buffers| {
-            workers.work(&mut buffers)?;
-            lock(pool).push(buffers);
-            Ok(())
-        },
-    )
 }
 
 #[cfg(test)]
@@ -184,39 +156,37 @@ mod tests {
     use super::*;
     use crate::base::meter::Meter;
     use crate::step::kernel::CompiledRule;
-    use crate::step::pass::layout::Sharing;
+    use crate::step::pass::layout::{Layout, Sharing};
     use crate::step::pass::spec::tests::plain_pass;
     use crate::step::pass::{Resources, Threads};
     use crate::{Kernel, Size, Soup};
 
-    /// The threads that are busy on average, if every task takes as long as any other.
+    /// Returns the threads that are busy on average, if every task takes as long as any other.
     fn busy_threads(size: Size, resources: Resources) -> f64 {
         let spec = plain_pass(size, 256, resources);
-        let layout = spec.layout(2).unwrap();
+        let layout = Layout::new(&spec, 2).unwrap();
         let rule = CompiledRule::new(&spec.rule, resources.kernel);
         let soup = Soup::new(size, 0.0, 0).unwrap();
-        let pass = Pass {
-            spec: &spec,
-            layout: &layout,
-            rule: &rule,
-            source: &soup,
-            sink: None,
-            meter: &Meter::default(),
-        };
-        let mut memory = PassMemory::default();
-        let on_batch = &mut |_: crate::step::pass::FinishedBatch<'_>| Ok(());
+        let meter = &Meter::default();
+        let pass = Pass { spec: &spec, layout: &layout, rule: &rule, source: &soup, sink: None, meter };
         let reader = crate::step::rows::open_wrapped(&soup, pass.input()).unwrap();
-        let Sharing::Strips { slots } = layout.sharing else { panic!("a deep pass is shared by strips") };
-        let mut arena = memory.divide(&layout).unwrap().0;
-        let pipeline = Pipeline::new(&pass, &reader, &mut arena, Reporter::new(&pass, on_batch), slots);
-
-        let mut schedule = Schedule::new(&pipeline);
+        let Sharing::Wavefront { batches } = layout.sharing else { panic!("a deep pass is a wavefront") };
+        let mut schedule = WavefrontSchedule::new(&pass, &reader, batches);
+        let mut turn = Turn { batch: pass.batches().start, piece: 0 };
         let mut busy = Vec::new();
-        while !schedule.active.is_empty() {
-            let tasks: Vec<Task> =
-                std::iter::from_fn(|| schedule.take(&pipeline)).take(layout.threads).collect();
+        while turn.batch < pass.batches().end {
+            let tasks: Vec<Task> = std::iter::from_fn(|| schedule.take(turn)).take(layout.threads).collect();
             busy.push(tasks.len());
-            tasks.into_iter().for_each(|task| schedule.finish(&pipeline, task));
+            for task in tasks {
+                match task.kind {
+                    TaskKind::Finish => turn = Turn { batch: task.batch + 1, piece: 0 },
+                    TaskKind::Encode if task.batch == turn.batch => {
+                        turn.piece = task.part + 1;
+                        schedule.end(task);
+                    }
+                    _ => schedule.end(task),
+                }
+            }
         }
         busy.iter().sum::<usize>() as f64 / busy.len() as f64
     }

@@ -1,7 +1,8 @@
-//! The stepping loop: one strip of one batch, through one group of stages.
+//! Sweeping: stepping every cell of one strip of one batch, through one group of stages.
 
+use super::effort::Effort;
+use super::geometry::Pass;
 use super::ports::{StripOutput, StripRows};
-use super::spec::Pass;
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
 use crate::base::bits::word_of;
@@ -16,13 +17,15 @@ pub(super) struct TileBuffers {
     /// The tile as it was a generation before, if changes are counted.
     earlier: Vec<u64>,
     pub plain: Vec<u64>,
-    /// What the last task counted, from its group's first generation.
+    /// The counts of the last task, from its group's first generation on.
     pub counts: Vec<GenerationTally>,
+    /// The stepping that has not yet been added to a tally.
+    pub effort: Effort,
 }
 
 impl TileBuffers {
     /// Makes room for a task, and sets its counts to zero.
-    pub fn prepare(&mut self, group: &Stages<'_>) {
+    pub fn prepare(&mut self, group: &Group<'_>) {
         self.plain.resize(group.strip.shape.words(), 0);
         self.counts.clear();
         if group.pass.spec.measures.sees_stages() {
@@ -31,8 +34,8 @@ impl TileBuffers {
     }
 }
 
-/// One group's stages, for one strip.
-pub(super) struct Stages<'a> {
+/// One group of stages, with its part of the window for one strip.
+pub(super) struct Group<'a> {
     pub pass: &'a Pass<'a>,
     pub strip: &'a Strip,
     pub stages: Range<usize>,
@@ -40,9 +43,9 @@ pub(super) struct Stages<'a> {
     pub window: &'a mut [u64],
 }
 
-impl Stages<'_> {
-    /// Takes rows that entered the pass as `rows` through some of the stages, a tile at a time. The input and
-    /// the output number their rows from `batch_top`.
+impl Group<'_> {
+    /// Takes the rows that entered the pass as `rows` through `stages`, a tile at a time. `input` and `output` number
+    /// their rows from the board's row `batch_top`.
     pub fn advance(
         &mut self,
         batch_top: i64,
@@ -54,9 +57,8 @@ impl Stages<'_> {
     ) {
         let pass = self.pass;
         let shape = self.strip.shape;
-        let TileBuffers { tile, earlier, plain, counts } = buffers;
+        let TileBuffers { tile, earlier, plain, counts, effort } = buffers;
         let is_counted = !matches!(output, StripOutput::Nowhere) && !counts.is_empty();
-        let mut stepped = 0;
 
         for top in rows.clone().step_by(shape.rows()) {
             let first = (top - batch_top) as usize;
@@ -90,12 +92,11 @@ impl Stages<'_> {
             for y in 0..height {
                 output.put(first + y, plain, |row| tile.store(y, row));
             }
-            stepped += busy.len() * height * shape.words();
+            effort.words_stepped += (busy.len() * height * shape.words()) as u64;
         }
-        pass.meter.words_stepped.add(stepped as u64);
     }
 
-    /// Takes a tile, which entered the pass as `rows`, through one stage, and may count its live cells.
+    /// Takes a tile that entered the pass as `rows` through one stage. If `counts` is set, it returns the live cells.
     #[inline]
     fn step(&mut self, tile: &mut Tile<'_>, stage: usize, rows: &Range<i64>, counts: bool) -> u64 {
         let pass = self.pass;
@@ -111,8 +112,8 @@ impl Stages<'_> {
         tile.step(pass.rule, &strip.fences, outside, self.saved(stage), counts.then_some(&strip.selection))
     }
 
-    /// The two rows that a stage keeps. The stages are at the end of the window, so that the last few are clear of any
-    /// plane at its start.
+    /// Returns the two rows that a stage keeps. Stages are counted from the end of the window, so that the last few
+    /// are clear of any ring at its start.
     #[inline]
     fn saved(&mut self, stage: usize) -> &mut [u64] {
         let words = self.strip.shape.saved_words();
@@ -120,7 +121,8 @@ impl Stages<'_> {
         &mut self.window[start..][..words]
     }
 
-    /// The cells that are set in a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands.
+    /// Counts the set cells in a tile that entered the pass as `rows`, leaving out its halo and the rows of other
+    /// bands.
     fn count_cells(&self, tile: &Tile<'_>, generation: usize, rows: &Range<i64>) -> u64 {
         let own = self.pass.own_rows(generation, rows);
         let top = rows.start - generation as i64;
@@ -130,7 +132,8 @@ impl Stages<'_> {
         tile.count((own.start - top) as usize..(own.end - top) as usize, &self.strip.selection)
     }
 
-    /// Measures the same part of it. Its live cells may be known already.
+    /// Measures a tile that entered the pass as `rows`, leaving out its halo and the rows of other bands. `alive` is
+    /// its number of live cells, if that is known already.
     fn count_own(
         &self,
         tile: &Tile<'_>,
@@ -149,8 +152,8 @@ impl Stages<'_> {
         self.count(tile, top, own, generation, alive, plain)
     }
 
-    /// The counts of some rows of the board, in a tile that starts at its row `top`, given their live cells
-    /// if a population is wanted.
+    /// Measures `rows` of the board, in a tile that starts at the board's row `top`. `alive` is their number of live
+    /// cells, if a population is wanted.
     fn count(
         &self,
         tile: &Tile<'_>,

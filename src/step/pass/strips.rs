@@ -1,36 +1,44 @@
 //! Cutting a board's columns into strips.
 
+use super::spec::PassSpec;
 use crate::base::bits;
-use crate::step::kernel::{Fence, Kernel, Selection, Shape};
+use crate::base::geometry::rows_within;
+use crate::step::kernel::{Fence, Selection, Shape};
 use std::ops::Range;
 
-/// Some columns of the board, and the halo around them that fills a tile.
+/// A range of the board's columns, and the halo around them that fills a tile.
 #[derive(Clone, Debug)]
 pub(super) struct Strip {
     pub shape: Shape,
-    /// The columns that this strip answers for. They start at a multiple of 64.
+    /// The columns of the board that the strip produces. They start at a multiple of 64.
     pub own: Range<usize>,
-    /// The tile's columns to the left of those, also a multiple of 64.
+    /// The number of the tile's columns to the left of `own`, which is a multiple of 64.
     pub left_halo: usize,
-    /// The tile's columns that hold cells, halos included. The rest may be any rubbish.
+    /// The number of the tile's columns that hold cells, halos included. The rest may hold anything.
     pub columns: usize,
     pub fences: Vec<Fence>,
-    /// `own`, as the tile counts it.
+    /// The columns of `own`, in the form that a tile needs for counting.
     pub selection: Selection,
 }
 
 impl Strip {
-    /// The words of a plain row of the tile that hold `own`.
+    /// Returns the words of a plain row of the tile that hold `own`.
     pub fn own_words(&self) -> Range<usize> {
         self.left_halo / 64..(self.left_halo + self.own.len()).div_ceil(64)
     }
 
-    /// `own`, in the tile's columns.
+    /// Returns the most rows of the strip, as a power of two, that fit in `bytes`.
+    pub fn rows_within(&self, bytes: u64) -> u64 {
+        rows_within(bytes, 8 * self.shape.words() as u64)
+    }
+
+    /// Returns `own` in the tile's own column numbers.
     pub fn own_columns(&self) -> Range<i64> {
         self.left_halo as i64..(self.left_halo + self.own.len()) as i64
     }
 
-    /// This strip's part of a whole row, with its halo. It is put together in `spare` only if it must be.
+    /// Returns the strip's part of a whole row, with its halo. It is copied into `spare` only if it cannot be
+    /// borrowed.
     #[inline]
     pub fn cut_from<'r>(&self, row: &'r [u64], width: usize, spare: &'r mut [u64]) -> &'r [u64] {
         if let Some(left) =
@@ -43,8 +51,8 @@ impl Strip {
         spare
     }
 
-    /// Has `make` write a plain row of the tile, and puts its own columns in a whole row. It may spoil those to their
-    /// right, so the strips must come from left to right.
+    /// Has `make` write a plain row of the tile, and puts its own columns in a whole row. It may spoil the columns to
+    /// their right, so the strips must come from left to right.
     #[inline]
     pub fn paste_into(&self, row: &mut [u64], spare: &mut [u64], make: impl FnOnce(&mut [u64])) {
         let own = self.own_words();
@@ -62,8 +70,11 @@ impl Strip {
     }
 }
 
-/// Covers `width` columns with strips that can each run `depth` generations alone.
-pub(super) fn cut_strips(kernel: Kernel, width: usize, wraps_x: bool, depth: usize) -> Vec<Strip> {
+/// Covers the columns of a pass with strips that can each run `depth` generations alone.
+pub(super) fn cut_strips(spec: &PassSpec, depth: usize) -> Vec<Strip> {
+    let kernel = spec.resources.kernel;
+    let width = spec.size.width as usize;
+    let wraps_x = spec.edges.wraps_x();
     let halo = depth.next_multiple_of(64);
     let strip = |shape: Shape, own: Range<usize>, left_halo: usize| {
         let shape = shape.for_steps(depth);

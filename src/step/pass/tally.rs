@@ -1,13 +1,16 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
+use super::effort::Effort;
 use crate::base::bits;
 use crate::base::geometry::Point;
+use crate::base::serial::is_default;
 use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// A sample has the first so many rows of every so many. Checkpoints hold its fingerprints, so these are fixed for good.
+/// The sample is the first 32 rows of every 1024. Checkpoints hold its fingerprints, so these numbers are fixed for
+/// good.
 const SAMPLE_ROWS: i64 = 32;
 const SAMPLE_SPACING: i64 = 1024;
 
@@ -16,17 +19,16 @@ const SAMPLE_SPACING: i64 = 1024;
 pub(crate) struct Measures {
     /// Whether to summarise the output rows.
     pub summary: bool,
-    /// For each generation of the pass from 0 to k, whether to count it. Empty for none.
+    /// Whether to count each generation of the pass, from 0 to k. It is empty if none is counted.
     pub populations: Vec<bool>,
-    /// Whether to count in those generations the cells that have changed too. The background must not.
+    /// Whether the counted generations also count the cells that have changed. The background must not change.
     pub changes: bool,
-    /// Whether to fingerprint every generation, and if so where the board's top-left cell is, with x a
-    /// multiple of 64.
+    /// The place of the board's top-left cell, if every generation is to be fingerprinted. Its x is a multiple of 64.
     pub fingerprints: Option<Point>,
     /// Whether only the fingerprint of the sample is wanted.
     pub is_sampled: bool,
-    /// Whether an earlier pass stopped at this one's first row. Its stages had then counted further
-    /// than its output had got, each one row further than the next.
+    /// Whether an earlier pass stopped at this one's first row. Its stages had then counted rows that its output had
+    /// not reached, each stage one row more than the next, and those are not counted again.
     pub is_resumed: bool,
 }
 
@@ -43,7 +45,7 @@ impl Measures {
         !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
     }
 
-    /// Whether any of some rows of the board is fingerprinted.
+    /// Whether any of `rows` is fingerprinted.
     #[inline(always)]
     pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
         self.fingerprints.is_some() && !self.is_sampled || self.samples_any(rows)
@@ -57,7 +59,7 @@ impl Measures {
         })
     }
 
-    /// The tally of some cells of row `y`.
+    /// Returns the tally of cells in row `y` that have this population and fingerprint.
     #[inline(always)]
     pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
         let sample = if self.samples_any(y..y + 1) { fingerprint } else { 0 };
@@ -69,7 +71,7 @@ impl Measures {
         }
     }
 
-    /// Whether any of them is measured in any way.
+    /// Whether any of `rows` is measured in any way.
     #[inline(always)]
     pub(super) fn sees_any(&self, rows: Range<i64>) -> bool {
         !self.populations.is_empty() || self.fingerprints_any(rows)
@@ -80,23 +82,28 @@ impl Measures {
     }
 }
 
-/// The measurements of part of a pass. Those of different parts add up.
+/// The measurements of part of a pass. Tallies of different parts add up. Checkpoints store these fields by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Tally {
     pub summary: Summary,
-    /// By generation of the pass. Those past the end are zero.
+    /// The counts of each generation of the pass. Those past the end are zero.
     pub generations: Vec<GenerationTally>,
+    /// The stepping that this process has done. A checkpoint does not keep it.
+    #[serde(skip)]
+    pub effort: Effort,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GenerationTally {
-    /// The cells that differ from the background.
+    /// The number of cells that differ from the background.
     pub population: u64,
-    /// The cells that differ from the generation before.
+    /// The number of cells that differ from the generation before.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub changed: u64,
-    /// A hash of where the population is.
+    /// A hash of the places of the cells that differ from the background.
     pub fingerprint: u64,
-    /// The same for the rows of the sample alone.
+    /// The fingerprint of the sample's rows alone.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sample: u64,
 }
 
@@ -109,7 +116,7 @@ impl GenerationTally {
         self.sample = self.sample.wrapping_add(other.sample);
     }
 
-    /// A difference, which may be below zero until it is added to something.
+    /// Subtracts `other`. The result may wrap below zero until it is added to another tally.
     #[inline(always)]
     pub(super) fn minus(self, other: Self) -> Self {
         Self {
@@ -124,6 +131,7 @@ impl GenerationTally {
 impl Tally {
     pub fn merge(&mut self, other: &Tally) {
         self.summary.merge(&other.summary);
+        self.effort.add(other.effort);
         self.add(0, &other.generations);
     }
 
@@ -143,7 +151,7 @@ impl Tally {
     }
 }
 
-/// The finaliser of SplitMix64.
+/// Scrambles a word with the finaliser of SplitMix64.
 #[inline(always)]
 fn mix(word: u64) -> u64 {
     let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -153,13 +161,13 @@ fn mix(word: u64) -> u64 {
 
 const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
 
-/// What the word of cells that starts at a place is hashed with.
+/// Returns the key that is hashed with the word of cells that starts at a place.
 #[inline(always)]
 pub(super) fn key_at(Point { x, y }: Point) -> u64 {
     mix(y as u64 ^ KEY_STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(KEY_STEP))
 }
 
-/// The key of a word that is some words to the right of one whose key is known.
+/// Returns the key of the word that lies `words` to the right of the one that has `key`.
 #[inline(always)]
 pub(super) fn key_after(key: u64, words: usize) -> u64 {
     key.wrapping_add((words as u64).wrapping_mul(KEY_STEP))
@@ -170,8 +178,8 @@ pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
     if word == background { 0 } else { mix(word.wrapping_add(key)) }
 }
 
-/// The fingerprint of `width` cells that start at `place`. It is a sum over the words that differ
-/// from `background`, so it depends neither on the strips nor on how much background surrounds them.
+/// Returns the fingerprint of `width` cells that start at `place`. It is a sum over the words that differ from
+/// `background`, so it depends neither on the strips nor on how much background surrounds them.
 pub(super) fn fingerprint(
     words: &mut [u64],
     width: usize,

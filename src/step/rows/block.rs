@@ -4,7 +4,7 @@ use super::RowSink;
 use super::packed::{RowBuffer, Rows, RowsMut};
 use crate::base::crc::Remainder;
 use crate::step::kernel::Kernel;
-use crate::step::rows::packet::Packet;
+use crate::step::rows::bytes::ByteBuffer;
 use std::ops::Range;
 
 /// They are in the sink's own buffer if it lends that. It can be used again for another block.
@@ -16,7 +16,7 @@ pub(crate) struct BlockRows {
 }
 
 struct Lent {
-    packet: Packet,
+    buffer: ByteBuffer,
     /// The bytes before the rows.
     head: usize,
     width: usize,
@@ -28,9 +28,9 @@ impl BlockRows {
     pub fn start(&mut self, sink: Option<&dyn RowSink>, rows: Range<u64>, width: usize, kernel: Kernel) {
         let height = (rows.end - rows.start) as usize;
         self.remainder = None;
-        self.lent = sink.and_then(|sink| sink.lend(rows)).map(|packet| Lent {
-            head: packet.bytes().len() - height * width / 8,
-            packet,
+        self.lent = sink.and_then(|sink| sink.lend(rows)).map(|buffer| Lent {
+            head: buffer.bytes().len() - height * width / 8,
+            buffer,
             width,
             kernel,
         });
@@ -41,8 +41,8 @@ impl BlockRows {
 
     pub fn rows_mut(&mut self) -> RowsMut<'_> {
         match &mut self.lent {
-            Some(Lent { packet, head, width, kernel }) => {
-                RowsMut::new(bytemuck::cast_slice_mut(&mut packet.bytes_mut()[*head..]), *width, *kernel)
+            Some(Lent { buffer, head, width, kernel }) => {
+                RowsMut::new(bytemuck::cast_slice_mut(&mut buffer.bytes_mut()[*head..]), *width, *kernel)
             }
             None => self.own.rows_mut(),
         }
@@ -50,8 +50,8 @@ impl BlockRows {
 
     pub fn rows(&self) -> Rows<'_> {
         match &self.lent {
-            Some(Lent { packet, head, width, kernel }) => {
-                Rows::new(bytemuck::cast_slice(&packet.bytes()[*head..]), *width, *kernel)
+            Some(Lent { buffer, head, width, kernel }) => {
+                Rows::new(bytemuck::cast_slice(&buffer.bytes()[*head..]), *width, *kernel)
             }
             None => self.own.rows(),
         }
@@ -69,7 +69,7 @@ impl BlockRows {
     }
 
     /// Gives that buffer back, with the rows in it.
-    pub fn take_lent(&mut self) -> Packet {
-        self.lent.take().map(|lent| lent.packet).unwrap_or_default()
+    pub fn take_lent(&mut self) -> ByteBuffer {
+        self.lent.take().map(|lent| lent.buffer).unwrap_or_default()
     }
 }

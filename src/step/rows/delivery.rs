@@ -9,7 +9,7 @@ use crate::base::geometry::{Region, Size, rows_within};
 use crate::base::message::say;
 use crate::base::threads::lock;
 use crate::step::kernel::Kernel;
-use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 use bytesize::ByteSize;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -115,8 +115,12 @@ pub(crate) struct Delivery<'a> {
 }
 
 impl<'a> Delivery<'a> {
-    pub fn to(sink: &'a mut dyn WriteRows, kernel: Kernel) -> Self {
-        Self { sink: Mutex::new(sink), kernel, size: OnceLock::new(), next_row: AtomicU64::new(0) }
+    /// Starts the sink now if the result's `region` is known, so that it can refuse before any work is done.
+    pub fn to(sink: &'a mut dyn WriteRows, region: Option<Region>, kernel: Kernel) -> Result<Self> {
+        let delivery =
+            Self { sink: Mutex::new(sink), kernel, size: OnceLock::new(), next_row: AtomicU64::new(0) };
+        region.map_or(Ok(()), |region| delivery.start(region))?;
+        Ok(delivery)
     }
 
     /// Starts the sink, unless that has been done. Then this can be given rows.
@@ -141,17 +145,17 @@ impl RowSink for Delivery<'_> {
         rows_within(CALL_BYTES, self.size().row_bytes()).min(128)
     }
 
-    fn encode(&self, _y: u64, block: &mut BlockRows) -> Result<Parcel> {
+    fn encode(&self, _y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
         let bytes = bytemuck::cast_slice(block.rows().words());
         // The start of a page is aligned for words.
-        let mut packet = Packet::placed(Vec::new(), 0, bytes.len());
-        packet.bytes_mut().copy_from_slice(bytes);
-        Ok(Parcel::Bytes(packet))
+        let mut buffer = ByteBuffer::placed(Vec::new(), 0, bytes.len());
+        buffer.bytes_mut().copy_from_slice(bytes);
+        Ok(EncodedBlock::Bytes(buffer))
     }
 
-    fn append(&self, parcel: Parcel) -> Result<()> {
-        let Parcel::Bytes(packet) = parcel else { return Ok(()) };
-        let rows = Rows::new(bytemuck::cast_slice(packet.bytes()), self.size().width as usize, self.kernel);
+    fn append(&self, encoded: EncodedBlock) -> Result<()> {
+        let EncodedBlock::Bytes(buffer) = encoded else { return Ok(()) };
+        let rows = Rows::new(bytemuck::cast_slice(buffer.bytes()), self.size().width as usize, self.kernel);
         let first_row = self.next_row.fetch_add(rows.height() as u64, Relaxed);
         lock(&self.sink).write_rows(first_row, rows).map_err(Error::of_caller)
     }

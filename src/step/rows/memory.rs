@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::geometry::{Size, cut, rows_within};
 use crate::base::threads::unpoison;
 use crate::step::kernel::Kernel;
-use crate::step::rows::packet::Parcel;
+use crate::step::rows::bytes::EncodedBlock;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
@@ -115,10 +115,10 @@ impl RowSink for MemorySink {
         self.0.block_rows
     }
 
-    fn encode(&self, y: u64, made: &mut BlockRows) -> Result<Parcel> {
+    fn encode(&self, y: u64, made: &mut BlockRows) -> Result<EncodedBlock> {
         let rows = made.rows();
         let mut block = unpoison(self.0.blocks[(y / self.0.block_rows) as usize].write());
         block.fill(rows.kernel(), rows.width(), rows.height(), |mut block| block.copy_from(rows, 0));
-        Ok(Parcel::Delivered(0))
+        Ok(EncodedBlock::Written(0))
     }
 }

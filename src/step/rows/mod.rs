@@ -1,18 +1,18 @@
 //! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
 
 mod block;
+pub(crate) mod bytes;
 mod cells;
 mod delivery;
 mod memory;
 mod packed;
-pub(crate) mod packet;
 mod soup;
 mod summary;
 mod supply;
 mod view;
 mod wrapped;
 
-use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 pub(crate) use block::BlockRows;
 pub use cells::Cells;
 pub use delivery::WriteRows;
@@ -92,20 +92,15 @@ pub(crate) trait RowSink: Sync {
     fn block_rows(&self) -> u64;
 
     /// The buffer that will be written for a block, if that ends with just its packed rows.
-    fn lend(&self, _rows: Range<u64>) -> Option<Packet> {
+    fn lend(&self, _rows: Range<u64>) -> Option<ByteBuffer> {
         None
     }
 
     /// Takes the block that starts at row `y`.
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel>;
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock>;
 
-    fn append(&self, _parcel: Parcel) -> Result<()> {
+    fn append(&self, _encoded: EncodedBlock) -> Result<()> {
         Ok(())
-    }
-
-    /// Whether `append` would return without waiting.
-    fn has_room(&self) -> bool {
-        true
     }
 }
 

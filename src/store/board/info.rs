@@ -7,9 +7,6 @@ use crate::step::pass::{Measures, PassSpec, Resources};
 use crate::step::rows::Boundary;
 use serde::{Deserialize, Serialize};
 
-/// Before this generation a soup is too busy for skipping to save much.
-const SETTLING_AGE: u64 = 2048;
-
 /// Everything about a board but its cells. Headers and checkpoints store these fields, so their names are fixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BoardInfo {
@@ -46,17 +43,16 @@ impl BoardInfo {
     /// A pass over the whole board, which measures nothing.
     pub fn pass(&self, k: u64, resources: Resources) -> PassSpec {
         let Self { size, rule, edges, background, .. } = *self;
-        let measures = Measures::default();
+        let rows = 0..size.height;
         PassSpec {
             size,
-            rows: 0..size.height,
+            rows,
             k,
             rule,
             edges,
             background,
-            may_settle: self.generation.saturating_add(k) >= SETTLING_AGE,
-            is_calm: false,
-            measures,
+            activity: None,
+            measures: Measures::default(),
             resources,
         }
     }

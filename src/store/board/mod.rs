@@ -4,11 +4,11 @@ mod ahead;
 mod comments;
 mod cone;
 mod context;
-mod copy;
 mod difference;
 mod info;
 mod notes;
 mod overlay;
+mod passes;
 mod paste;
 mod pattern;
 mod place;
@@ -18,10 +18,10 @@ pub(crate) use ahead::read_from;
 pub(crate) use comments::Comments;
 pub(crate) use cone::light_cone;
 pub(crate) use context::Context;
-pub(crate) use copy::OnProgress;
 pub(crate) use info::BoardInfo;
 pub(crate) use notes::Notes;
 pub use overlay::PasteMode;
+pub(crate) use passes::OnProgress;
 pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
 
@@ -39,6 +39,8 @@ pub(crate) struct Board {
     pub cells: BoardCells,
     /// Whether, on the infinite plane, the board is known to be its own bounding box.
     pub is_trimmed: bool,
+    /// The board's activity, if the pass that made the board has measured it.
+    pub activity: Option<f64>,
     /// The notes on the input, if the board has just been opened from one.
     pub notes: Notes,
     /// The comments of the pattern file, if the board has just been opened from one.
@@ -59,7 +61,7 @@ pub(crate) enum BoardCells {
 
 impl Board {
     fn new(info: BoardInfo, cells: BoardCells, is_trimmed: bool) -> Self {
-        Self { info, cells, is_trimmed, notes: Notes::default(), comments: Arc::default() }
+        Self { info, cells, is_trimmed, activity: None, notes: Notes::default(), comments: Arc::default() }
     }
 
     pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {
@@ -85,6 +87,11 @@ impl Board {
 
     pub fn is_one_shot(&self) -> bool {
         matches!(&self.cells, BoardCells::Dense(rows) if rows.is_one_shot())
+    }
+
+    /// Whether rows in the middle of the board can be read without reading those above them.
+    pub fn can_seek(&self) -> bool {
+        matches!(&self.cells, BoardCells::Dense(rows) if !rows.is_one_shot() && !rows.size().is_empty())
     }
 
     pub fn rows(&self, context: &Context) -> Result<Arc<dyn RowSource>> {

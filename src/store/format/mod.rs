@@ -13,7 +13,6 @@ mod stream;
 mod text;
 mod write;
 
-#[cfg(feature = "mpi")]
 pub(crate) use container::NewContainer;
 #[cfg(feature = "cli")]
 pub(crate) use container::name_rows;

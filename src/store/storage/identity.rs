@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::threads::lock;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::fs::{File, Metadata};
 use std::os::unix::fs::MetadataExt;
@@ -10,11 +11,8 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 /// A file's length, and when it last changed.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Stamp {
-    pub length: u64,
-    pub modified: SystemTime,
-}
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stamp(pub u64, pub SystemTime);
 
 impl Stamp {
     pub fn of(path: &Path) -> Option<Self> {
@@ -24,7 +22,7 @@ impl Stamp {
 
 impl From<&Metadata> for Stamp {
     fn from(file: &Metadata) -> Self {
-        Self { length: file.len(), modified: file.modified().unwrap_or(SystemTime::UNIX_EPOCH) }
+        Self(file.len(), file.modified().unwrap_or(SystemTime::UNIX_EPOCH))
     }
 }
 

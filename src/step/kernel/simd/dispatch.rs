@@ -78,6 +78,12 @@ impl Kernel {
         if self.words() == 8 { 3e11 } else { 3e10 * self.words() as f64 }
     }
 
+    /// Returns the time that a patch takes, divided by the time that sweeping its own 48×48 cells would take. Wide vectors
+    /// speed up a sweep more than they do the bookkeeping around a patch.
+    pub(crate) fn patch_price(self) -> f64 {
+        if self.words() == 8 { 3.5 } else { 3.0 }
+    }
+
     #[cfg(target_arch = "x86_64")]
     pub(in crate::step::kernel) fn is_avx512(self) -> bool {
         self.0 == Isa::Avx512

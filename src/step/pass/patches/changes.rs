@@ -3,13 +3,13 @@
 use crate::base::bits;
 use std::ops::Range;
 
-/// A row of bits for each of some slabs.
-pub(super) struct Changes {
+/// A row of bits for each slab, with a bit for each square.
+pub(super) struct ChangedSquares {
     bits: Vec<u64>,
     row_words: usize,
 }
 
-impl Changes {
+impl ChangedSquares {
     pub fn new(slabs: usize, words: usize, have_changed: bool) -> Self {
         let row_words = words.div_ceil(8);
         Self { bits: vec![bits::word_of(have_changed); slabs * row_words], row_words }
@@ -25,7 +25,7 @@ impl Changes {
         &mut self.bits[place * self.row_words..][..self.row_words]
     }
 
-    /// Marks each square that has one of some columns, which are a word that starts at a byte.
+    /// Marks the square of each non-zero byte of `columns`, from square `byte` on.
     #[inline(always)]
     pub fn mark(&mut self, place: usize, byte: usize, columns: u64) {
         let squares = u128::from(nonzero_bytes(columns)) << (byte % 64);
@@ -44,8 +44,8 @@ fn nonzero_bytes(word: u64) -> u64 {
     (high_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56
 }
 
-/// The first square from `from` on that has changed, or is beside one that has. The row has `length` squares, and is
-/// a ring.
+/// Returns the first square from `from` on that has changed, or is beside one that has. The row has `length` squares,
+/// and its last is beside its first.
 #[inline(always)]
 pub(super) fn next_disturbed(row: &[u64], from: usize, length: usize) -> usize {
     let is_set = |square: usize| row[square / 64] >> (square % 64) & 1 == 1;
@@ -59,7 +59,7 @@ pub(super) fn next_disturbed(row: &[u64], from: usize, length: usize) -> usize {
     }
 }
 
-/// The bits of a word that starts at column `left` which lie in a range of columns.
+/// Returns a mask of the bits that lie in `columns`, for a word that starts at column `left`.
 #[inline(always)]
 pub(super) fn mask_of(columns: &Range<i64>, left: i64) -> u64 {
     let below = |column: i64| bits::low_bits((column - left).clamp(0, 64) as usize);

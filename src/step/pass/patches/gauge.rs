@@ -1,4 +1,4 @@
-//! The population and the fingerprint of words of a plane.
+//! Measuring the population and the fingerprint of the words in a ring.
 #![allow(
     clippy::needless_range_loop,
     reason = "the compiler vectorises plain loops over the rows of patches"
@@ -8,16 +8,16 @@ use super::changes::mask_of;
 use crate::base::bits::word_of;
 use crate::base::geometry::Point;
 use crate::step::kernel::{Brick, Patch, STEP};
-use crate::step::pass::spec::Pass;
+use crate::step::pass::geometry::Pass;
 use crate::step::pass::strips::Strip;
 use crate::step::pass::tally::{GenerationTally, Measures, key_after, key_at, word_fingerprint};
 
-/// Measures the words of one strip against one background.
+/// The means to measure the words of one strip against one background.
 #[derive(Clone, Copy)]
 pub(super) struct Gauge<'a> {
     pub strip: &'a Strip,
     pub background: u64,
-    /// Where the tile's first column is, and the board's first row, if fingerprints are wanted.
+    /// The place of the tile's first column in the board's first row, if fingerprints are wanted.
     corner: Option<Point>,
     pub measures: &'a Measures,
 }
@@ -34,12 +34,12 @@ impl<'a> Gauge<'a> {
         }
     }
 
-    /// The gauges of the even and the odd phase. Only generation 0 can have another background.
+    /// Returns the gauges of the even and the odd phase. Only generation 0 can have another background.
     pub fn of_phases(pass: &Pass<'a>, strip: &'a Strip) -> [Self; 2] {
         [2, 1].map(|generation| Self::new(pass, strip, generation))
     }
 
-    /// What the tile's first word is hashed with, in some rows from `top` on.
+    /// Returns the keys that are hashed with the tile's first word, in `N` rows from `top` on.
     #[inline(always)]
     pub fn keys<const N: usize>(&self, top: i64) -> [u64; N] {
         let corner = self.corner.unwrap_or_default();
@@ -50,13 +50,13 @@ impl<'a> Gauge<'a> {
         keys
     }
 
-    /// That of the cells under `own`.
+    /// Returns the fingerprint of the cells of a word that are within the mask `own`.
     #[inline(always)]
     pub fn fingerprint(&self, cells: u64, own: u64, key: u64) -> u64 {
         word_fingerprint(cells & own | self.background & !own, key, self.background)
     }
 
-    /// The cells in each row of a slab that differ between its two phases.
+    /// Counts the cells in each row of a slab that differ between its two phases.
     #[inline(always)]
     pub fn changes(&self, [even, odd]: [&[Brick]; 2]) -> Brick {
         let mut changed = [0; STEP];

@@ -1,8 +1,8 @@
 //! Populations and fingerprints of generations in which most cells are not stepped.
 //!
-//! Quiet cells alternate between two *phases*: the plane's cells, and those of the generation before. Each row's total
-//! in each phase is kept. A generation's tally is then the sum of some totals, corrected wherever a patch
-//! differs from the phase.
+//! Quiet cells alternate between two *phases*: the even one, which the ring holds, and the odd one of the generation
+//! before. Each row's total in each phase is kept. A generation's tally is then the sum of its phase's totals,
+//! corrected wherever a patch differs from that phase.
 #![allow(
     clippy::needless_range_loop,
     reason = "the compiler vectorises plain loops over the rows of patches"
@@ -11,32 +11,32 @@
 use super::changes::mask_of;
 use super::gauge::Gauge;
 use crate::step::kernel::{Patch, STEP};
-use crate::step::pass::patches::plane::{Places, Plane, difference_of};
+use crate::step::pass::patches::ring::{Places, SlabRing, difference_of};
 use crate::step::pass::tally::{GenerationTally, key_after};
 use std::ops::Range;
 
 /// A slab's tallies, by phase and by row.
-pub(super) type Totals = [[GenerationTally; STEP]; 2];
+pub(super) type SlabTotals = [[GenerationTally; STEP]; 2];
 
 /// The measuring of one step of one row of patches. Rows are numbered as in a patch.
 pub(super) struct Measuring<'a> {
     pub gauges: [Gauge<'a>; 2],
-    pub odd: Plane<'a>,
+    pub odd: SlabRing<'a>,
     pub places: &'a Places,
-    /// The board's row that is row 0.
+    /// The board's row that is a patch's row 0.
     pub top: i64,
     pub corrections: &'a mut Corrections,
 }
 
-/// For each generation of a step and each row, by how much its tally differs from that of its phase. All are zero
+/// The amount by which each row's tally differs from that of its phase, for each generation of a step. All are zero
 /// between steps.
 pub(super) struct Corrections {
     populations: [Patch; STEP],
     changes: [Patch; STEP],
     fingerprints: [Patch; STEP],
     are_used: bool,
-    /// A fingerprint is of whole words, which patches may share. So these hold the cells that differ from their phase
-    /// in two words, by the word's lowest bit and then by generation.
+    /// The cells that differ from their phase in two neighbouring words, indexed by the parity of the word's number
+    /// and then by generation. They wait here because a fingerprint is of a whole word, which two patches may share.
     pending: [[Patch; STEP]; 2],
     is_pending: [bool; 2],
     first_pending: usize,
@@ -57,18 +57,18 @@ impl Default for Corrections {
     }
 }
 
-/// The first generation of a step is odd.
+/// Returns the phase of a generation of a step, where 0 is even. The first generation that a step makes is odd.
 fn phase_of(generation: usize) -> usize {
     1 - generation % 2
 }
 
 impl Measuring<'_> {
-    /// Takes in a patch that has been stepped. Patches come from left to right, and `even` is not yet changed. It
-    /// returns the cells that the patch inverts in the odd phase.
+    /// Records a patch that has been stepped, and returns the XOR that brings the odd phase up to date. Patches must
+    /// come from left to right, before `even` is changed.
     #[inline(always)]
     pub fn add_patch(
         &mut self,
-        even: &Plane<'_>,
+        even: &SlabRing<'_>,
         byte: usize,
         own: u64,
         cells: &Patch,
@@ -105,7 +105,8 @@ impl Measuring<'_> {
         difference_of(&history[STEP - 2], &odd, own)
     }
 
-    /// In every generation, the quiet cells that change are those that differ between the phases.
+    /// Records the cells of a patch that change in each generation. Of quiet cells, those change that differ between
+    /// the phases.
     #[inline(always)]
     fn add_changes(&mut self, counted: u64, [even, odd]: [&Patch; 2], history: &[Patch; STEP]) {
         let count = |a: &Patch, b: &Patch| {
@@ -146,9 +147,9 @@ impl Measuring<'_> {
         }
     }
 
-    /// Fingerprints the pending words that lie before one.
+    /// Fingerprints the pending words that lie before the word `end`.
     #[inline(always)]
-    pub fn flush_below(&mut self, even: &Plane<'_>, end: usize) {
+    pub fn flush_below(&mut self, even: &SlabRing<'_>, end: usize) {
         let first = std::mem::replace(&mut self.corrections.first_pending, end);
         for word in first..end.min(first.saturating_add(2)) {
             if std::mem::take(&mut self.corrections.is_pending[word % 2]) {
@@ -158,18 +159,18 @@ impl Measuring<'_> {
     }
 
     #[inline(always)]
-    fn flush(&mut self, even: &Plane<'_>, word: usize) {
+    fn flush(&mut self, even: &SlabRing<'_>, word: usize) {
         let Corrections { pending, fingerprints, .. } = &mut *self.corrections;
         let own = mask_of(&self.gauges[0].strip.own_columns(), 64 * word as i64);
         let keys: [u64; 64] = self.gauges[0].keys(self.top);
-        for (phase, plane) in [even, &self.odd].into_iter().enumerate() {
+        for (phase, ring) in [even, &self.odd].into_iter().enumerate() {
             let gauge = &self.gauges[phase];
             let mut cells = Patch::EMPTY;
             cells
                 .bricks_mut()
                 .iter_mut()
                 .zip(self.places)
-                .for_each(|(brick, place)| *brick = plane.slab(*place)[word]);
+                .for_each(|(brick, place)| *brick = ring.slab(*place)[word]);
             let mut before = Patch::EMPTY;
             for row in STEP..64 {
                 before.0[row] = gauge.fingerprint(cells.0[row], own, key_after(keys[row], word));
@@ -189,14 +190,14 @@ impl Measuring<'_> {
         }
     }
 
-    /// Adds to the count of each generation that of some of its rows, and brings up to date the totals of the slabs
-    /// that the step has made.
+    /// Adds to each generation's entry in `counts` the tally of its `counted` rows, and updates the totals of the
+    /// slabs that the step has made.
     #[inline(always)]
     pub fn finish(
         &mut self,
         slabs: usize,
         counted: [Range<usize>; STEP],
-        totals: &mut [Totals],
+        totals: &mut [SlabTotals],
         counts: &mut [GenerationTally],
     ) {
         let mut above = [[GenerationTally::default(); 65]; 2];
@@ -249,13 +250,14 @@ impl Measuring<'_> {
         }
     }
 
-    /// Does that for the cells that change, whose totals are the same in both phases.
+    /// Does what [`finish`](Self::finish) does for the counts of changed cells, whose totals are the same in both
+    /// phases.
     #[inline(always)]
     fn finish_changes(
         &mut self,
         slabs: usize,
         counted: &[Range<usize>; STEP],
-        totals: &mut [Totals],
+        totals: &mut [SlabTotals],
         counts: &mut [GenerationTally],
     ) {
         let changes = &mut self.corrections.changes;

@@ -1,12 +1,14 @@
 //! Taking a strip through a group by stepping only the patches in which something moves.
 //!
-//! A cell that equals itself of two generations before, as do all within eight of it, will be the same eight
-//! generations on. That holds under any rule. So a group goes in *steps* of eight generations, and notes in
-//! [`changes`] the squares in which cells differed. The next step covers those and their neighbours with patches, and
-//! touches nothing else.
+//! Call a cell *quiet* if it has the state that it had two generations ago. If every cell within distance 8 is quiet,
+//! the cell will have its present state eight generations from now, under any rule, so it need not be stepped. A
+//! group therefore goes in *steps* of eight generations, and marks in [`changes`] the squares of 8×8 cells that are
+//! not quiet. The next step covers those squares and their neighbours with *patches* of 48×48 cells, and touches
+//! nothing else.
 //!
-//! The rows stay where they are, in a [`plane`](super::plane). A few slabs enter at a time, and each step works one
-//! slab higher than the one before, so between them the plane is a staircase in time:
+//! The rows stay where they are, in a [`ring`] of *slabs* of eight rows. A few slabs enter at a time, and each step
+//! works one slab higher than the step before, so the ring is a staircase in time. The numbers are the steps that a
+//! slab has taken:
 //!
 //! ```text
 //!            steps before   step 0    step 1    step 2    steps after
@@ -18,7 +20,8 @@
 //! slab n+1      enters      seen                               0
 //! ```
 //!
-//! The top slab that a step sees has taken that step already, so the cells which that inverted are kept, to undo it.
+//! The top slab that a step sees has taken that step already. So the step keeps the XOR that restores the slab's old
+//! cells.
 //!
 //! - [`transfer`] takes slabs in and out.
 //! - [`step`] is one step of one row of patches, and [`measure`] counts its generations with a [`gauge`].
@@ -27,69 +30,68 @@
 mod changes;
 mod gauge;
 mod measure;
-pub(super) mod plane;
+pub(super) mod ring;
 mod step;
 pub(super) mod switch;
 mod transfer;
 
 use super::ports::{StripInput, StripOutput};
-use super::stages::{Stages, TileBuffers};
+use super::stages::{Group, TileBuffers};
 use super::tally::GenerationTally;
 use crate::base::geometry::overlap;
 use crate::step::kernel::{Brick, STEP};
-use changes::Changes;
+use changes::ChangedSquares;
 use gauge::Gauge;
-use measure::{Corrections, Measuring, Totals};
-use plane::{OWN_SLABS, Places, Plane, most_undo_bytes, patches_across, plane_words, ring_slabs};
+use measure::{Corrections, Measuring, SlabTotals};
+use ring::{OWN_SLABS, Places, SlabRing, most_undo_bytes, patches_across, ring_slabs, ring_words};
 use std::ops::Range;
 use step::{PatchBuffers, RowOfPatches, Undo, trim};
 
 /// A thread's working memory.
 #[derive(Default)]
-pub(super) struct SkippingBuffers {
+pub(super) struct PatchMemory {
     patches: Box<PatchBuffers>,
     corrections: Box<Corrections>,
-    /// Plain rows on their way into a plane or out of it.
+    /// Plain rows on their way into a ring or out of it.
     rows: Vec<u64>,
 }
 
-/// The state of one strip of one group, beside the plane in its window.
+/// The state of one strip of one group, beside the ring in its window.
 pub(super) struct Patches {
     steps: usize,
-    /// For each place in the ring.
-    changes: Changes,
-    /// For each step, those of its top slab before it took the step, and the cells that it then inverted.
-    changes_above: Changes,
+    /// The changed squares of each slab in the ring.
+    changes: ChangedSquares,
+    /// For each step: the old change bits of its top slab, and the XOR that restores that slab's old cells.
+    changes_above: ChangedSquares,
     undo: Vec<Undo>,
-    /// For each place in the ring, if the pass is measured.
-    totals: Vec<Totals>,
-    /// Whether a group that has no knowledge of its rows may take it that only live cells move.
+    /// The counts of each slab in the ring. It is empty unless the pass is measured.
+    totals: Vec<SlabTotals>,
+    /// Whether empty space may be taken to be quiet, so that only squares with live cells need be marked as rows
+    /// enter.
     is_empty_quiet: bool,
 }
 
-/// The patches that were stepped, and the number that would have covered the same rows.
+/// The number of patches that were stepped, and the number that would have covered the same rows.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Activity {
+pub(super) struct PatchCount {
     stepped: usize,
     possible: usize,
 }
 
 impl Patches {
-    /// The rows that the group has had already, if it has any, are taken to be moving.
-    fn new(group: &Stages<'_>, has_rows: bool) -> Self {
+    /// Starts stepping patches. If the group `has_rows` from earlier batches, all their cells are taken to be moving.
+    fn new(group: &Group<'_>, has_rows: bool) -> Self {
         let pass = group.pass;
         let steps = group.stages.len() / STEP;
         let words = group.strip.shape.words();
+        let measured_slabs = if pass.spec.measures.sees_stages() { ring_slabs(steps) } else { 0 };
         Self {
             steps,
-            changes: Changes::new(ring_slabs(steps), words, has_rows),
-            changes_above: Changes::new(steps, words, has_rows),
+            changes: ChangedSquares::new(ring_slabs(steps), words, has_rows),
+            changes_above: ChangedSquares::new(steps, words, has_rows),
             undo: vec![Vec::new(); steps],
-            totals: vec![
-                Totals::default();
-                if pass.spec.measures.sees_stages() { ring_slabs(steps) } else { 0 }
-            ],
-            // That cannot be mixed with knowledge of what has changed, which only the first group never has.
+            totals: vec![SlabTotals::default(); measured_slabs],
+            // Only group 0 may assume that, since later groups inherit a change map.
             is_empty_quiet: group.stages.start == 0
                 && !pass.spec.rule.has_b0()
                 && !pass.outside(0)
@@ -97,28 +99,28 @@ impl Patches {
         }
     }
 
-    /// The place in the ring of the slab that starts at a row of the board.
+    /// Returns the place in the ring of the slab that starts at the board's row `y`.
     #[inline(always)]
     fn place(&self, y: i64) -> usize {
         y.div_euclid(STEP as i64).rem_euclid(ring_slabs(self.steps) as i64) as usize
     }
 
-    /// The part of a window that holds the plane. The stages after the last step have the end.
-    fn plane<'w>(&self, window: &'w mut [u64], words: usize) -> Plane<'w> {
-        self.planes(window, words).0
+    /// Returns the ring, which lies at the start of the window. The stages after the last step have the end.
+    fn ring<'w>(&self, window: &'w mut [u64], words: usize) -> SlabRing<'w> {
+        self.rings(window, words).0
     }
 
-    /// That, and after it the plane of the odd phase, if the pass is measured. Where cells have changed that may hold
-    /// anything, as long as the totals agree.
+    /// Returns the ring of the even phase and, if the pass is measured, that of the odd phase. The odd ring is valid
+    /// only in quiet squares. Elsewhere it may hold anything, as long as the totals agree with it.
     #[inline(always)]
-    fn planes<'w>(&self, window: &'w mut [u64], words: usize) -> (Plane<'w>, Option<Plane<'w>>) {
-        let length = plane_words(self.steps, words);
+    fn rings<'w>(&self, window: &'w mut [u64], words: usize) -> (SlabRing<'w>, Option<SlabRing<'w>>) {
+        let length = ring_words(self.steps, words);
         let (even, rest) = window.split_at_mut(length);
-        let odd = if self.totals.is_empty() { None } else { Some(Plane::new(&mut rest[..length], words)) };
-        (Plane::new(even, words), odd)
+        let odd = if self.totals.is_empty() { None } else { Some(SlabRing::new(&mut rest[..length], words)) };
+        (SlabRing::new(even, words), odd)
     }
 
-    /// Whether it keeps more to undo its steps than the layout allows for.
+    /// Whether the data for undoing steps has outgrown the memory that the layout allows for it.
     fn has_outgrown(&self, words: usize) -> bool {
         let kept: usize = self.undo.iter().map(|undo| size_of::<(usize, Brick)>() * undo.capacity()).sum();
         kept > most_undo_bytes(self.steps, words)
@@ -127,15 +129,15 @@ impl Patches {
     /// Takes the rows that entered the pass as `batch` through the group.
     fn advance(
         &mut self,
-        group: &mut Stages<'_>,
+        group: &mut Group<'_>,
         batch: Range<i64>,
         input: &StripInput<'_, '_>,
         output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
-        skipping: &mut SkippingBuffers,
-    ) -> Activity {
+        skipping: &mut PatchMemory,
+    ) -> PatchCount {
         let pass = group.pass;
-        let mut activity = Activity::default();
+        let mut count = PatchCount::default();
         let mut stepped = 0;
         skipping.rows.resize(STEP * group.strip.shape.words(), 0);
         for top in batch.clone().step_by(STEP * OWN_SLABS) {
@@ -150,16 +152,12 @@ impl Patches {
                         let patches = self.step(group, &rows, step, &mut buffers.counts, skipping);
                         stepped += patches;
                         // A first step may only be finding out what moves.
-                        let generation = (group.stages.start + STEP * step) as i64;
-                        if step > 0
-                            && !overlap(
-                                &(rows.start - generation..rows.end - generation),
-                                &pass.needed_rows(generation as usize),
-                            )
-                            .is_empty()
-                        {
-                            activity.stepped += patches;
-                            activity.possible += patches_across(group.strip.shape.words());
+                        let generation = group.stages.start + STEP * step;
+                        let arriving = rows.start - generation as i64..rows.end - generation as i64;
+                        let is_needed = !overlap(&arriving, &pass.needed_rows(generation)).is_empty();
+                        if step > 0 && is_needed {
+                            count.stepped += patches;
+                            count.possible += patches_across(group.strip.shape.words());
                         }
                     }
                 },
@@ -168,21 +166,21 @@ impl Patches {
                 self.give_out(group, batch.start, top, output, buffers, &mut skipping.rows);
             }
         }
-        pass.meter.words_stepped.add((stepped * 64 * STEP) as u64);
-        activity
+        buffers.effort.words_stepped += (stepped * 64 * STEP) as u64;
+        count
     }
 
     /// Takes the rows that entered the pass as `rows` through one step, and returns the number of patches.
     #[inline(always)]
     fn step(
         &mut self,
-        group: &mut Stages<'_>,
+        group: &mut Group<'_>,
         rows: &Range<i64>,
         step: usize,
         counts: &mut [GenerationTally],
-        buffers: &mut SkippingBuffers,
+        buffers: &mut PatchMemory,
     ) -> usize {
-        let Stages { pass, strip, .. } = *group;
+        let Group { pass, strip, .. } = *group;
         let words = strip.shape.words();
         let generation = group.stages.start + STEP * step;
         let top = rows.start - (generation + 2 * STEP) as i64;
@@ -200,7 +198,7 @@ impl Patches {
             return 0;
         }
 
-        let (mut plane, odd) = self.planes(group.window, words);
+        let (mut ring, odd) = self.rings(group.window, words);
         let counted = |later: usize| {
             let own = pass.own_rows(generation + later + 1, rows);
             if own.is_empty() { 0..0 } else { (own.start - top) as usize..(own.end - top) as usize }
@@ -215,10 +213,10 @@ impl Patches {
         let generations_left = group.stages.end - generation - STEP;
         let row = RowOfPatches { pass, strip, generation, generations_left, places: &places, top, slabs };
         let undo = &mut self.undo[step];
-        undo.iter().for_each(|(word, cells)| plane.flip(places[0], *word, cells));
-        let patches = row.step(&plane, &mut self.changes, measuring.as_mut(), &mut buffers.patches);
-        undo.drain(..).for_each(|(word, cells)| plane.flip(places[0], word, &cells));
-        row.store(&mut plane, measuring.as_mut().map(|measuring| &mut measuring.odd), undo, &buffers.patches);
+        undo.iter().for_each(|(word, cells)| ring.flip(places[0], *word, cells));
+        let patches = row.step(&ring, &mut self.changes, measuring.as_mut(), &mut buffers.patches);
+        undo.drain(..).for_each(|(word, cells)| ring.flip(places[0], word, &cells));
+        row.store(&mut ring, measuring.as_mut().map(|measuring| &mut measuring.odd), undo, &buffers.patches);
         trim(undo);
         if let Some(mut measuring) = measuring {
             measuring.finish(
@@ -231,8 +229,8 @@ impl Patches {
         patches
     }
 
-    /// Collects the changes in the slabs that a step sees, of which `places` lacks the top one, and says whether there
-    /// are any. It forgets those of the slabs that the step makes.
+    /// Collects in `moving` the changes of all the slabs that a step sees, and returns whether there are any.
+    /// `places` lists those slabs, but for the top one. The changes of the slabs that the step makes are cleared.
     #[inline(always)]
     fn gather_changes(&mut self, step: usize, places: &[usize], moving: &mut Vec<u64>) -> bool {
         moving.clear();

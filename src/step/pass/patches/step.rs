@@ -1,23 +1,24 @@
 //! One step of eight generations, for one row of patches.
 
-use super::changes::{Changes, mask_of, next_disturbed};
+use super::changes::{ChangedSquares, mask_of, next_disturbed};
 use super::measure::Measuring;
-use crate::base::bits::low_bits;
+use crate::base::bits::{low_bits, word_of};
 use crate::base::geometry::overlap;
 use crate::step::kernel::{Brick, Patch, PatchStep, STEP};
-use crate::step::pass::patches::plane::{
-    OWN_BYTES, Places, Plane, any_row, difference_of, patches_across, split,
+use crate::step::pass::geometry::Pass;
+use crate::step::pass::patches::ring::{
+    OWN_BYTES, Places, SlabRing, any_row, difference_of, patches_across, split,
 };
-use crate::step::pass::spec::Pass;
 use crate::step::pass::strips::Strip;
 use std::ops::Range;
 
 /// A thread's working memory.
-pub(crate) struct PatchBuffers {
+pub struct PatchBuffers {
     pub(super) history: [Patch; STEP],
-    /// Each patch of a row: its first own byte, and the cells that it inverts in the even phase.
+    /// The patches of a row that have been stepped: each one's first own byte, and the XOR that advances the even
+    /// phase.
     stepped: Vec<(usize, Patch)>,
-    /// The same for the odd phase, if the pass is measured.
+    /// The XOR that advances the odd phase under each of those patches, if the pass is measured.
     stepped_odd: Vec<Patch>,
     /// The squares that have changed in any slab that a row of patches sees.
     pub(super) moving: Vec<u64>,
@@ -34,8 +35,8 @@ impl Default for PatchBuffers {
     }
 }
 
-/// The cells that a step inverted in its last slab, by word. Inverting them again gives the next row of patches the
-/// slab above it as it was.
+/// The XOR that a step applied to its last slab, by word. Applying it again restores that slab for the next row of
+/// patches.
 pub(super) type Undo = Vec<(usize, Brick)>;
 
 /// Gives back the memory that a busier slab needed.
@@ -49,18 +50,18 @@ pub(super) fn trim(undo: &mut Undo) {
 pub(super) struct RowOfPatches<'a> {
     pub pass: &'a Pass<'a>,
     pub strip: &'a Strip,
-    /// The generation that the step starts from, and those that the group has left after it.
+    /// The generation that the step starts from, and the number that the group has left after the step.
     pub generation: usize,
     pub generations_left: usize,
     pub places: &'a Places,
-    /// The board's row that is a patch's first, and the slabs below that one's which are made.
+    /// The board's row that is a patch's first, and the number of slabs that the step makes.
     pub top: i64,
     pub slabs: usize,
 }
 
 impl RowOfPatches<'_> {
-    /// The tile's columns that the group's output still depends on after the step. Others may hold rubbish, which
-    /// must not count as moving.
+    /// Returns the tile's columns that the group's output still depends on after the step. The others may hold
+    /// anything, and must not count as moving.
     #[inline(always)]
     fn needed_columns(&self) -> Range<i64> {
         let own = self.strip.own_columns();
@@ -68,7 +69,7 @@ impl RowOfPatches<'_> {
         overlap(&(own.start - margin..own.end + margin), &(0..self.strip.columns as i64))
     }
 
-    /// The cells of a patch that are on the board, unless all are.
+    /// Returns a mask of the patch's cells that are on the board, or `None` if all are.
     #[inline(always)]
     fn inside(&self, left: i64) -> Option<Patch> {
         let spec = self.pass.spec;
@@ -79,16 +80,17 @@ impl RowOfPatches<'_> {
             mask_of(&(first..first + spec.size.width as i64), left)
         };
         let rows = if spec.edges.wraps_y() { u64::MAX } else { mask_of(&(0..self.pass.height()), self.top) };
-        (columns & rows != u64::MAX).then(|| Patch(std::array::from_fn(|row| columns * (rows >> row & 1))))
+        (columns & rows != u64::MAX)
+            .then(|| Patch(std::array::from_fn(|row| columns & word_of(rows >> row & 1 == 1))))
     }
 
-    /// Steps a patch over each run of squares that `buffers.moving` disturbs, and returns their number. The plane is
-    /// only read.
+    /// Steps a patch over each run of squares that `buffers.moving` disturbs, and returns the number of patches. The
+    /// ring is only read.
     #[inline(always)]
     pub fn step(
         &self,
-        plane: &Plane<'_>,
-        changes: &mut Changes,
+        ring: &SlabRing<'_>,
+        changes: &mut ChangedSquares,
         mut measuring: Option<&mut Measuring<'_>>,
         buffers: &mut PatchBuffers,
     ) -> usize {
@@ -112,7 +114,7 @@ impl RowOfPatches<'_> {
             }
             let left = 8 * byte as i64 - 8;
             let own = low_bits(8 * OWN_BYTES.min(end - byte)) << 8;
-            plane.load(self.places, byte, &mut cells);
+            ring.load(self.places, byte, &mut cells);
             let inside = self.inside(left);
             let edges = inside.as_ref().map(|inside| {
                 (inside, std::array::from_fn(|step| self.pass.outside(self.generation + step)))
@@ -127,34 +129,34 @@ impl RowOfPatches<'_> {
             let mut changed =
                 difference_of(&history[STEP - 1], &history[STEP - 3], own & mask_of(&columns, left));
             if rows != u64::MAX {
-                (0..64).for_each(|row| changed.0[row] *= rows >> row & 1);
+                (0..64).for_each(|row| changed.0[row] &= word_of(rows >> row & 1 == 1));
             }
             for slab in 1..=self.slabs {
                 changes.mark(self.places[slab], byte, any_row(&changed.bricks()[slab]) >> 8);
             }
             if let Some(measuring) = &mut measuring {
-                stepped_odd.push(measuring.add_patch(plane, byte, own, &cells, history));
+                stepped_odd.push(measuring.add_patch(ring, byte, own, &cells, history));
             }
             stepped.push((byte, difference_of(&history[STEP - 1], &cells, own)));
             byte += OWN_BYTES;
         }
         if let Some(measuring) = measuring {
-            measuring.flush_below(plane, usize::MAX);
+            measuring.flush_below(ring, usize::MAX);
         }
         stepped.len()
     }
 
-    /// Puts the patches that were stepped into the planes.
+    /// Puts the patches that were stepped into the rings.
     #[inline(always)]
     pub fn store(
         &self,
-        plane: &mut Plane<'_>,
-        odd: Option<&mut Plane<'_>>,
+        ring: &mut SlabRing<'_>,
+        odd: Option<&mut SlabRing<'_>>,
         undo: &mut Undo,
         buffers: &PatchBuffers,
     ) {
         for (byte, inverted) in &buffers.stepped {
-            self.invert(plane, *byte, inverted);
+            self.invert(ring, *byte, inverted);
             let parts = split(&inverted.bricks()[self.slabs], *byte);
             undo.extend((byte / 8..).zip(parts).filter(|(_, part)| any_row(part) != 0));
         }
@@ -165,13 +167,13 @@ impl RowOfPatches<'_> {
     }
 
     #[inline(always)]
-    fn invert(&self, plane: &mut Plane<'_>, byte: usize, cells: &Patch) {
+    fn invert(&self, ring: &mut SlabRing<'_>, byte: usize, cells: &Patch) {
         // Nothing is inverted past the last word.
         let next = (byte / 8 + 1) & (self.strip.shape.words() - 1);
         for slab in 1..=self.slabs {
             let [low, high] = split(&cells.bricks()[slab], byte);
-            plane.flip(self.places[slab], byte / 8, &low);
-            plane.flip(self.places[slab], next, &high);
+            ring.flip(self.places[slab], byte / 8, &low);
+            ring.flip(self.places[slab], next, &high);
         }
     }
 }

@@ -1,102 +1,126 @@
-//! Sweeping a strip where much moves, and stepping patches where little does.
+//! Choosing between sweeping a strip and stepping patches, and changing the window from one form to the other.
 
 use super::changes::mask_of;
-use super::{Patches, SkippingBuffers};
+use super::ring::OWN_WORDS;
+use super::{PatchMemory, Patches};
 use crate::base::geometry::overlap;
 use crate::step::kernel::{Patch, PatchStep, STEP};
 use crate::step::pass::layout::LEAST_SKIPPED;
-use crate::step::pass::patches::plane::{KEPT_ROWS, any_row, difference_of, xor};
+use crate::step::pass::patches::ring::{KEPT_ROWS, any_row, difference_of, xor};
 use crate::step::pass::ports::{PlainRows, StripInput, StripOutput, StripRows};
-use crate::step::pass::stages::{Stages, TileBuffers};
+use crate::step::pass::spec::PassSpec;
+use crate::step::pass::stages::{Group, TileBuffers};
 use std::ops::Range;
 
-/// Patches give way to sweeping when more than this share of them is stepped. It is where the two cost the same.
-const BREAK_EVEN: f64 = 0.29;
+/// The factor by which a patch's price rises if every row is measured, which slows patches more than it slows a sweep.
+const MEASURING_MARKUP: f64 = 1.8;
 
-/// The same if every generation is measured, which costs patches more than it costs a sweep.
-const BREAK_EVEN_COUNTED: f64 = 0.16;
-
-/// Sweeping gives way when a sample is below this much of the break-even share, so that neither is soon undone.
+/// Sweeping gives way only if a sample says that patches would take less than this share of its time, so that the
+/// change is not soon undone.
 const CAUTION: f64 = 0.8;
 
-/// The patches in a sample, and the fewest rows that it can be taken from.
+/// The number of patches in a sample, and the fewest rows that one can be taken from.
 const SAMPLES: usize = 24;
 const LEAST_SAMPLED_ROWS: usize = 3 * STEP;
 
 /// How one strip of one group is being stepped.
 #[derive(Default)]
-pub(in crate::step::pass) enum Method {
-    /// Its window is empty.
+pub(in crate::step::pass) enum Stepping {
+    /// No rows have arrived, and the window is empty.
     #[default]
     Undecided,
-    /// With the row from which it is worth taking another sample.
-    Sweeping(i64),
-    /// With whether that was chosen from too few rows to judge by.
-    Patches(Box<Patches>, bool),
+    /// Every cell is stepped. The next sample is taken at the row `until`.
+    Sweeping { until: i64 },
+    /// Only what moves is stepped. That is provisional if it was chosen from too few rows to judge by.
+    Patches { state: Box<Patches>, is_provisional: bool },
 }
 
-impl Method {
+impl Stepping {
     /// Takes the rows that entered the pass as `rows` through a group, in whichever way is cheaper.
     pub fn advance(
         &mut self,
-        group: &mut Stages<'_>,
+        group: &mut Group<'_>,
         rows: Range<i64>,
         input: &StripInput<'_, '_>,
         output: &mut StripOutput<'_, '_>,
         buffers: &mut TileBuffers,
-        skipping: &mut SkippingBuffers,
+        skipping: &mut PatchMemory,
     ) {
-        let pass = group.pass;
-        let measures = &pass.spec.measures;
-        let break_even = if measures.sees_every_row() { BREAK_EVEN_COUNTED } else { BREAK_EVEN };
-        let may_skip = pass.layout.may_skip() && group.stages.len() >= LEAST_SKIPPED;
-        let is_due = match *self {
-            Self::Undecided => may_skip,
-            Self::Sweeping(from) => rows.start >= from,
-            Self::Patches(_, is_guess) => is_guess,
-        };
-        let share = if is_due { sample(group, &rows, input, buffers, skipping) } else { None };
+        let stages = group.stages.clone();
+        if !group.pass.layout.may_skip || stages.len() < LEAST_SKIPPED {
+            return group.advance(rows.start, rows, stages, input, output, buffers);
+        }
+        let price = patch_price(group.pass.spec);
+        let share =
+            if self.needs_sample(rows.start) { sample(group, &rows, input, buffers, skipping) } else { None };
         match (share, &mut *self) {
-            (Some(share), method) if share > CAUTION * break_even => {
-                if let Self::Patches(patches, _) = method {
-                    fill_window(patches, group, rows.start, buffers);
-                }
+            (Some(share), _) if share * price > CAUTION => {
                 // Chaos is seldom followed at once by calm.
                 let pause = if share > 0.9 { 3 * (rows.end - rows.start) } else { 0 };
-                *self = Self::Sweeping(rows.end + pause);
+                self.start_sweeping(group, rows.start, rows.end + pause, buffers);
             }
-            (_, Self::Undecided) if may_skip => {
-                *self = Self::Patches(Box::new(Patches::new(group, false)), share.is_none())
+            (_, Self::Undecided) => {
+                *self = Self::Patches {
+                    state: Box::new(Patches::new(group, false)),
+                    is_provisional: share.is_none(),
+                };
             }
-            (Some(_), Self::Patches(_, is_guess)) => *is_guess = false,
-            (Some(_), Self::Sweeping(_)) => {
-                *self = Self::Patches(Box::new(sweep_into_plane(group, rows, input, output, buffers)), false);
+            (Some(_), Self::Patches { is_provisional, .. }) => *is_provisional = false,
+            (Some(_), Self::Sweeping { .. }) => {
+                let state = Box::new(sweep_into_ring(group, rows, input, output, buffers));
+                *self = Self::Patches { state, is_provisional: false };
                 return;
             }
-            _ => {}
+            (None, _) => {}
         }
-        let Self::Patches(patches, _) = self else {
-            return group.advance(rows.start, rows, group.stages.clone(), input, output, buffers);
+
+        let Self::Patches { state, .. } = self else {
+            let before = buffers.effort.words_stepped;
+            group.advance(rows.start, rows, stages, input, output, buffers);
+            return buffers.effort.cover(buffers.effort.words_stepped - before, 1.0);
         };
-        let activity = patches.advance(group, rows.clone(), input, output, buffers, skipping);
-        let is_busy = activity.stepped as f64 > break_even * activity.possible as f64;
-        if is_busy || patches.has_outgrown(group.strip.shape.words()) {
-            fill_window(patches, group, rows.end, buffers);
+        let count = state.advance(group, rows.clone(), input, output, buffers, skipping);
+        let share_of_sweep = price * count.stepped as f64 / count.possible.max(1) as f64;
+        buffers.effort.cover((count.possible * OWN_WORDS * STEP) as u64, share_of_sweep);
+        if share_of_sweep > 1.0 || state.has_outgrown(group.strip.shape.words()) {
             // What moves now will be in the group for as many rows as it has stages.
-            *self = Self::Sweeping(rows.end + group.stages.len() as i64);
+            self.start_sweeping(group, rows.end, rows.end + stages.len() as i64, buffers);
         }
+    }
+
+    fn needs_sample(&self, row: i64) -> bool {
+        match *self {
+            Self::Undecided => true,
+            Self::Sweeping { until } => row >= until,
+            Self::Patches { is_provisional, .. } => is_provisional,
+        }
+    }
+
+    /// Sweeps from the row `from`, and takes no sample before the row `until`.
+    fn start_sweeping(&mut self, group: &mut Group<'_>, from: i64, until: i64, buffers: &mut TileBuffers) {
+        if let Self::Patches { state, .. } = self {
+            fill_window(state, group, from, buffers);
+        }
+        *self = Self::Sweeping { until };
     }
 }
 
-/// The share of a tile's width that patches would cover, by a sample of the rows that are entering.
+/// Returns the price of a patch in a pass. Patches and sweeping cost the same when patches cover 1 / price of a strip.
+fn patch_price(spec: &PassSpec) -> f64 {
+    let markup = if spec.measures.sees_every_row() { MEASURING_MARKUP } else { 1.0 };
+    markup * spec.resources.kernel.patch_price()
+}
+
+/// Estimates the share of a tile's width that patches would cover, by stepping a sample of the rows that are
+/// entering. It returns `None` if they are too few.
 fn sample(
-    group: &Stages<'_>,
+    group: &Group<'_>,
     rows: &Range<i64>,
     input: &impl StripRows,
     buffers: &mut TileBuffers,
-    skipping: &mut SkippingBuffers,
+    skipping: &mut PatchMemory,
 ) -> Option<f64> {
-    let Stages { pass, strip, .. } = *group;
+    let Group { pass, strip, .. } = *group;
     let top = rows.start - group.stages.start as i64;
     let needed = overlap(&(top..top + (rows.end - rows.start)), &pass.needed_rows(group.stages.start));
     let height = needed.clone().count().min(64);
@@ -123,9 +147,9 @@ fn sample(
     Some(f64::from(moving) / words.len() as f64 * own.len() as f64 / strip.shape.words() as f64)
 }
 
-/// Sweeps a batch, and keeps its last rows after every eighth stage, from which patches can go on.
-fn sweep_into_plane(
-    group: &mut Stages<'_>,
+/// Sweeps a batch, and keeps its last rows after every eighth stage in a ring, from which patches can go on.
+fn sweep_into_ring(
+    group: &mut Group<'_>,
     rows: Range<i64>,
     input: &impl StripRows,
     output: &mut StripOutput<'_, '_>,
@@ -170,12 +194,12 @@ fn sweep_into_plane(
     for (step, cells) in kept.iter().enumerate().rev() {
         let y = rows.end - (stages.start + STEP * (step + 1)) as i64;
         let (upper, lower) = cells.split_at(STEP * words);
-        let mut plane = patches.plane(group.window, words);
-        kernel.to_bricks(lower, plane.slab_mut(patches.place(y)));
+        let mut ring = patches.ring(group.window, words);
+        kernel.to_bricks(lower, ring.slab_mut(patches.place(y)));
         if step < patches.steps {
             kernel.to_bricks(upper, &mut above);
             let inverted =
-                above.iter().zip(plane.slab(patches.place(y - STEP as i64))).map(|(old, new)| xor(old, new));
+                above.iter().zip(ring.slab(patches.place(y - STEP as i64))).map(|(old, new)| xor(old, new));
             patches.undo[step] = inverted.enumerate().filter(|(_, cells)| any_row(cells) != 0).collect();
         }
         patches.measure_slab(group, y);
@@ -183,21 +207,21 @@ fn sweep_into_plane(
     patches
 }
 
-/// Fills the window of a sweep from a plane that has taken in the rows above `end`.
-fn fill_window(patches: &Patches, group: &mut Stages<'_>, end: i64, buffers: &mut TileBuffers) {
+/// Fills the window of a sweep from a ring that has taken in the rows above `end`.
+fn fill_window(patches: &Patches, group: &mut Group<'_>, end: i64, buffers: &mut TileBuffers) {
     let words = group.strip.shape.words();
     let kernel = group.pass.spec.resources.kernel;
     let first_stage = group.stages.start;
-    // The window will take the plane's memory.
+    // The window will take the ring's memory.
     let mut kept = vec![vec![0; KEPT_ROWS * words]; patches.steps];
-    let mut plane = patches.plane(group.window, words);
+    let mut ring = patches.ring(group.window, words);
     for (step, cells) in kept.iter_mut().enumerate().rev() {
         let y = end - (first_stage + STEP * (step + 1)) as i64;
         let above = patches.place(y - STEP as i64);
         let (upper, lower) = cells.split_at_mut(STEP * words);
-        patches.undo[step].iter().for_each(|(word, cells)| plane.flip(above, *word, cells));
-        kernel.to_rows(plane.slab(above), upper);
-        kernel.to_rows(plane.slab(patches.place(y)), lower);
+        patches.undo[step].iter().for_each(|(word, cells)| ring.flip(above, *word, cells));
+        kernel.to_rows(ring.slab(above), upper);
+        kernel.to_rows(ring.slab(patches.place(y)), lower);
     }
     let rows = end - KEPT_ROWS as i64..end;
     for (start, words) in (first_stage..).step_by(STEP).zip(&kept) {

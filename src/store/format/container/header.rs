@@ -4,6 +4,7 @@ use super::layout::{Container, Framing};
 use crate::base::crc::checksum;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_ORIGIN};
+use crate::base::serial::is_default;
 use crate::store::board::BoardInfo;
 use crate::store::codec::{self, RowCodec};
 use serde::{Deserialize, Serialize};
@@ -19,14 +20,12 @@ pub(super) const LARGEST_BLOCK: u64 = 16 << 20;
 pub(crate) struct Header {
     #[serde(flatten)]
     pub info: BoardInfo,
-    #[serde(rename = "codec")]
     pub codec: String,
-    #[serde(rename = "block_rows")]
     pub block_rows: u64,
-    #[serde(rename = "made_by", default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub made_by: Option<MadeBy>,
     /// Set while an in-place run has rows of two generations in the file.
-    #[serde(rename = "half_advanced", default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub half_advanced: bool,
 }
 
@@ -37,7 +36,7 @@ pub(crate) struct MadeBy {
     #[serde(rename = "job")]
     pub run: String,
     /// The period at which the board was found to repeat.
-    #[serde(rename = "period", default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub period: Option<u64>,
 }
 

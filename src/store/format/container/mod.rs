@@ -11,7 +11,6 @@ mod scan;
 mod sniff;
 mod write;
 
-#[cfg(feature = "mpi")]
 pub(crate) use create::NewContainer;
 pub(crate) use foreign::ForeignCodec;
 pub(crate) use header::{Header, MadeBy};

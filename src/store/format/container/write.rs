@@ -5,7 +5,7 @@ use super::layout::Container;
 use super::scan::Scanned;
 use crate::base::error::Result;
 use crate::base::threads::lock;
-use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 use crate::step::rows::{BlockRows, RowSink};
 use crate::store::storage::{Storage, WriteBehind};
 use std::ops::Range;
@@ -62,38 +62,34 @@ impl RowSink for BlockSink {
         self.container.block_rows
     }
 
-    fn lend(&self, rows: Range<u64>) -> Option<Packet> {
+    fn lend(&self, rows: Range<u64>) -> Option<ByteBuffer> {
         let container = &self.container;
         let start = container.offset(rows.start).filter(|_| container.is_packed())?;
         let length = container.offset(rows.end)? - start;
-        Some(self.out.packet(start, container.frame_bytes(), length as usize))
+        Some(self.out.placed_buffer(start, container.frame_bytes(), length as usize))
     }
 
-    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<Parcel> {
-        let packet = if block.is_lent() {
+    fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
+        let buffer = if block.is_lent() {
             let remainder = block.remainder();
-            let mut packet = block.take_lent();
-            self.container.frame_packed(y, packet.bytes_mut(), remainder);
-            packet
+            let mut buffer = block.take_lent();
+            self.container.frame_packed(y, buffer.bytes_mut(), remainder);
+            buffer
         } else {
             self.container.encode(y, block.rows(), self.out.buffer())?.into()
         };
         match self.container.offset(y) {
-            Some(offset) => self.out.deliver_if_able(offset, packet),
-            None => Ok(Parcel::Bytes(packet)),
+            Some(offset) => self.out.deliver_if_able(offset, buffer),
+            None => Ok(EncodedBlock::Bytes(buffer)),
         }
     }
 
-    fn append(&self, parcel: Parcel) -> Result<()> {
+    fn append(&self, encoded: EncodedBlock) -> Result<()> {
         let (next, index) = &mut *lock(&self.offsets);
         if self.container.length().is_none() {
             index.push(*next);
         }
-        *next += parcel.length();
-        self.out.append(parcel)
-    }
-
-    fn has_room(&self) -> bool {
-        self.out.has_room()
+        *next += encoded.length();
+        self.out.append(encoded)
     }
 }

@@ -71,7 +71,7 @@ impl InFile {
 
     fn new(storage: &Storage, file: File, direct: Option<File>) -> Result<Self> {
         system::will_read_in_order(&file);
-        let Stamp { length, modified } = Stamp::from(&file.metadata()?);
+        let Stamp(length, modified) = Stamp::from(&file.metadata()?);
         Ok(Self {
             storage: storage.clone(),
             length,
@@ -85,11 +85,11 @@ impl InFile {
 
     /// Vouches for all that has been read so far. A write changes a file's time before it changes its bytes.
     fn check_unchanged(&self) -> Result<()> {
-        let now = Stamp::from(&self.file.metadata()?);
-        if now.length < self.length {
+        let Stamp(length, last_change) = Stamp::from(&self.file.metadata()?);
+        if length < self.length {
             return Err(shrank());
         }
-        if self.modified.is_some_and(|modified| modified != now.modified) {
+        if self.modified.is_some_and(|modified| modified != last_change) {
             return Err(Error::data("the file was changed while it was being read"));
         }
         Ok(())

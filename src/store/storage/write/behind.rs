@@ -4,7 +4,7 @@ use super::file::{CachedFile, OutFile};
 use crate::base::error::{Error, Result, Within};
 use crate::base::meter::{Meter, POLL_INTERVAL};
 use crate::base::threads::{lock, spawn, unpoison};
-use crate::step::rows::packet::{Packet, Parcel};
+use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 use crate::store::storage::{IoMethod, Pipe, Storage};
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -15,7 +15,7 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread::JoinHandle;
 
-/// The most bytes that go in one call, unless one packet has more.
+/// The most bytes that go in one call, unless one buffer has more.
 const MOST_AT_ONCE: u64 = 4 << 20;
 
 pub(crate) struct WriteBehind {
@@ -51,7 +51,7 @@ struct WriteQueue {
 
 enum WriteCommand {
     StartGzip,
-    Write(Parcel),
+    Write(EncodedBlock),
     Sync,
     /// Writes what is held back. Nothing may follow but a sync.
     End,
@@ -148,32 +148,28 @@ impl WriteBehind {
     }
 
     /// Room for the bytes that will go at `offset`. Those after the first `head` are the ones to be worked on.
-    pub fn packet(&self, offset: u64, head: u64, length: usize) -> Packet {
+    pub fn placed_buffer(&self, offset: u64, head: u64, length: usize) -> ByteBuffer {
         // Only direct I/O cares where they lie. Otherwise they are best at the start of a cache line.
-        Packet::placed(self.buffer(), if self.is_direct { offset } else { head.wrapping_neg() }, length)
+        ByteBuffer::placed(self.buffer(), if self.is_direct { offset } else { head.wrapping_neg() }, length)
     }
 
     /// Writes bytes at their offset now, on this thread, if that is allowed. The result must still be appended.
-    pub fn deliver_if_able(&self, offset: u64, packet: Packet) -> Result<Parcel> {
-        let Some(file) = &self.for_workers else { return Ok(Parcel::Bytes(packet)) };
-        file.deliver(offset, packet.bytes()).cannot("write", &file.path)?;
-        let length = packet.bytes().len() as u64;
-        self.shared.recycle(&mut lock(&self.shared.queue), packet);
-        Ok(Parcel::Delivered(length))
+    pub fn deliver_if_able(&self, offset: u64, buffer: ByteBuffer) -> Result<EncodedBlock> {
+        let Some(file) = &self.for_workers else { return Ok(EncodedBlock::Bytes(buffer)) };
+        file.deliver(offset, buffer.bytes()).cannot("write", &file.path)?;
+        let length = buffer.bytes().len() as u64;
+        self.shared.recycle(&mut lock(&self.shared.queue), buffer);
+        Ok(EncodedBlock::Written(length))
     }
 
-    pub fn has_room(&self) -> bool {
-        lock(&self.shared.queue).bytes < self.shared.capacity
-    }
-
-    pub fn append(&self, parcel: impl Into<Parcel>) -> Result<()> {
-        let parcel = parcel.into();
+    pub fn append(&self, encoded: impl Into<EncodedBlock>) -> Result<()> {
+        let encoded = encoded.into();
         let mut queue = self.wait(Cancel::Allowed, |queue| queue.bytes < self.shared.capacity)?;
-        queue.bytes += parcel.length();
+        queue.bytes += encoded.length();
         // Waking the thread for each block would cost more than it gains.
         let can_wait =
             queue.bytes < (self.shared.capacity / 8).min(MOST_AT_ONCE) && self.for_workers.is_some();
-        queue.commands.push_back(WriteCommand::Write(parcel));
+        queue.commands.push_back(WriteCommand::Write(encoded));
         queue.given += 1;
         if !can_wait {
             self.shared.added.notify_one();
@@ -241,7 +237,7 @@ impl WriteChannel {
                 (WriteCommand::StartGzip, gzip) => {
                     *gzip = Some(GzEncoder::new(Vec::new(), Compression::default()))
                 }
-                (WriteCommand::Write(Parcel::Delivered(length)), _) => {
+                (WriteCommand::Write(EncodedBlock::Written(length)), _) => {
                     outlet.on_file(|file| file.pass_over(*length))?
                 }
                 (WriteCommand::Write(_), None) => outlet.write(&runs)?,
@@ -282,10 +278,10 @@ impl WriteChannel {
         queue.finished += commands.len() as u64;
         let is_awaited = !matches!(commands[0], WriteCommand::Write(_));
         for command in commands {
-            let WriteCommand::Write(parcel) = command else { continue };
-            queue.bytes -= parcel.length();
-            if let Parcel::Bytes(packet) = parcel {
-                self.recycle(&mut queue, packet);
+            let WriteCommand::Write(encoded) = command else { continue };
+            queue.bytes -= encoded.length();
+            if let EncodedBlock::Bytes(buffer) = encoded {
+                self.recycle(&mut queue, buffer);
             }
         }
         // Waking a thread for each buffer would cost more than it gains.
@@ -294,16 +290,16 @@ impl WriteChannel {
         }
     }
 
-    fn recycle(&self, queue: &mut WriteQueue, packet: Packet) {
+    fn recycle(&self, queue: &mut WriteQueue, buffer: ByteBuffer) {
         if queue.spare.iter().map(|spare| spare.capacity() as u64 + 4096).sum::<u64>() < self.capacity {
-            queue.spare.push(packet.into_memory());
+            queue.spare.push(buffer.into_memory());
         }
     }
 }
 
 impl WriteCommand {
     fn bytes(&self) -> Option<&[u8]> {
-        if let Self::Write(Parcel::Bytes(packet)) = self { Some(packet.bytes()) } else { None }
+        if let Self::Write(EncodedBlock::Bytes(buffer)) = self { Some(buffer.bytes()) } else { None }
     }
 }
 

@@ -115,7 +115,7 @@ impl DirectFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::step::rows::packet::Packet;
+    use crate::step::rows::bytes::ByteBuffer;
     use crate::store::storage::RealDisk;
 
     #[test]
@@ -126,17 +126,17 @@ mod tests {
             let staging = MmapMut::map_anon(STAGING_BYTES).unwrap();
             let mut direct = DirectFile { file: file.reopen().unwrap(), page: 4096, staging, filled: 0 };
             let mut expected = Vec::<u8>::new();
-            let mut packets = Vec::new();
+            let mut buffers = Vec::new();
             for _ in 0..60 {
                 let offset = expected.len() as u64 + u64::from(rng.f64() >= placed_share);
-                let mut packet = Packet::placed(Vec::new(), offset, rng.usize(40_000..300_000));
-                rng.fill(packet.bytes_mut());
-                expected.extend(packet.bytes());
-                packets.push(packet);
+                let mut buffer = ByteBuffer::placed(Vec::new(), offset, rng.usize(40_000..300_000));
+                rng.fill(buffer.bytes_mut());
+                expected.extend(buffer.bytes());
+                buffers.push(buffer);
             }
             let mut offset = 0;
-            for packets in packets.chunks(7) {
-                offset += direct.write(&RealDisk, offset, packets.iter().map(Packet::bytes)).unwrap();
+            for buffers in buffers.chunks(7) {
+                offset += direct.write(&RealDisk, offset, buffers.iter().map(ByteBuffer::bytes)).unwrap();
             }
             let (_, rest) = direct.drain(&RealDisk, offset).unwrap();
             assert!([std::fs::read(file.path()).unwrap(), rest].concat() == expected);

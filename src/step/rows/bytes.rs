@@ -7,12 +7,12 @@ pub(crate) const PAGE: usize = 4096;
 
 /// Some bytes in a buffer that can be used again.
 #[derive(Default)]
-pub(crate) struct Packet {
+pub(crate) struct ByteBuffer {
     memory: Vec<u8>,
     used: Range<usize>,
 }
 
-impl Packet {
+impl ByteBuffer {
     /// Room for `length` bytes, which hold rubbish, at the same place in a page as `offset`.
     pub fn placed(mut memory: Vec<u8>, offset: u64, length: usize) -> Self {
         if memory.len() < length + PAGE {
@@ -35,29 +35,29 @@ impl Packet {
     }
 }
 
-impl From<Vec<u8>> for Packet {
+impl From<Vec<u8>> for ByteBuffer {
     fn from(memory: Vec<u8>) -> Self {
         Self { used: 0..memory.len(), memory }
     }
 }
 
 /// A block that a sink has been given, and has yet to take in its turn.
-pub(crate) enum Parcel {
-    Bytes(Packet),
+pub(crate) enum EncodedBlock {
+    Bytes(ByteBuffer),
     /// So many bytes, which are in their place already.
-    Delivered(u64),
+    Written(u64),
 }
 
-impl Parcel {
+impl EncodedBlock {
     pub fn length(&self) -> u64 {
         match self {
-            Self::Bytes(packet) => packet.used.len() as u64,
-            Self::Delivered(length) => *length,
+            Self::Bytes(buffer) => buffer.used.len() as u64,
+            Self::Written(length) => *length,
         }
     }
 }
 
-impl From<Vec<u8>> for Parcel {
+impl From<Vec<u8>> for EncodedBlock {
     fn from(bytes: Vec<u8>) -> Self {
         Self::Bytes(bytes.into())
     }

@@ -1,0 +1,103 @@
+//! The file of a board that is advanced in place: reading it, checking it and marking it.
+
+use crate::base::crc::Remainder;
+use crate::base::error::{Error, Result, Within};
+use crate::base::message::say;
+use crate::store::board::{Board, BoardInfo, Context};
+use crate::store::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
+use crate::store::storage::{InFile, Storage};
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Whether a format's layout can be worked out again without the file's header, which may be torn.
+pub(super) fn can_overwrite(format: Format) -> bool {
+    matches!(format.kind, Kind::Board | Kind::Raw | Kind::Bits)
+}
+
+/// Refuses a file that the user has protected, or could not change.
+pub(super) fn check_writable(path: &Path) -> Result<()> {
+    if path.metadata().cannot("read", path)?.permissions().readonly() {
+        return Err(Error::refused(
+            say![(path.display()) " is write-protected"; "allow writing, or use " Output],
+        ));
+    }
+    std::fs::File::options().write(true).open(path).map(drop).cannot("write", path)
+}
+
+/// A file whose rows are being overwritten. Its header on the disk may be out of date or torn, and is never read.
+pub(super) struct InPlaceBoard {
+    pub path: PathBuf,
+    pub encoding: Encoding,
+    /// The header that the file had at the start, if it has one.
+    pub header: Option<Header>,
+}
+
+impl InPlaceBoard {
+    /// Returns the layout of the file's blocks when they hold the generation of `info`.
+    pub fn container(&self, info: BoardInfo) -> Result<Container> {
+        match &self.header {
+            Some(header) => {
+                Header { info, ..header.clone() }.container(std::slice::from_ref(&self.encoding.codec))
+            }
+            None => Ok(self.encoding.container(info, None)?.layout),
+        }
+    }
+
+    pub fn open(&self, info: BoardInfo, storage: &Storage) -> Result<Board> {
+        let file = InFile::open(storage, &self.path)?;
+        let length = file.length;
+        let name = self.path.display().to_string();
+        let rows = BlockSource::of_file(&name, self.container(info)?, file, length).within(&name)?;
+        Ok(Board::dense(info, Arc::new(rows)))
+    }
+
+    /// Reads `rows`, which should hold the generation of `info`, and returns their CRC remainder.
+    pub fn remainder(&self, info: BoardInfo, rows: Range<u64>, context: &Context) -> Result<Remainder> {
+        let container = self.container(info)?;
+        if self.path.metadata().ok().map(|file| file.len()) != container.length() {
+            return Err(self.changed());
+        }
+        let offset = container.offset(rows.start).unwrap_or_default();
+        Ok(container.scan(&self.path, offset, rows, context)?.summary.remainder)
+    }
+
+    /// Reads the whole board, and fails unless it is as the run left it.
+    pub fn check(&self, info: BoardInfo, expected: Remainder, context: &Context) -> Result<()> {
+        if self.remainder(info, 0..info.size.height, context)? == expected {
+            Ok(())
+        } else {
+            Err(self.changed())
+        }
+    }
+
+    pub fn changed(&self) -> Error {
+        Error::data(format!("{} does not hold the rows that this run left in it", self.path.display()))
+    }
+
+    /// Refuses a board that could not be marked under each of its names.
+    pub fn prepare_mark(&self) -> Result<()> {
+        let has_other_names = self.path.metadata().cannot("read", &self.path)?.nlink() > 1;
+        if !half_advanced::prepare(&self.path) && has_other_names && self.header.is_none() {
+            return Err(Error::refused(
+                say![(self.path.display()) " has hard links, through which it could be read half-advanced"; "remove them, or use " Output],
+            ));
+        }
+        Ok(())
+    }
+
+    /// Marks the board as half-advanced, so that other readers refuse it and show the `command` that finishes the
+    /// run.
+    pub fn mark(&self, command: &str, storage: &Storage) -> Result<()> {
+        half_advanced::mark(&self.path, command, storage)?;
+        let Some(header) = &self.header else { return storage.make_durable(&self.path) };
+        storage.overwrite(&self.path, 0, &Header { half_advanced: true, ..header.clone() }.to_bytes()?)
+    }
+
+    /// Writes the header of the finished board.
+    pub fn seal(&self, info: BoardInfo, made_by: Option<MadeBy>, storage: &Storage) -> Result<()> {
+        let Some(header) = &self.header else { return Ok(()) };
+        storage.overwrite(&self.path, 0, &Header { info, made_by, ..header.clone() }.to_bytes()?)
+    }
+}

@@ -1,0 +1,50 @@
+//! How much stepping a pass does, and what that shows of its board.
+//!
+//! A board's *activity* is the time that one generation takes, where sweeping every cell takes 1. A fresh soup has an
+//! activity of 1, and ash of about 0.03. Only a pass measures it, and every choice that depends on how much moves is
+//! made from it: k, the depth of a group, and the number of threads.
+
+use crate::step::kernel::{Kernel, STEP};
+use serde::{Deserialize, Serialize};
+
+/// The deepest pass that only sweeps. Finding out what moves would cost it about as much as skipping could save.
+pub(crate) const DEEPEST_SWEPT: u64 = 64;
+
+/// The activity of a board on which nothing moves, since its rows are still handed from group to group.
+const IDLE_ACTIVITY: f64 = 0.01;
+
+/// The stepping that part of a pass has done, in words of 64 cells times generations. Efforts add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Effort {
+    /// All the words that were stepped, halos and padding included.
+    pub words_stepped: u64,
+    /// The words that were advanced where skipping was allowed, whether they were stepped or not.
+    words_covered: u64,
+    /// The time that advancing `words_covered` took, as the number of words that a sweep steps in that time.
+    cost: u64,
+}
+
+impl Effort {
+    pub fn add(&mut self, other: Self) {
+        self.words_stepped += other.words_stepped;
+        self.words_covered += other.words_covered;
+        self.cost += other.cost;
+    }
+
+    /// Records that `words` were advanced where skipping was allowed, in `share` of the time that sweeping them takes.
+    pub(super) fn cover(&mut self, words: u64, share: f64) {
+        self.words_covered += words;
+        self.cost += (share * words as f64) as u64;
+    }
+
+    /// Returns the board's activity, unless the pass could not skip and so cannot tell.
+    pub fn activity(self) -> Option<f64> {
+        (self.words_covered > 0)
+            .then(|| (IDLE_ACTIVITY + self.cost as f64 / self.words_covered as f64).min(1.0))
+    }
+}
+
+/// Returns the time that a pass takes to find out what moves, in sweeps. Its first step covers the board with patches.
+pub(crate) fn finding_sweeps(kernel: Kernel) -> f64 {
+    kernel.patch_price() * STEP as f64
+}
