@@ -29,3 +29,12 @@ pub(crate) fn shell_word(word: &OsStr) -> String {
         None => format!("$'{}'", word.as_bytes().escape_ascii()),
     }
 }
+
+/// Quotes the start of `text` for a message, so that it is short and safe to print.
+pub(crate) fn quote(text: &str) -> String {
+    if text.is_empty() {
+        return "nothing".into();
+    }
+    let start: String = text.chars().take(32).flat_map(char::escape_debug).collect();
+    format!("`{start}{}`", if text.chars().nth(32).is_some() { "…" } else { "" })
+}

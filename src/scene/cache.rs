@@ -2,6 +2,7 @@
 
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Region, Size};
+use crate::observe::picture::Picture;
 use crate::run::engine::Goal;
 use crate::store::board::{Board, BoardInfo};
 
@@ -71,4 +72,11 @@ impl Cache {
             self.wide = Some(before);
         }
     }
+}
+
+/// The exact pictures that have been taken as samples of one generation, by their corner, size and scale.
+#[derive(Default)]
+pub(super) struct Samples {
+    pub generation: u64,
+    pub pictures: std::collections::HashMap<(i64, i64, u64, u64, u64), Picture>,
 }

@@ -14,9 +14,7 @@ use crate::run::engine::{Goal, Progress, WorkLog, hashlife_obstacle};
 use crate::run::{Destination, Run, Settings, advance, advance_to};
 use crate::step::pass::Workspace;
 use crate::store::board::{Board, BoardCells, BoardInfo, light_cone};
-use cache::{Cache, CachedBoard};
-use pattern::{LonePattern, as_pattern};
-use sample::Samples;
+use cache::{Cache, CachedBoard, Samples};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -44,6 +42,17 @@ pub struct Scene {
     /// Whether the input is a large file that has not yet been searched for a lone pattern.
     may_hide_pattern: bool,
     samples: Samples,
+}
+
+/// A pattern on a bounded board that is otherwise empty. [`pattern`] has its methods.
+struct LonePattern {
+    /// The pattern's bounding box at the first generation.
+    bounds: Region,
+    /// The pattern alone on the infinite plane.
+    plane: Scene,
+    board: Region,
+    /// The last generation up to which the edges are known to make no difference.
+    clear_until: u64,
 }
 
 impl Scene {
@@ -98,25 +107,6 @@ impl Scene {
             return Ok(self.first().region());
         }
         Ok(self.reach(generation, None, 0)?.info().region())
-    }
-
-    /// If it is a pattern on a large board that is otherwise empty, a box that holds it at a generation. A
-    /// [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is known only after this.
-    ///
-    /// The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than a pattern.
-    pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
-        if self.may_hide_pattern {
-            if let Some(pattern) = as_pattern(self.input(), &self.settings)? {
-                let board = Board { cells: pattern.cells, ..self.input().clone() };
-                *self = Self::with_pattern(board, self.settings.clone(), false)?;
-            }
-            self.may_hide_pattern = false;
-        }
-        let Some(pattern) = &mut self.pattern else { return Ok(None) };
-        if pattern.stays_clear(generation)? {
-            return pattern.plane.bounds(generation).map(Some);
-        }
-        Ok(Some(self.occupied(generation, self.first().region())))
     }
 
     /// The exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to

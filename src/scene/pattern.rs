@@ -2,7 +2,7 @@
 //!
 //! Until it nears an edge it goes on as it would on the infinite plane, where its cost follows its cells.
 
-use super::Scene;
+use super::{LonePattern, Scene};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::geometry::{Edges, Point, Region};
 use crate::run::Settings;
@@ -20,7 +20,7 @@ const MOST_CELLS_SEARCHED: u128 = 1 << 35;
 const MOST_SPAN_BYTES: u64 = 4 << 20;
 
 /// A board of rows as spans, if it can be read through soon and has few live cells.
-pub(super) fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Board>> {
+fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Board>> {
     let info = board.info;
     if !matches!(board.cells, BoardCells::Dense(_))
         || info.background
@@ -45,13 +45,25 @@ pub(super) fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Bo
     }
 }
 
-pub(super) struct LonePattern {
-    /// Its bounding box at the first generation.
-    pub bounds: Region,
-    pub plane: Scene,
-    board: Region,
-    /// Up to this generation the edges are known to make no difference.
-    clear_until: u64,
+impl Scene {
+    /// Returns a box that holds the board's pattern at a generation, if the board is large and is otherwise empty.
+    ///
+    /// A [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is right only after this call.
+    /// The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than a pattern.
+    pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
+        if self.may_hide_pattern {
+            if let Some(pattern) = as_pattern(self.input(), &self.settings)? {
+                let board = Board { cells: pattern.cells, ..self.input().clone() };
+                *self = Self::with_pattern(board, self.settings.clone(), false)?;
+            }
+            self.may_hide_pattern = false;
+        }
+        let Some(pattern) = &mut self.pattern else { return Ok(None) };
+        if pattern.stays_clear(generation)? {
+            return pattern.plane.bounds(generation).map(Some);
+        }
+        Ok(Some(self.occupied(generation, self.first().region())))
+    }
 }
 
 impl LonePattern {

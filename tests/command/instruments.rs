@@ -175,7 +175,7 @@ fn plot_gives_twenty_files_their_own_colours_or_draws_their_mean() {
         folder.write(&format!("{file}.csv"), format!("generation,density\n0,0.5\n1,0.{file:02}\n"));
     }
     let svg = folder.run("rowlife plot *.csv -o -");
-    let lines = svg.lines().filter(|line| line.contains("stroke-width=\"2\""));
+    let lines = svg.lines().filter(|line| line.contains("stroke-width='2'"));
     let colours: std::collections::HashSet<_> =
         lines.map(|line| &line.split_once('#').unwrap().1[..6]).collect();
     assert_eq!(colours.len(), 20);
@@ -200,10 +200,12 @@ fn plot_draws_a_curve_for_each_file_and_names_a_bad_line() {
     };
     let clean = chart("clean.csv", "generation,density\n10,0.5\n2000,0.125\n");
     assert_eq!(
-        chart("us.csv", "Run 1, a soup,\r\n,\r\ngeneration,density\r\n10,50%\r\n\"2,000\",12.50%\r\n"),
+        chart("us.csv", "Run 1, a soup,\r\n,\r\ngeneration,density\r\n10,0.5\r\n\"2000\",0.125\r\n"),
         clean
     );
-    assert_eq!(chart("de.csv", "sep=;\ngeneration;density\n10;0,5\n2.000;1,25E-01\n;\n"), clean);
+    assert_eq!(chart("de.csv", "sep=;\ngeneration;density\n10;0,5\n2000;1,25E-01\n;\n"), clean);
+    folder.write("grouped.csv", "generation;density\n2.000;0,5\n");
+    folder.refuses("rowlife plot grouped.csv -o b.svg", 1, &["line 2", "thousands"]);
     folder.write("bad.csv", "generation,population,density\n0,1,0.5\n1,1,half\n");
     folder.refuses("rowlife plot bad.csv -o b.svg", 1, &["bad.csv", "line 3", "half"]);
 }

@@ -1,25 +1,24 @@
 //! Time against k, on logarithmic axes: what was measured, and the model that explains it.
 
-use super::Point;
+use super::Datum;
 use super::axis::Axis;
-use super::frame::Frame;
+use super::frame::{Frame, LABEL};
 use super::page::{Key, Page};
-use super::pen::{Drawn, GREY, INK, Nib, Pen, colours};
+use super::pen::{Colour, GREY, INK, Nib, Pen, colours, draw_text};
 use super::runs::{Model, Runs, Series, TimedRun};
 use crate::{Error, Result};
-use plotters::style::RGBColor;
 
-/// The line of I/O is followed until it is this many times below all else.
+/// The line of I/O is drawn until it is this many times lower than every other line.
 const DEPTH_BELOW: f64 = 2.0;
 
-/// One series, as lines.
+/// The lines of one series.
 struct Lines {
-    colour: RGBColor,
-    measured: Vec<Point>,
-    auto: Vec<Point>,
-    model: Vec<Point>,
-    io: Vec<Point>,
-    floor: Vec<Point>,
+    colour: Colour,
+    measured: Vec<Datum>,
+    auto: Vec<Datum>,
+    model: Vec<Datum>,
+    io: Vec<Datum>,
+    floor: Vec<Datum>,
 }
 
 pub fn draw(runs: &Runs, title: Option<&str>) -> Result<String> {
@@ -38,22 +37,20 @@ pub fn draw(runs: &Runs, title: Option<&str>) -> Result<String> {
         title: title.unwrap_or("Time against k").into(),
         details: runs.details.clone(),
         legend: legend(runs, &all),
-        body: (780, 540),
+        body: [780.0, 540.0],
     };
-    page.draw(|page, body| {
-        let frame = Frame::new(page, body, &axes, true)?;
-        let mut floors: Vec<&[Point]> = Vec::new();
-        for lines in &all {
-            if !floors.contains(&&lines.floor[..]) {
-                frame.draw(Pen(Nib::Broad, GREY), &lines.floor)?;
-                floors.push(&lines.floor);
-            }
+    let frame = Frame::new(axes, page.corner(), page.body);
+    let mut svg = frame.draw_axes(true);
+    for (index, lines) in all.iter().enumerate() {
+        if all[..index].iter().all(|earlier| earlier.floor != lines.floor) {
+            svg += &frame.draw(Pen(Nib::Broad, GREY), &lines.floor);
         }
-        all.iter().try_for_each(|lines| lines.draw(&frame, foot))
-    })
+    }
+    svg.extend(all.iter().map(|lines| lines.draw(&frame, foot)));
+    Ok(page.around(&svg))
 }
 
-/// It is labelled at powers of two.
+/// Returns the axis of k, labelled at powers of two.
 fn axis_of_k(runs: &Runs) -> Axis {
     let axis = Axis::holding("k, the generations in each pass", runs.all().map(|run| run.k), true)
         .padded(0.04, 0.04);
@@ -71,7 +68,7 @@ fn legend(runs: &Runs, all: &[Lines]) -> Vec<Key> {
         let name = if series.name.is_empty() { "measured" } else { &series.name };
         keys.push(Key::new(Pen(Nib::Beaded, lines.colour), name));
     }
-    keys.push(Key::remark(""));
+    keys.push(Key::default());
     let colour = if let [only] = all { only.colour } else { INK };
     let kinds = [
         (all.iter().any(|lines| !lines.auto.is_empty()), Pen(Nib::Diamonds, colour), "-k auto"),
@@ -87,7 +84,7 @@ fn legend(runs: &Runs, all: &[Lines]) -> Vec<Key> {
 }
 
 impl Lines {
-    fn new(series: &Series, runs: &Runs, colour: RGBColor) -> Self {
+    fn new(series: &Series, runs: &Runs, colour: Colour) -> Self {
         let measured = |run: &TimedRun| Some(run.seconds);
         let model = |series, part: fn(Model) -> f64| line(series, false, |run| run.model.map(part));
         // Series that compute alike share a floor.
@@ -102,33 +99,45 @@ impl Lines {
         }
     }
 
-    fn crossing(&self) -> Option<Point> {
+    fn crossing(&self) -> Option<Datum> {
         crossing(&self.io, |k| self.floor.iter().find(|point| point[0] == k).map(|point| point[1]))
     }
 
-    fn draw(&self, frame: &Frame<'_, '_>, foot: f64) -> Drawn {
-        let pen = |nib| Pen(nib, self.colour);
+    fn draw(&self, frame: &Frame, foot: f64) -> String {
         let above = self.io.iter().copied().take_while(|[_, seconds]| *seconds > foot);
-        let io: Vec<Point> = above.chain(crossing(&self.io, |_| Some(foot))).collect();
-        frame.draw(pen(Nib::Dotted), &io)?;
-        frame.draw(pen(Nib::Dashed), &self.model)?;
-        frame.draw(pen(Nib::Beaded), &self.measured)?;
-        frame.draw(pen(Nib::Diamonds), &self.auto)?;
-        let Some(point @ [k, _]) = self.crossing() else { return Ok(()) };
-        frame.draw(pen(Nib::Rings), &[point])?;
-        frame.write_below(&format!("k = {k:.0}"), point, self.colour)
+        let io: Vec<Datum> = above.chain(crossing(&self.io, |_| Some(foot))).collect();
+        let strokes = [
+            (Nib::Dotted, &io),
+            (Nib::Dashed, &self.model),
+            (Nib::Beaded, &self.measured),
+            (Nib::Diamonds, &self.auto),
+        ];
+        let mut svg = strokes.map(|(nib, points)| frame.draw(Pen(nib, self.colour), points)).concat();
+        if let Some(point @ [k, _]) = self.crossing() {
+            svg += &frame.draw(Pen(Nib::Rings, self.colour), &[point]);
+            // The label goes below and to the left, where a falling line is not.
+            svg += &draw_text(
+                &format!("k = {k:.0}"),
+                frame.pixel(point, [-2.0, 20.0]),
+                "end",
+                LABEL,
+                self.colour,
+            );
+        }
+        svg
     }
 }
 
-/// Some time against k, where it is above 0, of the runs that chose their own k or of the rest.
-fn line(series: &Series, is_auto: bool, seconds: impl Fn(&TimedRun) -> Option<f64>) -> Vec<Point> {
+/// Returns `seconds` against k where it is above 0, for the runs that chose their own k or for the others.
+fn line(series: &Series, is_auto: bool, seconds: impl Fn(&TimedRun) -> Option<f64>) -> Vec<Datum> {
     let runs = series.runs.iter().filter(|run| run.is_auto == is_auto);
     runs.filter_map(|run| Some([run.k, seconds(run).filter(|seconds| *seconds > 0.0)?])).collect()
 }
 
-/// Where a line first falls to a level, which may depend on k. Between its points it is straight on logarithmic axes.
-fn crossing(line: &[Point], level: impl Fn(f64) -> Option<f64>) -> Option<Point> {
-    line.array_windows().find_map(|[before, after]: &[Point; 2]| {
+/// Returns where a line first falls to a level, which may depend on k. Between its points a line is straight on
+/// logarithmic axes.
+fn crossing(line: &[Datum], level: impl Fn(f64) -> Option<f64>) -> Option<Datum> {
+    line.array_windows().find_map(|[before, after]: &[Datum; 2]| {
         let above = (before[1] / level(before[0])?).ln();
         let below = (level(after[0])? / after[1]).ln();
         let share = above / (above + below);

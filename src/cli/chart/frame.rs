@@ -1,70 +1,65 @@
-//! Two axes, and drawing between them.
+//! Two axes with their grid, and drawing between them.
 
-use super::Point;
+use super::Datum;
 use super::axis::Axis;
-use super::page::FONT;
-use super::pen::{Area, Drawn, INK, Pen, Pixel};
-use crate::base::escape::printable;
-use plotters::coord::CoordTranslate;
-use plotters::prelude::*;
-use plotters::style::text_anchor::{HPos, Pos, VPos};
+use super::pen::{INK, Nib, Pen, Pixel, draw_text};
 
-const GRID: RGBColor = RGBColor(232, 232, 232);
+const GRID: Pen = Pen(Nib::Hair, 0xE8E8E8);
 
-pub struct Frame<'a, 'b> {
-    page: &'a Area<'b>,
-    coordinates: Cartesian2d<Axis, Axis>,
+/// The pixels around the plotted area, which hold the axes' labels and titles.
+const LEFT: f64 = 92.0;
+const TOP: f64 = 12.0;
+const RIGHT: f64 = 34.0;
+const BOTTOM: f64 = 66.0;
+
+/// The size of the letters in labels.
+pub const LABEL: u32 = 14;
+
+pub struct Frame {
+    axes: [Axis; 2],
+    /// The pixels at which the two axes start, and at which they end.
+    start: Pixel,
+    end: Pixel,
 }
 
-impl<'a, 'b> Frame<'a, 'b> {
-    /// Draws the axes and their grid in an area of a page.
-    pub fn new(
-        page: &'a Area<'b>,
-        area: &Area<'_>,
-        [across, up]: &[Axis; 2],
-        has_uprights: bool,
-    ) -> Drawn<Self> {
-        let mut chart = ChartBuilder::on(area)
-            .margin(12)
-            .margin_right(34)
-            .x_label_area_size(54)
-            .y_label_area_size(80)
-            .build_cartesian_2d(across.clone(), up.clone())?;
-        let label_across = |value: &f64| across.label(*value);
-        let label_up = |value: &f64| up.label(*value);
-        let mut mesh = chart.configure_mesh();
-        mesh.bold_line_style(GRID).label_style((FONT, 17)).axis_desc_style((FONT, 19));
-        mesh.x_desc(&across.title).x_label_formatter(&label_across);
-        mesh.y_desc(&up.title).y_label_formatter(&label_up);
-        if !has_uprights {
-            mesh.disable_x_mesh();
+impl Frame {
+    /// Fits a frame and its labels in the rectangle of `size` whose top-left pixel is `corner`.
+    pub fn new(axes: [Axis; 2], [x, y]: Pixel, [width, height]: Pixel) -> Self {
+        Self { axes, start: [x + LEFT, y + height - BOTTOM], end: [x + width - RIGHT, y + TOP] }
+    }
+
+    /// Draws the axes and the grid.
+    pub fn draw_axes(&self, has_uprights: bool) -> String {
+        let Self { axes: [ref across, ref up], start: [left, bottom], end: [right, top] } = *self;
+        let mut svg = String::new();
+        for (value, label) in across.ticks() {
+            let x = self.along(0, value);
+            if has_uprights {
+                svg += &GRID.draw(&[[x, top], [x, bottom]]);
+            }
+            svg += &draw_text(&label, [x, bottom + 16.0], "middle", LABEL, INK);
         }
-        mesh.draw()?;
-        Ok(Self { page, coordinates: chart.as_coord_spec().clone() })
+        for (value, label) in up.ticks() {
+            let y = self.along(1, value);
+            svg += &GRID.draw(&[[left, y], [right, y]]);
+            svg += &draw_text(&label, [left - 8.0, y], "end", LABEL, INK);
+        }
+        svg += &Pen(Nib::Hair, INK).draw(&[[left, top], [left, bottom], [right, bottom]]);
+        svg += &draw_text(&across.title, [left.midpoint(right), bottom + 44.0], "middle", LABEL + 1, INK);
+        let title = draw_text(&up.title, [-top.midpoint(bottom), left - 72.0], "middle", LABEL + 1, INK);
+        svg + &format!("<g transform='rotate(-90)'>{title}</g>\n")
     }
 
-    pub fn draw(&self, pen: Pen, points: &[Point]) -> Drawn {
-        let mut pixels: Vec<Pixel> = points.iter().map(|point| self.pixel(*point)).collect();
-        pixels.dedup();
-        if pixels.is_empty() { Ok(()) } else { pen.draw(self.page, &pixels) }
+    pub fn draw(&self, pen: Pen, data: &[Datum]) -> String {
+        pen.draw(&Vec::from_iter(data.iter().map(|datum| self.pixel(*datum, [0.0, 0.0]))))
     }
 
-    pub fn write_above(&self, text: &str, point: Point) -> Drawn {
-        self.write(text, point, (0, -5), Pos::new(HPos::Center, VPos::Bottom), INK)
+    /// Returns the pixel that is `offset` from a datum.
+    pub fn pixel(&self, datum: Datum, offset: Pixel) -> Pixel {
+        [0, 1].map(|axis| self.along(axis, datum[axis]) + offset[axis])
     }
 
-    /// Below and to the left, where a falling line is not.
-    pub fn write_below(&self, text: &str, point: Point, colour: RGBColor) -> Drawn {
-        self.write(text, point, (-2, 12), Pos::new(HPos::Right, VPos::Top), colour)
-    }
-
-    fn write(&self, text: &str, point: Point, offset: Pixel, anchor: Pos, colour: RGBColor) -> Drawn {
-        let (x, y) = self.pixel(point);
-        let style = (FONT, 16).into_font().color(&colour).pos(anchor);
-        Ok(self.page.draw_text(&printable(text), &style, (x + offset.0, y + offset.1))?)
-    }
-
-    fn pixel(&self, [x, y]: Point) -> Pixel {
-        self.coordinates.translate(&(x, y))
+    fn along(&self, axis: usize, value: f64) -> f64 {
+        self.start[axis] + self.axes[axis].share(value).clamp(0.0, 1.0) * (self.end[axis] - self.start[axis])
     }
 }

@@ -1,29 +1,27 @@
-//! Colours, and the ways of drawing through some pixels.
+//! Colours, and the SVG for lines, marks and text.
 
-use plotters::coord::Shift;
-use plotters::element::{DashedPathElement, DottedPathElement};
-use plotters::prelude::*;
+use crate::base::escape::printable;
+use std::f64::consts::TAU;
 
-pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-pub type Drawn<T = ()> = Result<T, Box<dyn std::error::Error>>;
-pub type Pixel = (i32, i32);
+/// A place on the page: right and down, in pixels.
+pub type Pixel = [f64; 2];
 
-pub const INK: RGBColor = RGBColor(34, 34, 34);
-pub const GREY: RGBColor = RGBColor(100, 100, 100);
+/// Red, green and blue, as `0xRRGGBB`.
+pub type Colour = u32;
+
+pub const INK: Colour = 0x222222;
+pub const GREY: Colour = 0x646464;
 
 /// Okabe and Ito's colours, which stay distinct with any colour vision.
-#[rustfmt::skip]
-pub const COLOURS: [RGBColor; 7] = [
-    RGBColor(0, 114, 178), RGBColor(213, 94, 0), RGBColor(0, 158, 115), RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233), RGBColor(204, 121, 167), RGBColor(90, 90, 90),
-];
+pub const COLOURS: [Colour; 7] = [0x0072B2, 0xD55E00, 0x009E73, 0xE69F00, 0x56B4E9, 0xCC79A7, 0x5A5A5A];
 
-/// So many different colours. More than seven go round the hues, dark and light by turns.
-pub fn colours(count: usize) -> Vec<RGBColor> {
+/// Returns `count` different colours. More than seven go round the hues, dark and light by turns.
+pub fn colours(count: usize) -> Vec<Colour> {
     let hue = |place: usize| {
-        let lightness = if place.is_multiple_of(2) { 0.33 } else { 0.55 };
-        let (red, green, blue) = HSLColor(0.92 * place as f64 / count as f64, 0.7, lightness).rgb();
-        RGBColor(red, green, blue)
+        let middle = if place.is_multiple_of(2) { 85.0 } else { 140.0 };
+        let level =
+            |third: f64| middle + 75.0 * (TAU * (0.92 * place as f64 / count as f64 - third / 3.0)).cos();
+        u32::from_be_bytes([0, level(0.0) as u8, level(1.0) as u8, level(2.0) as u8])
     };
     if count <= COLOURS.len() { COLOURS[..count].to_vec() } else { (0..count).map(hue).collect() }
 }
@@ -37,56 +35,71 @@ pub enum Nib {
     Dotted,
     /// A wide, pale line.
     Broad,
+    /// A thin line, for axes and grids.
+    Hair,
     Rings,
     Diamonds,
     /// The inside of a polygon.
     Fill,
-    /// The same, pale.
+    /// The inside of a polygon, in a pale colour.
     Wash,
 }
 
 #[derive(Clone, Copy)]
-pub struct Pen(pub Nib, pub RGBColor);
+pub struct Pen(pub Nib, pub Colour);
 
 impl Pen {
-    pub fn draw(self, page: &Area<'_>, pixels: &[Pixel]) -> Drawn {
-        let Self(nib, colour) = self;
-        let path = pixels.to_vec();
-        let dot = move |pixel: Pixel, radius: i32| Circle::new(pixel, radius, colour.filled());
-        let diamond = |&(x, y): &Pixel| {
-            let corners = |reach: i32| vec![(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)];
-            page.draw(&Polygon::new(corners(10), WHITE.filled()))?;
-            page.draw(&Polygon::new(corners(8), colour.filled()))
+    /// Draws through `pixels`.
+    pub fn draw(self, pixels: &[Pixel]) -> String {
+        let colour = format!("#{:06x}", self.1);
+        let points: String = pixels.iter().map(|[x, y]| format!("{x:.1},{y:.1} ")).collect();
+        let line = |style| format!("<polyline points='{points}' fill='none' stroke='{colour}' {style}/>\n");
+        let area = |style| format!("<polygon points='{points}' fill='{colour}' {style}/>\n");
+        let marks = |path: &str, style: &str| -> String {
+            pixels.iter().map(|[x, y]| format!("<path d='M{x:.1} {y:.1}{path}' {style}/>\n")).collect()
         };
-        let ring = |pixel: &Pixel| page.draw(&Circle::new(*pixel, 7, colour.stroke_width(2)));
-        match nib {
-            Nib::Line if pixels.len() == 1 => page.draw(&dot(pixels[0], 3))?,
-            Nib::Line => page.draw(&PathElement::new(path, colour.stroke_width(2)))?,
-            Nib::Beaded => {
-                page.draw(&PathElement::new(path, colour.stroke_width(3)))?;
-                pixels.iter().try_for_each(|pixel| page.draw(&dot(*pixel, 5)))?;
+        let dots =
+            |width| marks("h0", &format!("stroke='{colour}' stroke-width='{width}' stroke-linecap='round'"));
+        match self.0 {
+            Nib::Line if pixels.len() == 1 => dots(6),
+            Nib::Line => line("stroke-width='2'"),
+            Nib::Beaded => line("stroke-width='3'") + &dots(10),
+            Nib::Dashed => line("stroke-width='2' stroke-dasharray='10 6'"),
+            Nib::Dotted => line("stroke-width='2.5' stroke-dasharray='0 7' stroke-linecap='round'"),
+            Nib::Broad => line("stroke-width='5' opacity='0.35'"),
+            Nib::Hair => line(""),
+            Nib::Rings => marks(
+                "m-7 0a7 7 0 0 0 14 0a7 7 0 0 0-14 0",
+                &format!("fill='none' stroke='{colour}' stroke-width='2'"),
+            ),
+            Nib::Diamonds => {
+                marks("m-9 0l9-9 9 9-9 9z", &format!("fill='{colour}' stroke='white' stroke-width='1.5'"))
             }
-            Nib::Dashed => page.draw(&DashedPathElement::new(path, 10, 6, colour.stroke_width(2)))?,
-            Nib::Dotted => page.draw(&DottedPathElement::new(path, 0, 7, move |pixel| dot(pixel, 1)))?,
-            Nib::Broad => page.draw(&PathElement::new(path, colour.mix(0.35).stroke_width(5)))?,
-            Nib::Rings => pixels.iter().try_for_each(ring)?,
-            Nib::Diamonds => pixels.iter().try_for_each(diamond)?,
-            Nib::Fill => page.draw(&Polygon::new(path, colour.filled()))?,
-            Nib::Wash => page.draw(&Polygon::new(path, colour.mix(0.25).filled()))?,
+            Nib::Fill => area(""),
+            Nib::Wash => area("opacity='0.25'"),
         }
-        Ok(())
     }
 
-    /// Draws a little of its work, for a legend.
-    pub fn draw_sample(self, page: &Area<'_>, (x, y): Pixel) -> Drawn {
-        let ends = [(x - 13, y), (x + 13, y)];
+    /// Draws a sample of the pen's work around a pixel, for a legend.
+    pub fn draw_sample(self, [x, y]: Pixel) -> String {
+        let ends = [[x - 13.0, y], [x + 13.0, y]];
         match self.0 {
-            Nib::Line | Nib::Dashed | Nib::Dotted | Nib::Broad => self.draw(page, &ends),
-            Nib::Beaded => Self(Nib::Line, self.1).draw(page, &ends).and(self.draw(page, &[(x, y)])),
-            Nib::Rings | Nib::Diamonds => self.draw(page, &[(x, y)]),
-            Nib::Fill | Nib::Wash => {
-                self.draw(page, &[(x - 10, y - 7), (x + 10, y - 7), (x + 10, y + 7), (x - 10, y + 7)])
-            }
+            Nib::Beaded => Self(Nib::Line, self.1).draw(&ends) + &self.draw(&[[x, y]]),
+            Nib::Rings | Nib::Diamonds => self.draw(&[[x, y]]),
+            Nib::Fill | Nib::Wash => self.draw(&rectangle([x - 10.0, y - 7.0], [x + 10.0, y + 7.0])),
+            _ => self.draw(&ends),
         }
     }
+}
+
+/// Returns the four corners of the rectangle that has two opposite corners.
+pub fn rectangle([left, top]: [f64; 2], [right, bottom]: [f64; 2]) -> [[f64; 2]; 4] {
+    [[left, top], [right, top], [right, bottom], [left, bottom]]
+}
+
+/// Writes text that is centred on a pixel from top to bottom. `anchor` is `start`, `middle` or `end`.
+pub fn draw_text(text: &str, [x, y]: Pixel, anchor: &str, size: u32, colour: Colour) -> String {
+    let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let style = format!("text-anchor='{anchor}' font-size='{size}' fill='#{colour:06x}'");
+    format!("<text x='{x:.1}' y='{y:.1}' dy='0.35em' {style}>{text}</text>\n")
 }

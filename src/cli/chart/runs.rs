@@ -1,6 +1,6 @@
 //! The runs in the file that `bench --csv` writes.
 
-use super::table::Table;
+use super::table::CsvTable;
 use crate::Result;
 use crate::cli::print::{counted, grouped, metric};
 
@@ -8,18 +8,18 @@ use crate::cli::print::{counted, grouped, metric};
 const PHASES: [&str; 5] =
     ["compute_seconds", "decode_seconds", "encode_seconds", "read_wait_seconds", "write_wait_seconds"];
 
-/// All are of one board.
+/// The runs of one benchmark, which are all of one board.
 pub struct Runs {
-    /// What they have in common, in a few lines.
+    /// A few lines that say what the runs have in common.
     pub details: Vec<String>,
     pub series: Vec<Series>,
 }
 
 /// Runs that differ only in k.
 pub struct Series {
-    /// What sets it apart from the others, which is nothing if there are none.
+    /// The settings that set the series apart from the others. It is empty if there are no others.
     pub name: String,
-    /// By rising k, and then any that chose its own.
+    /// The runs by rising k, and then any that chose its own k.
     pub runs: Vec<TimedRun>,
     way: Way,
 }
@@ -28,9 +28,9 @@ pub struct TimedRun {
     pub k: f64,
     pub is_auto: bool,
     pub seconds: f64,
-    /// Computing, decoding, encoding, waiting to read and waiting to write.
+    /// The seconds of computing, decoding, encoding, waiting to read and waiting to write.
     pub phases: Vec<f64>,
-    /// A file may have none.
+    /// The predicted times, if the file has them.
     pub model: Option<Model>,
 }
 
@@ -42,19 +42,19 @@ pub struct Model {
     pub compute: f64,
 }
 
-/// In words: the codec, the method, the limit, the kernel and the threads.
+/// The codec, the I/O method, the I/O limit, the kernel and the threads, in words.
 type Way = [String; 5];
 
 impl Runs {
-    pub fn are_in(table: &Table) -> bool {
+    pub fn are_in(table: &CsvTable) -> bool {
         table.find("k").is_some() && table.find("seconds").is_some()
     }
 
-    pub fn read(mut table: Table) -> Result<Self> {
+    pub fn read(mut table: CsvTable) -> Result<Self> {
         let mut series: Vec<Series> = Vec::new();
         let mut first: Option<(String, String)> = None;
         while table.next_row()? {
-            let row = Row(&table);
+            let row = BenchRow(&table);
             let work = row.work()?;
             if first.get_or_insert_with(|| (work.clone(), row.optional_text("machine"))).0 != work {
                 return Err(table.fault(format!("a chart is of one board, but this also has: {work}")));
@@ -87,7 +87,7 @@ impl Runs {
 }
 
 impl Series {
-    /// Whether two have the same kernel and threads.
+    /// Whether two series have the same kernel and threads.
     pub fn computes_like(&self, other: &Self) -> bool {
         self.way[3..] == other.way[3..]
     }
@@ -97,10 +97,10 @@ fn listed<'a>(parts: impl IntoIterator<Item = &'a String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).cloned().collect::<Vec<_>>().join(", ")
 }
 
-/// The current row of a table. What is optional was not written by every release.
-struct Row<'a>(&'a Table);
+/// The current row of a table. The columns that are read as optional were not written by every release.
+struct BenchRow<'a>(&'a CsvTable);
 
-impl Row<'_> {
+impl BenchRow<'_> {
     fn work(&self) -> Result<String> {
         let size = format!("{} × {}", grouped(self.count("width")?), grouped(self.count("height")?));
         let generations =
@@ -128,7 +128,7 @@ impl Row<'_> {
         let io = self.optional_number("predicted_io_seconds")?;
         let compute = self.optional_number("predicted_compute_seconds")?;
         Ok(TimedRun {
-            k: self.number("k")?.max(1.0),
+            k: self.count("k")?.max(1) as f64,
             is_auto: self.is_auto()?,
             seconds: self.number("seconds")?,
             phases: PHASES.iter().map(|title| self.number(title)).collect::<Result<_>>()?,
@@ -158,6 +158,6 @@ impl Row<'_> {
     }
 
     fn count(&self, title: &str) -> Result<u64> {
-        Ok(self.number(title)? as u64)
+        Ok(self.0.count(self.0.column(title, "bench")?)? as u64)
     }
 }

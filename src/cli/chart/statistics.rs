@@ -1,8 +1,8 @@
 //! The points in the files that `--stats` writes, in memory that does not grow with their length.
 
-use super::Point;
+use super::Datum;
 use super::axis::Axis;
-use super::table::Table;
+use super::table::CsvTable;
 use crate::{Error, Result};
 use std::collections::HashMap;
 
@@ -15,13 +15,13 @@ const COLUMNS: f64 = 8192.0;
 /// A mean is taken at the rows whose numbers have at most this many significant bits.
 const MEAN_BITS: u32 = 12;
 
-/// What is drawn against the generation.
+/// A quantity that is drawn against the generation.
 pub struct Quantity {
     column: &'static str,
-    /// The options that make that column.
+    /// The options that write the column.
     maker: &'static str,
-    /// Whether it is unknown at a run's first generation.
-    may_be_empty: bool,
+    /// Whether the quantity is a count of changed cells, which is empty at a run's first generation.
+    counts_changes: bool,
     pub label: &'static str,
     pub title: &'static str,
 }
@@ -29,7 +29,7 @@ pub struct Quantity {
 pub const DENSITY: Quantity = Quantity {
     column: "density",
     maker: "--stats or bench",
-    may_be_empty: false,
+    counts_changes: false,
     label: "density",
     title: "Density by generation",
 };
@@ -37,29 +37,29 @@ pub const DENSITY: Quantity = Quantity {
 pub const ACTIVITY: Quantity = Quantity {
     column: "changed",
     maker: "--stats with --activity",
-    may_be_empty: true,
+    counts_changes: true,
     label: "cells changed",
     title: "Activity by generation",
 };
 
-/// What several files have at one generation.
+/// The mean and the standard deviation of several files at one generation.
 pub struct Spread {
     pub generation: f64,
     pub mean: f64,
     pub deviation: f64,
 }
 
-/// Of several files.
+/// The mean of several files.
 pub struct Mean {
-    /// In order, at generations that every file has.
+    /// The spreads at the generations that every file has, in order.
     pub spreads: Vec<Spread>,
     pub files: usize,
     /// Whether some generations are left out, since a file lacks them.
     pub is_partial: bool,
 }
 
-/// The points of a file that the axes can show, in order.
-pub fn curve(mut table: Table, quantity: &Quantity, is_log: [bool; 2]) -> Result<Vec<Point>> {
+/// Reads the points of a file that the axes can show, in order.
+pub fn curve(mut table: CsvTable, quantity: &Quantity, is_log: [bool; 2]) -> Result<Vec<Datum>> {
     let mut points = Vec::new();
     read(&mut table, quantity, |point| {
         if can_show(point, is_log) {
@@ -75,9 +75,9 @@ pub fn curve(mut table: Table, quantity: &Quantity, is_log: [bool; 2]) -> Result
     if points.is_empty() { Err(table.fault("it has no points that these axes can show")) } else { Ok(points) }
 }
 
-/// The mean of two or more files, where the axes can show it.
+/// Reads the mean of two or more files, where the axes can show it.
 pub fn mean(
-    tables: impl Iterator<Item = Result<Table>>,
+    tables: impl Iterator<Item = Result<CsvTable>>,
     quantity: &Quantity,
     is_log: [bool; 2],
 ) -> Result<Mean> {
@@ -121,9 +121,10 @@ impl Spread {
     }
 }
 
-/// Of the points in one of so many columns, only the ends and the extremes can be seen.
-pub fn visible(points: &[Point], across: &Axis, columns: f64) -> Vec<Point> {
-    let column = |[x, _]: &Point| (columns * across.share(*x)) as i64;
+/// Thins `points` to those that can be seen if the axis has `columns` columns: the first, last, lowest and highest in
+/// each.
+pub fn visible(points: &[Datum], across: &Axis, columns: f64) -> Vec<Datum> {
+    let column = |[x, _]: &Datum| (columns * across.share(*x)) as i64;
     let mut seen = Vec::new();
     for points in points.chunk_by(|a, b| column(a) == column(b)) {
         let by_height = |a: &usize, b: &usize| points[*a][1].total_cmp(&points[*b][1]);
@@ -137,18 +138,19 @@ pub fn visible(points: &[Point], across: &Axis, columns: f64) -> Vec<Point> {
     seen
 }
 
-fn read(table: &mut Table, quantity: &Quantity, mut take: impl FnMut(Point)) -> Result<()> {
+fn read(table: &mut CsvTable, quantity: &Quantity, mut take: impl FnMut(Datum)) -> Result<()> {
     let across = table.column("generation", quantity.maker)?;
     let up = table.column(quantity.column, quantity.maker)?;
     while table.next_row()? {
-        if !(quantity.may_be_empty && table.text(up).is_empty()) {
-            take([table.number(across)?, table.number(up)?]);
+        if !(quantity.counts_changes && table.text(up).is_empty()) {
+            let value = if quantity.counts_changes { table.count(up)? } else { table.number(up)? };
+            take([table.count(across)?, value]);
         }
     }
     Ok(())
 }
 
-fn can_show(point: Point, is_log: [bool; 2]) -> bool {
+fn can_show(point: Datum, is_log: [bool; 2]) -> bool {
     (0..2).all(|axis| point[axis] > 0.0 || !is_log[axis])
 }
 
@@ -158,7 +160,8 @@ mod tests {
     use std::io::Cursor;
 
     fn mean_of(files: &[&str]) -> Mean {
-        let table = |rows: &&str| Table::new("a".into(), Cursor::new(format!("generation,density\n{rows}")));
+        let table =
+            |rows: &&str| CsvTable::new("a".into(), Cursor::new(format!("generation,density\n{rows}")));
         mean(files.iter().map(table), &DENSITY, [false, true]).unwrap()
     }
 

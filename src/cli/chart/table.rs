@@ -1,6 +1,5 @@
 //! Reading a CSV file, which may have been through a spreadsheet.
 
-use super::numbers::Notation;
 use crate::cli::options::is_pipe;
 use crate::cli::print::tell;
 use crate::store::format::decode_text;
@@ -13,22 +12,23 @@ use std::path::Path;
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// The row of titles has one of these.
+/// The columns of which the row of titles must have one.
 const KNOWN_TITLES: [&str; 2] = ["generation", "k"];
 
-/// The bytes in which that row is looked for.
+/// The bytes at the start of a file in which the row of titles is looked for.
 const HEAD: u64 = 64 << 10;
 
-/// It is read a row at a time.
-pub struct Table {
+/// A CSV file that is read a row at a time.
+pub struct CsvTable {
     name: String,
     reader: csv::Reader<Box<dyn Read>>,
-    notation: Notation,
+    /// Whether the fields are not separated by commas, so that a comma in a number is its decimal point.
+    has_decimal_commas: bool,
     titles: Vec<String>,
     row: ByteRecord,
 }
 
-impl Table {
+impl CsvTable {
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         if is_pipe(path) {
@@ -38,7 +38,7 @@ impl Table {
         Self::new(name, file)
     }
 
-    /// Reads the titles.
+    /// Opens a table, and reads its row of titles.
     pub fn new(name: String, file: impl Read + Send + 'static) -> Result<Self> {
         let (head, rest) = split_head(file).map_err(|cause| Error::data(format!("{name}: {cause}")))?;
         let text = String::from_utf8_lossy(&head).into_owned();
@@ -61,8 +61,8 @@ impl Table {
         let mut builder = csv::ReaderBuilder::new();
         let reader =
             builder.delimiter(separator.as_bytes()[0]).flexible(true).has_headers(false).from_reader(whole);
-        let notation = Notation::of(&text, separator);
-        let mut table = Self { name, reader, notation, titles: Vec::new(), row: ByteRecord::new() };
+        let has_decimal_commas = separator != ",";
+        let mut table = Self { name, reader, has_decimal_commas, titles: Vec::new(), row: ByteRecord::new() };
         while table.next_row()? {
             table.titles = (0..table.row.len()).map(|column| table.text(column)).collect();
             if above == 0 || table.titles.iter().any(|title| is_known(title)) {
@@ -76,7 +76,7 @@ impl Table {
         self.titles.iter().position(|own| own.eq_ignore_ascii_case(title))
     }
 
-    /// A column that must be there, as it is in a file from `maker`.
+    /// Finds a column that must be there, as it is in a file from `maker`.
     pub fn column(&self, title: &str, maker: &str) -> Result<usize> {
         self.find(title)
             .ok_or_else(|| self.fault(format!("it has no column `{title}`; is it a file from {maker}?")))
@@ -96,15 +96,27 @@ impl Table {
         String::from_utf8_lossy(self.row.get(column).unwrap_or_default()).trim().into()
     }
 
-    /// It is finite, and not negative.
+    /// Reads a number, which must be finite and not negative.
     pub fn number(&self, column: usize) -> Result<f64> {
         let fields = self.titles.len();
-        let number = self.notation.read(&self.text(column));
-        let sound = number.filter(|number| number.is_finite() && *number >= 0.0 && self.row.len() == fields);
-        sound.ok_or_else(|| self.unexpected(column, format!("{fields} fields with a number here")))
+        let text =
+            if self.has_decimal_commas { self.text(column).replace(',', ".") } else { self.text(column) };
+        let sound = text
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite() && *number >= 0.0 && self.row.len() == fields);
+        sound.ok_or_else(|| self.unexpected(column, format!("{fields} fields with a plain number here")))
     }
 
-    /// Of a column that may be missing, or a field that may be empty.
+    /// Reads a count. It refuses `2.000` and `2,000`, which are two thousand in one country and two in another.
+    pub fn count(&self, column: usize) -> Result<f64> {
+        if self.text(column).rsplit_once(['.', ',']).is_some_and(|(_, digits)| digits.len() == 3) {
+            return Err(self.unexpected(column, "a count with no separator between its thousands"));
+        }
+        self.number(column)
+    }
+
+    /// Reads a number from a column that may be missing, or from a field that may be empty.
     pub fn optional_number(&self, column: Option<usize>) -> Result<Option<f64>> {
         column.filter(|column| !self.text(*column).is_empty()).map(|column| self.number(column)).transpose()
     }
@@ -120,7 +132,7 @@ impl Table {
     }
 }
 
-/// The start of a file's text, and the rest.
+/// Returns the start of a file's text, and a reader of the rest.
 fn split_head(file: impl Read + Send + 'static) -> io::Result<(Vec<u8>, impl Read)> {
     let mut text = decode_text(file)?;
     let mut head = Vec::new();

@@ -1,8 +1,7 @@
 //! `rowlife census`
 
 use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, is_pipe};
-use crate::cli::print::{ProgressDisplay, SmallOutput, json, objects, sheet};
-use crate::cli::signals::with_files;
+use crate::cli::print::{SmallOutput, json, objects, sheet, with_progress};
 use crate::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
 
@@ -56,12 +55,8 @@ impl CensusArgs {
 
         let run =
             self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
-        let (run, display) = ProgressDisplay::attach(
-            self.method.apply(run).with(self.region, Run::region),
-            self.reporting.quiet,
-        );
-        let census = with_files(|| run.census(self.max_period))?;
-        drop(display);
+        let run = self.method.apply(run).with(self.region, Run::region);
+        let census = with_progress(run, self.reporting.quiet, |run| run.census(self.max_period))?;
 
         let mut outputs = Vec::new();
         if let Some(file) = csv {

@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::cli::options::{InputOptions, OutputOptions, ReportOptions, ResourceOptions};
-use crate::cli::print::{ProgressDisplay, json, labelled};
-use crate::cli::signals::with_files;
+use crate::cli::print::{json, labelled, with_progress};
 use std::path::PathBuf;
 
 /// Count the cells in which two boards differ
@@ -38,9 +37,7 @@ impl DiffArgs {
         let output = self.output.as_deref();
         let run = self.writing.apply(self.resources.run(self.reading.input(Some(&self.first))?), output)?;
         let other = self.reading.input(Some(&self.second))?;
-        let (run, display) = ProgressDisplay::attach(run, self.reporting.quiet);
-        let difference = with_files(|| run.diff(&other))?;
-        drop(display);
+        let difference = with_progress(run, self.reporting.quiet, |run| run.diff(&other))?;
 
         let text = if self.reporting.json {
             json(&difference)?

@@ -2,7 +2,7 @@
 
 use crate::cli::chart::curves::Curves;
 use crate::cli::chart::statistics::{self, ACTIVITY, DENSITY};
-use crate::cli::chart::{Runs, Table, depths, phases};
+use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::print::{SmallOutput, tell};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
@@ -53,7 +53,7 @@ impl PlotArgs {
         SmallOutput::check_is_svg(&self.output, "a plot")?;
         let inputs: Vec<&Path> = self.inputs.iter().map(PathBuf::as_path).collect();
         let file = SmallOutput::reserve(&self.output, self.force, &inputs)?;
-        let first = Table::open(inputs[0])?;
+        let first = CsvTable::open(inputs[0])?;
         let svg = if self.phases || Runs::are_in(&first) {
             self.draw_runs(first)?
         } else {
@@ -62,7 +62,7 @@ impl PlotArgs {
         file.write(svg.as_bytes())
     }
 
-    fn draw_runs(&self, table: Table) -> Result<String> {
+    fn draw_runs(&self, table: CsvTable) -> Result<String> {
         if self.inputs.len() > 1 {
             return Err(Error::usage("a file from bench is drawn alone; give only one"));
         } else if self.activity || self.mean {
@@ -70,12 +70,13 @@ impl PlotArgs {
                 "--activity and --mean are for files from --stats, and this is from bench",
             ));
         }
-        let draw = if self.phases { phases::draw } else { depths::draw };
-        draw(&Runs::read(table)?, self.title.as_deref())
+        let runs = Runs::read(table)?;
+        let title = self.title.as_deref();
+        if self.phases { Ok(phases::draw(&runs, title)) } else { depths::draw(&runs, title) }
     }
 
-    fn draw_statistics(&self, first: Table) -> Result<String> {
-        let tables = [Ok(first)].into_iter().chain(self.inputs[1..].iter().map(|path| Table::open(path)));
+    fn draw_statistics(&self, first: CsvTable) -> Result<String> {
+        let tables = [Ok(first)].into_iter().chain(self.inputs[1..].iter().map(|path| CsvTable::open(path)));
         let quantity = if self.activity { ACTIVITY } else { DENSITY };
         let is_log = [self.log || self.log_x, self.log || self.log_y];
         let chart = Curves {
@@ -87,7 +88,7 @@ impl PlotArgs {
             let curves = self.inputs.iter().zip(tables);
             let curves = curves
                 .map(|(path, table)| Ok((self.name(path), statistics::curve(table?, &quantity, is_log)?)));
-            return chart.draw_each(&curves.collect::<Result<Vec<_>>>()?);
+            return Ok(chart.draw_each(&curves.collect::<Result<Vec<_>>>()?));
         } else if self.inputs.len() < 2 {
             return Err(Error::usage("--mean needs at least two files"));
         }
@@ -95,7 +96,7 @@ impl PlotArgs {
         if mean.is_partial {
             tell("note: the files have different generations, and the mean is of those that all have");
         }
-        chart.draw_mean(&mean)
+        Ok(chart.draw_mean(&mean))
     }
 
     /// A file's name, or its path if another has that name.

@@ -112,11 +112,9 @@ impl RunArgs {
 
     #[cfg(feature = "mpi")]
     fn execute_on_ranks(&self, run: Run) -> Result<()> {
-        let (run, display) = crate::cli::print::ProgressDisplay::attach(run, self.reporting.quiet);
-        let report = crate::cli::signals::with_files(|| {
-            run.execute_on_ranks(|error| crate::cli::print::complain(error).into())
-        })?;
-        drop(display);
+        use crate::cli::print::{complain, with_progress};
+        let execute = |run: &Run| run.execute_on_ranks(|error| complain(error).into());
+        let report = with_progress(run, self.reporting.quiet, execute)?;
         report.map_or(Ok(()), |report| self.reporting.print(&report, self.piped_stats(), Detail::Run))
     }
 

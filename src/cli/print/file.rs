@@ -1,45 +1,70 @@
-//! Writing a chart, a table or a picture.
+//! Writing a small output, such as a chart, a table or a picture. A file appears whole or not at all.
 
 use super::streams::write_out;
+use crate::base::error::{Error, Result, Within, reject_if};
+use crate::base::message::say;
 use crate::cli::options::is_pipe;
-use crate::store::storage::AtomicFile;
-use crate::{Error, Result};
-use std::path::Path;
+use crate::store::storage::{Storage, folder_of, is_same_path, through_link};
+use std::io;
+use std::path::{Path, PathBuf};
+use tempfile::{NamedTempFile, TempPath};
 
-/// A small output, such as a chart.
+/// A small output that may be written. Until it is, nothing of it is on the disk.
 pub enum SmallOutput {
     Stdout,
-    File(AtomicFile),
+    File { path: PathBuf, force: bool },
 }
 
 impl SmallOutput {
-    /// Fails now, before the work, if it could not be written afterwards, or is one of the command's `others`.
+    /// Fails now, before the work, if `path` could not be written afterwards or is one of the command's `others`.
     pub fn reserve(path: &Path, force: bool, others: &[&Path]) -> Result<Self> {
         if is_pipe(path) {
-            Ok(Self::Stdout)
-        } else {
-            AtomicFile::reserve(path, force, others).map(Self::File)
+            return Ok(Self::Stdout);
         }
+        let target = through_link(path);
+        if let Some(other) = others.iter().find(|other| is_same_path(&through_link(other), &target)) {
+            let cause = format!("it is the same file as {}; choose another name", other.display());
+            return Err(Error::refused(cause)).cannot("write", path);
+        }
+        temporary_file(&target, force).cannot("write", &target)?;
+        Storage::default().sync_name(&target)?;
+        Ok(Self::File { path: target, force })
     }
 
-    /// Refuses a name that promises another format than that of `what`.
+    /// Refuses a name that promises another format than SVG. `what` names the picture in the message.
     pub fn check_is_svg(path: &Path, what: &str) -> Result<()> {
-        if is_pipe(path) || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-            return Ok(());
-        }
-        Err(Error::usage(format!("{what} is SVG, so {} should end in .svg", path.display())))
+        let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+        reject_if!(!is_svg && !is_pipe(path), "{what} is SVG, so " (path.display()) " should end in .svg");
+        Ok(())
     }
 
-    /// Writes some outputs. One for standard output goes last, since its reader may end the command.
+    /// Writes several outputs. One for standard output goes last, since its reader may end the command.
     pub fn write_all(mut outputs: Vec<(Self, Vec<u8>)>) -> Result<()> {
         outputs.sort_by_key(|(output, _)| matches!(output, Self::Stdout));
         outputs.into_iter().try_for_each(|(output, bytes)| output.write(&bytes))
     }
 
     pub fn write(self, bytes: &[u8]) -> Result<()> {
-        match self {
-            Self::Stdout => write_out(bytes),
-            Self::File(file) => file.write(bytes),
-        }
+        let Self::File { path, force } = self else { return write_out(bytes) };
+        Storage::default().replace_through(
+            &temporary_file(&path, force).cannot("write", &path)?,
+            &path,
+            bytes,
+        )
     }
+}
+
+/// Makes an empty file beside `path`, if `path` is free or may be replaced.
+fn temporary_file(path: &Path, force: bool) -> Result<TempPath> {
+    match path.symlink_metadata() {
+        Ok(old) if force && old.is_file() => {}
+        Ok(_) => {
+            return Err(Error::already_exists(say!["it already exists"; "give " Force " to replace a file"]));
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(error) => return Err(error.into()),
+    }
+    // The full error would name the temporary file.
+    let file = NamedTempFile::new_in(folder_of(path)).map_err(|error| io::Error::from(error.kind()))?;
+    Ok(file.into_temp_path())
 }

@@ -2,6 +2,7 @@
 
 use super::streams::tell;
 use super::units::{metric, seconds};
+use crate::cli::signals::with_files;
 use crate::{Progress, Run};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -54,6 +55,12 @@ impl ProgressDisplay {
         };
         (run.on_progress(listener), display)
     }
+}
+
+/// Does `work` with a run while its progress is on display. A signal then leaves the work time to save or remove its files.
+pub fn with_progress<T>(run: Run, is_quiet: bool, work: impl FnOnce(&Run) -> T) -> T {
+    let (run, _display) = ProgressDisplay::attach(run, is_quiet);
+    with_files(|| work(&run))
 }
 
 impl Drop for ProgressDisplay {

@@ -1,10 +1,9 @@
 //! A report, for people.
 
-use super::progress::ProgressDisplay;
+use super::progress::with_progress;
 use super::streams::{json, print, tell, tell_notes};
 use super::units::{bytes, counted, labelled, memory, metric, seconds};
 use crate::cli::options::{ReportOptions, is_pipe};
-use crate::cli::signals::with_files;
 use crate::{Edges, Engine, Report, Result, Run};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
@@ -26,10 +25,7 @@ pub enum Detail {
 impl ReportOptions {
     /// Executes a run with its progress on display, and prints its report.
     pub fn execute(&self, run: Run, output: Option<&Path>, detail: Detail) -> Result<()> {
-        let (run, display) = ProgressDisplay::attach(run, self.quiet);
-        let report = with_files(|| run.execute())?;
-        drop(display);
-        self.print(&report, output, detail)
+        self.print(&with_progress(run, self.quiet, Run::execute)?, output, detail)
     }
 
     pub fn print(&self, report: &Report, output: Option<&Path>, detail: Detail) -> Result<()> {

@@ -2,12 +2,13 @@
 
 use super::objects::{share, total};
 use super::units::grouped;
+use crate::cli::chart::document;
 use crate::{Census, ObjectCount, ObjectKind};
 
 const COLUMNS: usize = 7;
 const MOST_CARDS: usize = 200 * COLUMNS;
 
-/// In pixels.
+/// The sheet's distances, in pixels.
 const MARGIN: usize = 16;
 const HEADING: usize = 72;
 const CARD_WIDTH: usize = 136;
@@ -17,7 +18,7 @@ const PICTURE: usize = 104;
 /// A picture is at least this many cells across, so that most objects are drawn to one scale.
 const FEWEST_CELLS: i64 = 8;
 
-/// The letters that fit across a card.
+/// The number of letters that fit across a card.
 const LONGEST_LABEL: usize = 22;
 
 fn colour(kind: ObjectKind) -> &'static str {
@@ -33,18 +34,14 @@ pub fn draw(census: &Census) -> String {
     let width = 2 * MARGIN + COLUMNS * CARD_WIDTH;
     let height = HEADING + shown.len().div_ceil(COLUMNS) * CARD_HEIGHT + MARGIN;
     let total = total(census);
-    let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' viewBox='0 0 {width} {height}' \
-         font-family='sans-serif' font-size='12' fill='#222222'>\n<rect width='100%' height='100%' fill='white'/>\n"
-    );
-    svg += &heading(census, shown.len(), width);
+    let mut svg = heading(census, shown.len(), width);
     for (number, object) in shown.iter().enumerate() {
         let x = MARGIN + number % COLUMNS * CARD_WIDTH + CARD_WIDTH / 2;
         let y = HEADING + number / COLUMNS * CARD_HEIGHT;
         svg +=
             &format!("<g transform='translate({x} {y})' text-anchor='middle'>{}</g>\n", card(object, total));
     }
-    svg + "</svg>\n"
+    document(width, height, &svg)
 }
 
 fn heading(census: &Census, shown: usize, width: usize) -> String {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 /// Whether a format's layout can be worked out again without the file's header, which may be torn.
 pub(super) fn can_overwrite(format: Format) -> bool {
-    matches!(format.kind, Kind::Board | Kind::Raw | Kind::Bits)
+    format.kind == Kind::Board || format.kind.is_headerless()
 }
 
 /// Refuses a file that the user has protected, or could not change.

@@ -7,6 +7,7 @@ mod bands;
 mod patches;
 
 use super::Scene;
+use super::cache::Samples;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Region, Size, overlap};
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
@@ -19,13 +20,6 @@ const SLOWEST_BAND: f64 = 0.005;
 
 /// All are forgotten when there are this many.
 const MOST_SAMPLES: usize = 1 << 13;
-
-/// Those of one generation, by their corner, size and scale.
-#[derive(Default)]
-pub(super) struct Samples {
-    generation: u64,
-    pictures: HashMap<(i64, i64, u64, u64, u64), Picture>,
-}
 
 impl Scene {
     /// An estimate of a picture, from as many evenly spread samples as take about `seconds`, and at least one. It has

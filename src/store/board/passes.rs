@@ -1,19 +1,22 @@
 //! Passes that only read a board: to copy it, to summarise it, or to sample its activity.
 
 use super::Board;
+use super::cone::light_cone;
 use super::context::Context;
 use crate::base::error::Result;
+use crate::base::geometry::{Region, Size};
 use crate::base::meter::Phase;
 use crate::step::pass::{DEEPEST_SWEPT, Measures, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::{Delivery, RowSink, Summary};
 use std::ops::Range;
 
-/// The pass that samples a board's activity: the shallowest that skips, over one row of patches.
+/// The depth and the largest output of the pass that samples activity: the shallowest that skips, over one row of
+/// patches.
 const SAMPLE_K: u64 = DEEPEST_SWEPT + 8;
-const SAMPLE_ROWS: u64 = 48;
+const SAMPLE: Size = Size::new(1 << 15, 48);
 
-/// The fewest rows times generations that are worth a sample, which is some 300 times the sample's own work.
-const LEAST_SAMPLED_WORK: u64 = 1 << 22;
+/// The fewest rows times generations that are worth a sample, which is 250 times the sample's own work.
+const LEAST_SAMPLED_WORK: u64 = 1 << 21;
 
 /// A listener that is told the share of some work that is done, from 0 to 1.
 pub(crate) type OnProgress<'a> = &'a (dyn Fn(f64) + Sync);
@@ -48,9 +51,10 @@ impl Board {
         self.copy(Some(to), Measures::summary(), context, on_progress)
     }
 
-    /// Measures the activity of a band in the middle of `rows`, by running a short pass over it that writes nothing.
+    /// Measures the activity in the middle of `rows`, by running a short pass over a part of the board that writes
+    /// nothing.
     ///
-    /// It returns `None` unless the band costs next to nothing beside advancing all the `rows` by `generations`.
+    /// It returns `None` unless that costs next to nothing beside advancing all the `rows` by `generations`.
     pub fn sample_activity(
         &self,
         rows: Range<u64>,
@@ -59,15 +63,27 @@ impl Board {
     ) -> Result<Option<f64>> {
         let height = rows.end - rows.start;
         let is_worth_it = generations > DEEPEST_SWEPT
-            && height >= 4 * SAMPLE_K
+            && height >= 2 * (SAMPLE_K + SAMPLE.height)
             && height.saturating_mul(generations) >= LEAST_SAMPLED_WORK;
-        let middle = rows.start + height / 2;
-        let spec =
-            PassSpec { rows: middle..middle + SAMPLE_ROWS, ..self.info.pass(SAMPLE_K, context.resources) };
-        if !is_worth_it || spec.check().is_err() {
+        if !is_worth_it {
             return Ok(None);
         }
-        Ok(self.run_pass(&spec, None, context, &|_| {})?.effort.activity())
+        let size = Size::new(self.info.size.width.min(SAMPLE.width), SAMPLE.height);
+        let middle = Region::new(
+            ((self.info.size.width - size.width) / 2) as i64,
+            (rows.start + height / 2) as i64,
+            size,
+        );
+        let cone =
+            self.part(light_cone(self.info, Some(middle.moved_by(self.info.origin)), SAMPLE_K), context)?;
+        let spec = PassSpec {
+            rows: SAMPLE_K..SAMPLE_K + size.height,
+            ..cone.info.pass(SAMPLE_K, context.resources)
+        };
+        if spec.check().is_err() {
+            return Ok(None);
+        }
+        Ok(cone.run_pass(&spec, None, context, &|_| {})?.effort.activity())
     }
 
     /// Runs one pass over the board, and returns its whole tally.

@@ -1,12 +1,13 @@
 //! Saying what a format leaves out.
 
+use super::table::Fact;
 use super::text::golly_background;
 use super::{Format, Kind};
 use crate::base::geometry::{Edges, Point};
 use crate::base::rule::Rule;
 use crate::store::board::BoardInfo;
 
-/// Notes on writing a board in a format.
+/// Returns the notes on what is lost by writing a board in `format`.
 pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = String> {
     lost_to_us(format, info).into_iter().chain(lost_to_golly(format.kind, info).map(String::from))
 }
@@ -14,16 +15,13 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = S
 impl Format {
     /// Whether a file of this format can hold the infinite plane with the rule, generation and background of `info`.
     pub(crate) fn holds_plane(self, info: &BoardInfo) -> bool {
-        match self.kind {
-            Kind::Board => true,
-            Kind::Rle | Kind::Macrocell => info.background == golly_background(info.rule, info.generation),
-            Kind::Lif | Kind::Plaintext => !info.background,
-            _ => false,
-        }
+        let background = self.kind.keeps(Fact::History) && golly_background(info.rule, info.generation);
+        self.kind.row().edges.contains(&Edges::Grow)
+            && (self.kind == Kind::Board || info.background == background)
     }
 }
 
-/// Why Golly could not go on from the file, if it could not.
+/// Says why Golly could not go on from the file, if it could not.
 fn lost_to_golly(kind: Kind, info: &BoardInfo) -> Option<&'static str> {
     let region = info.region();
     let is_plane = info.edges == Edges::Grow;
@@ -47,36 +45,21 @@ fn lost_to_golly(kind: Kind, info: &BoardInfo) -> Option<&'static str> {
     }
 }
 
-/// What would be different if the board were read back, if anything would.
+/// Says what would be different if the board were read back, if anything would.
 fn lost_to_us(format: Format, info: &BoardInfo) -> Option<String> {
     let is_plane = info.edges == Edges::Grow;
-    let (is_golly, is_pattern) = match format.kind {
-        Kind::Board => return None,
-        Kind::Rle | Kind::Macrocell => (true, true),
-        Kind::Lif | Kind::Plaintext => (false, true),
-        _ => (false, false),
-    };
-    let keeps_edges = match info.edges {
-        Edges::Grow => is_pattern,
-        Edges::Dead => is_golly || !is_pattern,
-        Edges::Wrap => is_golly,
-        _ => false,
-    };
-    let Point { x, y } = info.origin;
-    let rule = info.rule;
-    let keeps_origin = info.origin == Point::ZERO || format.kind == Kind::Lif || is_golly && is_plane;
-    let lost = [
-        (!is_golly && rule != Rule::LIFE, format!("rule ({rule})")),
-        (!is_golly && info.generation != 0, format!("generation ({})", info.generation)),
-        (!keeps_edges, format!("edges ({})", info.edges)),
-        (
-            !is_plane && format.kind == Kind::Lif
-                || matches!(format.kind, Kind::Raw | Kind::Bits) && is_plane,
-            format!("size ({})", info.size),
-        ),
-        (!keeps_origin, format!("origin ({x},{y})")),
-        (!is_golly && info.background, "background (alive)".into()),
+    let keeps = |fact| format.kind.keeps(fact);
+    let keeps_size = keeps(if is_plane { Fact::PlaneSize } else { Fact::BoundedSize });
+    let keeps_origin = keeps(if is_plane { Fact::PlaneOrigin } else { Fact::BoundedOrigin });
+    let BoardInfo { size, generation, rule, edges, origin: Point { x, y }, background } = *info;
+    let facts = [
+        (keeps(Fact::History) || rule == Rule::LIFE, format!("rule ({rule})")),
+        (keeps(Fact::History) || generation == 0, format!("generation ({generation})")),
+        (format.kind.row().edges.contains(&edges), format!("edges ({edges})")),
+        (keeps_size, format!("size ({size})")),
+        (keeps_origin || info.origin == Point::ZERO, format!("origin ({x},{y})")),
+        (keeps(Fact::History) || !background, "background (alive)".into()),
     ];
-    let lost: Vec<_> = lost.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what).collect();
+    let lost: Vec<_> = facts.into_iter().filter(|(is_kept, _)| !is_kept).map(|(_, fact)| fact).collect();
     (!lost.is_empty()).then(|| format!("a .{format} file cannot hold the board's {}", lost.join(", ")))
 }

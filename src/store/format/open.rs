@@ -1,30 +1,33 @@
 //! Opening an input, whatever it turns out to be.
 
-use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm, sniff_container};
+use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm};
+use super::detect::{container_kind, read_text};
 use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
-use super::text::{Parsed, TextFile, apgcode, read_text};
-use super::{Format, Kind, half_advanced, strangers};
+use super::text::TextFile;
+use super::{Format, Kind, apgcode, half_advanced, unsupported};
 use crate::base::error::{Error, Result, Within};
 use crate::base::geometry::{Edges, Point, Size};
 use crate::base::message::say;
 use crate::step::rows::{Cells, RowSource, SuppliedRows};
 use crate::step::sparse::SpanList;
 use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes};
-use crate::store::codec::{Bits, Bytes, RowCodec};
+use crate::store::format::container::{Described, Hints};
+use crate::store::format::text::ParseState;
 use crate::store::storage::{InFile, Pipe, system};
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-/// Enough of a file to hold any header.
+/// The bytes at the start of a file that are enough to hold any header.
 const HEAD: u64 = 64 << 10;
 
 /// An input that has been opened.
 pub(crate) struct Opened {
     pub board: Board,
     pub format: Option<Format>,
-    /// How the file is laid out, if the board is just its rows.
+    /// The layout of the file, if the board is just its rows.
     pub container: Option<Container>,
     pub header: Option<Header>,
     /// Whether the file or the user has given the rule, which is otherwise Life for want of one.
@@ -38,7 +41,7 @@ impl Opened {
 }
 
 impl Paste {
-    /// Puts the pattern on what `onto` has opened.
+    /// Puts the pattern on `board`, which the input `onto` has opened.
     fn apply(&self, onto: &Input, board: &Board, context: &Context, scratch: &Path) -> Result<Board> {
         let Self { pattern, at, mode } = self;
         if pattern.is_pipe() {
@@ -47,7 +50,7 @@ impl Paste {
                 pattern.name()
             )));
         }
-        // Dead edges keep its blank margins from being trimmed.
+        // The pattern is opened with dead edges, so that its blank margins are not trimmed.
         let mut bounded = pattern.clone().edges(Edges::Dead);
         bounded.allows_truncated |= onto.allows_truncated;
         bounded.placement.rule = onto.placement.rule.or(pattern.placement.rule);
@@ -82,7 +85,7 @@ impl Input {
         Ok(opened)
     }
 
-    /// What stands in for the codec of a `.board` file that this input could not decode.
+    /// Returns a stand-in for the codec of a `.board` file that this input could not decode.
     pub(crate) fn foreign_codec(&self) -> Result<Option<ForeignCodec>> {
         let Some(path) = self.path().filter(|path| path.is_file()) else { return Ok(None) };
         ForeignCodec::of(&*InFile::open_unmetered(path)?, &self.codecs).within(self.name())
@@ -91,6 +94,11 @@ impl Input {
     fn open_source(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         self.placement.check()?;
         let storage = &context.storage;
+        let mut is_abandoned = Arc::default();
+        let mut from_pipe = |pipe: Pipe| -> (_, Stream) {
+            is_abandoned = pipe.is_abandoned.clone();
+            (None, Box::new(pipe))
+        };
         let (file, stream): (_, Stream) = match &self.source {
             Source::Soup(soup) => return self.open_rows(Arc::new(*soup), context),
             Source::Cells(cells) => return self.open_rows(Arc::new(cells.clone()), context),
@@ -110,21 +118,21 @@ impl Input {
                 return Ok(Opened::without_file(board));
             }
             Source::Open(board, _) => return Ok(Opened::without_file(*board.clone())),
-            Source::Stdin => (None, Box::new(Pipe::new(io::stdin(), storage)?)),
+            Source::Stdin => from_pipe(Pipe::new(io::stdin(), storage)?),
             Source::File(path) if path.is_file() => {
                 (Some(InFile::open(storage, path)?), Box::new(InFile::open_unmetered(path)?.stream()))
             }
             Source::File(path) if path.is_dir() => {
                 return Err(Error::refused(format!("{} is a folder, not a board", path.display())));
             }
-            Source::File(path) => (None, Box::new(Pipe::open_to_read(path, storage).cannot("read", path)?)),
+            Source::File(path) => from_pipe(Pipe::open_to_read(path, storage).cannot("read", path)?),
         };
-        Opening { input: self, context, file, stream, notes: Notes::default() }
+        Opening { input: self, context, file, stream, is_abandoned, notes: Notes::default() }
             .open(scratch)
             .within(self.name())
     }
 
-    /// Places rows that come with nothing else.
+    /// Opens rows that come with no rule, edges or generation of their own.
     fn open_rows(&self, rows: Arc<dyn RowSource>, context: &Context) -> Result<Opened> {
         let info = BoardInfo { size: rows.size(), ..BoardInfo::default() };
         Ok(Opened::without_file(self.placement.dense(Board::dense(info, rows), context)?))
@@ -134,18 +142,12 @@ impl Input {
 struct Opening<'a> {
     input: &'a Input,
     context: &'a Context,
-    /// The input, if it can be read at any offset.
+    /// The input's file, if it can be read at any offset.
     file: Option<Arc<InFile>>,
     stream: Stream,
+    /// The flag that ends a wait for the stream, if that is a pipe.
+    is_abandoned: Arc<AtomicBool>,
     notes: Notes,
-}
-
-/// What the start of a container says.
-struct Described {
-    container: Container,
-    header: Option<Header>,
-    /// Whether the stored rows are the board's columns.
-    is_transposed: bool,
 }
 
 impl Opening<'_> {
@@ -154,10 +156,11 @@ impl Opening<'_> {
         let named = input.named_format();
         let mut head = peek(&mut self.stream, HEAD)?;
         // Headerless cells can begin like anything, so only a wrong length casts doubt on their name.
-        let is_bare = named
-            .filter(|format| !format.gzip)
-            .and_then(|format| self.bare(format.kind))
-            .is_some_and(|bare| self.file.as_ref().is_none_or(|file| bare.length() == Some(file.length)));
+        let headerless = named.filter(|format| !format.gzip && format.kind.is_headerless());
+        let is_bare =
+            headerless.and_then(|format| self.describe(format.kind, &head)?.ok()).is_some_and(|bare| {
+                self.file.as_ref().is_none_or(|file| bare.container.length() == Some(file.length))
+            });
         let gzip = !is_bare && is_gzip(&head);
         let text_file = self.file.clone();
         if gzip {
@@ -167,37 +170,36 @@ impl Opening<'_> {
         }
         let named_kind = named.map(|format| format.kind);
         let given = input.format.map(|format| format.kind);
-        if !matches!(named_kind, Some(Kind::Raw | Kind::Bits)) {
-            strangers::refuse_binary(&head)?;
+        if !named_kind.is_some_and(Kind::is_headerless) {
+            unsupported::refuse_binary(&head)?;
         }
-        let container =
-            if is_bare { named_kind } else { sniff_container(&head, named_kind, given.is_some()) };
-        if let Some(kind) = container {
-            return self.open_container(Format { kind, gzip }, &head);
+        let container = if is_bare { named_kind } else { container_kind(&head, named_kind, given.is_some()) };
+        if let Some(kind) = container
+            && let Some(described) = self.describe(kind, &head)
+        {
+            input.path().map_or(Ok(()), half_advanced::refuse)?;
+            return self.open_container(Format { kind, gzip }, described?, &head);
         }
         let file = text_file.map_or_else(|| self.spool(scratch), Ok)?;
         let memory = self.context.resources.memory;
-        let file = TextFile { name: input.name(), file, memory, placement: input.placement, unwrapped: None };
-        let Parsed { kind, pattern, comments, ledger } = read_text(file, given, named_kind)?;
-        let has_rule = ledger.has_rule;
-        ledger.settle(&pattern, input.allows_truncated, &input.name(), &self.notes)?;
+        let file = TextFile { name: input.name(), file, memory, placement: input.placement, repaired: None };
+        let (kind, pattern, ParseState { text, diagnostics, .. }) = read_text(file, given, named_kind)?;
+        let has_rule = diagnostics.has_rule;
+        diagnostics.settle(&pattern, input.allows_truncated, &input.name(), &self.notes)?;
         // Only its name tells which separator a grid is written with.
         let as_read = |named: Format| match (kind, named.kind) {
             (Kind::Grid(_), Kind::Grid(_)) => named,
             _ => Format { kind, ..named },
         };
         let board = input.placement.pattern(pattern, self.context)?;
-        let board = Board { notes: self.notes, comments: Arc::new(comments), ..board };
+        let board = Board { notes: self.notes, comments: Arc::new(text.comments), ..board };
         Ok(Opened { format: named.map(as_read), has_rule, ..Opened::without_file(board) })
     }
 
-    fn bare(&self, kind: Kind) -> Option<Container> {
-        let codec: Arc<dyn RowCodec> = match kind {
-            Kind::Raw => Arc::new(Bytes),
-            Kind::Bits => Arc::new(Bits),
-            _ => return None,
-        };
-        Some(Container::bare(self.input.placement.size?, codec, 0))
+    fn describe(&self, kind: Kind, head: &[u8]) -> Option<Result<Described>> {
+        let hints =
+            Hints { head, size: self.input.placement.size, codecs: &self.input.codecs, notes: &self.notes };
+        kind.row().blocks.as_ref().map(|form| (form.describe)(&hints))
     }
 
     /// Keeps a pipe's text in a file that has no name.
@@ -213,12 +215,9 @@ impl Opening<'_> {
         InFile::unnamed(&self.context.storage, file)
     }
 
-    fn open_container(self, format: Format, head: &[u8]) -> Result<Opened> {
+    fn open_container(self, format: Format, described: Described, head: &[u8]) -> Result<Opened> {
         let Self { input, context, .. } = self;
-        if let Some(path) = input.path() {
-            half_advanced::refuse(path)?;
-        }
-        let Described { container, header, is_transposed } = self.describe(format, head)?;
+        let Described { container, header, is_transposed } = described;
         let notes = self.notes.clone();
         let blocks = self.blocks(format, &container, head)?;
         let mut info = match &header {
@@ -242,37 +241,6 @@ impl Opening<'_> {
         Ok(Opened { board, format: Some(format), container, has_rule: header.is_some(), header })
     }
 
-    fn describe(&self, format: Format, head: &[u8]) -> Result<Described> {
-        let plain = |container| Described { container, header: None, is_transposed: false };
-        match format.kind {
-            Kind::Board => {
-                let header = Header::parse(head)?;
-                let container = header.container(&self.input.codecs)?;
-                if header.half_advanced {
-                    return Err(Error::data(
-                        say!["it is half-advanced by a run with " InPlace ", whose checkpoint is not beside it"; "bring back that run's files, and repeat it with " Resume],
-                    ));
-                }
-                Ok(Described { header: Some(header), ..plain(container) })
-            }
-            Kind::Npy => {
-                let array = npy::parse_header(head)?;
-                let container = Container::bare(array.size, array.codec, array.start as u64);
-                Ok(Described { is_transposed: array.is_fortran, ..plain(container) })
-            }
-            Kind::Pbm => {
-                let (size, start) = pbm::parse_header(head)?;
-                if head[..start].contains(&b'#') {
-                    self.notes.leave_out("its comments");
-                }
-                Ok(plain(Container::bare(size, Arc::new(pbm::HighBitFirst), start as u64)))
-            }
-            kind => self.bare(kind).map(plain).ok_or_else(|| {
-                Error::usage(say!["a .{format} file has no header"; "give its width and height with " Size])
-            }),
-        }
-    }
-
     fn blocks(mut self, format: Format, container: &Container, head: &[u8]) -> Result<BlockSource> {
         let name = self.input.name();
         let trailer = (format.kind == Kind::Pbm).then(|| self.trailer(&head[..container.start as usize]));
@@ -282,7 +250,14 @@ impl Opening<'_> {
                 self.stream = trailer.removed_from(self.stream, end);
             }
             io::copy(&mut self.stream.by_ref().take(container.start), &mut io::sink())?;
-            return Ok(BlockSource::of_stream(&name, container.clone(), self.stream, &self.context.storage));
+            let storage = &self.context.storage;
+            return Ok(BlockSource::of_stream(
+                &name,
+                container.clone(),
+                self.stream,
+                self.is_abandoned,
+                storage,
+            ));
         };
         let mut length = file.length;
         if self.input.may_be_short && container.length() > Some(length) {

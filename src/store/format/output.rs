@@ -1,5 +1,6 @@
 //! Where a result goes.
 
+use super::encoding::OutputPath;
 use super::{Encoding, Format, Kind};
 use crate::base::error::{Error, Result};
 use crate::base::message::say;
@@ -129,14 +130,6 @@ impl Output {
 pub(crate) struct ResolvedOutput {
     pub path: OutputPath,
     pub encoding: Encoding,
-}
-
-#[derive(Clone)]
-pub(crate) enum OutputPath {
-    File(PathBuf),
-    /// A named pipe or a device.
-    Pipe(PathBuf),
-    Stdout,
 }
 
 impl ResolvedOutput {

@@ -40,7 +40,6 @@ pub use pipe::write_unless_cancelled;
 pub(crate) use read::{Chunk, Fetching, InFile, Producer, ReadAhead};
 pub(crate) use scratch::{PrivateFolder, scratch_folder};
 pub(crate) use space::{check_output_space, check_space};
-pub use write::AtomicFile;
 pub(crate) use write::WriteBehind;
 
 use crate::base::error::{Error, ErrorKind, Result, Within};
@@ -168,7 +167,7 @@ impl Storage {
     }
 
     /// The same, by way of an empty file of the caller's in the same folder.
-    fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         self.overwrite(partial, 0, bytes)?;
         grant_access(partial, path);
         self.publish(partial, path)

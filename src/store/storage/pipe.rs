@@ -1,27 +1,31 @@
 //! Opening, reading and writing pipes without being stuck in them when the run is cancelled.
 
 use super::Storage;
+use super::system::{Direction, wait_for_pipe};
 use crate::base::error::{Error, Result, Within};
 use crate::base::meter::POLL_INTERVAL;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{OFlags, fcntl_setfl};
-use rustix::io::Errno;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A pipe or a device.
 pub(crate) struct Pipe {
     file: File,
     storage: Storage,
+    /// Set when nobody wants any more bytes, to end a wait for them.
+    pub is_abandoned: Arc<AtomicBool>,
 }
 
 impl Pipe {
     pub fn new(pipe: impl AsFd, storage: &Storage) -> Result<Self> {
-        Ok(Self { file: pipe.as_fd().try_clone_to_owned()?.into(), storage: storage.clone() })
+        let file = pipe.as_fd().try_clone_to_owned()?.into();
+        Ok(Self { file, storage: storage.clone(), is_abandoned: Arc::default() })
     }
 
     /// It is the first read that waits for a writer.
@@ -50,16 +54,12 @@ fn open_at_once(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// Waits a little for a pipe to be ready. One that has failed counts as ready, so that using it gives the error.
-fn is_ready(pipe: impl AsFd, wanted: PollFlags) -> bool {
-    let patience = Timespec { tv_sec: 0, tv_nsec: POLL_INTERVAL.subsec_nanos().into() };
-    !matches!(poll(&mut [PollFd::new(&pipe, wanted)], Some(&patience)), Ok(0) | Err(Errno::INTR))
-}
-
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while !is_ready(&self.file, PollFlags::IN) {
-            self.storage.meter.check().map_err(io::Error::other)?;
+        while !wait_for_pipe(&self.file, Direction::Read, POLL_INTERVAL) {
+            if self.storage.meter.is_cancelled() || self.is_abandoned.load(Relaxed) {
+                return Err(io::Error::other(Error::interrupted()));
+            }
         }
         self.file.read(buffer).inspect(|count| self.storage.note_read(*count as u64))
     }
@@ -81,7 +81,7 @@ pub fn write_unless_cancelled(out: impl AsFd, bytes: &[u8], cancel: &AtomicBool)
     let mut out = File::from(out.as_fd().try_clone_to_owned()?);
     // A pipe that is ready has room for this many.
     for piece in bytes.chunks(libc::PIPE_BUF) {
-        while !is_ready(&out, PollFlags::OUT) {
+        while !wait_for_pipe(&out, Direction::Write, POLL_INTERVAL) {
             if cancel.load(Relaxed) {
                 return Err(Error::interrupted());
             }

@@ -1,11 +1,14 @@
 //! What differs between systems. Each call that only Linux has is a hint, or has a fallback here.
 #![allow(unsafe_code)]
 
+use rustix::event::{FdSetElement, Timespec, fd_set_insert, fd_set_num_elements, select};
 use std::fs::{File, Metadata, OpenOptions};
 use std::io;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
 
 pub use specific::*;
 
@@ -52,6 +55,27 @@ pub fn is_signal_ignored(signal: libc::c_int) -> bool {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Read,
+    Write,
+}
+
+/// Waits up to `patience` for a pipe to be ready, and returns whether it is. One that has failed counts as ready, so that
+/// using it gives the error.
+///
+/// It calls `select`, because on macOS `poll` reports nothing when the last writer of a named pipe closes it.
+pub fn wait_for_pipe(pipe: &File, direction: Direction, patience: Duration) -> bool {
+    let end = pipe.as_raw_fd() + 1;
+    let mut set = vec![FdSetElement::default(); fd_set_num_elements(1, end)];
+    fd_set_insert(&mut set, pipe.as_raw_fd());
+    let set = Some(&mut set[..]);
+    let (read, write) = if direction == Direction::Read { (set, None) } else { (None, set) };
+    // SAFETY: the set's one descriptor is open, since `pipe` is borrowed.
+    let ready = unsafe { select(end, read, write, None, Timespec::try_from(patience).ok().as_ref()) };
+    !matches!(ready, Ok(0) | Err(rustix::io::Errno::INTR))
+}
+
 /// The bytes that an ordinary user may still write in `folder`, if the file system says.
 pub fn free_space(folder: &Path) -> Option<u64> {
     let usage = rustix::fs::statvfs(folder).ok().filter(|usage| usage.f_blocks > 0)?;
@@ -76,7 +100,6 @@ mod specific {
     use super::*;
     use rustix::fs::{Advice, XattrFlags, fadvise};
     use std::num::NonZero;
-    use std::os::fd::AsRawFd;
     use std::os::unix::fs::OpenOptionsExt;
 
     pub fn open_direct(path: &Path, options: &mut OpenOptions) -> io::Result<File> {

@@ -2,7 +2,7 @@
 
 mod results;
 
-use crate::cli::chart::{Runs, Table, depths, phases};
+use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::options::{
     Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_bytes, parse_rate, parse_rule,
 };
@@ -116,10 +116,10 @@ impl BenchArgs {
         let results = with_files(|| self.measure())?;
         let csv = results.as_csv()?;
         // Charts are drawn from the CSV, so that `plot` gives the same ones.
-        let runs = Runs::read(Table::new("the results".into(), Cursor::new(csv.clone()))?)?;
+        let runs = Runs::read(CsvTable::new("the results".into(), Cursor::new(csv.clone()))?)?;
         let mut outputs = Vec::from_iter(csv_file.map(|file| (file, csv)));
         if let Some(file) = phases_file {
-            outputs.push((file, phases::draw(&runs, None)?.into_bytes()));
+            outputs.push((file, phases::draw(&runs, None).into_bytes()));
         }
         if let Some(file) = curves_file {
             outputs.push((file, depths::draw(&runs, None)?.into_bytes()));

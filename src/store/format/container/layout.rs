@@ -13,7 +13,7 @@ const BLOCK_BYTES: u64 = 256 << 10;
 
 /// Even a narrow board should have enough blocks to share among threads. The fault tests make thousands of
 /// runs of several blocks each, so theirs are short.
-pub(super) const MOST_BLOCK_ROWS: u64 = if cfg!(test) { 64 } else { 4096 };
+pub(crate) const MOST_BLOCK_ROWS: u64 = if cfg!(test) { 64 } else { 4096 };
 
 /// A block's length and checksum, and an entry of the index, are each two words.
 pub(super) const PAIR: u64 = 16;

@@ -1,36 +1,35 @@
 //! NumPy's `.npy` arrays.
 
+use super::form::{BlockForm, Described, Hints};
+use super::layout::Container;
 use crate::base::bits;
 use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
 use crate::base::geometry::Size;
 use crate::base::message::say;
 use crate::step::pass::Resources;
 use crate::step::rows::{RowBuffer, RowSource, Rows, RowsMut, for_each_block};
 use crate::store::codec::{Bytes, RowCodec};
-use crate::store::format::text::quote;
 use bytesize::ByteSize;
 use std::sync::Arc;
 
-pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
+const MAGIC: &[u8] = b"\x93NUMPY";
 
-pub(crate) fn header(size: Size) -> Vec<u8> {
+pub(crate) const BLOCKS: BlockForm = BlockForm {
+    is_start: |head| head.starts_with(MAGIC),
+    describe,
+    create: |new| Ok(new.bare(Bytes, header(new.info.size))),
+};
+
+fn header(size: Size) -> Vec<u8> {
     let fields =
         format!("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}", size.height, size.width);
     // NumPy starts the data at a multiple of 64 bytes.
     [MAGIC, &[1, 0, 118, 0], format!("{fields:117}\n").as_bytes()].concat()
 }
 
-pub(crate) struct Array {
-    /// As it is stored: in Fortran order each stored row is a column of the board.
-    pub size: Size,
-    pub is_fortran: bool,
-    pub codec: Arc<dyn RowCodec>,
-    /// The length of the header.
-    pub start: usize,
-}
-
-pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
-    let (fields, start) = Fields::read(bytes)?;
+fn describe(hints: &Hints<'_>) -> Result<Described> {
+    let (fields, start) = Fields::read(hints.head)?;
     let is_fortran = fields.is_fortran()?;
     let (rows, columns) = fields.shape()?;
     let size = if is_fortran { Size::new(rows, columns) } else { Size::new(columns, rows) };
@@ -43,18 +42,18 @@ pub(crate) fn parse_header(bytes: &[u8]) -> Result<Array> {
         ))
     })?;
     let codec: Arc<dyn RowCodec> = match numbers {
-        Numbers { letter: 'b', .. } => Arc::new(Booleans),
         Numbers { letter: 'u', bytes: 1, is_fortran: false, .. } => Arc::new(Bytes),
         _ => Arc::new(numbers),
     };
-    Ok(Array { size: size.check()?, is_fortran, codec, start })
+    let container = Container::bare(size.check()?, codec, start as u64);
+    Ok(Described { container, header: None, is_transposed: is_fortran })
 }
 
 /// The Python dictionary in a header, with single quotes and no white space.
 struct Fields(String);
 
 impl Fields {
-    /// With the offset at which the header ends.
+    /// Reads the dictionary, and returns it with the offset at which the header ends.
     fn read(bytes: &[u8]) -> Result<(Self, usize)> {
         let rest =
             bytes.strip_prefix(MAGIC).ok_or_else(|| Error::data("it does not begin as a .npy file does"))?;
@@ -75,7 +74,7 @@ impl Fields {
         Ok((Self(String::from_utf8_lossy(text).replace('"', "'").split_whitespace().collect()), end))
     }
 
-    /// The text from the start of a field's value on.
+    /// Returns the text from the start of a field's value on.
     fn get(&self, name: &str) -> Result<&str> {
         self.0.split_once(&format!("'{name}':")).map(|(_, value)| value).ok_or_else(|| unusable(name))
     }
@@ -88,7 +87,7 @@ impl Fields {
         }
     }
 
-    /// The rows and the columns.
+    /// Returns the number of rows and of columns.
     fn shape(&self) -> Result<(u64, u64)> {
         let tuple = self.get("shape")?.strip_prefix('(').and_then(|shape| shape.split_once(')'));
         let (shape, _) = tuple.ok_or_else(|| unusable("shape"))?;
@@ -129,29 +128,7 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
     Ok(board)
 }
 
-/// A byte for each cell, which is true unless it is 0. Pillow makes it 255.
-struct Booleans;
-
-impl RowCodec for Booleans {
-    fn name(&self) -> &str {
-        Bytes.name()
-    }
-
-    fn row_bytes(&self, width: u64) -> Option<u64> {
-        Bytes.row_bytes(width)
-    }
-
-    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        Bytes.encode(rows, bytes)
-    }
-
-    fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
-        let ones: Vec<u8> = bytes.iter().map(|byte| u8::from(*byte != 0)).collect();
-        Bytes.decode(first_row, &ones, rows)
-    }
-}
-
-/// A number for each cell.
+/// A codec that reads a number for each cell.
 struct Numbers {
     letter: char,
     bytes: usize,
@@ -197,18 +174,16 @@ impl RowCodec for Numbers {
         Some(width * self.bytes as u64)
     }
 
-    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        for row in rows.iter() {
-            for value in (0..rows.width()).map(|x| self.one * (row[x / 64] >> (x % 64) & 1)) {
-                let big = value.to_be_bytes();
-                let little = value.to_le_bytes();
-                bytes.extend(if self.is_big_endian { &big[8 - self.bytes..] } else { &little[..self.bytes] });
-            }
-        }
-        Ok(())
+    fn encode(&self, _rows: Rows<'_>, _bytes: &mut Vec<u8>) -> Result<()> {
+        Err(Error::refused("an array is written only as bytes"))
     }
 
     fn decode(&self, first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
+        if self.letter == 'b' {
+            // A boolean is true unless it is 0. Pillow makes it 255.
+            let ones: Vec<u8> = bytes.iter().map(|byte| u8::from(*byte != 0)).collect();
+            return Bytes.decode(first_row, &ones, rows);
+        }
         let negative_zero = if self.letter == 'f' { 1 << (8 * self.bytes - 1) } else { 0 };
         let length = rows.width() * self.bytes;
         rows.fill(false);

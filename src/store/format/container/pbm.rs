@@ -1,25 +1,48 @@
 //! Netpbm's bitmaps, P1 and P4. Black, which is 1, is alive.
 
+use super::form::{BlockForm, Blueprint, Described, Hints, NewContainer};
+use super::layout::Container;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::step::rows::{Rows, RowsMut};
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::stream::Stream;
 use std::io::{self, Cursor, Read};
+use std::sync::Arc;
 
-/// The bytes after a bitmap that are looked at.
+/// How to turn any picture into one that can be read.
+pub(crate) const TO_BITMAP: &str =
+    "make a PBM of it, in which black is alive, as with ImageMagick's `convert IN -threshold 50% out.pbm`";
+
+/// The number of bytes after a bitmap that are looked at.
 pub(crate) const TRAILER_BYTES: u64 = 4096;
 
-pub(crate) fn header(size: Size) -> Result<Vec<u8>> {
+pub(crate) const BLOCKS: BlockForm = BlockForm { is_start, describe, create };
+
+fn is_start(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'4', b' ' | b'\t' | b'\r' | b'\n' | b'#', ..]) && parse_header(head).is_ok()
+}
+
+fn describe(Hints { head, notes, .. }: &Hints<'_>) -> Result<Described> {
+    let (size, start) = parse_header(head)?;
+    if head[..start].contains(&b'#') {
+        notes.leave_out("its comments");
+    }
+    let container = Container::bare(size, Arc::new(HighBitFirst), start as u64);
+    Ok(Described { container, header: None, is_transposed: false })
+}
+
+fn create(new: Blueprint) -> Result<NewContainer> {
+    let size = new.info.size;
     if size.is_empty() {
         return Err(Error::refused(
             "the universe is empty, and a bitmap cannot be; write .rle or .board instead",
         ));
     }
-    Ok(format!("P4\n{} {}\n", size.width, size.height).into_bytes())
+    Ok(new.bare(HighBitFirst, format!("P4\n{} {}\n", size.width, size.height).into_bytes()))
 }
 
-/// The size in a P1 or P4 header, and the header's length.
+/// Returns the size in a P1 or P4 header, and the header's length.
 pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
     let mut at = 2;
     let mut sides = [0; 2];
@@ -47,7 +70,7 @@ pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
     Ok((Size::new(sides[0], sides[1]).check()?, at + 1))
 }
 
-/// Judges what follows a P4 bitmap's rows.
+/// The rules for what may follow a P4 bitmap's rows.
 pub(crate) struct Trailer {
     /// Whether the header's last line may end in CR LF, so that the rows would start a byte later than they seem to.
     pub may_be_shifted: bool,
@@ -55,7 +78,7 @@ pub(crate) struct Trailer {
 }
 
 impl Trailer {
-    /// Netpbm allows white space, and further images.
+    /// Whether `bytes` may follow the rows. Netpbm allows white space, and further images.
     pub fn allows(&self, bytes: &[u8]) -> bool {
         match bytes.trim_ascii_start() {
             _ if self.may_be_shifted => bytes.is_empty(),
@@ -68,7 +91,7 @@ impl Trailer {
         }
     }
 
-    /// A stream that ends after `length` bytes, if the rest is allowed.
+    /// Makes `stream` end after `length` bytes, if the rest is allowed.
     pub fn removed_from(self, stream: Stream, length: u64) -> Stream {
         Box::new(Trimmed { stream: stream.take(length), trailer: Some(self) })
     }
@@ -76,7 +99,7 @@ impl Trailer {
 
 struct Trimmed {
     stream: io::Take<Stream>,
-    /// Until it has been judged.
+    /// The rules for the rest of the stream, until it has been checked.
     trailer: Option<Trailer>,
 }
 
@@ -97,8 +120,8 @@ impl Read for Trimmed {
     }
 }
 
-/// P4's rows. The bits past the last column may be anything.
-pub(crate) struct HighBitFirst;
+/// The codec of P4's rows. The bits past the last column may be anything.
+struct HighBitFirst;
 
 impl RowCodec for HighBitFirst {
     fn name(&self) -> &str {

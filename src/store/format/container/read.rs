@@ -9,9 +9,12 @@ use crate::step::kernel::Kernel;
 use crate::step::rows::{Loan, RowBuffer, RowReader, RowSource, RowsMut};
 use crate::store::board::read_from;
 use crate::store::codec::{Nature, Sealed};
+use crate::store::format::stream::Stream;
 use crate::store::storage::{Chunk, Fetching, InFile, Producer, ReadAhead, Storage};
 use std::io::Read;
 use std::ops::Range;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 /// Blocks are fetched together up to this length, which spreads the cost of mapping them.
@@ -28,8 +31,8 @@ pub(crate) struct BlockSource {
 enum BlockSupply {
     /// With the offset at which its blocks end.
     File(Arc<InFile>, u64),
-    /// What follows the header, until it is taken.
-    Stream(Mutex<Option<Box<dyn Read + Send>>>),
+    /// The bytes after the header until they are taken, and the flag that ends a wait for them.
+    Stream(Mutex<Option<Stream>>, Arc<AtomicBool>),
 }
 
 struct Block {
@@ -61,26 +64,19 @@ impl BlockSource {
 
     /// Takes a file whose blocks end at `end`, unchecked.
     pub fn as_it_is(name: &str, container: Container, file: Arc<InFile>, end: u64) -> Self {
-        Self {
-            name: name.into(),
-            container,
-            storage: file.storage.clone(),
-            supply: BlockSupply::File(file, end),
-        }
+        let storage = file.storage.clone();
+        Self { name: name.into(), container, storage, supply: BlockSupply::File(file, end) }
     }
 
     pub fn of_stream(
         name: &str,
         container: Container,
-        stream: Box<dyn Read + Send>,
+        stream: Stream,
+        is_abandoned: Arc<AtomicBool>,
         storage: &Storage,
     ) -> Self {
-        Self {
-            name: name.into(),
-            container,
-            storage: storage.clone(),
-            supply: BlockSupply::Stream(Mutex::new(Some(stream))),
-        }
+        let supply = BlockSupply::Stream(Mutex::new(Some(stream)), is_abandoned);
+        Self { name: name.into(), container, storage: storage.clone(), supply }
     }
 }
 
@@ -109,7 +105,7 @@ impl RowSource for BlockSource {
     }
 
     fn is_one_shot(&self) -> bool {
-        matches!(self.supply, BlockSupply::Stream(_))
+        matches!(self.supply, BlockSupply::Stream(..))
     }
 
     fn rows_present(&self) -> u64 {
@@ -133,7 +129,7 @@ impl RowSource for BlockSource {
                     fetcher.fetch_file(&file, end, producer)
                 })
             }
-            BlockSupply::Stream(stream) => {
+            BlockSupply::Stream(stream, _) => {
                 let stream = lock(stream).take().ok_or_else(|| Error::refused("a pipe cannot be read twice"));
                 let stream = stream.within(&self.name)?;
                 ReadAhead::start(*queue_bytes, meter, move |producer| fetcher.fetch_stream(stream, producer))
@@ -236,7 +232,7 @@ impl Fetcher {
         Ok(offsets)
     }
 
-    fn fetch_stream(&self, mut stream: Box<dyn Read + Send>, producer: &Producer<Block>) -> Result<()> {
+    fn fetch_stream(&self, mut stream: Stream, producer: &Producer<Block>) -> Result<()> {
         let container = &self.container;
         let wanted = self.wanted();
         let mut at = container.start;
@@ -286,6 +282,15 @@ impl Fetcher {
 struct Decoder<'a> {
     blocks: &'a BlockSource,
     read_ahead: ReadAhead<Block>,
+}
+
+impl Drop for Decoder<'_> {
+    /// Lets the thread that fetches from a stalled pipe end, since dropping `read_ahead` will wait for it.
+    fn drop(&mut self) {
+        if let BlockSupply::Stream(_, is_abandoned) = &self.blocks.supply {
+            is_abandoned.store(true, Relaxed);
+        }
+    }
 }
 
 impl Decoder<'_> {
@@ -368,6 +373,8 @@ impl Loan for BlockLoan<'_> {
     }
 
     fn look(&self, visit: &mut dyn FnMut(&[u64])) {
+        // Strictly, a slice of a map that another process may change is undefined. It is harmless here, since no index or length
+        // depends on these words, and `check` disowns whatever was made of them.
         self.chunk.look(|chunk| visit(bytemuck::cast_slice(&chunk[self.bytes.clone()])));
     }
 

@@ -1,6 +1,6 @@
 //! Writing a container.
 
-use super::create::NewContainer;
+use super::form::NewContainer;
 use super::layout::Container;
 use super::scan::Scanned;
 use crate::base::error::Result;

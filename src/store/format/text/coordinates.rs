@@ -1,12 +1,16 @@
 //! A table of live cells, one to a row, under a heading that names the axes, such as `x,y` or `row,col`.
 
-use super::lif::{check_room, pattern_of};
+use super::classify::is_title;
 use super::reader::Line;
-use super::reading::Reading;
-use crate::base::error::Result;
+use super::sample::Sample;
+use super::state::ParseState;
+use crate::base::error::{Error, Result};
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point};
-use crate::step::sparse::SpanList;
+use crate::base::message::say;
+use crate::step::sparse::{Extent, SpanList};
 use crate::store::board::Pattern;
+use bytesize::ByteSize;
+use std::sync::Arc;
 
 const X_NAMES: [&str; 3] = ["x", "col", "column"];
 const Y_NAMES: [&str; 2] = ["y", "row"];
@@ -19,7 +23,7 @@ pub(super) enum Axes {
 }
 
 impl Axes {
-    /// The axes that a line names, if it is such a heading.
+    /// Returns the order of the axes that a line names, if it is such a heading.
     pub fn named_by(line: &str) -> Option<Self> {
         let is_among =
             |field: &str, names: &[&str]| names.iter().any(|name| field.eq_ignore_ascii_case(name));
@@ -31,12 +35,12 @@ impl Axes {
     }
 }
 
-/// The first few fields of a line that are not empty.
+/// Returns the first few fields of a line that are not empty.
 fn fields(line: &str) -> Vec<&str> {
     line.split([',', ';', '\t', ' ', '"']).filter(|field| !field.is_empty()).take(4).collect()
 }
 
-/// A whole number, which NumPy and pandas may have written as `3.0` or `3.000e+00`.
+/// Parses a whole number, which NumPy and pandas may have written as `3.0` or `3.000e+00`.
 fn coordinate(line: &Line, field: &str) -> Result<i64> {
     let is_exact =
         |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(f64::MANTISSA_DIGITS as i32);
@@ -46,22 +50,29 @@ fn coordinate(line: &Line, field: &str) -> Result<i64> {
     }
 }
 
+/// Whether a heading such as `x,y` comes before any row of cells or numbers.
+pub(super) fn is_like(sample: &Sample) -> bool {
+    let is_empty_row = |line: &str| line.chars().all(|c| ",;".contains(c));
+    let mut headings = sample.data().take_while(|line| is_title(line) || is_empty_row(line));
+    headings.any(|line| Axes::named_by(line).is_some())
+}
+
 /// Reads the cells as a pattern on the infinite plane.
-pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
-    reading.info.position = Some(Point::ZERO);
-    reading.ledger.leave_out("the names of its columns");
+pub(super) fn read(state: &mut ParseState) -> Result<Pattern> {
+    state.info.position = Some(Point::ZERO);
+    state.diagnostics.leave_out("the names of its columns");
     let mut list = SpanList::default();
     let mut axes = None;
     // Pandas and R number the rows, under a heading that is empty.
     let mut labels = 0;
-    while let Some(line) = reading.text.full_line()? {
+    while let Some(line) = state.text.full_line()? {
         let Some(order) = axes else {
             axes = Axes::named_by(line.trimmed());
             match axes {
                 Some(_) => {
                     labels = usize::from(line.text.starts_with([',', ';']) || line.text.starts_with("\"\""))
                 }
-                None => reading.ledger.title(&line),
+                None => state.diagnostics.title(&line),
             }
             continue;
         };
@@ -74,7 +85,22 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
         };
         let x = coordinate(&line, x)?;
         list.push(coordinate(&line, y)?, x..x + 1);
-        check_room(&list, &line, memory)?;
+        check_room(&list, &line, state.file.memory)?;
     }
-    pattern_of(list, reading)
+    pattern_of(list, state)
+}
+
+/// Refuses a list of cells that has outgrown the memory by `line`.
+pub(super) fn check_room(list: &SpanList, line: &Line, memory: u64) -> Result<()> {
+    if list.bytes() <= memory / 2 {
+        return Ok(());
+    }
+    let message = say!["its cells need more than the " (ByteSize(memory)) " allowed"; "raise " Memory];
+    Err(Error::out_of_memory(message).within(format_args!("line {}", line.number)))
+}
+
+pub(super) fn pattern_of(list: SpanList, state: &ParseState) -> Result<Pattern> {
+    let spans = list.sorted();
+    let bounds = Extent::of(&spans)?;
+    Ok(Pattern { info: state.info, spans: Arc::new(spans), bounds })
 }

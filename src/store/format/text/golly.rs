@@ -1,38 +1,39 @@
 //! Golly's conventions, which RLE and macrocell files share: rules with marks, bounded grids, placement and B0.
 
-use super::reader::{Line, quote};
-use super::reading::Reading;
+use super::reader::Line;
+use super::state::ParseState;
 use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
 use crate::base::geometry::{Edges, Point, Size};
 use crate::base::message::say;
 use crate::base::rule::Rule;
 use crate::store::board::{Board, BoardInfo, grid_corner};
 
-/// Under these endings of a rule, further states mark cells.
+/// The endings of rules' names under which further states mark cells.
 const MARKED: [&str; 2] = ["History", "Super"];
 
 /// The state that is a wall under those rules.
 const WALL: u8 = 6;
 const LAST_STATE: u8 = 25;
 
-impl Reading {
+impl ParseState {
     /// Takes a rule such as `B3/S23:T100,80`, which is part of `line`.
     pub fn read_rule(&mut self, line: &Line, text: &str) -> Result<()> {
         let (name, grid) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
         let base = unmarked(name.trim_end());
         self.has_marks = base.is_some();
         if self.has_marks {
-            self.ledger.note(format!(
+            self.diagnostics.note(format!(
                 "under {} the odd states are read as alive, and all marking is dropped",
                 quote(name)
             ));
-            self.ledger.leave_out(format_args!("the marks of {}", quote(name)));
+            self.diagnostics.leave_out(format_args!("the marks of {}", quote(name)));
         }
         let rule = match base.unwrap_or(name) {
             "" => Rule::LIFE,
             name => match name.parse() {
                 Ok(rule) => rule,
-                Err(_) if self.placement.rule.is_some() => Rule::LIFE,
+                Err(_) if self.file.placement.rule.is_some() => Rule::LIFE,
                 Err(error) => {
                     let remedy = say!["\nTo run it under another rule, give " Rule "."];
                     return Err(line.error(name, Error::to_message(&error)).followed_by(remedy));
@@ -44,17 +45,19 @@ impl Reading {
         Ok(())
     }
 
-    /// As in Golly, the last one counts.
+    /// Records the file's rule. As in Golly, the last one counts.
     pub fn set_rule(&mut self, line: &Line, rule: Rule) {
         let earlier = self.rule_line.replace(line.number);
-        if let Some(earlier) = earlier.filter(|_| rule != self.info.rule && self.placement.rule.is_none()) {
+        if let Some(earlier) =
+            earlier.filter(|_| rule != self.info.rule && self.file.placement.rule.is_none())
+        {
             let (old, number) = (self.info.rule, line.number);
-            self.ledger.note(format!(
+            self.diagnostics.note(format!(
                 "line {earlier} gives the rule {old}, but line {number} replaces it with {rule}"
             ));
         }
         self.info.rule = rule;
-        self.ledger.has_rule = true;
+        self.diagnostics.has_rule = true;
     }
 
     pub fn read_generation(&mut self, line: &Line, text: &str) -> Result<()> {
@@ -71,7 +74,8 @@ impl Reading {
         self.info.blank = background(self.info.rule, self.info.generation);
     }
 
-    /// One that we lack gives only its size, if the user has given other edges.
+    /// Reads a bounded grid such as `T100,80`. One of a kind that we lack gives only its size, if the user has given
+    /// other edges.
     fn read_grid(&self, line: &Line, text: &str) -> Result<Option<(Size, Edges)>> {
         let Some(letter) = text.chars().next().map(|letter| letter.to_ascii_uppercase()) else {
             return Ok(None);
@@ -83,7 +87,7 @@ impl Reading {
     "to run it with other edges, give " Edges
 ])
             };
-            self.placement.edges.map(drop).ok_or_else(error)
+            self.file.placement.edges.map(drop).ok_or_else(error)
         };
         match letter {
             'T' if text.contains(['+', '-']) => refuse("a shifted torus")?,
@@ -111,7 +115,7 @@ impl Reading {
     }
 }
 
-/// The plain rule, if this is one with marks.
+/// Returns the name of the plain rule, if `name` is that of a rule with marks.
 fn unmarked(name: &str) -> Option<&str> {
     MARKED.iter().find_map(|ending| {
         let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
@@ -119,7 +123,7 @@ fn unmarked(name: &str) -> Option<&str> {
     })
 }
 
-/// Whether a cell in some state is alive, or else why it cannot be read.
+/// Returns whether a cell in `state` is alive, or else why it cannot be read.
 pub(super) fn is_alive(state: u8, has_marks: bool) -> Result<bool, &'static str> {
     match state {
         0 | 1 => Ok(state == 1),
@@ -129,14 +133,14 @@ pub(super) fn is_alive(state: u8, has_marks: bool) -> Result<bool, &'static str>
     }
 }
 
-/// The background that Golly assumes. Its files hold the cells that differ from it.
+/// Returns the background that Golly assumes. Its files hold the cells that differ from that.
 pub(in crate::store::format) fn background(rule: Rule, generation: u64) -> bool {
     rule.has_b0() && (rule.next(511) || generation % 2 == 1)
 }
 
-/// How a board is put to Golly.
+/// A board as Golly's formats describe it.
 pub(super) struct Translation {
-    /// With its grid.
+    /// The rule, with its bounded grid if there is one.
     pub rule: String,
     pub corner: Point,
     /// The state of the cells that are left out.

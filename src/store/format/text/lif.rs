@@ -1,35 +1,47 @@
 //! Life 1.06, a list of coordinates, and Life 1.05, a list of small pictures. Neither is in order of
 //! rows, so their cells are held in memory.
 
-use super::plaintext::Picture;
+use super::coordinates;
+use super::coordinates::{check_room, pattern_of};
+use super::form::{TextForm, TextOut};
+use super::plaintext::DrawnRows;
 use super::reader::{Line, after};
-use super::reading::Reading;
+use super::sample::Sample;
+use super::state::ParseState;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point, Region};
-use crate::base::message::say;
 use crate::base::rule::Rule;
-use crate::step::sparse::{Extent, SpanList};
-use crate::store::board::{Board, Context, Pattern};
-use bytesize::ByteSize;
+use crate::step::sparse::SpanList;
+use crate::store::board::Pattern;
 use std::io::Write;
-use std::sync::Arc;
 
-pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
-    reading.info.position = Some(Point::ZERO);
+pub(crate) const TEXT: TextForm =
+    TextForm { is_like, read, write, least_bytes: |_, cells| cells.saturating_mul(4) };
+
+fn is_like(sample: &Sample) -> bool {
+    let has_places = sample.is_drawn() && sample.lines().any(|line| after(line, "#P ").is_some());
+    !sample.starts_with_moves() && (after(sample.first_line(), "#Life 1.0").is_some() || has_places)
+}
+
+fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
+    if coordinates::is_like(sample) {
+        return coordinates::read(state);
+    }
+    state.info.position = Some(Point::ZERO);
     let mut list = SpanList::default();
-    let mut picture = Picture::default();
+    let mut picture = DrawnRows::default();
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
-    while let Some(line) = reading.text.full_line()? {
+    while let Some(line) = state.text.full_line()? {
         let content = line.trimmed();
         if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
             pen = Some(if place.is_empty() { Point::ZERO } else { pair(&line, place)? });
         } else if content.eq_ignore_ascii_case("#N") {
-            reading.set_rule(&line, Rule::LIFE);
+            state.set_rule(&line, Rule::LIFE);
         } else if after(content, "#Life 1.0").is_some() {
             continue;
         } else if content.starts_with(['#', '!']) {
-            reading.read_comment(&line)?;
+            state.read_comment(&line)?;
         } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o', 'X', 'x']) {
             let Point { x, y } = pair(&line, content)?;
             list.push(y, x..x + 1);
@@ -41,27 +53,11 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
             })?;
             start.y += 1;
         }
-        check_room(&list, &line, memory)?;
+        check_room(&list, &line, state.file.memory)?;
     }
-    picture.finish(reading)?;
-    reading.take_golly_background();
-    pattern_of(list, reading)
-}
-
-/// Refuses a list of cells that has outgrown the memory at some line.
-pub(super) fn check_room(list: &SpanList, line: &Line, memory: u64) -> Result<()> {
-    if list.bytes() <= memory / 2 {
-        return Ok(());
-    }
-    Err(Error::out_of_memory(
-        say!["line " (line.number) ": its cells need more than the " (ByteSize(memory)) " allowed"; "raise " Memory],
-    ))
-}
-
-pub(super) fn pattern_of(list: SpanList, reading: &Reading) -> Result<Pattern> {
-    let spans = list.sorted();
-    let bounds = Extent::of(&spans)?;
-    Ok(Pattern { info: reading.info, spans: Arc::new(spans), bounds })
+    picture.finish(state)?;
+    state.take_golly_background();
+    pattern_of(list, state)
 }
 
 fn pair(line: &Line, text: &str) -> Result<Point> {
@@ -71,14 +67,11 @@ fn pair(line: &Line, text: &str) -> Result<Point> {
     }
 }
 
-pub(super) fn write(board: &Board, context: &Context, out: &mut impl Write) -> Result<()> {
+fn write(TextOut { board, context, out, .. }: &mut TextOut<'_>) -> Result<()> {
     let region = board.info.region();
     let Point { x: left, y: top } = board.info.origin;
-    if region.intersection(Region::spanning(
-        -FURTHEST_PLACEMENT..FURTHEST_PLACEMENT,
-        -FURTHEST_PLACEMENT..FURTHEST_PLACEMENT,
-    )) != region
-    {
+    let limits = -FURTHEST_PLACEMENT..FURTHEST_PLACEMENT;
+    if region.intersection(Region::spanning(limits.clone(), limits)) != region {
         return Err(Error::refused(
             "the pattern reaches beyond the limit of 2^61 cells for Life 1.06; keep it as .mc",
         ));

@@ -1,62 +1,73 @@
 //! Macrocell: a quadtree, a node to a line. It is never expanded.
 
+use super::form::{TextForm, TextOut};
 use super::golly::{Translation, is_alive};
-use super::reader::{Line, after, quote};
-use super::reading::Reading;
+use super::reader::{Line, after};
+use super::sample::Sample;
+use super::state::ParseState;
 use crate::base::bits;
 use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
 use crate::base::geometry::Point;
 use crate::base::message::say;
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
-use crate::store::board::{Board, Comments, Context, Pattern};
+use crate::store::board::Pattern;
 use std::io::Write;
 use std::sync::Arc;
 
 /// The highest level. A pattern's cells must still lie within 2^63 of (0, 0).
 const DEEPEST: i64 = 120;
 
-/// What a line defines. Files from Golly's many-state algorithms build even their leaves from nodes.
+/// The square that a line defines. Files from Golly's many-state algorithms build even their leaves from nodes.
 #[derive(Clone, Copy)]
 enum Definition {
     Small(u64),
     Node(NodeId),
 }
 
-/// A line's definition.
+/// One line of the file.
 struct Square {
     level: u8,
     definition: Definition,
-    /// Whether a later line refers to it.
+    /// Whether a later line refers to this one.
     is_used: bool,
 }
 
-pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
-    reading.info.position = Some(Point::ZERO);
+pub(crate) const TEXT: TextForm = TextForm {
+    is_like: |sample| after(sample.first_line(), "[M2]").is_some(),
+    read,
+    write,
+    least_bytes: |_, _| 0,
+};
+
+fn read(state: &mut ParseState, _sample: &Sample) -> Result<Pattern> {
+    let memory = state.file.memory;
+    state.info.position = Some(Point::ZERO);
     let mut builder = TreeBuilder::new(memory);
     let mut squares: Vec<Square> = Vec::new();
-    while let Some(line) = reading.text.full_line()? {
+    while let Some(line) = state.text.full_line()? {
         let content = line.trimmed();
         if let Some(generation) =
             after(content, "#G").filter(|rest| rest.trim_start().starts_with(|c: char| !c.is_alphabetic()))
         {
-            reading.read_generation(&line, generation)?;
+            state.read_generation(&line, generation)?;
         } else if content.starts_with("#FRAME") {
             return Err(line.error(content, "this is a timeline of many patterns; save one frame from Golly"));
         } else if content.starts_with('#') {
-            reading.read_comment(&line)?;
+            state.read_comment(&line)?;
         } else if after(content, "[M2]").is_some() {
             if !squares.is_empty() {
-                reading.ledger.trailer(&line);
-                reading.read_trailers()?;
+                state.diagnostics.trailer(&line);
+                state.read_trailers()?;
             }
         } else if content.starts_with(['.', '*', '$']) {
             let definition = Definition::Node(builder.add(Node::Leaf(read_leaf(&line)?))?);
             squares.push(Square { level: LEAF_LEVEL, definition, is_used: false });
             if !line.is_ended {
-                reading.ledger.ends_early(format_args!("line {} has no end", line.number));
+                state.diagnostics.ends_early(format_args!("line {} has no end", line.number));
             }
         } else {
-            let square = read_node(&line, &mut squares, reading.has_marks, &mut builder)?;
+            let square = read_node(&line, &mut squares, state.has_marks, &mut builder)?;
             squares.push(square);
         }
         if size_of_val(&*squares) as u64 > memory {
@@ -73,12 +84,12 @@ pub(super) fn read(reading: &mut Reading, memory: u64) -> Result<Pattern> {
     };
     if let Some(unused) = squares.iter().position(|square| !square.is_used) {
         let node = format!("node {}", unused + 1);
-        reading.ledger.ends_early(format_args!("{node} is no part of the last"));
-        reading.ledger.leave_out(node);
+        state.diagnostics.ends_early(format_args!("{node} is no part of the last"));
+        state.diagnostics.leave_out(node);
     }
-    reading.take_golly_background();
+    state.take_golly_background();
     let tree = builder.finish(root, level)?;
-    Ok(Pattern { info: reading.info, bounds: tree.bounds()?, spans: Arc::new(tree) })
+    Ok(Pattern { info: state.info, bounds: tree.bounds()?, spans: Arc::new(tree) })
 }
 
 fn read_leaf(line: &Line) -> Result<u64> {
@@ -154,12 +165,7 @@ fn read_node(
     Ok(Square { level, definition, is_used: false })
 }
 
-pub(super) fn write(
-    board: &Board,
-    comments: &Comments,
-    context: &Context,
-    out: &mut impl Write,
-) -> Result<()> {
+fn write(TextOut { board, comments, context, out }: &mut TextOut<'_>) -> Result<()> {
     let Translation { rule, corner, blank } = Translation::of(board)?;
     writeln!(out, "[M2] (rowlife)\n#R {rule}")?;
     if board.info.generation > 0 {
@@ -173,7 +179,7 @@ pub(super) fn write(
 
 struct Writer<'a, W> {
     tree: &'a Tree,
-    /// Each node's number in the file, or 0.
+    /// Each node's number in the file, or 0 if it has not been written.
     lines: Vec<NodeId>,
     count: NodeId,
     out: W,

@@ -1,32 +1,35 @@
 //! Formats that are parsed into spans of cells, and written from them.
 //!
-//! **Nothing in a file is dropped or guessed silently.** A parser is given a [`reading`], and must use each line,
-//! refuse it, or enter it in the [`ledger`]. That alone decides what needs a note, and whether a file with no live
-//! cell is plainly empty.
+//! **Nothing in a file is dropped or guessed silently.** A parser is given a [`ParseState`], and must use each line,
+//! refuse it, or enter it in the [`Diagnostics`]. Those alone decide what needs a note, and whether a file with no
+//! live cell is plainly empty.
 
-pub(crate) mod apgcode;
+pub(super) mod apgcode_file;
+mod classify;
 mod coordinates;
 mod decode;
+mod diagnostics;
+mod form;
 mod golly;
-mod grid;
+pub(super) mod grid;
 mod indentation;
-mod ledger;
-mod lif;
-mod looks;
-mod macrocell;
-mod pasted;
-mod plain_pbm;
-mod plaintext;
-mod puzzle;
+pub(super) mod lif;
+pub(super) mod macrocell;
+pub(super) mod plain_pbm;
+pub(super) mod plaintext;
 mod reader;
-mod reading;
-mod rle;
-mod sniff;
+mod repair;
+pub(super) mod rle;
+mod sample;
+mod state;
 mod survey;
-mod write;
 
-pub use decode::decode_text;
+pub(super) use classify::is_comment;
+#[cfg(feature = "cli")]
+pub(crate) use decode::decode_text;
+pub(super) use diagnostics::Diagnostics;
+pub(super) use form::{TextForm, TextOut};
 pub(super) use golly::background as golly_background;
-pub(crate) use reader::{TextFile, quote};
-pub(crate) use sniff::{Parsed, read_text};
-pub(crate) use write::write_text;
+pub(super) use reader::{TextFile, after};
+pub(super) use sample::Sample;
+pub(super) use state::ParseState;

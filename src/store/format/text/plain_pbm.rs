@@ -1,18 +1,42 @@
 //! Netpbm's bitmaps in text, P1.
 
-use super::reading::Reading;
-use super::survey::emit_row;
-use crate::base::error::Result;
+use super::form::TextForm;
+use super::reader::after;
+use super::sample::Sample;
+use super::state::ParseState;
+use super::survey::{emit_row, survey};
+use crate::base::error::{Error, Result};
 use crate::base::geometry::Edges;
 use crate::step::sparse::Emit;
+use crate::store::board::Pattern;
 use crate::store::format::container::pbm;
 
-pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
-    let text = &mut reading.text;
+pub(crate) const TEXT: TextForm = TextForm {
+    is_like,
+    read,
+    write: |_| Err(Error::refused("a bitmap is written as P4")),
+    least_bytes: |_, _| 0,
+};
+
+/// Whether a text is in any of Netpbm's formats, so that the others can be refused by name.
+fn is_like(sample: &Sample) -> bool {
+    let magic = sample.first_line().split([' ', '\t', '#']).next().unwrap_or_default();
+    ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))
+}
+
+fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
+    if after(sample.first_line(), "P1").is_none() {
+        return Err(Error::data(format!("it is not a P1 or P4 bitmap; {}", pbm::TO_BITMAP)));
+    }
+    survey(state, parse)
+}
+
+fn parse(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    let text = &mut state.text;
     text.skip_space()?;
     let (size, length) = pbm::parse_header(text.available()?)?;
     if text.available()?[..length].contains(&b'#') {
-        reading.ledger.leave_out("its comments");
+        state.diagnostics.leave_out("its comments");
     }
     (0..length).for_each(|_| text.consume(1));
     let mut cells = Vec::new();
@@ -20,8 +44,8 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
     while y < size.height {
         match text.skip_space()? {
             Some(b'#') => {
-                text.line()?.iter().for_each(|line| reading.ledger.comment(line, line.trimmed()));
-                reading.ledger.leave_out("its comments");
+                text.line()?.iter().for_each(|line| state.diagnostics.comment(line, line.trimmed()));
+                state.diagnostics.leave_out("its comments");
             }
             Some(cell @ (b'0' | b'1')) => {
                 text.consume(1);
@@ -38,13 +62,13 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
         }
     }
     if matches!(text.skip_space()?, Some(b'0' | b'1')) {
-        reading
-            .ledger
+        state
+            .diagnostics
             .note(format!("it has more digits than a bitmap of {size} holds, and the rest are left out"));
-        reading.ledger.leave_out("the digits after its last row");
+        state.diagnostics.leave_out("the digits after its last row");
         text.finish()?;
     }
-    reading.info.size = Some(size);
-    reading.info.grid = Some((size, Edges::Dead));
-    reading.read_trailers()
+    state.info.size = Some(size);
+    state.info.grid = Some((size, Edges::Dead));
+    state.read_trailers()
 }

@@ -1,32 +1,59 @@
 //! Plaintext `.cells`: a picture in `O` and `.`, whose rows may be short or blank. dblife is the same, with counts and a
 //! line of moves.
 
+use super::classify::{is_comment, is_moves, is_title};
+use super::form::{TextForm, TextOut};
 use super::indentation::Indentation;
-use super::looks::{is_comment, is_moves, is_title};
-use super::reader::{Line, quote};
-use super::reading::Reading;
+use super::reader::Line;
+use super::sample::Sample;
+use super::state::ParseState;
+use super::survey::survey;
 use crate::base::error::Result;
+use crate::base::escape::quote;
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point, Size};
 use crate::step::sparse::Emit;
+use crate::store::board::BoardInfo;
+use crate::store::format::text::grid::write_cells;
+use std::io::Write;
 
-pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
-    let mut picture = Picture::default();
+pub(crate) const TEXT: TextForm = TextForm {
+    is_like,
+    read: |state, _| survey(state, parse),
+    write,
+    least_bytes: |info, _| info.size.cells(),
+};
+
+fn is_like(sample: &Sample) -> bool {
+    let has_counts = sample.is_made_of(".Oo*0123456789") && !sample.is_made_of("0123456789");
+    let has_comments = sample.lines().any(|line| line.starts_with('!'));
+    sample.starts_with_moves() || (sample.is_drawn() || has_counts) && has_comments
+}
+
+fn write(text: &mut TextOut<'_>) -> Result<()> {
+    let BoardInfo { generation, background, .. } = text.board.info;
+    text.comments.write_plain(&mut text.out)?;
+    writeln!(text.out, "!Generation {generation}")?;
+    write_cells(text, if background { *b"O." } else { *b".O" }, None)
+}
+
+fn parse(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    let mut picture = DrawnRows::default();
     let mut size = Size::default();
     let mut y = 0;
-    while let Some(line) = reading.text.line()? {
+    while let Some(line) = state.text.line()? {
         let row = line.trimmed();
         picture.has_counts |= row.starts_with('!') || is_moves(row);
         if is_comment(row) {
-            reading.read_comment(&line)?;
+            state.read_comment(&line)?;
         } else if is_moves(row) && y > 0 {
-            reading
-                .ledger
+            state
+                .diagnostics
                 .note(format!("the moves on line {} count as one blank row, as in Golly", line.number));
             y += 1;
         } else if y == 0 && (row.is_empty() || is_moves(row)) {
             continue;
         } else if y == 0 && is_title(row) {
-            reading.ledger.title(&line);
+            state.diagnostics.title(&line);
         } else {
             let width = picture.read_row(&line, Point::new(0, y), emit)?;
             y += 1;
@@ -35,14 +62,14 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
             }
         }
     }
-    picture.finish(reading)?;
-    reading.info.size = Some(size);
+    picture.finish(state)?;
+    state.info.size = Some(size);
     Ok(())
 }
 
-/// Rows of this format, or of Life 1.05.
+/// A reader of drawn rows, as this format and Life 1.05 have them.
 #[derive(Default)]
-pub(super) struct Picture {
+pub(super) struct DrawnRows {
     has_counts: bool,
     has_noughts: bool,
     has_crosses: bool,
@@ -50,8 +77,8 @@ pub(super) struct Picture {
     indentation: Indentation,
 }
 
-impl Picture {
-    /// Gives its width.
+impl DrawnRows {
+    /// Reads one row whose first cell is at `start`, and returns its width.
     pub fn read_row(&mut self, line: &Line, start: Point, emit: Emit<'_>) -> Result<u64> {
         let mut rest = line.trimmed();
         let mut x = start.x;
@@ -84,9 +111,9 @@ impl Picture {
         Ok((x - start.x) as u64)
     }
 
-    pub fn finish(self, reading: &mut Reading) -> Result<()> {
+    pub fn finish(self, state: &mut ParseState) -> Result<()> {
         if self.has_noughts && self.has_crosses {
-            reading.ledger.note("both `O` and `X` are read as live cells");
+            state.diagnostics.note("both `O` and `X` are read as live cells");
         }
         if self.has_dots { Ok(()) } else { self.indentation.check_even() }
     }

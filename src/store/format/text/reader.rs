@@ -2,6 +2,7 @@
 
 use super::decode::decode_text;
 use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
 use crate::base::message::{Message, say};
 use crate::base::meter::Meter;
 use crate::store::board::{Comments, Placement};
@@ -11,11 +12,11 @@ use bytesize::ByteSize;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-/// A format that is read line by line may have lines of this share of the memory: a line is held as bytes, as text
-/// and as cells. RLE's cells may be on a line of any length.
+/// The memory divided by this is the longest line, since a line is held as bytes, as text and as cells. RLE's cells
+/// are not read by lines, and so have no such limit.
 const LINES_IN_MEMORY: u64 = 4;
 
-/// The most text that a file may hold or unpack to.
+/// The most bytes of text that a file may hold or unpack to.
 const MOST_BYTES: u64 = 1 << 40;
 
 const CHUNK: u64 = 64 << 10;
@@ -25,17 +26,17 @@ const CHUNK: u64 = 64 << 10;
 pub(crate) struct TextFile {
     pub name: String,
     pub file: Arc<InFile>,
-    /// The bytes that reading it may take.
+    /// The bytes of memory that reading the file may take.
     pub memory: u64,
-    /// What the user has said of its board.
+    /// The user's settings for the file's board.
     pub placement: Placement,
-    /// What is read in its place, if it was pasted with other text.
-    pub unwrapped: Option<Arc<[u8]>>,
+    /// The text that is read in the file's place, if it needed repair.
+    pub repaired: Option<Arc<[u8]>>,
 }
 
 impl TextFile {
-    pub(super) fn open(&self) -> Result<Text> {
-        let stream = match &self.unwrapped {
+    pub fn open(&self) -> Result<Text> {
+        let stream = match &self.repaired {
             Some(text) => Box::new(io::Cursor::new(text.clone())),
             None => decode_text(self.file.stream())?,
         };
@@ -54,28 +55,28 @@ impl TextFile {
     }
 }
 
-pub(super) struct Text {
+pub(crate) struct Text {
     stream: Stream,
     meter: Arc<Meter>,
     buffer: Vec<u8>,
     at: usize,
     /// The last byte read, which may begin a pair.
     previous: u8,
-    /// The bytes before the buffer, and those before the current line.
+    /// The number of bytes before the buffer, and before the current line.
     passed: u64,
     line_start: u64,
-    /// The current line, from 1.
+    /// The number of the current line, from 1.
     line: u64,
     longest_line: u64,
-    /// Those among the lines that have been read.
+    /// The comments among the lines that have been read.
     pub comments: Comments,
 }
 
 /// One line, without its end.
-pub(super) struct Line {
+pub(crate) struct Line {
     pub number: u64,
     pub text: String,
-    /// The last may have no end.
+    /// Whether the line has a line end, which the last may lack.
     pub is_ended: bool,
 }
 
@@ -84,13 +85,13 @@ impl Line {
         self.text.trim()
     }
 
-    /// An error at `part`, which is a slice of this line.
+    /// Creates an error at `part`, which is a slice of this line.
     pub fn error(&self, part: &str, cause: impl Into<Message>) -> Error {
         let offset = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
         at(self.number, self.text.get(..offset).map_or(0, |before| before.chars().count()) as u64 + 1, cause)
     }
 
-    /// A signed number within `limit` of zero.
+    /// Parses `part` as a whole number that is within `limit` of zero.
     pub fn number(&self, part: &str, limit: i64) -> Result<i64> {
         let digits = part.strip_prefix(['-', '+']).unwrap_or(part);
         if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -101,21 +102,12 @@ impl Line {
     }
 }
 
-/// The start of some text, safe to print.
-pub(crate) fn quote(text: &str) -> String {
-    if text.is_empty() {
-        return "nothing".into();
-    }
-    let start: String = text.chars().take(32).flat_map(char::escape_debug).collect();
-    format!("`{start}{}`", if text.chars().nth(32).is_some() { "…" } else { "" })
-}
-
 fn at(line: u64, column: u64, cause: impl Into<Message>) -> Error {
     Error::data(cause).within(format_args!("line {line}, column {column}"))
 }
 
 impl Text {
-    /// The bytes that are ready, of which there are none only at the end.
+    /// Returns the bytes that are ready, of which there are none only at the end of the file.
     pub fn available(&mut self) -> Result<&[u8]> {
         while self.at == self.buffer.len() {
             self.meter.check()?;
@@ -155,7 +147,7 @@ impl Text {
         self.buffer.truncate(kept);
     }
 
-    /// Moves past some available bytes, of which only the last may be a line end.
+    /// Moves past `count` available bytes, of which only the last may be a line end.
     pub fn consume(&mut self, count: usize) {
         self.at += count;
         if count > 0 && self.buffer[self.at - 1] == b'\n' {
@@ -181,7 +173,7 @@ impl Text {
         Ok(())
     }
 
-    /// All of it, unless that is more than `limit` bytes.
+    /// Returns the whole text, unless it has more than `limit` bytes.
     pub fn whole(mut self, limit: usize) -> Result<Option<String>> {
         let mut bytes = Vec::new();
         while bytes.len() <= limit && !self.available()?.is_empty() {
@@ -191,18 +183,18 @@ impl Text {
         Ok((bytes.len() <= limit).then(|| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    /// An error at the next byte.
+    /// Creates an error at the next byte.
     pub fn error(&self, cause: impl Into<Message>) -> Error {
         at(self.line, self.passed + self.at as u64 - self.line_start + 1, cause)
     }
 
-    /// The next character, safe to print.
+    /// Returns the next character, quoted so that it is safe to print.
     pub fn quote_next(&self) -> String {
         let bytes = &self.buffer[self.at..self.buffer.len().min(self.at + 4)];
         quote(&String::from_utf8_lossy(bytes).chars().take(1).collect::<String>())
     }
 
-    /// The rest of the current line. What was already consumed of it appears as spaces.
+    /// Reads the rest of the current line. The part that was already consumed appears as spaces.
     pub fn line(&mut self) -> Result<Option<Line>> {
         if self.available()?.is_empty() {
             return Ok(None);
@@ -226,15 +218,15 @@ impl Text {
         Ok(Some(Line { number, text, is_ended }))
     }
 
-    /// The next line that is not blank.
+    /// Reads the next line that is not blank.
     pub fn full_line(&mut self) -> Result<Option<Line>> {
         self.skip_space()?;
         self.line()
     }
 }
 
-/// What follows `prefix`, in any letter case.
-pub(super) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+/// Returns what follows `prefix` in `text`, ignoring letter case.
+pub(crate) fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     text.split_at_checked(prefix.len())
         .filter(|(start, _)| start.eq_ignore_ascii_case(prefix))
         .map(|(_, rest)| rest)

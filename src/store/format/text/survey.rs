@@ -1,27 +1,31 @@
 //! Formats that are ordered by row, and so are parsed afresh rather than held in memory.
 
-use super::ledger::Ledger;
+use super::diagnostics::Diagnostics;
 use super::reader::TextFile;
-use super::reading::Reading;
+use super::state::ParseState;
 use crate::base::error::{Result, Within};
 use crate::base::geometry::Region;
 use crate::step::sparse::{Emit, Extent, Spans};
 use crate::store::board::Pattern;
 use std::sync::Arc;
 
-/// Reads a format that is ordered by row, giving each span as it is found.
-pub(super) trait Parser: Fn(&mut Reading, Emit<'_>) -> Result<()> + Send + Sync + 'static {}
+/// A parser of a format that is ordered by row, which gives each span as it finds it.
+pub(super) trait Parser: Fn(&mut ParseState, Emit<'_>) -> Result<()> + Send + Sync + 'static {}
 
-impl<F: Fn(&mut Reading, Emit<'_>) -> Result<()> + Send + Sync + 'static> Parser for F {}
+impl<F: Fn(&mut ParseState, Emit<'_>) -> Result<()> + Send + Sync + 'static> Parser for F {}
 
 /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-pub(super) fn survey(file: TextFile, reading: &mut Reading, parse: impl Parser) -> Result<Pattern> {
+pub(super) fn survey(state: &mut ParseState, parse: impl Parser) -> Result<Pattern> {
     let mut extent = Extent::default();
-    parse(reading, &mut |y, span| {
+    parse(state, &mut |y, span| {
         extent.add(y, span);
         Ok(())
     })?;
-    Ok(Pattern { info: reading.info, spans: Arc::new(Reparsed { file, parse }), bounds: extent.region() })
+    Ok(Pattern {
+        info: state.info,
+        spans: Arc::new(Reparsed { file: state.file.clone(), parse }),
+        bounds: extent.region(),
+    })
 }
 
 struct Reparsed<P> {
@@ -34,8 +38,8 @@ impl<P: Parser> Spans for Reparsed<P> {
         // An error from `emit` is not about this file, and must not be given its name.
         let mut theirs = None;
         let mut emit = |y, span| emit(y, span).inspect_err(|error| theirs = Some(error.clone()));
-        let result = Reading::new(&self.file, Ledger::default())
-            .and_then(|mut reading| (self.parse)(&mut reading, &mut emit));
+        let result = ParseState::new(self.file.clone(), Diagnostics::default())
+            .and_then(|mut state| (self.parse)(&mut state, &mut emit));
         theirs.map_or(result.within(&self.file.name), Err)
     }
 }

@@ -6,10 +6,15 @@ use crate::base::threads::{lock, spawn, unpoison};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 /// Each item covers a range of numbered units, and is kept until every one of them has been taken.
-pub(crate) struct ReadAhead<T>(Arc<ReadChannel<T>>);
+pub(crate) struct ReadAhead<T> {
+    shared: Arc<ReadChannel<T>>,
+    /// The thread that makes the items, which is joined when this is dropped.
+    thread: Option<JoinHandle<()>>,
+}
 
 /// The making end of a [`ReadAhead`].
 pub(crate) struct Producer<T>(Arc<ReadChannel<T>>);
@@ -57,22 +62,24 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
             ending: None,
             is_abandoned: false,
         };
-        let added = Condvar::new();
-        let drained = Condvar::new();
-        let meter = meter.clone();
-        let shared = Arc::new(ReadChannel { queue: Mutex::new(queue), added, drained, capacity, meter });
+        let shared = Arc::new(ReadChannel {
+            queue: Mutex::new(queue),
+            added: Condvar::new(),
+            drained: Condvar::new(),
+            capacity,
+            meter: meter.clone(),
+        });
         let producer = Producer(shared.clone());
-        // The thread is never joined, since it may be stuck in a read of a pipe.
-        spawn("read", move || {
+        let thread = spawn("read", move || {
             let ending = make(&producer);
             lock(&producer.0.queue).ending = Some(ending);
         })?;
-        Ok(Self(shared))
+        Ok(Self { shared, thread: Some(thread) })
     }
 
     /// The item that covers the first of `units`, and how many of them it covers.
     pub fn take(&self, units: Range<u64>) -> Result<(Arc<T>, u64)> {
-        let shared = &*self.0;
+        let shared = &*self.shared;
         let start = Instant::now();
         let mut queue = lock(&shared.queue);
         while queue.made <= units.start && queue.ending.is_none() {
@@ -104,17 +111,22 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
     }
 
     pub fn is_ready(&self, unit: u64) -> bool {
-        let queue = lock(&self.0.queue);
+        let queue = lock(&self.shared.queue);
         unit < queue.made || queue.ending.is_some()
     }
 }
 
 impl<T> Drop for ReadAhead<T> {
     fn drop(&mut self) {
-        let mut queue = lock(&self.0.queue);
+        let mut queue = lock(&self.shared.queue);
         queue.is_abandoned = true;
         queue.items.clear();
-        self.0.drained.notify_one();
+        drop(queue);
+        self.shared.drained.notify_one();
+        if let Some(thread) = self.thread.take() {
+            // A panic there has already ended the feed with an error.
+            let _ = thread.join();
+        }
     }
 }
 
@@ -173,5 +185,19 @@ mod tests {
             assert_eq!(items.take(10 * item..10 * item + 7).unwrap(), (Arc::new(item), 7));
         }
         assert_eq!(items.take(1000..1001).unwrap_err().to_string(), "no more");
+    }
+
+    #[test]
+    fn the_thread_has_ended_when_the_items_are_dropped() {
+        let held_by_thread = Arc::new(());
+        let theirs = held_by_thread.clone();
+        let items = ReadAhead::start(1, &Arc::default(), move |producer| {
+            let _held = theirs;
+            let ending = (0..).try_for_each(|item| producer.put(item..item + 1, 1, item));
+            std::thread::sleep(POLL_INTERVAL);
+            ending
+        });
+        drop(items);
+        assert_eq!(Arc::strong_count(&held_by_thread), 1);
     }
 }

@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::Size;
 use crate::step::sparse::Emit;
 use crate::store::format::text::reader::{Line, Text};
-use crate::store::format::text::reading::Reading;
+use crate::store::format::text::state::ParseState;
 
 const SEPARATORS: [char; 3] = [';', ',', '\t'];
 
@@ -22,26 +22,26 @@ pub(super) struct BlankGrid {
 impl BlankGrid {
     /// Measures the grid in a text, if its dead cells are blank. Any other grid shows that in its first few cells.
     pub fn find(text: &mut Text) -> Result<Option<Self>> {
-        let mut shape = Shape::default();
+        let mut outline = GridOutline::default();
         while let Some(line) = text.line()? {
             if cells(&line).all(|cell| cell.is_empty() || symbol(cell).is_some_and(is_alive)) {
-                shape.add(&line);
-            } else if shape.live_columns.is_none() && is_title(&line) {
-                shape = Shape { titles: line.number, ..Shape::default() };
+                outline.add(&line);
+            } else if outline.live_columns.is_none() && is_title(&line) {
+                outline = GridOutline { titles: line.number, ..GridOutline::default() };
             } else {
                 return Ok(None);
             }
         }
-        shape.grid()
+        outline.grid()
     }
 
     /// Gives the live cells, and returns the grid's size.
-    pub fn read(self, reading: &mut Reading, emit: Emit<'_>) -> Result<Size> {
+    pub fn read(self, state: &mut ParseState, emit: Emit<'_>) -> Result<Size> {
         let mut alphabet = Alphabet::default();
-        while let Some(line) = reading.text.line()? {
+        while let Some(line) = state.text.line()? {
             let Some(y) = line.number.checked_sub(self.first_line) else {
                 if !line.trimmed().is_empty() {
-                    reading.ledger.title(&line);
+                    state.diagnostics.title(&line);
                 }
                 continue;
             };
@@ -50,7 +50,7 @@ impl BlankGrid {
                 emit(y as i64, x..x + 1)?;
             }
         }
-        reading.ledger.note(format!("its blanks are read as dead cells, on a board of {}", self.size));
+        state.diagnostics.note(format!("its blanks are read as dead cells, on a board of {}", self.size));
         Ok(self.size)
     }
 }
@@ -82,7 +82,7 @@ fn is_title(line: &Line) -> bool {
 
 /// What the lines so far show of a grid's extent.
 #[derive(Default)]
-struct Shape {
+struct GridOutline {
     /// The number of the last line that is a title.
     titles: u64,
     last_line: u64,
@@ -103,7 +103,7 @@ struct Shape {
     is_drawn: bool,
 }
 
-impl Shape {
+impl GridOutline {
     fn add(&mut self, line: &Line) {
         self.last_line = line.number;
         let has_separator = separator_of(line).is_some();

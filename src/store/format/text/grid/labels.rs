@@ -2,7 +2,7 @@
 
 use super::row::{fields, separator_of, symbol};
 use crate::base::error::Result;
-use crate::store::format::text::looks::is_title;
+use crate::store::format::text::classify::is_title;
 use crate::store::format::text::reader::{Line, Text};
 
 /// Three numbers in a row cannot all be cells.

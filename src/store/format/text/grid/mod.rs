@@ -3,47 +3,95 @@
 
 mod blank;
 mod labels;
+mod puzzle;
 mod row;
 mod write;
 
-pub(super) use write::write;
-
+use super::coordinates;
+use super::form::{TextForm, TextOut};
 use super::indentation::Indentation;
-use super::reader::{Line, TextFile};
-use super::reading::Reading;
+use super::reader::Line;
+use super::sample::Sample;
+use super::state::ParseState;
 use super::survey::{emit_row, survey};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, Size};
 use crate::base::message::say;
 use crate::step::sparse::{Emit, Extent};
-use crate::store::board::Pattern;
+use crate::store::board::{Comments, Pattern};
 use blank::BlankGrid;
 use labels::{has_index, is_heading, is_spoilt_row};
 use row::{Alphabet, SEPARATORS};
+pub(super) use write::write_cells;
+
+/// A grid of `#` and `.`. A text is taken for a grid when it is like no other format.
+pub(crate) const DRAWN: TextForm = TextForm {
+    is_like: |_| false,
+    read,
+    write: |text| write(text, *b".#", None),
+    least_bytes: |info, _| info.size.cells(),
+};
+
+/// Returns the form of a grid of digits, with `SEPARATOR` between them.
+pub(crate) const fn separated<const SEPARATOR: u8>() -> TextForm {
+    TextForm {
+        write: |text| write(text, *b"01", Some(SEPARATOR)),
+        least_bytes: |info, _| info.size.cells().saturating_mul(2),
+        ..DRAWN
+    }
+}
+
+fn write(text: &mut TextOut<'_>, symbols: [u8; 2], separator: Option<u8>) -> Result<()> {
+    if text.board.info.size.is_empty() {
+        return Err(Error::refused(
+            "the universe is empty, and a grid cannot be; write .rle or .board instead",
+        ));
+    }
+    write_cells(text, symbols, separator)
+}
+
+fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
+    let pattern = if coordinates::is_like(sample) {
+        coordinates::read(state)
+    } else if puzzle::is_like(sample) {
+        survey(state, read_puzzle)
+    } else {
+        read_board(state)
+    };
+    // In a grid, `#` is a cell.
+    state.text.comments = Comments::default();
+    pattern
+}
+
+fn read_puzzle(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    puzzle::read_table(state)?;
+    state.info.size = Some(read_rows(state, false, emit)?.0);
+    Ok(())
+}
 
 /// Reads a grid as a bounded board.
-pub(super) fn read_board(file: TextFile, reading: &mut Reading) -> Result<Pattern> {
-    let blank_grid = BlankGrid::find(&mut file.open()?)?;
-    let has_index = blank_grid.is_none() && has_index(&mut file.open()?)?;
-    survey(file, reading, move |reading: &mut Reading, emit: Emit<'_>| {
+fn read_board(state: &mut ParseState) -> Result<Pattern> {
+    let blank_grid = BlankGrid::find(&mut state.file.open()?)?;
+    let has_index = blank_grid.is_none() && has_index(&mut state.file.open()?)?;
+    survey(state, move |state: &mut ParseState, emit: Emit<'_>| {
         let mut extent = Extent::default();
         let emit: Emit<'_> = &mut |y, span| {
             extent.add(y, span.clone());
             emit(y, span)
         };
         let (size, is_picture) = match blank_grid {
-            Some(grid) => (grid.read(reading, emit)?, true),
-            None => read(reading, has_index, emit)?,
+            Some(grid) => (grid.read(state, emit)?, true),
+            None => read_rows(state, has_index, emit)?,
         };
-        reading.info.size = Some(size);
-        reading.info.grid = Some((size, Edges::Dead));
+        state.info.size = Some(size);
+        state.info.grid = Some((size, Edges::Dead));
         if has_index {
-            reading.ledger.note("the first column is left out, as the labels of the rows");
-            reading.ledger.leave_out("the labels of its rows");
+            state.diagnostics.note("the first column is left out, as the labels of the rows");
+            state.diagnostics.leave_out("the labels of its rows");
         }
-        let is_placed = reading.placement.edges.is_some() || reading.placement.size.is_some();
+        let is_placed = state.file.placement.edges.is_some() || state.file.placement.size.is_some();
         if is_picture && !is_placed && extent.region().size == size {
-            reading.ledger.note(say![
+            state.diagnostics.note(say![
     "its live cells touch every side, and the edges are dead"; "for the infinite plane, give " GrowEdges
 ]);
         }
@@ -51,8 +99,8 @@ pub(super) fn read_board(file: TextFile, reading: &mut Reading) -> Result<Patter
     })
 }
 
-/// Gives the size, and whether it is drawn rather than written in numbers.
-pub(super) fn read(reading: &mut Reading, has_index: bool, emit: Emit<'_>) -> Result<(Size, bool)> {
+/// Reads the rows of a grid. It returns the grid's size, and whether it is drawn rather than written in numbers.
+fn read_rows(state: &mut ParseState, has_index: bool, emit: Emit<'_>) -> Result<(Size, bool)> {
     let mut size = Size::default();
     let mut alphabet = Alphabet::default();
     let mut cells = Vec::new();
@@ -60,14 +108,14 @@ pub(super) fn read(reading: &mut Reading, has_index: bool, emit: Emit<'_>) -> Re
     let mut heading: Option<Line> = None;
     let mut indentation = Indentation::default();
     let mut has_tabs = false;
-    while let Some(line) = reading.text.full_line()? {
+    while let Some(line) = state.text.full_line()? {
         let row = line.trimmed();
         // Spreadsheets save an empty row as its separators.
         if row.chars().all(|c| SEPARATORS.contains(&c)) {
             continue;
         }
         if size.height == 0 && is_heading(row, has_index) {
-            reading.ledger.title(&line);
+            state.diagnostics.title(&line);
             heading = Some(line);
             continue;
         }
@@ -99,7 +147,7 @@ pub(super) fn read(reading: &mut Reading, has_index: bool, emit: Emit<'_>) -> Re
         indentation.check_even()?;
     }
     if size.is_empty() {
-        Err(reading.text.error("there is no grid of cells"))
+        Err(state.text.error("there is no grid of cells"))
     } else {
         Ok((size, alphabet.is_picture()))
     }

@@ -3,33 +3,49 @@
 mod runs;
 mod write;
 
-pub(super) use write::write;
-
-use super::looks::{is_header, is_runs, is_title};
+use super::classify::{is_header, is_runs, is_title};
+use super::form::TextForm;
 use super::reader::{Line, after};
-use super::reading::Reading;
+use super::sample::Sample;
+use super::state::ParseState;
+use super::survey::survey;
 use crate::base::error::Result;
-use crate::base::geometry::{FURTHEST_PLACEMENT, Point, Size};
+use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Size};
 use crate::step::sparse::Emit;
+use crate::store::board::BoardInfo;
 use runs::read_runs;
+use write::write;
 
-pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
-    read_preamble(reading)?;
-    if reading.info.size.is_none() && reading.text.skip_space()?.is_none() {
-        return Err(reading.text.error("there is no header and no cell"));
+pub(crate) const TEXT: TextForm =
+    TextForm { is_like, read: |state, _| survey(state, parse), write, least_bytes };
+
+fn is_like(sample: &Sample) -> bool {
+    let has_runs = |line: &str| line.contains(['$', '!']) && line.len() > 1 && is_runs(line);
+    !sample.starts_with_moves() && sample.data().any(|line| is_header(line) || has_runs(line))
+}
+
+/// Bounds the length of a file. Long runs are possible, but a pattern of billions of cells is not made of them.
+fn least_bytes(info: &BoardInfo, population: u128) -> u128 {
+    if info.edges == Edges::Grow { population / 1024 } else { 0 }
+}
+
+fn parse(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    read_preamble(state)?;
+    if state.info.size.is_none() && state.text.skip_space()?.is_none() {
+        return Err(state.text.error("there is no header and no cell"));
     }
-    read_runs(reading, emit)?;
-    reading.take_golly_background();
+    read_runs(state, emit)?;
+    state.take_golly_background();
     Ok(())
 }
 
-/// All that comes before the runs.
-fn read_preamble(reading: &mut Reading) -> Result<()> {
-    while reading.text.skip_space()?.is_some() {
-        let ahead = reading.text.available()?;
+/// Reads all that comes before the runs.
+fn read_preamble(state: &mut ParseState) -> Result<()> {
+    while state.text.skip_space()?.is_some() {
+        let ahead = state.text.available()?;
         let start = String::from_utf8_lossy(&ahead[..ahead.len().min(200)]);
         let start = start.lines().next().unwrap_or_default();
-        let is_early = reading.info.size.is_none();
+        let is_early = state.info.size.is_none();
         // After the header, `!` is the end.
         let is_comment = start.starts_with('#') || is_early && start.starts_with('!');
         // The header may be the last thing in the buffer.
@@ -38,18 +54,18 @@ fn read_preamble(reading: &mut Reading) -> Result<()> {
         if !(is_comment || is_header || is_title) {
             break;
         }
-        let Some(line) = reading.text.line()? else { break };
+        let Some(line) = state.text.line()? else { break };
         match after(line.trimmed(), "#CXRLE") {
-            Some(fields) => read_extension(reading, &line, fields)?,
-            None if is_comment => reading.read_comment(&line)?,
-            None if is_header => read_header(reading, &line)?,
-            None => reading.ledger.title(&line),
+            Some(fields) => read_extension(state, &line, fields)?,
+            None if is_comment => state.read_comment(&line)?,
+            None if is_header => read_header(state, &line)?,
+            None => state.diagnostics.title(&line),
         }
     }
     Ok(())
 }
 
-fn read_extension(reading: &mut Reading, line: &Line, fields: &str) -> Result<()> {
+fn read_extension(state: &mut ParseState, line: &Line, fields: &str) -> Result<()> {
     let value = |name: &str| {
         let start = fields.to_ascii_lowercase().find(name)?;
         fields[start + name.len()..].trim_start().strip_prefix('=').map(str::trim_start)
@@ -58,15 +74,15 @@ fn read_extension(reading: &mut Reading, line: &Line, fields: &str) -> Result<()
         let (x, y) = position.split_once(',').ok_or_else(|| line.error(position, "expected Pos=X,Y"))?;
         let y = y.split_whitespace().next().unwrap_or(y);
         let [x, y] = [x.trim(), y].map(|text| line.number(text, FURTHEST_PLACEMENT));
-        reading.info.position = Some(Point::new(x?, y?));
+        state.info.position = Some(Point::new(x?, y?));
     }
     if let Some(generation) = value("gen") {
-        reading.read_generation(line, generation.split_whitespace().next().unwrap_or(generation))?;
+        state.read_generation(line, generation.split_whitespace().next().unwrap_or(generation))?;
     }
     Ok(())
 }
 
-fn read_header(reading: &mut Reading, line: &Line) -> Result<()> {
+fn read_header(state: &mut ParseState, line: &Line) -> Result<()> {
     let mut rest = line.trimmed();
     if let Some(end) = rest.matches(['$', '!']).next() {
         return Err(line.error(end, "the header runs into the cells; put a line break after its last value"));
@@ -79,17 +95,17 @@ fn read_header(reading: &mut Reading, line: &Line) -> Result<()> {
         match &*name.trim().to_ascii_lowercase() {
             "x" => sides[0] = line.number(value, FURTHEST_PLACEMENT)?,
             "y" => sides[1] = line.number(value, FURTHEST_PLACEMENT)?,
-            "rule" => reading.read_rule(line, value)?,
+            "rule" => state.read_rule(line, value)?,
             // It may be a misspelt rule.
-            _ => reading.ledger.comment(line, &format!("rule {value}")),
+            _ => state.diagnostics.comment(line, &format!("rule {value}")),
         }
         rest = later;
     }
-    reading.info.size = Some(Size::new(sides[0].max(0) as u64, sides[1].max(0) as u64));
+    state.info.size = Some(Size::new(sides[0].max(0) as u64, sides[1].max(0) as u64));
     Ok(())
 }
 
-/// A field's value, which may have commas and spaces in it, and the fields after that.
+/// Splits the text after an `=` into the field's value, which may have commas and spaces in it, and the later fields.
 fn split_value(text: &str) -> (&str, &str) {
     const SEPARATORS: [char; 3] = [',', ' ', '\t'];
     let before_name = text.match_indices('=').find_map(|(sign, _)| {

@@ -3,22 +3,22 @@
 use crate::base::error::Result;
 use crate::base::geometry::{FURTHEST_PLACEMENT, Size};
 use crate::step::sparse::Emit;
+use crate::store::format::text::diagnostics::Diagnostics;
 use crate::store::format::text::golly::is_alive;
-use crate::store::format::text::ledger::Ledger;
-use crate::store::format::text::reading::Reading;
+use crate::store::format::text::state::ParseState;
 
-pub(super) fn read_runs(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
-    let mut pen = Pen { has_marks: reading.has_marks, ..Pen::default() };
+pub(super) fn read_runs(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    let mut runs = RunReader { has_marks: state.has_marks, ..RunReader::default() };
     let mut ends_line = false;
     let has_end = loop {
-        let bytes = reading.text.available()?;
+        let bytes = state.text.available()?;
         let is_end = bytes.is_empty();
-        let (used, fault) = pen.draw(bytes, emit)?;
+        let (used, fault) = runs.draw(bytes, emit)?;
         let next = bytes.get(used).copied();
         if !is_end {
             ends_line = next == Some(b'\n');
         }
-        let text = &mut reading.text;
+        let text = &mut state.text;
         text.consume(used);
         if let Some(fault) = fault {
             return Err(text.error(fault));
@@ -26,11 +26,11 @@ pub(super) fn read_runs(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
         match next {
             None if !is_end => {}
             Some(b'\n' | 0x0C) => text.consume(1),
-            Some(b'#') => text.line()?.map_or(Ok(()), |line| reading.read_comment(&line))?,
-            None | Some(b'!') if pen.has_marks && PREFIXES.contains(&pen.last_tag) => {
+            Some(b'#') => text.line()?.map_or(Ok(()), |line| state.read_comment(&line))?,
+            None | Some(b'!') if runs.has_marks && PREFIXES.contains(&runs.last_tag) => {
                 return Err(text.error("a state lacks its second letter; the file may be cut short"));
             }
-            None if pen.count.is_some() => {
+            None if runs.count.is_some() => {
                 return Err(text.error("a count has no cell after it; the file may be cut short"));
             }
             None => break false,
@@ -46,13 +46,13 @@ pub(super) fn read_runs(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
             }
         }
     };
-    if let Some(declared) = reading.info.size.filter(|_| !has_end) {
-        pen.check_reach(declared, ends_line, &mut reading.ledger);
+    if let Some(declared) = state.info.size.filter(|_| !has_end) {
+        runs.check_reach(declared, ends_line, &mut state.diagnostics);
     }
-    if pen.has_rare_letters {
-        reading.ledger.note("the letters from `p` to `w` are read as live cells, as in Golly");
+    if runs.has_rare_letters {
+        state.diagnostics.note("the letters from `p` to `w` are read as live cells, as in Golly");
     }
-    reading.read_trailers()
+    state.read_trailers()
 }
 
 /// Each is a live cell, or before a capital adds a multiple of 24 to its state.
@@ -60,7 +60,7 @@ const PREFIXES: std::ops::RangeInclusive<u8> = b'p'..=b'y';
 
 /// Where the next run starts, and what has been read so far.
 #[derive(Default)]
-struct Pen {
+struct RunReader {
     x: i64,
     y: i64,
     /// The length of the longest row above this one.
@@ -74,7 +74,7 @@ struct Pen {
     has_rare_letters: bool,
 }
 
-impl Pen {
+impl RunReader {
     /// Reads runs up to the first byte that is no part of one. It returns the bytes used, and any fault in the next.
     fn draw(&mut self, bytes: &[u8], emit: Emit<'_>) -> Result<(usize, Option<&'static str>)> {
         for (used, &byte) in bytes.iter().enumerate() {
@@ -121,15 +121,16 @@ impl Pen {
     }
 
     /// Enters in the ledger any sign that runs which have no `!` stop short of the size in their header.
-    fn check_reach(&self, declared: Size, ends_line: bool, ledger: &mut Ledger) {
+    fn check_reach(&self, declared: Size, ends_line: bool, diagnostics: &mut Diagnostics) {
         let rows = self.y as u64 + u64::from(self.x > 0);
         let columns = self.widest.max(self.x) as u64;
         let Size { width, height } = declared;
         if rows < height {
-            ledger.ends_early(format_args!("it has no `!`, and {rows} of the {height} rows in its header"));
+            diagnostics
+                .ends_early(format_args!("it has no `!`, and {rows} of the {height} rows in its header"));
         } else if columns < width && !ends_line {
             // A header may allow for a margin, but whoever leaves out only the `!` still ends the line.
-            ledger.ends_early(format_args!(
+            diagnostics.ends_early(format_args!(
                 "it has no `!`, and {columns} of the {width} columns in its header"
             ));
         }

@@ -2,16 +2,11 @@
 
 use crate::base::error::Result;
 use crate::base::geometry::{FURTHEST_PLACEMENT, Point};
-use crate::store::board::{Board, Comments, Context};
+use crate::store::format::text::form::TextOut;
 use crate::store::format::text::golly::Translation;
 use std::io::Write;
 
-pub(in crate::store::format::text) fn write(
-    board: &Board,
-    comments: &Comments,
-    context: &Context,
-    out: &mut impl Write,
-) -> Result<()> {
+pub(super) fn write(TextOut { board, comments, context, out }: &mut TextOut<'_>) -> Result<()> {
     let Translation { rule, corner: Point { x: left, y: top }, blank } = Translation::of(board)?;
     let size = board.info.size;
     let generation = board.info.generation;

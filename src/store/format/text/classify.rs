@@ -1,11 +1,11 @@
-//! What a line looks like, in a file of any format.
+//! Classifying a line, in a file of any format.
 
-use super::apgcode::is_apgcode;
 use super::reader::after;
 use crate::base::rule::Rule;
+use crate::store::format::apgcode::is_apgcode;
 
-/// In a picture, `#` may be a cell.
-pub(super) fn is_comment(line: &str) -> bool {
+/// Whether a line is a comment. One of only `#`, `.` and separators is a row of cells.
+pub(crate) fn is_comment(line: &str) -> bool {
     line.starts_with('!') || line.starts_with('#') && line.contains(|c: char| !"#. \t,;".contains(c))
 }
 
@@ -50,7 +50,7 @@ pub(super) fn could_be_cells(text: &str) -> bool {
     is_picture || is_place || starts_file || has_code || is_header(text)
 }
 
-/// A rule that some words name: one such as `B36/S23`, or any after the word `rule`.
+/// Finds a rule that `text` names: one such as `B36/S23`, or any after the word `rule`.
 pub(super) fn rule_among(text: &str) -> Option<Rule> {
     let words = text.split(|c: char| c.is_whitespace() || "#!,;:=()\"'".contains(c));
     let mut follows_rule = false;

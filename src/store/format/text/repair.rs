@@ -1,30 +1,42 @@
-//! Patterns that were pasted from a chat, an issue or a forum: quoted, fenced, or with their line breaks lost.
+//! The one stage of repair, which comes before a text's format is told.
+//!
+//! It mends patterns that were pasted from a chat, an issue or a forum: quoted, fenced, or with their line breaks
+//! lost.
 
-use super::ledger::Ledger;
-use super::looks::{could_be_cells, is_comment, is_header, is_runs};
-use super::reader::Line;
+use super::classify::{could_be_cells, is_comment, is_header, is_runs};
+use super::diagnostics::Diagnostics;
+use super::reader::{Line, TextFile};
+use crate::base::error::Result;
 
-/// A longer text is taken as it is.
-pub(super) const LONGEST: usize = 1 << 20;
+/// The most bytes of text that are repaired. A longer text is taken as it is.
+const LONGEST: usize = 1 << 20;
 
-/// What opens a block, and what closes it.
+/// The marks that open a block of code, each with the mark that closes it.
 #[rustfmt::skip]
 const FENCES: [[&str; 2]; 8] = [
     ["```", "```"], ["~~~", "~~~"], ["[code]", "[/code]"], ["<code>", "</code>"], ["<pre>", "</pre>"], ["`", "`"],
     ["“", "”"], ["\"", "\""],
 ];
 
-/// The pattern in a text, if that is not all of it. Marks and other words become spaces, so that the rest keeps its
-/// place.
-pub(super) fn unwrap(text: &str, ledger: &mut Ledger) -> Option<String> {
-    let unquoted = unquote(text, ledger);
+impl TextFile {
+    /// Repairs the file if it is a pattern that was pasted with other text. What is dropped goes in `diagnostics`.
+    pub fn repaired(self, diagnostics: &mut Diagnostics) -> Result<Self> {
+        let pattern = self.open()?.whole(LONGEST)?.and_then(|text| unwrap(&text, diagnostics));
+        Ok(Self { repaired: pattern.map(|text| text.into_bytes().into()), ..self })
+    }
+}
+
+/// Returns the pattern in a text, unless it is the whole text. Quotation marks and other words become blanks, so that the
+/// pattern keeps its line and column numbers.
+fn unwrap(text: &str, diagnostics: &mut Diagnostics) -> Option<String> {
+    let unquoted = unquote(text, diagnostics);
     let text = unquoted.as_deref().unwrap_or(text);
-    let unfenced = FENCES.iter().find_map(|fence| unfence(text, *fence, ledger));
+    let unfenced = FENCES.iter().find_map(|fence| unfence(text, *fence, diagnostics));
     break_line(unfenced.as_deref().unwrap_or(text)).or(unfenced).or(unquoted)
 }
 
 /// Keeps the first run of lines that start with `>`, if the pattern is there.
-fn unquote(text: &str, ledger: &mut Ledger) -> Option<String> {
+fn unquote(text: &str, diagnostics: &mut Diagnostics) -> Option<String> {
     let is_quoted = |line: &&str| line.trim_start().starts_with('>');
     let lines = || text.split_inclusive('\n');
     let start: usize = lines().take_while(|line| !is_quoted(line)).map(str::len).sum();
@@ -34,11 +46,11 @@ fn unquote(text: &str, ledger: &mut Ledger) -> Option<String> {
         " ".repeat(line.len() - rest.len()) + rest
     };
     let inside: String = quoted().map(unmarked).collect();
-    keep(&text[..start], &inside, &text[start + inside.len()..], ledger)
+    keep(&text[..start], &inside, &text[start + inside.len()..], diagnostics)
 }
 
 /// Keeps the first block, if the pattern is there.
-fn unfence(text: &str, [opener, closer]: [&str; 2], ledger: &mut Ledger) -> Option<String> {
+fn unfence(text: &str, [opener, closer]: [&str; 2], diagnostics: &mut Diagnostics) -> Option<String> {
     let (before, rest) = text.split_once(opener)?;
     let (inside, after) = rest.split_once(closer).unwrap_or((rest, ""));
     let is_in_comment = is_comment(before.rsplit('\n').next()?.trim_start());
@@ -51,11 +63,12 @@ fn unfence(text: &str, [opener, closer]: [&str; 2], ledger: &mut Ledger) -> Opti
     let first = inside.lines().next()?;
     let is_language =
         first.trim().chars().all(char::is_alphabetic) && !could_be_cells(first) && !is_runs(first);
-    keep(before, if is_language { &inside[first.len()..] } else { inside }, after, ledger)
+    keep(before, if is_language { &inside[first.len()..] } else { inside }, after, diagnostics)
 }
 
-/// Blanks what is before some cells and drops what is after, unless there are no cells or those are not the first.
-fn keep(before: &str, inside: &str, after: &str, ledger: &mut Ledger) -> Option<String> {
+/// Returns `inside`, after as many blank lines as `before` has, and records `before` and `after` as left out. It
+/// returns `None` if `inside` has no cells, or the pattern starts earlier.
+fn keep(before: &str, inside: &str, after: &str, diagnostics: &mut Diagnostics) -> Option<String> {
     let has_cells = |text: &str| text.lines().any(|line| could_be_cells(line.trim_matches(['`', '"'])));
     let starts_earlier = has_cells(before) || before.lines().any(|line| is_comment(line.trim()));
     if starts_earlier || !has_cells(inside) {
@@ -66,8 +79,8 @@ fn keep(before: &str, inside: &str, after: &str, ledger: &mut Ledger) -> Option<
         let numbered = (first as u64 + 1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
         numbered.map(|(number, line)| Line { number, text: line.into(), is_ended: true }).collect()
     };
-    lines(before, 0).iter().for_each(|line| ledger.title(line));
-    lines(after, breaks(before) + breaks(inside)).iter().for_each(|line| ledger.trailer(line));
+    lines(before, 0).iter().for_each(|line| diagnostics.title(line));
+    lines(after, breaks(before) + breaks(inside)).iter().for_each(|line| diagnostics.trailer(line));
     Some(format!("{}{inside}\n", "\n".repeat(breaks(before))))
 }
 

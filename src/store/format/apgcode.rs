@@ -3,7 +3,6 @@
 //! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
 //! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
 
-use super::reading::Reading;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, Region, Size};
 use crate::step::sparse::SpanList;
@@ -13,11 +12,11 @@ use std::sync::Arc;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: usize = 5;
 
-/// The runs of empty columns that `y` and one digit can stand for.
+/// The shortest and the longest run of empty columns that `y` and one digit can stand for.
 const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 
-/// What follows the prefix, for some rows that are cropped to their cells.
+/// Returns the part of an apgcode after its prefix, for rows that are cropped to their cells.
 pub(crate) fn encode(rows: &[u128]) -> String {
     rows.chunks(STRIP_ROWS).map(encode_strip).collect::<Vec<_>>().join("z")
 }
@@ -45,18 +44,18 @@ fn push_gap(text: &mut String, mut columns: usize) {
 }
 
 /// Whether a text starts as an apgcode does.
-pub fn is_apgcode(text: &str) -> bool {
+pub(crate) fn is_apgcode(text: &str) -> bool {
     body(text).is_some()
 }
 
-/// What follows the prefix.
+/// Returns the part of an apgcode after its prefix, if `text` has a prefix.
 fn body(text: &str) -> Option<&str> {
     let (prefix, body) = text.split_once('_')?;
     let number = ["xs", "xp", "xq"].into_iter().find_map(|kind| prefix.strip_prefix(kind))?;
     (!number.is_empty() && number.bytes().all(|digit| digit.is_ascii_digit())).then_some(body)
 }
 
-/// The live cells of an apgcode, column by column.
+/// Returns the live cells of an apgcode, column by column.
 pub(crate) fn decode(code: &str) -> Result<Vec<Point>> {
     let fault = |cause: &str| Error::usage(format!("`{code}` is not an apgcode, such as xq4_153: {cause}"));
     let body = body(code).ok_or_else(|| fault("it must start with xs, xp or xq, a number, and _"))?;
@@ -92,22 +91,6 @@ pub(crate) fn read(code: &str) -> Result<Pattern> {
         bounds = bounds.union(Region::at(cell, Size::new(1, 1)));
     }
     Ok(Pattern { info: PatternInfo::default(), spans: Arc::new(spans.sorted()), bounds })
-}
-
-/// A file whose first line, after any comments, is one.
-pub(super) fn read_file(reading: &mut Reading) -> Result<Pattern> {
-    while let Some(line) = reading.text.full_line()? {
-        let code = line.trimmed();
-        if code.starts_with(['#', '!']) {
-            reading.read_comment(&line)?;
-            reading.ledger.leave_out("its comments");
-            continue;
-        }
-        let pattern = read(&code.to_ascii_lowercase()).map_err(|error| line.error(code, error))?;
-        reading.read_trailers()?;
-        return Ok(Pattern { info: reading.info, ..pattern });
-    }
-    Err(reading.text.error("expected an apgcode"))
 }
 
 #[cfg(test)]

@@ -1,13 +1,20 @@
 //! The image-enhancement puzzle (Advent of Code 2021, day 20): a table, a blank line and a grid.
 
-use super::grid;
-use super::reader::quote;
-use super::reading::Reading;
 use crate::base::error::Result;
-use crate::step::sparse::Emit;
+use crate::base::escape::quote;
+use crate::store::format::text::sample::Sample;
+use crate::store::format::text::state::ParseState;
 
-pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
-    let text = &mut reading.text;
+/// Whether about 512 cells come before a blank line and more cells. A near miss gets the puzzle's error.
+pub(super) fn is_like(sample: &Sample) -> bool {
+    let table: String = sample.lines().take_while(|line| !line.is_empty()).collect();
+    let has_more = sample.lines().skip_while(|line| !line.is_empty()).any(|line| !line.is_empty());
+    (480..=544).contains(&table.len()) && table.starts_with(['#', '.']) && has_more
+}
+
+/// Reads the table as the pattern's rule. The grid follows.
+pub(super) fn read_table(state: &mut ParseState) -> Result<()> {
+    let text = &mut state.text;
     let mut table = String::new();
     text.skip_space()?;
     while let Some(line) = text.line()?.filter(|line| !line.trimmed().is_empty()) {
@@ -24,9 +31,8 @@ pub(super) fn parse(reading: &mut Reading, emit: Emit<'_>) -> Result<()> {
     if table.len() != 512 {
         return Err(text.error(format_args!("the table above has {} entries, not 512", table.len())));
     }
-    reading.info.rule = table.parse()?;
-    reading.ledger.has_rule = true;
-    reading.ledger.leave_out("its table");
-    reading.info.size = Some(grid::read(reading, false, emit)?.0);
+    state.info.rule = table.parse()?;
+    state.diagnostics.has_rule = true;
+    state.diagnostics.leave_out("its table");
     Ok(())
 }

@@ -1,28 +1,29 @@
-//! The account of all that a parser did not use, or had to guess.
+//! The record of all that a parser did not use, or had to guess.
 
-use super::looks::{could_be_cells, is_comment, rule_among};
-use super::reader::{Line, quote};
+use super::classify::{could_be_cells, is_comment, rule_among};
+use super::reader::Line;
 use crate::base::error::{Error, Result};
+use crate::base::escape::quote;
 use crate::base::message::{Message, say};
 use crate::base::rule::Rule;
 use crate::store::board::{Notes, Pattern};
 
-/// The most characters of a line that are judged.
+/// The most bytes of a line that are looked at.
 const JUDGED: usize = 4096;
 
 /// The most notes that a file gets.
 const MOST_NOTES: usize = 8;
 
 #[derive(Default)]
-pub(crate) struct Ledger {
+pub(crate) struct Diagnostics {
     notes: Vec<Message>,
-    /// The first title and the last.
+    /// The first line that is left out as a title, and the number of the last.
     titles: Option<(Quoted, u64)>,
     /// The first line after the pattern that could be another.
     later_cells: Option<Quoted>,
     /// The first line of any kind that was left out and could be cells.
     unused_cells: Option<Quoted>,
-    /// The first that names a rule other than Life, and is not the file's way of giving one.
+    /// The first line that names a rule other than Life, without being the format's way to give one.
     unused_rule: Option<(u64, Rule)>,
     /// The sign that the file has lost its end.
     cut_short: Option<String>,
@@ -35,7 +36,7 @@ pub(crate) struct Ledger {
 /// A line's number, and its start.
 type Quoted = (u64, String);
 
-impl Ledger {
+impl Diagnostics {
     pub(super) fn note(&mut self, note: impl Into<Message>) {
         let note = note.into();
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
@@ -44,11 +45,11 @@ impl Ledger {
     }
 
     /// Records a part of the file, such as "line 3", that writing the pattern back would not restore.
-    pub(super) fn leave_out(&mut self, part: impl std::fmt::Display) {
+    pub fn leave_out(&mut self, part: impl std::fmt::Display) {
         self.left_out.get_or_insert_with(|| part.to_string());
     }
 
-    /// Some text that the format says is no part of the pattern.
+    /// Records text that the format says is no part of the pattern.
     pub(super) fn comment(&mut self, line: &Line, text: &str) {
         let text = &text[..text.floor_char_boundary(JUDGED)];
         if self.unused_cells.is_none() && could_be_cells(text) {
@@ -60,14 +61,14 @@ impl Ledger {
         }
     }
 
-    /// A line before the pattern.
+    /// Records a line before the pattern.
     pub(super) fn title(&mut self, line: &Line) {
         self.titles.get_or_insert_with(|| ((line.number, quote(line.trimmed())), 0)).1 = line.number;
         self.leave_out(format_args!("the title on line {}", line.number));
         self.comment(line, line.trimmed());
     }
 
-    /// A line after the pattern.
+    /// Records a line after the pattern.
     pub(super) fn trailer(&mut self, line: &Line) {
         let text = line.trimmed();
         let text = &text[..text.floor_char_boundary(JUDGED)];
@@ -80,7 +81,7 @@ impl Ledger {
         self.comment(line, text);
     }
 
-    /// Whether more trailers could add nothing.
+    /// Whether a line after the pattern has looked like more cells, so that later lines could add nothing.
     pub(super) fn has_later_cells(&self) -> bool {
         self.later_cells.is_some()
     }
@@ -92,7 +93,7 @@ impl Ledger {
     /// Adds to `notes` all that there is to say of the file `name`, which gave `pattern`.
     ///
     /// # Errors
-    /// If it has no live cell and is not plainly empty, or if it is cut short and that is not allowed.
+    /// If the file has no live cell and is not plainly empty, or if it is cut short and that is not allowed.
     pub(in crate::store::format) fn settle(
         self,
         pattern: &Pattern,
@@ -126,7 +127,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// A reason to think that a file was not meant to be empty.
+    /// Returns a reason to think that a file was not meant to be empty.
     fn doubt(&self, pattern: &Pattern) -> Option<String> {
         let has_dead_cells = pattern.info.size.is_some_and(|size| !size.is_empty());
         let title = self.titles.as_ref().map(|(first, _)| first).filter(|_| !has_dead_cells);

@@ -1,31 +1,30 @@
-//! One reading of a text file: what has been learnt so far, and the lines that mean the same in every format.
+//! The state of one parse of a text file, and the lines that mean the same in every format.
 
-use super::ledger::Ledger;
+use super::diagnostics::Diagnostics;
 use super::reader::{Line, Text, TextFile, after};
 use crate::base::error::Result;
 use crate::base::rule::Rule;
-use crate::store::board::{PatternInfo, Placement};
+use crate::store::board::PatternInfo;
 
-pub(super) struct Reading {
+pub(crate) struct ParseState {
+    pub file: TextFile,
     pub text: Text,
     pub info: PatternInfo,
-    pub ledger: Ledger,
-    /// What the user has said, which overrides the file.
-    pub placement: Placement,
+    pub diagnostics: Diagnostics,
     /// Whether the rule has further states that only mark cells.
     pub has_marks: bool,
-    /// The line that gave the rule.
+    /// The number of the line that gave the rule.
     pub rule_line: Option<u64>,
 }
 
-impl Reading {
-    pub fn new(file: &TextFile, mut ledger: Ledger) -> Result<Self> {
-        ledger.has_rule = file.placement.rule.is_some();
+impl ParseState {
+    pub fn new(file: TextFile, mut diagnostics: Diagnostics) -> Result<Self> {
+        diagnostics.has_rule = file.placement.rule.is_some();
         Ok(Self {
             text: file.open()?,
             info: PatternInfo::default(),
-            ledger,
-            placement: file.placement,
+            diagnostics,
+            file,
             has_marks: false,
             rule_line: None,
         })
@@ -38,29 +37,30 @@ impl Reading {
             return self.read_rule(line, rule);
         }
         let marks = ["#C ", "#D ", "#N ", "#O ", "#", "!"];
-        self.ledger.comment(line, marks.iter().find_map(|mark| after(content, mark)).unwrap_or(content));
+        self.diagnostics.comment(line, marks.iter().find_map(|mark| after(content, mark)).unwrap_or(content));
         Ok(())
     }
 
     /// Takes all that follows the pattern, which also checks a gzip file's checksum.
     pub fn read_trailers(&mut self) -> Result<()> {
-        while !self.ledger.has_later_cells()
+        while !self.diagnostics.has_later_cells()
             && let Some(line) = self.text.full_line()?
         {
             match after(line.trimmed(), "#R").and_then(rule_in_setting) {
                 Some(_) => {
                     let rule = format!("the rule on line {}", line.number);
-                    self.ledger.note(format!("{rule} is not used, since it follows the pattern"));
-                    self.ledger.leave_out(rule);
+                    self.diagnostics.note(format!("{rule} is not used, since it follows the pattern"));
+                    self.diagnostics.leave_out(rule);
                 }
-                None => self.ledger.trailer(&line),
+                None => self.diagnostics.trailer(&line),
             }
         }
         self.text.finish()
     }
 }
 
-/// The rule in what follows `#R`. That may instead be a position, which Golly ignores, or the rest of a word.
+/// Finds the rule in the text after `#R`. That text may instead be a position, which Golly ignores, or the rest of a
+/// word.
 fn rule_in_setting(rest: &str) -> Option<&str> {
     let whole = rest.trim();
     let first = whole.split_whitespace().next()?;

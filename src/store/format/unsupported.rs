@@ -1,0 +1,47 @@
+//! Refusing by name the files that are often taken for patterns, but are none that we read.
+
+use crate::base::error::{Error, Result};
+use crate::base::message::say;
+use crate::store::format::container::pbm::TO_BITMAP;
+use crate::store::format::text::{Sample, after, is_comment};
+
+/// Refuses by name a binary file that starts with `head`.
+pub(super) fn refuse_binary(head: &[u8]) -> Result<()> {
+    let image = |name: &str| format!("{name} image; {TO_BITMAP}");
+    let what = match head {
+        [0x89, b'P', b'N', b'G', ..] => image("a PNG"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => image("a GIF"),
+        [0xFF, 0xD8, 0xFF, ..] => image("a JPEG"),
+        [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => image("a BMP"),
+        [b'I', b'I', 42, 0, ..] | [b'M', b'M', 0, 42, ..] => image("a TIFF"),
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => image("a WebP"),
+        [b'P', b'K', 3, 4, ..] => {
+            "a ZIP archive, as .npz and .xlsx files are too; unpack the pattern, or save it as .npy or .csv"
+                .into()
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::data(format!("it is {what}")))
+}
+
+/// Refuses by name a text that is often found among patterns, but is none that we read.
+pub(super) fn refuse_text(sample: &Sample) -> Result<()> {
+    let first = sample.first_line();
+    let is_import =
+        |line: &str| line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ");
+    let message = if after(first, "#MCell").is_some() {
+        say!["it is an MCell file, which rowlife does not read"; "save it from Golly as RLE"]
+    } else if sample.lines().any(|line| is_import(line) || line.starts_with("local ")) {
+        say!["it is a script, not a pattern"; "run it in Golly, and save the result"]
+    } else if first.contains('\0')
+        || !is_comment(first) && first.contains(|c: char| c.is_control() && c != '\t')
+    {
+        say![
+            "it is in no format that rowlife knows"; "if it is text, save it as UTF-8";
+            "for a headerless file, give " Size ", and set " InputFormat " to raw or bits"
+        ]
+    } else {
+        return Ok(());
+    };
+    Err(Error::data(message))
+}
