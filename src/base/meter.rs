@@ -30,8 +30,8 @@ pub(crate) struct Meter {
     nanoseconds: [AtomicI64; PHASES],
     /// The time in each phase before those started, as that of an average thread.
     seconds: Mutex<[f64; PHASES]>,
-    pub bytes_read: Counter,
-    pub bytes_written: Counter,
+    pub bytes_read: AtomicU64,
+    pub bytes_written: AtomicU64,
     cancel: Arc<AtomicBool>,
 }
 
@@ -83,8 +83,8 @@ impl Meter {
     pub fn usage(&self) -> Usage {
         self.collect_times(1);
         Usage {
-            bytes_read: self.bytes_read.get(),
-            bytes_written: self.bytes_written.get(),
+            bytes_read: self.bytes_read.load(Relaxed),
+            bytes_written: self.bytes_written.load(Relaxed),
             seconds: *lock(&self.seconds),
         }
     }
@@ -111,18 +111,5 @@ impl Usage {
         for (sum, time) in self.seconds.iter_mut().zip(rank.seconds) {
             *sum += time / ranks as f64;
         }
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Counter(AtomicU64);
-
-impl Counter {
-    pub fn add(&self, amount: u64) {
-        self.0.fetch_add(amount, Relaxed);
-    }
-
-    fn get(&self) -> u64 {
-        self.0.load(Relaxed)
     }
 }

@@ -164,14 +164,9 @@ impl<'a> Worker<'a> {
     /// The sum of every rank's tally.
     fn add_up(&self, request: &PassRequest, own: &Tally) -> Result<Tally> {
         let measured = if request.measures.sees_stages() { request.k as usize + 1 } else { 0 };
-        let words: Vec<u64> = (0..measured)
-            .map(|step| own.at(step))
-            .flat_map(|counts| [counts.population, counts.changed, counts.fingerprint, counts.sample])
-            .collect();
-        let mut tally = Tally::default();
-        for &[population, changed, fingerprint, sample] in self.comm.sum(&words).as_chunks().0 {
-            tally.generations.push(GenerationTally { population, changed, fingerprint, sample });
-        }
+        let counts: Vec<GenerationTally> = (0..measured).map(|step| own.at(step)).collect();
+        let sums = self.comm.sum(bytemuck::cast_slice(&counts));
+        let mut tally = Tally { generations: bytemuck::cast_slice(&sums).to_vec(), ..Tally::default() };
         for (summary, effort) in self.comm.gather(&(own.summary.clone(), own.effort))? {
             tally.effort.add(effort);
             tally.summary.merge(&summary);

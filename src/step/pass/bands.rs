@@ -63,7 +63,7 @@ impl<'a> Schedule for BandSchedule<'a> {
 /// Runs a pass in bands of `band_batches` batches.
 pub(super) fn run<'a>(
     pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
+    reader: &'a WrappedReader<'_>,
     memory: &'a mut PassMemory,
     exit: Exit<'a>,
     band_batches: i64,
@@ -93,15 +93,15 @@ pub(super) fn run<'a>(
 }
 
 /// Everything that one thread needs to take batches through the whole pass.
-struct Lane<'a> {
+struct Lane<'a, 'r> {
     pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
+    reader: &'a WrappedReader<'r>,
     window: Vec<WindowPart<'a>>,
     sides: Vec<Batch<'a>>,
     buffers: &'a mut ThreadBuffers,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> Lane<'a, '_> {
     fn read_seam<'s>(&self, seam: &'s Seam<'a>, batch: i64) -> Result<&'s Entering<'a>> {
         let read =
             || Entering::read(self.pass, self.reader, self.pass.rows_to_read(batch), RowBuffer::default());

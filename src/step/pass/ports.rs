@@ -7,26 +7,13 @@ use super::strips::Strip;
 use crate::step::rows::BlockRows;
 use std::ops::Range;
 
-/// Rows of a strip with their halo, in plain order.
-pub(super) trait StripRows {
-    /// Calls `visit` with each of `rows`, in any order. A row may be put together in `spare`, which is one row long.
-    /// Rows that nothing needs may be left out.
-    fn each_row(&self, rows: Range<usize>, spare: &mut [u64], visit: impl FnMut(usize, &[u64]));
-}
-
-/// Consecutive rows in one slice, of which the first has the number `first`.
-pub(super) struct PlainRows<'a> {
-    pub words: &'a [u64],
-    pub first: usize,
-}
-
-impl StripRows for PlainRows<'_> {
-    fn each_row(&self, rows: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
-        rows.for_each(|y| visit(y, &self.words[(y - self.first) * spare.len()..][..spare.len()]));
-    }
-}
-
+/// The rows of a strip with their halo, in plain bit order.
 pub(super) enum StripInput<'a, 'm> {
+    /// Consecutive rows in one slice, of which the first has the number `first`.
+    Plain {
+        words: &'a [u64],
+        first: usize,
+    },
     /// The whole rows that are entering the pass. The board's row `top` is numbered 0.
     Whole {
         rows: &'a [Entering<'a>],
@@ -57,10 +44,10 @@ impl<'a> StripInput<'a, '_> {
     pub fn change_map(&self) -> Option<&ChangeMap<'_>> {
         if let Self::Strips(strips) = self { strips.change_map() } else { None }
     }
-}
 
-impl StripRows for StripInput<'_, '_> {
-    fn each_row(&self, wanted: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
+    /// Calls `visit` with each of the `wanted` rows, in any order. A row may be put together in `spare`, which is one row long.
+    /// Rows that nothing needs may be left out.
+    pub fn each_row(&self, wanted: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
         match self {
             Self::Whole { rows, top, strip, width } => {
                 let wanted = top + wanted.start as i64..top + wanted.end as i64;
@@ -69,6 +56,9 @@ impl StripRows for StripInput<'_, '_> {
                         visit((y - top) as usize, strip.cut_from(row, *width, spare))
                     });
                 }
+            }
+            Self::Plain { words, first } => {
+                wanted.for_each(|y| visit(y, &words[(y - first) * spare.len()..][..spare.len()]))
             }
             Self::Strips(strips) => wanted.for_each(|y| visit(y, strips.rows(y..y + 1, spare))),
         }

@@ -7,10 +7,10 @@ use super::memory::PassMemory;
 use super::spec::PassSpec;
 use super::{bands, wavefront};
 use crate::base::error::Result;
-use crate::base::meter::{Meter, Phase};
+use crate::base::meter::Meter;
 use crate::base::rule::Rule;
 use crate::step::kernel::CompiledRule;
-use crate::step::rows::{RowSink, RowSource, open_wrapped};
+use crate::step::rows::{RowSink, RowSource, WrappedReader};
 
 /// The memory and the compiled rule that one pass leaves for the next, so that short passes do not spend their time
 /// on page faults and compiling.
@@ -48,7 +48,7 @@ pub(crate) fn run_pass(
     let rule = workspace.rule.get_or_insert_with(|| CompiledRule::new(&rule, kernel));
 
     let pass = Pass { spec, layout: &layout, rule, source, sink, meter };
-    let reader = meter.time(Phase::Decode, || open_wrapped(source, pass.input()))?;
+    let reader = WrappedReader::open(source, pass.input());
     let exit = Exit::new(&pass, on_batch);
     let memory = &mut workspace.memory;
     meter.on_threads(layout.threads, || match layout.sharing {

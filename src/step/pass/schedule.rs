@@ -83,17 +83,17 @@ impl BatchState {
     }
 }
 
-pub(super) struct WavefrontSchedule<'a> {
+pub(super) struct WavefrontSchedule<'a, 'r> {
     pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
+    reader: &'a WrappedReader<'r>,
     most_in_flight: usize,
     /// The batches in flight, oldest first.
     in_flight: VecDeque<BatchState>,
     unstarted: Range<i64>,
 }
 
-impl<'a> WavefrontSchedule<'a> {
-    pub fn new(pass: &'a Pass<'a>, reader: &'a WrappedReader<'a>, most_in_flight: usize) -> Self {
+impl<'a, 'r> WavefrontSchedule<'a, 'r> {
+    pub fn new(pass: &'a Pass<'a>, reader: &'a WrappedReader<'r>, most_in_flight: usize) -> Self {
         Self { pass, reader, most_in_flight, in_flight: VecDeque::new(), unstarted: pass.batches() }
     }
 
@@ -130,7 +130,7 @@ impl<'a> WavefrontSchedule<'a> {
     }
 }
 
-impl Schedule for WavefrontSchedule<'_> {
+impl Schedule for WavefrontSchedule<'_, '_> {
     type Task = Task;
 
     fn take(&mut self, turn: Turn) -> Option<Task> {
@@ -169,7 +169,7 @@ mod tests {
         let soup = Soup::new(size, 0.0, 0).unwrap();
         let meter = &Meter::default();
         let pass = Pass { spec: &spec, layout: &layout, rule: &rule, source: &soup, sink: None, meter };
-        let reader = crate::step::rows::open_wrapped(&soup, pass.input()).unwrap();
+        let reader = WrappedReader::open(&soup, pass.input());
         let Sharing::Wavefront { batches } = layout.sharing else { panic!("a deep pass is a wavefront") };
         let mut schedule = WavefrontSchedule::new(&pass, &reader, batches);
         let mut turn = Turn { batch: pass.batches().start, piece: 0 };

@@ -93,7 +93,10 @@ pub(crate) struct Tally {
     pub effort: Effort,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, bytemuck::Pod, bytemuck::Zeroable,
+)]
+#[repr(C)]
 pub(crate) struct GenerationTally {
     /// The number of cells that differ from the background.
     pub population: u64,

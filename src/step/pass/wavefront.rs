@@ -27,18 +27,18 @@ struct InFlight<'a> {
     tally: Mutex<Tally>,
 }
 
-struct Wavefront<'a> {
+struct Wavefront<'a, 'r> {
     pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
+    reader: &'a WrappedReader<'r>,
     window: Vec<Mutex<WindowPart<'a>>>,
     in_flight: Vec<InFlight<'a>>,
-    coordinator: Coordinator<'a, WavefrontSchedule<'a>>,
+    coordinator: Coordinator<'a, WavefrontSchedule<'a, 'r>>,
 }
 
 /// Runs a pass with `batches` batches in flight.
 pub(super) fn run<'a>(
     pass: &'a Pass<'a>,
-    reader: &'a WrappedReader<'a>,
+    reader: &'a WrappedReader<'_>,
     memory: &'a mut PassMemory,
     exit: Exit<'a>,
     batches: usize,
@@ -57,7 +57,7 @@ pub(super) fn run<'a>(
     wavefront.coordinator.run(buffers.iter_mut().collect(), |buffers, task| wavefront.perform(task, buffers))
 }
 
-impl<'a> Wavefront<'a> {
+impl<'a> Wavefront<'a, '_> {
     fn perform(&self, task: Task, buffers: &mut ThreadBuffers) -> Result<()> {
         let batch = &self.in_flight[task.batch.rem_euclid(self.in_flight.len() as i64) as usize];
         match task.kind {

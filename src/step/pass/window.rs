@@ -9,7 +9,6 @@ use super::stages::{Group, TileBuffers};
 use super::tally::Tally;
 use crate::step::pass::patches::switch::Stepping;
 use crate::step::rows::{BlockRows, RowBuffer};
-use std::ops::Range;
 
 /// One thread's own memory.
 #[derive(Default)]
@@ -67,7 +66,11 @@ impl<'a> WindowPart<'a> {
                 strip,
             },
         };
-        self.step(pass, rows, &input, &mut output, &mut buffers.tiles, &mut buffers.patches);
+        let stages = pass.layout.stages(self.group);
+        let mut group =
+            Group { pass, strip, stages, batch: rows, window: self.words, buffers: &mut buffers.tiles };
+        group.prepare();
+        self.stepping.advance(&mut group, &input, &mut output, &mut buffers.patches);
     }
 
     /// Fills the window from the last 2k rows of a batch, so that the next batch can follow. The pass must have one group.
@@ -80,28 +83,24 @@ impl<'a> WindowPart<'a> {
     ) {
         let end = pass.entering(batch).end;
         let rows = end - 2 * pass.k()..end;
-        let input = StripInput::whole(pass, entering, rows.start, &pass.layout.strips[self.strip]);
-        self.step(pass, rows, &input, &mut StripOutput::Nowhere, &mut buffers.tiles, &mut buffers.patches);
+        let strip = &pass.layout.strips[self.strip];
+        let stages = pass.layout.stages(0);
+        let mut group = Group {
+            pass,
+            strip,
+            stages: stages.clone(),
+            batch: rows.clone(),
+            window: self.words,
+            buffers: &mut buffers.tiles,
+        };
+        group.prepare();
+        let input = StripInput::whole(pass, entering, rows.start, strip);
+        group.sweep(rows, stages, &input, &mut StripOutput::Nowhere);
     }
 
     /// Adds to `tally` what the thread counted in its last call of [`advance`](Self::advance).
     pub fn add_counts(&self, pass: &Pass<'_>, buffers: &mut ThreadBuffers, tally: &mut Tally) {
         tally.add(pass.layout.stages(self.group).start, &buffers.tiles.counts);
         tally.effort.add(std::mem::take(&mut buffers.tiles.effort));
-    }
-
-    fn step(
-        &mut self,
-        pass: &Pass<'_>,
-        rows: Range<i64>,
-        input: &StripInput<'_, '_>,
-        output: &mut StripOutput<'_, '_>,
-        tiles: &mut TileBuffers,
-        patches: &mut PatchMemory,
-    ) {
-        let strip = &pass.layout.strips[self.strip];
-        let mut group = Group { pass, strip, stages: pass.layout.stages(self.group), window: self.words };
-        tiles.prepare(&group);
-        self.stepping.advance(&mut group, rows, input, output, tiles, patches);
     }
 }

@@ -5,7 +5,6 @@ use super::{BlockRows, Loan, RowReader, RowSink, RowSource};
 use crate::base::error::Result;
 use crate::base::geometry::{Size, cut, rows_within};
 use crate::base::threads::unpoison;
-use crate::step::kernel::Kernel;
 use crate::step::rows::bytes::EncodedBlock;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
@@ -26,20 +25,6 @@ impl MemoryBoard {
         let block_rows = rows_within(BLOCK_BYTES, size.row_bytes()).min(128);
         let blocks = (0..size.height.div_ceil(block_rows)).map(|_| RwLock::default()).collect();
         Self { size, block_rows, blocks }
-    }
-
-    /// Reads all of `source`.
-    pub fn load(source: &dyn RowSource, kernel: Kernel) -> Result<Self> {
-        let size = source.size();
-        let board = Self::new(source.size());
-        let reader = source.open(0..size.height)?;
-        for (rows, block) in cut(0..size.height as i64, board.block_rows).zip(&board.blocks) {
-            let y = rows.start as u64;
-            let height = (rows.end - rows.start) as usize;
-            unpoison(block.write())
-                .fill(kernel, size.width as usize, height, |rows| reader.read(0, y, rows))?;
-        }
-        Ok(board)
     }
 }
 

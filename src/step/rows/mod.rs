@@ -26,7 +26,7 @@ pub(crate) use summary::Summary;
 pub use supply::ReadRows;
 pub(crate) use supply::{SharedSupply, SuppliedRows};
 pub(crate) use view::{Boundary, View};
-pub(crate) use wrapped::{WrappedReader, open_wrapped};
+pub(crate) use wrapped::WrappedReader;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Size, cut, rows_within};
@@ -123,4 +123,12 @@ pub(crate) fn for_each_block(
         visit(y, buffer.rows())?;
     }
     Ok(())
+}
+
+/// Reads all of a source into memory.
+pub(crate) fn load(source: &dyn RowSource, kernel: Kernel) -> Result<RowBuffer> {
+    let Size { width, height } = source.size();
+    let mut board = RowBuffer::default();
+    board.fill(kernel, width as usize, height as usize, |rows| source.open(0..height)?.read(0, 0, rows))?;
+    Ok(board)
 }

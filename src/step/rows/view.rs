@@ -1,7 +1,7 @@
 //! A rectangle of a board that may reach past its edges: cropping, padding and wrapping.
 
 use super::packed::{RowBuffer, RowsMut};
-use super::wrapped::{WrappedReader, open_wrapped};
+use super::wrapped::WrappedReader;
 use super::{RowReader, RowSource};
 use crate::base::bits;
 use crate::base::error::Result;
@@ -60,12 +60,8 @@ impl RowSource for View {
         let rows = Self::supplied(wanted, self.inner.size().height, self.boundary.wraps_y);
         let columns = Self::supplied(self.region.columns(), self.inner.size().width, self.boundary.wraps_x);
         let rows = if columns.is_empty() { 0..0 } else { rows };
-        Ok(Box::new(ViewReader {
-            view: self,
-            inner: open_wrapped(&*self.inner, rows.clone())?,
-            rows,
-            columns,
-        }))
+        let inner = WrappedReader::open(&*self.inner, rows.clone());
+        Ok(Box::new(ViewReader { view: self, inner, rows, columns }))
     }
 }
 

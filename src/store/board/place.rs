@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, Size};
 use crate::base::message::say;
 use crate::base::rule::Rule;
-use crate::step::rows::{Boundary, MemoryBoard, RowSource, View};
+use crate::step::rows::{Boundary, RowSource, View, load};
 use std::sync::Arc;
 
 /// What the user may say about a board, over what its file says.
@@ -137,8 +137,7 @@ impl Placement {
                 say!["a tile of " (tile.info.size) " does not fit the memory allowed"; "raise " Memory],
             ));
         }
-        let rows: Arc<dyn RowSource> =
-            Arc::new(MemoryBoard::load(&*tile.rows(context)?, context.resources.kernel)?);
+        let rows: Arc<dyn RowSource> = Arc::new(load(&*tile.rows(context)?, context.resources.kernel)?);
         let region = Region::new(0, 0, size);
         let rows = View::of(
             rows,

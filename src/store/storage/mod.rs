@@ -49,6 +49,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// How boards are read and written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
@@ -108,12 +109,12 @@ impl Storage {
 
     /// Accounts for bytes that were read, and waits if they came too fast.
     pub fn note_read(&self, bytes: u64) {
-        self.meter.bytes_read.add(bytes);
+        self.meter.bytes_read.fetch_add(bytes, Relaxed);
         self.limiter.pass(bytes, &self.meter);
     }
 
     fn note_written(&self, bytes: u64) {
-        self.meter.bytes_written.add(bytes);
+        self.meter.bytes_written.fetch_add(bytes, Relaxed);
         self.limiter.pass(bytes, &self.meter);
     }
 

@@ -36,8 +36,7 @@ pub(super) mod switch;
 mod transfer;
 
 use super::ports::{StripInput, StripOutput};
-use super::stages::{Group, TileBuffers};
-use super::tally::GenerationTally;
+use super::stages::Group;
 use crate::base::geometry::overlap;
 use crate::step::kernel::{Brick, STEP};
 use changes::ChangedSquares;
@@ -126,16 +125,15 @@ impl Patches {
         kept > most_undo_bytes(self.steps, words)
     }
 
-    /// Takes the rows that entered the pass as `batch` through the group.
+    /// Takes the batch through the group.
     fn advance(
         &mut self,
         group: &mut Group<'_>,
-        batch: Range<i64>,
         input: &StripInput<'_, '_>,
         output: &mut StripOutput<'_, '_>,
-        buffers: &mut TileBuffers,
         skipping: &mut PatchMemory,
     ) -> PatchCount {
+        let batch = group.batch.clone();
         let pass = group.pass;
         let mut count = PatchCount::default();
         let mut stepped = 0;
@@ -143,13 +141,13 @@ impl Patches {
         for top in batch.clone().step_by(STEP * OWN_SLABS) {
             let rows = top..batch.end.min(top + (STEP * OWN_SLABS) as i64);
             for top in rows.clone().step_by(STEP) {
-                self.take_in(group, batch.start, top, input, buffers, &mut skipping.rows);
+                self.take_in(group, top, input, &mut skipping.rows);
             }
             pass.spec.resources.kernel.vectorise(
                 #[inline(always)]
                 || {
                     for step in 0..self.steps {
-                        let patches = self.step(group, &rows, step, &mut buffers.counts, skipping);
+                        let patches = self.step(group, &rows, step, skipping);
                         stepped += patches;
                         // A first step may only be finding out what moves.
                         let generation = group.stages.start + STEP * step;
@@ -163,10 +161,10 @@ impl Patches {
                 },
             );
             for top in rows.step_by(STEP) {
-                self.give_out(group, batch.start, top, output, buffers, &mut skipping.rows);
+                self.give_out(group, top, output, &mut skipping.rows);
             }
         }
-        buffers.effort.words_stepped += (stepped * 64 * STEP) as u64;
+        group.buffers.effort.words_stepped += (stepped * 64 * STEP) as u64;
         count
     }
 
@@ -177,7 +175,6 @@ impl Patches {
         group: &mut Group<'_>,
         rows: &Range<i64>,
         step: usize,
-        counts: &mut [GenerationTally],
         buffers: &mut PatchMemory,
     ) -> usize {
         let Group { pass, strip, .. } = *group;
@@ -219,12 +216,8 @@ impl Patches {
         row.store(&mut ring, measuring.as_mut().map(|measuring| &mut measuring.odd), undo, &buffers.patches);
         trim(undo);
         if let Some(mut measuring) = measuring {
-            measuring.finish(
-                slabs,
-                std::array::from_fn(counted),
-                &mut self.totals,
-                &mut counts[STEP * step + 1..][..STEP],
-            );
+            let counts = &mut group.buffers.counts[STEP * step + 1..][..STEP];
+            measuring.finish(slabs, std::array::from_fn(counted), &mut self.totals, counts);
         }
         patches
     }

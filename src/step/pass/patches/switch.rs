@@ -7,10 +7,9 @@ use crate::base::geometry::overlap;
 use crate::step::kernel::{Patch, PatchStep, STEP};
 use crate::step::pass::layout::LEAST_SKIPPED;
 use crate::step::pass::patches::ring::{KEPT_ROWS, any_row, difference_of, xor};
-use crate::step::pass::ports::{PlainRows, StripInput, StripOutput, StripRows};
+use crate::step::pass::ports::{StripInput, StripOutput};
 use crate::step::pass::spec::PassSpec;
-use crate::step::pass::stages::{Group, TileBuffers};
-use std::ops::Range;
+use crate::step::pass::stages::Group;
 
 /// The factor by which a patch's price rises if every row is measured, which slows patches more than it slows a sweep.
 const MEASURING_MARKUP: f64 = 1.8;
@@ -40,24 +39,22 @@ impl Stepping {
     pub fn advance(
         &mut self,
         group: &mut Group<'_>,
-        rows: Range<i64>,
         input: &StripInput<'_, '_>,
         output: &mut StripOutput<'_, '_>,
-        buffers: &mut TileBuffers,
         skipping: &mut PatchMemory,
     ) {
+        let rows = group.batch.clone();
         let stages = group.stages.clone();
         if !group.pass.layout.may_skip || stages.len() < LEAST_SKIPPED {
-            return group.advance(rows.start, rows, stages, input, output, buffers);
+            return group.sweep(rows, stages, input, output);
         }
         let price = patch_price(group.pass.spec);
-        let share =
-            if self.needs_sample(rows.start) { sample(group, &rows, input, buffers, skipping) } else { None };
+        let share = if self.needs_sample(rows.start) { sample(group, input, skipping) } else { None };
         match (share, &mut *self) {
             (Some(share), _) if share * price > CAUTION => {
                 // Chaos is seldom followed at once by calm.
                 let pause = if share > 0.9 { 3 * (rows.end - rows.start) } else { 0 };
-                self.start_sweeping(group, rows.start, rows.end + pause, buffers);
+                self.start_sweeping(group, rows.start, rows.end + pause);
             }
             (_, Self::Undecided) => {
                 *self = Self::Patches {
@@ -67,7 +64,7 @@ impl Stepping {
             }
             (Some(_), Self::Patches { is_provisional, .. }) => *is_provisional = false,
             (Some(_), Self::Sweeping { .. }) => {
-                let state = Box::new(sweep_into_ring(group, rows, input, output, buffers));
+                let state = Box::new(sweep_into_ring(group, input, output));
                 *self = Self::Patches { state, is_provisional: false };
                 return;
             }
@@ -75,16 +72,17 @@ impl Stepping {
         }
 
         let Self::Patches { state, .. } = self else {
-            let before = buffers.effort.words_stepped;
-            group.advance(rows.start, rows, stages, input, output, buffers);
-            return buffers.effort.cover(buffers.effort.words_stepped - before, 1.0);
+            let before = group.buffers.effort.words_stepped;
+            group.sweep(rows, stages, input, output);
+            let effort = &mut group.buffers.effort;
+            return effort.cover(effort.words_stepped - before, 1.0);
         };
-        let count = state.advance(group, rows.clone(), input, output, buffers, skipping);
+        let count = state.advance(group, input, output, skipping);
         let share_of_sweep = price * count.stepped as f64 / count.possible.max(1) as f64;
-        buffers.effort.cover((count.possible * OWN_WORDS * STEP) as u64, share_of_sweep);
+        group.buffers.effort.cover((count.possible * OWN_WORDS * STEP) as u64, share_of_sweep);
         if share_of_sweep > 1.0 || state.has_outgrown(group.strip.shape.words()) {
             // What moves now will be in the group for as many rows as it has stages.
-            self.start_sweeping(group, rows.end, rows.end + stages.len() as i64, buffers);
+            self.start_sweeping(group, rows.end, rows.end + stages.len() as i64);
         }
     }
 
@@ -97,9 +95,9 @@ impl Stepping {
     }
 
     /// Sweeps from the row `from`, and takes no sample before the row `until`.
-    fn start_sweeping(&mut self, group: &mut Group<'_>, from: i64, until: i64, buffers: &mut TileBuffers) {
+    fn start_sweeping(&mut self, group: &mut Group<'_>, from: i64, until: i64) {
         if let Self::Patches { state, .. } = self {
-            fill_window(state, group, from, buffers);
+            fill_window(state, group, from);
         }
         *self = Self::Sweeping { until };
     }
@@ -113,14 +111,9 @@ fn patch_price(spec: &PassSpec) -> f64 {
 
 /// Estimates the share of a tile's width that patches would cover, by stepping a sample of the rows that are
 /// entering. It returns `None` if they are too few.
-fn sample(
-    group: &Group<'_>,
-    rows: &Range<i64>,
-    input: &impl StripRows,
-    buffers: &mut TileBuffers,
-    skipping: &mut PatchMemory,
-) -> Option<f64> {
+fn sample(group: &mut Group<'_>, input: &StripInput<'_, '_>, skipping: &mut PatchMemory) -> Option<f64> {
     let Group { pass, strip, .. } = *group;
+    let rows = group.batch.clone();
     let top = rows.start - group.stages.start as i64;
     let needed = overlap(&(top..top + (rows.end - rows.start)), &pass.needed_rows(group.stages.start));
     let height = needed.clone().count().min(64);
@@ -131,7 +124,7 @@ fn sample(
     let words: Vec<usize> = own.clone().step_by(own.len().div_ceil(SAMPLES)).collect();
     let mut patches = vec![Patch::EMPTY; words.len()];
     let first = (needed.start - top) as usize;
-    input.each_row(first..first + height, &mut buffers.plain, |y, row| {
+    input.each_row(first..first + height, &mut group.buffers.plain, |y, row| {
         patches.iter_mut().zip(&words).for_each(|(patch, word)| patch.0[y - first] = row[*word]);
     });
     let history = &mut skipping.patches.history;
@@ -150,43 +143,40 @@ fn sample(
 /// Sweeps a batch, and keeps its last rows after every eighth stage in a ring, from which patches can go on.
 fn sweep_into_ring(
     group: &mut Group<'_>,
-    rows: Range<i64>,
-    input: &impl StripRows,
+    input: &StripInput<'_, '_>,
     output: &mut StripOutput<'_, '_>,
-    buffers: &mut TileBuffers,
 ) -> Patches {
+    let rows = group.batch.clone();
     let mut patches = Patches::new(group, true);
     let words = group.strip.shape.words();
     let stages = group.stages.clone();
     let last = rows.end - KEPT_ROWS as i64..rows.end;
     let first = (last.start - rows.start) as usize;
-    group.advance(rows.start, rows.start..last.start, stages.clone(), input, output, buffers);
+    group.sweep(rows.start..last.start, stages.clone(), input, output);
 
     let mut kept = vec![vec![0; KEPT_ROWS * words]; patches.steps + 1];
-    input.each_row(first..first + KEPT_ROWS, &mut buffers.plain, |y, row| {
+    input.each_row(first..first + KEPT_ROWS, &mut group.buffers.plain, |y, row| {
         kept[0][(y - first) * words..][..words].copy_from_slice(row)
     });
     for step in 0..patches.steps {
         let (before, after) = kept.split_at_mut(step + 1);
         let start = stages.start + STEP * step;
         let to = &mut StripOutput::Plain { words: &mut after[0], first };
-        group.advance(
-            rows.start,
+        group.sweep(
             last.clone(),
             start..start + STEP,
-            &PlainRows { words: &before[step], first },
+            &StripInput::Plain { words: &before[step], first },
             to,
-            buffers,
         );
     }
     let tail = stages.start + STEP * patches.steps..stages.end;
-    let leaving = PlainRows { words: &kept[patches.steps], first };
+    let leaving = &kept[patches.steps];
     if tail.is_empty() {
         (first..)
-            .zip(leaving.words.chunks_exact(words))
-            .for_each(|(y, row)| output.put(y, &mut buffers.plain, |to| to.copy_from_slice(row)));
+            .zip(leaving.chunks_exact(words))
+            .for_each(|(y, row)| output.put(y, &mut group.buffers.plain, |to| to.copy_from_slice(row)));
     } else {
-        group.advance(rows.start, last, tail, &leaving, output, buffers);
+        group.sweep(last, tail, &StripInput::Plain { words: leaving, first }, output);
     }
 
     let kernel = group.pass.spec.resources.kernel;
@@ -208,7 +198,7 @@ fn sweep_into_ring(
 }
 
 /// Fills the window of a sweep from a ring that has taken in the rows above `end`.
-fn fill_window(patches: &Patches, group: &mut Group<'_>, end: i64, buffers: &mut TileBuffers) {
+fn fill_window(patches: &Patches, group: &mut Group<'_>, end: i64) {
     let words = group.strip.shape.words();
     let kernel = group.pass.spec.resources.kernel;
     let first_stage = group.stages.start;
@@ -223,15 +213,12 @@ fn fill_window(patches: &Patches, group: &mut Group<'_>, end: i64, buffers: &mut
         kernel.to_rows(ring.slab(above), upper);
         kernel.to_rows(ring.slab(patches.place(y)), lower);
     }
+    // The rows are swept as a batch of their own.
     let rows = end - KEPT_ROWS as i64..end;
+    let batch = std::mem::replace(&mut group.batch, rows.clone());
     for (start, words) in (first_stage..).step_by(STEP).zip(&kept) {
-        group.advance(
-            rows.start,
-            rows.clone(),
-            start..start + STEP,
-            &PlainRows { words, first: 0 },
-            &mut StripOutput::Nowhere,
-            buffers,
-        );
+        let input = StripInput::Plain { words, first: 0 };
+        group.sweep(rows.clone(), start..start + STEP, &input, &mut StripOutput::Nowhere);
     }
+    group.batch = batch;
 }

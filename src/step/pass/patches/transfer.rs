@@ -8,27 +8,25 @@ use crate::step::kernel::STEP;
 use crate::step::pass::batch::ChangeMap;
 use crate::step::pass::geometry::Pass;
 use crate::step::pass::patches::ring::any_row;
-use crate::step::pass::ports::{PlainRows, StripInput, StripOutput};
-use crate::step::pass::stages::{Group, TileBuffers};
+use crate::step::pass::ports::{StripInput, StripOutput};
+use crate::step::pass::stages::Group;
 
 impl Patches {
     /// Puts in the ring the slab that entered the pass at row `top`.
     pub(super) fn take_in(
         &mut self,
         group: &mut Group<'_>,
-        batch_top: i64,
         top: i64,
         input: &StripInput<'_, '_>,
-        buffers: &mut TileBuffers,
         rows: &mut [u64],
     ) {
         let Group { pass, strip, .. } = *group;
         let words = strip.shape.words();
-        let first = (top - batch_top) as usize;
+        let first = (top - group.batch.start) as usize;
         let y = top - group.stages.start as i64;
         let place = self.place(y);
         if is_needed(pass, y, group.stages.start) {
-            let rows = input.rows(first..first + STEP, rows, &mut buffers.plain);
+            let rows = input.rows(first..first + STEP, rows, &mut group.buffers.plain);
             pass.spec.resources.kernel.to_bricks(rows, self.ring(group.window, words).slab_mut(place));
         }
 
@@ -44,7 +42,7 @@ impl Patches {
         if group.stages.start == 0 && pass.spec.measures.sees_any(y..y + STEP as i64) {
             let totals = Gauge::new(pass, strip, 0).slab(self.ring(group.window, words).slab(place), y);
             pass.own_rows(0, &(top..top + STEP as i64))
-                .for_each(|row| buffers.counts[0].add(totals[(row - top) as usize]));
+                .for_each(|row| group.buffers.counts[0].add(totals[(row - top) as usize]));
         }
     }
 
@@ -112,31 +110,27 @@ impl Patches {
     pub(super) fn give_out(
         &mut self,
         group: &mut Group<'_>,
-        batch_top: i64,
         top: i64,
         output: &mut StripOutput<'_, '_>,
-        buffers: &mut TileBuffers,
         rows: &mut [u64],
     ) {
         let words = group.strip.shape.words();
-        let first = (top - batch_top) as usize;
+        let first = (top - group.batch.start) as usize;
         let tail = group.stages.start + STEP * self.steps..group.stages.end;
         let place = self.place(top - tail.start as i64);
         let kernel = group.pass.spec.resources.kernel;
         let (ring, odd_ring) = self.rings(group.window, words);
         if !tail.is_empty() {
             kernel.to_rows(ring.slab(place), rows);
-            return group.advance(
-                batch_top,
+            return group.sweep(
                 top..top + STEP as i64,
                 tail,
-                &PlainRows { words: rows, first },
+                &StripInput::Plain { words: rows, first },
                 output,
-                buffers,
             );
         }
         if is_needed(group.pass, top - tail.end as i64, tail.end) {
-            output.put_rows(first..first + STEP, rows, &mut buffers.plain, |rows| {
+            output.put_rows(first..first + STEP, rows, &mut group.buffers.plain, |rows| {
                 kernel.to_rows(ring.slab(place), rows)
             });
         }
