@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
-/// The low `count` bits, for counts up to 64.
+/// Returns the low `count` bits, for counts up to 64.
 #[inline]
 pub fn low_bits(count: usize) -> u64 {
     !u64::MAX.unbounded_shl(count as u32)
 }
 
-/// The bits of a row's last word that hold cells.
+/// Returns the bits of a row's last word that hold cells.
 #[inline]
 pub fn tail_mask(width: usize) -> u64 {
     u64::MAX >> (width.wrapping_neg() % 64)
 }
 
-/// The 64 bits from `start`, with zeros past the end.
+/// Returns the 64 bits from `start`, with zeros past the end.
 #[inline]
 pub fn word_at(words: &[u64], start: usize) -> u64 {
     let next = words.get(start / 64 + 1).copied().unwrap_or(0);
@@ -82,7 +82,7 @@ pub fn extent(words: &[u64], width: usize, background: u64) -> Option<Range<usiz
     Some(64 * first + below as usize..64 * (last + 1) - above as usize)
 }
 
-/// The first bit from `start` on that differs from `background`'s, or the end of the words.
+/// Returns the first bit from `start` on that differs from `background`'s, or the end of the words.
 #[inline]
 pub fn find(words: &[u64], start: usize, background: u64) -> usize {
     let mut mask = u64::MAX << (start % 64);
@@ -118,13 +118,13 @@ fn change(words: &mut [u64], run: Range<usize>, changed: impl Fn(u64, u64) -> u6
     }
 }
 
-/// The numbers of the bits that are set.
+/// Returns the numbers of the bits that are set.
 pub fn ones(word: u64) -> impl Iterator<Item = usize> {
     let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
     remaining.take_while(|word| *word != 0).map(|word| word.trailing_zeros() as usize)
 }
 
-/// A word of 64 equal cells.
+/// Returns a word of 64 equal cells.
 pub fn word_of(alive: bool) -> u64 {
     if alive { u64::MAX } else { 0 }
 }

@@ -54,7 +54,7 @@ impl Remainder {
         Self(self.0 ^ other.0)
     }
 
-    /// The checksum of some words, and then of the `length` bytes whose remainder this is.
+    /// Returns the checksum of some words, and then of the `length` bytes whose remainder this is.
     pub fn checksum_after(self, words: &[u64], length: u64) -> u64 {
         !Self::after(u64::MAX, words).followed_by(8 * u128::from(length)).plus(self).0
     }
@@ -69,7 +69,7 @@ impl Remainder {
         self.power(Self::ORDER as u128 - 1)
     }
 
-    /// The factor that puts `bits` more bits after something.
+    /// Returns the factor that puts `bits` more bits after something.
     pub fn shift(bits: u128) -> Self {
         Self::ONE.followed_by(bits)
     }
@@ -84,7 +84,7 @@ impl Remainder {
     }
 }
 
-/// The CRC-64/NVME of some words and then some bytes.
+/// Returns the CRC-64/NVME of some words and then some bytes.
 pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
     let mut crc = crc_fast::Digest::new(crc_fast::CrcAlgorithm::Crc64Nvme);
     crc.update(bytemuck::cast_slice(words));
@@ -92,7 +92,7 @@ pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
     crc.finalize()
 }
 
-/// The checksum of some bytes that come after others, whose checksum was `sum`.
+/// Returns the checksum of some bytes that come after others, whose checksum was `sum`.
 pub(crate) fn extend_checksum(sum: u64, bytes: &[u8]) -> u64 {
     let mut crc = crc_fast::Digest::new_with_init_state(Crc64Nvme, !sum);
     crc.update(bytes);

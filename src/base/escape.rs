@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-/// Whether a terminal may obey the character `c`, or XML forbids it.
+/// Returns whether a terminal may obey the character `c`, or XML forbids it.
 fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}')
 }

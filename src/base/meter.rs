@@ -79,7 +79,7 @@ impl Meter {
         }
     }
 
-    /// The totals so far.
+    /// Returns the totals so far.
     pub fn usage(&self) -> Usage {
         self.collect_times(1);
         Usage {

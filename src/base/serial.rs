@@ -32,7 +32,7 @@ pub(crate) mod as_bit {
     }
 }
 
-/// Whether a field has its default value, and so may be left out.
+/// Returns whether a field has its default value, and so may be left out.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

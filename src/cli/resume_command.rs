@@ -39,7 +39,7 @@ fn launched(command: &str, own: &[OsString]) -> String {
     }
 }
 
-/// The launcher and its options, such as a host file, if it runs on this machine and was given `own` to start.
+/// Returns the launcher and its options, such as a host file, if it runs on this machine and was given `own` to start.
 fn launcher_of(own: &[OsString]) -> Option<String> {
     let mut system = System::new();
     let mut ancestor = sysinfo::get_current_pid().ok()?;

@@ -48,7 +48,7 @@ pub fn with_files<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The status that a shell gives a command which has died of the signal that was received.
+/// Returns the status that a shell gives a command which has died of the signal that was received.
 pub fn interrupted_status() -> u8 {
     128 + RECEIVED.load(SeqCst) as u8
 }

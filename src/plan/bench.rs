@@ -86,7 +86,7 @@ impl Bench {
         self
     }
 
-    /// How many times each trial is made. The default is 3.
+    /// Returns how many times each trial is made. The default is 3.
     pub fn repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
     }
@@ -150,7 +150,7 @@ impl Bench {
             .checkpoint_every(None)
     }
 
-    /// The whole list is repeated, forecasts too, so that a slow spell does not fall on one k or on the model.
+    /// Returns the whole list is repeated, forecasts too, so that a slow spell does not fall on one k or on the model.
     fn time(&self, runs: &[Run], output: &Path) -> Result<Vec<Record>> {
         let mut records = vec![Record::default(); runs.len()];
         let mut digest = None;
@@ -190,7 +190,7 @@ fn forecasts_of(runs: &[Run]) -> Result<Vec<Forecast>> {
     Ok(forecasts)
 }
 
-/// Whether two ways of running would measure the same rates.
+/// Returns whether two ways of running would measure the same rates.
 fn is_on_same_machine(a: &Settings, b: &Settings) -> bool {
     let key =
         |way: &Settings| (way.io, way.resources.kernel, way.resources.threads.most(), way.resources.memory);
@@ -226,7 +226,7 @@ impl Trial {
     }
 }
 
-/// The first of two reports of one run, with the mean of their times.
+/// Returns the first of two reports of one run, with the mean of their times.
 fn mean(a: &Report, b: &Report) -> Report {
     let seconds = a.seconds.midpoint(b.seconds);
     let of = |phase: fn(&Timing) -> f64| phase(&a.timing).midpoint(phase(&b.timing));

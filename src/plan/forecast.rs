@@ -30,12 +30,12 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
-    /// The run with a number for k, so that every pass goes to storage.
+    /// Returns the run with a number for k, so that every pass goes to storage.
     pub fn with_k(&self, k: u64) -> Estimate {
         self.add_up(Some(k)).expect("a number for k is never refused")
     }
 
-    /// The run that chooses each k as the driver does, unless none fits.
+    /// Returns the run that chooses each k as the driver does, unless none fits.
     pub fn auto(&self) -> Option<Estimate> {
         self.add_up(None)
     }
@@ -114,7 +114,7 @@ impl Forecast {
         self.stretches[place.min(self.stretches.len() - 1)]
     }
 
-    /// The generation up to which passes are taken to be alike.
+    /// Returns the generation up to which passes are taken to be alike.
     fn next_change(&self, generation: u64) -> u64 {
         let end = self.stretch_at(generation).end;
         match self.work.board.edges {

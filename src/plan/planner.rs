@@ -206,13 +206,13 @@ impl Planner {
         cautions.into_iter().filter(|(applies, _)| *applies).map(|(_, caution)| caution.into())
     }
 
-    /// Whether the run could use HashLife, if it had no number for k.
+    /// Returns whether the run could use HashLife, if it had no number for k.
     fn may_leap(&self, work: &Workload) -> bool {
         self.run.settings.engine != Some(Engine::Stream)
             && hashlife_obstacle(&work.board, &self.run.goal).is_none()
     }
 
-    /// The work of the run, if it were to choose its own k.
+    /// Returns the work of the run, if it were to choose its own k.
     fn workload(&self, board: &Board) -> Result<Workload> {
         let Self { ref run, is_stored, ranks, network } = *self;
         let board = board.info;
@@ -250,7 +250,7 @@ impl Planner {
     }
 }
 
-/// The fastest of the depths that fit the memory. Of two that differ only by rounding, the smaller needs less.
+/// Returns the fastest of the depths that fit the memory. Of two that differ only by rounding, the smaller needs less.
 fn fastest(forecast: &Forecast, depths: BTreeSet<u64>) -> Option<Estimate> {
     let fitting = depths.into_iter().map(|k| forecast.with_k(k)).take_while(|estimate| estimate.fits_memory);
     fitting.reduce(|best, next| if next.seconds < best.seconds * (1.0 - ROUNDING) { next } else { best })

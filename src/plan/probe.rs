@@ -211,7 +211,7 @@ impl Probe<'_> {
     }
 }
 
-/// The medians of the seconds that some things take, as they are done again and again for at least some time.
+/// Returns the medians of the seconds that some things take, as they are done again and again for at least some time.
 fn medians<const N: usize>(
     time: Duration,
     mut seconds: impl FnMut() -> Result<[f64; N]>,

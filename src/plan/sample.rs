@@ -73,7 +73,7 @@ pub(super) fn follow(
     Ok(stretches)
 }
 
-/// The time that one thread takes to make or read a cell of the input, judged by its top rows.
+/// Returns the time that one thread takes to make or read a cell of the input, judged by its top rows.
 pub(super) fn reading_seconds(board: &Board, settings: &Settings) -> Result<f64> {
     let mut context = settings.context();
     context.resources.threads = context.resources.threads.within(1);
@@ -97,7 +97,7 @@ struct Cutting<'a> {
 }
 
 impl<'a> Cutting<'a> {
-    /// The whole of a small board, or some tori from a large one.
+    /// Returns the whole of a small board, or some tori from a large one.
     fn all_of(board: &Board, settings: &'a Settings) -> Result<Vec<Self>> {
         let BoardInfo { size: whole, origin, .. } = board.info;
         if whole.cells() <= u128::from(CUTTINGS) * CUTTING.cells() {
@@ -156,7 +156,7 @@ fn clear_what_is_cut(cells: &mut Cells) -> Result<()> {
     Ok(())
 }
 
-/// The bits that a cell takes, and the time that it takes to encode and decode.
+/// Returns the bits that a cell takes, and the time that it takes to encode and decode.
 fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> {
     let mut cells = 0.0;
     let mut bits = 0.0;
@@ -180,7 +180,7 @@ mod tests {
     use crate::base::geometry::Point;
     use crate::base::rule::Rule;
 
-    /// The activity that one pass finds on an old board that is covered with a small pattern.
+    /// Returns the activity that one pass finds on an old board that is covered with a small pattern.
     fn activity(pattern: &[(u64, u64)], edges: Edges, k: u64) -> f64 {
         let size = Size::new(1024, 512);
         let mut cells = Cells::new(size).unwrap();

@@ -30,7 +30,7 @@ pub(super) struct Call<'py> {
 }
 
 impl<'py> Call<'py> {
-    /// A keyword that is `None` counts as not given.
+    /// Returns a keyword that is `None` counts as not given.
     pub fn new(source: &Value<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Self> {
         // A mapped file would need a handler for SIGBUS.
         let mut run = Run::new(input_of(source)?).io(IoMethod::Read).wording(as_keyword);
@@ -138,7 +138,7 @@ pub(super) fn count(name: &str, value: &Value<'_>) -> PyResult<u64> {
     whole(name, value)
 }
 
-/// An integer, or a float such as `1e6` that is one.
+/// Returns an integer, or a float such as `1e6` that is one.
 fn whole<T: TryFrom<i128>>(name: &str, value: &Value<'_>) -> PyResult<T> {
     let number = match value.cast::<PyFloat>().map(|float| float.value()) {
         Ok(float) if float.fract() == 0.0 => Some(float as i128),

@@ -42,7 +42,7 @@ pub struct Run {
 }
 
 impl Run {
-    /// A run of no generations, with no output.
+    /// Creates a run of no generations, with no output.
     pub fn new(input: Input) -> Self {
         Self {
             input,
@@ -53,13 +53,13 @@ impl Run {
         }
     }
 
-    /// How far to go, from the input's own generation.
+    /// Returns how far to go, from the input's own generation.
     pub fn generations(mut self, generations: u64) -> Self {
         self.goal.generations = generations;
         self
     }
 
-    /// Where the result goes.
+    /// Returns where the result goes.
     pub fn output(mut self, output: Output) -> Self {
         self.files.output = Some(output);
         self
@@ -91,7 +91,7 @@ impl Run {
         self
     }
 
-    /// The generations in each pass. Every pass then reads and writes storage. By default a cost model
+    /// Returns the generations in each pass. Every pass then reads and writes storage. By default a cost model
     /// chooses, and a small board stays in memory.
     pub fn k(mut self, k: u64) -> Self {
         self.settings.k = Some(k);
@@ -104,26 +104,26 @@ impl Run {
         self
     }
 
-    /// The threads that compute. By default there is one for each core, or fewer if the work is small or the memory short.
+    /// Returns the threads that compute. By default there is one for each core, or fewer if the work is small or the memory short.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.resources.threads = Threads::Exactly(threads);
         self
     }
 
-    /// The bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
+    /// Returns the bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
     /// uses at most three quarters of the limit that its cgroup sets.
     pub fn memory(mut self, memory: u64) -> Self {
         self.settings.set_memory(memory);
         self
     }
 
-    /// The instruction set that steps the cells. The default is the fastest.
+    /// Returns the instruction set that steps the cells. The default is the fastest.
     pub fn kernel(mut self, kernel: Kernel) -> Self {
         self.settings.resources.kernel = kernel;
         self
     }
 
-    /// How boards are read and written.
+    /// Returns how boards are read and written.
     pub fn io(mut self, io: IoMethod) -> Self {
         self.settings.io = io;
         self
@@ -142,20 +142,20 @@ impl Run {
         self
     }
 
-    /// The folder for boards between passes. By default they go beside the output, or failing that in a
+    /// Returns the folder for boards between passes. By default they go beside the output, or failing that in a
     /// temporary folder on a disk.
     pub fn scratch(mut self, folder: impl Into<PathBuf>) -> Self {
         self.settings.scratch.folder = Some(folder.into());
         self
     }
 
-    /// The codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
+    /// Returns the codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
     pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
         self.settings.scratch.codec = Arc::new(codec);
         self
     }
 
-    /// How often a run that writes a file saves its progress. The default is a minute. With `None` it
+    /// Returns how often a run that writes a file saves its progress. The default is a minute. With `None` it
     /// never does, even when it is cancelled. An interval is refused for a run that can have no checkpoints: one that
     /// writes no file, or that reads or writes a pipe.
     pub fn checkpoint_every(mut self, interval: Option<Duration>) -> Self {
@@ -177,7 +177,7 @@ impl Run {
         self
     }
 
-    /// The command that errors offer to someone who finds this run unfinished.
+    /// Returns the command that errors offer to someone who finds this run unfinished.
     pub fn resume_command(mut self, command: impl Into<String>) -> Self {
         self.files.resume_command = Some(command.into());
         self

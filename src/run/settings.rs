@@ -116,7 +116,7 @@ impl Settings {
         Ok(input.open(&self.context(), &scratch)?.board)
     }
 
-    /// The means for one piece of work, with a meter of its own.
+    /// Returns the means for one piece of work, with a meter of its own.
     pub fn context(&self) -> Context {
         let storage = Storage {
             disk: self.disk.clone(),
@@ -132,7 +132,7 @@ impl Settings {
         Context { resources: self.resources, storage }
     }
 
-    /// The work of reaching a goal on one machine, from a file of one bit a cell to another.
+    /// Returns the work of reaching a goal on one machine, from a file of one bit a cell to another.
     pub fn workload(&self, board: BoardInfo, goal: &Goal) -> Workload {
         Workload {
             board,

@@ -62,32 +62,32 @@ impl Stepper {
         Ok(())
     }
 
-    /// The whole board, or on the infinite plane its bounding box.
+    /// Returns the whole board, or on the infinite plane its bounding box.
     pub fn cells(&self) -> &Cells {
         &self.cells
     }
 
-    /// The same, to change or replace.
+    /// Returns the same, to change or replace.
     pub fn cells_mut(&mut self) -> &mut Cells {
         &mut self.cells
     }
 
-    /// What was left out of the input, or guessed.
+    /// Returns what was left out of the input, or guessed.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// The generation reached.
+    /// Returns the generation reached.
     pub fn generation(&self) -> u64 {
         self.info.generation
     }
 
-    /// The x and y of the top-left cell.
+    /// Returns the x and y of the top-left cell.
     pub fn origin(&self) -> [i64; 2] {
         self.info.origin.into()
     }
 
-    /// Whether the infinite plane is alive outside the cells. False for a bounded board.
+    /// Returns whether the infinite plane is alive outside the cells. False for a bounded board.
     pub fn background(&self) -> bool {
         self.info.background
     }

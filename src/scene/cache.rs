@@ -22,7 +22,7 @@ impl CachedBoard {
         Goal { region, ..Goal::after(generation - self.info().generation) }
     }
 
-    /// The part of `wanted` that can be taken from here to a generation.
+    /// Returns the part of `wanted` that can be taken from here to a generation.
     pub fn reaches(&self, generation: u64, wanted: Region) -> Region {
         let Some(right) = self.region else { return wanted };
         let steps = generation - self.info().generation;
@@ -30,7 +30,7 @@ impl CachedBoard {
         Region::new(steps as i64, steps as i64, size).moved_by(right.corner()).intersection(wanted)
     }
 
-    /// Whether a region, or the whole board, can be taken from here to a generation.
+    /// Returns whether a region, or the whole board, can be taken from here to a generation.
     fn leads_to(&self, generation: u64, region: Option<Region>) -> bool {
         let Some(steps) = generation.checked_sub(self.info().generation) else { return false };
         let Some(right) = self.region else { return true };
@@ -54,7 +54,7 @@ impl Cache {
         Self { first: CachedBoard { board: first, region: None }, wide: None, latest: None }
     }
 
-    /// The latest board from which a region, or the whole board, can be taken to a generation.
+    /// Returns the latest board from which a region, or the whole board, can be taken to a generation.
     pub fn nearest(&self, generation: u64, region: Option<Region>) -> Result<&CachedBoard> {
         let earliest = self.first.info().generation;
         if generation < earliest {

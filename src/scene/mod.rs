@@ -76,7 +76,7 @@ impl Scene {
         self.afresh(Settings { cancel, on_progress: Some(Arc::new(listener)), ..self.settings.clone() })
     }
 
-    /// What was left out of the input, or guessed.
+    /// Returns what was left out of the input, or guessed.
     pub fn notes(&self) -> Vec<String> {
         self.input().notes.worded(self.settings.wording)
     }
@@ -86,22 +86,22 @@ impl Scene {
         &self.cache.first.board
     }
 
-    /// The input's own generation, which is the earliest that can be shown.
+    /// Returns the input's own generation, which is the earliest that can be shown.
     pub fn generation(&self) -> u64 {
         self.first().generation
     }
 
-    /// The rule.
+    /// Returns the rule.
     pub fn rule(&self) -> Rule {
         self.first().rule
     }
 
-    /// What lies outside the board.
+    /// Returns what lies outside the board.
     pub fn edges(&self) -> Edges {
         self.first().edges
     }
 
-    /// The whole board. On the infinite plane that is the bounding box, for which it must be advanced.
+    /// Returns the whole board. On the infinite plane that is the bounding box, for which it must be advanced.
     pub fn bounds(&mut self, generation: u64) -> Result<Region> {
         if self.edges() != Edges::Grow {
             return Ok(self.first().region());
@@ -109,7 +109,7 @@ impl Scene {
         Ok(self.reach(generation, None, 0)?.info().region())
     }
 
-    /// The exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
+    /// Returns the exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
     /// later generations, `ahead` says by how many, and enough margin is kept for those.
     pub fn picture(&mut self, generation: u64, region: Region, scale: u64, ahead: u64) -> Result<Picture> {
         let is_inside = self.is_inside(region);
@@ -175,7 +175,7 @@ impl Scene {
         }
     }
 
-    /// A scene that follows its board's lone pattern, if there is one.
+    /// Creates a scene that follows its board's lone pattern, if there is one.
     fn with_pattern(first: Board, settings: Settings, is_file: bool) -> Result<Self> {
         let mut scene = Self::of(first, settings, is_file);
         if !scene.is_whole() {
@@ -184,7 +184,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The same input with nothing remembered.
+    /// Returns the same input with nothing remembered.
     fn afresh(&self, settings: Settings) -> Self {
         let pattern = self.pattern.as_ref().map(|pattern| pattern.fork(&settings));
         Self {
@@ -202,14 +202,14 @@ impl Scene {
         self.first().region().union(region) == self.first().region()
     }
 
-    /// Whether the board is advanced whole rather than by light cones.
+    /// Returns whether the board is advanced whole rather than by light cones.
     fn is_whole(&self) -> bool {
         let Board { info, cells, .. } = self.input();
         info.size.cells() <= SMALL
             || info.edges == Edges::Grow && matches!(cells, BoardCells::Sparse { .. }) && !info.rule.has_b0()
     }
 
-    /// The part of a region outside which a lone pattern cannot have any cell at a generation.
+    /// Returns the part of a region outside which a lone pattern cannot have any cell at a generation.
     fn occupied(&self, generation: u64, region: Region) -> Region {
         let Some(pattern) = self.pattern.as_ref().filter(|_| self.is_inside(region)) else { return region };
         let first = self.first();
@@ -218,7 +218,7 @@ impl Scene {
         if may_wrap { region } else { region.intersection(reach) }
     }
 
-    /// The board at a generation, which is remembered.
+    /// Returns the board at a generation, which is remembered.
     fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<CachedBoard> {
         let region = region.filter(|region| !self.is_whole() && !covers_just(self.first(), *region));
         let from = self.cache.nearest(generation, region)?;
@@ -250,7 +250,7 @@ impl Scene {
     }
 }
 
-/// Whether a region is the whole of a bounded board.
+/// Returns whether a region is the whole of a bounded board.
 fn covers_just(board: BoardInfo, region: Region) -> bool {
     board.edges != Edges::Grow && board.region() == region
 }

@@ -19,7 +19,7 @@ const MOST_CELLS_SEARCHED: u128 = 1 << 35;
 /// A board whose spans of live cells take more bytes is no lone pattern.
 const MOST_SPAN_BYTES: u64 = 4 << 20;
 
-/// A board of rows as spans, if it can be read through soon and has few live cells.
+/// Returns a board of rows as spans, if it can be read through soon and has few live cells.
 fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Board>> {
     let info = board.info;
     if !matches!(board.cells, BoardCells::Dense(_))
@@ -95,7 +95,7 @@ impl LonePattern {
         generation <= self.clear_until
     }
 
-    /// Whether it is the same on the plane at a generation. Nothing moves faster than a cell a generation.
+    /// Returns whether it is the same on the plane at a generation. Nothing moves faster than a cell a generation.
     pub fn stays_clear(&mut self, generation: u64) -> Result<bool> {
         while !self.is_known_clear(generation) {
             let cells = self.plane.bounds(self.clear_until)?;

@@ -26,7 +26,7 @@ pub enum Edges {
 }
 
 impl Edges {
-    /// The edges that wrap on just these axes, and are otherwise dead.
+    /// Returns the edges that wrap on just these axes, and are otherwise dead.
     pub(crate) fn wrapping(x: bool, y: bool) -> Self {
         [[Self::Dead, Self::WrapY], [Self::WrapX, Self::Wrap]][usize::from(x)][usize::from(y)]
     }

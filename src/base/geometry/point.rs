@@ -25,7 +25,7 @@ impl Point {
         Self::new(self.x.saturating_sub(other.x), self.y.saturating_sub(other.y))
     }
 
-    /// Whether neither coordinate is further than `limit` from 0.
+    /// Returns whether neither coordinate is further than `limit` from 0.
     pub fn is_within(self, limit: i64) -> bool {
         self.x.unsigned_abs().max(self.y.unsigned_abs()) <= limit.unsigned_abs()
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// The most rows, as a power of two, that fit in `bytes`; at least one.
+/// Returns the most rows, as a power of two, that fit in `bytes`; at least one.
 pub(crate) fn rows_within(bytes: u64, row_bytes: u64) -> u64 {
     1 << (bytes / row_bytes.max(1)).max(1).ilog2()
 }
@@ -18,7 +18,7 @@ pub(crate) fn cut(rows: Range<i64>, unit: u64) -> impl Iterator<Item = Range<i64
     })
 }
 
-/// The rows that are in both ranges. It may be empty, but is never reversed.
+/// Returns the rows that are in both ranges. It may be empty, but is never reversed.
 pub(crate) fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Range<T> {
     let start = a.start.max(b.start);
     start..a.end.min(b.end).max(start)

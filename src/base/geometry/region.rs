@@ -23,7 +23,7 @@ pub struct Region {
 }
 
 impl Region {
-    /// The rectangle of `size` whose top-left cell is (`x`, `y`).
+    /// Returns the rectangle of `size` whose top-left cell is (`x`, `y`).
     pub const fn new(x: i64, y: i64, size: Size) -> Self {
         Self { x, y, size }
     }
@@ -66,7 +66,7 @@ impl Region {
         Self::at(self.corner().minus(origin), self.size)
     }
 
-    /// The inverse of [`Region::relative_to`].
+    /// Returns the inverse of [`Region::relative_to`].
     pub(crate) fn moved_by(self, offset: Point) -> Self {
         Self::at(self.corner().plus(offset), self.size)
     }
@@ -76,7 +76,7 @@ impl Region {
         json!({"x": self.x, "y": self.y, "width": self.size.width, "height": self.size.height})
     }
 
-    /// The smallest region that holds both. An empty region holds nothing, wherever it is.
+    /// Returns the smallest region that holds both. An empty region holds nothing, wherever it is.
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         if self.size.is_empty() || other.size.is_empty() {

@@ -31,7 +31,7 @@ impl Size {
         Self { width, height }
     }
 
-    /// The number of cells.
+    /// Returns the number of cells.
     pub fn cells(self) -> u128 {
         u128::from(self.width) * u128::from(self.height)
     }

@@ -22,7 +22,7 @@ pub(super) const MIRRORS: [fn(usize) -> usize; 2] = [
     |cells| permute(cells, |bit| bit % 3 * 3 + bit / 3),
 ];
 
-/// The letters of a count in alphabetical order, each with one of its arrangements. The counts 0 and 8
+/// Returns the letters of a count in alphabetical order, each with one of its arrangements. The counts 0 and 8
 /// have one arrangement, whose letter is a space.
 pub(super) fn classes(count: usize) -> Vec<(char, usize)> {
     let flip = if count > 4 { NEIGHBOURS } else { 0 };
@@ -32,7 +32,7 @@ pub(super) fn classes(count: usize) -> Vec<(char, usize)> {
     classes
 }
 
-/// The letter of a neighbourhood.
+/// Returns the letter of a neighbourhood.
 pub(super) fn letter(cells: usize) -> char {
     static LETTERS: LazyLock<[char; 512]> = LazyLock::new(|| {
         let mut letters = [' '; 512];
@@ -52,7 +52,7 @@ fn permute(cells: usize, to: impl Fn(usize) -> usize) -> usize {
 }
 
 impl Rule {
-    /// Whether rotating or reflecting a neighbourhood never changes what it gives.
+    /// Returns whether rotating or reflecting a neighbourhood never changes what it gives.
     pub(crate) fn is_isotropic(&self) -> bool {
         (0..512).all(|cells| MIRRORS.iter().all(|mirror| self.next(mirror(cells)) == self.next(cells)))
     }

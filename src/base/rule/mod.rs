@@ -44,24 +44,24 @@ impl Rule {
         Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(next(64 * word + bit)) << bit).sum()))
     }
 
-    /// The centre's next state. From high to low, the bits of `cells` are NW N NE W C E SW S SE.
+    /// Returns the centre's next state. From high to low, the bits of `cells` are NW N NE W C E SW S SE.
     pub(crate) fn next(&self, cells: usize) -> bool {
         self.0[cells / 64] >> (cells % 64) & 1 == 1
     }
 
-    /// What a uniform background becomes after some generations.
+    /// Returns what a uniform background becomes after some generations.
     pub(crate) fn background_after(&self, alive: bool, generations: u64) -> bool {
         // With two states it repeats, with a period of one or two, from its first step.
         let steps = if generations == 0 { 0 } else { 2 - generations % 2 };
         (0..steps).fold(alive, |alive, _| self.next(if alive { 511 } else { 0 }))
     }
 
-    /// Whether a dead cell with no live neighbour is born.
+    /// Returns whether a dead cell with no live neighbour is born.
     pub(crate) fn has_b0(&self) -> bool {
         self.next(0)
     }
 
-    /// The counts at which a cell is born and survives, if only the number of live neighbours matters.
+    /// Returns the counts at which a cell is born and survives, if only the number of live neighbours matters.
     pub(crate) fn counts(&self, neighbourhood: Neighbourhood) -> Option<BirthSurvival> {
         let mut counts = [[false; 9]; 2];
         for (next, class) in counts.as_flattened_mut().iter_mut().zip(neighbourhood.classes().as_flattened())
@@ -92,7 +92,7 @@ impl Neighbourhood {
         (cells & self as usize).count_ones() as usize
     }
 
-    /// The entries of a table that go with each state of the cell and number of its live neighbours.
+    /// Returns the entries of a table that go with each state of the cell and number of its live neighbours.
     fn classes(self) -> &'static [[[u64; 8]; 9]; 2] {
         const fn of(neighbourhood: Neighbourhood) -> [[[u64; 8]; 9]; 2] {
             let mut classes = [[[0; 8]; 9]; 2];

@@ -62,14 +62,14 @@ fn parse(text: &str) -> Result<Rule> {
     }
 }
 
-/// Where the number of states begins, in a rule of three parts.
+/// Returns where the number of states begins, in a rule of three parts.
 fn generations(text: &str) -> Option<usize> {
     let (slash, _) = text.match_indices('/').nth(1)?;
     let states = text[slash + 1..].trim_start_matches(['C', 'c', 'G', 'g']);
     states.starts_with(|c: char| c.is_ascii_digit()).then_some(slash)
 }
 
-/// An error that shows the rule, with a caret under the character at byte `at`.
+/// Returns an error that shows the rule, with a caret under the character at byte `at`.
 fn point(text: &str, at: usize, cause: &str) -> Error {
     let column = text[..at].chars().count();
     let skip = column.saturating_sub(60);

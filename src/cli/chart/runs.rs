@@ -87,7 +87,7 @@ impl Runs {
 }
 
 impl Series {
-    /// Whether two series have the same kernel and threads.
+    /// Returns whether two series have the same kernel and threads.
     pub fn computes_like(&self, other: &Self) -> bool {
         self.way[3..] == other.way[3..]
     }

@@ -82,7 +82,7 @@ impl PlanArgs {
         })
     }
 
-    /// What to add to the run's command, and what it then takes.
+    /// Returns what to add to the run's command, and what it then takes.
     fn recommendation(&self, plan: &Plan) -> Option<(String, Estimate)> {
         let estimate = plan.recommended?;
         let k = if estimate.is_auto { "auto".into() } else { estimate.k.to_string() };
@@ -216,7 +216,7 @@ impl PlanArgs {
 /// A way to hold a board: its JSON key, its name and its bytes.
 type Form = (&'static str, &'static str, f64);
 
-/// The Python figures are for 64-bit CPython. A list is 56 bytes and a pointer for each item. A live cell
+/// Returns the Python figures are for 64-bit CPython. A list is 56 bytes and a pointer for each item. A live cell
 /// is a tuple of 56 bytes, two integers of 32, and 40 of a set's table at its usual load.
 fn representations(size: Size, density: f64) -> [Form; 4] {
     let cells = size.cells() as f64;

@@ -99,7 +99,7 @@ impl PlotArgs {
         Ok(chart.draw_mean(&mean))
     }
 
-    /// A file's name, or its path if another has that name.
+    /// Returns a file's name, or its path if another has that name.
     fn name(&self, path: &Path) -> String {
         let is_unique = self.inputs.iter().filter(|other| other.file_name() == path.file_name()).count() == 1;
         path.file_name().filter(|_| is_unique).unwrap_or(path.as_os_str()).to_string_lossy().into()

@@ -63,7 +63,7 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// All that are read, given the input's.
+    /// Returns all that are read, given the input's.
     pub fn files<'a>(&'a self, path: Option<&'a Path>) -> Vec<&'a Path> {
         self.board.paste.iter().filter_map(PasteOption::path).chain(path).collect()
     }

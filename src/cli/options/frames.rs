@@ -44,12 +44,12 @@ impl FrameOptions {
         Scene::open(run).inspect(|scene| tell_notes(&scene.notes(), self.quiet))
     }
 
-    /// All that are read.
+    /// Returns all that are read.
     pub fn files(&self) -> Vec<&Path> {
         self.reading.files(self.input.as_deref())
     }
 
-    /// The generation of a frame.
+    /// Returns the generation of a frame.
     pub fn generation(&self, scene: &Scene, frame: u64) -> Result<u64> {
         let generation = self
             .step

@@ -17,7 +17,7 @@ pub use values::{Optional, or_word, parse_bytes, parse_duration, parse_rate, par
 
 use std::path::Path;
 
-/// Whether a path stands for standard input or output.
+/// Returns whether a path stands for standard input or output.
 pub fn is_pipe(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

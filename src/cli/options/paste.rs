@@ -29,7 +29,7 @@ impl FromStr for PasteOption {
 }
 
 impl PasteOption {
-    /// A file whose name looks like an apgcode is still a file.
+    /// Returns a file whose name looks like an apgcode is still a file.
     pub fn path(&self) -> Option<&Path> {
         let is_code = is_apgcode(&self.pattern) && !self.pattern.contains('.');
         Some(Path::new(&self.pattern)).filter(|path| !is_code || path.exists())

@@ -33,12 +33,12 @@ pub struct ResourceOptions {
 }
 
 impl ResourceOptions {
-    /// A run that keeps no checkpoints, and that a signal stops.
+    /// Returns a run that keeps no checkpoints, and that a signal stops.
     pub fn run(&self, input: Input) -> Run {
         self.resumable_run(input).checkpoint_every(None)
     }
 
-    /// A run that keeps checkpoints if it can, and that a signal stops.
+    /// Returns a run that keeps checkpoints if it can, and that a signal stops.
     pub fn resumable_run(&self, input: Input) -> Run {
         let run = new_run(input).memory(self.memory).io(self.io);
         let run = run.with(self.threads, Run::threads).with(self.kernel, Run::kernel);

@@ -20,7 +20,7 @@ pub fn parse_rate(text: &str) -> Result<u64> {
     rate.ok_or_else(|| Error::usage(format!("`{text}` is not a rate in bytes a second, such as 150MB/s")))
 }
 
-/// A bare number is seconds.
+/// Returns a bare number is seconds.
 pub fn parse_duration(text: &str) -> Result<Duration> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let duration = seconds.or_else(|| humantime::parse_duration(text).ok());

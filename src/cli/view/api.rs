@@ -52,7 +52,7 @@ impl Viewer {
         Ok(Self { resources, tabs: Tabs::new(board), token: Token::random()? })
     }
 
-    /// The address that opens the page.
+    /// Returns the address that opens the page.
     pub fn address(&self, port: u16) -> String {
         format!("http://127.0.0.1:{port}/?token={}", self.token.as_str())
     }

@@ -26,7 +26,7 @@ impl ViewedBoard {
         Self::named(run, &name)
     }
 
-    /// The name is only shown, and lends its extension. It never becomes a path.
+    /// Returns the name is only shown, and lends its extension. It never becomes a path.
     pub fn upload(
         name: &str,
         bytes: &[u8],

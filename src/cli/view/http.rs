@@ -83,7 +83,7 @@ impl Response {
         Self { status, ..Self::ok("text/plain; charset=utf-8", cause.to_string()) }
     }
 
-    /// The value must be one line.
+    /// Returns the value must be one line.
     pub fn with_header(self, name: &str, value: &str) -> Self {
         Self { headers: format!("{}{name}: {value}\r\n", self.headers), ..self }
     }
@@ -123,7 +123,7 @@ impl Request {
         })
     }
 
-    /// The name is in lower case.
+    /// Returns the name is in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }

@@ -38,7 +38,7 @@ impl Tabs {
         named.last().map(|(_, tab)| tab.clone())
     }
 
-    /// The board of the tab of some name, or the one that has some id and is in any tab, or else the first.
+    /// Returns the board of the tab of some name, or the one that has some id and is in any tab, or else the first.
     pub fn board_of(&self, tab: Option<&str>, id: Option<&str>) -> Arc<ViewedBoard> {
         let named = lock(&self.named);
         let mut boards = named.iter().map(|(name, tab)| (name, tab.board()));

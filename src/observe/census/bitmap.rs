@@ -17,7 +17,7 @@ pub(super) const MIDDLE: Point = Point::new(32, 32);
 #[derive(Clone, Copy)]
 pub(super) struct Bitmap(pub [u64; 64]);
 
-/// The cells of a row, and those within some columns of them.
+/// Returns the cells of a row, and those within some columns of them.
 #[inline(always)]
 pub(super) fn spread(mut row: u64, reach: usize) -> u64 {
     for _ in 0..reach {
@@ -51,7 +51,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// The cells that something outside the bitmap could be within reach of.
+    /// Returns the cells that something outside the bitmap could be within reach of.
     #[inline(always)]
     pub fn border() -> Self {
         const SIDES: u64 = !(u64::MAX >> (2 * REACH) << REACH);
@@ -63,7 +63,7 @@ impl Bitmap {
         &self.0
     }
 
-    /// The columns that have a cell.
+    /// Returns the columns that have a cell.
     #[inline(always)]
     fn columns(&self) -> u64 {
         let mut columns = 0;
@@ -83,7 +83,7 @@ impl Bitmap {
         !(*self & *other).is_empty()
     }
 
-    /// The leftmost cell of the top row.
+    /// Returns the leftmost cell of the top row.
     pub fn first(&self) -> Option<Point> {
         let y = self.rows().iter().position(|row| *row != 0)?;
         Some(Point::new(self.rows()[y].trailing_zeros().into(), y as i64))
@@ -118,7 +118,7 @@ impl Bitmap {
         Self::from_fn(|y| rows[64 + y] << x.max(0) >> (-x).max(0))
     }
 
-    /// The same cells around [`MIDDLE`], and how far they were moved, unless they are too large.
+    /// Returns the same cells around [`MIDDLE`], and how far they were moved, unless they are too large.
     #[inline(always)]
     pub fn centred(&self) -> Option<(Self, Point)> {
         let bounds = self.bounds();
@@ -140,7 +140,7 @@ impl Bitmap {
         Self::from_fn(|y| spread(near.rows()[y], reach))
     }
 
-    /// The cells of this bitmap that are in `seeds`, or are joined to them by steps of up to `reach`.
+    /// Returns the cells of this bitmap that are in `seeds`, or are joined to them by steps of up to `reach`.
     #[inline(always)]
     pub fn joined_to(&self, seeds: &Self, reach: usize) -> Self {
         let mut found = *self & *seeds;

@@ -90,7 +90,7 @@ impl<'a> CensusSink<'a> {
         self.size.width.div_ceil(SECTOR_COLUMNS) as usize
     }
 
-    /// A lone thread keeps no other waiting, so it counts a band at once, and holds fewer rows.
+    /// Returns a lone thread keeps no other waiting, so it counts a band at once, and holds fewer rows.
     fn sectors_per_block(&self) -> usize {
         let blocks = if self.threads() == 1 { 1 } else { BAND_ROWS / self.block_rows() };
         self.sectors_per_band().div_ceil(blocks as usize)

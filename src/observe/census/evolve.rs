@@ -28,20 +28,20 @@ impl Future {
         });
     }
 
-    /// The cells some generations on, from 1 to [`STEP`].
+    /// Returns the cells some generations on, from 1 to [`STEP`].
     #[inline(always)]
     pub fn after(&self, generations: usize) -> Bitmap {
         Bitmap(self.0[generations - 1].0)
     }
 
-    /// Whether some cells end as they were two generations before.
+    /// Returns whether some cells end as they were two generations before.
     #[inline(always)]
     pub fn ends_quiet(&self, among: &Bitmap) -> bool {
         !(self.after(STEP) ^ self.after(STEP - 2)).meets(among)
     }
 }
 
-/// The generation after some cells that are clear of the edges.
+/// Returns the generation after some cells that are clear of the edges.
 #[inline(always)]
 pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
     // A row is one word, so the next row's cells lie beside it. None is near enough to matter.
@@ -54,7 +54,7 @@ pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
 }
 
 impl Evolver {
-    /// The generations after which some centred cells are back, perhaps moved.
+    /// Returns the generations after which some centred cells are back, perhaps moved.
     pub fn period(&self, cells: &Bitmap) -> Option<u64> {
         self.kernel.vectorise(
             #[inline(always)]

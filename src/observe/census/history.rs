@@ -24,7 +24,7 @@ pub(super) struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    /// Every phase of some centred cells that repeat, unless one is too large.
+    /// Returns every phase of some centred cells that repeat, unless one is too large.
     #[inline(always)]
     pub fn of_cycle(rule: &'a CompiledRule, cells: &Bitmap, period: u64) -> Option<Self> {
         let mut history = Self::of(rule, cells, period)?;
@@ -46,12 +46,12 @@ impl<'a> History<'a> {
         Some(history)
     }
 
-    /// How far the cells go from start to end.
+    /// Returns how far the cells go from start to end.
     pub fn displacement(&self) -> Point {
         self.moves.iter().fold(Point::ZERO, |sum, offset| sum.minus(*offset))
     }
 
-    /// The first phase of each part.
+    /// Returns the first phase of each part.
     #[inline(always)]
     pub fn separate(&self) -> Vec<Bitmap> {
         let mut groups = self.join(self.islands());
@@ -62,7 +62,7 @@ impl<'a> History<'a> {
         groups.iter().map(|group| union(group, 0)).collect()
     }
 
-    /// Each phase that has one after it: their numbers, and the move between them.
+    /// Returns each phase that has one after it: their numbers, and the move between them.
     #[inline(always)]
     fn steps(&self) -> impl Iterator<Item = (usize, usize, Point)> {
         self.moves.iter().enumerate().map(|(phase, offset)| (phase, (phase + 1) % self.phases.len(), *offset))
@@ -102,7 +102,7 @@ impl<'a> History<'a> {
         island
     }
 
-    /// A phase after which some islands would go another way alone, and the cells that would differ.
+    /// Returns a phase after which some islands would go another way alone, and the cells that would differ.
     #[inline(always)]
     fn first_fault(&self, islands: &[Part]) -> Option<(usize, Bitmap)> {
         for (earlier, later, offset) in self.steps() {
@@ -135,7 +135,7 @@ impl<'a> History<'a> {
         groups
     }
 
-    /// Where three islands meet, one may have been joined that is not needed.
+    /// Returns where three islands meet, one may have been joined that is not needed.
     fn split(&self, islands: Vec<Part>) -> Vec<Vec<Part>> {
         if (3..=MOST_SPLIT).contains(&islands.len()) {
             for choice in 1..1 << (islands.len() - 1) {

@@ -47,7 +47,7 @@ impl Layer {
         &mut self.words[y * self.stride..][..self.stride]
     }
 
-    /// The 64 cells that start at a byte of a row.
+    /// Returns the 64 cells that start at a byte of a row.
     #[inline(always)]
     pub fn load(&self, byte: usize, y: usize) -> u64 {
         let bytes: &[u8] = bytemuck::cast_slice(&self.words);
@@ -62,7 +62,7 @@ impl Layer {
         bytes[8 * y * self.stride + byte..][..8].copy_from_slice(&left.to_le_bytes());
     }
 
-    /// The cells from a corner on, which may be near the top or the bottom, but not near a side.
+    /// Returns the cells from a corner on, which may be near the top or the bottom, but not near a side.
     #[inline(always)]
     pub fn window(&self, corner: Point) -> Bitmap {
         let mut window = Bitmap::EMPTY;
@@ -84,7 +84,7 @@ impl Layer {
         }
     }
 
-    /// The cluster that has a cell, centred in its bitmap. If it is too large, the error has some of it.
+    /// Returns the cluster that has a cell, centred in its bitmap. If it is too large, the error has some of it.
     #[inline(always)]
     #[allow(clippy::result_large_err, reason = "so is the other side")]
     pub fn cluster_at(&self, cell: Point) -> Result<Cluster, Cluster> {

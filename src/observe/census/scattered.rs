@@ -107,7 +107,7 @@ impl ScatteredObjects {
         Some(cluster)
     }
 
-    /// The live cells of a cluster and of some others in its bitmap, if they repeat together.
+    /// Returns the live cells of a cluster and of some others in its bitmap, if they repeat together.
     #[inline(always)]
     fn whole_of(&self, cluster: &Cluster, sector: &Sector, evolver: &Evolver) -> Option<Bitmap> {
         let Cluster { cells: own, corner } = *cluster;

@@ -45,7 +45,7 @@ impl Sector {
         Region::at(self.on_board(Point::ZERO), Size::new(width, height))
     }
 
-    /// Where its own cells are in its layers.
+    /// Returns where its own cells are in its layers.
     pub fn own(&self) -> Region {
         Region::new(MARGIN_COLUMNS as i64, MARGIN_ROWS as i64, self.place.size)
     }

@@ -38,7 +38,7 @@ impl Orientation {
         Point::new(x, y)
     }
 
-    /// Whether a rule is the same when it is turned. Turning hexagons takes two corners out of the neighbourhood, so
+    /// Returns whether a rule is the same when it is turned. Turning hexagons takes two corners out of the neighbourhood, so
     /// the rule must not look at those.
     fn suits(self, rule: &Rule) -> bool {
         let place = |bit: usize| Point::new(bit as i64 % 3 - 1, bit as i64 / 3 - 1);
@@ -47,7 +47,7 @@ impl Orientation {
         (0..512).all(|cells| rule.next(cells) == rule.next(turned(cells)))
     }
 
-    /// The rows of some cells when they are turned, cropped to them. Turned hexagons may take twice the width.
+    /// Returns the rows of some cells when they are turned, cropped to them. Turned hexagons may take twice the width.
     fn rows_of(self, cells: &[Point]) -> Vec<u128> {
         let turned = || cells.iter().map(|cell| self.apply(*cell));
         let left = turned().map(|cell| cell.x).min().unwrap_or(0);
@@ -69,13 +69,13 @@ impl Symmetries {
         Self(GRIDS.into_iter().rev().map(suited).max_by_key(Vec::len).unwrap_or_default())
     }
 
-    /// The turn of a displacement that goes furthest right, and then down.
+    /// Returns the turn of a displacement that goes furthest right, and then down.
     pub fn usual_displacement(&self, displacement: Point) -> [i64; 2] {
         let turned = self.0.iter().map(|orientation| orientation.apply(displacement));
         turned.map(|Point { x, y }| [x, y]).max().unwrap_or_default()
     }
 
-    /// The apgcode of an object: of all its phases in all orientations, the shortest text, and of those the first.
+    /// Returns the apgcode of an object: of all its phases in all orientations, the shortest text, and of those the first.
     pub fn apgcode(&self, phases: &[Bitmap], kind: ObjectKind) -> String {
         let texts = phases.iter().map(live_cells).flat_map(|cells| {
             self.0.iter().map(move |orientation| apgcode::encode(&orientation.rows_of(&cells)))

@@ -74,7 +74,7 @@ impl CensusTaker {
         }
     }
 
-    /// The result, when every sector of a board has been counted.
+    /// Returns the result, when every sector of a board has been counted.
     pub fn finish(self, board: &BoardInfo) -> Census {
         unpoison(self.table.into_inner()).into_census(board, unpoison(self.totals.into_inner()))
     }

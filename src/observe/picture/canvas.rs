@@ -141,7 +141,7 @@ impl RowSink for Canvas {
     }
 }
 
-/// The live cells in each `scale` columns.
+/// Returns the live cells in each `scale` columns.
 #[inline(always)]
 fn count(rows: Rows<'_>, scale: usize) -> Vec<u64> {
     #[inline(always)]

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 impl Picture {
-    /// Each pixel as a square of `zoom`.
+    /// Returns each pixel as a square of `zoom`.
     fn magnified(&self, zoom: usize) -> Cow<'_, [u8]> {
         if zoom == 1 {
             return Cow::from(&self.shades);
@@ -26,7 +26,7 @@ impl Picture {
             .ok_or_else(|| Error::usage("an image must be from 1 to 65535 pixels on a side"))
     }
 
-    /// A PNG file, in which each pixel is a square of side `zoom`.
+    /// Returns a PNG file, in which each pixel is a square of side `zoom`.
     pub fn to_png(&self, zoom: usize) -> Result<Vec<u8>> {
         let [width, height] = self.sides(zoom)?;
         let mut file = Vec::new();

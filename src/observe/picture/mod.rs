@@ -38,7 +38,7 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The least scale at which `cells` fit `pixels`. Scales are powers of two or multiples of 64, so that a
+    /// Returns the least scale at which `cells` fit `pixels`. Scales are powers of two or multiples of 64, so that a
     /// pixel is quickly counted.
     ///
     /// ```
@@ -71,7 +71,7 @@ impl Picture {
     }
 }
 
-/// The cells under all the pixels that a part of a picture's region touches.
+/// Returns the cells under all the pixels that a part of a picture's region touches.
 pub(crate) fn whole_pixels(part: Region, region: Region, scale: u64) -> Region {
     if part == region || part.size.is_empty() {
         return part;
@@ -86,7 +86,7 @@ pub(crate) fn whole_pixels(part: Region, region: Region, scale: u64) -> Region {
         .moved_by(region.corner())
 }
 
-/// A pixel with any live cell is plainly brighter than one with none, and the square root spreads out the
+/// Returns a pixel with any live cell is plainly brighter than one with none, and the square root spreads out the
 /// low densities at which most boards spend their time.
 pub(crate) fn shade(density: f64) -> u8 {
     if density == 0.0 { 0 } else { (FAINTEST + RANGE * (density as f32).sqrt()) as u8 }

@@ -37,7 +37,7 @@ impl Bands {
         Size::new(self.size.width, rows.end - rows.start)
     }
 
-    /// The rows of `owner`'s band that `rank` needs for a pass. A band thinner than k is needed whole, and
+    /// Returns the rows of `owner`'s band that `rank` needs for a pass. A band thinner than k is needed whole, and
     /// so is part of the next.
     fn needs(self, rank: u64, owner: u64, k: u64) -> Vec<Range<u64>> {
         let band = self.of(rank);

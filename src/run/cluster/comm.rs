@@ -53,7 +53,7 @@ impl Comm {
         Ok(serde_json::from_slice(&json).map_err(std::io::Error::from)?)
     }
 
-    /// Every rank's small value, in order, on every rank.
+    /// Returns every rank's small value, in order, on every rank.
     pub fn gather<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<T>> {
         let mut json = serde_json::to_vec(value).map_err(std::io::Error::from)?;
         // MPI takes the type from the buffers, and does not check that they agree.

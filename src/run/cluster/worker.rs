@@ -48,7 +48,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// The whole life of every rank but the first.
+    /// Returns the whole life of every rank but the first.
     pub fn follow(run: &'a Run, comm: &'a Comm) -> Result<()> {
         let Introduction { main_output, made_by } = comm.share(None)?;
         let main_output = main_output.map(PathBuf::from);
@@ -73,7 +73,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// The work of some generations, shared among all the ranks.
+    /// Returns the work of some generations, shared among all the ranks.
     pub fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         let alone = self.run.settings.workload(board, &self.run.goal);
         Workload { generations, ranks: self.comm.ranks(), may_reside: false, ..alone }
@@ -107,7 +107,7 @@ impl<'a> Worker<'a> {
         self.add_up(request, &tally)
     }
 
-    /// The input holds every halo. After the first pass they come from the other ranks.
+    /// Returns the input holds every halo. After the first pass they come from the other ranks.
     fn open_source(&mut self, request: &PassRequest, bands: Bands) -> Result<Arc<dyn RowSource>> {
         let rows_of = |board: Board, expected: BoardInfo, name: String| {
             if board.info != expected {
@@ -161,7 +161,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// The sum of every rank's tally.
+    /// Returns the sum of every rank's tally.
     fn add_up(&self, request: &PassRequest, own: &Tally) -> Result<Tally> {
         let measured = if request.measures.sees_stages() { request.k as usize + 1 } else { 0 };
         let counts: Vec<GenerationTally> = (0..measured).map(|step| own.at(step)).collect();

@@ -47,7 +47,7 @@ impl KChooser {
 }
 
 impl Workload {
-    /// Whether this is what is left of `earlier`, on a board that has hardly changed.
+    /// Returns whether this is what is left of `earlier`, on a board that has hardly changed.
     fn continues(&self, earlier: &Self) -> bool {
         let change = self.share_of_sweep() / earlier.share_of_sweep();
         (self.board.size, self.board.edges) == (earlier.board.size, earlier.board.edges)
@@ -79,7 +79,7 @@ impl Workload {
         Ok(self.best_up_to(machine, fits))
     }
 
-    /// Whether a pass fits the memory, and if it is deep, does so with no great loss of speed.
+    /// Returns whether a pass fits the memory, and if it is deep, does so with no great loss of speed.
     pub fn has_room(&self, k: u64) -> bool {
         self.footprint(k).is_ok_and(|footprint| k <= DEEPEST_CRAMPED || !footprint.is_cramped)
     }

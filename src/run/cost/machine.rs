@@ -38,7 +38,7 @@ impl Machine {
         }
     }
 
-    /// The time that moving some bytes to and from the disk takes.
+    /// Returns the time that moving some bytes to and from the disk takes.
     pub(crate) fn disk_seconds(&self, read: f64, written: f64) -> f64 {
         read / self.read_rate + written / self.write_rate
     }

@@ -59,13 +59,13 @@ pub(crate) struct BitsPerCell {
 }
 
 impl BitsPerCell {
-    /// A compressed board is taken not to shrink.
+    /// Returns a compressed board is taken not to shrink.
     pub fn of(codec: &dyn RowCodec) -> f64 {
         codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
     }
 }
 
-/// The time that a pass on so many threads takes, whatever its size.
+/// Returns the time that a pass on so many threads takes, whatever its size.
 pub(crate) fn pass_seconds(threads: f64) -> f64 {
     if threads > 1.0 { PASS_SECONDS + SHARING_SECONDS } else { PASS_SECONDS }
 }
@@ -76,7 +76,7 @@ impl Workload {
         self.activity.unwrap_or(1.0)
     }
 
-    /// The rows and columns that one rank's pass covers.
+    /// Returns the rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
         let margin = if self.board.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
         Size::new(
@@ -85,13 +85,13 @@ impl Workload {
         )
     }
 
-    /// The memory that holds the board before and after a pass, or 0 if it goes to disk.
+    /// Returns the memory that holds the board before and after a pass, or 0 if it goes to disk.
     pub fn resident_bytes(&self, k: u64) -> u64 {
         let bytes = self.frame(k).packed_bytes();
         if self.may_reside && bytes <= MOST_RESIDENT.min(self.resources.memory / 4) { 2 * bytes } else { 0 }
     }
 
-    /// The memory that is not the pass's own: a resident board, or the halos that ranks send and receive.
+    /// Returns the memory that is not the pass's own: a resident board, or the halos that ranks send and receive.
     pub fn held_bytes(&self, k: u64) -> u64 {
         let halos =
             if self.ranks > 1 { self.board.size.row_bytes().saturating_mul(k).saturating_mul(4) } else { 0 };
@@ -124,7 +124,7 @@ impl Workload {
         pass.footprint(block_rows)
     }
 
-    /// The threads that a pass would start.
+    /// Returns the threads that a pass would start.
     pub fn threads(&self, k: u64) -> f64 {
         self.pass(k, self.resources).resources_used().threads.most() as f64
     }
@@ -183,7 +183,7 @@ impl Workload {
         }
     }
 
-    /// The time that the generations take, in sweeps of the rows that are stepped. No pass costs more than sweeping.
+    /// Returns the time that the generations take, in sweeps of the rows that are stepped. No pass costs more than sweeping.
     fn sweeps(&self, machine: &Machine, k: u64, passes: u64, halo_rows: u64) -> f64 {
         let all = self.generations as f64;
         if k <= DEEPEST_SWEPT {
@@ -197,7 +197,7 @@ impl Workload {
         ((self.share_of_sweep() + looking) * all + finding * passes as f64).min(all)
     }
 
-    /// The time that moving some bytes takes, under any cap on their rate.
+    /// Returns the time that moving some bytes takes, under any cap on their rate.
     pub fn io_seconds(&self, machine: &Machine, read: f64, written: f64) -> f64 {
         let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
         capped.max(machine.disk_seconds(if self.is_cached { 0.0 } else { read }, written))
@@ -245,7 +245,7 @@ impl Traffic {
         self.sum(|_, written| if written > 0.0 { 1.0 } else { 0.0 })
     }
 
-    /// The most that is on the disk at once, beside the input.
+    /// Returns the most that is on the disk at once, beside the input.
     fn disk(&self) -> f64 {
         match self.passes {
             1 => self.output,

@@ -39,7 +39,7 @@ pub(crate) enum Choice {
     },
 }
 
-/// The engine for a board, given the one that the user asked for.
+/// Returns the engine for a board, given the one that the user asked for.
 ///
 /// # Errors
 /// If that one cannot do the work.
@@ -110,12 +110,12 @@ fn suits_hashlife(board: &Board, goal: &Goal) -> Result<bool> {
     })
 }
 
-/// Whether the steps between counts are short, which matters unless the box is too large to stream.
+/// Returns whether the steps between counts are short, which matters unless the box is too large to stream.
 fn has_nothing_to_leap(size: Size, goal: &Goal) -> bool {
     goal.is_counted && goal.count_every < 16 && size.cells() < 1 << 30
 }
 
-/// Whether escaping gliders would make a pattern's box many times larger.
+/// Returns whether escaping gliders would make a pattern's box many times larger.
 fn is_long(size: Size, generations: u64) -> bool {
     generations > size.width.max(size.height).saturating_mul(4).max(1 << 14)
 }
@@ -132,7 +132,7 @@ impl<'a> Handover<'a> {
         Self { advance, most_left: if asked.is_none() { u64::MAX } else { 0 } }
     }
 
-    /// Whether a box has become so empty that it is mostly the space between gliders, which will go on spreading.
+    /// Returns whether a box has become so empty that it is mostly the space between gliders, which will go on spreading.
     pub fn is_due(&self, at: &Position, population: u128) -> bool {
         let size = at.info.size;
         let left = at.generations_left();
@@ -143,7 +143,7 @@ impl<'a> Handover<'a> {
             && population < size.cells() / 100
     }
 
-    /// The budget of a trial from here. If that fails, the next waits until the run has come twice as far.
+    /// Returns the budget of a trial from here. If that fails, the next waits until the run has come twice as far.
     pub fn start_trial(&mut self, at: &Position) -> Option<f64> {
         let left = at.generations_left();
         self.most_left = left.saturating_sub((self.advance.goal.generations - left).max(1 << 12));

@@ -34,7 +34,7 @@ struct Remembered<'a> {
 }
 
 impl Remembered<'_> {
-    /// The generation that has these low bits, and its fingerprint, if it is one of these.
+    /// Returns the generation that has these low bits, and its fingerprint, if it is one of these.
     fn entry(self, low_bits: u32) -> Option<(u64, u64)> {
         let age = (self.end as u32).wrapping_sub(low_bits) as usize;
         let fingerprint = self.fingerprints.get(self.fingerprints.len().checked_sub(age)?)?;
@@ -93,7 +93,7 @@ impl CycleFinder {
         repeated.map_or(Sighting::Nothing, |then| Sighting::Period(generation - then))
     }
 
-    /// The generation among some that has a fingerprint.
+    /// Returns the generation among some that has a fingerprint.
     fn find(&self, among: Remembered<'_>, fingerprint: u64) -> Option<u64> {
         let mut entries = self.index.iter_hash(fingerprint).filter_map(|low_bits| among.entry(*low_bits));
         entries.find(|(_, own)| *own == fingerprint).map(|(generation, _)| generation)

@@ -109,7 +109,7 @@ impl Driver<'_> {
         Ok(Some(self.plan(from, frame_for(cone, k)?, k, activity)))
     }
 
-    /// Whether a pass of no generations is needed: to trim a last board, or to keep one that is in a pipe and
+    /// Returns whether a pass of no generations is needed: to trim a last board, or to keep one that is in a pipe and
     /// will be read more than once.
     fn must_store_first(&self, from: &Position) -> bool {
         let board = self.executor.board();

@@ -20,7 +20,7 @@ pub(crate) trait Executor {
         None
     }
 
-    /// Whether the result can be taken straight from a pass, as its rows come.
+    /// Returns whether the result can be taken straight from a pass, as its rows come.
     fn takes_rows(&self) -> bool {
         true
     }

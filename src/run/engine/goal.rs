@@ -62,7 +62,7 @@ impl Goal {
         Ok(())
     }
 
-    /// The most memory that watching for a repeat can take.
+    /// Returns the most memory that watching for a repeat can take.
     pub fn watching_bytes(&self) -> u64 {
         self.longest_period.map_or(0, |period| period.min(self.generations) * BYTES_PER_GENERATION)
     }
@@ -71,28 +71,28 @@ impl Goal {
         self.on_plane == Some(true)
     }
 
-    /// The rectangle of the last board, given the first, unless the run will find that by trimming it.
+    /// Returns the rectangle of the last board, given the first, unless the run will find that by trimming it.
     pub fn last_region(&self, first: &BoardInfo) -> Option<Region> {
         let bounded = (first.edges != Edges::Grow).then(|| first.region());
         self.region.or(bounded).filter(|_| !self.is_on_plane())
     }
 
-    /// Whether a board that has been advanced to this generation is to be saved.
+    /// Returns whether a board that has been advanced to this generation is to be saved.
     pub fn is_snapshot(&self, generation: u64) -> bool {
         self.snapshot_every.is_some_and(|every| generation.is_multiple_of(every))
     }
 
-    /// The generations from this one to the next snapshot.
+    /// Returns the generations from this one to the next snapshot.
     pub(super) fn until_snapshot(&self, generation: u64) -> u64 {
         self.snapshot_every.map_or(u64::MAX, |every| every - generation % every)
     }
 
-    /// The generations from this one to the next that is counted.
+    /// Returns the generations from this one to the next that is counted.
     pub(super) fn until_count(&self, generation: u64) -> u64 {
         if self.is_counted { self.count_every - generation % self.count_every } else { u64::MAX }
     }
 
-    /// The part of a board that was asked for.
+    /// Returns the part of a board that was asked for.
     pub fn wanted_part(&self, board: &Board, context: &Context) -> Result<Board> {
         match self.region {
             Some(region) if self.is_on_plane() => board.cut_out(region, context),

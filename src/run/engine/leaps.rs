@@ -13,7 +13,7 @@ use std::time::Duration;
 
 /// Holds the board that HashLife starts from, and is given those that it comes to.
 pub(crate) trait BoardHolder: Executor {
-    /// The time between checkpoints, if there are any.
+    /// Returns the time between checkpoints, if there are any.
     fn checkpoint_interval(&self) -> Option<Duration>;
 
     fn is_checkpoint_due(&self) -> bool;

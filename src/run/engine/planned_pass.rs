@@ -22,7 +22,7 @@ pub(crate) struct PlannedPass {
 }
 
 impl PlannedPass {
-    /// Whether its rows are the result.
+    /// Returns whether its rows are the result.
     pub fn is_last(&self) -> bool {
         self.stored_passes == 0
     }
@@ -36,12 +36,12 @@ impl PlannedPass {
         }
     }
 
-    /// The frame when the pass is over.
+    /// Returns the frame when the pass is over.
     pub fn after(&self) -> BoardInfo {
         self.frame.after(self.k)
     }
 
-    /// What is kept of that, given the bounding box that the pass found.
+    /// Returns what is kept of that, given the bounding box that the pass found.
     pub(super) fn kept(&self, bounds: Region) -> BoardInfo {
         match self.frame.edges {
             Edges::Grow if bounds.size.is_empty() => self.after().covering(Region::default()),
@@ -51,7 +51,7 @@ impl PlannedPass {
     }
 }
 
-/// The rectangle that holds a board for `k` generations. On the infinite plane it has a margin to grow into.
+/// Returns the rectangle that holds a board for `k` generations. On the infinite plane it has a margin to grow into.
 pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
     if board.edges != Edges::Grow {
         return Ok(board);

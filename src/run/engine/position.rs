@@ -30,7 +30,7 @@ impl Position {
         self.end - self.info.generation
     }
 
-    /// How the run ends, given its last board.
+    /// Returns how the run ends, given its last board.
     pub fn outcome(&self, info: BoardInfo, summary: Summary) -> Outcome {
         Outcome { info, summary, period: self.stats.period }
     }

@@ -43,7 +43,7 @@ pub(crate) struct Statistics<'a> {
 }
 
 impl Statistics<'_> {
-    /// Whether any generation may still prove to be the last.
+    /// Returns whether any generation may still prove to be the last.
     pub(super) fn is_watching(&self, state: &StatsState) -> bool {
         self.goal.longest_period.is_some() && state.period.is_none()
     }
@@ -53,14 +53,14 @@ impl Statistics<'_> {
             && (generation == self.first_generation || generation.is_multiple_of(self.goal.count_every))
     }
 
-    /// The generations that can be passed with no watch, if they are enough for a pass of their own.
+    /// Returns the generations that can be passed with no watch, if they are enough for a pass of their own.
     pub(super) fn until_watched(&self, at: &Position) -> Option<u64> {
         let Watch::AllFrom(first) = at.stats.watch else { return None };
         let unwatched = first.checked_sub(at.info.generation + 1);
         unwatched.filter(|generations| *generations >= LEAST_UNWATCHED && self.is_watching(&at.stats))
     }
 
-    /// What a pass of `k` generations over `frame` must measure.
+    /// Returns what a pass of `k` generations over `frame` must measure.
     pub(super) fn measures(&self, from: &Position, frame: &BoardInfo, k: u64) -> Measures {
         let state = &from.stats;
         let mut measures = Measures::default();

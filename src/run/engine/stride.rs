@@ -36,7 +36,7 @@ impl Stride {
         Self { generations: 1 << 63, short, patience: short, last_work: 0.0, work_of_half: 0.0 }
     }
 
-    /// The generations of the next leap towards a stop that is `left` away, and the work that it may take.
+    /// Returns the generations of the next leap towards a stop that is `left` away, and the work that it may take.
     pub fn next(&self, left: u64) -> (u64, f64) {
         let generations = self.generations.min(1 << left.trailing_zeros());
         let allowed =
@@ -67,7 +67,7 @@ impl Stride {
 mod tests {
     use super::*;
 
-    /// The work of a whole run whose leaps cost what `cost` says, and the most that one leap took.
+    /// Returns the work of a whole run whose leaps cost what `cost` says, and the most that one leap took.
     fn work_of(generations: u64, cost: impl Fn(u64) -> f64) -> (f64, f64) {
         let mut stride = Stride::new(Some(Duration::from_secs(60)));
         let mut done = 0;

@@ -85,7 +85,7 @@ impl WorkLog {
     }
 }
 
-/// The share of a pass that lies from a row on.
+/// Returns the share of a pass that lies from a row on.
 fn share_from(pass: &PlannedPass, row: u64) -> f64 {
     1.0 - row as f64 / pass.frame.size.height.max(1) as f64
 }

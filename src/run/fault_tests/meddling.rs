@@ -58,7 +58,7 @@ fn meddle(path: &Path, bytes: Option<&[u8]>) {
     }
 }
 
-/// What may be done to a file at a step.
+/// Returns what may be done to a file at a step.
 fn meddlings(ours: &History, theirs: &History, step: usize, name: &str) -> [Option<Vec<u8>>; 3] {
     let now = &ours.steps[step][name];
     let earlier =

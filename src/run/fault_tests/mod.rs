@@ -20,7 +20,7 @@ fn contents(folder: &Path) -> Contents {
         .collect()
 }
 
-/// A few blocks, and a few batches.
+/// Returns a few blocks, and a few batches.
 fn soup(blocks: u64, seed: u64) -> Input {
     Input::soup(Soup::new(Size::new(40, 64 * blocks - 10), 0.4, seed).unwrap())
 }
@@ -41,7 +41,7 @@ fn folder_with(files: &Contents) -> TempDir {
     folder
 }
 
-/// A run that saves a checkpoint whenever it can.
+/// Returns a run that saves a checkpoint whenever it can.
 fn on_disk(run: Run, disk: &Arc<FaultyDisk>) -> Run {
     let mut run = run.checkpoint_every(Some(Duration::ZERO));
     run.settings.disk = disk.clone();

@@ -42,7 +42,7 @@ impl Checkpointer {
         Ok(Some(Self { path, request, force, scratch, interval, is_enabled, last_written: Instant::now() }))
     }
 
-    /// Whether checkpoints are wanted. Even if not, one that exists must be kept true.
+    /// Returns whether checkpoints are wanted. Even if not, one that exists must be kept true.
     pub fn is_enabled(&self) -> bool {
         self.is_enabled
     }

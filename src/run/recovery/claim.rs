@@ -113,7 +113,7 @@ impl Claim {
             .try_for_each(|path| storage.remove(&path))
     }
 
-    /// The same, for good, after which the locks may go too.
+    /// Returns the same, for good, after which the locks may go too.
     pub fn end_work(&self, storage: &Storage) -> Result<()> {
         self.clear(storage)?;
         self.sync_folders(storage)?;
@@ -123,12 +123,12 @@ impl Claim {
         Ok(())
     }
 
-    /// Whether the main output is marked by a run in place.
+    /// Returns whether the main output is marked by a run in place.
     pub fn is_half_advanced(&self) -> bool {
         self.files.main_output.as_ref().is_some_and(|path| half_advanced::marker(path).exists())
     }
 
-    /// What the user should know of the locks.
+    /// Returns what the user should know of the locks.
     pub fn note(&self) -> Option<String> {
         let lock = self.locks.iter().find(|lock| !lock.is_enforced())?;
         Some(format!(

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 /// The most snapshots whose names are looked at before a run. Later ones are refused when they are made.
 pub(super) const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
 
-/// The result of this very run, if its main output holds that already.
+/// Returns the result of this very run, if its main output holds that already.
 pub(super) fn own_result(publisher: &Publisher, context: &Context) -> Result<Option<Outcome>> {
     let (Some(path), Some(run)) = (publisher.files().pop().filter(|path| path.exists()), &publisher.run)
     else {
@@ -64,7 +64,7 @@ pub(super) fn first_lacking(
     }
 }
 
-/// Whether the last line of some statistics is that of an outcome.
+/// Returns whether the last line of some statistics is that of an outcome.
 fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
     const LONGEST_LINE: u64 = 1024;
     let file = InFile::open_unmetered(stats)?;

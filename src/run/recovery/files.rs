@@ -30,7 +30,7 @@ impl WorkingFiles {
         self.main_output.as_deref().map(checkpoint_of)
     }
 
-    /// A file in the scratch folder.
+    /// Returns a file in the scratch folder.
     pub fn working(&self, name: &str) -> Result<PathBuf> {
         if let Some(prefix) = self.prefix() {
             return Ok(self.scratch.join(prefix + name));
@@ -52,7 +52,7 @@ impl WorkingFiles {
         Some(format!("{name}.{:08x}.scratch-", checksum(&[], folder.as_os_str().as_encoded_bytes()) as u32))
     }
 
-    /// The scratch folder, unless it is the main output's.
+    /// Returns the scratch folder, unless it is the main output's.
     pub(super) fn scratch_apart(&self) -> Result<Option<PathBuf>> {
         let is_beside = |output: &PathBuf| system::is_same_file(&self.scratch, folder_of(output));
         if self.main_output.as_ref().is_none_or(is_beside) {
@@ -61,13 +61,13 @@ impl WorkingFiles {
         Ok(Some(std::path::absolute(&self.scratch)?))
     }
 
-    /// Whether a file, which need not exist, has the name of a scratch board or of part of a journal.
+    /// Returns whether a file, which need not exist, has the name of a scratch board or of part of a journal.
     pub(super) fn is_scratch(&self, path: &Path) -> bool {
         self.prefix().is_some_and(|prefix| is_scratch_name(&prefix, path))
             && system::is_same_file(folder_of(path), &self.scratch)
     }
 
-    /// A name beside the main output, for a file that ranks share, which no file has had before.
+    /// Returns a name beside the main output, for a file that ranks share, which no file has had before.
     #[cfg(feature = "mpi")]
     pub(super) fn new_shared(&self) -> PathBuf {
         use std::hash::{BuildHasher, RandomState};
@@ -78,7 +78,7 @@ impl WorkingFiles {
         )
     }
 
-    /// The files beside the main output that have such names.
+    /// Returns the files beside the main output that have such names.
     pub(super) fn shared(&self) -> Vec<PathBuf> {
         let Some(main_output) = &self.main_output else { return Vec::new() };
         let is_shared = |path: &PathBuf| {
@@ -93,7 +93,7 @@ impl WorkingFiles {
             .collect()
     }
 
-    /// The files in the scratch folder that are this run's by their names.
+    /// Returns the files in the scratch folder that are this run's by their names.
     pub(super) fn in_scratch(&self) -> Vec<PathBuf> {
         let Some(prefix) = self.prefix() else { return Vec::new() };
         let entries = std::fs::read_dir(&self.scratch).into_iter().flatten().flatten();
@@ -114,7 +114,7 @@ fn is_scratch_name(prefix: &str, path: &Path) -> bool {
     }
 }
 
-/// The working files beside a run's outputs that go when it ends, with the checkpoint first.
+/// Returns the working files beside a run's outputs that go when it ends, with the checkpoint first.
 pub(super) fn beside(outputs: &[&Path]) -> Vec<PathBuf> {
     let Some(main_output) = outputs.first() else { return Vec::new() };
     let checkpoint = checkpoint_of(main_output);
@@ -169,14 +169,14 @@ pub(super) fn snapshot_name(output: &Path, generation: u64, last: u64) -> PathBu
     output.with_file_name(OsStr::from_bytes(&name))
 }
 
-/// The generation in a name that is like those of an output's snapshots.
+/// Returns the generation in a name that is like those of an output's snapshots.
 pub(super) fn snapshot_number(output: &Path, path: &Path) -> Option<u64> {
     let (stem, extension) = split_name(output);
     let number = path.file_name()?.as_bytes().strip_prefix(stem)?.strip_suffix(extension)?;
     str::from_utf8(number).ok()?.strip_prefix('.')?.parse().ok()
 }
 
-/// A file's name before its extension, and from the dot of that on.
+/// Returns a file's name before its extension, and from the dot of that on.
 fn split_name(path: &Path) -> (&[u8], &[u8]) {
     let name = path.file_name().unwrap_or_default().as_bytes();
     let extension = format!(".{}", Format::extension(path));

@@ -18,7 +18,7 @@ pub(super) fn unchecked_board(saved: &Saved, header: Option<&Header>) -> Option<
     (!has_checksums).then(|| WARNING.into())
 }
 
-/// Whether the checkpoint of a run in place has the summary of the rows that its pass has finished.
+/// Returns whether the checkpoint of a run in place has the summary of the rows that its pass has finished.
 pub(super) fn is_summarised(saved: &Saved) -> bool {
     saved.evidence.old_rows.is_some()
         || matches!(&saved.status, Status::InPass(pass) if pass.tally.summary != Summary::default())

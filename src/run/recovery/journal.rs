@@ -98,7 +98,7 @@ impl Segments {
         })
     }
 
-    /// Whether a pass that has got to `row` has no more need of some old rows.
+    /// Returns whether a pass that has got to `row` has no more need of some old rows.
     fn is_free(&self, rows: &Range<u64>, row: u64) -> bool {
         let is_needed_at_end = self.before.edges.wraps_y() && rows.start < self.k;
         row == self.before.size.height || rows.end + self.k <= row && !is_needed_at_end

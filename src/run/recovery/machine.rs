@@ -68,7 +68,7 @@ impl Recovery {
         self.saved.is_some()
     }
 
-    /// Whether the checkpoint holds the work of passes, rather than HashLife's or none.
+    /// Returns whether the checkpoint holds the work of passes, rather than HashLife's or none.
     pub fn has_streamed(&self) -> bool {
         self.saved.as_ref().is_some_and(Saved::holds_work)
             && !matches!(self.location, BoardLocation::Tree { .. })
@@ -147,7 +147,7 @@ impl Recovery {
         self.move_to(BoardLocation::Input, self.input.clone());
     }
 
-    /// Whether the run saves checkpoints of its own accord.
+    /// Returns whether the run saves checkpoints of its own accord.
     pub fn wants_checkpoints(&self) -> bool {
         self.checkpointer.as_ref().is_some_and(Checkpointer::is_enabled)
     }

@@ -118,7 +118,7 @@ impl FileOptions {
         Ok(has_output_file || self.in_place || self.stats_file().is_some())
     }
 
-    /// Whether the run goes on from a checkpoint, if it finds its own.
+    /// Returns whether the run goes on from a checkpoint, if it finds its own.
     pub fn continues(&self) -> bool {
         (self.resume || self.force) && !self.restart
     }

@@ -11,7 +11,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Whether a format's layout can be worked out again without the file's header, which may be torn.
+/// Returns whether a format's layout can be worked out again without the file's header, which may be torn.
 pub(super) fn can_overwrite(format: Format) -> bool {
     format.kind == Kind::Board || format.kind.is_headerless()
 }

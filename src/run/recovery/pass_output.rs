@@ -80,7 +80,7 @@ impl PassOutput {
         sink.sync()
     }
 
-    /// Whether a checkpoint can be made after any batch. A journal allows one only where a segment ends.
+    /// Returns whether a checkpoint can be made after any batch. A journal allows one only where a segment ends.
     pub(super) fn is_resumable(&self) -> bool {
         matches!(self, Self::Nowhere | Self::File(..))
     }

@@ -71,7 +71,7 @@ impl Publisher {
         Some(output)
     }
 
-    /// Whether the output is a `.board`, whose header can say which run made it.
+    /// Returns whether the output is a `.board`, whose header can say which run made it.
     pub(super) fn writes_board(&self) -> bool {
         self.output.as_ref().is_some_and(|output| output.encoding.format.kind == Kind::Board)
     }

@@ -88,7 +88,7 @@ impl RunIdentity {
         Ok(self)
     }
 
-    /// A short name, which the output keeps. A run in place has destroyed its input, so that is left out.
+    /// Returns a short name, which the output keeps. A run in place has destroyed its input, so that is left out.
     pub fn hash(&self) -> String {
         let Self { start: BoardInfo { rule, edges, .. }, generations, options, .. } = self;
         let input = if options.iter().any(|option| option == "--in-place") { "" } else { &self.input };
@@ -96,7 +96,7 @@ impl RunIdentity {
         format!("{:016x}", checksum(&[], text.as_bytes()))
     }
 
-    /// How `saved` differs from this, if it does.
+    /// Returns how `saved` differs from this, if it does.
     pub fn difference(&self, saved: &Self) -> Option<Message> {
         Some(if self.start.rule != saved.start.rule {
             say!["another rule, "(saved.start.rule)]
@@ -129,7 +129,7 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     Ok(Some(format!("{cells} {size} {at} {tile}")))
 }
 
-/// An option for each pattern that is pasted on an input.
+/// Returns an option for each pattern that is pasted on an input.
 fn identify_pastes(input: &Input) -> Result<Vec<String>> {
     let identify_one = |Paste { pattern, at: Point { x, y }, mode }: &Paste| {
         let words = identify(pattern)?.into_iter().chain(identify_pastes(pattern)?);

@@ -24,7 +24,7 @@ pub(super) enum Finding {
 }
 
 impl Publisher {
-    /// The generations and the names of the snapshots up to a generation.
+    /// Returns the generations and the names of the snapshots up to a generation.
     pub(super) fn snapshots(&self, until: u64) -> impl Iterator<Item = (u64, PathBuf)> {
         self.snapshot_every.zip(self.output_file()).into_iter().flat_map(move |(every, output)| {
             let generations =
@@ -34,12 +34,12 @@ impl Publisher {
         })
     }
 
-    /// How many snapshots the run makes, unless it stops early.
+    /// Returns how many snapshots the run makes, unless it stops early.
     pub(super) fn snapshot_count(&self) -> u64 {
         self.snapshot_every.map_or(0, |every| self.last_generation / every - self.first_generation / every)
     }
 
-    /// Whether a snapshot would be given this name.
+    /// Returns whether a snapshot would be given this name.
     pub(super) fn is_snapshot(&self, path: &Path) -> bool {
         let Some((every, output)) = self.snapshot_every.zip(self.output_file()) else { return false };
         snapshot_number(output, path).is_some_and(|generation| {
@@ -50,7 +50,7 @@ impl Publisher {
         })
     }
 
-    /// What a snapshot records of its run. It differs from the output's, so that neither is taken for the other.
+    /// Returns what a snapshot records of its run. It differs from the output's, so that neither is taken for the other.
     fn snapshot_maker(&self, generation: u64) -> Option<String> {
         self.run.as_ref().map(|run| format!("{run}-{generation}"))
     }
@@ -97,7 +97,7 @@ impl Publisher {
         Ok(None)
     }
 
-    /// A `.board` is read whole, unless its attribute shows that it has not been touched.
+    /// Returns a `.board` is read whole, unless its attribute shows that it has not been touched.
     fn inspect(&self, path: &Path, generation: u64, context: &Context) -> Result<Finding> {
         if !path.is_file() {
             return Ok(Finding::Missing);

@@ -57,7 +57,7 @@ impl Recovery {
         check_space(folder, needed, what, say!["raise " K ", or give another " Scratch ", or use " InPlace])
     }
 
-    /// The fewest new bytes that the output will take, and that all the snapshots will.
+    /// Returns the fewest new bytes that the output will take, and that all the snapshots will.
     fn least_output_bytes(&self, goal: &Goal, first: BoardInfo) -> (u128, u128) {
         let publisher = &self.publisher;
         let Some((output, region)) = publisher.output.as_ref().zip(goal.last_region(&first)) else {

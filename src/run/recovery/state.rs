@@ -42,7 +42,7 @@ pub(crate) struct Saved {
 }
 
 impl Saved {
-    /// Whether a run that continued from this state would have less to do than a new one.
+    /// Returns whether a run that continued from this state would have less to do than a new one.
     pub fn holds_work(&self) -> bool {
         self.location != BoardLocation::Input || !matches!(self.status, Status::BetweenPasses)
     }

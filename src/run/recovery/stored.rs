@@ -33,7 +33,7 @@ impl Checkpoint {
         Ok(text)
     }
 
-    /// Whether a file starts as a checkpoint of any version does.
+    /// Returns whether a file starts as a checkpoint of any version does.
     pub fn is_one(path: &Path) -> bool {
         let mut head = [0; MAGIC.len()];
         path.is_file()
@@ -73,7 +73,7 @@ impl MadeByAttribute {
         system::set_attribute(path, ATTRIBUTE, &self.to_bytes());
     }
 
-    /// Whether a file's file system would keep one. It finds out by setting another attribute, and removing that.
+    /// Returns whether a file's file system would keep one. It finds out by setting another attribute, and removing that.
     pub fn can_be_kept(path: &Path) -> bool {
         const PROBE: &str = "user.rowlife.probe";
         let is_kept = system::set_attribute(path, PROBE, b"");
@@ -85,7 +85,7 @@ impl MadeByAttribute {
         Self::parse(&system::attribute(path, ATTRIBUTE)?)
     }
 
-    /// Whether a file that has this is still as `run` left it.
+    /// Returns whether a file that has this is still as `run` left it.
     pub fn holds(&self, run: &str, path: &Path) -> bool {
         self.run == run && Some(self.stamp) == Stamp::of(path)
     }

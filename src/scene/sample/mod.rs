@@ -22,7 +22,7 @@ const SLOWEST_BAND: f64 = 0.005;
 const MOST_SAMPLES: usize = 1 << 13;
 
 impl Scene {
-    /// An estimate of a picture, from as many evenly spread samples as take about `seconds`, and at least one. It has
+    /// Returns an estimate of a picture, from as many evenly spread samples as take about `seconds`, and at least one. It has
     /// the size that the exact one would have. Earlier samples of that generation count too, so another call refines it.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
         let first = self.first();
@@ -75,7 +75,7 @@ struct Sampler<'a> {
 }
 
 impl Sampler<'_> {
-    /// The exact picture of a region, unless it is new and the time is up.
+    /// Returns the exact picture of a region, unless it is new and the time is up.
     fn take(&mut self, region: Region, scale: u64) -> Result<Option<&Picture>> {
         let key = (region.x, region.y, region.size.width, region.size.height, scale);
         let has_time = !self.has_taken || self.start.elapsed().as_secs_f64() < self.seconds;

@@ -13,12 +13,12 @@ struct Marks {
 }
 
 impl Universe {
-    /// The most squares of either kind that `memory` could hold, and some to spare between chores.
+    /// Returns the most squares of either kind that `memory` could hold, and some to spare between chores.
     pub(super) fn capacity(memory: usize) -> usize {
         (memory / 24).min(1 << 31) + (1 << 14)
     }
 
-    /// The marks, the free lists and the entries that are free but touched take the rest of the memory.
+    /// Returns the marks, the free lists and the entries that are free but touched take the rest of the memory.
     fn fullness(&self) -> f64 {
         let by_bytes = (self.leaves.bytes() + self.branches.bytes()) as f64 / (0.7 * self.memory as f64);
         by_bytes.max(self.leaves.len().max(self.branches.len()) as f64 / 2e9)
@@ -94,7 +94,7 @@ mod tests {
     use crate::step::sparse::{SpanList, TreeBuilder};
     use crate::{Kernel, Region, Rule, Size};
 
-    /// An acorn, 5000 generations on.
+    /// Returns an acorn, 5000 generations on.
     fn grown(memory: u64) -> Universe {
         let mut acorn = SpanList::default();
         for (y, span) in [(0, 1..2), (1, 3..4), (2, 0..2), (2, 4..7)] {

@@ -58,7 +58,7 @@ impl Universe {
         Ok(ids[tree.root as usize])
     }
 
-    /// A value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
+    /// Returns a value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
     fn fold<T: Copy + Default>(&self, make: &mut dyn FnMut(FoldedSquare<T>) -> Result<T>) -> Result<T> {
         self.fold_from(self.root, self.level, &mut FxHashMap::default(), make)
     }

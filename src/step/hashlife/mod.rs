@@ -126,7 +126,7 @@ impl Universe {
         self.most_results = (seconds / RESULT_SECONDS) as u64;
     }
 
-    /// The work that the universe has done so far, in the typical seconds of a budget.
+    /// Returns the work that the universe has done so far, in the typical seconds of a budget.
     pub fn seconds_worked(&self) -> f64 {
         self.results_made as f64 * RESULT_SECONDS
     }
@@ -148,7 +148,7 @@ impl Universe {
         Ok(Leap::Arrived)
     }
 
-    /// Whether all the cells are in the root's central half.
+    /// Returns whether all the cells are in the root's central half.
     fn has_margin(&self) -> bool {
         let sixteenths = self.quarters(self.root).map(|id| self.quarters(id));
         (0..16).all(|i| i / 4 + i % 4 == 3 || sixteenths[i / 4][i % 4] == 0)
@@ -199,7 +199,7 @@ impl Universe {
         self.leaf(std::array::from_fn(|y| (rows[8 + y] >> 8) as u16))
     }
 
-    /// The central half of a square, as far ahead as the step or the square's size allows.
+    /// Returns the central half of a square, as far ahead as the step or the square's size allows.
     #[inline]
     fn result(&mut self, square: SquareId, level: u8, on_share: OnShare<'_>) -> Result<SquareId, Halt> {
         let known = self.branches.get(square);

@@ -16,7 +16,7 @@ pub(super) trait Entry: Pod {
     fn is(&self, other: &Self) -> bool;
 }
 
-/// The multiply-and-fold of wyhash.
+/// Returns the multiply-and-fold of wyhash.
 #[inline]
 pub(super) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x2D35_8DCC_AA6C_78A5) * u128::from(b ^ 0x8BB8_4B93_962E_ACC9);
@@ -60,7 +60,7 @@ impl<E: Entry> Table<E> {
         self.used as usize
     }
 
-    /// What it will take once it has grown for a few more members.
+    /// Returns what it will take once it has grown for a few more members.
     pub fn bytes(&self) -> usize {
         self.len() * size_of::<E>() + self.slots.len() * if self.is_crowded() { 3 } else { 1 }
     }
@@ -79,7 +79,7 @@ impl<E: Entry> Table<E> {
         bytemuck::from_bytes_mut(&mut self.entries[id as usize * size_of::<E>()..][..size_of::<E>()])
     }
 
-    /// The number of `entry`, which is added if it is new. Call [`Table::grow`] every few hundred times.
+    /// Returns the number of `entry`, which is added if it is new. Call [`Table::grow`] every few hundred times.
     #[inline]
     pub fn find(&mut self, entry: E) -> SquareId {
         let hash = entry.hash();

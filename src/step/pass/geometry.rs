@@ -33,7 +33,7 @@ impl Pass<'_> {
         self.spec.rows.start as i64..self.spec.rows.end as i64
     }
 
-    /// Whether the cells past an edge that does not wrap are alive, at a generation of the pass.
+    /// Returns whether the cells past an edge that does not wrap are alive, at a generation of the pass.
     #[inline]
     pub fn outside(&self, generation: usize) -> bool {
         match self.spec.edges {

@@ -73,7 +73,7 @@ impl BatchState {
         self.next.part < self.done.len()
     }
 
-    /// Whether the following batch may start `task`.
+    /// Returns whether the following batch may start `task`.
     fn allows(&self, task: Task) -> bool {
         match task.kind {
             kind if kind != self.next.kind => kind < self.next.kind,
@@ -108,7 +108,7 @@ impl<'a, 'r> WavefrontSchedule<'a, 'r> {
         }
     }
 
-    /// Whether the next task of the batch at `index` can start. Each thread may have two blocks waiting for their turn.
+    /// Returns whether the next task of the batch at `index` can start. Each thread may have two blocks waiting for their turn.
     fn can_start(&self, index: usize, turn: Turn) -> bool {
         let batch = &self.in_flight[index];
         let blocks_ahead = || {

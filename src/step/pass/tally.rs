@@ -45,7 +45,7 @@ impl Measures {
         !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
     }
 
-    /// Whether any of `rows` is fingerprinted.
+    /// Returns whether any of `rows` is fingerprinted.
     #[inline(always)]
     pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
         self.fingerprints.is_some() && !self.is_sampled || self.samples_any(rows)
@@ -71,7 +71,7 @@ impl Measures {
         }
     }
 
-    /// Whether any of `rows` is measured in any way.
+    /// Returns whether any of `rows` is measured in any way.
     #[inline(always)]
     pub(super) fn sees_any(&self, rows: Range<i64>) -> bool {
         !self.populations.is_empty() || self.fingerprints_any(rows)

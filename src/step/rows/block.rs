@@ -57,13 +57,13 @@ impl BlockRows {
         }
     }
 
-    /// The CRC of the finished rows. It is worked out once, for both the digest and the block's checksum.
+    /// Returns the CRC of the finished rows. It is worked out once, for both the digest and the block's checksum.
     pub fn remainder(&mut self) -> Remainder {
         let remainder = self.remainder.unwrap_or_else(|| Remainder::after(0, self.rows().words()));
         *self.remainder.insert(remainder)
     }
 
-    /// Whether the rows are in a buffer that was lent.
+    /// Returns whether the rows are in a buffer that was lent.
     pub fn is_lent(&self) -> bool {
         self.lent.is_some()
     }

@@ -60,24 +60,24 @@ impl Cells {
         Ok(cells)
     }
 
-    /// A byte for each cell, row after row.
+    /// Returns a byte for each cell, row after row.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = vec![0; self.size.cells() as usize];
         self.rows().copy_to_bytes(&mut bytes);
         bytes
     }
 
-    /// The width and the height.
+    /// Returns the width and the height.
     pub fn size(&self) -> Size {
         self.size
     }
 
-    /// The number of live cells.
+    /// Returns the number of live cells.
     pub fn population(&self) -> u64 {
         Kernel::best().count_ones(&self.words)
     }
 
-    /// Whether the cell in column `x` of row `y` is alive, if there is one.
+    /// Returns whether the cell in column `x` of row `y` is alive, if there is one.
     pub fn get(&self, x: u64, y: u64) -> Option<bool> {
         Some(self.words[self.word_at(x, y)?] >> (x % 64) & 1 == 1)
     }
@@ -94,12 +94,12 @@ impl Cells {
         Ok(())
     }
 
-    /// The packed rows.
+    /// Returns the packed rows.
     pub fn rows(&self) -> Rows<'_> {
         Rows::new(&self.words, self.size.width as usize, Kernel::best())
     }
 
-    /// The bits past the last column must be left at zero.
+    /// Returns the bits past the last column must be left at zero.
     pub(crate) fn rows_mut(&mut self) -> RowsMut<'_> {
         RowsMut::new(Arc::make_mut(&mut self.words).as_mut_slice(), self.size.width as usize, Kernel::best())
     }

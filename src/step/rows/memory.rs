@@ -20,7 +20,7 @@ pub(crate) struct MemoryBoard {
 }
 
 impl MemoryBoard {
-    /// A board that must be filled through [`MemorySink`] before it is read.
+    /// Creates a board that must be filled through [`MemorySink`] before it is read.
     pub fn new(size: Size) -> Self {
         let block_rows = rows_within(BLOCK_BYTES, size.row_bytes()).min(128);
         let blocks = (0..size.height.div_ceil(block_rows)).map(|_| RwLock::default()).collect();

@@ -42,12 +42,12 @@ pub(crate) trait RowSource: Send + Sync {
         1
     }
 
-    /// Whether it can be opened only once, like a pipe.
+    /// Returns whether it can be opened only once, like a pipe.
     fn is_one_shot(&self) -> bool {
         false
     }
 
-    /// The rows that there are bytes for, which are fewer than the height in a file that is cut short.
+    /// Returns the rows that there are bytes for, which are fewer than the height in a file that is cut short.
     fn rows_present(&self) -> u64 {
         self.size().height
     }
@@ -67,7 +67,7 @@ pub(crate) trait RowReader: Send + Sync {
         Ok(None)
     }
 
-    /// Whether row `y` can be read without waiting.
+    /// Returns whether row `y` can be read without waiting.
     fn is_ready(&self, _y: u64) -> bool {
         true
     }
@@ -91,7 +91,7 @@ pub(crate) trait RowSink: Sync {
     /// Rows arrive this many at a time, but for the last. A power of two.
     fn block_rows(&self) -> u64;
 
-    /// The buffer that will be written for a block, if that ends with just its packed rows.
+    /// Returns the buffer that will be written for a block, if that ends with just its packed rows.
     fn lend(&self, _rows: Range<u64>) -> Option<ByteBuffer> {
         None
     }

@@ -24,12 +24,12 @@ impl<'a> Rows<'a> {
         self.width
     }
 
-    /// The number of rows.
+    /// Returns the number of rows.
     pub fn height(&self) -> usize {
         self.words.len() / stride(self.width)
     }
 
-    /// The rows, from the top.
+    /// Returns the rows, from the top.
     pub fn iter(&self) -> impl Iterator<Item = &'a [u64]> + use<'a> {
         self.words.chunks_exact(stride(self.width))
     }
@@ -41,7 +41,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The instruction set that the run chose, for any vector work on these rows.
+    /// Returns the instruction set that the run chose, for any vector work on these rows.
     pub(crate) fn kernel(&self) -> Kernel {
         self.kernel
     }
@@ -88,12 +88,12 @@ impl<'a> RowsMut<'a> {
         self.width
     }
 
-    /// The number of rows.
+    /// Returns the number of rows.
     pub fn height(&self) -> usize {
         self.words.len() / stride(self.width)
     }
 
-    /// The rows, from the top.
+    /// Returns the rows, from the top.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
         self.words.chunks_exact_mut(stride(self.width))
     }
@@ -112,7 +112,7 @@ impl<'a> RowsMut<'a> {
         Ok(())
     }
 
-    /// The instruction set that the run chose, for any vector work on these rows.
+    /// Returns the instruction set that the run chose, for any vector work on these rows.
     pub(crate) fn kernel(&self) -> Kernel {
         self.kernel
     }

@@ -21,7 +21,7 @@ pub struct Soup {
 const CERTAIN: u64 = 1 << 32;
 
 impl Soup {
-    /// A soup whose cells are alive with probability `density`, rounded to a multiple of 2⁻³².
+    /// Creates a soup whose cells are alive with probability `density`, rounded to a multiple of 2⁻³².
     ///
     /// # Errors
     /// If the density is not from 0 to 1, or the size is empty or absurd.
@@ -35,7 +35,7 @@ impl Soup {
         Ok(Self { size: size.check()?, seed, threshold: (density * CERTAIN as f64).round() as u64 })
     }
 
-    /// Whether no cell is alive.
+    /// Returns whether no cell is alive.
     pub(crate) fn is_empty(&self) -> bool {
         self.threshold == 0
     }

@@ -71,7 +71,7 @@ impl Summary {
         self.remainder = self.remainder.plus(other.remainder);
     }
 
-    /// The digest, once every row of a board of `size` has been merged.
+    /// Returns the digest, once every row of a board of `size` has been merged.
     pub fn digest(&self, size: Size) -> Digest {
         Digest::finish(size, self.remainder)
     }

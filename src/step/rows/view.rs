@@ -40,7 +40,7 @@ impl View {
         }
     }
 
-    /// The part of `wanted` that the inner board supplies along one axis, in its own coordinates.
+    /// Returns the part of `wanted` that the inner board supplies along one axis, in its own coordinates.
     fn supplied(wanted: Range<i64>, length: u64, wraps: bool) -> Range<i64> {
         if wraps { wanted } else { overlap(&wanted, &(0..length as i64)) }
     }

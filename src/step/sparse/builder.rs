@@ -60,7 +60,7 @@ impl TreeBuilder {
         Ok(())
     }
 
-    /// The tree of a root, without the empty margin around it.
+    /// Returns the tree of a root, without the empty margin around it.
     pub fn finish(mut self, mut root: NodeId, mut level: u8) -> Result<Tree> {
         while level > LEAF_LEVEL + 1 {
             let quarters = |id: NodeId| match self.nodes[id as usize] {
@@ -77,7 +77,7 @@ impl TreeBuilder {
         Ok(Tree { nodes: self.nodes, root, level })
     }
 
-    /// The tree of the spans in `region`, moved so that its top-left cell is at `corner`.
+    /// Returns the tree of the spans in `region`, moved so that its top-left cell is at `corner`.
     pub fn build(mut self, spans: &dyn Spans, region: Region, corner: Point, meter: &Meter) -> Result<Tree> {
         let unsigned = |offset: i64, start: i64| (offset as u64).wrapping_add(start as u64) ^ 1 << 63;
         // At each level, the upper band of a pair, until the lower one comes or is passed.

@@ -36,7 +36,7 @@ impl dyn Spans + '_ {
         })
     }
 
-    /// The population and digest of `region`, on a dead background.
+    /// Returns the population and digest of `region`, on a dead background.
     pub fn summary(&self, region: Region) -> Result<Summary> {
         // A span of ones from bit a to bit b is (xᵃ + xᵇ) / (x + 1), so only its two ends are added.
         let stride = u128::from(region.size.row_bytes()) * 8;

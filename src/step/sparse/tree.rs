@@ -36,13 +36,13 @@ pub(crate) struct Tree {
 const WIDEST_BAND: usize = 1 << 24;
 
 impl Tree {
-    /// The root's top-left cell.
+    /// Returns the root's top-left cell.
     pub fn corner(&self) -> [i128; 2] {
         let half = 1 << (self.level - 1);
         [-half, 1 - half]
     }
 
-    /// A value for every node, from a leaf's cells or a branch's level and children.
+    /// Returns a value for every node, from a leaf's cells or a branch's level and children.
     pub fn fold<T: Copy>(&self, leaf: impl Fn(u64) -> T, branch: impl Fn(u8, [T; 4]) -> T) -> Vec<T> {
         let mut values = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -61,7 +61,7 @@ impl Tree {
         )
     }
 
-    /// The bounding box of the live cells.
+    /// Returns the bounding box of the live cells.
     pub fn bounds(&self) -> Result<Region> {
         if self.root == EMPTY {
             return Ok(Region::default());
@@ -78,7 +78,7 @@ impl Tree {
         Ok(Region::spanning(span(0).ok_or_else(too_far)?, span(1).ok_or_else(too_far)?))
     }
 
-    /// The offset of the first or the last live column or row. Only the squares along that side are
+    /// Returns the offset of the first or the last live column or row. Only the squares along that side are
     /// visited, and each of them once.
     fn outermost(&self, axis: usize, is_far: bool) -> i128 {
         let mut side = vec![self.root];
@@ -110,7 +110,7 @@ impl Tree {
         if let Node::Leaf(cells) = self.nodes[id as usize] { cells } else { 0 }
     }
 
-    /// The population and digest of a region that holds every live cell.
+    /// Returns the population and digest of a region that holds every live cell.
     pub fn summary(&self, region: Region) -> Summary {
         // Each square's remainder is taken as if its top-left cell were the board's last bit.
         let right = Remainder::shift(1).inverse();

@@ -40,7 +40,7 @@ impl Comments {
         self.lines.is_empty()
     }
 
-    /// Whether there were too many to keep.
+    /// Returns whether there were too many to keep.
     pub fn is_cut(&self) -> bool {
         self.bytes > MOST_BYTES
     }

@@ -4,7 +4,7 @@ use super::info::BoardInfo;
 use crate::base::geometry::{Edges, Region, overlap};
 use std::ops::Range;
 
-/// The part of a board that can still reach `wanted` within some generations. An axis stops wrapping when
+/// Returns the part of a board that can still reach `wanted` within some generations. An axis stops wrapping when
 /// that part no longer goes round it. What happens at such a cut is wrong, but cannot arrive in time.
 pub(crate) fn light_cone(info: BoardInfo, wanted: Option<Region>, generations: u64) -> BoardInfo {
     let Some(cone) = wanted.map(|region| region.padded(generations)) else { return info };

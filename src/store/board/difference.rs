@@ -19,7 +19,7 @@ const LARGEST_MADE_DENSE: u64 = 1 << 16;
 pub(crate) type FoundBounds = Arc<Mutex<Region>>;
 
 impl Board {
-    /// The cells in which another board differs, as a board with this one's rule and generation. Bounded boards are laid
+    /// Returns the cells in which another board differs, as a board with this one's rule and generation. Bounded boards are laid
     /// corner on corner. If either is on the infinite plane, they are compared by their coordinates.
     pub fn difference(&self, other: &Board, context: &Context) -> Result<(Self, FoundBounds)> {
         let is_plane = [self, other].iter().any(|board| board.info.edges == Edges::Grow);

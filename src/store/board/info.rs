@@ -33,14 +33,14 @@ impl BoardInfo {
         Self { size: region.size, origin: region.corner(), ..self }
     }
 
-    /// The same rectangle, some generations on.
+    /// Returns the same rectangle, some generations on.
     pub fn after(self, generations: u64) -> Self {
         let background =
             self.edges == Edges::Grow && self.rule.background_after(self.background, generations);
         Self { generation: self.generation + generations, background, ..self }
     }
 
-    /// A pass over the whole board, which measures nothing.
+    /// Returns a pass over the whole board, which measures nothing.
     pub fn pass(&self, k: u64, resources: Resources) -> PassSpec {
         let Self { size, rule, edges, background, .. } = *self;
         let rows = 0..size.height;

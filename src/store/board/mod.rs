@@ -74,12 +74,12 @@ impl Board {
         Self::new(info, BoardCells::Sparse { spans, corner, blank }, true)
     }
 
-    /// A board whose cells will never be read, as when it has none.
+    /// Creates a board whose cells will never be read, as when it has none.
     pub fn without_cells(info: BoardInfo) -> Self {
         Self::dense(info, Arc::new(RowBuffer::default()))
     }
 
-    /// A pattern on the infinite plane.
+    /// Creates a pattern on the infinite plane.
     pub fn of_tree(info: BoardInfo, tree: Tree) -> Result<Self> {
         let info = info.covering(tree.bounds()?);
         Ok(Self::of_spans(info, Arc::new(tree), info.origin, info.background))
@@ -89,7 +89,7 @@ impl Board {
         matches!(&self.cells, BoardCells::Dense(rows) if rows.is_one_shot())
     }
 
-    /// Whether rows in the middle of the board can be read without reading those above them.
+    /// Returns whether rows in the middle of the board can be read without reading those above them.
     pub fn can_seek(&self) -> bool {
         matches!(&self.cells, BoardCells::Dense(rows) if !rows.is_one_shot() && !rows.size().is_empty())
     }
@@ -98,7 +98,7 @@ impl Board {
         self.view(self.info.region(), context)
     }
 
-    /// The rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
+    /// Returns the rows of a region, in the coordinates of `origin`. Past the edges it shows what lies there.
     pub fn view(&self, region: Region, context: &Context) -> Result<Arc<dyn RowSource>> {
         region.size.check()?;
         let whole = Region::new(0, 0, self.info.size);
@@ -124,7 +124,7 @@ impl Board {
         Ok(View::of(rows, region, boundary))
     }
 
-    /// The part that `info` covers, as a board of its own.
+    /// Returns the part that `info` covers, as a board of its own.
     pub fn part(&self, info: BoardInfo, context: &Context) -> Result<Self> {
         self.view(info.region(), context).map(|rows| Self::dense(info, rows))
     }
@@ -134,7 +134,7 @@ impl Board {
         self.part(BoardInfo { edges: Edges::Dead, background: false, ..self.info.covering(region) }, context)
     }
 
-    /// The cells of any region, alone on the infinite plane.
+    /// Returns the cells of any region, alone on the infinite plane.
     pub fn cut_out(&self, region: Region, context: &Context) -> Result<Self> {
         let info = BoardInfo { edges: Edges::Grow, ..self.info.covering(region) };
         let bounds = self.part(info, context)?.summarise(context, &|_| {})?.bounds;
@@ -165,7 +165,7 @@ impl Board {
         }
     }
 
-    /// The spans and their region, if the board is held as the cells that differ from `blank`.
+    /// Returns the spans and their region, if the board is held as the cells that differ from `blank`.
     pub fn sparse(&self, blank: bool) -> Option<(&dyn Spans, Region)> {
         match &self.cells {
             BoardCells::Sparse { spans, corner, blank: own } if *own == blank => {
@@ -216,7 +216,7 @@ impl Board {
         })
     }
 
-    /// The summary, if it can be had without making the board dense.
+    /// Returns the summary, if it can be had without making the board dense.
     pub fn sparse_summary(&self) -> Option<Result<Summary>> {
         let (spans, region) = self.sparse(false).filter(|_| !self.info.background)?;
         Some(spans.as_tree().map_or_else(|| spans.summary(region), |tree| Ok(tree.summary(region))))

@@ -53,7 +53,7 @@ impl Board {
     }
 }
 
-/// A pattern's live cells where they will go, and their bounding box.
+/// Returns a pattern's live cells where they will go, and their bounding box.
 fn load(pattern: &Board, at: Point, context: &Context) -> Result<(Vec<OverlaySpan>, Region)> {
     let most = context.resources.memory as usize / (4 * size_of::<OverlaySpan>());
     let mut spans = Vec::new();
@@ -113,7 +113,7 @@ fn wrapped(overlay: Overlay, board: &BoardInfo) -> Overlay {
     Overlay { spans, cleared, ..overlay }
 }
 
-/// Where some rows or columns are among all of a board's.
+/// Returns where some rows or columns are among all of a board's.
 fn pieces(span: Range<i64>, whole: Range<i64>, wraps: bool) -> Vec<Range<i64>> {
     if !wraps {
         return vec![span];

@@ -27,7 +27,7 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    /// The rectangle that its header gives it.
+    /// Returns the rectangle that its header gives it.
     pub(super) fn declared(&self) -> Option<Region> {
         self.info.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size))
     }

@@ -68,7 +68,7 @@ impl Placement {
         }
     }
 
-    /// Where a pattern's (0, 0) goes: from the top-left cell of a board of `size`, or on the infinite plane.
+    /// Returns where a pattern's (0, 0) goes: from the top-left cell of a board of `size`, or on the infinite plane.
     fn offset(&self, pattern: &Pattern, size: Option<Size>) -> Point {
         match (self.at, pattern.info.position, size) {
             (Some(at), ..) => at.minus(pattern.frame().corner()),
@@ -148,7 +148,7 @@ impl Placement {
     }
 }
 
-/// Where Golly puts the top-left cell of `inner` within `outer`. It rounds each half down.
+/// Returns where Golly puts the top-left cell of `inner` within `outer`. It rounds each half down.
 fn centring(inner: Size, outer: Size) -> Point {
     grid_corner(inner).minus(grid_corner(outer))
 }
@@ -176,7 +176,7 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
     ))
 }
 
-/// A bounded grid's top-left cell.
+/// Returns a bounded grid's top-left cell.
 pub(crate) fn grid_corner(size: Size) -> Point {
     Point::new(-((size.width / 2) as i64), -((size.height / 2) as i64))
 }

@@ -12,7 +12,7 @@ pub(crate) use row_codec::{Nature, Sealed};
 use crate::base::error::{Error, Result};
 use std::sync::Arc;
 
-/// The built-in codec of this name: `bits`, `bytes` or `zstd`.
+/// Returns the built-in codec of this name: `bits`, `bytes` or `zstd`.
 ///
 /// ```
 /// assert_eq!(rowlife::codec::named("bytes")?.row_bytes(100), Some(100));

@@ -46,13 +46,13 @@ use std::sync::Arc;
 /// # Ok::<(), Error>(())
 /// ```
 pub trait RowCodec: Send + Sync {
-    /// The name that a `.board` file stores.
+    /// Returns the name that a `.board` file stores.
     fn name(&self) -> &str;
 
-    /// The length of a row, if every row has the same length and can be decoded alone.
+    /// Returns the length of a row, if every row has the same length and can be decoded alone.
     fn row_bytes(&self, width: u64) -> Option<u64>;
 
-    /// The most bytes that a block of `height` rows can take. A reader refuses a longer one unread.
+    /// Returns the most bytes that a block of `height` rows can take. A reader refuses a longer one unread.
     fn most_bytes(&self, width: u64, height: u64) -> u64 {
         self.row_bytes(width).unwrap_or(2 * width + 1024).saturating_mul(height)
     }

@@ -43,7 +43,7 @@ fn push_gap(text: &mut String, mut columns: usize) {
     text.push_str(["", "0", "w", "x"][columns]);
 }
 
-/// Whether a text starts as an apgcode does.
+/// Returns whether a text starts as an apgcode does.
 pub(crate) fn is_apgcode(text: &str) -> bool {
     body(text).is_some()
 }

@@ -70,13 +70,13 @@ impl Input {
         }
     }
 
-    /// A board that was made from some other inputs.
+    /// Creates a board that was made from some other inputs.
     pub(crate) fn made_from(board: Board, inputs: &[&Input]) -> Self {
         let paths = inputs.iter().flat_map(|input| input.paths()).map(Path::to_owned);
         Self::new(Source::Open(Box::new(board), paths.collect()))
     }
 
-    /// A file in any [`Format`], told by its content where that is possible.
+    /// Creates a file in any [`Format`], told by its content where that is possible.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(Source::File(path.into()))
     }
@@ -86,12 +86,12 @@ impl Input {
         Self::new(Source::Stdin)
     }
 
-    /// A random board. One of density 0 is empty.
+    /// Creates a random board. One of density 0 is empty.
     pub fn soup(soup: Soup) -> Self {
         Self::new(Source::Soup(soup))
     }
 
-    /// The cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
+    /// Returns the cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
     pub fn apgcode(code: impl Into<String>) -> Self {
         Self::new(Source::Apgcode(code.into()))
     }
@@ -101,7 +101,7 @@ impl Input {
         Self::new(Source::Cells(cells))
     }
 
-    /// The same, from a source of your own. Like a pipe, it can be read only once, by this input or a clone of it, and
+    /// Returns the same, from a source of your own. Like a pipe, it can be read only once, by this input or a clone of it, and
     /// a run of it has no checkpoints.
     pub fn rows(size: Size, source: impl ReadRows + 'static) -> Self {
         Self::new(Source::Rows(size, Arc::new(Mutex::new(Some(Box::new(source))))))
@@ -142,7 +142,7 @@ impl Input {
         self
     }
 
-    /// The size of a headerless file, or of a bounded board to put any other input on, centred as Golly
+    /// Returns the size of a headerless file, or of a bounded board to put any other input on, centred as Golly
     /// centres it.
     pub fn size(mut self, size: Size) -> Self {
         self.placement.size = Some(size);
@@ -173,7 +173,7 @@ impl Input {
         self
     }
 
-    /// Whether it can be read only once.
+    /// Returns whether it can be read only once.
     pub(crate) fn is_pipe(&self) -> bool {
         matches!(self.source, Source::Stdin | Source::Rows(..))
             || self.path().is_some_and(|path| path.exists() && !path.is_file())
@@ -183,7 +183,7 @@ impl Input {
         Self { may_be_short: true, ..self }
     }
 
-    /// The format that was given, or else that the extension names.
+    /// Returns the format that was given, or else that the extension names.
     pub(crate) fn named_format(&self) -> Option<Format> {
         self.format.or_else(|| Format::of_path(self.path()?).ok())
     }
@@ -192,7 +192,7 @@ impl Input {
         if let Source::File(path) = &self.source { Some(path) } else { None }
     }
 
-    /// All the files that it reads. That at its own path comes last.
+    /// Returns all the files that it reads. That at its own path comes last.
     pub(crate) fn paths(&self) -> Vec<&Path> {
         let mut paths: Vec<&Path> = self.pastes.iter().flat_map(|paste| paste.pattern.paths()).collect();
         if let Source::Open(_, files) = &self.source {
@@ -227,7 +227,7 @@ impl Input {
         }
     }
 
-    /// A state with the rule and edges that were asked for.
+    /// Returns a state with the rule and edges that were asked for.
     pub(crate) fn overriding(&self, info: BoardInfo) -> BoardInfo {
         let Placement { rule, edges, .. } = self.placement;
         BoardInfo { rule: rule.unwrap_or(info.rule), edges: edges.unwrap_or(info.edges), ..info }

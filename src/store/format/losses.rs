@@ -13,7 +13,7 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = S
 }
 
 impl Format {
-    /// Whether a file of this format can hold the infinite plane with the rule, generation and background of `info`.
+    /// Returns whether a file of this format can hold the infinite plane with the rule, generation and background of `info`.
     pub(crate) fn holds_plane(self, info: &BoardInfo) -> bool {
         let background = self.kind.keeps(Fact::History) && golly_background(info.rule, info.generation);
         self.kind.row().edges.contains(&Edges::Grow)

@@ -48,7 +48,7 @@ impl Output {
         Self { target, format: None, codec: None }
     }
 
-    /// A file, in the format that its extension names.
+    /// Creates a file, in the format that its extension names.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(Target::Path(path.into()))
     }
@@ -64,7 +64,7 @@ impl Output {
         Self::new(Target::Caller(Recipient::Memory))
     }
 
-    /// A sink of your own, which each run with this output uses in turn. The run has no checkpoints.
+    /// Creates a sink of your own, which each run with this output uses in turn. The run has no checkpoints.
     pub fn sink(sink: impl WriteRows + 'static) -> Self {
         Self::new(Target::Caller(Recipient::Sink(Arc::new(Mutex::new(sink)))))
     }
@@ -74,7 +74,7 @@ impl Output {
         Self { format: Some(format), ..self }
     }
 
-    /// The codec of a `.board`. The default is [`Bits`].
+    /// Returns the codec of a `.board`. The default is [`Bits`].
     pub fn codec(self, codec: impl RowCodec + 'static) -> Self {
         Self { codec: Some(Arc::new(codec)), ..self }
     }
@@ -83,7 +83,7 @@ impl Output {
         if let Target::Caller(recipient) = &self.target { Some(recipient) } else { None }
     }
 
-    /// The file or the pipe, if it is one.
+    /// Returns the file or the pipe, if it is one.
     pub(crate) fn resolve(&self) -> Result<Option<ResolvedOutput>> {
         match &self.target {
             Target::Path(path) => self.resolve_bytes(Some(path)).map(Some),

@@ -114,7 +114,7 @@ impl Kind {
         self.row().facts.contains(&fact)
     }
 
-    /// Whether the format is only cells, so that its content cannot tell it and its size must be given.
+    /// Returns whether the format is only cells, so that its content cannot tell it and its size must be given.
     pub(crate) fn is_headerless(self) -> bool {
         matches!(self, Self::Raw | Self::Bits)
     }

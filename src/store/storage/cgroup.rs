@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-/// The least limit on memory among this process's cgroup and those above it, if any has one.
+/// Returns the least limit on memory among this process's cgroup and those above it, if any has one.
 pub(crate) fn cgroup_memory_limit() -> Option<u64> {
     static LIMIT: LazyLock<Option<u64>> = LazyLock::new(|| {
         least_limit(&fs::read_to_string("/proc/self/cgroup").ok()?, Path::new("/sys/fs/cgroup"))

@@ -102,7 +102,7 @@ impl Disk for RealDisk {
     }
 }
 
-/// Whether a call was turned down, rather than tried in vain.
+/// Returns whether a call was turned down, rather than tried in vain.
 fn is_unsupported(error: &io::Error) -> bool {
     let refusals = [libc::EINVAL, libc::ENOSYS, libc::ENOTSUP, libc::EOPNOTSUPP, libc::ENOTTY];
     error.raw_os_error().is_some_and(|code| refusals.contains(&code))

@@ -91,7 +91,7 @@ impl Lock {
         }
     }
 
-    /// Whether the file system has locks.
+    /// Returns whether the file system has locks.
     pub fn is_enforced(&self) -> bool {
         self.held.is_enforced
     }
@@ -117,7 +117,7 @@ impl Lock {
     }
 }
 
-/// The error for a user's file that has the name of a working file.
+/// Returns the error for a user's file that has the name of a working file.
 pub(crate) fn in_the_way(path: &Path) -> Error {
     Error::refused(format!(
         "{} has the name of one of this run's working files, but no unfinished run left it; move it, or choose another output",

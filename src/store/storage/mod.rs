@@ -102,7 +102,7 @@ impl Default for Storage {
 }
 
 impl Storage {
-    /// The same disk, for work that is not counted, limited or cancelled.
+    /// Returns the same disk, for work that is not counted, limited or cancelled.
     pub fn unmetered(&self) -> Self {
         Self { disk: self.disk.clone(), own: self.own.clone(), ..Self::default() }
     }
@@ -167,7 +167,7 @@ impl Storage {
         self.replace_through(&partial(path), path, bytes)
     }
 
-    /// The same, by way of an empty file of the caller's in the same folder.
+    /// Returns the same, by way of an empty file of the caller's in the same folder.
     pub fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         self.overwrite(partial, 0, bytes)?;
         grant_access(partial, path);

@@ -16,12 +16,12 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Where a file is written before it is whole.
+/// Returns where a file is written before it is whole.
 pub(crate) fn partial(path: &Path) -> PathBuf {
     with_suffix(path, ".partial")
 }
 
-/// The file that a link leads to, which need not exist yet. Replacing that does not cut the link.
+/// Returns the file that a link leads to, which need not exist yet. Replacing that does not cut the link.
 pub(crate) fn through_link(path: &Path) -> PathBuf {
     let mut path = path.to_owned();
     for _ in 0..MOST_LINKS {
@@ -33,7 +33,7 @@ pub(crate) fn through_link(path: &Path) -> PathBuf {
     path
 }
 
-/// Whether two paths name one file, which need not exist yet.
+/// Returns whether two paths name one file, which need not exist yet.
 pub(crate) fn is_same_path(a: &Path, b: &Path) -> bool {
     system::is_same_file(a, b)
         || a.file_name() == b.file_name() && system::is_same_file(folder_of(a), folder_of(b))

@@ -61,7 +61,7 @@ impl ProcessLock {
     }
 }
 
-/// Whether someone holds an `flock` on a file, as a run that an earlier rowlife is still making does.
+/// Returns whether someone holds an `flock` on a file, as a run that an earlier rowlife is still making does.
 fn has_flock(file: &File) -> bool {
     let attempt = file.try_lock().inspect(|()| drop(file.unlock()));
     matches!(attempt, Err(TryLockError::WouldBlock))

@@ -17,7 +17,7 @@ const PREFIX: &str = "rowlife-";
 /// The file in a private folder that its process keeps locked.
 const LOCK: &str = "owner.lock";
 
-/// The scratch folder: the one that the user chose, which is made if need be, or else the output's, or else a
+/// Returns the scratch folder: the one that the user chose, which is made if need be, or else the output's, or else a
 /// temporary folder on a disk.
 pub(crate) fn scratch_folder(chosen: Option<&Path>, output: Option<&Path>) -> Result<PathBuf> {
     if let Some(folder) = chosen.filter(|folder| !folder.is_dir()) {
@@ -27,7 +27,7 @@ pub(crate) fn scratch_folder(chosen: Option<&Path>, output: Option<&Path>) -> Re
     Ok(chosen.or(output.map(folder_of)).unwrap_or_else(temporary_folder).to_owned())
 }
 
-/// The system's temporary folder, unless that is in memory, where boards would be outside every limit.
+/// Returns the system's temporary folder, unless that is in memory, where boards would be outside every limit.
 fn temporary_folder<'a>() -> &'a Path {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let cache = std::env::home_dir().map(|home| home.join(".cache"));
@@ -73,7 +73,7 @@ impl PrivateFolder {
     }
 }
 
-/// What a private folder's lock holds. It names the machine, since some shared file systems keep each one's locks apart.
+/// Returns what a private folder's lock holds. It names the machine, since some shared file systems keep each one's locks apart.
 fn signature() -> Vec<u8> {
     [b"rowlife folder on ", rustix::system::uname().nodename().to_bytes()].concat()
 }

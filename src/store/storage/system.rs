@@ -27,7 +27,7 @@ pub fn total_memory() -> u64 {
     u64::try_from(pages).map_or(8 << 30, |pages| pages * page_size())
 }
 
-/// The most resident memory that this process has had.
+/// Returns the most resident memory that this process has had.
 pub fn peak_memory() -> u64 {
     // Linux's `getrusage` starts from the parent's peak, so its own figure comes first.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -45,7 +45,7 @@ pub fn peak_memory() -> u64 {
     })
 }
 
-/// Whether a signal is ignored, as `nohup` and a shell's `&` leave some.
+/// Returns whether a signal is ignored, as `nohup` and a shell's `&` leave some.
 pub fn is_signal_ignored(signal: libc::c_int) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
     unsafe {
@@ -76,7 +76,7 @@ pub fn wait_for_pipe(pipe: &File, direction: Direction, patience: Duration) -> b
     !matches!(ready, Ok(0) | Err(rustix::io::Errno::INTR))
 }
 
-/// The bytes that an ordinary user may still write in `folder`, if the file system says.
+/// Returns the bytes that an ordinary user may still write in `folder`, if the file system says.
 pub fn free_space(folder: &Path) -> Option<u64> {
     let usage = rustix::fs::statvfs(folder).ok().filter(|usage| usage.f_blocks > 0)?;
     Some(usage.f_bavail.saturating_mul(usage.f_frsize))
@@ -86,7 +86,7 @@ pub fn is_same_disk(a: &Path, b: &Path) -> bool {
     both(a, b).is_some_and(|[a, b]| a.dev() == b.dev())
 }
 
-/// Whether two paths lead to one file, through any links.
+/// Returns whether two paths lead to one file, through any links.
 pub fn is_same_file(a: &Path, b: &Path) -> bool {
     both(a, b).is_some_and(|[a, b]| (a.dev(), a.ino()) == (b.dev(), b.ino()))
 }
@@ -106,7 +106,7 @@ mod specific {
         options.custom_flags(libc::O_DIRECT).open(path)
     }
 
-    /// Whether a folder's files take memory rather than disk.
+    /// Returns whether a folder's files take memory rather than disk.
     pub fn is_in_memory(folder: &Path) -> bool {
         const TMPFS: u32 = 0x0102_1994;
         const RAMFS: u32 = 0x8584_58F6;

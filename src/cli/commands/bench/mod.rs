@@ -164,7 +164,7 @@ impl BenchArgs {
         new_run(input).memory(self.memory).scratch(&self.scratch)
     }
 
-    /// A run with each combination of the settings that are compared.
+    /// Returns a run with each combination of the settings that are compared.
     fn ways(&self, run: Run) -> Vec<Run> {
         let ways = with_each(vec![run], &self.codec, Run::scratch_codec);
         let ways = with_each(ways, &self.io, Run::io);
@@ -199,7 +199,7 @@ impl BenchArgs {
     }
 }
 
-/// Each run with each value, or as it is if there are none.
+/// Returns each run with each value, or as it is if there are none.
 fn with_each<T: Clone>(runs: Vec<Run>, values: &[T], set: impl Fn(Run, T) -> Run) -> Vec<Run> {
     if values.is_empty() {
         return runs;

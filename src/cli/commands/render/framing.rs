@@ -9,7 +9,7 @@ const JUDGED_PIXELS: u64 = 1024;
 /// The share of the cells that is passed over on each side, to find the core.
 const OUTLYING: f64 = 0.1;
 
-/// The bounding box of every frame.
+/// Returns the bounding box of every frame.
 pub fn everything(scene: &mut Scene, generations: &[u64]) -> Result<Region> {
     generations
         .iter()
@@ -39,7 +39,7 @@ pub fn with_margin(region: Region) -> Region {
     region.padded((longer_side(region) / 20).max(2))
 }
 
-/// The part of a region that has most of its live cells, over all the frames.
+/// Returns the part of a region that has most of its live cells, over all the frames.
 fn core(scene: &mut Scene, generations: &[u64], region: Region) -> Result<Region> {
     let scale = Picture::scale_to_fit(longer_side(region), JUDGED_PIXELS);
     let mut columns = vec![0.0; JUDGED_PIXELS as usize];
@@ -57,7 +57,7 @@ fn core(scene: &mut Scene, generations: &[u64], region: Region) -> Result<Region
     Ok(Region::new(region.x + (left * scale) as i64, region.y + (top * scale) as i64, size))
 }
 
-/// The start and the length of what is not outlying.
+/// Returns the start and the length of what is not outlying.
 fn middle(weights: &[f64]) -> (u64, u64) {
     let outlying = OUTLYING * weights.iter().sum::<f64>();
     let passed = |weights: &mut dyn Iterator<Item = &f64>| {

@@ -34,7 +34,7 @@ impl CircuitOp for Truth {
     }
 }
 
-/// The row whose rightmost cell has the number `right`, from some word of the neighbourhoods on.
+/// Returns the row whose rightmost cell has the number `right`, from some word of the neighbourhoods on.
 #[inline(always)]
 fn row<V: Vector, C: Circuit>(right: usize, word: usize) -> C::Row<V> {
     Row::new(

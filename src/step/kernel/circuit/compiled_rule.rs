@@ -55,7 +55,7 @@ impl CompiledRule {
         Some(Self { rule: *rule, kernel, circuit })
     }
 
-    /// The smallest of the built-in circuits that can express the rule.
+    /// Returns the smallest of the built-in circuits that can express the rule.
     fn fixed(rule: &Rule, kernel: Kernel) -> Self {
         let circuit = match rule.counts(Neighbourhood::Moore) {
             _ if *rule == Rule::LIFE => AnyCircuit::Life(Life),
@@ -74,7 +74,7 @@ impl CompiledRule {
         self.rule == *rule && self.kernel == kernel
     }
 
-    /// The time that a generation of a rule takes, roughly, where Life's is 1.
+    /// Returns the time that a generation of a rule takes, roughly, where Life's is 1.
     pub fn cost(rule: &Rule) -> f64 {
         match rule.counts(Neighbourhood::Moore) {
             _ if *rule == Rule::LIFE => 1.0,

@@ -51,7 +51,7 @@ impl<V: Vector> ThreeInput<V> {
         Self { x: b.ones.xor(c.ones).opaque(), p, q, r }
     }
 
-    /// The next state of `cell`, given the third of its rows.
+    /// Returns the next state of `cell`, given the third of its rows.
     #[inline(always)]
     fn next(&self, outer: Summed<V>, cell: V) -> V {
         let s = self.x.xor(outer.ones);

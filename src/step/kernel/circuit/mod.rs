@@ -20,7 +20,7 @@ pub(super) trait Circuit {
     /// Whether two copies can share the registers.
     const IS_SMALL: bool;
 
-    /// The next generation of `here`.
+    /// Returns the next generation of `here`.
     fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
 
     /// The next generation of the middle two of four rows.
@@ -66,7 +66,7 @@ impl<V: Vector> Row<V> for Summed<V> {
 }
 
 impl<V: Vector> Summed<V> {
-    /// The sum of all nine cells, as digits worth 1, 2, 2 and 4.
+    /// Returns the sum of all nine cells, as digits worth 1, 2, 2 and 4.
     #[inline(always)]
     pub fn nine(above: Self, here: Self, below: Self) -> [V; 4] {
         let (odd, carry) = V::add3(above.ones, here.ones, below.ones);

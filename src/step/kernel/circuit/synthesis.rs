@@ -24,7 +24,7 @@ pub(super) enum Instruction {
 }
 
 impl Instruction {
-    /// The register that it changes.
+    /// Returns the register that it changes.
     pub fn target(self) -> u8 {
         match self {
             Self::Copy { to, .. } => to,
@@ -49,7 +49,7 @@ struct Gate {
     inputs: [Signal; 3],
 }
 
-/// A program that changes only the `writable` registers, and leaves in the first of them `function` of all the
+/// Returns a program that changes only the `writable` registers, and leaves in the first of them `function` of all the
 /// registers below it. It may need two fewer writable registers than it has inputs.
 pub(super) fn synthesise(writable: Range<u8>, function: impl Fn(usize) -> bool) -> Vec<Instruction> {
     let inputs = writable.start;
@@ -76,7 +76,7 @@ pub(super) fn synthesise(writable: Range<u8>, function: impl Fn(usize) -> bool) 
     best
 }
 
-/// The gates for one order of the inputs, the result last. Below layer `shared_from`, none is used twice.
+/// Returns the gates for one order of the inputs, the result last. Below layer `shared_from`, none is used twice.
 fn network(table: &[bool], order: &[u8], shared_from: usize) -> Vec<Gate> {
     let mut network =
         Network { gates: Vec::new(), known: FxHashMap::default(), is_sharing: shared_from == 0 };
@@ -145,7 +145,7 @@ impl Network {
     }
 }
 
-/// The table that gives a wire, when its signal is the input that `input` gives.
+/// Returns the table that gives a wire, when its signal is the input that `input` gives.
 fn table_of((signal, is_negated): Wire, input: u8) -> u8 {
     let table = if signal == Signal::Zero { 0 } else { input };
     if is_negated { !table } else { table }
@@ -224,7 +224,7 @@ impl<'a> Allocator<'a> {
 mod tests {
     use super::*;
 
-    /// The registers after a program, where each holds one bit.
+    /// Returns the registers after a program, where each holds one bit.
     fn interpret(program: &[Instruction], mut bits: u32) -> u32 {
         for instruction in program {
             let bit = |register: u8| bits >> register & 1;

@@ -37,12 +37,12 @@ enum Isa {
 impl Kernel {
     pub(crate) const PORTABLE: Self = Self(Isa::Portable);
 
-    /// The kernels that this processor can run, fastest first.
+    /// Returns the kernels that this processor can run, fastest first.
     pub fn available() -> Vec<Kernel> {
         Self::supported().collect()
     }
 
-    /// The fastest kernel that this processor can run.
+    /// Returns the fastest kernel that this processor can run.
     pub fn best() -> Kernel {
         Self::supported().next().unwrap_or(Self::PORTABLE)
     }
@@ -60,7 +60,7 @@ impl Kernel {
         candidates.into_iter().flatten().map(Kernel)
     }
 
-    /// The name that `--kernel` takes.
+    /// Returns the name that `--kernel` takes.
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
@@ -73,7 +73,7 @@ impl Kernel {
         }
     }
 
-    /// The updates a second that one core of a recent server reaches with Life, roughly.
+    /// Returns the updates a second that one core of a recent server reaches with Life, roughly.
     pub(crate) fn typical_rate(self) -> f64 {
         if self.words() == 8 { 3e11 } else { 3e10 * self.words() as f64 }
     }

@@ -33,15 +33,15 @@ pub(crate) trait Vector: Pod {
     fn shl(self, bits: u32) -> Self;
     /// Shifts each word towards its low end.
     fn shr(self, bits: u32) -> Self;
-    /// The product of the low 32 bits of each pair of words.
+    /// Returns the product of the low 32 bits of each pair of words.
     fn mul_low(self, other: Self) -> Self;
     /// Moves word `i` to `i + 1`, and the last word to 0.
     fn rotate_words_up(self) -> Self;
-    /// The inverse of [`Vector::rotate_words_up`].
+    /// Returns the inverse of [`Vector::rotate_words_up`].
     fn rotate_words_down(self) -> Self;
     /// Takes words from `self` and `other` in turn.
     fn zip(self, other: Self) -> (Self, Self);
-    /// The inverse of [`Vector::zip`].
+    /// Returns the inverse of [`Vector::zip`].
     fn unzip(self, other: Self) -> (Self, Self);
 
     /// One bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
@@ -57,14 +57,14 @@ pub(crate) trait Vector: Pod {
         (word, all & !LOW_BITS != 0)
     }
 
-    /// The inverse of [`Vector::pack`].
+    /// Returns the inverse of [`Vector::pack`].
     #[inline(always)]
     fn unpack(word: u64) -> [u8; 64] {
         let spread = |byte: u8| (((u64::from(byte) * LOW_BITS) & OWN_BITS) + 0x7F * LOW_BITS) >> 7 & LOW_BITS;
         bytemuck::cast(word.to_le_bytes().map(spread))
     }
 
-    /// The same value, of which the compiler knows nothing, so that it cannot merge the gates on either side.
+    /// Returns the same value, of which the compiler knows nothing, so that it cannot merge the gates on either side.
     #[inline(always)]
     fn opaque(self) -> Self {
         self
@@ -81,7 +81,7 @@ pub(crate) trait Vector: Pod {
         binary(TABLE, b, c).xor(a.and(binary(TABLE ^ (TABLE >> 4), b, c)))
     }
 
-    /// The bits of `yes` where `self` is set, and of `no` elsewhere.
+    /// Returns the bits of `yes` where `self` is set, and of `no` elsewhere.
     #[inline(always)]
     fn select(self, yes: Self, no: Self) -> Self {
         if Self::HAS_TERNARY { Self::ternary::<0xCA>(self, yes, no) } else { no.xor(self.and(yes.xor(no))) }
@@ -93,7 +93,7 @@ pub(crate) trait Vector: Pod {
         if Self::HAS_TERNARY { Self::ternary::<0x78>(self, a, b) } else { self.xor(a.and(b)) }
     }
 
-    /// A full adder: the sum and the carry.
+    /// Returns a full adder: the sum and the carry.
     #[inline(always)]
     fn add3(a: Self, b: Self, c: Self) -> (Self, Self) {
         if Self::HAS_TERNARY {

@@ -121,7 +121,7 @@ impl SimdOp for Count<'_> {
 }
 
 impl Kernel {
-    /// The bits that are set in some words.
+    /// Returns the bits that are set in some words.
     pub(crate) fn count_ones(self, words: &[u64]) -> u64 {
         let (head, rest) = words.split_at(words.as_ptr().align_offset(8 * LINE_WORDS).min(words.len()));
         let (rows, tail) = rest.split_at(rest.len() / LINE_WORDS * LINE_WORDS);

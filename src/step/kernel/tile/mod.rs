@@ -58,7 +58,7 @@ impl<'a> Tile<'a> {
         &self.words[self.start..][rows.start * self.shape.row_words()..rows.end * self.shape.row_words()]
     }
 
-    /// Where row `y` is, without its ghosts.
+    /// Returns where row `y` is, without its ghosts.
     fn place(&self, y: usize) -> Range<usize> {
         let start = self.start + y * self.shape.row_words() + self.shape.kernel.words();
         start..start + self.shape.words()
@@ -88,7 +88,7 @@ impl<'a> Tile<'a> {
         self.words[place].fill(word_of(alive));
     }
 
-    /// The live cells in some rows and columns.
+    /// Returns the live cells in some rows and columns.
     pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
         let rows = self.whole_rows(rows);
         let stride = self.shape.stride();
@@ -98,7 +98,7 @@ impl<'a> Tile<'a> {
         columns.0.iter().map(count).sum()
     }
 
-    /// A copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but the last
+    /// Returns a copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but the last
     /// of the tile's own.
     pub fn before_step<'b>(&self, saved: &[u64], buffer: &'b mut Vec<u64>) -> Tile<'b> {
         let row_words = self.shape.row_words();

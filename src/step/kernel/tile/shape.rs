@@ -36,7 +36,7 @@ pub(super) enum Order {
 }
 
 impl Shape {
-    /// Every shape, narrowest first. Each is twice as wide as the one before.
+    /// Returns every shape, narrowest first. Each is twice as wide as the one before.
     pub fn all(kernel: Kernel) -> impl DoubleEndedIterator<Item = Shape> {
         (1..=MOST_VECTORS.ilog2()).map(move |power| Shape {
             kernel,
@@ -45,7 +45,7 @@ impl Shape {
         })
     }
 
-    /// The same size, in the order that is fastest for some steps between loading and storing.
+    /// Returns the same size, in the order that is fastest for some steps between loading and storing.
     pub fn for_steps(self, steps: usize) -> Self {
         Self { order: if steps <= MOST_PLAIN_STEPS { Order::Plain } else { Order::Interleaved }, ..self }
     }
@@ -63,7 +63,7 @@ impl Shape {
         self.words() * 64
     }
 
-    /// The most rows to step at once: a multiple of 16, which is what counting likes.
+    /// Returns the most rows to step at once: a multiple of 16, which is what counting likes.
     pub fn rows(self) -> usize {
         (TILE_BYTES / (self.row_words() * 8) / 16 * 16).clamp(16, MOST_ROWS)
     }
@@ -81,13 +81,13 @@ impl Shape {
         self.stride() * self.kernel.words()
     }
 
-    /// The fence to the left of column 0.
+    /// Returns the fence to the left of column 0.
     pub fn left_fence(self) -> Fence {
         let lane = if self.order == Order::Plain { self.lanes() - 1 } else { 0 };
         Fence { vector: 0, mask: lanes(lane..lane + 1) }
     }
 
-    /// The fence to the right of `column`.
+    /// Returns the fence to the right of `column`.
     pub fn right_fence(self, column: usize) -> Fence {
         let (vector, lane) = match self.order {
             Order::Interleaved => (column % self.vectors + 2, column / self.vectors),

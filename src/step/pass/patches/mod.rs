@@ -119,7 +119,7 @@ impl Patches {
         (SlabRing::new(even, words), odd)
     }
 
-    /// Whether the data for undoing steps has outgrown the memory that the layout allows for it.
+    /// Returns whether the data for undoing steps has outgrown the memory that the layout allows for it.
     fn has_outgrown(&self, words: usize) -> bool {
         let kept: usize = self.undo.iter().map(|undo| size_of::<(usize, Brick)>() * undo.capacity()).sum();
         kept > most_undo_bytes(self.steps, words)

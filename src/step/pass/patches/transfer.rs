@@ -143,7 +143,7 @@ impl Patches {
     }
 }
 
-/// Whether the output depends on the slab that starts at row `y` at `generation`. If not, the slab may hold anything.
+/// Returns whether the output depends on the slab that starts at row `y` at `generation`. If not, the slab may hold anything.
 fn is_needed(pass: &Pass<'_>, y: i64, generation: usize) -> bool {
     !overlap(&(y..y + STEP as i64), &pass.needed_rows(generation)).is_empty()
 }

@@ -26,7 +26,7 @@ impl ForeignCodec {
     }
 }
 
-/// The length of every row, unless the file ends with an index, which only blocks of varying length need.
+/// Returns the length of every row, unless the file ends with an index, which only blocks of varying length need.
 fn row_bytes(file: &InFile, header: &Header) -> Result<Option<u64>> {
     let start = Header::LENGTH as u64;
     let height = header.info.size.height;
@@ -74,7 +74,7 @@ impl RowCodec for ForeignCodec {
         Err(Error::refused(format!("the codec `{}` is not here to write with", self.name())))
     }
 
-    /// The block's checksum has been found to match by now, and nobody will look at the rows.
+    /// Returns the block's checksum has been found to match by now, and nobody will look at the rows.
     fn decode(&self, _first_row: u64, _bytes: &[u8], _rows: RowsMut<'_>) -> Result<()> {
         Ok(())
     }

@@ -93,7 +93,7 @@ impl Header {
         Ok(header)
     }
 
-    /// The layout of the blocks. A codec from outside this crate must be supplied.
+    /// Returns the layout of the blocks. A codec from outside this crate must be supplied.
     pub fn container(&self, supplied: &[Arc<dyn RowCodec>]) -> Result<Container> {
         let size = self.info.size;
         let block_rows = self.block_rows;

@@ -62,7 +62,7 @@ impl Container {
         block * self.block_rows..self.size.height.min((block + 1) * self.block_rows)
     }
 
-    /// The bytes before each block's rows.
+    /// Returns the bytes before each block's rows.
     pub(super) fn frame_bytes(&self) -> u64 {
         if self.framing == Framing::Nothing { 0 } else { PAIR }
     }
@@ -71,19 +71,19 @@ impl Container {
         self.codec.most_bytes(self.size.width, self.block_rows).saturating_add(self.frame_bytes())
     }
 
-    /// Where the block that starts at row `y` lies, or the file's length if `y` is the height. With a
+    /// Returns where the block that starts at row `y` lies, or the file's length if `y` is the height. With a
     /// codec whose blocks vary in length, only the index knows.
     pub fn offset(&self, y: u64) -> Option<u64> {
         let rows = self.codec.row_bytes(self.size.width)?.saturating_mul(y);
         Some(rows.saturating_add(self.start + y.div_ceil(self.block_rows) * self.frame_bytes()))
     }
 
-    /// The file's length, if that is known before it is written.
+    /// Returns the file's length, if that is known before it is written.
     pub fn length(&self) -> Option<u64> {
         self.offset(self.size.height)
     }
 
-    /// The entries of the blocks from row `y` on, and their offset within the index.
+    /// Returns the entries of the blocks from row `y` on, and their offset within the index.
     pub fn index(&self, y: u64, offsets: impl IntoIterator<Item = u64>) -> (u64, Vec<u8>) {
         let first = y.div_ceil(self.block_rows);
         (
@@ -96,7 +96,7 @@ impl Container {
         )
     }
 
-    /// The length and the checksum of the block that starts at row `y`, if blocks have them.
+    /// Returns the length and the checksum of the block that starts at row `y`, if blocks have them.
     pub(super) fn frame(&self, y: u64, rows: &[u8]) -> Option<[u64; 2]> {
         let Framing::Checksum { generation } = self.framing else { return None };
         let length = rows.len() as u64;
@@ -114,7 +114,7 @@ impl Container {
         }
     }
 
-    /// Whether a block's bytes, after its frame, can be used as its rows.
+    /// Returns whether a block's bytes, after its frame, can be used as its rows.
     pub(super) fn is_packed(&self) -> bool {
         self.codec.nature(Sealed) == Nature::Packed
             && self.size.width.is_multiple_of(64)
@@ -129,7 +129,7 @@ impl Container {
         block[..PAIR as usize].copy_from_slice(bytemuck::bytes_of(&[length, sum]));
     }
 
-    /// The block that holds `rows`, in a buffer that may have room for it.
+    /// Returns the block that holds `rows`, in a buffer that may have room for it.
     pub fn encode(&self, y: u64, rows: Rows<'_>, mut bytes: Vec<u8>) -> Result<Vec<u8>> {
         let frame_bytes = self.frame_bytes() as usize;
         bytes.clear();

@@ -78,7 +78,7 @@ pub(crate) struct Trailer {
 }
 
 impl Trailer {
-    /// Whether `bytes` may follow the rows. Netpbm allows white space, and further images.
+    /// Returns whether `bytes` may follow the rows. Netpbm allows white space, and further images.
     pub fn allows(&self, bytes: &[u8]) -> bool {
         match bytes.trim_ascii_start() {
             _ if self.may_be_shifted => bytes.is_empty(),

@@ -198,7 +198,7 @@ impl Fetcher {
         Ok(())
     }
 
-    /// Where some blocks start and the last of them ends, as far as the first that is at fault.
+    /// Returns where some blocks start and the last of them ends, as far as the first that is at fault.
     fn offsets(&self, file: &InFile, end: u64, blocks: Range<u64>) -> Result<Vec<u64>> {
         let container = &self.container;
         let ends = blocks.start..=blocks.end;

@@ -4,12 +4,12 @@ use super::reader::after;
 use crate::base::rule::Rule;
 use crate::store::format::apgcode::is_apgcode;
 
-/// Whether a line is a comment. One of only `#`, `.` and separators is a row of cells.
+/// Returns whether a line is a comment. One of only `#`, `.` and separators is a row of cells.
 pub(crate) fn is_comment(line: &str) -> bool {
     line.starts_with('!') || line.starts_with('#') && line.contains(|c: char| !"#. \t,;".contains(c))
 }
 
-/// Whether a line is words, rather than a row of cells with a slip in it.
+/// Returns whether a line is words, rather than a row of cells with a slip in it.
 pub(super) fn is_title(line: &str) -> bool {
     let start = || line.chars().take(200);
     let mut letters: Vec<_> = start().filter(|c| c.is_alphabetic() && !matches!(c, 'O' | 'o')).collect();
@@ -19,24 +19,24 @@ pub(super) fn is_title(line: &str) -> bool {
     is_wordy && letters.len() >= 2
 }
 
-/// Whether a line is RLE's `x = …`.
+/// Returns whether a line is RLE's `x = …`.
 pub(super) fn is_header(line: &str) -> bool {
     after(line, "x").is_some_and(|rest| rest.trim_start().starts_with('='))
 }
 
-/// Whether a line holds nothing but RLE's runs, up to any `!`.
+/// Returns whether a line holds nothing but RLE's runs, up to any `!`.
 pub(super) fn is_runs(line: &str) -> bool {
     let runs = line.split('!').next().unwrap_or_default();
     runs.bytes().all(|byte| b"0123456789bBoO.A$ \t".contains(&byte))
 }
 
-/// Whether a line is dblife's `6k2h@!`, which says where a picture goes.
+/// Returns whether a line is dblife's `6k2h@!`, which says where a picture goes.
 pub(super) fn is_moves(line: &str) -> bool {
     line.strip_suffix("@!")
         .is_some_and(|moves| moves.bytes().all(|byte| b"0123456789hjklyubn ".contains(&byte)))
 }
 
-/// Whether some text could be part of a pattern.
+/// Returns whether some text could be part of a pattern.
 pub(super) fn could_be_cells(text: &str) -> bool {
     let text = text.trim();
     let is_picture = text.len() > 1

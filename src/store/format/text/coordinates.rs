@@ -50,7 +50,7 @@ fn coordinate(line: &Line, field: &str) -> Result<i64> {
     }
 }
 
-/// Whether a heading such as `x,y` comes before any row of cells or numbers.
+/// Returns whether a heading such as `x,y` comes before any row of cells or numbers.
 pub(super) fn is_like(sample: &Sample) -> bool {
     let is_empty_row = |line: &str| line.chars().all(|c| ",;".contains(c));
     let mut headings = sample.data().take_while(|line| is_title(line) || is_empty_row(line));

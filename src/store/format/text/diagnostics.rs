@@ -81,7 +81,7 @@ impl Diagnostics {
         self.comment(line, text);
     }
 
-    /// Whether a line after the pattern has looked like more cells, so that later lines could add nothing.
+    /// Returns whether a line after the pattern has looked like more cells, so that later lines could add nothing.
     pub(super) fn has_later_cells(&self) -> bool {
         self.later_cells.is_some()
     }

@@ -18,7 +18,7 @@ pub(crate) const TEXT: TextForm = TextForm {
     least_bytes: |_, _| 0,
 };
 
-/// Whether a text is in any of Netpbm's formats, so that the others can be refused by name.
+/// Returns whether a text is in any of Netpbm's formats, so that the others can be refused by name.
 fn is_like(sample: &Sample) -> bool {
     let magic = sample.first_line().split([' ', '\t', '#']).next().unwrap_or_default();
     ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))

@@ -56,17 +56,17 @@ impl Sample {
         self.data().find(|line| !is_title(line))
     }
 
-    /// Whether there is a first row, and it has only these symbols.
+    /// Returns whether there is a first row, and it has only these symbols.
     pub fn is_made_of(&self, symbols: &str) -> bool {
         self.first_row().is_some_and(|row| row.chars().all(|c| symbols.contains(c)))
     }
 
-    /// Whether the first row, if there is one, is drawn as in plaintext.
+    /// Returns whether the first row, if there is one, is drawn as in plaintext.
     pub fn is_drawn(&self) -> bool {
         self.first_row().is_none() || self.is_made_of(".Oo*Xx")
     }
 
-    /// Whether the data start with dblife's line of moves, which no other format has.
+    /// Returns whether the data start with dblife's line of moves, which no other format has.
     pub fn starts_with_moves(&self) -> bool {
         self.data().next().is_some_and(is_moves)
     }

@@ -77,7 +77,7 @@ impl<T: Send + Sync + 'static> ReadAhead<T> {
         Ok(Self { shared, thread: Some(thread) })
     }
 
-    /// The item that covers the first of `units`, and how many of them it covers.
+    /// Returns the item that covers the first of `units`, and how many of them it covers.
     pub fn take(&self, units: Range<u64>) -> Result<(Arc<T>, u64)> {
         let shared = &*self.shared;
         let start = Instant::now();

@@ -109,7 +109,7 @@ impl InFile {
         self.check_unchanged()
     }
 
-    /// A few bytes, such as a header or part of an index.
+    /// Returns a few bytes, such as a header or part of an index.
     pub fn read(&self, bytes: Range<u64>) -> Result<Vec<u8>> {
         let mut buffer = vec![0; (bytes.end - bytes.start) as usize];
         self.fill(&self.file, bytes.start, &mut buffer, (bytes.end - bytes.start) as usize)?;
@@ -162,7 +162,7 @@ impl InFile {
         out.sync()
     }
 
-    /// The checksum of the first `length` bytes.
+    /// Returns the checksum of the first `length` bytes.
     pub fn checksum(&self, length: u64) -> Result<u64> {
         self.pieces(length).try_fold(0, |sum, piece| Ok(extend_checksum(sum, &piece?)))
     }
@@ -172,7 +172,7 @@ impl InFile {
         (0..length).step_by(STEP as usize).map(move |at| self.read(at..length.min(at + STEP)))
     }
 
-    /// The whole file, from its start.
+    /// Returns the whole file, from its start.
     pub fn stream(self: &Arc<Self>) -> impl Read + Send + use<> {
         FileStream { file: self.clone(), offset: 0 }
     }

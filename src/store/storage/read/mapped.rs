@@ -35,7 +35,7 @@ impl Guarded {
         Self { map, page_size: system::page_size() as usize, has_faulted: AtomicBool::new(false) }
     }
 
-    /// Whether any bytes had gone, and were shown as zeros.
+    /// Returns whether any bytes had gone, and were shown as zeros.
     pub fn has_faulted(&self) -> bool {
         self.has_faulted.load(SeqCst)
     }

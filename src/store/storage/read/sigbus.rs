@@ -68,7 +68,7 @@ fn set_handler(handler: usize) {
     action(Some(&new));
 }
 
-/// Whether a signal with this code comes from an instruction, which raises it again if its handler returns.
+/// Returns whether a signal with this code comes from an instruction, which raises it again if its handler returns.
 fn is_fault(code: c_int) -> bool {
     /// Linux's `BUS_MCEERR_AR`: the instruction used memory that the hardware has found to be corrupt.
     const CORRUPT_MEMORY: c_int = 4;

@@ -142,7 +142,7 @@ impl WriteBehind {
         self.push(WriteCommand::StartGzip);
     }
 
-    /// A buffer that may have been used before.
+    /// Returns a buffer that may have been used before.
     pub fn buffer(&self) -> Vec<u8> {
         lock(&self.shared.queue).spare.pop().unwrap_or_default()
     }

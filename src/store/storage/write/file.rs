@@ -87,7 +87,7 @@ impl OutFile {
         Ok(Self { cached, offset, started: behind, finished: behind, direct })
     }
 
-    /// The file, if other threads should write to it themselves.
+    /// Returns the file, if other threads should write to it themselves.
     pub fn for_workers(&self) -> Option<Arc<CachedFile>> {
         (self.cached.storage.workers_write && self.direct.is_none()).then(|| self.cached.clone())
     }

@@ -55,7 +55,7 @@ impl BlankGrid {
     }
 }
 
-/// The cells of a row, of which the dead ones are empty: its fields, or if it has no separator, its characters.
+/// Returns the cells of a row, of which the dead ones are empty: its fields, or if it has no separator, its characters.
 fn cells(line: &Line) -> Box<dyn Iterator<Item = &str> + '_> {
     let row = line.text.as_str();
     match separator_of(line) {
@@ -70,7 +70,7 @@ fn separator_of(line: &Line) -> Option<char> {
     SEPARATORS.into_iter().find(|separator| line.text.contains(*separator))
 }
 
-/// Whether a line above the first live cell is a title in the first column, or names every column after that. A word
+/// Returns whether a line above the first live cell is a title in the first column, or names every column after that. A word
 /// anywhere else, such as `NaN`, is a slip in a row.
 fn is_title(line: &Line) -> bool {
     let is_placed_as_one = separator_of(line).is_none()

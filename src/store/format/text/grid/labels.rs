@@ -11,7 +11,7 @@ const TELLING: usize = 3;
 /// The most lines that are looked through for the first rows.
 const MOST_LINES: usize = 100;
 
-/// Whether a line above the first row is words or the numbers of the columns.
+/// Returns whether a line above the first row is words or the numbers of the columns.
 pub(super) fn is_heading(row: &str, has_index: bool) -> bool {
     let Some(separator) = separator_of(row) else { return is_title(row) && symbol(row).is_none() };
     let mut own = fields(row, separator).skip(has_index.into()).peekable();
@@ -20,7 +20,7 @@ pub(super) fn is_heading(row: &str, has_index: bool) -> bool {
         || !is_cells && (is_title(row) || has_index && has_blank_corner(row, separator))
 }
 
-/// Whether a heading just above the first row is really a row with a word in it, such as `NaN,1,0`.
+/// Returns whether a heading just above the first row is really a row with a word in it, such as `NaN,1,0`.
 pub(super) fn is_spoilt_row(heading: &Line, first: &Line, has_index: bool) -> bool {
     let Some(separator) = separator_of(first.trimmed()).filter(|_| heading.number + 1 == first.number) else {
         return false;
@@ -32,7 +32,7 @@ pub(super) fn is_spoilt_row(heading: &Line, first: &Line, has_index: bool) -> bo
         && !is_numbering(heading.trimmed(), separator, has_index)
 }
 
-/// Whether the first column of a table labels its rows.
+/// Returns whether the first column of a table labels its rows.
 pub(super) fn has_index(text: &mut Text) -> Result<bool> {
     let mut labels: Vec<String> = Vec::new();
     let mut is_corner_blank = false;
@@ -56,7 +56,7 @@ pub(super) fn has_index(text: &mut Text) -> Result<bool> {
     Ok(are_counted && labels.len() == TELLING || is_corner_blank && (are_counted || are_names))
 }
 
-/// The first field of a row whose others are cells.
+/// Returns the first field of a row whose others are cells.
 fn label_of(row: &str, separator: char) -> Option<&str> {
     let mut all = fields(row, separator).peekable();
     let label = all.next().filter(|label| !label.is_empty())?;
@@ -73,7 +73,7 @@ fn is_numbering(row: &str, separator: char, has_index: bool) -> bool {
     second <= 2.0 && (last > 1.0 || has_index && has_blank_corner(row, separator))
 }
 
-/// The first and the last of some fields, if each is one more than the one before.
+/// Returns the first and the last of some fields, if each is one more than the one before.
 fn counts_up<'a>(fields: impl Iterator<Item = &'a str>) -> Option<(f64, f64)> {
     let mut numbers = fields.map(|field| field.replace(',', ".").parse::<f64>().ok());
     let first = numbers.next()??;

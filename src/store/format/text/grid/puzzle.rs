@@ -5,7 +5,7 @@ use crate::base::escape::quote;
 use crate::store::format::text::sample::Sample;
 use crate::store::format::text::state::ParseState;
 
-/// Whether about 512 cells come before a blank line and more cells. A near miss gets the puzzle's error.
+/// Returns whether about 512 cells come before a blank line and more cells. A near miss gets the puzzle's error.
 pub(super) fn is_like(sample: &Sample) -> bool {
     let table: String = sample.lines().take_while(|line| !line.is_empty()).collect();
     let has_more = sample.lines().skip_while(|line| !line.is_empty()).any(|line| !line.is_empty());

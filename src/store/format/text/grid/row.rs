@@ -15,7 +15,7 @@ pub(super) fn fields(row: &str, separator: char) -> impl Iterator<Item = &str> {
     all.filter(move |field| !(field.is_empty() && separator == ' ')).map(|field| field.trim_matches('"'))
 }
 
-/// The usual way to write a field, if it is a cell.
+/// Returns the usual way to write a field, if it is a cell.
 pub(super) fn symbol(field: &str) -> Option<&'static str> {
     Some(match field {
         "0" => "0",
@@ -57,7 +57,7 @@ impl Alphabet {
         }
     }
 
-    /// Whether it is drawn, and not written in numbers or words.
+    /// Returns whether it is drawn, and not written in numbers or words.
     pub fn is_picture(&self) -> bool {
         self.alive.is_some_and(|alive| dead_beside(alive) == ".")
     }
@@ -66,7 +66,7 @@ impl Alphabet {
         self.dead.is_some()
     }
 
-    /// Whether it is that of plaintext patterns.
+    /// Returns whether it is that of plaintext patterns.
     pub fn is_plaintext(&self) -> bool {
         matches!(self.alive, Some("O" | "*" | "X"))
     }
@@ -94,7 +94,7 @@ pub(super) fn is_alive(symbol: &str) -> bool {
     dead_beside(symbol) != symbol
 }
 
-/// The dead symbol of a symbol's alphabet.
+/// Returns the dead symbol of a symbol's alphabet.
 fn dead_beside(symbol: &str) -> &'static str {
     match symbol {
         "0" | "1" => "0",
