@@ -71,7 +71,7 @@ pub fn copy_ring(ring: &[u64], width: usize, start: usize, to: &mut [u64], count
     }
 }
 
-/// From the first bit that differs from `background`'s to just after the last, in a row of `width`.
+/// Returns the range from the first bit that differs from `background`'s to the last, in a row of `width` bits.
 pub fn extent(words: &[u64], width: usize, background: u64) -> Option<Range<usize>> {
     let differing =
         |i: usize| (words[i] ^ background) & if i + 1 == words.len() { tail_mask(width) } else { !0 };
@@ -107,7 +107,7 @@ pub fn fill(words: &mut [u64], run: Range<usize>, value: bool) {
     change(words, run, |word, mask| if value { word | mask } else { word & !mask });
 }
 
-/// `changed` is given each word of a run, and the run's bits in it.
+/// Replaces each word of a run by `changed(word, mask)`, where the mask has the run's bits in that word.
 #[inline]
 fn change(words: &mut [u64], run: Range<usize>, changed: impl Fn(u64, u64) -> u64) {
     let mut x = run.start;

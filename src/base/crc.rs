@@ -14,10 +14,10 @@ impl Remainder {
 
     pub const ONE: Self = Self(1 << 63);
 
-    /// The polynomial is primitive, so any remainder but zero to this power is one.
+    /// The order of x. The polynomial is primitive, so any remainder but zero to this power is one.
     pub const ORDER: i128 = u64::MAX as i128;
 
-    /// x to the powers of two.
+    /// The values of x, x², x⁴ and so on.
     const SQUARES: [Self; 128] = {
         let mut squares = [Self(1 << 62); 128];
         let mut i = 1;
@@ -54,7 +54,7 @@ impl Remainder {
         Self(self.0 ^ other.0)
     }
 
-    /// Returns the checksum of some words, and then of the `length` bytes whose remainder this is.
+    /// Returns the checksum of `words` followed by the `length` bytes whose remainder this is.
     pub fn checksum_after(self, words: &[u64], length: u64) -> u64 {
         !Self::after(u64::MAX, words).followed_by(8 * u128::from(length)).plus(self).0
     }
@@ -74,7 +74,7 @@ impl Remainder {
         Self::ONE.followed_by(bits)
     }
 
-    /// With `count` zero bits after it.
+    /// Returns the remainder of the same bits with `count` zero bits after them.
     pub fn followed_by(self, count: u128) -> Self {
         if count < 32 {
             return (0..count).fold(self, |product, _| product.times_x());
@@ -84,15 +84,10 @@ impl Remainder {
     }
 }
 
-/// Returns the CRC-64/NVME of some words and then some bytes.
-pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
-    let mut crc = crc_fast::Digest::new(crc_fast::CrcAlgorithm::Crc64Nvme);
-    crc.update(bytemuck::cast_slice(words));
-    crc.update(bytes);
-    crc.finalize()
-}
+/// Returns the CRC-64/NVME of `words` followed by `bytes`.
+pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 { extend_checksum(extend_checksum(0, bytemuck::cast_slice(words)), bytes) }
 
-/// Returns the checksum of some bytes that come after others, whose checksum was `sum`.
+/// Extends the checksum `sum` of earlier bytes over `bytes`.
 pub(crate) fn extend_checksum(sum: u64, bytes: &[u8]) -> u64 {
     let mut crc = crc_fast::Digest::new_with_init_state(Crc64Nvme, !sum);
     crc.update(bytes);

@@ -81,7 +81,7 @@ pub enum Setting {
     UntilStable,
 }
 
-/// Gives a front end's name for a setting, or `None` if its users cannot change that setting.
+/// A function that returns a front end's name for a setting, or `None` if its users cannot change that setting.
 pub(crate) type Wording = fn(Setting) -> Option<String>;
 
 /// Names a setting as the Rust library does.

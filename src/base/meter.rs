@@ -28,7 +28,7 @@ const PHASES: usize = Phase::HaloWait as usize + 1;
 pub(crate) struct Meter {
     /// The time in each phase, summed over the threads that are at work now.
     nanoseconds: [AtomicI64; PHASES],
-    /// The time in each phase before those started, as that of an average thread.
+    /// The time in each phase before the present threads started, as that of an average thread.
     seconds: Mutex<[f64; PHASES]>,
     pub bytes_read: AtomicU64,
     pub bytes_written: AtomicU64,
@@ -65,7 +65,7 @@ impl Meter {
         self.nanoseconds[Phase::Decode as usize].fetch_sub(time.as_nanos() as i64, Relaxed);
     }
 
-    /// Does work that is shared by some threads, so that their times are averaged rather than added.
+    /// Runs `work`, which `threads` threads share, so that their times are averaged rather than added.
     pub fn on_threads<T>(&self, threads: usize, work: impl FnOnce() -> T) -> T {
         self.collect_times(1);
         let result = work();
@@ -103,7 +103,7 @@ impl Usage {
         self.seconds[phase as usize]
     }
 
-    /// Adds the usage of one of some ranks that worked side by side, whose times are averaged.
+    /// Adds the usage of one of `ranks` ranks that worked side by side. Their times are averaged.
     #[cfg(feature = "mpi")]
     pub fn add_rank(&mut self, rank: &Usage, ranks: usize) {
         self.bytes_read += rank.bytes_read;

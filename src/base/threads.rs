@@ -19,7 +19,7 @@ pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<
     Builder::new().name(name.into()).spawn(work).within("cannot start a thread")
 }
 
-/// Calls a function if its thread panics, as a caller's own codec might.
+/// A guard that calls a function if its thread panics, as a caller's own codec might.
 struct OnPanic<F: Fn()>(F);
 
 impl<F: Fn()> Drop for OnPanic<F> {

@@ -53,13 +53,13 @@ impl Run {
         }
     }
 
-    /// Returns how far to go, from the input's own generation.
+    /// Sets the number of generations to advance, counted from the input's own generation.
     pub fn generations(mut self, generations: u64) -> Self {
         self.goal.generations = generations;
         self
     }
 
-    /// Returns where the result goes.
+    /// Sets where the result goes.
     pub fn output(mut self, output: Output) -> Self {
         self.files.output = Some(output);
         self
@@ -91,39 +91,40 @@ impl Run {
         self
     }
 
-    /// Returns the generations in each pass. Every pass then reads and writes storage. By default a cost model
+    /// Sets the number of generations in each pass. Every pass then reads and writes storage. By default a cost model
     /// chooses, and a small board stays in memory.
     pub fn k(mut self, k: u64) -> Self {
         self.settings.k = Some(k);
         self
     }
 
-    /// By default the engine is chosen from the input and the request.
+    /// Sets the engine. By default it is chosen from the input and the request.
     pub fn engine(mut self, engine: Engine) -> Self {
         self.settings.engine = Some(engine);
         self
     }
 
-    /// Returns the threads that compute. By default there is one for each core, or fewer if the work is small or the memory short.
+    /// Sets the number of threads that compute. By default there is one for each core, or fewer if the work is small
+    /// or the memory short.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.resources.threads = Threads::Exactly(threads);
         self
     }
 
-    /// Returns the bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
+    /// Sets the bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
     /// uses at most three quarters of the limit that its cgroup sets.
     pub fn memory(mut self, memory: u64) -> Self {
         self.settings.set_memory(memory);
         self
     }
 
-    /// Returns the instruction set that steps the cells. The default is the fastest.
+    /// Sets the instruction set that steps the cells. The default is the fastest.
     pub fn kernel(mut self, kernel: Kernel) -> Self {
         self.settings.resources.kernel = kernel;
         self
     }
 
-    /// Returns how boards are read and written.
+    /// Sets how boards are read and written.
     pub fn io(mut self, io: IoMethod) -> Self {
         self.settings.io = io;
         self
@@ -142,21 +143,21 @@ impl Run {
         self
     }
 
-    /// Returns the folder for boards between passes. By default they go beside the output, or failing that in a
+    /// Sets the folder for boards between passes. By default they go beside the output, or failing that in a
     /// temporary folder on a disk.
     pub fn scratch(mut self, folder: impl Into<PathBuf>) -> Self {
         self.settings.scratch.folder = Some(folder.into());
         self
     }
 
-    /// Returns the codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
+    /// Sets the codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
     pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
         self.settings.scratch.codec = Arc::new(codec);
         self
     }
 
-    /// Returns how often a run that writes a file saves its progress. The default is a minute. With `None` it
-    /// never does, even when it is cancelled. An interval is refused for a run that can have no checkpoints: one that
+    /// Sets how often a run that writes a file saves its progress. The default is a minute. With `None` it never
+    /// does, even when it is cancelled. An interval is refused for a run that can have no checkpoints: one that
     /// writes no file, or that reads or writes a pipe.
     pub fn checkpoint_every(mut self, interval: Option<Duration>) -> Self {
         self.files.checkpoint_every = interval;
@@ -177,14 +178,14 @@ impl Run {
         self
     }
 
-    /// Returns the command that errors offer to someone who finds this run unfinished.
+    /// Sets the command that errors offer to someone who finds this run unfinished.
     pub fn resume_command(mut self, command: impl Into<String>) -> Self {
         self.files.resume_command = Some(command.into());
         self
     }
 
-    /// Saves a snapshot at each multiple of this many generations, named like the output with the
-    /// generation before its extension.
+    /// Saves a snapshot at each multiple of `generations`. It is named like the output with the generation before its
+    /// extension.
     pub fn keep_every(mut self, generations: u64) -> Self {
         self.goal.snapshot_every = Some(generations);
         self
@@ -213,7 +214,7 @@ impl Run {
         self
     }
 
-    /// Counts only the first generation, the last, and the multiples of this.
+    /// Limits the statistics to the first generation, the last, and the multiples of `generations`.
     pub fn stats_every(mut self, generations: u64) -> Self {
         self.goal.count_every = generations;
         self
@@ -254,7 +255,7 @@ impl Run {
         self
     }
 
-    /// Has the run's notes name settings as a front end does.
+    /// Sets the names that the run's notes give to settings.
     #[cfg(any(feature = "cli", feature = "python"))]
     pub(crate) fn wording(mut self, wording: crate::base::message::Wording) -> Self {
         self.settings.wording = wording;
@@ -272,8 +273,8 @@ impl Run {
         self.files.check(&self.input, &self.goal)
     }
 
-    /// Does what [`check`](Self::check) does, for some `work` other than executing the run. Of the settings that say how far
-    /// to go and what to write, it refuses every one that is not `obeyed`.
+    /// Checks the settings for `work` other than executing the run. Of the settings that say how far to go and what
+    /// to write, it refuses every one that is not `obeyed`.
     pub(crate) fn check_only(&self, work: &str, obeyed: &[Setting]) -> Result<()> {
         let Self { goal, files, settings, .. } = self;
         let given = [

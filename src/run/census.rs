@@ -12,7 +12,7 @@ use crate::run::engine::{Goal, WorkLog};
 use crate::step::pass::{Measures, Workspace};
 use crate::store::board::{Board, Context, OnProgress};
 
-/// A pattern whose sides are no longer than this is made dense, so that threads can share it.
+/// The longest side up to which a pattern is made dense, so that threads can share it.
 const LARGEST_MADE_DENSE: u64 = 1 << 14;
 
 impl Run {
@@ -30,7 +30,7 @@ impl Run {
     /// ```
     ///
     /// # Errors
-    /// As for [`execute`](Self::execute), or if the rule has B0, or the run has an output or statistics.
+    /// If [`execute`](Self::execute) would fail, the rule has B0, or the run has an output or statistics.
     pub fn census(&self, max_period: u64) -> Result<Census> {
         self.take_census(max_period).map_err(|error| self.settings.explain(error))
     }

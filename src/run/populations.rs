@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 
 pub(super) struct PopulationWriter {
     pub file: Option<Arc<StatsFile>>,
-    /// If they go to standard output instead, the flag that ends a wait for its reader.
+    /// The flag that ends a wait for the reader, if the statistics go to standard output.
     pub pipe: Option<Arc<AtomicBool>>,
     pub has_changes: bool,
     /// The input. Its generation has the first line, and density is measured against its area.

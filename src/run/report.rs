@@ -58,9 +58,9 @@ pub struct Report {
     /// The kernel that was used.
     #[serde(with = "as_text")]
     pub kernel: Kernel,
-    /// Bytes read from files and pipes.
+    /// The number of bytes read from files and pipes.
     pub bytes_read: u64,
-    /// Bytes written to files and pipes.
+    /// The number of bytes written to files and pipes.
     pub bytes_written: u64,
     /// The time on the clock.
     pub seconds: f64,

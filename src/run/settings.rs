@@ -22,7 +22,8 @@ const MOST_THREADS: usize = 4096;
 
 const USUAL_MEMORY: u64 = 1 << 30;
 
-/// As much of some memory as leaves a quarter of any cgroup's limit, for the program and for pages on their way to disk.
+/// Returns the bytes that were `asked` for, or three quarters of a cgroup's limit if that is less. The last quarter
+/// is for the program, and for pages on their way to disk.
 fn usable_memory(asked: u64) -> u64 {
     cgroup_memory_limit().map_or(asked, |limit| asked.min(limit - limit / 4))
 }
@@ -35,7 +36,7 @@ pub(crate) struct Settings {
     /// The bytes that the user allows, which may be more than this process can have.
     pub memory_asked: u64,
     pub io: IoMethod,
-    /// Bytes a second, read and written together.
+    /// The most bytes a second that may be read and written together.
     pub io_limit: Option<u64>,
     /// Whether every board is synced, and dropped from the page cache after use.
     pub is_cold: bool,

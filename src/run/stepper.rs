@@ -29,7 +29,7 @@ use std::sync::Arc;
 pub struct Stepper {
     settings: Settings,
     workspace: Workspace,
-    /// The size is that of the cells, which the caller may replace.
+    /// The facts of the board. Its size is out of date if the caller has replaced the cells.
     info: BoardInfo,
     cells: Cells,
     notes: Vec<String>,
@@ -50,10 +50,10 @@ impl Stepper {
         Ok(Self { notes: first.notes.worded(settings.wording), settings, workspace, info, cells })
     }
 
-    /// Goes on by some generations.
+    /// Advances the board by `generations`.
     ///
     /// # Errors
-    /// If it is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
+    /// If the run is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
         let info = BoardInfo { size: self.cells.size(), ..self.info };
         let from = Board::dense(info, Arc::new(self.cells.clone()));
@@ -67,12 +67,12 @@ impl Stepper {
         &self.cells
     }
 
-    /// Returns the same, to change or replace.
+    /// Returns the cells, to change or replace.
     pub fn cells_mut(&mut self) -> &mut Cells {
         &mut self.cells
     }
 
-    /// Returns what was left out of the input, or guessed.
+    /// Returns the notes on what was left out of the input, or guessed.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

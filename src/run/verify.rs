@@ -45,7 +45,7 @@ impl Run {
         self.verification().map(|found| found.damage)
     }
 
-    /// Does what [`verify`](Self::verify) does, and returns all that it finds.
+    /// Verifies the input, and returns the notes and the header as well as the damage.
     pub(crate) fn verification(&self) -> Result<Verification> {
         self.check_only("verifying a board", &[])?;
         let mut input = self.input.clone().even_if_short();

@@ -2,7 +2,7 @@
 
 use memmap2::{MmapMut, MmapOptions};
 
-/// Zeroed memory that costs nothing until it is touched. It is in huge pages where the system has them, which
+/// Maps zeroed memory that costs nothing until it is touched. It is in huge pages where the system has them, which
 /// save page faults and address translations.
 pub(crate) fn map_pages(options: &MmapOptions) -> std::io::Result<MmapMut> {
     let map = options.map_anon()?;

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// x grows to the right and y downward. Its arithmetic saturates, far beyond any limit on a board.
+/// The place of a cell, where x grows to the right and y downward. Its arithmetic saturates, far beyond any limit on
+/// a board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "[i64; 2]", into = "[i64; 2]")]
 pub(crate) struct Point {

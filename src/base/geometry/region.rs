@@ -41,7 +41,7 @@ impl Region {
         self.y..self.y.saturating_add_unsigned(self.size.height)
     }
 
-    /// With a margin on every side.
+    /// Returns the region with `margin` more cells on every side.
     pub(crate) fn padded(self, margin: u64) -> Self {
         let pad = |span: Range<i64>| {
             span.start.saturating_sub_unsigned(margin)..span.end.saturating_add_unsigned(margin)
@@ -61,12 +61,12 @@ impl Region {
         Point::new(self.x, self.y)
     }
 
-    /// In coordinates whose (0, 0) is at `origin`.
+    /// Returns the region in coordinates whose (0, 0) is at `origin`.
     pub(crate) fn relative_to(self, origin: Point) -> Self {
         Self::at(self.corner().minus(origin), self.size)
     }
 
-    /// Returns the inverse of [`Region::relative_to`].
+    /// Moves the region by `offset`, which undoes [`Region::relative_to`].
     pub(crate) fn moved_by(self, offset: Point) -> Self {
         Self::at(self.corner().plus(offset), self.size)
     }

@@ -15,9 +15,9 @@ use std::str::FromStr;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Size {
-    /// Columns.
+    /// The number of columns.
     pub width: u64,
-    /// Rows.
+    /// The number of rows.
     pub height: u64,
 }
 
@@ -26,7 +26,7 @@ impl Size {
     pub(crate) const LONGEST_SIDE: u64 = 1 << 48;
     const MOST_CELLS: u128 = 1 << 60;
 
-    /// `width` columns by `height` rows.
+    /// Creates a size of `width` columns by `height` rows.
     pub const fn new(width: u64, height: u64) -> Self {
         Self { width, height }
     }
@@ -40,12 +40,12 @@ impl Size {
         self.cells() == 0
     }
 
-    /// Bytes in one row of whole words.
+    /// Returns the number of bytes in one row of whole words.
     pub(crate) fn row_bytes(self) -> u64 {
         self.width.div_ceil(64) * 8
     }
 
-    /// Bytes in the whole board, as rows of whole words.
+    /// Returns the number of bytes in the whole board, as rows of whole words.
     pub(crate) fn packed_bytes(self) -> u64 {
         self.row_bytes().saturating_mul(self.height)
     }

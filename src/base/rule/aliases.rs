@@ -2,7 +2,7 @@
 //!
 //! The definitions are those of Chris Rowett's LifeViewer, which shows LifeWiki's patterns.
 
-/// Each name is in small letters, without spaces or marks.
+/// The names and their rules. Each name is in small letters, without spaces or marks.
 #[rustfmt::skip]
 pub(super) const ALIASES: &[(&str, &str)] = &[
     ("life", "B3/S23"), ("conway", "B3/S23"), ("conwayslife", "B3/S23"), ("conwaysgameoflife", "B3/S23"),

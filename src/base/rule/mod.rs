@@ -8,7 +8,7 @@ mod parse;
 /// The centre cell's bit in a neighbourhood.
 pub(crate) const CENTRE: usize = 0b000_010_000;
 
-/// What a cell becomes, given itself and its eight neighbours.
+/// A rule: the next state of a cell, given its own state and those of its eight neighbours.
 ///
 /// It is read from B/S notation in any spelling, with `V`, `H` or isotropic letters, from `MAP`, from
 /// 512 of `#` and `.`, or from a common name. Rules that behave alike are equal and print alike.
@@ -35,7 +35,7 @@ impl Rule {
         Rule(table)
     };
 
-    /// From the next state of each neighbourhood, lowest bit first.
+    /// Creates a rule from the next state of each neighbourhood, lowest bit first.
     pub(crate) fn from_table(table: [u64; 8]) -> Self {
         Self(table)
     }
@@ -49,7 +49,7 @@ impl Rule {
         self.0[cells / 64] >> (cells % 64) & 1 == 1
     }
 
-    /// Returns what a uniform background becomes after some generations.
+    /// Returns what a uniform background becomes after `generations`.
     pub(crate) fn background_after(&self, alive: bool, generations: u64) -> bool {
         // With two states it repeats, with a period of one or two, from its first step.
         let steps = if generations == 0 { 0 } else { 2 - generations % 2 };

@@ -27,7 +27,8 @@ fn by_counts(rule: &Rule, neighbourhood: Neighbourhood, suffix: &str) -> Option<
     Some(format!("B{birth}/S{survival}{suffix}"))
 }
 
-/// One half of an isotropic rule. Each count lists the letters it has or lacks, whichever is shorter.
+/// Names the birth or the survival half of an isotropic rule. Each count lists the letters it has or lacks, whichever
+/// is shorter.
 fn by_letters(rule: &Rule, centre: usize) -> String {
     let mut half = String::new();
     for (count, digit) in ('0'..='8').enumerate() {

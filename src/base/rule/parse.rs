@@ -10,7 +10,7 @@ use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;
 use std::str::FromStr;
 
-/// How the names of well-known rules with more than two states begin.
+/// The beginnings of the names of well-known rules that have more than two states.
 #[rustfmt::skip]
 const MANY_STATES: [&str; 18] = [
     "briansbrain", "starwars", "wireworld", "lifehistory", "lifesuper", "jvn", "nobili", "hutton", "langton",
@@ -135,7 +135,7 @@ struct CountsParser<'a> {
     neighbourhood: Neighbourhood,
 }
 
-/// For each count, the letters that it includes.
+/// The letters that a birth or survival condition includes, for each count of neighbours.
 type Half = [String; 9];
 
 impl<'a> CountsParser<'a> {

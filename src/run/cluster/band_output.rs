@@ -22,8 +22,8 @@ enum BandFile {
     Own { path: PathBuf, is_synced: bool },
     /// The shared file, in which the band has a known place.
     Shared,
-    /// Blocks that vary in length have no place in the shared file until every rank knows its total, so they
-    /// go to a file of the rank's own first.
+    /// A file of the rank's own, for blocks that vary in length. They have no place in the shared file until every
+    /// rank knows its total.
     Staged { staging: PathBuf, shared: PathBuf, container: Container, top: u64 },
 }
 
@@ -43,7 +43,7 @@ impl BandOutput {
         Ok(Self { sink, first_row: top, file: BandFile::Own { path, is_synced } })
     }
 
-    /// Starts some rows of a file that rank 0 has made.
+    /// Starts writing `rows` of a file that rank 0 has made.
     pub fn shared(
         container: Container,
         rows: Range<u64>,

@@ -17,12 +17,12 @@ pub(super) struct Bands {
 }
 
 impl Bands {
-    /// Bands end at multiples of this, and so do the blocks of every file that ranks write.
+    /// Returns the rows at whose multiples bands end. So do the blocks of every file that ranks write.
     pub fn unit(self) -> u64 {
         rows_within(self.size.height / (32 * self.ranks), 1).min(4096)
     }
 
-    /// It is empty where there are more ranks than rows.
+    /// Returns the rows of a rank's band. It may be empty if there are more ranks than rows.
     pub fn of(self, rank: u64) -> Range<u64> {
         let units = u128::from(self.size.height.div_ceil(self.unit()));
         let edge = |rank: u64| {
@@ -101,7 +101,7 @@ pub(super) struct PartialBoard {
     pieces: Vec<(u64, Arc<dyn RowSource>)>,
 }
 
-/// For each piece: its first row, the rows that are wanted of it, and its reader.
+/// A reader of a [`PartialBoard`]. For each piece it has the first row, the rows that are wanted, and a reader.
 struct PieceReaders<'a>(Vec<(u64, Range<u64>, Box<dyn RowReader + 'a>)>);
 
 impl RowSource for PartialBoard {

@@ -49,7 +49,7 @@ impl RankExecutor<'_, '_> {
         )
     }
 
-    /// Returns a pass over the board, whose rows go nowhere.
+    /// Describes a pass over the board whose rows go nowhere.
     fn request(&self, board: BoardInfo, k: u64, measures: Measures) -> PassRequest {
         let from =
             if let BoardLocation::Bands { slot, .. } = self.recovery.location { Some(slot) } else { None };

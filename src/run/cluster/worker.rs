@@ -21,10 +21,10 @@ pub(super) struct Worker<'a> {
     run: &'a Run,
     comm: &'a Comm,
     context: Context,
-    /// It is opened once, so that a pass that is made again reads the same file.
+    /// The input. It is opened once, so that a pass that is made again reads the same file.
     input: Option<Board>,
     scratch: ScratchBoards,
-    /// Where its part of a compressed output waits.
+    /// The file in which the rank's part of a compressed output waits.
     staging: PathBuf,
     workspace: Workspace,
     halos_sent: u64,
@@ -48,7 +48,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Returns the whole life of every rank but the first.
+    /// Runs each pass that rank 0 asks for, until there are no more. Every rank but the first does only this.
     pub fn follow(run: &'a Run, comm: &'a Comm) -> Result<()> {
         let Introduction { main_output, made_by } = comm.share(None)?;
         let main_output = main_output.map(PathBuf::from);
@@ -73,7 +73,7 @@ impl<'a> Worker<'a> {
         })
     }
 
-    /// Returns the work of some generations, shared among all the ranks.
+    /// Returns the work of `generations`, shared among all the ranks.
     pub fn workload(&self, board: BoardInfo, generations: u64) -> Workload {
         let alone = self.run.settings.workload(board, &self.run.goal);
         Workload { generations, ranks: self.comm.ranks(), may_reside: false, ..alone }
@@ -107,7 +107,8 @@ impl<'a> Worker<'a> {
         self.add_up(request, &tally)
     }
 
-    /// Returns the input holds every halo. After the first pass they come from the other ranks.
+    /// Opens the rank's band with its halos. The input holds every halo, and after the first pass they come from the
+    /// other ranks.
     fn open_source(&mut self, request: &PassRequest, bands: Bands) -> Result<Arc<dyn RowSource>> {
         let rows_of = |board: Board, expected: BoardInfo, name: String| {
             if board.info != expected {

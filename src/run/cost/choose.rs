@@ -14,7 +14,7 @@ const DEEPEST_CRAMPED: u64 = 256;
 /// The factor by which the activity must change before k is chosen again.
 const ACTIVITY_TOLERANCE: f64 = 4.0 / 3.0;
 
-/// Chooses k for each pass of a run. Runs, ranks, plans and the viewer all choose through this.
+/// The chooser of k for each pass of a run. Runs, ranks, plans and the viewer all choose through this.
 ///
 /// It uses typical rates, so that it measures nothing and always chooses alike. It keeps its last choice until the board
 /// or its activity changes, since choosing lays out many passes.

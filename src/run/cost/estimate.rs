@@ -1,6 +1,6 @@
 //! What the model predicts.
 
-/// What a run would take with one k.
+/// The time, memory and disk that a run would take with one k.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -16,15 +16,15 @@ pub struct Estimate {
     pub fits_memory: bool,
     /// The most bytes on disk at once, beside the input.
     pub disk: f64,
-    /// Bytes read and written, in all.
+    /// The number of bytes that are read and written, in all.
     pub io_bytes: f64,
-    /// Bytes that each rank sends to its neighbours, in all.
+    /// The number of bytes that each rank sends to its neighbours, in all.
     pub halo_bytes: f64,
     /// The cells stepped for each that is wanted.
     pub redundancy: f64,
     /// The time that computing would take alone.
     pub compute_seconds: f64,
-    /// The part of that which the generations take, and not the passes.
+    /// The part of `compute_seconds` that stepping takes, as against moving rows in and out of passes.
     pub stepping_seconds: f64,
     /// The time that reading and writing would take alone.
     pub io_seconds: f64,
@@ -32,7 +32,7 @@ pub struct Estimate {
     pub network_seconds: f64,
     /// The time that the run would take.
     pub seconds: f64,
-    /// Whether it may take much less, as when nothing is known of what could be skipped.
+    /// Whether the run may take much less time, as when nothing is known of what could be skipped.
     pub is_upper_bound: bool,
 }
 
@@ -43,7 +43,7 @@ impl Estimate {
         self.io_seconds.max(self.compute_seconds - self.stepping_seconds)
     }
 
-    /// That of some passes, followed by others.
+    /// Returns the estimate of these passes followed by the `later` ones.
     pub(crate) fn then(self, later: Self) -> Self {
         Self {
             k: self.k.max(later.k),

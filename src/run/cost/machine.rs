@@ -7,13 +7,13 @@ use crate::step::kernel::{CompiledRule, Kernel};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Machine {
-    /// Cell updates a second, on one thread, deep inside a pass.
+    /// The cell updates a second, on one thread, deep inside a pass.
     pub updates_per_second: f64,
-    /// Cells a second that one thread takes into and out of a pass: decoding, transposing and encoding.
+    /// The cells a second that one thread takes into and out of a pass: decoding, transposing and encoding.
     pub cells_per_second: f64,
-    /// Bytes a second from the disk.
+    /// The bytes a second that are read from the disk.
     pub read_rate: f64,
-    /// Bytes a second to the disk, synced.
+    /// The bytes a second that are written to the disk and synced.
     pub write_rate: f64,
     /// The processor's time that it takes to move a byte to or from a file, and to free it afterwards.
     pub(crate) byte_seconds: f64,
@@ -24,7 +24,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Typical rates, for choosing k without stopping to measure. The choice is not sensitive to them.
+    /// Returns typical rates, for choosing k without stopping to measure. The choice is not sensitive to them.
     pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
         let life = kernel.typical_rate();
         Self {
@@ -38,7 +38,7 @@ impl Machine {
         }
     }
 
-    /// Returns the time that moving some bytes to and from the disk takes.
+    /// Returns the seconds that the disk takes to deliver `read` bytes and store `written` bytes.
     pub(crate) fn disk_seconds(&self, read: f64, written: f64) -> f64 {
         read / self.read_rate + written / self.write_rate
     }

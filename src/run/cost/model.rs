@@ -18,7 +18,7 @@ const PASS_SECONDS: f64 = 60e-6;
 /// The share of the shorter of I/O and compute that the longer does not hide.
 const UNHIDDEN: f64 = 0.1;
 
-/// About this much of a board is read before any is stepped, or written after all is.
+/// The bytes of a board that are read before any is stepped, or written after all is, roughly.
 const UNHIDDEN_BYTES: f64 = 6e6;
 
 /// The time that it takes to find that a row has nothing to step, for each generation. It shows on narrow boards.
@@ -43,10 +43,10 @@ pub(crate) struct Workload {
     pub coding_seconds: f64,
     /// Whether boards are read from the page cache, and not from the disk.
     pub is_cached: bool,
-    /// Bytes a second, read and written together.
+    /// The most bytes a second that may be read and written together.
     pub io_limit: Option<u64>,
     pub ranks: u64,
-    /// Bytes a second between two ranks.
+    /// The bytes a second between two ranks.
     pub network: f64,
 }
 
@@ -59,13 +59,13 @@ pub(crate) struct BitsPerCell {
 }
 
 impl BitsPerCell {
-    /// Returns a compressed board is taken not to shrink.
+    /// Returns the bits that a cell takes in `codec`. A compressed board is taken not to shrink.
     pub fn of(codec: &dyn RowCodec) -> f64 {
         codec.row_bytes(64).map_or(1.0, |bytes| bytes as f64 / 8.0)
     }
 }
 
-/// Returns the time that a pass on so many threads takes, whatever its size.
+/// Returns the seconds that a pass on `threads` threads takes, whatever its size.
 pub(crate) fn pass_seconds(threads: f64) -> f64 {
     if threads > 1.0 { PASS_SECONDS + SHARING_SECONDS } else { PASS_SECONDS }
 }
@@ -134,7 +134,7 @@ impl Workload {
         PassSpec { activity: self.activity, ..frame.pass(k, resources) }
     }
 
-    /// Leaves out the memory, since that takes far longer to work out than the rest.
+    /// Estimates the run with one k. The memory is left out, since that takes far longer to work out than the rest.
     pub fn estimate(&self, machine: &Machine, k: u64) -> Estimate {
         let passes = self.generations.div_ceil(k.max(1)).max(1);
         let frame = self.frame(k);
@@ -197,7 +197,7 @@ impl Workload {
         ((self.share_of_sweep() + looking) * all + finding * passes as f64).min(all)
     }
 
-    /// Returns the time that moving some bytes takes, under any cap on their rate.
+    /// Returns the seconds that it takes to read `read` bytes and write `written` bytes, under any cap on their rate.
     pub fn io_seconds(&self, machine: &Machine, read: f64, written: f64) -> f64 {
         let capped = self.io_limit.map_or(0.0, |limit| (read + written) / limit as f64);
         capped.max(machine.disk_seconds(if self.is_cached { 0.0 } else { read }, written))

@@ -10,10 +10,10 @@ use crate::run::cost::Machine;
 use crate::step::kernel::Kernel;
 use crate::store::board::{Board, BoardCells, BoardInfo};
 
-/// HashLife always gets this many seconds.
+/// The shortest trial of HashLife, in seconds.
 const LEAST_TRIAL: f64 = 0.05;
 
-/// Streaming is no way out of a trial of HashLife if it would take more seconds than these.
+/// The most seconds that streaming may take, if it is to be the way out of a trial of HashLife.
 const LONGEST_FALLBACK: f64 = 86400.0;
 
 /// The method that steps the cells. Both give the same ones.
@@ -33,7 +33,7 @@ fn unknown_engine(text: &str) -> Error {
 
 pub(crate) enum Choice {
     Stream,
-    /// With a budget in typical seconds, if streaming is to take over after that.
+    /// HashLife, with a budget in typical seconds if streaming is to take over after that.
     HashLife {
         budget: Option<f64>,
     },
@@ -42,7 +42,7 @@ pub(crate) enum Choice {
 /// Returns the engine for a board, given the one that the user asked for.
 ///
 /// # Errors
-/// If that one cannot do the work.
+/// If the engine that was asked for cannot do the work.
 pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Advance<'_>) -> Result<Choice> {
     let BoardInfo { edges, rule, background, .. } = board.info;
     let flashes = (0..2)
@@ -64,7 +64,7 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
     }
 }
 
-/// Says why HashLife cannot take a board to a goal, if it cannot.
+/// Returns why HashLife cannot take a board to a goal, if it cannot.
 pub(crate) fn hashlife_obstacle(info: &BoardInfo, goal: &Goal) -> Option<Message> {
     Some(if info.edges != Edges::Grow {
         say!["runs only on the infinite plane, not with " (info.edges) " edges"]
@@ -120,10 +120,10 @@ fn is_long(size: Size, generations: u64) -> bool {
     generations > size.width.max(size.height).saturating_mul(4).max(1 << 14)
 }
 
-/// Decides when a run that is streaming should try HashLife.
+/// The rule for when a run that is streaming should try HashLife.
 pub(crate) struct Handover<'a> {
     advance: &'a Advance<'a>,
-    /// No trial is made while more generations than these are left. There is none if the user chose the engine.
+    /// The most generations that may be left at the next trial. It is 0 if the user chose the engine.
     most_left: u64,
 }
 
@@ -151,8 +151,10 @@ impl<'a> Handover<'a> {
     }
 }
 
-/// Nobody can tell from a small pattern whether it will turn to chaos, which HashLife is worst at. So it gets
-/// only the time that streaming would take at most, unless it will have written something by then.
+/// Returns the seconds that HashLife may take before streaming takes over, if there is a limit.
+///
+/// Nobody can tell from a small pattern whether it will turn to chaos, which HashLife is worst at. So it gets only
+/// the time that streaming would take at most, unless it will have written something by then.
 fn trial_budget(info: &BoardInfo, generations: u64, goal: &Goal) -> Option<f64> {
     let updates = info.region().padded(generations / 2).size.cells() as f64 * generations as f64;
     let streaming = updates / Machine::typical(Kernel::best(), &info.rule).updates_per_second;

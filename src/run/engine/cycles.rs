@@ -13,12 +13,13 @@ pub(super) const BYTES_PER_GENERATION: u64 = 48;
 pub(super) enum Sighting {
     Nothing,
     Period(u64),
-    /// The sample is as it was in this generation, so the board may be. The state is now that for watching every cell
-    /// from there.
+    /// The sample is as it was in the given generation, so the board may be too. The state is now set to watch every
+    /// cell from there.
     Maybe(u64),
 }
 
-/// Takes in a run's generations, one after another, and looks each up among those that its state remembers.
+/// A detector of repeats. It takes in a run's generations in order, and looks each up among those that the state
+/// remembers.
 pub(super) struct CycleFinder {
     longest_period: u64,
     /// The low 32 bits of each remembered generation, by its fingerprint. Entries are never removed: one that the state
@@ -26,7 +27,7 @@ pub(super) struct CycleFinder {
     index: HashTable<u32>,
 }
 
-/// Some fingerprints, of which the newest is that of the generation before `end`.
+/// A list of fingerprints, of which the newest is that of the generation before `end`.
 #[derive(Clone, Copy)]
 struct Remembered<'a> {
     fingerprints: &'a Fingerprints,
@@ -34,7 +35,7 @@ struct Remembered<'a> {
 }
 
 impl Remembered<'_> {
-    /// Returns the generation that has these low bits, and its fingerprint, if it is one of these.
+    /// Returns the generation that has these low bits, and its fingerprint, if the list has it.
     fn entry(self, low_bits: u32) -> Option<(u64, u64)> {
         let age = (self.end as u32).wrapping_sub(low_bits) as usize;
         let fingerprint = self.fingerprints.get(self.fingerprints.len().checked_sub(age)?)?;
@@ -93,7 +94,7 @@ impl CycleFinder {
         repeated.map_or(Sighting::Nothing, |then| Sighting::Period(generation - then))
     }
 
-    /// Returns the generation among some that has a fingerprint.
+    /// Returns the generation in `among` that has `fingerprint`.
     fn find(&self, among: Remembered<'_>, fingerprint: u64) -> Option<u64> {
         let mut entries = self.index.iter_hash(fingerprint).filter_map(|low_bits| among.entry(*low_bits));
         entries.find(|(_, own)| *own == fingerprint).map(|(generation, _)| generation)
@@ -103,7 +104,8 @@ impl CycleFinder {
         self.index.insert_unique(fingerprint, generation as u32, |_| unreachable!("the index has room"));
     }
 
-    /// Leaves room for half as many again, so that making indexes costs a constant time for each generation.
+    /// Makes the index again, with room for half as many more entries, so that making indexes costs a constant time
+    /// for each generation.
     fn make_index(&mut self, remembered: [Remembered<'_>; 2]) {
         let count: usize = remembered.iter().map(|list| list.fingerprints.len()).sum();
         // The old one goes first, so that there are never two.

@@ -21,7 +21,7 @@ use crate::store::board::{BoardInfo, light_cone};
 
 /// Why passes have stopped.
 pub(crate) enum Stop {
-    /// The last has given its rows to the result.
+    /// The last pass has given its rows to the result.
     Delivered(Outcome),
     /// The executor holds the last board.
     Held,
@@ -80,7 +80,7 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    /// Starts again from the latest board that is at hand and not after a generation.
+    /// Starts again from the latest board that is at hand and is not after `generation`.
     fn go_back(&mut self, position: &mut Position, generation: u64) {
         if generation < position.info.generation {
             self.executor.go_back_to_input();

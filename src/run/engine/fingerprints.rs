@@ -4,10 +4,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-/// Longer chunks make a copy of the list cheaper, and the first change to that copy dearer.
+/// The fingerprints in a chunk. Longer chunks make a copy of the list cheaper, and the first change to that copy
+/// dearer.
 const CHUNK: usize = 1024;
 
-/// A list with the oldest first. It is copied for every pass and may hold a million, so copies share their chunks.
+/// A list of fingerprints, with the oldest first. It is copied for every pass and may hold a million, so copies share
+/// their chunks.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fingerprints {
     chunks: VecDeque<Arc<[u64; CHUNK]>>,
@@ -39,13 +41,13 @@ impl Fingerprints {
         self.length += 1;
     }
 
-    /// Drops the newest, until there are at most `length`.
+    /// Drops the newest fingerprints, until there are at most `length`.
     pub(super) fn keep_oldest(&mut self, length: usize) {
         self.length = self.length.min(length);
         self.chunks.truncate((self.dropped + self.length).div_ceil(CHUNK));
     }
 
-    /// Drops the oldest, until there are at most `length`.
+    /// Drops the oldest fingerprints, until there are at most `length`.
     pub(super) fn keep_newest(&mut self, length: usize) {
         self.dropped += self.length.saturating_sub(length);
         self.length = self.length.min(length);

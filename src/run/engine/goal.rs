@@ -5,35 +5,36 @@ use crate::base::error::{Result, reject_if};
 use crate::base::geometry::{Edges, FURTHEST_REGION, Region};
 use crate::store::board::{Board, BoardInfo, Context};
 
-/// Each checkpoint holds a fingerprint for every generation of this.
+/// The longest period that can be watched for. Each checkpoint holds a fingerprint for every generation of it.
 const LONGEST_PERIOD: u64 = 1 << 20;
 
-/// It covers a glider's lap of a torus of 16,384, in step with a pulsar.
+/// The longest period that is watched for by default. It covers a glider's lap of a torus of 16,384, in step with a
+/// pulsar.
 pub(crate) const DEFAULT_PERIOD: u64 = 1 << 18;
 
 /// How far to advance a board, and what to look at on the way.
 #[derive(Clone, Copy)]
 pub(crate) struct Goal {
     pub generations: u64,
-    /// Only this part of the last board need be right.
+    /// The only part of the last board that need be right.
     pub region: Option<Region>,
     /// Whether the region is left on the infinite plane, and not given dead edges, once that has been decided.
     pub on_plane: Option<bool>,
-    /// The boards at the multiples of this are wanted too.
+    /// The generations between snapshots.
     pub snapshot_every: Option<u64>,
     /// Whether populations are wanted, at the first generation, the last, and the multiples of `count_every`.
     pub is_counted: bool,
     pub count_every: u64,
     /// Whether the cells that differ from the generation before are counted too.
     pub counts_changes: bool,
-    /// Stop when the whole board first repeats, with a period of at most this.
+    /// The longest period to watch for, if the run is to stop when the whole board first repeats.
     pub longest_period: Option<u64>,
-    /// Whether the user left that number to us.
+    /// Whether `longest_period` is the default, and not the user's choice.
     pub has_default_period: bool,
 }
 
 impl Goal {
-    /// Only the whole of the last board.
+    /// Creates the goal of the whole board after `generations`, with nothing measured on the way.
     pub fn after(generations: u64) -> Self {
         Self {
             generations,

@@ -11,7 +11,7 @@ use crate::step::hashlife::{Leap, Universe};
 use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
 
-/// Holds the board that HashLife starts from, and is given those that it comes to.
+/// The holder of the board that HashLife starts from, which is given the later boards too.
 pub(crate) trait BoardHolder: Executor {
     /// Returns the time between checkpoints, if there are any.
     fn checkpoint_interval(&self) -> Option<Duration>;

@@ -17,12 +17,12 @@ pub(crate) struct PlannedPass {
     /// The passes from this one on whose boards will be stored and read again, if k stays the same. If there
     /// are none, this one's rows are the result.
     pub stored_passes: u64,
-    /// Cells times generations, without halos or margins.
+    /// The cell updates: cells times generations, without halos or margins.
     pub cell_updates: f64,
 }
 
 impl PlannedPass {
-    /// Returns whether its rows are the result.
+    /// Returns whether the pass's rows are the result.
     pub fn is_last(&self) -> bool {
         self.stored_passes == 0
     }
@@ -41,7 +41,7 @@ impl PlannedPass {
         self.frame.after(self.k)
     }
 
-    /// Returns what is kept of that, given the bounding box that the pass found.
+    /// Returns the part of the frame that is kept after the pass, given the bounding box that the pass found.
     pub(super) fn kept(&self, bounds: Region) -> BoardInfo {
         match self.frame.edges {
             Edges::Grow if bounds.size.is_empty() => self.after().covering(Region::default()),

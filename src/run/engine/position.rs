@@ -18,7 +18,7 @@ pub(crate) struct Position {
 }
 
 impl Position {
-    /// Before the first of some generations.
+    /// Creates the position at the start of a run of `generations`.
     pub fn first(info: BoardInfo, generations: u64) -> Result<Self> {
         let end = info.generation.checked_add(generations);
         let end =

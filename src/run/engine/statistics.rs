@@ -9,7 +9,8 @@ use crate::base::geometry::{Edges, Point};
 use crate::step::pass::{Measures, Tally};
 use crate::store::board::BoardInfo;
 
-/// Watching this many generations costs about as much as one more pass.
+/// The fewest generations that are worth a pass with no watch. Watching them would cost about as much as one more
+/// pass.
 const LEAST_UNWATCHED: u64 = 1024;
 
 /// The counts of one generation, as [`Run::on_population`](crate::Run::on_population) gives them.
@@ -27,18 +28,18 @@ pub struct Population {
 
 /// What a pass has shown.
 pub(super) enum Absorbed {
-    /// Those to record.
+    /// The populations to record.
     Populations(Vec<Population>),
     /// The sample has repeated, so the board may have, from this generation on. The pass counts for nothing.
     MayRepeat { from: u64 },
 }
 
-/// Decides what a pass measures, and makes sense of the result.
+/// The part of a run that decides what each pass measures, and makes sense of the result.
 pub(crate) struct Statistics<'a> {
     pub goal: &'a Goal,
-    /// That of the input, which is always counted.
+    /// The input's generation, which is always counted.
     pub first_generation: u64,
-    /// Is given each counted generation once, in order.
+    /// The callback that is given each counted generation once, in order.
     pub on_populations: &'a dyn Fn(&[Population]) -> Result<()>,
 }
 
@@ -127,7 +128,7 @@ impl Statistics<'_> {
         Absorbed::Populations(populations)
     }
 
-    /// Hands on those of some populations that have not been recorded yet.
+    /// Hands on each of `populations` that has not been recorded yet.
     pub fn record(&self, state: &mut StatsState, populations: &[Population]) -> Result<()> {
         let old = populations.partition_point(|population| Some(population.generation) <= state.recorded);
         let Some(last) = populations[old..].last() else { return Ok(()) };

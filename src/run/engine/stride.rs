@@ -6,19 +6,19 @@ use std::time::Duration;
 /// The work of a leap that is short enough to lose, in typical seconds.
 const SHORT: f64 = 1.0;
 
-/// A leap that costs less than this many times the work of half as long a one is worth doubling again.
+/// The most that doubling a leap may multiply its work by, if it is to be doubled again.
 const GAINFUL: f64 = 1.5;
 
-/// A leap that costs this many times the last is given up, since the pattern has changed its ways.
+/// The multiple of the last leap's work at which a leap is given up, since the pattern has changed its ways.
 const SURPRISE: f64 = 8.0;
 
-/// Leaps are kept at least this share of the way that has been come, which bounds what short leaps can waste.
+/// The divisor of the generations so far that gives the shortest leap, which bounds what short leaps can waste.
 const LEAST_SHARE: u64 = 16;
 
 /// The longest leap to try. It starts without a limit, so that a quick run is not slowed at all. After a leap has taken
 /// too long it falls to one generation, and then doubles for as long as leaps are short or doubling pays.
 pub(super) struct Stride {
-    /// A power of two.
+    /// The generations in the next leap, which is a power of two.
     generations: u64,
     /// The work, in typical seconds, below which a leap is short.
     short: f64,
@@ -30,7 +30,7 @@ pub(super) struct Stride {
 }
 
 impl Stride {
-    /// For a run with this time between its checkpoints, if it has any.
+    /// Creates the stride of a run that has `interval` between its checkpoints, if it has any.
     pub fn new(interval: Option<Duration>) -> Self {
         let short = interval.map_or(f64::INFINITY, |interval| interval.as_secs_f64().clamp(1e-3, SHORT));
         Self { generations: 1 << 63, short, patience: short, last_work: 0.0, work_of_half: 0.0 }

@@ -13,7 +13,7 @@ pub struct Progress {
     pub generation: u64,
     /// The share of the work that is done, from 0 to 1, counting that of runs that were resumed.
     pub fraction: f64,
-    /// Cells times generations, done by this run.
+    /// The cell updates that this run has done: cells times generations.
     pub cell_updates: f64,
 }
 
@@ -21,10 +21,10 @@ pub(crate) type Listener<T> = Option<Arc<dyn Fn(T) + Send + Sync>>;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WorkTotals {
-    /// The passes that advanced the board.
+    /// The number of passes that advanced the board.
     pub passes: u64,
     pub deepest_k: u64,
-    /// Cells times generations, without halos.
+    /// The cell updates: cells times generations, without halos.
     pub cell_updates: f64,
     /// The cells that were stepped, times generations, halos included.
     pub cells_stepped: f64,
@@ -47,7 +47,7 @@ impl WorkLog {
         *lock(&self.totals)
     }
 
-    /// Tells of a pass that began at `first_row`, and has done `fraction` of what that left.
+    /// Tells the listener of a pass that began at `first_row`, and has done `fraction` of the rows from there.
     pub fn pass_has_done(&self, pass: &PlannedPass, first_row: u64, fraction: f64) {
         let ours = share_from(pass, first_row);
         let done = 1.0 - ours + ours * fraction;
@@ -65,7 +65,7 @@ impl WorkLog {
         totals.cell_updates += pass.cell_updates * share_from(pass, first_row);
     }
 
-    /// Tells of the reading of a board, if that is all that there is to do.
+    /// Tells the listener that `fraction` of the board has been read, if reading it is all that the run does.
     pub fn copy_has_done(&self, fraction: f64) {
         if let (Some(listener), 0) = (&self.listener, self.generations) {
             listener(Progress { generation: self.first_generation, fraction, cell_updates: 0.0 });
@@ -76,7 +76,7 @@ impl WorkLog {
         lock(&self.totals).used_hashlife = true;
     }
 
-    /// Tells the listener that the board is at `generation`, with some more generations and updates under way.
+    /// Tells the listener that the board is at `generation`, with `more_generations` and `more_updates` under way.
     pub(super) fn tell(&self, generation: u64, more_generations: f64, more_updates: f64) {
         let Some(listener) = &self.listener else { return };
         let done = (generation - self.first_generation) as f64 + more_generations;

@@ -10,7 +10,8 @@ use crate::store::storage::Storage;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// A run has one if a later run could find its files, and tell that they are its own.
+/// The writer of a run's checkpoints. A run has one if a later run could find its files, and tell that they are its
+/// own.
 pub(super) struct Checkpointer {
     path: PathBuf,
     request: RunIdentity,
@@ -22,7 +23,7 @@ pub(super) struct Checkpointer {
 }
 
 impl Checkpointer {
-    /// Nothing, for a run that writes no file.
+    /// Creates a checkpointer, or returns `None` for a run that writes no file.
     pub fn new(
         request: RunIdentity,
         files: &WorkingFiles,

@@ -15,16 +15,16 @@ use std::sync::Arc;
 /// The right to a run's outputs, and to the names of its working files.
 pub(super) struct Claim {
     pub files: Arc<WorkingFiles>,
-    /// One for each output, the main one first.
+    /// The lock on each output, with the main one first.
     locks: Vec<Lock>,
-    /// The working files beside them.
+    /// The working files beside the outputs.
     beside: Vec<PathBuf>,
     /// The scratch folder of an earlier run that is not being resumed.
     old_scratch: Option<WorkingFiles>,
 }
 
 impl Claim {
-    /// For work that writes only scratch boards, in a folder of its own.
+    /// Creates the claim for work that writes only scratch boards, in a folder of its own.
     pub fn transient(scratch: &ScratchOptions) -> Result<Self> {
         let files = Arc::new(WorkingFiles::new(None, scratch.folder.as_deref())?);
         Ok(Self { files, locks: Vec::new(), beside: Vec::new(), old_scratch: None })
@@ -113,7 +113,7 @@ impl Claim {
             .try_for_each(|path| storage.remove(&path))
     }
 
-    /// Returns the same, for good, after which the locks may go too.
+    /// Removes every working file durably, after which the locks may go too.
     pub fn end_work(&self, storage: &Storage) -> Result<()> {
         self.clear(storage)?;
         self.sync_folders(storage)?;

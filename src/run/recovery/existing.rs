@@ -47,7 +47,7 @@ fn read_if_made_by(
     }
 }
 
-/// Another of the files of a finished run that is not known to be as the run left it.
+/// Returns the first of a finished run's other files that is not known to be as the run left it.
 pub(super) fn first_lacking(
     publisher: &Publisher,
     outcome: &Outcome,
@@ -64,7 +64,7 @@ pub(super) fn first_lacking(
     }
 }
 
-/// Returns whether the last line of some statistics is that of an outcome.
+/// Returns whether the last line of a statistics file is that of `outcome`.
 fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
     const LONGEST_LINE: u64 = 1024;
     let file = InFile::open_unmetered(stats)?;

@@ -14,9 +14,9 @@ use std::sync::OnceLock;
 pub(crate) struct WorkingFiles {
     /// The output, or else the statistics. A run with neither cannot be resumed.
     pub main_output: Option<PathBuf>,
-    /// Where boards go between passes.
+    /// The folder for boards between passes.
     pub scratch: PathBuf,
-    /// For a run with no main output, made when it is first needed.
+    /// The folder of a run that has no main output, which is made when it is first needed.
     private: OnceLock<PrivateFolder>,
 }
 
@@ -41,7 +41,8 @@ impl WorkingFiles {
         Ok(self.private.get().map_or(&*self.scratch, PrivateFolder::path).join(name))
     }
 
-    /// Outputs in different folders may have one name and share a scratch folder.
+    /// Returns the start of the names of the run's scratch files. It has a hash of the output's folder, since outputs
+    /// in different folders may have one name and share a scratch folder.
     fn prefix(&self) -> Option<String> {
         let main_output = self.main_output.as_ref()?;
         let name = main_output.file_name().unwrap_or_default().to_string_lossy();
@@ -78,7 +79,7 @@ impl WorkingFiles {
         )
     }
 
-    /// Returns the files beside the main output that have such names.
+    /// Returns the files beside the main output that are named like those which ranks share.
     pub(super) fn shared(&self) -> Vec<PathBuf> {
         let Some(main_output) = &self.main_output else { return Vec::new() };
         let is_shared = |path: &PathBuf| {
@@ -127,7 +128,7 @@ pub(super) fn beside(outputs: &[&Path]) -> Vec<PathBuf> {
     of_main.into_iter().chain(outputs.iter().map(|output| partial(output))).collect()
 }
 
-/// Those, and the ones that go in other ways.
+/// Returns the paths from [`beside`], plus the locks and the mark of a run in place.
 pub(super) fn all_beside(outputs: &[&Path]) -> Vec<PathBuf> {
     let mut names = beside(outputs);
     names.extend(outputs.first().map(|main_output| half_advanced::marker(main_output)));
@@ -161,7 +162,8 @@ pub(super) fn not_as_saved(path: &Path) -> Error {
     Error::data(format!("{} is not the file that the checkpoint names", path.display()))
 }
 
-/// `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are equally long.
+/// Returns the name of a snapshot: `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are
+/// equally long.
 pub(super) fn snapshot_name(output: &Path, generation: u64, last: u64) -> PathBuf {
     let (stem, extension) = split_name(output);
     let digits = last.to_string().len().max(6);

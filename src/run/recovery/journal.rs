@@ -27,7 +27,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-/// Each segment costs a few syncs, and two or three exist at once.
+/// The most bytes in a segment. Each costs a few syncs, and two or three exist at once.
 const MOST_SEGMENT_BYTES: u64 = 64 << 20;
 
 /// The sink of a pass in place.
@@ -70,11 +70,11 @@ impl Journal {
 pub(super) struct Segments {
     context: Context,
     board: PathBuf,
-    /// The start of each one's name.
+    /// The start of each segment's name.
     prefix: PathBuf,
     /// The board before the pass.
     before: BoardInfo,
-    /// Its layout after the pass.
+    /// The board's layout after the pass.
     container: Container,
     k: u64,
 }
@@ -98,7 +98,7 @@ impl Segments {
         })
     }
 
-    /// Returns whether a pass that has got to `row` has no more need of some old rows.
+    /// Returns whether a pass that has got to `row` has no more need of the old `rows`.
     fn is_free(&self, rows: &Range<u64>, row: u64) -> bool {
         let is_needed_at_end = self.before.edges.wraps_y() && rows.start < self.k;
         row == self.before.size.height || rows.end + self.k <= row && !is_needed_at_end

@@ -40,7 +40,7 @@ impl Named {
         self.inputs.iter().map(PathBuf::as_path).chain(self.outputs())
     }
 
-    /// Refuses to use one name for two files, among these and the working files beside them.
+    /// Refuses to use one name for two files, among the named files and the working files beside them.
     pub fn check(&self) -> Result<()> {
         if self
             .output

@@ -39,7 +39,7 @@ pub(crate) struct FileOptions {
     pub checkpoint_every: Option<Duration>,
     /// Whether the user chose the time between checkpoints, and so expects to get them.
     pub expects_checkpoints: bool,
-    /// What errors offer to someone who finds the run unfinished.
+    /// The command that errors offer to someone who finds the run unfinished.
     pub resume_command: Option<String>,
 }
 
@@ -84,7 +84,7 @@ impl FileOptions {
         }
     }
 
-    /// Says why a run can have no checkpoints, and what would give it them, if that is so.
+    /// Returns why a run can have no checkpoints, and what would give it them, if that is so.
     pub(super) fn checkpoint_obstacle(&self, input: &Input) -> Result<Option<Message>> {
         Ok(Some(if self.recipient().is_some() {
             say!["its output is memory or a sink"; "make " Output " a file"]

@@ -13,10 +13,10 @@ use crate::store::storage::InFile;
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-/// A file of up to this many bytes is known by all of them.
+/// The longest file that is identified by all of its bytes.
 const WHOLE_FILE: u64 = 256 << 10;
 
-/// A longer one is known by so many samples of so many bytes, since reading it all would cost a pass.
+/// A longer file is identified by 16 samples of 2048 bytes, since reading it all would cost a pass.
 const SAMPLES: u64 = 16;
 const SAMPLE_BYTES: u64 = 2048;
 
@@ -26,11 +26,11 @@ const UNTIL_STABLE: &str = "--until-stable --max-period ";
 /// All that decides a run's results. How they are worked out is no part of it.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct RunIdentity {
-    /// From [`identify`].
+    /// The text that [`identify`] gives for the input.
     pub input: String,
     pub start: BoardInfo,
     pub generations: u64,
-    /// Each as its flag, with its value.
+    /// The options that change the result, each as its flag and its value.
     pub options: Vec<String>,
 }
 
@@ -82,7 +82,7 @@ impl RunIdentity {
         }
     }
 
-    /// Pasted patterns are options, since they outlast an input that is overwritten.
+    /// Adds the input's pasted patterns to the options, since they outlast an input that is overwritten.
     pub fn with_pastes_of(mut self, input: &Input) -> Result<Self> {
         self.options.extend(identify_pastes(input)?);
         Ok(self)
@@ -114,7 +114,7 @@ impl RunIdentity {
     }
 }
 
-/// Text that differs between any two inputs. A pipe has none.
+/// Returns text that differs between any two inputs. A pipe has none.
 pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     let cells = match &input.source {
         Source::Soup(soup) => soup.identity(),

@@ -10,12 +10,12 @@ use crate::store::format::{Encoding, Format, Input, Kind, MadeBy, Opened, Output
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// How HashLife's boards are stored.
+/// The format in which HashLife's boards are stored.
 const TREE: Format = Format { kind: Kind::Macrocell, gzip: false };
 
 pub(crate) struct ScratchBoards {
     files: Arc<WorkingFiles>,
-    /// What comes before the slot's number in each name.
+    /// The text before the slot's number in each name.
     prefix: String,
     pub encoding: Encoding,
     /// What each board records of its run, so that another run's is not taken for it.

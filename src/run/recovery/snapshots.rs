@@ -14,12 +14,12 @@ use std::path::{Path, PathBuf};
 /// What has become of one of a run's files.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Finding {
-    /// It is as the run left it.
+    /// The file is as the run left it.
     Intact,
-    /// It may be intact, but has nothing to show that by.
+    /// The file may be intact, but has nothing to show that by.
     Unproven,
     Missing,
-    /// It is damaged, or is another file.
+    /// The file is damaged, or is another file.
     Changed,
 }
 
@@ -97,7 +97,8 @@ impl Publisher {
         Ok(None)
     }
 
-    /// Returns a `.board` is read whole, unless its attribute shows that it has not been touched.
+    /// Finds out what has become of a snapshot. A `.board` is read whole, unless its attribute shows that it has not
+    /// been touched.
     fn inspect(&self, path: &Path, generation: u64, context: &Context) -> Result<Finding> {
         if !path.is_file() {
             return Ok(Finding::Missing);

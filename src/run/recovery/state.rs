@@ -55,10 +55,10 @@ pub(super) struct Evidence {
     /// The CRC of the statistics file.
     #[serde(skip_serializing_if = "is_default")]
     pub stats_sum: Option<u64>,
-    /// For a run in place: the CRC remainder of the old rows that are still needed.
+    /// The CRC remainder of the old rows that a run in place still needs.
     #[serde(skip_serializing_if = "is_default")]
     pub old_rows: Option<Remainder>,
-    /// For a finished run: the stamps of its new files, in the order in which they are published.
+    /// The stamps of a finished run's new files, in the order in which they are published.
     #[serde(skip_serializing_if = "is_default")]
     pub stamps: Vec<Stamp>,
 }
@@ -137,7 +137,7 @@ pub(crate) struct PartialPass {
     pub tally: Tally,
     /// The codec of the scratch board that the pass writes, if it writes one.
     pub(super) scratch_codec: Option<String>,
-    /// For a run in place: the finished rows that may be only in the journal.
+    /// The finished rows of a run in place that may be only in the journal.
     pub(super) segments: Vec<Range<u64>>,
 }
 

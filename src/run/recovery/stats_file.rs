@@ -60,7 +60,7 @@ impl StatsFile {
         self.out.sync()
     }
 
-    /// Syncs its name too.
+    /// Syncs the file and its name.
     pub(super) fn make_durable(&self, storage: &Storage) -> Result<()> {
         self.sync()?;
         storage.sync_name(&self.path)

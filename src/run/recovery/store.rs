@@ -88,7 +88,7 @@ pub(crate) trait Store: Send + Sync {
         Ok(())
     }
 
-    /// Says what the user can do when a file that the checkpoint needs is damaged.
+    /// Returns what the user can do when a file that the checkpoint needs is damaged.
     fn remedy_for_damage(&self) -> Message {
         say!["\nThe checkpoint is kept, in case the file can be put back as it was"; (to_restart()) "."]
     }

@@ -68,12 +68,13 @@ fn sum_of(json: &[u8]) -> String {
 }
 
 impl MadeByAttribute {
-    /// A file system that has no extended attributes keeps nothing.
+    /// Stores the attribute on a file. A file system that has no extended attributes keeps nothing.
     pub fn attach(&self, path: &Path) {
         system::set_attribute(path, ATTRIBUTE, &self.to_bytes());
     }
 
-    /// Returns whether a file's file system would keep one. It finds out by setting another attribute, and removing that.
+    /// Returns whether a file's file system would keep the attribute. It finds out by setting another attribute, and
+    /// removing that.
     pub fn can_be_kept(path: &Path) -> bool {
         const PROBE: &str = "user.rowlife.probe";
         let is_kept = system::set_attribute(path, PROBE, b"");
@@ -85,7 +86,7 @@ impl MadeByAttribute {
         Self::parse(&system::attribute(path, ATTRIBUTE)?)
     }
 
-    /// Returns whether a file that has this is still as `run` left it.
+    /// Returns whether the file that has this attribute is still as `run` left it.
     pub fn holds(&self, run: &str, path: &Path) -> bool {
         self.run == run && Some(self.stamp) == Stamp::of(path)
     }

@@ -13,21 +13,24 @@ struct Marks {
 }
 
 impl Universe {
-    /// Returns the most squares of either kind that `memory` could hold, and some to spare between chores.
+    /// Returns the most squares of either kind that `memory` could hold, with a margin for those that are added
+    /// between chores.
     pub(super) fn capacity(memory: usize) -> usize {
         (memory / 24).min(1 << 31) + (1 << 14)
     }
 
-    /// Returns the marks, the free lists and the entries that are free but touched take the rest of the memory.
+    /// Returns the share of their room that the tables fill. Their room is 70% of the memory, since the marks, the
+    /// free lists and the freed entries take the rest.
     fn fullness(&self) -> f64 {
         let by_bytes = (self.leaves.bytes() + self.branches.bytes()) as f64 / (0.7 * self.memory as f64);
         by_bytes.max(self.leaves.len().max(self.branches.len()) as f64 / 2e9)
     }
 
-    /// Makes sure that some hundreds of squares can be added. Only the root and the frames are kept.
+    /// Makes room for the squares that are added before the next chores. Only the root and the frames are sure to
+    /// survive.
     #[inline]
     pub(super) fn make_room(&mut self) -> Result<()> {
-        if self.fullness() > 1.0 {
+        if self.is_full() {
             self.collect()?;
         }
         self.leaves.grow()?;

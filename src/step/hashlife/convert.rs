@@ -1,4 +1,4 @@
-//! Between a universe and a [`Tree`], whose leaves are a quarter the size.
+//! Converting between a universe and a [`Tree`], whose leaves are a quarter the size.
 
 use super::table::{SquareId, Table};
 use super::{LEAF, Universe};
@@ -58,7 +58,7 @@ impl Universe {
         Ok(ids[tree.root as usize])
     }
 
-    /// Returns a value for the root, from a leaf's rows or a branch's level and quarters. Each square is seen once.
+    /// Computes a value for the root from the bottom up. `make` is called once for each distinct square.
     fn fold<T: Copy + Default>(&self, make: &mut dyn FnMut(FoldedSquare<T>) -> Result<T>) -> Result<T> {
         self.fold_from(self.root, self.level, &mut FxHashMap::default(), make)
     }
@@ -119,7 +119,7 @@ enum FoldedSquare<T> {
     Branch(u8, [T; 4]),
 }
 
-/// Four of a tree's leaves, as one of ours.
+/// Joins four of a tree's leaves into the rows of one of a universe's.
 fn leaf_rows(tree: &Tree, quarters: [NodeId; 4]) -> [u16; 16] {
     let cells = quarters.map(|id| tree.cells(id).to_le_bytes());
     std::array::from_fn(|y| u16::from_le_bytes([cells[y / 8 * 2][y % 8], cells[y / 8 * 2 + 1][y % 8]]))

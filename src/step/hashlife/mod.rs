@@ -21,11 +21,11 @@ use table::{Entry, SquareId, Table, mix};
 /// The level of a leaf. Below it, stepping is cheaper than remembering.
 const LEAF: u8 = 4;
 
-/// Results that are worked out between looks at memory, progress and cancellation. Each adds at most
+/// The number of results between *chores*: the checks of memory, progress and cancellation. Each result adds at most
 /// fourteen squares.
 const CHORES_EVERY: u64 = 32;
 
-/// 16×16 cells, with column x in bit x of each row.
+/// A square of 16×16 cells, with column x in bit x of each row.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 struct Leaf([u16; 16]);
@@ -33,7 +33,7 @@ struct Leaf([u16; 16]);
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Branch {
-    /// North-west, north-east, south-west and south-east.
+    /// The north-west, north-east, south-west and south-east quarters.
     quarters: [SquareId; 4],
     result: SquareId,
     level: u16,
@@ -72,7 +72,7 @@ impl Entry for Branch {
 struct Frame {
     square: SquareId,
     nine: [SquareId; 9],
-    /// The results of the nine, and then of the four.
+    /// The results of the nine overlapping squares, and then of the four that are made from those.
     results: [SquareId; 13],
     done: u8,
 }
@@ -80,7 +80,7 @@ struct Frame {
 /// The time that a result typically takes.
 const RESULT_SECONDS: f64 = 1e-7;
 
-/// Is told the share of a step that is done. An error from it ends the step.
+/// A callback for the share of a step that is done. An error from it ends the step.
 pub(crate) type OnShare<'a> = &'a dyn Fn(f64) -> Result<()>;
 
 /// How a step ended.
@@ -109,19 +109,20 @@ pub(crate) struct Universe {
     memory: usize,
     leaves: Table<Leaf>,
     branches: Table<Branch>,
-    /// Centred as a [`Tree`](crate::step::sparse::Tree)'s is.
+    /// The root, which is centred as a [`Tree`](crate::step::sparse::Tree)'s is.
     root: SquareId,
     level: u8,
-    /// The step under way is 2 to this power.
+    /// The base-2 logarithm of the generations in the present step.
     power: u8,
-    /// By level.
+    /// The result that is being worked out at each level.
     frames: Vec<Frame>,
     results_made: u64,
     most_results: u64,
 }
 
 impl Universe {
-    /// Limits all its work to some typical seconds, which are the same on every machine.
+    /// Limits the universe's work to about `seconds`. Work is counted in results, so the limit is the same on every
+    /// machine.
     pub fn set_budget(&mut self, seconds: f64) {
         self.most_results = (seconds / RESULT_SECONDS) as u64;
     }
@@ -186,7 +187,7 @@ impl Universe {
         if rows == [0; 16] { 0 } else { self.leaves.find(Leaf(rows)) }
     }
 
-    /// The centre of four leaves, some generations on.
+    /// Returns the centre of four leaves, after `generations`.
     fn step_leaves(&mut self, quarters: [SquareId; 4], generations: u32) -> SquareId {
         let leaves = quarters.map(|id| &self.leaves.get(id).0);
         let mut rows = [0; 32];

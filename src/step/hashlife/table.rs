@@ -11,12 +11,12 @@ use std::marker::PhantomData;
 pub(super) type SquareId = u32;
 
 pub(super) trait Entry: Pod {
-    /// Of the part that identifies it.
+    /// Hashes the part of the entry that identifies it.
     fn hash(&self) -> u32;
     fn is(&self, other: &Self) -> bool;
 }
 
-/// Returns the multiply-and-fold of wyhash.
+/// Mixes two words, by the multiply-and-fold of wyhash.
 #[inline]
 pub(super) fn mix(a: u64, b: u64) -> u64 {
     let product = u128::from(a ^ 0x2D35_8DCC_AA6C_78A5) * u128::from(b ^ 0x8BB8_4B93_962E_ACC9);
@@ -28,7 +28,7 @@ pub(super) struct Table<E> {
     /// Pairs of a hash and a number, found by linear probing. With the hash at hand, a search touches no
     /// entry but the right one.
     slots: MmapMut,
-    /// The numbers below this have been used.
+    /// The lowest number that has never been used.
     used: SquareId,
     free: Vec<SquareId>,
     kind: PhantomData<E>,
@@ -55,12 +55,12 @@ impl<E: Entry> Table<E> {
         self.used as usize - self.free.len()
     }
 
-    /// One more than the highest number.
+    /// Returns one more than the highest number.
     pub fn span(&self) -> usize {
         self.used as usize
     }
 
-    /// Returns what it will take once it has grown for a few more members.
+    /// Returns the bytes that the table will take, once it has grown for a few more members.
     pub fn bytes(&self) -> usize {
         self.len() * size_of::<E>() + self.slots.len() * if self.is_crowded() { 3 } else { 1 }
     }

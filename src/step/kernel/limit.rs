@@ -4,7 +4,7 @@ use super::simd::{Kernel, SimdOp, Vector};
 use std::hint::black_box;
 use std::time::Instant;
 
-/// Independent chains of gates: enough to fill every port, and few enough for sixteen registers.
+/// The number of independent chains of gates: enough to fill every port, and few enough for sixteen registers.
 const CHAINS: usize = 12;
 const TURNS: usize = 200_000;
 
@@ -41,8 +41,8 @@ impl SimdOp for Gates {
 }
 
 impl Kernel {
-    /// Measures the cell updates a second that one core would reach if Life cost its logic gates and
-    /// nothing else. It takes some tens of milliseconds.
+    /// Measures the cell updates a second that one core would reach if Life cost its logic gates and nothing else. It
+    /// takes less than a tenth of a second.
     pub fn logic_limit(self) -> f64 {
         let mut rates: Vec<f64> = (0..41)
             .map(|_| {

@@ -1,9 +1,9 @@
-//! Between a byte for each cell and a bit for each cell.
+//! Converting between a byte for each cell and a bit for each cell.
 
 use super::simd::{Kernel, SimdOp, Vector};
 
 impl Kernel {
-    /// Packs one row. Returns false if some byte is neither 0 nor 1.
+    /// Packs one row, and returns false if any byte is neither 0 nor 1.
     pub(crate) fn pack(self, bytes: &[u8], words: &mut [u64]) -> bool {
         self.run(Pack(bytes, words))
     }

@@ -11,7 +11,7 @@ pub(crate) const STEP: usize = 8;
 /// Eight rows of one word: a cache line.
 pub(crate) type Brick = [u64; STEP];
 
-/// A word for each row.
+/// A square of 64×64 cells, with a word for each row.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(crate) struct Patch(pub [u64; 64]);
@@ -31,10 +31,10 @@ impl Patch {
 /// One step of one patch.
 pub(crate) struct PatchStep<'a> {
     pub cells: &'a Patch,
-    /// Where the patch crosses an edge: the cells that are on the board, and the state of the others in each
-    /// generation.
+    /// The edge of the board, if the patch crosses one: a mask of the cells on the board, and the state of the others
+    /// in each generation.
     pub edges: Option<(&'a Patch, [bool; STEP])>,
-    /// Receives the cells after each generation. Unless `keeps_all`, only the sixth and the eighth are written.
+    /// The buffer for the cells after each generation. Unless `keeps_all`, only the sixth and the eighth are written.
     pub history: &'a mut [Patch; STEP],
     pub keeps_all: bool,
 }
@@ -60,7 +60,8 @@ impl CircuitOp for PatchStep<'_> {
 }
 
 impl PatchStep<'_> {
-    /// Row `j·N + i` is word `j` of vector `i`, so the rows above and below are whole vectors but at the two ends.
+    /// Steps the patch as `N` vectors. Row `j·N + i` is word `j` of vector `i`, so the rows above and below are whole
+    /// vectors, except at the two ends.
     #[inline(always)]
     fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
         let mut cells = load::<V, N>(self.cells);
@@ -75,12 +76,12 @@ impl PatchStep<'_> {
                 }
             }
             let bottom = cells[0].rotate_words_down();
-            let mut above = summed::<V, C>(cells[N - 1].rotate_words_up());
-            let mut here = summed::<V, C>(cells[0]);
+            let mut above = C::Row::within_words(cells[N - 1].rotate_words_up());
+            let mut here = C::Row::within_words(cells[0]);
             for pair in 0..N / 2 {
                 let i = 2 * pair;
-                let below = summed::<V, C>(cells[i + 1]);
-                let further = summed::<V, C>(if i + 2 < N { cells[i + 2] } else { bottom });
+                let below = C::Row::within_words(cells[i + 1]);
+                let further = C::Row::within_words(if i + 2 < N { cells[i + 2] } else { bottom });
                 [cells[i], cells[i + 1]] = circuit.next_two([above, here, below, further]);
                 (above, here) = (below, further);
             }
@@ -91,10 +92,7 @@ impl PatchStep<'_> {
     }
 }
 
-#[inline(always)]
-fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
-    Row::new(rows.shl(1), rows, rows.shr(1))
-}
+
 
 #[inline(always)]
 fn load<V: Vector, const N: usize>(patch: &Patch) -> [V; N] {
@@ -124,7 +122,7 @@ impl Kernel {
         self.run(Bricks::<true> { from: rows, to: bricks.as_flattened_mut() });
     }
 
-    /// The inverse of [`Kernel::to_bricks`].
+    /// Turns bricks back into eight rows. It is the inverse of [`Kernel::to_bricks`].
     pub(crate) fn to_rows(self, bricks: &[Brick], rows: &mut [u64]) {
         self.run(Bricks::<false> { from: bricks.as_flattened(), to: rows });
     }

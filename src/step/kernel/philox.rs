@@ -6,13 +6,13 @@ use super::simd::{Kernel, SimdOp, Vector};
 use super::tile::LINE_WORDS;
 use crate::base::bits::word_of;
 
-/// Vectors of counters in flight at once, which hides the latency of multiplying.
+/// The number of vectors of counters in flight at once, which hides the latency of multiplying.
 const ABREAST: usize = 4;
 
-/// Fills part of one row with random cells.
+/// The work of filling part of one row with random cells.
 pub(crate) struct Random<'a> {
     pub seed: u64,
-    /// A cell lives if its 32-bit number is below this.
+    /// The threshold below which a cell's 32-bit number makes it alive.
     pub threshold: u32,
     pub y: u64,
     /// The first column, in units of 128.
@@ -25,7 +25,7 @@ impl Random<'_> {
         kernel.run(self);
     }
 
-    /// Bit `31 - plane` of the numbers of the cells in `pairs`: the even words, and the odd words.
+    /// Returns bit `31 - plane` of the random number of each cell in `pairs`, as the even words and the odd words.
     #[inline(always)]
     fn plane<V: Vector>(&self, pairs: [V; ABREAST], plane: u32) -> [[V; 2]; ABREAST] {
         // Only the low half of each word counts; the high half may hold anything.

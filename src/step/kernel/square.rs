@@ -16,7 +16,8 @@ struct SquareStep<'a> {
 }
 
 impl SquareStep<'_> {
-    /// Row `j·N + i` is half-word `j` of vector `i`, so only the two end vectors need moving.
+    /// Steps the square as `N` vectors. Row `j·N + i` is half-word `j` of vector `i`, so only the two end vectors
+    /// need moving.
     #[inline(always)]
     fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
         let place = |row: usize| row % N * (32 / N) + row / N;
@@ -27,15 +28,15 @@ impl SquareStep<'_> {
         for _ in 0..self.generations {
             let first = cells[0];
             let last = cells[N - 1];
-            let mut above = summed::<V, C>(last.shl(32).or(last.rotate_words_up().shr(32)));
-            let mut here = summed::<V, C>(first);
+            let mut above = C::Row::within_words(last.shl(32).or(last.rotate_words_up().shr(32)));
+            let mut here = C::Row::within_words(first);
             for i in 0..N {
                 let below = if i + 1 < N {
                     cells[i + 1]
                 } else {
                     first.shr(32).or(first.rotate_words_down().shl(32))
                 };
-                let below = summed::<V, C>(below);
+                let below = C::Row::within_words(below);
                 cells[i] = circuit.next(above, here, below);
                 (above, here) = (here, below);
             }
@@ -46,10 +47,7 @@ impl SquareStep<'_> {
     }
 }
 
-#[inline(always)]
-fn summed<V: Vector, C: Circuit>(rows: V) -> C::Row<V> {
-    Row::new(rows.shl(1), rows, rows.shr(1))
-}
+
 
 impl CircuitOp for SquareStep<'_> {
     type Output = ();

@@ -7,7 +7,8 @@ use crate::step::kernel::Kernel;
 use crate::step::rows::bytes::ByteBuffer;
 use std::ops::Range;
 
-/// They are in the sink's own buffer if it lends that. It can be used again for another block.
+/// The rows of one block. They lie in the sink's own buffer if the sink lends one. The value can be used again for
+/// another block.
 #[derive(Default)]
 pub(crate) struct BlockRows {
     own: RowBuffer,
@@ -24,7 +25,7 @@ struct Lent {
 }
 
 impl BlockRows {
-    /// Makes room for some rows, which hold rubbish.
+    /// Makes room for `rows`, which hold rubbish until they are written.
     pub fn start(&mut self, sink: Option<&dyn RowSink>, rows: Range<u64>, width: usize, kernel: Kernel) {
         let height = (rows.end - rows.start) as usize;
         self.remainder = None;
@@ -68,7 +69,7 @@ impl BlockRows {
         self.lent.is_some()
     }
 
-    /// Gives that buffer back, with the rows in it.
+    /// Takes back the buffer that was lent, with the rows in it.
     pub fn take_lent(&mut self) -> ByteBuffer {
         self.lent.take().map(|lent| lent.buffer).unwrap_or_default()
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-/// Direct I/O can take bytes where they lie if their address and their offset in the file differ by a multiple of this.
+/// The alignment of direct I/O. It can take bytes where they lie if their address and their offset in the file differ
+/// by a multiple of this.
 pub(crate) const PAGE: usize = 4096;
 
-/// Some bytes in a buffer that can be used again.
+/// A run of bytes, in memory that can be used again.
 #[derive(Default)]
 pub(crate) struct ByteBuffer {
     memory: Vec<u8>,
@@ -13,7 +14,7 @@ pub(crate) struct ByteBuffer {
 }
 
 impl ByteBuffer {
-    /// Room for `length` bytes, which hold rubbish, at the same place in a page as `offset`.
+    /// Makes room for `length` bytes of rubbish, at the same place in a page as `offset`.
     pub fn placed(mut memory: Vec<u8>, offset: u64, length: usize) -> Self {
         if memory.len() < length + PAGE {
             memory = vec![0; length + PAGE];
@@ -44,7 +45,7 @@ impl From<Vec<u8>> for ByteBuffer {
 /// A block that a sink has been given, and has yet to take in its turn.
 pub(crate) enum EncodedBlock {
     Bytes(ByteBuffer),
-    /// So many bytes, which are in their place already.
+    /// The length of a block that has already been written in its place.
     Written(u64),
 }
 

@@ -23,15 +23,15 @@ use std::sync::Arc;
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Cells {
     size: Size,
-    /// As in [`Rows`].
+    /// The packed rows, laid out as in [`Rows`].
     words: Arc<Vec<u64>>,
 }
 
 impl Cells {
-    /// Dead cells. Any size that has none becomes 0x0.
+    /// Creates a rectangle of dead cells. A size with no cells becomes 0x0.
     ///
     /// # Errors
-    /// If there is no memory for so many.
+    /// If the system has too little memory for the cells.
     pub fn new(size: Size) -> Result<Self> {
         if size.check()?.is_empty() {
             return Ok(Self::default());
@@ -46,10 +46,10 @@ impl Cells {
         Ok(Self { size, words: Arc::new(words) })
     }
 
-    /// From a byte for each cell, row after row.
+    /// Creates a rectangle from a byte for each cell, row after row.
     ///
     /// # Errors
-    /// If there are too few or too many, or one is neither 0 nor 1.
+    /// If there are too few bytes or too many, or a byte is neither 0 nor 1.
     pub fn from_bytes(size: Size, bytes: &[u8]) -> Result<Self> {
         if bytes.len() as u128 != size.cells() {
             let (needed, given) = (size.cells(), bytes.len());
@@ -85,7 +85,7 @@ impl Cells {
     /// Changes the cell in column `x` of row `y`.
     ///
     /// # Errors
-    /// If there is none.
+    /// If that cell is outside the rectangle.
     pub fn set(&mut self, x: u64, y: u64, alive: bool) -> Result<()> {
         let outside = || Error::usage(format!("({x}, {y}) is outside the {} cells", self.size));
         let index = self.word_at(x, y).ok_or_else(outside)?;
@@ -99,12 +99,12 @@ impl Cells {
         Rows::new(&self.words, self.size.width as usize, Kernel::best())
     }
 
-    /// Returns the bits past the last column must be left at zero.
+    /// Returns the rows for writing. The bits past the last column must be left at zero.
     pub(crate) fn rows_mut(&mut self) -> RowsMut<'_> {
         RowsMut::new(Arc::make_mut(&mut self.words).as_mut_slice(), self.size.width as usize, Kernel::best())
     }
 
-    /// Text that differs between any two rectangles of cells.
+    /// Returns text that differs between any two rectangles of cells.
     pub(crate) fn identity(&self) -> String {
         let digest = Summary::new(0, Remainder::after(0, &self.words)).digest(self.size);
         format!("cells {} {digest}", self.size)

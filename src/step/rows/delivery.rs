@@ -49,12 +49,13 @@ pub trait WriteRows: Send {
     /// Takes the rows that start at `first_row` of the result, whose top row is 0.
     fn write_rows(&mut self, first_row: u64, rows: Rows<'_>) -> Result<(), BoxError>;
 
-    /// Is told the place and size of the result. On the infinite plane that is its bounding box, which may be empty.
+    /// Receives the place and size of the result, before any rows. On the infinite plane that is its bounding box,
+    /// which may be empty.
     fn start(&mut self, _region: Region) -> Result<(), BoxError> {
         Ok(())
     }
 
-    /// Is told that it has every row.
+    /// Ends the result, after its last row.
     fn finish(&mut self) -> Result<(), BoxError> {
         Ok(())
     }
@@ -74,7 +75,7 @@ impl<W: WriteRows + ?Sized> WriteRows for Arc<Mutex<W>> {
     }
 }
 
-/// Gathers a result in memory.
+/// A sink that gathers a result in memory.
 pub(crate) struct Collector {
     pub cells: Cells,
     most_bytes: u64,
@@ -105,11 +106,11 @@ impl WriteRows for Collector {
     }
 }
 
-/// The giving of one result to a sink.
+/// An adapter from a caller's [`WriteRows`] to [`RowSink`], for one result.
 pub(crate) struct Delivery<'a> {
     sink: Mutex<&'a mut dyn WriteRows>,
     kernel: Kernel,
-    /// That of the result, once the sink has been started.
+    /// The size of the result, once the sink has been started.
     size: OnceLock<Size>,
     next_row: AtomicU64,
 }
@@ -123,7 +124,7 @@ impl<'a> Delivery<'a> {
         Ok(delivery)
     }
 
-    /// Starts the sink, unless that has been done. Then this can be given rows.
+    /// Starts the sink, unless that has been done. It must be called before any rows are given.
     pub fn start(&self, region: Region) -> Result<()> {
         if self.size.set(region.size.check()?).is_err() {
             return Ok(());

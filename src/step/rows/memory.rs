@@ -9,7 +9,7 @@ use crate::step::rows::bytes::EncodedBlock;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 
-/// Small enough for many threads to share a small board, and large enough to make locking free.
+/// The size of a block: small enough for many threads to share a small board, and large enough to make locking free.
 const BLOCK_BYTES: u64 = 32 << 10;
 
 /// A board in blocks of rows that threads can fill independently.
@@ -92,7 +92,7 @@ impl RowReader for Rows<'_> {
     }
 }
 
-/// Fills a [`MemoryBoard`].
+/// A sink that fills a [`MemoryBoard`].
 pub(crate) struct MemorySink(pub Arc<MemoryBoard>);
 
 impl RowSink for MemorySink {

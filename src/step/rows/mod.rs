@@ -37,32 +37,33 @@ use std::ops::Range;
 pub(crate) trait RowSource: Send + Sync {
     fn size(&self) -> Size;
 
-    /// Reads are cheapest when they start and end at multiples of this many rows.
+    /// Returns the height of a block. Reads are cheapest when they start and end at multiples of it.
     fn block_rows(&self) -> u64 {
         1
     }
 
-    /// Returns whether it can be opened only once, like a pipe.
+    /// Returns whether the source can be opened only once, like a pipe.
     fn is_one_shot(&self) -> bool {
         false
     }
 
-    /// Returns the rows that there are bytes for, which are fewer than the height in a file that is cut short.
+    /// Returns the number of rows that the source has bytes for. In a file that is cut short, that is less than the
+    /// height.
     fn rows_present(&self) -> u64 {
         self.size().height
     }
 
-    /// Starts reading some rows.
+    /// Starts reading `rows`.
     fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>>;
 }
 
-/// Delivers each row of a range once. Threads may read at the same time, but they must take up the
-/// rows in order, since only a few are held ready.
+/// A reader that delivers each row of a range once. Threads may read at the same time, but they must take up the rows
+/// in order, since only a few are held ready.
 pub(crate) trait RowReader: Send + Sync {
     /// Fills `rows` from column `x` of row `y`. After the board's last column comes its first again.
     fn read(&self, x: u64, y: u64, rows: RowsMut<'_>) -> Result<()>;
 
-    /// Delivers the first few of some whole rows where they lie, if they are in memory as packed rows.
+    /// Lends the first few of `rows` without copying them, if they are in memory as packed rows.
     fn lend(&self, _rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
         Ok(None)
     }
@@ -77,26 +78,26 @@ pub(crate) trait RowReader: Send + Sync {
 pub(crate) trait Loan: Send + Sync {
     fn height(&self) -> usize;
 
-    /// Shows their words, one row after another.
+    /// Calls `visit` with the words of the rows, one row after another.
     fn look(&self, visit: &mut dyn FnMut(&[u64]));
 
-    /// Vouches for all that has been shown. Mapped rows can be lost while they are looked at.
+    /// Fails if any row that was shown was unsound, as when a mapped file is truncated during a look.
     fn check(&self) -> Result<()> {
         Ok(())
     }
 }
 
-/// Somewhere to put rows. They are encoded on any thread in any order, then appended in order.
+/// A destination for rows. They are encoded on any thread in any order, then appended in order.
 pub(crate) trait RowSink: Sync {
-    /// Rows arrive this many at a time, but for the last. A power of two.
+    /// Returns the rows in every block but the last, which is a power of two.
     fn block_rows(&self) -> u64;
 
-    /// Returns the buffer that will be written for a block, if that ends with just its packed rows.
+    /// Lends the buffer that will be written for a block, if the block ends with its packed rows as they are.
     fn lend(&self, _rows: Range<u64>) -> Option<ByteBuffer> {
         None
     }
 
-    /// Takes the block that starts at row `y`.
+    /// Encodes the block that starts at row `y`.
     fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock>;
 
     fn append(&self, _encoded: EncodedBlock) -> Result<()> {

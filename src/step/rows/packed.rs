@@ -19,7 +19,7 @@ impl<'a> Rows<'a> {
         Self { width, words, kernel }
     }
 
-    /// Cells in each row.
+    /// Returns the number of cells in each row.
     pub fn width(&self) -> usize {
         self.width
     }
@@ -83,7 +83,7 @@ impl<'a> RowsMut<'a> {
         }
     }
 
-    /// Cells in each row.
+    /// Returns the number of cells in each row.
     pub fn width(&self) -> usize {
         self.width
     }
@@ -98,7 +98,8 @@ impl<'a> RowsMut<'a> {
         self.words.chunks_exact_mut(stride(self.width))
     }
 
-    /// Fills them from a byte for each cell. They start at `first_row` of a board.
+    /// Fills the rows from a byte for each cell. `first_row` is the number of the first in its board, for an error to
+    /// name.
     pub(crate) fn copy_from_bytes(&mut self, first_row: u64, bytes: &[u8]) -> Result<()> {
         let Self { width, kernel, .. } = *self;
         for (y, (row, bytes)) in (first_row..).zip(self.iter_mut().zip(bytes.chunks_exact(width.max(1)))) {
@@ -138,7 +139,7 @@ impl<'a> RowsMut<'a> {
     }
 }
 
-/// Words in a row. An empty universe has no columns, and no rows either.
+/// Returns the number of words in a row. An empty universe has no columns, and no rows either.
 fn stride(width: usize) -> usize {
     width.div_ceil(64).max(1)
 }
@@ -187,7 +188,7 @@ impl RowBuffer {
         RowsMut::new(&mut self.words[..self.height * stride(self.width)], self.width, self.kernel)
     }
 
-    /// Rows whose cells are all the same.
+    /// Creates rows whose cells are all the same.
     pub fn uniform(width: usize, height: usize, alive: bool) -> Self {
         let mut buffer = Self::default();
         buffer.fill(Kernel::PORTABLE, width, height, |mut rows| rows.fill(alive));
@@ -199,7 +200,7 @@ impl RowBuffer {
         &mut self.words[..self.height * stride(self.width)]
     }
 
-    /// Inverts some cells of row `y`.
+    /// Inverts the cells in `columns` of row `y`.
     pub fn flip(&mut self, y: usize, columns: Range<usize>) {
         bits::flip(&mut self.words[y * stride(self.width)..], columns);
     }

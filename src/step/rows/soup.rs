@@ -40,7 +40,7 @@ impl Soup {
         self.threshold == 0
     }
 
-    /// Text that differs between any two soups.
+    /// Returns text that differs between any two soups.
     pub(crate) fn identity(&self) -> String {
         format!("soup {} {} {}", self.size, self.seed, self.threshold)
     }

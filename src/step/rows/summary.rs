@@ -19,22 +19,16 @@ impl fmt::Display for Digest {
     }
 }
 
-impl Digest {
-    /// From the sum of the remainders of all of a board's cells.
-    fn finish(size: Size, cells: Remainder) -> Self {
-        let head = Remainder::after(u64::MAX, &[size.width, size.height]);
-        Self(!(head.followed_by(u128::from(size.row_bytes()) * 8 * u128::from(size.height)).0 ^ cells.0))
-    }
-}
 
-/// What is known of the rows seen so far.
+
+/// The population, bounding box and CRC of the rows seen so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Summary {
-    /// The cells that differ from the background.
+    /// The number of cells that differ from the background.
     pub population: u128,
-    /// Their bounding box, if it was asked for.
+    /// The bounding box of the cells that differ from the background, if it was asked for.
     pub bounds: Region,
-    /// Their share of the digest.
+    /// The rows' share of the digest.
     pub remainder: Remainder,
 }
 
@@ -73,6 +67,8 @@ impl Summary {
 
     /// Returns the digest, once every row of a board of `size` has been merged.
     pub fn digest(&self, size: Size) -> Digest {
-        Digest::finish(size, self.remainder)
+        let head = Remainder::after(u64::MAX, &[size.width, size.height]);
+let bits = u128::from(size.row_bytes()) * 8 * u128::from(size.height);
+Digest(!head.followed_by(bits).plus(self.remainder).0)
     }
 }

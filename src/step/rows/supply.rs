@@ -11,7 +11,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-/// The packed rows of one call, either way: few enough to stay in the cache, even at a byte for each cell.
+/// The bytes of packed rows in one call to a caller's source or sink. They stay in the cache, even at a byte for each
+/// cell.
 pub(super) const CALL_BYTES: u64 = 64 << 10;
 
 /// A source of rows of your own, for [`Input::rows`](crate::Input::rows).
@@ -51,7 +52,7 @@ pub trait ReadRows: Send {
 /// A caller's source, until a pass takes it.
 pub(crate) type SharedSupply = Arc<Mutex<Option<Box<dyn ReadRows>>>>;
 
-/// That as a board.
+/// An adapter from a caller's [`ReadRows`] to [`RowSource`].
 pub(crate) struct SuppliedRows {
     pub size: Size,
     pub supply: SharedSupply,
@@ -79,7 +80,8 @@ impl RowSource for SuppliedRows {
     }
 }
 
-/// Whichever thread first needs a row asks for all down to it, and leaves the others' for them.
+/// A reader of a caller's source. The thread that first needs a row asks for all the rows down to it, and keeps those
+/// of other threads for them.
 struct SupplyReader<'a> {
     board: &'a SuppliedRows,
     wanted: Range<u64>,
@@ -90,7 +92,7 @@ struct Calls {
     /// The source, until it fails.
     supply: Option<Box<dyn ReadRows>>,
     next_row: u64,
-    /// By their first rows, each with the number of rows that have yet to be taken.
+    /// The blocks that have been read, by their first row. Each has the number of its rows that have yet to be taken.
     blocks: BTreeMap<u64, (RowBuffer, u64)>,
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub(crate) struct Boundary {
     pub wraps_x: bool,
     pub wraps_y: bool,
-    /// The cells past an edge that does not wrap.
+    /// Whether the cells past an edge that does not wrap are alive.
     pub alive: bool,
 }
 
@@ -68,7 +68,7 @@ impl RowSource for View {
 struct ViewReader<'a> {
     view: &'a View,
     inner: WrappedReader<'a>,
-    /// What the inner board supplies.
+    /// The rows and columns that the inner board supplies.
     rows: Range<i64>,
     columns: Range<i64>,
 }

@@ -40,7 +40,7 @@ impl<'a> WrappedReader<'a> {
         lap.get_or_init(open).as_deref().map(Some).map_err(Error::clone)
     }
 
-    /// Does what [`RowReader::read`] does, for any `y` that was opened.
+    /// Fills `rows` from column `x` of row `y`, which may be any row that was opened.
     pub fn read(&self, x: u64, y: i64, mut rows: RowsMut<'_>) -> Result<()> {
         for lap in cut(y..y + rows.height() as i64, self.height as u64) {
             let part = rows.part((lap.start - y) as usize..(lap.end - y) as usize);
@@ -55,14 +55,14 @@ impl<'a> WrappedReader<'a> {
         Ok(())
     }
 
-    /// Does what [`RowReader::lend`] does, within one lap.
+    /// Lends the first few of `rows`, within one lap, if the source can lend them.
     pub fn lend(&self, rows: Range<i64>) -> Result<Option<Box<dyn Loan + '_>>> {
         let first = rows.start.rem_euclid(self.height);
         let end = self.height.min(first + rows.end - rows.start);
         self.lap(rows.start)?.map_or(Ok(None), |reader| reader.lend(first as u64..end as u64))
     }
 
-    /// Does what [`RowReader::is_ready`] does.
+    /// Returns whether row `y` can be read without waiting.
     pub fn is_ready(&self, y: i64) -> bool {
         let reader = if self.rows.contains(&y) { self.lap(y).ok().flatten() } else { None };
         reader.is_none_or(|reader| reader.is_ready(y.rem_euclid(self.height) as u64))

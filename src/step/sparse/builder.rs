@@ -12,10 +12,11 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 
-/// A node, its entry in a table that is growing, and what is worked out for it when the tree is read or written.
+/// The memory that a node takes, with its entry in a growing table and the values that are computed for it as a tree
+/// is read or written.
 const NODE_BYTES: u64 = 72;
 
-/// Gathers nodes, and keeps one of each.
+/// A collection of nodes that keeps one of each.
 pub(crate) struct TreeBuilder {
     nodes: Vec<Node>,
     known: HashTable<NodeId>,

@@ -11,5 +11,5 @@ pub(crate) use tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::base::error::Result;
 use std::ops::Range;
 
-/// Takes a span: its row, and its columns, which are not empty.
+/// A callback for a span, which is given its row and its columns. A span is never empty.
 pub(crate) type Emit<'a> = &'a mut dyn FnMut(i64, Range<i64>) -> Result<()>;

@@ -23,7 +23,7 @@ pub(crate) trait Spans: Send + Sync {
 }
 
 impl dyn Spans + '_ {
-    /// Exactly the spans in `region`, measured from its top-left cell.
+    /// Gives exactly the spans in `region`, measured from its top-left cell.
     pub fn each_within(&self, region: Region, emit: Emit<'_>) -> Result<()> {
         let columns = region.columns();
         let rows = region.rows();
@@ -92,12 +92,12 @@ impl SpanList {
     }
 }
 
-/// The bounding box of some spans.
+/// The bounding box of the spans that have been added.
 #[derive(Default)]
 pub(crate) struct Extent(Option<[Range<i64>; 2]>);
 
 impl Extent {
-    /// That of all the spans of a list or a file.
+    /// Returns the bounding box of all the spans of a list or a file.
     pub fn of(spans: &dyn Spans) -> Result<Region> {
         let mut extent = Self::default();
         spans.each(Region::default(), &mut |y, span| {

@@ -16,7 +16,7 @@ pub(crate) const EMPTY: NodeId = 0;
 /// A square whose side is 2 to the power of its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Node {
-    /// 8×8 cells, with (x, y) in bit 8y + x.
+    /// A square of 8×8 cells, with (x, y) in bit 8y + x.
     Leaf(u64),
     /// A level above the leaves', and the north-west, north-east, south-west and south-east quarters.
     Branch(u8, [NodeId; 4]),
@@ -24,9 +24,9 @@ pub(crate) enum Node {
 
 pub(crate) const LEAF_LEVEL: u8 = 3;
 
-/// The root is centred as in Golly: its south-east quarter starts at (0, 1).
+/// A pattern as a quadtree. The root is centred as in Golly: its south-east quarter starts at (0, 1).
 pub(crate) struct Tree {
-    /// Children come before their parents.
+    /// The nodes, with children before their parents.
     pub nodes: Vec<Node>,
     pub root: NodeId,
     pub level: u8,

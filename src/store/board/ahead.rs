@@ -4,7 +4,7 @@ use crate::base::error::Result;
 use crate::step::rows::RowsMut;
 use crate::store::storage::ReadAhead;
 
-/// Fills rows from `y` on, having `read` take each part from the item that holds it.
+/// Fills `rows` from row `y` on. `read` copies each part from the item that holds it.
 pub(crate) fn read_from<T: Send + Sync + 'static>(
     read_ahead: &ReadAhead<T>,
     y: u64,

@@ -14,7 +14,7 @@ enum Topic {
     Other,
 }
 
-/// Each keeps its bytes, whatever their encoding.
+/// The comments of a pattern file. Each keeps its bytes, whatever their encoding.
 #[derive(Default)]
 pub(crate) struct Comments {
     lines: Vec<(Topic, Vec<u8>)>,
@@ -40,7 +40,7 @@ impl Comments {
         self.lines.is_empty()
     }
 
-    /// Returns whether there were too many to keep.
+    /// Returns whether there were too many comments to keep them all.
     pub fn is_cut(&self) -> bool {
         self.bytes > MOST_BYTES
     }
@@ -52,12 +52,12 @@ impl Comments {
         texts.map(|text| String::from_utf8_lossy(text).into())
     }
 
-    /// As RLE and macrocell files have them.
+    /// Writes the comments as RLE and macrocell files have them.
     pub fn write_hashed(&self, out: &mut impl Write) -> io::Result<()> {
         self.write(["#N ", "#O ", "#C "], out)
     }
 
-    /// As plaintext files have them.
+    /// Writes the comments as plaintext files have them.
     pub fn write_plain(&self, out: &mut impl Write) -> io::Result<()> {
         self.write(["!Name: ", "!Author: ", "!"], out)
     }

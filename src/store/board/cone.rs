@@ -4,8 +4,8 @@ use super::info::BoardInfo;
 use crate::base::geometry::{Edges, Region, overlap};
 use std::ops::Range;
 
-/// Returns the part of a board that can still reach `wanted` within some generations. An axis stops wrapping when
-/// that part no longer goes round it. What happens at such a cut is wrong, but cannot arrive in time.
+/// Returns the part of a board that can still reach `wanted` within `generations`. An axis stops wrapping when that
+/// part no longer goes round it. What happens at such a cut is wrong, but cannot arrive in time.
 pub(crate) fn light_cone(info: BoardInfo, wanted: Option<Region>, generations: u64) -> BoardInfo {
     let Some(cone) = wanted.map(|region| region.padded(generations)) else { return info };
     let cut = |cone: Range<i64>, whole: Range<i64>, wraps: bool| match wraps {

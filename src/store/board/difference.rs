@@ -12,7 +12,7 @@ use crate::step::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-/// Patterns that reach further than this are compared by their spans.
+/// The longest side up to which two patterns are compared as rows. Larger ones are compared by their spans.
 const LARGEST_MADE_DENSE: u64 = 1 << 16;
 
 /// The bounding box of the cells that differ, once they have all been read.

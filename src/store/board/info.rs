@@ -19,7 +19,7 @@ pub(crate) struct BoardInfo {
     pub edges: Edges,
     /// The place of the top-left cell.
     pub origin: Point,
-    /// On the infinite plane, whether the cells outside the board are alive. Otherwise false.
+    /// Whether the cells outside the board are alive, which they can be only on the infinite plane.
     #[serde(with = "as_bit")]
     pub background: bool,
 }
@@ -33,7 +33,7 @@ impl BoardInfo {
         Self { size: region.size, origin: region.corner(), ..self }
     }
 
-    /// Returns the same rectangle, some generations on.
+    /// Returns the facts of the same rectangle, after `generations`.
     pub fn after(self, generations: u64) -> Self {
         let background =
             self.edges == Edges::Grow && self.rule.background_after(self.background, generations);

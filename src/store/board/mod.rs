@@ -129,7 +129,7 @@ impl Board {
         self.view(info.region(), context).map(|rows| Self::dense(info, rows))
     }
 
-    /// Any region, as a bounded board of its own.
+    /// Returns any region, as a bounded board of its own.
     pub fn cropped(&self, region: Region, context: &Context) -> Result<Self> {
         self.part(BoardInfo { edges: Edges::Dead, background: false, ..self.info.covering(region) }, context)
     }

@@ -1,4 +1,4 @@
-//! Some cells that are put on others as those go by, as rows or as spans.
+//! Cells that are pasted on others as those go by, as rows or as spans.
 
 use crate::base::bits;
 use crate::base::error::{Error, Result};
@@ -13,12 +13,12 @@ use std::sync::Arc;
 #[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_mode)]
 #[non_exhaustive]
 pub enum PasteMode {
-    /// Its live cells are added.
+    /// The pattern's live cells are added.
     #[default]
     Or,
-    /// Its live cells invert those under them.
+    /// The pattern's live cells invert those under them.
     Xor,
-    /// Its whole rectangle replaces what is there.
+    /// The pattern's whole rectangle replaces what is there.
     Copy,
 }
 
@@ -26,15 +26,15 @@ fn unknown_mode(text: &str) -> Error {
     Error::usage(format!("unknown way to paste `{text}`; use or, xor or copy"))
 }
 
-/// A row, and some columns.
+/// A row, and a run of its columns.
 pub(super) type OverlaySpan = (i64, Range<i64>);
 
 pub(super) struct Overlay {
-    /// In order of rows. They do not overlap.
+    /// The pattern's live cells, in order of rows. The spans do not overlap.
     pub spans: Vec<OverlaySpan>,
-    /// Whether they invert cells, or make them alive.
+    /// Whether the spans invert cells, rather than make them alive.
     pub inverts: bool,
-    /// Where all cells die first. These do not overlap either.
+    /// The regions in which all cells die first. They do not overlap.
     pub cleared: Vec<Region>,
 }
 
@@ -62,7 +62,7 @@ impl Overlay {
         !self.spans_in(&rows).is_empty() || self.cleared_in(rows).next().is_some()
     }
 
-    /// Changes some columns of row `y`, which start at bit `at` of its words.
+    /// Applies the overlay to `columns` of row `y`, which start at bit `at` of `words`.
     fn apply(&self, y: i64, columns: &Range<i64>, words: &mut [u64], at: usize) {
         let run = |span: &Range<i64>| {
             let span = overlap(span, columns);
@@ -98,7 +98,7 @@ impl Overlay {
     }
 }
 
-/// The overlay is measured from the top-left cell.
+/// A source of rows with an overlay on it, which is measured from the top-left cell.
 pub(super) struct OverlaidRows {
     pub below: Arc<dyn RowSource>,
     pub overlay: Overlay,
@@ -163,7 +163,7 @@ impl RowReader for OverlaidReader<'_> {
     }
 }
 
-/// The overlay is in the coordinates of the spans.
+/// Spans with an overlay on them, which is in their coordinates.
 pub(super) struct OverlaidSpans {
     pub below: Arc<dyn Spans>,
     pub overlay: Overlay,

@@ -18,7 +18,7 @@ const SAMPLE: Size = Size::new(1 << 15, 48);
 /// The fewest rows times generations that are worth a sample, which is 250 times the sample's own work.
 const LEAST_SAMPLED_WORK: u64 = 1 << 21;
 
-/// A listener that is told the share of some work that is done, from 0 to 1.
+/// A listener that is told the share of the work that is done, from 0 to 1.
 pub(crate) type OnProgress<'a> = &'a (dyn Fn(f64) + Sync);
 
 impl Board {

@@ -11,8 +11,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 impl Board {
-    /// With a pattern's top-left cell at a place, in the coordinates of `origin`. The pattern is read at once. It goes
-    /// round an edge that wraps, and makes the infinite plane larger.
+    /// Returns the board with `pattern` pasted on it. The pattern's top-left cell goes to `at`, in the coordinates of
+    /// `origin`. The pattern is read at once. It goes round an edge that wraps, and makes the infinite plane larger.
     pub fn pasted(&self, pattern: &Board, at: Point, mode: PasteMode, context: &Context) -> Result<Self> {
         let frame = Region::at(at, pattern.info.size);
         let far_corner = Point::new(frame.columns().end, frame.rows().end);
@@ -113,7 +113,7 @@ fn wrapped(overlay: Overlay, board: &BoardInfo) -> Overlay {
     Overlay { spans, cleared, ..overlay }
 }
 
-/// Returns where some rows or columns are among all of a board's.
+/// Returns where the rows or columns in `span` lie within `whole`, in several pieces if they go round an edge.
 fn pieces(span: Range<i64>, whole: Range<i64>, wraps: bool) -> Vec<Range<i64>> {
     if !wraps {
         return vec![span];

@@ -1,4 +1,4 @@
-//! What a text format says: some spans of cells, and what the file knows about them.
+//! What a text format says: the spans of its cells, and what the file knows about them.
 
 use crate::base::geometry::{Edges, Point, Region, Size};
 use crate::base::rule::Rule;
@@ -13,7 +13,7 @@ pub(crate) struct PatternInfo {
     pub grid: Option<(Size, Edges)>,
     /// The size that the file gives the pattern, measured from its (0, 0).
     pub size: Option<Size>,
-    /// Where the file puts the pattern's (0, 0), in Golly's coordinates.
+    /// The place at which the file puts the pattern's (0, 0), in Golly's coordinates.
     pub position: Option<Point>,
     /// The state of the cells that are in no span.
     pub blank: bool,
@@ -27,12 +27,12 @@ pub(crate) struct Pattern {
 }
 
 impl Pattern {
-    /// Returns the rectangle that its header gives it.
+    /// Returns the rectangle that the header gives the pattern.
     pub(super) fn declared(&self) -> Option<Region> {
         self.info.size.filter(|size| !size.is_empty()).map(|size| Region::new(0, 0, size))
     }
 
-    /// Its own rectangle, margins included.
+    /// Returns the pattern's own rectangle, margins included.
     pub(super) fn frame(&self) -> Region {
         self.declared().unwrap_or_default().union(self.bounds)
     }

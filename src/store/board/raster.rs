@@ -18,7 +18,7 @@ pub(super) struct Rasterised {
     pub storage: Storage,
 }
 
-/// Some rows, and the number of the first.
+/// The number of a row, and a few rows that start with it.
 type Raster = (u64, RowBuffer);
 
 impl Rasterised {

@@ -5,7 +5,7 @@ use crate::base::bits;
 use crate::base::error::{Error, Result};
 use crate::step::rows::{Rows, RowsMut};
 
-/// One bit for each cell, lowest bit first, with each row padded to whole bytes by zeros.
+/// The codec with one bit for each cell, lowest bit first, and each row padded to whole bytes by zeros.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bits;
 
@@ -46,7 +46,7 @@ impl RowCodec for Bits {
     }
 }
 
-/// One byte for each cell, 0 or 1.
+/// The codec with one byte for each cell, 0 or 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bytes;
 

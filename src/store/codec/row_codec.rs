@@ -4,8 +4,7 @@ use crate::base::error::Result;
 use crate::step::rows::{Rows, RowsMut};
 use std::sync::Arc;
 
-/// Turns blocks of rows into bytes and back. Blocks are independent, and many threads work on them at
-/// once.
+/// A way to turn blocks of rows into bytes and back. Blocks are independent, and many threads work on them at once.
 ///
 /// ```
 /// use rowlife::codec::RowCodec;
@@ -65,23 +64,24 @@ pub trait RowCodec: Send + Sync {
     /// board, for error messages.
     fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()>;
 
-    /// Only this crate can override this, or call it.
+    /// Returns what the crate may assume of the codec. Only this crate can override this method, or call it.
     #[doc(hidden)]
     fn nature(&self, _: Sealed) -> Nature {
         Nature::Unknown
     }
 }
 
-/// It cannot be named outside this crate.
+/// An argument that cannot be named outside this crate, and so seals the method that takes it.
 pub struct Sealed;
 
 /// What the crate may assume of a codec.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Nature {
     Unknown,
-    /// It trusts no byte to stay as it was, so it may decode from a memory map.
+    /// The codec trusts no byte to stay as it was, so it may decode from a memory map.
     Plain,
-    /// As that, and its bytes are the packed rows themselves wherever a row is whole words.
+    /// The codec is [`Plain`](Self::Plain), and its bytes are the packed rows themselves wherever a row is whole
+    /// words.
     Packed,
 }
 

@@ -6,8 +6,8 @@ use crate::base::error::{Error, Result};
 use crate::step::rows::{Rows, RowsMut};
 use zstd::zstd_safe::CParameter;
 
-/// Each block is the bytes of [`Bits`] in one Zstandard frame, or those bytes themselves if the frame
-/// would be no shorter.
+/// The codec that compresses. Each block is the bytes of [`Bits`] in one Zstandard frame, or those bytes themselves
+/// if the frame would be no shorter.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Zstd;
 

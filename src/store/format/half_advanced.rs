@@ -16,7 +16,7 @@ pub(crate) fn marker(board: &Path) -> PathBuf {
     with_suffix(board, ".half-advanced")
 }
 
-/// Tells a board its own name, and says whether its file system could. That alone marks nothing.
+/// Stores a board's own name in its attribute, and returns whether its file system could. That alone marks nothing.
 pub(crate) fn prepare(board: &Path) -> bool {
     board
         .canonicalize()

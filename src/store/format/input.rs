@@ -48,7 +48,7 @@ pub(crate) enum Source {
     Open(Box<Board>, Vec<PathBuf>),
 }
 
-/// A pattern that is put on a board when that has been placed.
+/// A pattern to paste, once the board has been placed.
 #[derive(Clone)]
 pub(crate) struct Paste {
     pub pattern: Input,
@@ -70,46 +70,49 @@ impl Input {
         }
     }
 
-    /// Creates a board that was made from some other inputs.
+    /// Creates an input for an open board, which was made from `inputs`.
     pub(crate) fn made_from(board: Board, inputs: &[&Input]) -> Self {
         let paths = inputs.iter().flat_map(|input| input.paths()).map(Path::to_owned);
         Self::new(Source::Open(Box::new(board), paths.collect()))
     }
 
-    /// Creates a file in any [`Format`], told by its content where that is possible.
+    /// Creates an input that reads a file in any [`Format`]. The format is told by the content where that is
+    /// possible.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(Source::File(path.into()))
     }
 
-    /// Standard input.
+    /// Creates an input that reads standard input.
     pub fn stdin() -> Self {
         Self::new(Source::Stdin)
     }
 
-    /// Creates a random board. One of density 0 is empty.
+    /// Creates an input that is a random board. One of density 0 is empty.
     pub fn soup(soup: Soup) -> Self {
         Self::new(Source::Soup(soup))
     }
 
-    /// Returns the cells of an apgcode, such as `xq4_153`, as a pattern on the infinite plane.
+    /// Creates an input from an apgcode, such as `xq4_153`. It is a pattern on the infinite plane.
     pub fn apgcode(code: impl Into<String>) -> Self {
         Self::new(Source::Apgcode(code.into()))
     }
 
-    /// Cells in memory, as a board of Life at generation 0 with dead edges, unless that is overridden.
+    /// Creates an input from cells in memory. They are a board of Life at generation 0 with dead edges, unless that
+    /// is overridden.
     pub fn cells(cells: Cells) -> Self {
         Self::new(Source::Cells(cells))
     }
 
-    /// Returns the same, from a source of your own. Like a pipe, it can be read only once, by this input or a clone of it, and
-    /// a run of it has no checkpoints.
+    /// Creates an input from a source of your own. Its rows are a board of Life at generation 0 with dead edges,
+    /// unless that is overridden. Like a pipe, it can be read only once, by this input or a clone of it, and a run of
+    /// it has no checkpoints.
     pub fn rows(size: Size, source: impl ReadRows + 'static) -> Self {
         Self::new(Source::Rows(size, Arc::new(Mutex::new(Some(Box::new(source))))))
     }
 
-    /// Puts a pattern on the board as that is read, with its top-left cell here, in the coordinates of the board's
-    /// origin. It goes round an edge that wraps. Patterns are held in memory, and go on in the order of the calls.
-    /// One whose file gives another rule than the board's is refused, unless [`rule`](Self::rule) chooses.
+    /// Puts a pattern on the board as that is read, with its top-left cell at (`x`, `y`), in the coordinates of the
+    /// board's origin. It goes round an edge that wraps. Patterns are held in memory, and go on in the order of the
+    /// calls. One whose file gives another rule than the board's is refused, unless [`rule`](Self::rule) chooses.
     ///
     /// ```
     /// use rowlife::{Input, PasteMode, Run, Size, Soup};
@@ -129,8 +132,8 @@ impl Input {
         self
     }
 
-    /// Takes an RLE or macrocell file that seems to be cut short for the cells that it has, with a note. By default it
-    /// is an error. This covers the pasted patterns too.
+    /// Accepts an RLE or macrocell file that seems to be cut short, and reads the cells that it has, with a note. By
+    /// default it is an error. This covers the pasted patterns too.
     pub fn allow_truncated(mut self) -> Self {
         self.allows_truncated = true;
         self
@@ -142,14 +145,14 @@ impl Input {
         self
     }
 
-    /// Returns the size of a headerless file, or of a bounded board to put any other input on, centred as Golly
+    /// Sets the size of a headerless file. Any other input is put on a bounded board of this size, centred as Golly
     /// centres it.
     pub fn size(mut self, size: Size) -> Self {
         self.placement.size = Some(size);
         self
     }
 
-    /// Puts the input's top-left cell here, rather than in the centre.
+    /// Puts the input's top-left cell at (`x`, `y`), rather than in the centre.
     pub fn at(mut self, x: i64, y: i64) -> Self {
         self.placement.at = Some(Point::new(x, y));
         self
@@ -173,7 +176,7 @@ impl Input {
         self
     }
 
-    /// Returns whether it can be read only once.
+    /// Returns whether the input can be read only once.
     pub(crate) fn is_pipe(&self) -> bool {
         matches!(self.source, Source::Stdin | Source::Rows(..))
             || self.path().is_some_and(|path| path.exists() && !path.is_file())
@@ -192,7 +195,7 @@ impl Input {
         if let Source::File(path) = &self.source { Some(path) } else { None }
     }
 
-    /// Returns all the files that it reads. That at its own path comes last.
+    /// Returns all the files that the input reads. Its own path comes last.
     pub(crate) fn paths(&self) -> Vec<&Path> {
         let mut paths: Vec<&Path> = self.pastes.iter().flat_map(|paste| paste.pattern.paths()).collect();
         if let Source::Open(_, files) = &self.source {
@@ -206,7 +209,7 @@ impl Input {
         &self.codecs
     }
 
-    /// Has errors and notes call the input `name`, and not by its path.
+    /// Sets the name by which errors and notes call the input, in place of its path.
     #[cfg(feature = "cli")]
     pub(crate) fn called(self, name: String) -> Self {
         Self { name: Some(name), ..self }
@@ -227,7 +230,7 @@ impl Input {
         }
     }
 
-    /// Returns a state with the rule and edges that were asked for.
+    /// Returns `info` with the rule and the edges that were asked for.
     pub(crate) fn overriding(&self, info: BoardInfo) -> BoardInfo {
         let Placement { rule, edges, .. } = self.placement;
         BoardInfo { rule: rule.unwrap_or(info.rule), edges: edges.unwrap_or(info.edges), ..info }

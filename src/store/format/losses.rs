@@ -21,7 +21,7 @@ impl Format {
     }
 }
 
-/// Says why Golly could not go on from the file, if it could not.
+/// Returns why Golly could not go on from the file, if it could not.
 fn lost_to_golly(kind: Kind, info: &BoardInfo) -> Option<&'static str> {
     let region = info.region();
     let is_plane = info.edges == Edges::Grow;
@@ -45,7 +45,7 @@ fn lost_to_golly(kind: Kind, info: &BoardInfo) -> Option<&'static str> {
     }
 }
 
-/// Says what would be different if the board were read back, if anything would.
+/// Returns what would be different if the board were read back, if anything would.
 fn lost_to_us(format: Format, info: &BoardInfo) -> Option<String> {
     let is_plane = info.edges == Edges::Grow;
     let keeps = |fact| format.kind.keeps(fact);

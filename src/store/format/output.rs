@@ -36,7 +36,7 @@ enum Target {
     Caller(Recipient),
 }
 
-/// What takes a result as rows, and not as bytes.
+/// A destination that takes a result as rows, and not as bytes.
 #[derive(Clone)]
 pub(crate) enum Recipient {
     Memory,
@@ -48,33 +48,35 @@ impl Output {
         Self { target, format: None, codec: None }
     }
 
-    /// Creates a file, in the format that its extension names.
+    /// Creates an output to a file, in the format that its extension names.
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::new(Target::Path(path.into()))
     }
 
-    /// Standard output, as a `.board` unless another format is given.
+    /// Creates an output to standard output, as a `.board` unless another format is given.
     pub fn stdout() -> Self {
         Self::new(Target::Stdout)
     }
 
-    /// Memory: the result becomes the [`cells`](crate::Report::cells) of the report. It is held beside what the run
-    /// itself uses, and is refused if it alone is over [`Run::memory`](crate::Run::memory). The run has no checkpoints.
+    /// Creates an output to memory: the result becomes the [`cells`](crate::Report::cells) of the report. It is held
+    /// beside what the run itself uses, and is refused if it alone is over [`Run::memory`](crate::Run::memory). The
+    /// run has no checkpoints.
     pub fn memory() -> Self {
         Self::new(Target::Caller(Recipient::Memory))
     }
 
-    /// Creates a sink of your own, which each run with this output uses in turn. The run has no checkpoints.
+    /// Creates an output to a sink of your own, which each run with this output uses in turn. The run has no
+    /// checkpoints.
     pub fn sink(sink: impl WriteRows + 'static) -> Self {
         Self::new(Target::Caller(Recipient::Sink(Arc::new(Mutex::new(sink)))))
     }
 
-    /// Overrides the extension.
+    /// Sets the format, whatever the file's extension is.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }
 
-    /// Returns the codec of a `.board`. The default is [`Bits`].
+    /// Sets the codec of a `.board`. The default is [`Bits`].
     pub fn codec(self, codec: impl RowCodec + 'static) -> Self {
         Self { codec: Some(Arc::new(codec)), ..self }
     }
@@ -83,7 +85,7 @@ impl Output {
         if let Target::Caller(recipient) = &self.target { Some(recipient) } else { None }
     }
 
-    /// Returns the file or the pipe, if it is one.
+    /// Checks the settings, and returns the output unless it is to memory or a sink.
     pub(crate) fn resolve(&self) -> Result<Option<ResolvedOutput>> {
         match &self.target {
             Target::Path(path) => self.resolve_bytes(Some(path)).map(Some),

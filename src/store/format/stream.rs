@@ -22,11 +22,11 @@ pub(super) fn gunzip(stream: Stream) -> Stream {
     Box::new(Gunzip(GzDecoder::new(BufReader::with_capacity(32 << 10, stream))))
 }
 
-/// Any number of members, and then any padding.
+/// A reader of any number of gzip members, and then of any padding.
 struct Gunzip(GzDecoder<BufReader<Stream>>);
 
 impl Gunzip {
-    /// Says whether there is one.
+    /// Starts on the next member, and returns whether there is one.
     fn start_next_member(&mut self) -> io::Result<bool> {
         let rest = self.0.get_mut();
         loop {

@@ -12,7 +12,8 @@ pub(crate) fn cgroup_memory_limit() -> Option<u64> {
     *LIMIT
 }
 
-/// `memberships` has a line `ID:CONTROLLERS:PATH` for each hierarchy under `root`. That of version 2 names no controller.
+/// Returns the least limit among the cgroups that `memberships` lists. It has a line `ID:CONTROLLERS:PATH` for each
+/// hierarchy under `root`, and the line of version 2 names no controller.
 fn least_limit(memberships: &str, root: &Path) -> Option<u64> {
     let limit_in = |membership: &str| {
         let (controllers, group) = membership.split_once(':')?.1.split_once(':')?;

@@ -9,10 +9,10 @@ use std::path::Path;
 /// How a file is opened for writing.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum OpenMode {
-    /// It is made private, and must not exist.
+    /// The file is made private, and must not exist.
     New,
     Existing,
-    /// It exists, and each write goes straight to the disk.
+    /// The file exists, and each write goes straight to the disk.
     Synchronous,
 }
 
@@ -21,7 +21,7 @@ pub(crate) trait Disk: Send + Sync {
     fn read_at(&self, file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize>;
     fn write_at(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()>;
 
-    /// Writes some pieces one after another.
+    /// Writes `pieces` one after another, from `offset`.
     fn write_gathered(&self, file: &File, mut offset: u64, pieces: &mut [IoSlice<'_>]) -> io::Result<()> {
         for piece in pieces {
             self.write_at(file, offset, piece)?;

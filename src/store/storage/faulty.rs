@@ -39,12 +39,12 @@ impl Fault {
     ];
 }
 
-/// Watches one folder.
+/// A disk that watches one folder, and fails at one call.
 pub struct FaultyDisk {
     folder: PathBuf,
     fault: Fault,
     fails_at: usize,
-    /// Is given the number of each call, just before it.
+    /// A listener that is given the number of each call, just before it.
     before_call: Box<dyn Fn(usize) + Send + Sync>,
     state: Mutex<DiskState>,
 }
@@ -52,7 +52,7 @@ pub struct FaultyDisk {
 #[derive(Default)]
 struct DiskState {
     calls: usize,
-    /// By inode: the file, held open so that its number is not used again, and its synced bytes.
+    /// Each file by its inode: the file, held open so that its number is not used again, and its synced bytes.
     files: HashMap<u64, (File, Vec<u8>)>,
     synced_names: HashMap<PathBuf, u64>,
 }
@@ -81,7 +81,7 @@ impl FaultyDisk {
         Self { folder: folder.into(), fault, fails_at, before_call: Box::new(|_| {}), state }
     }
 
-    /// One that never fails.
+    /// Creates a disk that never fails.
     pub fn sound(folder: &Path) -> Self {
         Self::new(folder, Fault::Kill, usize::MAX / 2)
     }
@@ -138,7 +138,8 @@ impl FaultyDisk {
         }
     }
 
-    /// `action` is told whether this is the call that fails, in which case it may do part of its work.
+    /// Counts a call and makes it. `action` is told whether this is the call that fails, in which case it may do part
+    /// of its work.
     fn call<T>(&self, action: impl FnOnce(&mut DiskState, bool) -> io::Result<T>) -> io::Result<T> {
         let mut state = lock(&self.state);
         if self.fault == Fault::ReadError {

@@ -43,7 +43,7 @@ impl OwnFiles {
         lock(&self.0).remove(path)
     }
 
-    /// Fails if this was the name of one of them, and now leads to another file or to none.
+    /// Fails if `path` was the name of one of the run's files, and now leads to another file or to none.
     pub(super) fn confirm(&self, path: &Path) -> Result<()> {
         lock(&self.0).get(path).map_or(Ok(()), |file| confirm_name(path, file))
     }

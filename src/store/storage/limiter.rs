@@ -5,13 +5,13 @@ use crate::base::threads::lock;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-/// How much idle time may be made up for. It absorbs late wake-ups, and is too short to bank a burst.
+/// The most idle time that may be made up for. It absorbs late wake-ups, and is too short to bank a burst.
 const SLACK: Duration = Duration::from_millis(5);
 
 #[derive(Default)]
 pub(crate) struct Limiter {
     bytes_per_second: Option<u64>,
-    /// When the bytes so far will have been paid for.
+    /// The time at which the bytes so far will have been paid for.
     paid_until: Mutex<Option<Instant>>,
 }
 

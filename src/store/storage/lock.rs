@@ -57,9 +57,9 @@ impl LockNote {
 pub(crate) struct Lock {
     pub path: PathBuf,
     held: ProcessLock,
-    /// Whether an earlier run left it behind.
+    /// Whether an earlier run left the lock's file behind.
     pub was_left: bool,
-    /// What that earlier run wrote in it.
+    /// The note that an earlier run left in the lock's file.
     pub left: LockNote,
     has_working_files: AtomicBool,
 }
@@ -96,7 +96,7 @@ impl Lock {
         self.held.is_enforced
     }
 
-    /// Says that working files are about to be made, and where the run's others are.
+    /// Records that working files are about to be made, and where the run's other files are.
     pub fn begin_work(&self, note: LockNote) -> Result<()> {
         self.has_working_files.store(true, Relaxed);
         if note == self.left {
@@ -111,7 +111,7 @@ impl Lock {
         write().cannot("write", &self.path)
     }
 
-    /// Says that the last working file has gone for good.
+    /// Records that the last working file has gone for good.
     pub fn end_work(&self) {
         self.has_working_files.store(false, Relaxed);
     }

@@ -59,9 +59,9 @@ pub enum IoMethod {
     /// Read through a moving memory map, and write with ordinary writes.
     #[default]
     Mmap,
-    /// Nothing but reads at an offset, and appends.
+    /// Read at an offset and append, with no memory map.
     Read,
-    /// As `Read`, but past the page cache.
+    /// Read at an offset and append, bypassing the page cache.
     Direct,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct Storage {
     pub method: IoMethod,
     pub limiter: Arc<Limiter>,
     pub meter: Arc<Meter>,
-    /// Files of at least this length are dropped from the page cache as they go by.
+    /// The length from which a file is dropped from the page cache as it goes by.
     pub uncached_from: u64,
     /// The bytes that may wait to be decoded, and again to be written.
     pub queue_bytes: u64,
@@ -102,7 +102,7 @@ impl Default for Storage {
 }
 
 impl Storage {
-    /// Returns the same disk, for work that is not counted, limited or cancelled.
+    /// Returns a storage on the same disk, for work that is not counted, limited or cancelled.
     pub fn unmetered(&self) -> Self {
         Self { disk: self.disk.clone(), own: self.own.clone(), ..Self::default() }
     }
@@ -167,7 +167,7 @@ impl Storage {
         self.replace_through(&partial(path), path, bytes)
     }
 
-    /// Returns the same, by way of an empty file of the caller's in the same folder.
+    /// Replaces a small file by way of `partial`, an empty file of the caller's in the same folder.
     pub fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         self.overwrite(partial, 0, bytes)?;
         grant_access(partial, path);

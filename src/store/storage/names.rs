@@ -3,7 +3,7 @@
 use super::system;
 use std::path::{Path, PathBuf};
 
-/// As many as Linux follows.
+/// The most links that are followed in a row, which is Linux's limit too.
 const MOST_LINKS: usize = 40;
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) struct Pipe {
     file: File,
     storage: Storage,
-    /// Set when nobody wants any more bytes, to end a wait for them.
+    /// A flag that is set when nobody wants any more bytes, to end a wait for them.
     pub is_abandoned: Arc<AtomicBool>,
 }
 
@@ -28,12 +28,12 @@ impl Pipe {
         Ok(Self { file, storage: storage.clone(), is_abandoned: Arc::default() })
     }
 
-    /// It is the first read that waits for a writer.
+    /// Opens a pipe at once. It is the first read that waits for a writer.
     pub fn open_to_read(path: &Path, storage: &Storage) -> Result<Self> {
         Self::new(open_at_once(File::options().read(true), path)?, storage)
     }
 
-    /// Waits for a reader.
+    /// Opens a pipe for writing, and waits until it has a reader.
     pub(super) fn open_to_write(path: &Path, storage: &Storage) -> Result<Self> {
         let is_fifo = path.metadata()?.file_type().is_fifo();
         loop {

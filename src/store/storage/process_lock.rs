@@ -31,9 +31,10 @@ pub(super) enum Locking {
 
 pub(super) struct ProcessLock {
     pub file: File,
-    /// False where the file system has no locks.
+    /// Whether the file system has locks.
     pub is_enforced: bool,
-    /// It is dropped after `file`, whose closing would otherwise release the next holder's lock.
+    /// The entry in [`HELD`]. It is dropped after `file`, whose closing would otherwise release the next holder's
+    /// lock.
     _listing: Listing,
 }
 
@@ -61,7 +62,7 @@ impl ProcessLock {
     }
 }
 
-/// Returns whether someone holds an `flock` on a file, as a run that an earlier rowlife is still making does.
+/// Returns whether someone holds an `flock` on a file, as a live run of an earlier release does.
 fn has_flock(file: &File) -> bool {
     let attempt = file.try_lock().inspect(|()| drop(file.unlock()));
     matches!(attempt, Err(TryLockError::WouldBlock))

@@ -44,7 +44,8 @@ fn temporary_folder<'a>() -> &'a Path {
 /// A folder that only this user can read. It is removed when this is dropped or, after a kill, when the next is made
 /// beside it.
 pub(crate) struct PrivateFolder {
-    /// It is closed first, since NFS cannot remove a folder that has an open file.
+    /// The lock that shows the folder to be in use. It is closed first, since NFS cannot remove a folder that has an
+    /// open file.
     _lock: ProcessLock,
     folder: TempDir,
 }

@@ -16,7 +16,7 @@ pub fn page_size() -> u64 {
     rustix::param::page_size() as u64
 }
 
-/// Offsets, lengths and addresses of direct I/O are multiples of this, which covers every usual device.
+/// Returns the alignment of offsets, lengths and addresses in direct I/O. It covers every usual device.
 pub fn direct_alignment() -> u64 {
     page_size().max(4096)
 }
@@ -155,7 +155,7 @@ mod specific {
         let _ = map.advise(memmap2::Advice::PopulateRead);
     }
 
-    /// Attaches a short note to a file, and says whether its file system has kept it.
+    /// Sets an extended attribute of a file, and returns whether its file system has kept it.
     pub fn set_attribute(path: &Path, name: &str, value: &[u8]) -> bool {
         rustix::fs::setxattr(path, name, value, XattrFlags::empty()).is_ok()
     }

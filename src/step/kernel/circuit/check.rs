@@ -4,7 +4,7 @@ use super::{Circuit, CircuitOp, Row};
 use crate::base::rule::Rule;
 use crate::step::kernel::simd::Vector;
 
-/// For each of the nine cells from SE back to NW, its state in each of the 512 neighbourhoods.
+/// The state of each of the nine cells, from SE back to NW, in each of the 512 neighbourhoods.
 const CELLS: [[u64; 8]; 9] = {
     let mut cells = [[0; 8]; 9];
     let mut i = 0;
@@ -34,7 +34,8 @@ impl CircuitOp for Truth {
     }
 }
 
-/// Returns the row whose rightmost cell has the number `right`, from some word of the neighbourhoods on.
+/// Returns three cells of a row, for the neighbourhoods that start at `word`. `right` is the number of the rightmost
+/// cell.
 #[inline(always)]
 fn row<V: Vector, C: Circuit>(right: usize, word: usize) -> C::Row<V> {
     Row::new(

@@ -22,7 +22,7 @@ enum AnyCircuit {
     Totalistic(Totalistic),
     Isotropic(Isotropic),
     General(General),
-    /// These two are made only for AVX-512.
+    /// Machine code for a B/S rule. This and `JitTable` are made only for AVX-512.
     #[cfg(target_arch = "x86_64")]
     JitCounts(JitCounts),
     #[cfg(target_arch = "x86_64")]
@@ -42,7 +42,7 @@ impl CompiledRule {
         compiled
     }
 
-    /// Machine code for this one rule, if it would be faster and the system allows it.
+    /// Compiles the rule to machine code, if that would be faster and the system allows it.
     #[cfg(target_arch = "x86_64")]
     fn jit(rule: &Rule, kernel: Kernel) -> Option<Self> {
         if !kernel.is_avx512() || *rule == Rule::LIFE {
@@ -83,7 +83,7 @@ impl CompiledRule {
         }
     }
 
-    /// Does some work with this circuit, on its kernel's vectors.
+    /// Runs `op` with this circuit, on its kernel's vectors.
     #[inline]
     pub(in crate::step::kernel) fn run<O: CircuitOp>(&self, op: O) -> O::Output {
         match &self.circuit {

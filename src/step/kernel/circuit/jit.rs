@@ -15,7 +15,7 @@ use std::arch::x86_64::__m512i;
 struct Code<const INPUTS: u8, const REGISTERS: u8>(Mmap);
 
 impl<const INPUTS: u8, const REGISTERS: u8> Code<INPUTS, REGISTERS> {
-    /// Compiles a function of the inputs' bits. It gives nothing where the system forbids executable memory.
+    /// Compiles a function of the inputs' bits. It returns `None` where the system forbids executable memory.
     fn new(function: impl Fn(usize) -> bool) -> Option<Self> {
         const RET: u8 = 0xC3;
         let writable = INPUTS..REGISTERS;
@@ -28,7 +28,7 @@ impl<const INPUTS: u8, const REGISTERS: u8> Code<INPUTS, REGISTERS> {
     }
 }
 
-/// `vmovdqa64` or `vpternlogq`, between 512-bit registers.
+/// Encodes an instruction as `vmovdqa64` or `vpternlogq`, between 512-bit registers.
 fn encode(instruction: &Instruction) -> Vec<u8> {
     let evex = |map: u8, opcode: u8, [a, b, c]: [u8; 3]| {
         // The prefix holds the registers' high bits, inverted.
@@ -55,7 +55,7 @@ macro_rules! caller {
         #[target_feature(enable = "avx512f")]
         fn $name(code: &$code, inputs: &[__m512i]) -> __m512i {
             let result;
-            // SAFETY: the code's type names just these registers, and it touches nothing else.
+            // SAFETY: the code's type names just these registers, and the code touches nothing else.
             unsafe {
                 asm!(
                     "call {}",

@@ -33,8 +33,10 @@ impl Circuit for Life {
     }
 }
 
+/// The gates that two rows share, for an instruction set with three-input gates.
+///
 /// One three-input gate for each row is split into two-input ones, of which the first is shared. That is half a gate
-/// more, but faster: these leave their inputs alone, and do not compete with stores.
+/// more, but faster, since two-input gates leave their inputs alone and do not compete with stores.
 struct ThreeInput<V> {
     x: V,
     p: V,

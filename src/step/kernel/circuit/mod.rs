@@ -1,4 +1,4 @@
-//! What a rule must supply to be swept: bit-sliced logic on three rows.
+//! Circuits: the logic gates that compute a rule on three rows, with one cell in each bit.
 
 mod check;
 mod compiled_rule;
@@ -17,13 +17,13 @@ use super::simd::Vector;
 pub(super) trait Circuit {
     type Row<V: Vector>: Row<V>;
 
-    /// Whether two copies can share the registers.
+    /// Whether two copies of the circuit fit in the registers together.
     const IS_SMALL: bool;
 
     /// Returns the next generation of `here`.
     fn next<V: Vector>(&self, above: Self::Row<V>, here: Self::Row<V>, below: Self::Row<V>) -> V;
 
-    /// The next generation of the middle two of four rows.
+    /// Returns the next generation of the middle two of four rows.
     #[inline(always)]
     fn next_two<V: Vector>(&self, [a, b, c, d]: [Self::Row<V>; 4]) -> [V; 2] {
         [self.next(a, b, c), self.next(b, c, d)]
@@ -37,9 +37,13 @@ pub(crate) trait CircuitOp {
     fn run<V: Vector, C: Circuit>(self, circuit: &C) -> Self::Output;
 }
 
-/// What is worked out once for three cells of a row, and kept in registers for its three uses.
-pub(super) trait Row<V>: Copy {
+/// The values that a circuit computes once from three cells of a row, and keeps in registers for its three uses.
+pub(super) trait Row<V: Vector>: Copy {
     fn new(left: V, centre: V, right: V) -> Self;
+
+/// Prepares rows that each lie within one word, so that the cells at their ends are spoiled.
+#[inline(always)]
+fn within_words(rows: V) -> Self { Self::new(rows.shl(1), rows, rows.shr(1)) }
 }
 
 impl<V: Vector> Row<V> for [V; 3] {

@@ -8,12 +8,12 @@ use super::Circuit;
 use crate::base::rule::Rule;
 use crate::step::kernel::simd::{Vector, binary};
 
-/// Eight leaves. Each is its function's truth table times 8, which an address can scale to any vector.
+/// Eight leaves of a tree. Each is its function's truth table times 8, which an address can scale to any vector.
 #[derive(Clone, Copy)]
 struct Leaves([u8; 8]);
 
 impl Leaves {
-    /// For a function of five cells, of which the three highest will choose the leaf.
+    /// Creates the leaves of a function of five cells, of which the three highest will choose the leaf.
     fn new(function: impl Fn(usize) -> bool) -> Self {
         Self(std::array::from_fn(|leaf| {
             (0..4).map(|low| u8::from(function(4 * leaf + low)) << low << 3).sum()
@@ -29,8 +29,9 @@ impl Leaves {
         }
         macro_rules! leaves {
             ($($leaf:literal)*) => {
-                // SAFETY: a truth table of two cells is below 16. The reads are volatile only so that the
-                // compiler neither gathers them into vectors nor keeps them all on the stack.
+                // SAFETY: a leaf is 8 times a truth table, which is below 16, and a vector has 8 × `WORDS` bytes. So
+                // the offset is that of one of the 16 functions. The reads are volatile only so that the compiler
+                // neither gathers them into vectors nor keeps them all on the stack.
                 unsafe {
                     [$({
                         let offset = usize::from((&raw const self.0[$leaf]).read_volatile()) * V::WORDS;
@@ -51,14 +52,14 @@ fn functions<V: Vector>(a: V, b: V) -> [V; 16] {
     all!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
 }
 
-/// Each cell takes the option that its three cells number.
+/// Gives each cell one of eight options. Its bits in the three selecting vectors spell the option's number.
 #[inline(always)]
 fn choose<V: Vector>([high, middle, low]: [V; 3], [a, b, c, d, e, f, g, h]: [V; 8]) -> V {
     let first = middle.select(low.select(d, c), low.select(b, a));
     high.select(middle.select(low.select(h, g), low.select(f, e)), first)
 }
 
-/// Any rule at all, in 127 multiplexers.
+/// A circuit for any rule at all, in 127 multiplexers.
 pub(crate) struct General([Leaves; 16]);
 
 impl General {
@@ -86,8 +87,8 @@ impl Circuit for General {
     }
 }
 
-/// A rule that rotation and reflection leave alone. Each neighbourhood is first reflected so that its four
-/// sides take one of six forms, which leaves 47 multiplexers.
+/// A circuit for a rule that rotation and reflection leave alone. Each neighbourhood is first reflected so that its
+/// four sides take one of six forms, which leaves 47 multiplexers.
 pub(crate) struct Isotropic([Leaves; 6]);
 
 impl Isotropic {

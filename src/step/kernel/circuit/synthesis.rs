@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-/// The orders that are tried. A millisecond finds most of what there is to find.
+/// The number of orders of the inputs that are tried. A millisecond finds most of what there is to find.
 const ORDERS: usize = 200;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub(super) enum Instruction {
         to: u8,
         from: u8,
     },
-    /// Bit `4a + 2b + c` of the table replaces the first of the three registers.
+    /// A gate, whose result replaces the first of its three registers. The result is bit `4a + 2b + c` of the table.
     Gate {
         table: u8,
         registers: [u8; 3],
@@ -24,7 +24,7 @@ pub(super) enum Instruction {
 }
 
 impl Instruction {
-    /// Returns the register that it changes.
+    /// Returns the register that the instruction changes.
     pub fn target(self) -> u8 {
         match self {
             Self::Copy { to, .. } => to,
@@ -126,7 +126,7 @@ impl Network {
         (signal, is_negated)
     }
 
-    /// `yes` where an input is set, and `no` elsewhere.
+    /// Returns a wire that is `yes` where `input` is set, and `no` elsewhere.
     fn choose(&mut self, input: u8, no: Wire, yes: Wire) -> Wire {
         let is_one_signal = yes.0 == no.0;
         let table =
@@ -153,7 +153,7 @@ fn table_of((signal, is_negated): Wire, input: u8) -> u8 {
 
 struct Allocator<'a> {
     gates: &'a [Gate],
-    /// For each gate, the uses that are still to come, and its register once it has been made.
+    /// The uses of each gate that are still to come. `homes` has its register, once it has been made.
     uses: Vec<usize>,
     homes: Vec<Option<u8>>,
     free: Vec<u8>,
@@ -161,7 +161,7 @@ struct Allocator<'a> {
 }
 
 impl<'a> Allocator<'a> {
-    /// Nothing, if the registers are too few.
+    /// Gives each gate a register and returns the program, or `None` if the registers are too few.
     fn run(gates: &'a [Gate], writable: Range<u8>) -> Option<Vec<Instruction>> {
         let to = writable.start;
         let mut uses = vec![0; gates.len()];

@@ -5,7 +5,8 @@ use crate::base::bits::word_of;
 use crate::base::rule::BirthSurvival;
 use crate::step::kernel::simd::Vector;
 
-/// For each pair of sums 2j and 2j + 1, the next state as `k[0] ^ k[1]·odd ^ k[2]·centre ^ k[3]·odd·centre`.
+/// A circuit for any B/S rule. For each pair of sums 2j and 2j + 1, it holds the next state as `k[0] ^ k[1]·odd ^
+/// k[2]·centre ^ k[3]·odd·centre`.
 pub(crate) struct Totalistic([[u64; 4]; 5]);
 
 impl Totalistic {

@@ -17,7 +17,8 @@ pub(super) fn run<O: SimdOp>(op: O) -> O::Output {
 #[repr(transparent)]
 struct Avx2(__m256i);
 
-/// Exchanges the two middle words, since unpacking works within each half of a register.
+/// The permutation that exchanges the two middle words. Unpacking needs it, since it works within each half of a
+/// register.
 const SWAP_MIDDLE: i32 = 0b11_01_10_00;
 
 impl Vector for Avx2 {

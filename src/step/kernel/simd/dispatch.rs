@@ -22,16 +22,17 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kernel(Isa);
 
-/// A value exists only where the processor supports it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An instruction set, numbered by the words in its vectors. A value exists only if the processor supports that set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 enum Isa {
     #[cfg(target_arch = "x86_64")]
-    Avx512,
+    Avx512 = 8,
     #[cfg(target_arch = "x86_64")]
-    Avx2,
+    Avx2 = 4,
     #[cfg(target_arch = "aarch64")]
-    Neon,
-    Portable,
+    Neon = 2,
+    Portable = 1,
 }
 
 impl Kernel {
@@ -61,17 +62,7 @@ impl Kernel {
     }
 
     /// Returns the name that `--kernel` takes.
-    pub fn name(self) -> &'static str {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => "avx512",
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => "avx2",
-            #[cfg(target_arch = "aarch64")]
-            Isa::Neon => "neon",
-            Isa::Portable => "portable",
-        }
-    }
+pub fn name(self) -> &'static str { self.0.into() }
 
     /// Returns the updates a second that one core of a recent server reaches with Life, roughly.
     pub(crate) fn typical_rate(self) -> f64 {
@@ -89,21 +80,11 @@ impl Kernel {
         self.0 == Isa::Avx512
     }
 
-    /// Words in one vector.
+    /// Returns the number of words in one vector.
     #[inline]
-    pub(in crate::step::kernel) fn words(self) -> usize {
-        match self.0 {
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx512 => 8,
-            #[cfg(target_arch = "x86_64")]
-            Isa::Avx2 => 4,
-            #[cfg(target_arch = "aarch64")]
-            Isa::Neon => 2,
-            Isa::Portable => 1,
-        }
-    }
+    pub(in crate::step::kernel) fn words(self) -> usize { self.0 as usize }
 
-    /// Does some work on this kernel's vectors. Only this file enters an instruction set.
+    /// Runs `op` on this kernel's vectors. Only this file enters an instruction set.
     #[inline]
     pub(in crate::step::kernel) fn run<O: SimdOp>(self, op: O) -> O::Output {
         match self.0 {
@@ -120,7 +101,7 @@ impl Kernel {
         }
     }
 
-    /// As [`Kernel::run`], for work that makes sense only with AVX-512, which this kernel must be.
+    /// Runs an `op` that makes sense only with AVX-512, which this kernel must be.
     #[cfg(target_arch = "x86_64")]
     #[inline]
     pub(in crate::step::kernel) fn run_avx512<O: SimdOp>(self, op: O) -> O::Output {

@@ -27,7 +27,7 @@ pub(crate) trait Vector: Pod {
     fn and(self, other: Self) -> Self;
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
-    /// `self & !other`.
+    /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
     /// Shifts each word towards its high end.
     fn shl(self, bits: u32) -> Self;
@@ -37,14 +37,14 @@ pub(crate) trait Vector: Pod {
     fn mul_low(self, other: Self) -> Self;
     /// Moves word `i` to `i + 1`, and the last word to 0.
     fn rotate_words_up(self) -> Self;
-    /// Returns the inverse of [`Vector::rotate_words_up`].
+    /// Moves word `i + 1` to `i`, and word 0 to the end.
     fn rotate_words_down(self) -> Self;
     /// Takes words from `self` and `other` in turn.
     fn zip(self, other: Self) -> (Self, Self);
-    /// Returns the inverse of [`Vector::zip`].
+    /// Separates the even words of `self` and `other` from the odd ones, which undoes [`Vector::zip`].
     fn unzip(self, other: Self) -> (Self, Self);
 
-    /// One bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
+    /// Returns one bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
     #[inline(always)]
     fn pack(bytes: &[u8; 64]) -> (u64, bool) {
         let mut word = 0;
@@ -57,7 +57,7 @@ pub(crate) trait Vector: Pod {
         (word, all & !LOW_BITS != 0)
     }
 
-    /// Returns the inverse of [`Vector::pack`].
+    /// Spreads a word over 64 bytes, which undoes [`Vector::pack`].
     #[inline(always)]
     fn unpack(word: u64) -> [u8; 64] {
         let spread = |byte: u8| (((u64::from(byte) * LOW_BITS) & OWN_BITS) + 0x7F * LOW_BITS) >> 7 & LOW_BITS;
@@ -74,7 +74,7 @@ pub(crate) trait Vector: Pod {
     #[inline(always)]
     fn prefetch(_address: *const Self) {}
 
-    /// Any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
+    /// Computes any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
         // Shannon expansion. The table is constant, so the compiler folds away what it does not need.
@@ -87,13 +87,13 @@ pub(crate) trait Vector: Pod {
         if Self::HAS_TERNARY { Self::ternary::<0xCA>(self, yes, no) } else { no.xor(self.and(yes.xor(no))) }
     }
 
-    /// `self ^ a & b`.
+    /// Returns `self ^ a & b`.
     #[inline(always)]
     fn xor_and(self, a: Self, b: Self) -> Self {
         if Self::HAS_TERNARY { Self::ternary::<0x78>(self, a, b) } else { self.xor(a.and(b)) }
     }
 
-    /// Returns a full adder: the sum and the carry.
+    /// Adds three vectors bit by bit, and returns the sum and the carry.
     #[inline(always)]
     fn add3(a: Self, b: Self, c: Self) -> (Self, Self) {
         if Self::HAS_TERNARY {
@@ -122,7 +122,7 @@ pub(crate) trait Vector: Pod {
     }
 }
 
-/// Any function of two bits: bit `2a + b` of `table` is the result.
+/// Computes any function of two bits: bit `2a + b` of `table` is the result.
 #[inline(always)]
 pub(crate) fn binary<V: Vector>(table: i32, a: V, b: V) -> V {
     let (table, negate) = if table & 1 == 0 { (table, 0) } else { (!table, u64::MAX) };

@@ -5,7 +5,7 @@ use super::shape::LINE_WORDS;
 use crate::step::kernel::simd::{Kernel, SimdOp, Vector};
 use std::ops::Range;
 
-/// The bits under `mask` in some columns of vectors.
+/// A part of a tile: the bits under `mask`, in a range of its columns of vectors.
 pub(super) struct Area<'a> {
     /// Whole rows of `stride` vectors.
     pub rows: &'a [u64],
@@ -64,7 +64,7 @@ fn add_sixteen<V: Vector>(digits: &mut [V; 4], vectors: &[V], step: usize) -> V 
 pub(super) struct BitCounter<V> {
     mask: V,
     digits: [V; 4],
-    /// The sixteens, by word.
+    /// The number of sixteens that have been counted in each word.
     totals: [u64; LINE_WORDS],
 }
 
@@ -74,7 +74,7 @@ impl<V: Vector> BitCounter<V> {
         Self { mask: V::load(mask), digits: [V::splat(0); 4], totals: [0; LINE_WORDS] }
     }
 
-    /// Adds column `x` of some rows, whose number is a multiple of sixteen.
+    /// Adds column `x` of `rows`, whose number is a multiple of sixteen.
     #[inline(always)]
     pub fn add_column(&mut self, mut rows: &[V], stride: usize, x: usize) {
         while let Some((band, rest)) = rows.split_at_checked(16 * stride) {
@@ -121,7 +121,7 @@ impl SimdOp for Count<'_> {
 }
 
 impl Kernel {
-    /// Returns the bits that are set in some words.
+    /// Counts the bits that are set in `words`.
     pub(crate) fn count_ones(self, words: &[u64]) -> u64 {
         let (head, rest) = words.split_at(words.as_ptr().align_offset(8 * LINE_WORDS).min(words.len()));
         let (rows, tail) = rest.split_at(rest.len() / LINE_WORDS * LINE_WORDS);

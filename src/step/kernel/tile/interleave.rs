@@ -1,4 +1,4 @@
-//! Between plain bit order and the interleaved order of a tile.
+//! Converting between plain bit order and the interleaved order of a tile.
 //!
 //! With `n` vectors to a row, column `j·n + i` goes to bit `j` of vector `i`. Written in binary, that
 //! rotates the address of each cell. It is done one address bit at a time, in rounds that all have the
@@ -20,7 +20,7 @@ fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
     }
 }
 
-/// One round. `BITS` is the field that it exchanges, where 64 means whole words.
+/// Does one round of interleaving. `BITS` is the size of the fields that it exchanges, where 64 means whole words.
 #[inline(always)]
 pub(in crate::step::kernel) fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;

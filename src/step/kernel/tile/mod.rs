@@ -28,7 +28,7 @@ use shape::Order;
 use std::ops::Range;
 use sweep::Sweep;
 
-/// `length` words of `buffer`, which start a cache line.
+/// Returns `length` words of `buffer` that start at a cache line, and grows it if need be.
 fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
     if buffer.len() < LINE_WORDS + length {
         buffer.resize(LINE_WORDS + length, 0);
@@ -37,12 +37,12 @@ fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
     &mut buffer[skip..][..length]
 }
 
-/// The cells being stepped.
+/// The rows of a strip that are being stepped.
 pub(crate) struct Tile<'a> {
     shape: Shape,
     rows: usize,
     words: &'a mut [u64],
-    /// Where the first row starts. It falls by one vector with each step.
+    /// The word at which the first row starts. It falls by one vector with each step.
     start: usize,
 }
 
@@ -88,7 +88,7 @@ impl<'a> Tile<'a> {
         self.words[place].fill(word_of(alive));
     }
 
-    /// Returns the live cells in some rows and columns.
+    /// Counts the live cells in `rows` and `columns`.
     pub fn count(&self, rows: Range<usize>, columns: &Selection) -> u64 {
         let rows = self.whole_rows(rows);
         let stride = self.shape.stride();

@@ -1,22 +1,22 @@
-//! The dimensions of a tile, and ways to name some of its columns.
+//! The dimensions of a tile, and its fences and selections of columns.
 
 use crate::step::kernel::simd::Kernel;
 use std::ops::Range;
 
-/// Words in the widest vector, and in a cache line.
+/// The number of words in the widest vector, and in a cache line.
 pub(crate) const LINE_WORDS: usize = 8;
 
 /// The most vectors in a row. More would save shifts and halo, but leave too few rows in the cache.
 const MOST_VECTORS: usize = 32;
 
-/// A taller tile saves and fetches each stage's two rows less often, which outweighs spilling a little
-/// from the first-level cache.
+/// The size of a tile. A taller one saves and fetches each stage's two rows less often, which outweighs spilling a
+/// little from the first-level cache.
 const TILE_BYTES: usize = 70 << 10;
 
-/// Up to this many steps, shifting costs less than reordering each row twice.
+/// The most steps for which shifting costs less than reordering each row twice.
 const MOST_PLAIN_STEPS: usize = 6;
 
-/// Taller tiles waste more where a stage starts and ends, and gain nothing.
+/// The most rows in a tile. Taller ones waste more where a stage starts and ends, and gain nothing.
 const MOST_ROWS: usize = 64;
 
 /// A tile's width, and the kernel whose vectors it is made of.
@@ -31,7 +31,7 @@ pub(crate) struct Shape {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Order {
     Interleaved,
-    /// As in a file. Each step needs shifts, but the rows need no reordering.
+    /// The order of a file. Each step needs shifts, but the rows need no reordering.
     Plain,
 }
 
@@ -45,7 +45,7 @@ impl Shape {
         })
     }
 
-    /// Returns the same size, in the order that is fastest for some steps between loading and storing.
+    /// Returns the same size, in the order that is fastest for `steps` steps between loading and storing.
     pub fn for_steps(self, steps: usize) -> Self {
         Self { order: if steps <= MOST_PLAIN_STEPS { Order::Plain } else { Order::Interleaved }, ..self }
     }
@@ -54,7 +54,7 @@ impl Shape {
         64 * self.kernel.words()
     }
 
-    /// Words in a plain row.
+    /// Returns the number of words in a plain row.
     pub fn words(self) -> usize {
         self.vectors * self.kernel.words()
     }
@@ -68,7 +68,7 @@ impl Shape {
         (TILE_BYTES / (self.row_words() * 8) / 16 * 16).clamp(16, MOST_ROWS)
     }
 
-    /// Words that one stage keeps: two rows.
+    /// Returns the number of words that one stage keeps, which is two rows.
     pub fn saved_words(self) -> usize {
         2 * self.row_words()
     }
@@ -136,6 +136,6 @@ pub(crate) struct Fence {
     pub(super) mask: [u64; LINE_WORDS],
 }
 
-/// Some columns of a tile: ranges of vectors, each with the bits that count in it.
+/// A set of a tile's columns, as ranges of vectors, each with the bits that count in it.
 #[derive(Clone, Debug)]
 pub(crate) struct Selection(pub(super) Vec<(Range<usize>, [u64; LINE_WORDS])>);

@@ -20,31 +20,31 @@ use crate::base::bits::word_of;
 use crate::step::kernel::circuit::{Circuit, CircuitOp, Row};
 use crate::step::kernel::simd::Vector;
 
-/// One generation's work.
+/// The work of advancing one tile by one generation.
 pub(super) struct Sweep<'a> {
     /// Rows of `stride` vectors, of which the first and the last are room for ghosts.
     pub tile: &'a mut [u64],
     pub stride: usize,
     pub order: Order,
-    /// Holds the two rows above the tile, and receives its last two.
+    /// The two rows above the tile. They are replaced by its last two.
     pub saved: &'a mut [u64],
     pub fences: &'a [Fence],
     /// The state that the fences are held at.
     pub outside: bool,
-    /// The new cells under this are counted, a column at a time while they are in the nearest cache.
+    /// The mask of the new cells to count. They are counted a column at a time, while they are in the nearest cache.
     pub mask: Option<&'a [u64]>,
 }
 
-/// Where a column gets its ghosts. Stores are the scarcest thing here, so where no fence is in the way the
-/// first column makes the ghosts as it goes, and stores only what the last column will need.
+/// The ways in which a column gets its ghosts. Stores are the scarcest thing here, so where no fence is in the way
+/// the first column makes the ghosts as it goes, and stores only what the last column will need.
 const STORED: u8 = 0;
 const FIRST: u8 = 1;
 const FIRST_AND_LAST: u8 = 2;
-/// They are stored, and the row is in plain order.
+/// The ghosts are stored, and the row is in plain order.
 const PLAIN: u8 = 3;
 
 impl CircuitOp for Sweep<'_> {
-    /// The live cells under the mask.
+    /// The number of live cells under the mask.
     type Output = u64;
 
     #[inline(always)]

@@ -35,7 +35,7 @@ pub(in crate::step::pass) enum Stepping {
 }
 
 impl Stepping {
-    /// Takes the rows that entered the pass as `rows` through a group, in whichever way is cheaper.
+    /// Takes the batch through the group, in whichever way is cheaper.
     pub fn advance(
         &mut self,
         group: &mut Group<'_>,

@@ -8,14 +8,15 @@ use crate::store::codec::{self, RowCodec};
 use crate::store::storage::InFile;
 use std::sync::Arc;
 
-/// Stands in for that codec, as far as the lengths of blocks go.
+/// A stand-in for a codec that this program lacks. It knows only the lengths of blocks.
 pub(crate) struct ForeignCodec {
     pub header: Header,
     row_bytes: Option<u64>,
 }
 
 impl ForeignCodec {
-    /// That of a file, if it is a `.board` whose codec is neither built in nor supplied.
+    /// Returns the stand-in for a file's codec, if the file is a `.board` whose codec is neither built in nor
+    /// supplied.
     pub fn of(file: &InFile, supplied: &[Arc<dyn RowCodec>]) -> Result<Option<Self>> {
         let head = file.read(0..file.length.min(Header::LENGTH as u64))?;
         let Ok(header) = Header::parse(&head) else { return Ok(None) };
@@ -74,7 +75,7 @@ impl RowCodec for ForeignCodec {
         Err(Error::refused(format!("the codec `{}` is not here to write with", self.name())))
     }
 
-    /// Returns the block's checksum has been found to match by now, and nobody will look at the rows.
+    /// Does nothing. The block's checksum has matched by now, and nobody will look at the rows.
     fn decode(&self, _first_row: u64, _bytes: &[u8], _rows: RowsMut<'_>) -> Result<()> {
         Ok(())
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 /// How a container is recognised, read and written.
 pub(crate) struct BlockForm {
-    /// Whether a file that starts with these bytes is surely of this format.
+    /// A test of whether a file that starts with the given bytes is surely of this format.
     pub is_start: fn(&[u8]) -> bool,
     pub describe: fn(&Hints<'_>) -> Result<Described>,
     pub create: fn(Blueprint) -> Result<NewContainer>,

@@ -24,15 +24,15 @@ pub(crate) struct Header {
     pub block_rows: u64,
     #[serde(default, skip_serializing_if = "is_default")]
     pub made_by: Option<MadeBy>,
-    /// Set while an in-place run has rows of two generations in the file.
+    /// Whether an in-place run has rows of two generations in the file.
     #[serde(default, skip_serializing_if = "is_default")]
     pub half_advanced: bool,
 }
 
-/// Which run made a board, so that the same run can see that it is done.
+/// The run that made a board, so that the same run can see that it is done.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MadeBy {
-    /// A hash of all that decides its results.
+    /// A hash of everything that decides the run's results.
     #[serde(rename = "job")]
     pub run: String,
     /// The period at which the board was found to repeat.

@@ -8,14 +8,15 @@ use crate::store::codec::{Nature, RowCodec, Sealed};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// A block is decoded or encoded within the second-level cache. Smaller ones cost more system calls.
+/// The usual size of a block, which is decoded or encoded within the second-level cache. Smaller ones cost more
+/// system calls.
 const BLOCK_BYTES: u64 = 256 << 10;
 
-/// Even a narrow board should have enough blocks to share among threads. The fault tests make thousands of
-/// runs of several blocks each, so theirs are short.
+/// The most rows in a block, so that even a narrow board has enough blocks to share among threads. The fault tests
+/// make thousands of runs of several blocks each, so theirs are short.
 pub(crate) const MOST_BLOCK_ROWS: u64 = if cfg!(test) { 64 } else { 4096 };
 
-/// A block's length and checksum, and an entry of the index, are each two words.
+/// The bytes in two words, which is the size of a block's frame and of an entry in the index.
 pub(super) const PAIR: u64 = 16;
 
 #[derive(Clone)]
@@ -32,7 +33,7 @@ pub(crate) struct Container {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Framing {
     Nothing,
-    /// Their length, and a checksum that also covers their place and this generation.
+    /// The rows' length, and a checksum that also covers their place and this generation.
     Checksum {
         generation: u64,
     },
@@ -43,7 +44,7 @@ impl Container {
         rows_within(BLOCK_BYTES, codec.most_bytes(size.width, 1).max(size.row_bytes())).min(MOST_BLOCK_ROWS)
     }
 
-    /// Rows of a fixed length, with nothing between them.
+    /// Lays out rows of a fixed length, with nothing between them.
     pub fn bare(size: Size, codec: Arc<dyn RowCodec>, start: u64) -> Self {
         Self {
             size,

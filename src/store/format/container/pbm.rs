@@ -10,7 +10,7 @@ use crate::store::format::stream::Stream;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
-/// How to turn any picture into one that can be read.
+/// The advice on how to turn any picture into one that can be read.
 pub(crate) const TO_BITMAP: &str =
     "make a PBM of it, in which black is alive, as with ImageMagick's `convert IN -threshold 50% out.pbm`";
 

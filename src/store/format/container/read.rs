@@ -17,7 +17,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
-/// Blocks are fetched together up to this length, which spreads the cost of mapping them.
+/// The most bytes of blocks that are fetched together, which spreads the cost of mapping them.
 const FETCH_BYTES: u64 = 4 << 20;
 
 /// A container as a source of rows.
@@ -29,7 +29,7 @@ pub(crate) struct BlockSource {
 }
 
 enum BlockSupply {
-    /// With the offset at which its blocks end.
+    /// A file, and the offset at which its blocks end.
     File(Arc<InFile>, u64),
     /// The bytes after the header until they are taken, and the flag that ends a wait for them.
     Stream(Mutex<Option<Stream>>, Arc<AtomicBool>),
@@ -40,7 +40,7 @@ struct Block {
     chunk: Arc<Chunk>,
     bytes: Range<usize>,
     checked: OnceLock<Result<()>>,
-    /// For a block that can only be decoded whole, and is wanted in parts.
+    /// The block's rows, if it can only be decoded whole and is wanted in parts.
     decoded: OnceLock<Result<RowBuffer>>,
 }
 
@@ -139,7 +139,7 @@ impl RowSource for BlockSource {
     }
 }
 
-/// Fetches the blocks that hold some rows.
+/// The work of fetching the blocks that hold `rows`.
 struct Fetcher {
     container: Container,
     rows: Range<u64>,
@@ -198,7 +198,7 @@ impl Fetcher {
         Ok(())
     }
 
-    /// Returns where some blocks start and the last of them ends, as far as the first that is at fault.
+    /// Returns the offsets at which `blocks` start and the last one ends, as far as the first block that is at fault.
     fn offsets(&self, file: &InFile, end: u64, blocks: Range<u64>) -> Result<Vec<u64>> {
         let container = &self.container;
         let ends = blocks.start..=blocks.end;

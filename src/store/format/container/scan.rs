@@ -10,12 +10,12 @@ use crate::store::storage::{InFile, Storage};
 use std::ops::Range;
 use std::path::Path;
 
-/// Some blocks that have been checked.
+/// A run of blocks that have been checked.
 pub(crate) struct Scanned {
     pub summary: Summary,
-    /// Where each starts, if they vary in length.
+    /// The offset of each block, if they vary in length.
     pub(super) index: Vec<u64>,
-    /// Where the last one ends.
+    /// The offset at which the last block ends.
     pub(super) end: u64,
 }
 

@@ -12,11 +12,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Mutex;
 
-/// Writes a container.
+/// A sink that writes a container.
 pub(crate) struct BlockSink {
     container: Container,
     out: WriteBehind,
-    /// Where the next block goes, and where the earlier ones went if the file needs an index.
+    /// The offset of the next block, and those of the earlier ones if the file needs an index.
     offsets: Mutex<(u64, Vec<u64>)>,
 }
 
@@ -41,8 +41,8 @@ impl BlockSink {
         self.out.sync()
     }
 
-    /// Ends some blocks that are only part of a file. It returns their length, and the offsets that they
-    /// would have if they came first.
+    /// Ends a run of blocks that is only part of a file. It returns their length, and the offsets that they would
+    /// have if they came first.
     #[cfg(feature = "mpi")]
     pub fn end_part(&self) -> Result<(u64, Vec<u64>)> {
         let (end, offsets) = std::mem::take(&mut *lock(&self.offsets));

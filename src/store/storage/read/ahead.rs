@@ -9,7 +9,8 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-/// Each item covers a range of numbered units, and is kept until every one of them has been taken.
+/// A queue of items that a thread of its own fills. Each item covers a range of numbered units, such as rows, and is
+/// kept until every one of them has been taken.
 pub(crate) struct ReadAhead<T> {
     shared: Arc<ReadChannel<T>>,
     /// The thread that makes the items, which is joined when this is dropped.
@@ -21,9 +22,9 @@ pub(crate) struct Producer<T>(Arc<ReadChannel<T>>);
 
 struct ReadChannel<T> {
     queue: Mutex<ReadQueue<T>>,
-    /// An item was added, or the feed ended.
+    /// The signal that an item was added, or that the feed ended.
     added: Condvar,
-    /// There is room, or someone is waiting.
+    /// The signal that there is room, or that someone is waiting.
     drained: Condvar,
     capacity: u64,
     meter: Arc<Meter>,
@@ -32,9 +33,9 @@ struct ReadChannel<T> {
 struct ReadQueue<T> {
     items: VecDeque<Item<T>>,
     bytes: u64,
-    /// Every unit below this has been made.
+    /// The first unit that has not been made.
     made: u64,
-    /// Someone has waited for the units below this.
+    /// The end of the units that someone has waited for.
     needed: u64,
     ending: Option<Result<()>>,
     is_abandoned: bool,

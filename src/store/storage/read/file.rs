@@ -16,13 +16,13 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
-/// Pages are dropped from the cache this far behind the reader, where nothing maps them any longer.
+/// The distance behind the reader at which pages are dropped from the cache, where nothing maps them any longer.
 const FORGET_LAG: u64 = 64 << 20;
 
-/// How some bytes may be brought into memory.
+/// How a file's bytes may be brought into memory.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fetching {
-    /// Perhaps by a map, whose bytes can change while they are looked at.
+    /// A memory map may be used, whose bytes can change while they are looked at.
     MayMap,
     Copy,
 }
@@ -30,13 +30,13 @@ pub(crate) enum Fetching {
 /// A regular file that is open for reading.
 pub(crate) struct InFile {
     pub storage: Storage,
-    /// As it was when the file was opened.
+    /// The length that the file had when it was opened.
     pub length: u64,
-    /// When it had last changed, unless it is one that this run writes.
+    /// The time of the file's last change before it was opened, unless it is one that this run writes.
     modified: Option<SystemTime>,
     file: File,
     direct: Option<File>,
-    /// Installed when the file is first mapped.
+    /// The handler of SIGBUS, which is installed when the file is first mapped.
     handler: OnceLock<Handler>,
     /// Buffers that chunks have given back, which saves faulting fresh memory in for each.
     spare: Mutex<Vec<Vec<u8>>>,
@@ -83,7 +83,7 @@ impl InFile {
         })
     }
 
-    /// Vouches for all that has been read so far. A write changes a file's time before it changes its bytes.
+    /// Fails if the file has changed since it was opened. A write changes a file's time before it changes its bytes.
     fn check_unchanged(&self) -> Result<()> {
         let Stamp(length, last_change) = Stamp::from(&self.file.metadata()?);
         if length < self.length {
@@ -232,7 +232,7 @@ impl Chunk {
         self.check().and(result)
     }
 
-    /// Shows the bytes. Nothing that is made of them counts until [`Chunk::check`] has passed.
+    /// Calls `look` with the bytes. Nothing that is made of them counts until [`Chunk::check`] has passed.
     pub fn look<T>(&self, look: impl FnOnce(&[u8]) -> T) -> T {
         match &self.memory {
             Memory::Owned(buffer, part) => look(&buffer[part.clone()]),

@@ -26,7 +26,7 @@ thread_local! {
 }
 
 impl Guarded {
-    /// Maps are guarded while the result is kept.
+    /// Installs the handler of SIGBUS. Maps are guarded for as long as the result is kept.
     pub fn install_handler() -> Handler {
         Handler::install(on_fault)
     }

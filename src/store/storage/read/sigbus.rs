@@ -9,14 +9,14 @@ use std::sync::atomic::{AtomicI32, AtomicUsize};
 
 pub(super) type OnSignal = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
-/// How many want our handler, and the action that it replaced.
+/// The number of [`Handler`]s, and the action that our handler replaced.
 static INSTALLED: Mutex<Option<(usize, sigaction)>> = Mutex::new(None);
 
-/// That action again, in a form that a handler may read.
+/// The action that our handler replaced, in a form that a handler may read.
 static EARLIER_HANDLER: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
 static EARLIER_FLAGS: AtomicI32 = AtomicI32::new(0);
 
-/// Our handler is installed while any of these exists.
+/// A claim on our handler, which stays installed while any claim exists.
 pub(super) struct Handler(OnSignal);
 
 impl Handler {
@@ -60,7 +60,7 @@ fn action(new: Option<&sigaction>) -> sigaction {
     }
 }
 
-/// Takes `SIG_DFL` or the address of an [`OnSignal`].
+/// Sets the handler of SIGBUS to `SIG_DFL`, or to the address of an [`OnSignal`].
 fn set_handler(handler: usize) {
     let mut new = action(None);
     new.sa_sigaction = handler;

@@ -38,10 +38,10 @@ struct WriteChannel {
 #[derive(Default)]
 struct WriteQueue {
     commands: VecDeque<WriteCommand>,
-    /// The commands that have been given, and those that have been carried out.
+    /// The numbers of commands that have been given, and that have been carried out.
     given: u64,
     finished: u64,
-    /// The bytes of the others.
+    /// The bytes in the commands that have not been carried out.
     bytes: u64,
     /// Buffers that have been written, and can be filled again.
     spare: Vec<Vec<u8>>,
@@ -77,7 +77,7 @@ impl Outlet {
         }
     }
 
-    /// Does something that a pipe has no need of.
+    /// Runs `work` on the file, and does nothing if the outlet is a pipe.
     fn on_file(&mut self, work: impl FnOnce(&mut OutFile) -> io::Result<()>) -> io::Result<()> {
         if let Self::File(file) = self { work(file) } else { Ok(()) }
     }
@@ -96,7 +96,7 @@ impl WriteBehind {
         Self::start(storage, Outlet::File(file), path)
     }
 
-    /// Writes over some bytes of a file, whose other bytes may be written by other machines meanwhile.
+    /// Writes over a range of a file, whose other bytes may be written by other machines meanwhile.
     pub fn patch(storage: &Storage, path: &Path, bytes: Range<u64>) -> Result<Self> {
         Self::start(storage, Outlet::File(OutFile::open_part(storage, path, bytes)?), path)
     }
@@ -147,7 +147,8 @@ impl WriteBehind {
         lock(&self.shared.queue).spare.pop().unwrap_or_default()
     }
 
-    /// Room for the bytes that will go at `offset`. Those after the first `head` are the ones to be worked on.
+    /// Returns a buffer for the `length` bytes that will go at `offset`. The rows in it start after the first `head`
+    /// bytes.
     pub fn placed_buffer(&self, offset: u64, head: u64, length: usize) -> ByteBuffer {
         // Only direct I/O cares where they lie. Otherwise they are best at the start of a cache line.
         ByteBuffer::placed(self.buffer(), if self.is_direct { offset } else { head.wrapping_neg() }, length)
@@ -191,7 +192,7 @@ impl WriteBehind {
         self.wait(Cancel::Allowed, |queue| queue.finished >= number).map(drop)
     }
 
-    /// Returns the number of commands up to this one.
+    /// Queues a command, and returns its number.
     fn push(&self, command: WriteCommand) -> u64 {
         let mut queue = lock(&self.shared.queue);
         queue.commands.push_back(command);
@@ -272,7 +273,7 @@ impl WriteChannel {
         Some(commands)
     }
 
-    /// Takes commands off the books, and keeps their buffers for others.
+    /// Counts commands as finished, and keeps their buffers for use again.
     fn finish(&self, commands: Vec<WriteCommand>) {
         let mut queue = lock(&self.queue);
         queue.finished += commands.len() as u64;
@@ -303,7 +304,7 @@ impl WriteCommand {
     }
 }
 
-/// For text, which comes a little at a time: put a `BufWriter` around it.
+/// Writing for text, which comes a little at a time. Put a `BufWriter` around it.
 impl Write for &WriteBehind {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut buffer = self.buffer();

@@ -7,10 +7,10 @@ use std::io::{self, IoSlice};
 use std::ops::Range;
 use std::path::Path;
 
-/// Bytes that must be copied are written this many at a time.
+/// The size of the buffer for bytes that must be copied before they are written.
 const STAGING_BYTES: usize = 4 << 20;
 
-/// Fewer pages than these are not worth writing from where they lie.
+/// The fewest pages that are worth writing from where they lie.
 const LEAST_LENT_PAGES: usize = 8;
 
 pub(super) struct DirectFile {
@@ -37,7 +37,7 @@ impl DirectFile {
         })
     }
 
-    /// Takes some runs of bytes, and writes pages from `offset` on as they fill. It returns the bytes written.
+    /// Takes `runs` of bytes, writes pages from `offset` on as they fill, and returns the number of bytes written.
     ///
     /// A run that lies in memory as it will in the file is written from there, but for the part pages at its ends.
     pub fn write<'a>(

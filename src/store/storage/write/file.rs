@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Writing out is started in steps of this many bytes.
+/// The number of bytes that are sent on their way to the disk at a time.
 const STEP: u64 = 4 << 20;
 
 /// The most bytes that may be on their way to the disk. It bounds the time that a sync can take.
@@ -20,9 +20,9 @@ const LARGEST_PAGE: u64 = 64 << 10;
 
 pub(super) struct OutFile {
     cached: Arc<CachedFile>,
-    /// Where the next write goes.
+    /// The offset of the next write.
     offset: u64,
-    /// Writing out has been started below the first of these, and is finished below the second.
+    /// The offsets below which writing to the disk has been started, and has finished.
     started: u64,
     finished: u64,
     direct: Option<DirectFile>,
@@ -36,6 +36,8 @@ pub(super) struct CachedFile {
     part: Option<Part>,
 }
 
+/// The means to write part of a file that other machines write too.
+///
 /// On NFS, Linux may widen a buffered write to its whole page, and so undo what another machine wrote there. It
 /// leaves a synchronous write as it is.
 struct Part {
@@ -71,7 +73,7 @@ impl OutFile {
         Self::new(storage, path, offset, None)
     }
 
-    /// Opens a file, to write just some of its bytes.
+    /// Opens a file, to write only the range `bytes`.
     pub fn open_part(storage: &Storage, path: &Path, bytes: Range<u64>) -> Result<Self> {
         let own_pages = bytes.start.next_multiple_of(LARGEST_PAGE)..bytes.end / LARGEST_PAGE * LARGEST_PAGE;
         let part = Part { own_pages, synchronous: storage.open(path, OpenMode::Synchronous)? };
