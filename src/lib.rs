@@ -20,7 +20,9 @@
 //! | In memory, as [`Cells`] | [`Input::cells`] | [`Output::memory`] |
 //! | From and to your own code | [`Input::rows`] and [`ReadRows`] | [`Output::sink`] and [`WriteRows`] |
 //!
-//! A [`Stepper`] advances one board in memory many times, and a [`codec::RowCodec`] stores rows in a form of your own.
+//! A [`Stepper`] advances one board in memory many times, and a [`codec::RowCodec`] stores rows in a form of
+//! your own. A [`Planner`] predicts a run, and a [`Bench`] times real ones. [`Run::census`] counts the
+//! objects on a board, and a [`Scene`] makes [`Picture`]s of any region at any generation.
 //!
 //! The default feature `cli` holds only what the command needs. `mpi` adds runs on many machines.
 

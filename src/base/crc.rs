@@ -85,7 +85,9 @@ impl Remainder {
 }
 
 /// Returns the CRC-64/NVME of `words` followed by `bytes`.
-pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 { extend_checksum(extend_checksum(0, bytemuck::cast_slice(words)), bytes) }
+pub(crate) fn checksum(words: &[u64], bytes: &[u8]) -> u64 {
+    extend_checksum(extend_checksum(0, bytemuck::cast_slice(words)), bytes)
+}
 
 /// Extends the checksum `sum` of earlier bytes over `bytes`.
 pub(crate) fn extend_checksum(sum: u64, bytes: &[u8]) -> u64 {

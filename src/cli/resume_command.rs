@@ -5,10 +5,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 
-/// The names that MPI's launchers start with.
+/// The prefixes of the names of MPI's launchers.
 const LAUNCHERS: [&str; 4] = ["mpirun", "mpiexec", "orterun", "prterun"];
 
-/// This very command line, with `--resume` in place of any `--restart`, after the launcher of an MPI job.
+/// Returns this process's command line with `--resume` in place of any `--restart`. For an MPI job, the
+/// launcher's words come first.
 pub fn resume_command(is_mpi: bool) -> String {
     let own: Vec<OsString> = std::env::args_os().collect();
     let (options, operands) = own.split_at(own.iter().position(|word| word == "--").unwrap_or(own.len()));
@@ -21,7 +22,8 @@ fn shell_line<'a>(words: impl IntoIterator<Item = &'a OsString>) -> String {
     words.into_iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Puts before `command` what would start the same ranks as there are now, given this rank's `own` words.
+/// Prefixes `command` with a launcher that would start the same ranks again. `own` is this rank's command
+/// line.
 fn launched(command: &str, own: &[OsString]) -> String {
     if let Some(launcher) = launcher_of(own) {
         return format!("{launcher} {command}");

@@ -11,16 +11,16 @@ use std::sync::{Arc, LazyLock};
 use std::thread::{Builder, sleep};
 use std::time::{Duration, Instant};
 
-/// How long a command with nothing to save may take to stop of its own accord.
+/// The time that a command with nothing to save is given to stop by itself.
 const GRACE: Duration = Duration::from_millis(1500);
 
-/// Signals this close together count as one: `timeout` signals a command, and then its whole group.
+/// The time within which two signals count as one. `timeout` signals a command, and then its whole group.
 const ECHO: Duration = Duration::from_millis(50);
 
-/// Set by any signal that asks the command to stop.
+/// The flag that a signal sets to ask the command to stop.
 pub static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
-/// The number of the latest such signal, or 0.
+/// The number of the latest signal that asked the command to stop, or 0.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 static HAS_FILES: AtomicBool = AtomicBool::new(false);
@@ -40,7 +40,7 @@ pub fn install() -> Result<()> {
     Ok(())
 }
 
-/// Does work that has files to save or remove when it is stopped, and is given the time for that.
+/// Runs `work`, and gives it all the time that it needs to save or remove its files after a signal.
 pub fn with_files<T>(work: impl FnOnce() -> T) -> T {
     HAS_FILES.store(true, SeqCst);
     let result = work();

@@ -39,27 +39,29 @@ pub struct Bench {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Trial {
-    /// The generations in each pass, which are no more than the run has, unless the run chose them.
+    /// The generations in each pass, at most as many as the run has. It is `None` if the run chose its own k.
     pub k: Option<u64>,
     /// The name of the codec of all its boards.
     pub codec: String,
-    /// How they were read and written.
+    /// The method by which its boards were read and written.
     pub io: IoMethod,
     /// The cap on reads plus writes, in bytes a second.
     pub io_limit: Option<u64>,
-    /// The time of each repeat, from the fastest.
+    /// The seconds of each repeat, fastest first.
     pub seconds: Vec<f64>,
-    /// The middle repeat. If there are two, its times are their means.
+    /// The report of the repeat with the median time. With an even number of repeats, its times are the means
+    /// of the middle two.
     pub median: Report,
-    /// What a [`Planner`] predicts. It knows nothing of those times.
+    /// The prediction of a [`Planner`], which is made without seeing the measured times.
     pub predicted: Estimate,
-    /// The rates that the prediction rests on.
+    /// The measured rates that the prediction rests on.
     pub machine: Machine,
-    /// Whether moving its boards, as timed or at those rates, took longer than stepping them.
+    /// Whether reading and writing its boards took longer than stepping them, as timed or at the machine's
+    /// rates.
     pub is_io_bound: bool,
 }
 
-/// What each round showed of one run.
+/// The report and the forecast of one run in each round.
 #[derive(Clone, Default)]
 struct Record {
     reports: Vec<Report>,
@@ -67,13 +69,14 @@ struct Record {
 }
 
 impl Bench {
-    /// Of a run's input and generations, in its scratch folder. Its other settings are where each trial starts from.
+    /// Creates a benchmark of the input and the generations of `run`, in its scratch folder. Each trial
+    /// starts from the other settings of `run`.
     pub fn new(run: Run) -> Self {
         Self { run, ways: Vec::new(), repeats: 3, on_round: None }
     }
 
-    /// Adds a way of running: the run with another k, scratch codec, I/O method or limit, kernel or number of threads.
-    /// One that comes to the same as an earlier one is left out.
+    /// Adds a way of running: the run with another k, scratch codec, I/O method or limit, kernel or number of
+    /// threads. A trial that comes to the same as an earlier one is left out.
     pub fn trial(mut self, change: impl FnOnce(Run) -> Run) -> Self {
         let mut way = change(self.run.clone()).cold_cache(true).engine(Engine::Stream).settings;
         way.k = way.k.map(|k| k.min(self.run.goal.generations.max(1)));
@@ -86,20 +89,19 @@ impl Bench {
         self
     }
 
-    /// Returns how many times each trial is made. The default is 3.
+    /// Sets how many times each trial is made. The default is 3.
     pub fn repeats(self, repeats: usize) -> Self {
         Self { repeats, ..self }
     }
 
-    /// Is told the number of each round of trials as it starts, from 1.
+    /// Calls `listener` with the number of each round of trials as the round starts, counting from 1.
     pub fn on_round(self, listener: impl Fn(usize) + Send + Sync + 'static) -> Self {
         Self { on_round: Some(Arc::new(listener)), ..self }
     }
 
-    /// Predicts and times every trial, and gives them in the order in which they were added.
+    /// Predicts and times every trial, and returns the results in the order in which the trials were added.
     ///
-    /// # Errors
-    /// If there is none, any fails, or two give different cells.
+    /// # Errors If there is no trial, any trial fails, or two give different cells.
     pub fn execute(&self) -> Result<Vec<Trial>> {
         self.run.check_only("a bench", &[Setting::Generations, Setting::K])?;
         let settings = &self.run.settings;
@@ -118,7 +120,8 @@ impl Bench {
         Ok(self.ways.iter().zip(records).map(|(way, record)| Trial::new(way, record, &notes)).collect())
     }
 
-    /// Writes the input once in each codec, and gives each way its own, with the notes on it.
+    /// Writes the input once in each codec. It returns an input for each way of running, and the notes on the
+    /// original.
     fn store_inputs(&self, folder: &Path) -> Result<(Vec<Input>, Vec<String>)> {
         let mut notes = Vec::new();
         let mut inputs: Vec<Input> = Vec::new();
@@ -150,7 +153,8 @@ impl Bench {
             .checkpoint_every(None)
     }
 
-    /// Returns the whole list is repeated, forecasts too, so that a slow spell does not fall on one k or on the model.
+    /// Times each run in every round. A round has all the runs and their forecasts, so that a slow spell of
+    /// the machine does not fall on one k or on the model alone.
     fn time(&self, runs: &[Run], output: &Path) -> Result<Vec<Record>> {
         let mut records = vec![Record::default(); runs.len()];
         let mut digest = None;
@@ -174,7 +178,7 @@ impl Bench {
     }
 }
 
-/// One for each run. Those that differ only in k or the limit share their measurements.
+/// Returns a forecast for each run. Runs that differ only in k or the I/O limit share their measurements.
 fn forecasts_of(runs: &[Run]) -> Result<Vec<Forecast>> {
     let mut forecasts: Vec<Forecast> = Vec::new();
     for (number, run) in runs.iter().enumerate() {

@@ -5,10 +5,10 @@ use crate::base::geometry::{Edges, Size};
 use crate::run::cost::{BitsPerCell, Estimate, KChooser, Machine, Workload};
 use crate::step::pass::DEEPEST_SWEPT;
 
-/// A pass that has given up speed to fit the memory takes about this many times as long to step.
+/// The factor by which stepping is slower in a pass that has given up speed to fit the memory.
 const CRAMPED: f64 = 1.3;
 
-/// On the infinite plane the box is taken to gain no more than this, which no disk could hold.
+/// The most cells by which a bounding box on the infinite plane is taken to widen. No disk could hold more.
 const MOST_SPREAD: u64 = 1 << 28;
 
 /// All that is needed to predict a run with any k.
@@ -17,7 +17,7 @@ pub(super) struct Forecast {
     pub machine: Machine,
     /// The whole run, if it were to choose its own k.
     pub work: Workload,
-    /// At least one. The last goes on to the end of the run.
+    /// The stretches of the run, of which there is at least one. The last goes on to the end of the run.
     pub stretches: Vec<Stretch>,
     /// The time that one thread takes to make or read a cell of the input.
     pub reading_seconds: f64,
@@ -25,17 +25,17 @@ pub(super) struct Forecast {
     pub is_output_like_scratch: bool,
     /// Whether a run that skips may take much less time.
     pub may_skip_more: bool,
-    /// Whether any run may, as when it can stop early.
+    /// Whether the run may do less work than predicted with any k, as when it can stop early.
     pub may_do_less: bool,
 }
 
 impl Forecast {
-    /// Returns the run with a number for k, so that every pass goes to storage.
+    /// Estimates the run with a number for k, so that every pass goes to storage.
     pub fn with_k(&self, k: u64) -> Estimate {
         self.add_up(Some(k)).expect("a number for k is never refused")
     }
 
-    /// Returns the run that chooses each k as the driver does, unless none fits.
+    /// Estimates the run that chooses each k as the driver does, or returns `None` if no k fits the memory.
     pub fn auto(&self) -> Option<Estimate> {
         self.add_up(None)
     }
@@ -75,7 +75,8 @@ impl Forecast {
         })
     }
 
-    /// Some generations from the start of what is left of a run.
+    /// Returns the work of the first `generations` of `rest`, which is what is left of the run after `start`
+    /// generations.
     fn part(&self, rest: Workload, start: u64, k: u64, generations: u64) -> Workload {
         let stretch = self.stretch_at(start + generations / 2);
         let stored = if rest.resident_bytes(k) > 0 { 0.0 } else { stretch.bits };
@@ -137,7 +138,8 @@ impl Forecast {
         sum / (end - start) as f64
     }
 
-    /// On the infinite plane, gliders take the box a quarter of a cell further each way in each generation.
+    /// Returns the board's size at a generation. On the infinite plane, gliders move each side of the box by
+    /// a quarter of a cell in each generation.
     fn size_at(&self, generation: u64) -> Size {
         let Size { width, height } = self.work.board.size;
         let spread = if self.work.board.edges == Edges::Grow { (generation / 2).min(MOST_SPREAD) } else { 0 };

@@ -18,13 +18,14 @@ use std::time::Instant;
 /// About the most time that is spent on a sample of the board.
 const SAMPLE_SECONDS: f64 = 0.25;
 
-/// A board with less activity than this will not get much quicker.
+/// The activity below which a board is not expected to get much quicker.
 const SETTLED: f64 = 0.1;
 
-/// A run that chooses its own k follows the real board, so it is advised unless a number is this much faster.
+/// The factor by which a number for k must be faster to be recommended. A run that chooses its own k follows
+/// the real board, so it is preferred.
 const WORTH_A_NUMBER: f64 = 1.05;
 
-/// Times that differ by less than this share are the same sum, added in another order.
+/// The share by which two times may differ and still be the same sum, added in another order.
 const ROUNDING: f64 = 1e-9;
 
 /// Predicts what a run would take, without making it.
@@ -45,7 +46,7 @@ pub struct Planner {
     network: f64,
 }
 
-/// What a run would take, for a range of k.
+/// A prediction of what a run would take, for a range of k.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Plan {
@@ -53,21 +54,22 @@ pub struct Plan {
     pub size: Size,
     /// The rates that were measured.
     pub machine: Machine,
-    /// With a number for [`Run::k`], by rising k: the powers of two, the whole run, the run's own k and the recommended
-    /// one. Some may need more memory than the run allows.
+    /// The estimates for runs with a number for [`Run::k`], by rising k. They cover the powers of two, the
+    /// whole run, the run's own k and the recommended k. An estimate may need more memory than the run
+    /// allows.
     pub estimates: Vec<Estimate>,
     /// The estimate when [`Run::k`] is not set, so that the run chooses each k and a small board stays in memory.
     pub auto: Option<Estimate>,
     /// The way to run: `auto`, unless a number for k is clearly faster. It is `None` if nothing fits the memory.
     pub recommended: Option<Estimate>,
-    /// The bytes that are free where its boards would go, if the system says.
+    /// The free bytes on the disk where the run's boards would go, if the system reports them.
     pub free_disk: Option<u64>,
-    /// What the times rest on, and what they leave out.
+    /// Notes on what the times rest on, and on what they leave out.
     pub notes: Vec<String>,
 }
 
 impl Planner {
-    /// For one machine.
+    /// Creates a planner for `run` on this machine.
     pub fn new(run: Run) -> Self {
         Self { run, is_stored: false, ranks: 1, network: 0.0 }
     }
@@ -78,8 +80,8 @@ impl Planner {
         Self { is_stored, ..self }
     }
 
-    /// For several machines like this one, each with its own disk, which send `bytes_per_second` to each
-    /// other.
+    /// Plans for `ranks` machines like this one, each with its own disk, which send `bytes_per_second` to
+    /// each other.
     pub fn ranks(mut self, ranks: u64, bytes_per_second: u64) -> Self {
         if ranks > 1 {
             // The ranks will not be in this process's cgroup.
@@ -88,8 +90,8 @@ impl Planner {
         Self { ranks, network: bytes_per_second as f64, ..self }
     }
 
-    /// Measures this machine, runs a sample of the board, and predicts. That takes a second or two, and a temporary
-    /// file of up to 128 MiB where the run's boards would go.
+    /// Measures this machine, runs a sample of the board, and predicts. Planning takes a second or two, and a
+    /// temporary file of up to 128 MiB where the run's boards would go.
     pub fn plan(&self) -> Result<Plan> {
         let Run { goal, settings, .. } = &self.run;
         let (forecast, notes) = self.forecast()?;
@@ -117,7 +119,7 @@ impl Planner {
         })
     }
 
-    /// With the notes that go with it.
+    /// Measures the machine and the board, and returns the forecast with its notes.
     pub(super) fn forecast(&self) -> Result<(Forecast, Vec<String>)> {
         if self.ranks == 0 || self.ranks > 1 && self.network == 0.0 {
             return Err(Error::usage(
@@ -160,7 +162,7 @@ impl Planner {
         Ok((forecast, notes))
     }
 
-    /// Tells a forecast what a sample of the board shows, and says how far that went.
+    /// Fills in `forecast` from a sample of the board, and returns a note on how far the sample went.
     fn sample(&self, board: &Board, settings: &Settings, forecast: &mut Forecast) -> Result<String> {
         let all_stepped =
             "so every cell is taken to be stepped. A pass deeper than 64 skips what has settled";

@@ -18,30 +18,32 @@ use std::time::{Duration, Instant};
 const SHALLOW: u64 = 8;
 const DEEP: u64 = 256;
 
-/// A wider board is stepped no faster, since this is several strips.
+/// The width of the widest board that is timed. A wider one is stepped no faster, since this is already
+/// several strips.
 const WIDEST: u64 = 1 << 16;
 
-/// Measuring takes this much memory even if the run is allowed less.
+/// The memory that measuring takes, even if the run is allowed less.
 const LEAST_MEMORY: u64 = 32 << 20;
 
-/// A board in memory takes at most this share of it, since there are several copies and a pass.
+/// The memory divided by the largest board that is timed in it. There are several copies of the board, and a
+/// pass.
 const BOARD_SHARE: u64 = 16;
 
 /// A board on which only the fixed costs show.
 const TINY: Size = Size::new(64, 64);
 
-/// Small boards go through this many files, so that the start of the run hardly counts.
+/// The number of files that a small board goes through, so that the start of the run hardly counts.
 const MOST_FILES: u64 = 32;
 
-/// A run of fewer cell updates is over at once, and is not worth measuring for long.
+/// The cell updates below which a run is over at once, and is not worth measuring for long.
 const BRIEF_UPDATES: f64 = 1e8;
 
-/// Something is timed at least three times, and until this has gone by.
+/// The least time for which a measurement is repeated. Each is also made at least three times.
 const LEAST_TIME: Duration = Duration::from_millis(40);
 const STEPPING_TIME: Duration = Duration::from_millis(400);
 
-/// Measures with the rule and width of some work, and a run's threads, kernel, codec and I/O method, on the disk of
-/// `folder`.
+/// Measures the machine for the rule and the width of `work`, with the threads, kernel, codec and I/O method
+/// of `settings`, on the disk of `folder`.
 pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Result<Machine> {
     let folder = PrivateFolder::new(folder)?;
     // What compressing costs depends on the cells, so it is measured on a sample of them.
@@ -176,12 +178,13 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// As many bytes as are wanted, unless the disk is nearly full.
+    /// Returns `wanted`, or fewer bytes if the disk is nearly full.
     fn sample_bytes(&self, wanted: u64) -> u64 {
         system::free_space(self.folder).map_or(wanted, |free| (free / 8).clamp(1 << 20, wanted))
     }
 
-    /// Part of the board, of about so many cells. Narrow boards are slower, so it is as wide, up to a limit.
+    /// Returns the size of a part of the board with about `cells` cells. Narrow boards are slower, so the
+    /// part is as wide as the board, up to `widest`.
     fn part(&self, cells: u64, widest: u64) -> Size {
         let Size { width, height } = self.work.board.size;
         let cells = cells.min(self.settings.resources.memory / BOARD_SHARE * 8);
@@ -211,7 +214,8 @@ impl Probe<'_> {
     }
 }
 
-/// Returns the medians of the seconds that some things take, as they are done again and again for at least some time.
+/// Calls `seconds` at least three times and for at least `time`, and returns the median of each of its `N`
+/// results.
 fn medians<const N: usize>(
     time: Duration,
     mut seconds: impl FnMut() -> Result<[f64; N]>,

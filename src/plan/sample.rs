@@ -11,22 +11,22 @@ use crate::store::codec::RowCodec;
 use std::sync::Arc;
 use std::time::Instant;
 
-/// The most that is cut from a board in one place.
+/// The size of the largest cutting, which is a part that is cut from a board to be run alone.
 const CUTTING: Size = Size::new(1024, 768);
 
-/// The places, which lie along the diagonal.
+/// The number of cuttings. They lie along the board's diagonal.
 const CUTTINGS: u64 = 3;
 
-/// Objects that a cutting has cut through are removed, up to this far in.
+/// The distance from a cutting's border within which objects that it has cut through are removed.
 const MARGIN: u64 = 16;
 
-/// A sample goes no further than this, by when a soup has settled.
+/// The most generations for which a sample is run. A soup has settled by then.
 const MOST_GENERATIONS: u64 = 1 << 15;
 
-/// Some generations of a run, in which the board stays much the same.
+/// A range of a run's generations in which the board stays much the same.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch {
-    /// The generations from the start of the run to its end.
+    /// The end of the stretch, in generations from the start of the run.
     pub end: u64,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
@@ -37,13 +37,14 @@ pub(super) struct Stretch {
 }
 
 impl Stretch {
-    /// One of which nothing is known, so that all is stepped and nothing shrinks.
+    /// Creates a stretch of which nothing is known, so that every cell is stepped and nothing is compressed.
     pub fn at_worst(end: u64, codec: &dyn RowCodec) -> Self {
         Self { end, activity: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
     }
 }
 
-/// Runs parts of a bounded board for some generations, or for as many as can be stepped in `most_updates`.
+/// Runs parts of a bounded board for `generations`, or until they have taken `most_updates` cell updates, and
+/// returns the stretches.
 pub(super) fn follow(
     board: &Board,
     generations: u64,
@@ -97,7 +98,7 @@ struct Cutting<'a> {
 }
 
 impl<'a> Cutting<'a> {
-    /// Returns the whole of a small board, or some tori from a large one.
+    /// Returns the whole of a small board, or three parts of a large one, each as a torus.
     fn all_of(board: &Board, settings: &'a Settings) -> Result<Vec<Self>> {
         let BoardInfo { size: whole, origin, .. } = board.info;
         if whole.cells() <= u128::from(CUTTINGS) * CUTTING.cells() {

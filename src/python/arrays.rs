@@ -1,4 +1,4 @@
-//! Between NumPy's arrays and packed cells.
+//! Converting between NumPy's arrays and packed cells.
 
 use crate::base::error::ErrorKind;
 use crate::base::geometry::Size;
@@ -19,7 +19,7 @@ impl PackedCells {
     }
 }
 
-/// The cells of an array in C order, unless some byte is neither 0 nor 1.
+/// Packs the cells of an array in C order. It returns `None` if any byte is neither 0 nor 1.
 #[pyfunction]
 pub(super) fn pack(array: PyReadonlyArray2<'_, u8>) -> PyResult<Option<PackedCells>> {
     let size = size_of(&array)?;
@@ -30,7 +30,7 @@ pub(super) fn pack(array: PyReadonlyArray2<'_, u8>) -> PyResult<Option<PackedCel
     }
 }
 
-/// Fills an array of their shape.
+/// Copies `cells` into an array of the same shape.
 #[pyfunction]
 pub(super) fn unpack(cells: &PackedCells, mut array: PyReadwriteArray2<'_, u8>) -> PyResult<()> {
     if size_of(&array)? != cells.0.size() {

@@ -1,4 +1,4 @@
-//! From a source and its keywords to a run.
+//! Building a run from a source and its keywords.
 
 use super::arrays::PackedCells;
 use super::exceptions::as_keyword;
@@ -18,10 +18,10 @@ use std::time::Duration;
 
 pub(super) type Value<'py> = Bound<'py, PyAny>;
 
-/// Work of up to this many cell updates is over too soon to need watching.
+/// The most cell updates of work that is over too soon to need watching.
 const MOST_BRIEF: u128 = 1 << 28;
 
-/// What a call asks for.
+/// The work that a call from Python asks for.
 pub(super) struct Call<'py> {
     pub run: Run,
     pub progress: Option<Value<'py>>,
@@ -30,7 +30,7 @@ pub(super) struct Call<'py> {
 }
 
 impl<'py> Call<'py> {
-    /// Returns a keyword that is `None` counts as not given.
+    /// Builds the run for a source and its keywords. A keyword that is `None` counts as not given.
     pub fn new(source: &Value<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Self> {
         // A mapped file would need a handler for SIGBUS.
         let mut run = Run::new(input_of(source)?).io(IoMethod::Read).wording(as_keyword);
@@ -46,7 +46,7 @@ impl<'py> Call<'py> {
     }
 }
 
-/// Whether a run takes a small array a little way, and touches no file.
+/// Returns whether a run takes a small array a few generations, and touches no file.
 fn is_brief(Run { input, goal, files, settings, .. }: &Run) -> bool {
     let Source::Cells(cells) = &input.source else { return false };
     let keeps_size =
@@ -74,7 +74,7 @@ pub(super) fn soup_of(soup: &Value<'_>) -> PyResult<Soup> {
     Ok(Soup::new(Size::new(field("width")?, field("height")?), density, field("seed")?)?)
 }
 
-/// `output` comes before the keywords that describe it.
+/// Applies one keyword to a run. `output` must come before the keywords that describe it.
 fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
     let describe_output = |run: &mut Run, describe: &dyn Fn(Output) -> PyResult<Output>| {
         let missing = || PyValueError::new_err(format!("{name}= describes the output, so give output="));
@@ -155,7 +155,7 @@ fn whole<T: TryFrom<i128>>(name: &str, value: &Value<'_>) -> PyResult<T> {
         .ok_or_else(|| PyValueError::new_err(format!("{name} is {fault}: {value}")))
 }
 
-/// Seconds, where infinity means never.
+/// Reads a number of seconds, where infinity means never.
 fn interval(name: &str, value: &Value<'_>) -> PyResult<Option<Duration>> {
     let seconds: f64 = value.extract().map_err(|_| wrong_type(name, "a number of seconds", value))?;
     if seconds >= 0.0 {

@@ -19,7 +19,7 @@ use pythonize::pythonize;
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
 
-/// For a board of up to this many cells, a thread keeps its workspace from call to call.
+/// The most cells of a board for which a thread keeps its workspace from call to call.
 const MOST_KEPT_FOR: u128 = 1 << 20;
 
 /// Generations, each with its population.
@@ -46,7 +46,7 @@ fn check_soup(soup: &Bound<'_, PyAny>) -> PyResult<()> {
     soup_of(soup).map(drop)
 }
 
-/// The cells of a source some generations on, and the notes on them.
+/// Returns the cells of a source after the `n` generations of its keywords, and the notes on them.
 #[pyfunction]
 fn load(source: &Bound<'_, PyAny>, keywords: &Bound<'_, PyDict>) -> PyResult<(PackedCells, Vec<String>)> {
     let (cells, notes) = Call::new(source, keywords)?.carry_out(source.py(), |run| {

@@ -17,7 +17,8 @@ use std::time::Duration;
 const WAKE_EVERY: Duration = Duration::from_millis(100);
 
 impl Call<'_> {
-    /// Returns an exception from a signal's handler or from `progress` cancels the work, and is raised when that has stopped.
+    /// Calls `work` with the interpreter free. An exception from a signal's handler or from `progress`
+    /// cancels the work, and is raised when the work has stopped.
     pub fn carry_out<T: Send>(
         self,
         py: Python<'_>,

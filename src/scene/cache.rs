@@ -9,7 +9,7 @@ use crate::store::board::{Board, BoardInfo};
 #[derive(Clone)]
 pub(super) struct CachedBoard {
     pub board: Board,
-    /// The part of it that is right, if not all is.
+    /// The part of the board whose cells are right, or `None` if all are.
     pub region: Option<Region>,
 }
 
@@ -44,7 +44,7 @@ impl CachedBoard {
 
 pub(super) struct Cache {
     pub first: CachedBoard,
-    /// One that was far larger than what followed it, and so is worth going back to.
+    /// An earlier board that was far larger than the one that followed it, and so is worth going back to.
     wide: Option<CachedBoard>,
     latest: Option<CachedBoard>,
 }

@@ -18,7 +18,7 @@ use cache::{Cache, CachedBoard, Samples};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-/// A board of up to this many cells is advanced whole, since then it can be panned for nothing.
+/// The most cells of a board that is advanced whole, after which it can be panned at no cost.
 const SMALL: u128 = 1 << 24;
 
 /// A board that can be pictured anywhere in space and time, at the cost of the light cone alone. It
@@ -56,8 +56,12 @@ struct LonePattern {
 }
 
 impl Scene {
-    /// Opens a run's input. Its resources, listener and cancel flag serve for every picture; its length,
-    /// region and outputs are not used.
+    /// Opens the input of `run`. The run's resources, listener and cancel flag serve for every picture.
+    ///
+    /// # Errors
+    ///
+    /// If the input cannot be opened, or the run has generations, a region, an output or another setting that
+    /// a scene cannot obey.
     pub fn open(run: Run) -> Result<Self> {
         run.check_only("a scene", &[Setting::K, Setting::Engine])?;
         let Run { input, settings, .. } = run;
@@ -70,13 +74,13 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Another scene of the same input, which is not read again, with a cancel flag and a listener of its own. This
-    /// one's flag still stops the reading of that input.
+    /// Returns another scene of the same input, with its own cancel flag and listener. The input is not read
+    /// again, and this scene's flag still stops the reading of it.
     pub fn fork(&self, cancel: Arc<AtomicBool>, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.afresh(Settings { cancel, on_progress: Some(Arc::new(listener)), ..self.settings.clone() })
     }
 
-    /// Returns what was left out of the input, or guessed.
+    /// Returns the notes on what was left out of the input, or guessed.
     pub fn notes(&self) -> Vec<String> {
         self.input().notes.worded(self.settings.wording)
     }
@@ -101,7 +105,12 @@ impl Scene {
         self.first().edges
     }
 
-    /// Returns the whole board. On the infinite plane that is the bounding box, for which it must be advanced.
+    /// Returns the region of the whole board at `generation`. On the infinite plane that is the bounding box,
+    /// so the board is advanced to find it.
+    ///
+    /// # Errors
+    ///
+    /// On the infinite plane, as for [`picture`](Self::picture).
     pub fn bounds(&mut self, generation: u64) -> Result<Region> {
         if self.edges() != Edges::Grow {
             return Ok(self.first().region());
@@ -109,8 +118,15 @@ impl Scene {
         Ok(self.reach(generation, None, 0)?.info().region())
     }
 
-    /// Returns the exact cells of a region, with `scale` of them to the side of a pixel. If the caller will go on to
-    /// later generations, `ahead` says by how many, and enough margin is kept for those.
+    /// Returns an exact picture of `region` at `generation`, with `scale` cells along the side of each pixel.
+    ///
+    /// `ahead` is the number of later generations that the caller will go on to, or 0. The scene keeps enough
+    /// margin around the region to reach those without starting again.
+    ///
+    /// # Errors
+    ///
+    /// If `generation` is before the input's own, the picture does not fit the memory, the input is damaged,
+    /// or the scene is cancelled.
     pub fn picture(&mut self, generation: u64, region: Region, scale: u64, ahead: u64) -> Result<Picture> {
         let is_inside = self.is_inside(region);
         if let Some(pattern) = self.pattern.as_mut().filter(|_| is_inside)
@@ -133,8 +149,8 @@ impl Scene {
         Ok(canvas.picture(false).with_part(&inner))
     }
 
-    /// Roughly the seconds that [`picture`](Self::picture) would take, or 0 where that cannot be foreseen,
-    /// as with a sparse pattern on the infinite plane.
+    /// Estimates the seconds that [`picture`](Self::picture) would take. It returns 0 where the time cannot
+    /// be foreseen, as with a sparse pattern on the infinite plane.
     pub fn cost(&self, generation: u64, region: Region) -> f64 {
         if let Some(pattern) = &self.pattern
             && pattern.is_known_clear(generation)
@@ -184,7 +200,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Returns the same input with nothing remembered.
+    /// Returns a scene of the same input that remembers no later generation.
     fn afresh(&self, settings: Settings) -> Self {
         let pattern = self.pattern.as_ref().map(|pattern| pattern.fork(&settings));
         Self {
@@ -218,7 +234,7 @@ impl Scene {
         if may_wrap { region } else { region.intersection(reach) }
     }
 
-    /// Returns the board at a generation, which is remembered.
+    /// Advances the board, or a region of it, to `generation`, and remembers the result.
     fn reach(&mut self, generation: u64, region: Option<Region>, ahead: u64) -> Result<CachedBoard> {
         let region = region.filter(|region| !self.is_whole() && !covers_just(self.first(), *region));
         let from = self.cache.nearest(generation, region)?;

@@ -10,13 +10,13 @@ use crate::step::sparse::{Extent, SpanList};
 use crate::store::board::{Board, BoardCells, BoardInfo};
 use std::sync::Arc;
 
-/// Nearer to an edge than this, a pattern is no longer followed on the plane.
+/// The least distance from an edge at which a pattern is followed on the plane.
 const LEAST_MARGIN: u64 = 64;
 
-/// A board of more cells would take over a few seconds to read through.
+/// The most cells that are searched for a lone pattern. More would take over a few seconds to read.
 const MOST_CELLS_SEARCHED: u128 = 1 << 35;
 
-/// A board whose spans of live cells take more bytes is no lone pattern.
+/// The most bytes that the spans of live cells of a lone pattern may take.
 const MOST_SPAN_BYTES: u64 = 4 << 20;
 
 /// Returns a board of rows as spans, if it can be read through soon and has few live cells.
@@ -67,7 +67,7 @@ impl Scene {
 }
 
 impl LonePattern {
-    /// If the board is one, and most of it is empty.
+    /// Returns the board's lone pattern, if it is given as spans and most of it is empty.
     pub fn of(board: &Board, settings: &Settings) -> Result<Option<Box<Self>>> {
         let info = board.info;
         let stays_empty = !info.rule.has_b0() && !matches!(info.edges, Edges::Alive | Edges::Grow);
@@ -95,7 +95,8 @@ impl LonePattern {
         generation <= self.clear_until
     }
 
-    /// Returns whether it is the same on the plane at a generation. Nothing moves faster than a cell a generation.
+    /// Returns whether the edges make no difference to the pattern up to `generation`. Nothing moves faster
+    /// than one cell in each generation.
     pub fn stays_clear(&mut self, generation: u64) -> Result<bool> {
         while !self.is_known_clear(generation) {
             let cells = self.plane.bounds(self.clear_until)?;

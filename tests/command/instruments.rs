@@ -148,7 +148,9 @@ fn plot_draws_the_first_releases_bench_with_panels_on_one_scale() {
     assert_eq!(texts(&phases).into_iter().filter(|text| *text == "7").count(), 2);
     let curves = folder.run("rowlife plot old.csv -o -");
     assert!(
-        texts(&curves).contains(&"codec bytes") && !curves.contains("the model") && !curves.contains("cap")
+        texts(&curves).contains(&"codec bytes")
+            && !curves.contains("the model")
+            && !texts(&curves).iter().any(|text| text.contains("cap"))
     );
     folder.write("mixed.csv", FIRST_BENCH_CSV.replacen("512,512", "512,99", 1));
     folder.refuses("rowlife plot mixed.csv -o a.svg", 1, &["mixed.csv", "one board"]);

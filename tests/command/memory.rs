@@ -21,6 +21,7 @@ fn peak(folder: &Folder, arguments: &str) -> (i32, u64) {
         };
         peak = peak.max(field("VmHWM:").unwrap_or(0).saturating_sub(field("VmExe:").unwrap_or(0)) << 10);
         if let Some(status) = child.try_wait().unwrap() {
+            assert!(peak > 0, "`{arguments}` ended before its memory was seen");
             return (status.code().unwrap(), peak);
         }
         std::thread::sleep(std::time::Duration::from_millis(1));
@@ -107,7 +108,7 @@ fn a_plot_holds_only_the_points_that_can_be_seen() {
     let (status, peak) = peak(&folder, "plot long.csv -o long.svg");
     assert!(status == 0 && peak < 16 * MIB, "it took {} MiB", peak / MIB);
     // The axis reaches the one high point.
-    assert!(folder.text("long.svg").contains("\n8\n"));
+    assert!(folder.text("long.svg").contains(">8</text>"));
 }
 
 #[test]

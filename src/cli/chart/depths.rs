@@ -8,7 +8,7 @@ use super::pen::{Colour, GREY, INK, Nib, Pen, colours, draw_text};
 use super::runs::{Model, Runs, Series, TimedRun};
 use crate::{Error, Result};
 
-/// The line of I/O is drawn until it is this many times lower than every other line.
+/// The factor by which the line of I/O may fall below every other line before it is cut off.
 const DEPTH_BELOW: f64 = 2.0;
 
 /// The lines of one series.

@@ -49,7 +49,7 @@ pub enum Nib {
 pub struct Pen(pub Nib, pub Colour);
 
 impl Pen {
-    /// Draws through `pixels`.
+    /// Draws a line, a polygon or marks through `pixels`.
     pub fn draw(self, pixels: &[Pixel]) -> String {
         let colour = format!("#{:06x}", self.1);
         let points: String = pixels.iter().map(|[x, y]| format!("{x:.1},{y:.1} ")).collect();

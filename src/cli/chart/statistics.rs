@@ -6,13 +6,13 @@ use super::table::CsvTable;
 use crate::{Error, Result};
 use std::collections::HashMap;
 
-/// A curve is thinned whenever it has this many points.
+/// The number of points at which a curve is thinned.
 const MOST_POINTS: usize = 1 << 17;
 
-/// Thinning keeps four points in each of this many columns, far more than a chart has pixels.
+/// The number of columns in each of which thinning keeps four points. It is far more than a chart has pixels.
 const COLUMNS: f64 = 8192.0;
 
-/// A mean is taken at the rows whose numbers have at most this many significant bits.
+/// The most significant bits in the number of a row at which a mean is taken.
 const MEAN_BITS: u32 = 12;
 
 /// A quantity that is drawn against the generation.
@@ -54,7 +54,7 @@ pub struct Mean {
     /// The spreads at the generations that every file has, in order.
     pub spreads: Vec<Spread>,
     pub files: usize,
-    /// Whether some generations are left out, since a file lacks them.
+    /// Whether any generation is left out because a file lacks it.
     pub is_partial: bool,
 }
 

@@ -82,7 +82,7 @@ impl PlanArgs {
         })
     }
 
-    /// Returns what to add to the run's command, and what it then takes.
+    /// Returns the flags to add to the run's command, and the estimate for the run with those flags.
     fn recommendation(&self, plan: &Plan) -> Option<(String, Estimate)> {
         let estimate = plan.recommended?;
         let k = if estimate.is_auto { "auto".into() } else { estimate.k.to_string() };
@@ -216,8 +216,10 @@ impl PlanArgs {
 /// A way to hold a board: its JSON key, its name and its bytes.
 type Form = (&'static str, &'static str, f64);
 
-/// Returns the Python figures are for 64-bit CPython. A list is 56 bytes and a pointer for each item. A live cell
-/// is a tuple of 56 bytes, two integers of 32, and 40 of a set's table at its usual load.
+/// Returns the ways to hold a board of `size`, each with its bytes.
+///
+/// The Python figures are for 64-bit CPython. A list is 56 bytes and a pointer for each item. A live cell is
+/// a tuple of 56 bytes, two integers of 32, and 40 of a set's table at its usual load.
 fn representations(size: Size, density: f64) -> [Form; 4] {
     let cells = size.cells() as f64;
     let height = size.height as f64;

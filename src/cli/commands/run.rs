@@ -11,7 +11,7 @@ use crate::{Result, Run, parse_count};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Advance a board by some generations
+/// Advance a board by a number of generations
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use std::io::IsTerminal;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-/// The frames for which margin is kept at a time, when only a region is played.
+/// The number of frames for which a margin is kept, when only a region is played.
 const FRAMES_AHEAD: u64 = 256;
 
 /// Draw a board in the terminal
@@ -58,7 +58,8 @@ impl ShowArgs {
         Ok(())
     }
 
-    /// `seen` only ever widens, so that a pattern moves across the screen rather than jumping about.
+    /// Draws a frame with its caption. `seen` is the union of the regions of all frames so far, so that a
+    /// pattern moves across the screen and does not jump about.
     fn frame(&self, scene: &mut Scene, frame: u64, seen: &mut Region) -> Result<String> {
         let generation = self.view.generation(scene, frame)?;
         *seen = seen.union(self.view.region.map_or_else(|| scene.bounds(generation), Ok)?);
@@ -74,7 +75,7 @@ impl ShowArgs {
     }
 }
 
-/// As many whole parts as fit on a line.
+/// Returns a frame's caption, with as many of its parts as fit in `columns`.
 fn caption(picture: &Picture, generation: u64, columns: usize) -> String {
     let Picture { region, scale, population, background, .. } = picture;
     let state = if *background { "dead" } else { "alive" };

@@ -63,7 +63,7 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// Returns all that are read, given the input's.
+    /// Returns the paths of all the files that are read: the pasted patterns, and the input at `path`.
     pub fn files<'a>(&'a self, path: Option<&'a Path>) -> Vec<&'a Path> {
         self.board.paste.iter().filter_map(PasteOption::path).chain(path).collect()
     }

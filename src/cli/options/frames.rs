@@ -44,7 +44,7 @@ impl FrameOptions {
         Scene::open(run).inspect(|scene| tell_notes(&scene.notes(), self.quiet))
     }
 
-    /// Returns all that are read.
+    /// Returns the paths of all the files that are read.
     pub fn files(&self) -> Vec<&Path> {
         self.reading.files(self.input.as_deref())
     }
@@ -62,7 +62,8 @@ impl FrameOptions {
         Duration::from_secs(1) / self.fps
     }
 
-    /// The region and the least scale at which it fits some pixels.
+    /// Returns the region to draw, and the smallest scale at which it fits `pixels`. A very large region of
+    /// the infinite plane is widened to whole squares of its quadtree.
     pub fn fit(&self, scene: &Scene, region: Region, pixels: [u64; 2]) -> (Region, u64) {
         let least = |region: Region| {
             Picture::scale_to_fit(region.size.width, pixels[0])
@@ -72,7 +73,8 @@ impl FrameOptions {
         if scale < 1024 || self.region.is_some() || scene.edges() != Edges::Grow {
             return (region, scale);
         }
-        // A quadtree is drawn at once if pixels are its own squares, whose corners are one row down.
+        // A quadtree is drawn quickly if each pixel is one of its squares. Their top rows are one past a
+        // multiple of their side.
         let snap = |scale: u64| {
             let x = region.x & !(scale as i64 - 1);
             let y = ((region.y - 1) & !(scale as i64 - 1)) + 1;

@@ -29,7 +29,8 @@ impl FromStr for PasteOption {
 }
 
 impl PasteOption {
-    /// Returns a file whose name looks like an apgcode is still a file.
+    /// Returns the path of the pattern's file, or `None` for an apgcode. A file that exists wins over an
+    /// apgcode of the same name.
     pub fn path(&self) -> Option<&Path> {
         let is_code = is_apgcode(&self.pattern) && !self.pattern.contains('.');
         Some(Path::new(&self.pattern)).filter(|path| !is_code || path.exists())

@@ -46,7 +46,7 @@ impl ResourceOptions {
     }
 }
 
-/// How the generations are worked out.
+/// The options that say how the generations are computed.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Resources")]
 pub struct MethodOptions {

@@ -20,7 +20,7 @@ pub fn parse_rate(text: &str) -> Result<u64> {
     rate.ok_or_else(|| Error::usage(format!("`{text}` is not a rate in bytes a second, such as 150MB/s")))
 }
 
-/// Returns a bare number is seconds.
+/// Parses a length of time, such as `10m`. A bare number is in seconds.
 pub fn parse_duration(text: &str) -> Result<Duration> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let duration = seconds.or_else(|| humantime::parse_duration(text).ok());

@@ -16,7 +16,8 @@ pub enum SmallOutput {
 }
 
 impl SmallOutput {
-    /// Fails now, before the work, if `path` could not be written afterwards or is one of the command's `others`.
+    /// Reserves `path` before the work starts. It fails if `path` could not be written afterwards, or is the
+    /// same file as one of `others`.
     pub fn reserve(path: &Path, force: bool, others: &[&Path]) -> Result<Self> {
         if is_pipe(path) {
             return Ok(Self::Stdout);

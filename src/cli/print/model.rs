@@ -8,7 +8,7 @@ pub fn predicted_time(estimate: &Estimate) -> String {
     format!("{}{}", if estimate.is_upper_bound { "≤ " } else { "" }, seconds(estimate.seconds))
 }
 
-/// This one's processor, and its disk as measured.
+/// Describes this machine's processor, and its disk as measured.
 pub fn machine_in_words(machine: &Machine) -> String {
     let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
     let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());

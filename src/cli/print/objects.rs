@@ -3,14 +3,15 @@
 use super::units::{grouped, labelled, table};
 use crate::{Census, ObjectCount, Result};
 
-/// A longer apgcode goes past its column, so that it does not widen the whole table.
+/// The width of the column of apgcodes. A longer apgcode overflows it, so that it does not widen the whole
+/// table.
 const WIDEST_APGCODE: usize = 24;
 
 pub fn total(census: &Census) -> u64 {
     census.objects.iter().map(|object| object.count).sum()
 }
 
-/// To three figures, or as odds if it is tiny.
+/// Formats `count` as a percentage of `total` to three figures, or as odds if it is tiny.
 pub fn share(count: u64, total: u64) -> String {
     let percent = 100.0 * count as f64 / total as f64;
     if percent < 0.01 {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 const STEPS: u64 = 1000;
 
-/// Clears its bar when it is dropped.
+/// The display of a run's progress. Dropping it clears its bar.
 pub struct ProgressDisplay(Option<ProgressBar>);
 
 impl ProgressDisplay {
@@ -57,7 +57,8 @@ impl ProgressDisplay {
     }
 }
 
-/// Does `work` with a run while its progress is on display. A signal then leaves the work time to save or remove its files.
+/// Calls `work` with a run whose progress is on display. A signal then leaves the work time to save or remove
+/// its files.
 pub fn with_progress<T>(run: Run, is_quiet: bool, work: impl FnOnce(&Run) -> T) -> T {
     let (run, _display) = ProgressDisplay::attach(run, is_quiet);
     with_files(|| work(&run))
@@ -71,8 +72,8 @@ impl Drop for ProgressDisplay {
     }
 }
 
-/// How fast a run has gone of late. A soup's generations get many times cheaper as it settles, so the average of the
-/// whole run would be far out.
+/// The recent speed of a run. A soup's generations get many times cheaper as it settles, so the average of
+/// the whole run would be far out.
 #[derive(Default)]
 struct Pace {
     /// Two earlier times, the older first, each with the share that was done by then.
@@ -80,7 +81,7 @@ struct Pace {
 }
 
 impl Pace {
-    /// By the last tenth or so of the time so far.
+    /// Estimates the seconds that remain, from the pace of about the last tenth of the time so far.
     fn seconds_left(&mut self, now: f64, done: f64) -> Option<f64> {
         let marks = self.marks.get_or_insert([(now, done); 2]);
         if now - marks[1].0 > (now / 10.0).max(1.0) {

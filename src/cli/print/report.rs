@@ -15,7 +15,7 @@ const BOARD_FIELDS: [&str; 10] = [
     "width", "height", "generation", "rule", "edges", "origin", "background", "population", "digest", "notes",
 ];
 
-/// How much a subcommand says.
+/// The part of a report that a subcommand prints.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     Board,
@@ -38,7 +38,8 @@ impl ReportOptions {
         self.deliver(&text, &report.notes, output)
     }
 
-    /// Prints some notes, and then a result: to standard output, unless the command's `output` has gone there.
+    /// Prints `notes` to standard error, and then `text` to standard output. If the command's `output` has
+    /// gone to standard output, `text` goes to standard error too.
     pub fn deliver(&self, text: &str, notes: &[String], output: Option<&Path>) -> Result<()> {
         tell_notes(notes, self.quiet);
         if !output.is_some_and(is_stdout) {

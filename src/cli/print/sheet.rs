@@ -15,7 +15,7 @@ const CARD_WIDTH: usize = 136;
 const CARD_HEIGHT: usize = 172;
 const PICTURE: usize = 104;
 
-/// A picture is at least this many cells across, so that most objects are drawn to one scale.
+/// The least number of cells across a picture, so that most objects are drawn to one scale.
 const FEWEST_CELLS: i64 = 8;
 
 /// The number of letters that fit across a card.

@@ -41,7 +41,7 @@ pub fn write_out(bytes: &[u8]) -> Result<()> {
     write_unless_cancelled(stdout(), bytes, &STOP)
 }
 
-/// Fields as one line of JSON.
+/// Serialises `fields` as one line of JSON.
 pub fn json(fields: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
 }

@@ -2,14 +2,14 @@
 
 use bytesize::ByteSize;
 
-/// With commas between the thousands.
+/// Formats a number with commas between the thousands.
 pub fn grouped(number: impl Into<u128>) -> String {
     let digits = number.into().to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")
 }
 
-/// Three figures, and a decimal prefix before `unit`.
+/// Formats a value to three figures, with a decimal prefix before `unit`, as in `1.50 GB`.
 pub fn metric(value: f64, unit: &str) -> String {
     let prefixes = ["", "k", "M", "G", "T", "P", "E", "Z", "Y"];
     let power = (0..prefixes.len()).rfind(|power| value >= 0.9995 * 1000f64.powi(*power as i32)).unwrap_or(0);
@@ -20,7 +20,7 @@ pub fn bytes(bytes: f64) -> String {
     metric(bytes, "B")
 }
 
-/// Memory is in binary units, as `--memory` usually is.
+/// Formats an amount of memory in binary units, as `--memory` is usually given.
 pub fn memory(bytes: u64) -> String {
     ByteSize(bytes).to_string()
 }

@@ -16,14 +16,16 @@ use std::sync::atomic::Ordering::Relaxed;
 const LARGEST_UPLOAD: u64 = 64 << 20;
 const MOST_PIXELS: u64 = 4096;
 
-/// JavaScript counts exactly up to here.
+/// The largest integer up to which JavaScript counts exactly.
 const LARGEST_NUMBER: i64 = 1 << 53;
 
-/// A view that would take longer than the first is sampled, for the second at a time, unless the user insists.
+/// The longest time that an exact view may be expected to take. A slower view is sampled, unless the user
+/// insists.
 const SLOW_SECONDS: f64 = 3.0;
+/// The time for which a view is sampled at each request.
 const SAMPLE_SECONDS: f64 = 0.4;
 
-/// The cells of a larger view are not kept, since they would go to the disk.
+/// The most cells of a view that are kept for later frames. More would go to the disk.
 const MOST_KEPT: u128 = 1 << 30;
 
 #[rustfmt::skip]

@@ -12,9 +12,9 @@ use std::sync::atomic::Ordering::Relaxed;
 /// The most lines of a pattern's comments that the page shows.
 const MOST_COMMENTS: usize = 40;
 
-/// Tabs share it, and each has a fork of its scene.
+/// A board that has been opened. Tabs share it, and each has a fork of its scene.
 pub struct ViewedBoard {
-    /// What an address calls it: 0 for the board that was given to the command, and then counting up.
+    /// The board's number in an address: 0 for the board that was given to the command, and then counting up.
     pub id: u64,
     pub scene: Scene,
     pub about: Value,
@@ -26,7 +26,8 @@ impl ViewedBoard {
         Self::named(run, &name)
     }
 
-    /// Returns the name is only shown, and lends its extension. It never becomes a path.
+    /// Opens the bytes of an uploaded file. `name` is only shown, and its extension hints at the format. It
+    /// never becomes a path.
     pub fn upload(
         name: &str,
         bytes: &[u8],

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 
 const LONGEST_HEAD: u64 = 16 << 10;
 
-/// The wait for a request to start, then for all of it, and then for its answer to be taken.
+/// The time allowed for each of three things: a request to start, all of it to arrive, and its answer to be
+/// taken.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// A body adds the time that it takes at this many bytes a second.
+/// The slowest rate, in bytes a second, at which a body may be sent. Its deadline is extended to allow for
+/// that.
 const SLOWEST_RATE: f64 = 250e3;
 
-/// The page may use its own script, style and data, and nothing else.
+/// The content security policy: the page may use its own script, style and data, and nothing else.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
                       img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
@@ -63,7 +65,8 @@ impl Write for Timed {
     }
 }
 
-/// If reading failed for any other reason, nobody is there to be told.
+/// Returns the answer to a request that could not be read in time. After any other failure to read, the
+/// client has gone and does not see it.
 fn too_slow(_: io::Error) -> Response {
     Response::refusal("408 Request Timeout", "the request took too long to arrive")
 }
@@ -83,7 +86,7 @@ impl Response {
         Self { status, ..Self::ok("text/plain; charset=utf-8", cause.to_string()) }
     }
 
-    /// Returns the value must be one line.
+    /// Adds a header, whose value must be one line.
     pub fn with_header(self, name: &str, value: &str) -> Self {
         Self { headers: format!("{}{name}: {value}\r\n", self.headers), ..self }
     }
@@ -123,7 +126,7 @@ impl Request {
         })
     }
 
-    /// Returns the name is in lower case.
+    /// Returns the value of a header. `name` must be in lower case.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
     }

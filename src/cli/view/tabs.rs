@@ -1,4 +1,4 @@
-//! Each tab of the browser has its own board, and its own work.
+//! The browser's tabs, each with its own board and its own work.
 
 use super::board::ViewedBoard;
 use crate::base::threads::lock;
@@ -9,18 +9,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-/// One more takes the place of a closed one, or else of the one that has been idle for longest.
+/// The most tabs that are kept. A further tab replaces a closed one, or else the one that has been idle for
+/// longest.
 pub const MOST_TABS: usize = 8;
 
-/// No piece of work may be expected to take, or take, longer than this.
+/// The longest that a piece of work may take, or be expected to take.
 pub const LONGEST_WORK: Duration = Duration::from_secs(600);
 
 pub struct Tabs {
     /// The board that was given to the command.
     first: Arc<ViewedBoard>,
-    /// For requests that name no tab.
+    /// The tab for requests that name no tab.
     unnamed: Arc<Tab>,
-    /// The next to make way comes first.
+    /// The tabs and their names. The first is the next to be replaced.
     named: Mutex<Vec<(String, Arc<Tab>)>>,
 }
 
@@ -38,7 +39,8 @@ impl Tabs {
         named.last().map(|(_, tab)| tab.clone())
     }
 
-    /// Returns the board of the tab of some name, or the one that has some id and is in any tab, or else the first.
+    /// Returns the board of the tab named `tab`, or the board numbered `id` if a tab has it, or else the
+    /// first board.
     pub fn board_of(&self, tab: Option<&str>, id: Option<&str>) -> Arc<ViewedBoard> {
         let named = lock(&self.named);
         let mut boards = named.iter().map(|(name, tab)| (name, tab.board()));
@@ -58,7 +60,8 @@ impl Tabs {
         tab
     }
 
-    /// It keeps its board, in case the page is being reloaded.
+    /// Cancels a tab's work, and makes it the next to be replaced. The tab keeps its board, in case the page
+    /// is being reloaded.
     pub fn close(&self, tab: &Arc<Tab>) {
         tab.work.cancel(None);
         tab.show(tab.board(), &mut lock(&tab.scene));
@@ -108,7 +111,8 @@ impl Tab {
         scene
     }
 
-    /// Shows another board, if it can be opened. That is given a way to watch its runs.
+    /// Calls `open`, and shows the board that it returns. `open` is given a function that makes a run
+    /// cancellable and reports its progress.
     pub fn open(
         &self,
         number: Option<u64>,
@@ -141,7 +145,8 @@ pub struct Work {
 #[derive(Default)]
 struct WorkState {
     number: Option<u64>,
-    /// Those up to this number are not wanted, even if they have not begun.
+    /// The highest number of any cancelled work. Work up to this number is not wanted, even if it has not
+    /// begun.
     cancelled: Option<u64>,
     start: Option<Instant>,
     fraction: f64,
@@ -150,7 +155,7 @@ struct WorkState {
 }
 
 impl Work {
-    /// That up to a number, or whatever is under way.
+    /// Cancels the work with numbers up to `number`, or with `None` whatever is under way.
     pub fn cancel(&self, number: Option<u64>) {
         let mut state = lock(&self.state);
         state.cancelled = state.cancelled.max(number);

@@ -1,10 +1,10 @@
 //! Estimating a picture that would take too long to work out.
 //!
 //! Samples are taken from coarse to fine until the time is up, and are kept, so that the next call goes on from them.
-//! They are [`bands`], which keep every column of pixels, or where those would cost too much, small [`patches`].
+//! They are [`bands`], which keep every column of pixels, or where those would cost too much, small [`squares`].
 
 mod bands;
-mod patches;
+mod squares;
 
 use super::Scene;
 use super::cache::Samples;
@@ -15,10 +15,11 @@ use crate::run::Settings;
 use std::collections::HashMap;
 use std::time::Instant;
 
-/// Bands are taken if one costs no more seconds than these, or than a patch, for which a file is read in whole rows too.
+/// The most seconds that a band may cost. Bands are also taken if they cost no more than a square, for which
+/// a file is read in whole rows too.
 const SLOWEST_BAND: f64 = 0.005;
 
-/// All are forgotten when there are this many.
+/// The number of samples at which all are forgotten.
 const MOST_SAMPLES: usize = 1 << 13;
 
 impl Scene {
@@ -53,14 +54,14 @@ impl Scene {
         }
         let scene = self.afresh(Settings { on_progress: None, ..self.settings.clone() });
         let cost = |size| scene.cost(generation, Region { size, ..cells });
-        let patch = Size::new(patches::LEAST_SIDE, patches::LEAST_SIDE);
-        let is_band_cheap = cost(Size::new(cells.size.width, bands::ROWS)) <= cost(patch).max(SLOWEST_BAND);
+        let square = Size::new(squares::LEAST_SIDE, squares::LEAST_SIDE);
+        let is_band_cheap = cost(Size::new(cells.size.width, bands::ROWS)) <= cost(square).max(SLOWEST_BAND);
         let mut sampler =
             Sampler { scene, samples: &mut self.samples, seconds, start: Instant::now(), has_taken: false };
         if is_band_cheap {
             bands::fill(&mut part, &mut sampler)?;
         } else {
-            patches::fill(&mut part, cells, steps, &mut sampler)?;
+            squares::fill(&mut part, cells, steps, &mut sampler)?;
         }
         Ok(Picture { can_be_refined: part.can_be_refined, ..picture.with_part(&part) })
     }

@@ -92,8 +92,6 @@ impl PatchStep<'_> {
     }
 }
 
-
-
 #[inline(always)]
 fn load<V: Vector, const N: usize>(patch: &Patch) -> [V; N] {
     let mut vectors = [V::splat(0); N];

@@ -47,8 +47,6 @@ impl SquareStep<'_> {
     }
 }
 
-
-
 impl CircuitOp for SquareStep<'_> {
     type Output = ();
 

@@ -19,8 +19,6 @@ impl fmt::Display for Digest {
     }
 }
 
-
-
 /// The population, bounding box and CRC of the rows seen so far.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Summary {
@@ -68,7 +66,7 @@ impl Summary {
     /// Returns the digest, once every row of a board of `size` has been merged.
     pub fn digest(&self, size: Size) -> Digest {
         let head = Remainder::after(u64::MAX, &[size.width, size.height]);
-let bits = u128::from(size.row_bytes()) * 8 * u128::from(size.height);
-Digest(!head.followed_by(bits).plus(self.remainder).0)
+        let bits = u128::from(size.row_bytes()) * 8 * u128::from(size.height);
+        Digest(!head.followed_by(bits).plus(self.remainder).0)
     }
 }

@@ -184,7 +184,8 @@ impl BenchArgs {
         Ok(Size::new(side, side))
     }
 
-    /// Roughly, with every codec, limit and k.
+    /// Estimates the seconds that one cell of the board adds to a round of all the codecs, I/O limits and
+    /// values of k.
     fn seconds_for_a_cell(&self, machine: &Machine) -> f64 {
         let generations = self.generations.max(1);
         let passes: f64 =
@@ -199,7 +200,7 @@ impl BenchArgs {
     }
 }
 
-/// Returns each run with each value, or as it is if there are none.
+/// Returns a copy of each run for each of `values`, or the runs unchanged if there are no values.
 fn with_each<T: Clone>(runs: Vec<Run>, values: &[T], set: impl Fn(Run, T) -> Run) -> Vec<Run> {
     if values.is_empty() {
         return runs;

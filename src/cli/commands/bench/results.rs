@@ -9,7 +9,7 @@ use std::io;
 
 const COLD: &str = "Every board is synced to the disk and dropped from the page cache before it is read.";
 
-/// New ones go at the end.
+/// The columns of the CSV file. Users' scripts depend on their order, so new columns go at the end.
 #[rustfmt::skip]
 const CSV_COLUMNS: [&str; 32] = [
     "k", "codec", "io", "kernel", "threads", "width", "height", "generation", "passes", "seconds",
@@ -21,13 +21,14 @@ const CSV_COLUMNS: [&str; 32] = [
 ];
 
 pub struct Results {
-    /// It starts with words of ours, so that no spreadsheet takes a file's name for a formula.
+    /// A description of the input. It never starts with a file's name, which a spreadsheet might take for a
+    /// formula.
     input: String,
     generations: u64,
-    /// At least one.
+    /// The trials, of which there is at least one.
     trials: Vec<Trial>,
     machine: String,
-    /// Of each kernel that was tried.
+    /// The logic limit of each kernel that was tried, in cell updates a second.
     logic_limits: Vec<(Kernel, f64)>,
 }
 
@@ -63,7 +64,7 @@ struct TrialFields<'a> {
 }
 
 impl Results {
-    /// Measures the logic limits too.
+    /// Collects the results of `trials`, and measures the logic limit of each kernel in them.
     pub fn new(input: String, generations: u64, trials: Vec<Trial>) -> Self {
         let was_tried = |kernel: &Kernel| trials.iter().any(|trial| trial.median.kernel == *kernel);
         let tried = Kernel::available().into_iter().filter(was_tried);

@@ -2,7 +2,7 @@
 
 use crate::{Picture, Region, Result, Scene, Size};
 
-/// The frames, and the pixels along each, by which the bulk of a pattern is judged.
+/// The number of frames, and of pixels along each, from which the bulk of a pattern is judged.
 const JUDGED_FRAMES: usize = 16;
 const JUDGED_PIXELS: u64 = 1024;
 
@@ -16,7 +16,8 @@ pub fn everything(scene: &mut Scene, generations: &[u64]) -> Result<Region> {
         .try_fold(Region::default(), |all, generation| Ok(all.union(scene.bounds(*generation)?)))
 }
 
-/// That without the few cells that fly far away, if they would make it much larger.
+/// Returns the bounding box of every frame, less the few cells that fly far away if they would make it much
+/// larger.
 pub fn bulk(scene: &mut Scene, generations: &[u64]) -> Result<Region> {
     let all = everything(scene, generations)?;
     let first = scene.bounds(generations[0])?;
@@ -57,7 +58,8 @@ fn core(scene: &mut Scene, generations: &[u64], region: Region) -> Result<Region
     Ok(Region::new(region.x + (left * scale) as i64, region.y + (top * scale) as i64, size))
 }
 
-/// Returns the start and the length of what is not outlying.
+/// Returns the start and the length of the range of `weights` that is left when the share `OUTLYING` of their
+/// sum is cut from each end.
 fn middle(weights: &[f64]) -> (u64, u64) {
     let outlying = OUTLYING * weights.iter().sum::<f64>();
     let passed = |weights: &mut dyn Iterator<Item = &f64>| {

@@ -8,10 +8,10 @@ use crate::{Animation, Edges, Error, Region, Result, Scene};
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// A cell is never drawn larger than this, however small the pattern.
+/// The most pixels along one side of a cell, however small the pattern is.
 const LARGEST_CELL: u64 = 64;
 
-/// A GIF cannot show a frame for less time.
+/// The shortest time for which a GIF can show a frame.
 const SHORTEST_DELAY: Duration = Duration::from_millis(20);
 
 /// Draw a board as a PNG, or its future as a GIF

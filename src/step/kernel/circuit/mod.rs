@@ -41,9 +41,11 @@ pub(crate) trait CircuitOp {
 pub(super) trait Row<V: Vector>: Copy {
     fn new(left: V, centre: V, right: V) -> Self;
 
-/// Prepares rows that each lie within one word, so that the cells at their ends are spoiled.
-#[inline(always)]
-fn within_words(rows: V) -> Self { Self::new(rows.shl(1), rows, rows.shr(1)) }
+    /// Prepares rows that each lie within one word, so that the cells at their ends are spoiled.
+    #[inline(always)]
+    fn within_words(rows: V) -> Self {
+        Self::new(rows.shl(1), rows, rows.shr(1))
+    }
 }
 
 impl<V: Vector> Row<V> for [V; 3] {

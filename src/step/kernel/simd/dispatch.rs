@@ -62,7 +62,9 @@ impl Kernel {
     }
 
     /// Returns the name that `--kernel` takes.
-pub fn name(self) -> &'static str { self.0.into() }
+    pub fn name(self) -> &'static str {
+        self.0.into()
+    }
 
     /// Returns the updates a second that one core of a recent server reaches with Life, roughly.
     pub(crate) fn typical_rate(self) -> f64 {
@@ -82,7 +84,9 @@ pub fn name(self) -> &'static str { self.0.into() }
 
     /// Returns the number of words in one vector.
     #[inline]
-    pub(in crate::step::kernel) fn words(self) -> usize { self.0 as usize }
+    pub(in crate::step::kernel) fn words(self) -> usize {
+        self.0 as usize
+    }
 
     /// Runs `op` on this kernel's vectors. Only this file enters an instruction set.
     #[inline]

@@ -8,19 +8,21 @@ use crate::base::geometry::{Region, Size};
 use crate::observe::picture::{Picture, shade};
 use std::ops::Range;
 
-/// The least side of a patch. One of half the generations costs little more than its light cone does anyway.
+/// The least side of a square. One of half the generations costs little more than its light cone does anyway.
 pub(super) const LEAST_SIDE: u64 = 128;
 
-/// The lattice is no finer than this many pixels, nor than this many steps along the picture.
+/// The least spacing of the lattice, in pixels.
 const FINEST_PIXELS: u64 = 8;
+/// The most steps of the lattice along the picture.
 const MOST_STEPS: u64 = 64;
 
-/// If so many patches differ from their mean by less than this share of it, as a root mean square, more would show
-/// only noise.
+/// The number of squares after which sampling may stop because they are alike.
 const ENOUGH_ALIKE: usize = 64;
+/// The share of their mean by which squares that are alike may differ, as a root mean square. More squares would
+/// show only noise.
 const ALIKE: f64 = 0.1;
 
-/// `cells` is the part of the picture's region that can have live ones.
+/// Shades `picture` from squares. `cells` is the part of the picture's region that can have live cells.
 pub(super) fn fill(
     picture: &mut Picture,
     cells: Region,
@@ -64,10 +66,10 @@ fn are_alike(densities: &[f64]) -> bool {
 
 struct Lattice {
     spacing: i64,
-    /// In steps of that.
+    /// The columns and rows of the lattice's points, in multiples of `spacing`.
     columns: Range<i64>,
     rows: Range<i64>,
-    /// Row by row.
+    /// The density at each point, row by row.
     densities: Vec<f64>,
 }
 
@@ -78,7 +80,8 @@ impl Lattice {
         Self { spacing, columns: points(cells.columns()), rows: points(cells.rows()), densities: Vec::new() }
     }
 
-    /// Gives the densities that there was time to find. The others are guessed.
+    /// Samples each point, and returns the densities that there was time to find. The other points are
+    /// guessed.
     fn measure(
         &mut self,
         cells: Region,
@@ -91,11 +94,11 @@ impl Lattice {
         for row in self.rows.clone() {
             for column in self.columns.clone() {
                 let [x, y] = [column, row].map(|point| point.saturating_mul(self.spacing));
-                // Those beyond the cells are taken just within them.
+                // Points beyond the cells are taken just within them.
                 let left = x.clamp(cells.x, cells.columns().end - size.width as i64);
                 let top = y.clamp(cells.y, cells.rows().end - size.height as i64);
-                let patch = sampler.take(Region::new(left, top, size), side)?;
-                let density = patch.map(|patch| patch.population as f64 / size.cells() as f64);
+                let square = sampler.take(Region::new(left, top, size), side)?;
+                let density = square.map(|square| square.population as f64 / size.cells() as f64);
                 found.extend(density);
                 let guess = || match coarser {
                     Some(coarser) => coarser.density_at(x as f64, y as f64),
