@@ -10,12 +10,12 @@ use crate::base::geometry::{Point, Region};
 use crate::base::rule::Rule;
 use crate::step::kernel::{CompiledRule, Kernel};
 
-/// A shape that does not repeat may be a glider that is passing a block. One with more cells than these is chaos, which
-/// is slow to take apart.
+/// The most cells of a shape that is taken apart although it does not repeat. Such a shape may be a glider
+/// that is passing a block. A larger one is chaos, which is slow to take apart.
 const MOST_CELLS_IN_PASSING: u64 = 80;
 
 pub(super) enum Analysis {
-    /// With a count of one.
+    /// A single object, with a count of one.
     Object(ObjectCount),
     /// Smaller shapes, each with the place of its top-left corner.
     Parts(Vec<(Vec<u64>, Point)>),

@@ -3,21 +3,22 @@
 use crate::base::geometry::{Point, Region, Size};
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
-/// Two cells that are no further apart than this share a neighbour.
+/// The greatest distance at which two cells share a neighbour.
 pub(super) const REACH: usize = 2;
 
 /// The longest side of a cluster or an object. In the middle of a bitmap it has all its surroundings.
 pub(super) const LARGEST: u64 = 64 - 2 * REACH as u64;
 
-/// The cell that [`Bitmap::centred`] puts things around.
+/// The cell on which [`Bitmap::centred`] centres a set of cells.
 pub(super) const MIDDLE: Point = Point::new(32, 32);
 
-/// A word for each row. It is not aligned as a kernel's patch is, because bitmaps are kept in many short-lived lists, and
-/// glibc cannot use an aligned block again once it has been freed among others.
+/// A set of cells in a square of 64×64, as a word for each row. It is not aligned as a kernel's patch is,
+/// because bitmaps are kept in many short-lived lists, and glibc cannot use an aligned block again once it
+/// has been freed among others.
 #[derive(Clone, Copy)]
 pub(super) struct Bitmap(pub [u64; 64]);
 
-/// Returns the cells of a row, and those within some columns of them.
+/// Returns the cells of `row`, and all cells within `reach` columns of them.
 #[inline(always)]
 pub(super) fn spread(mut row: u64, reach: usize) -> u64 {
     for _ in 0..reach {
@@ -38,7 +39,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// Some rows, in the top-left corner.
+    /// Creates a bitmap that has `rows` in its top-left corner.
     pub fn of(rows: &[u64]) -> Self {
         let mut bitmap = Self::EMPTY;
         bitmap.0[..rows.len()].copy_from_slice(rows);
@@ -51,7 +52,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// Returns the cells that something outside the bitmap could be within reach of.
+    /// Returns the cells that are within [`REACH`] of the outside of the bitmap.
     #[inline(always)]
     pub fn border() -> Self {
         const SIDES: u64 = !(u64::MAX >> (2 * REACH) << REACH);
@@ -103,14 +104,14 @@ impl Bitmap {
         Region::spanning(span(columns), span(rows))
     }
 
-    /// Its rows, cropped to its cells.
+    /// Returns the bitmap's rows, cropped to its cells.
     #[inline(always)]
     pub fn shape(&self) -> Vec<u64> {
         let Region { x, y, size } = self.bounds();
         self.rows()[y as usize..][..size.height as usize].iter().map(|row| row >> x).collect()
     }
 
-    /// Cells that pass an edge are lost.
+    /// Returns the bitmap moved by an offset. Cells that pass an edge are lost.
     #[inline(always)]
     pub fn moved_by(&self, Point { x, y }: Point) -> Self {
         let mut rows = [0; 3 * 64];
@@ -126,7 +127,7 @@ impl Bitmap {
         fits(bounds.size).then_some((self.moved_by(offset), offset))
     }
 
-    /// With all that is within some distance.
+    /// Returns the bitmap's cells, and all cells within `reach` of them.
     #[inline(always)]
     pub fn grown(&self, reach: usize) -> Self {
         let mut rows = [0; 2 * 64];

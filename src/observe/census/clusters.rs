@@ -7,19 +7,20 @@ use super::shapes::Shapes;
 use crate::base::bits::low_bits;
 use crate::base::geometry::Point;
 
-/// Nearly all clusters are shorter than this.
+/// The most rows of a cluster that is counted by the fast path. Nearly all clusters are shorter.
 const SMALL_ROWS: usize = 24;
 
-/// What a sweep down a cluster has come to.
+/// The result of one sweep down a cluster.
 enum Descent {
-    /// With the cluster's height.
+    /// The whole cluster has been found, and has this height.
     Found(usize),
-    /// It has come upon more cells in rows that it had passed.
+    /// The sweep found more cells in rows that it had passed, so it must be repeated.
     Unfinished,
 }
 
 impl Sector {
-    /// Counts the cells of each of its own clusters as a shape, and says whether any was too large.
+    /// Counts the live cells of each of the sector's own clusters as a shape, and returns whether any cluster
+    /// was too large.
     #[inline(always)]
     pub fn count_clusters(&mut self, shapes: &mut Shapes<'_>) -> bool {
         let mut has_large_cluster = false;
@@ -37,7 +38,7 @@ impl Sector {
         has_large_cluster
     }
 
-    /// It fails if the cluster is too large.
+    /// Counts the cluster that has `cell`, or returns `None` if it is too large.
     #[inline(always)]
     fn count_any_cluster(&mut self, cell: Point, shapes: &mut Shapes<'_>) -> Option<()> {
         let found = self.envelope.cluster_at(cell);
@@ -51,7 +52,8 @@ impl Sector {
         Some(())
     }
 
-    /// Does the same far faster. It fails, and changes nothing, unless the cluster is small and has no cell above this one.
+    /// Counts the cluster that has the cell at `x`, `y`, far faster than [`Self::count_any_cluster`]. It
+    /// returns `None`, and changes nothing, unless the cluster is small and has no cell above that one.
     #[inline(always)]
     fn count_small_cluster(&mut self, x: usize, y: usize, shapes: &mut Shapes<'_>) -> Option<()> {
         let byte = x / 8 - 3;

@@ -22,7 +22,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-/// A sector of this width stays in a core's own cache.
+/// The width of a sector, which then stays in a core's own cache.
 const SECTOR_COLUMNS: u64 = 2048;
 
 const BLOCK_BYTES: u64 = 256 << 10;
@@ -34,7 +34,8 @@ pub(crate) struct CensusSink<'a> {
     taker: &'a CensusTaker,
     size: Size,
     edges: Edges,
-    /// What the pass that brings the rows may use. Its threads are those that count.
+    /// The resources that are left for the pass that brings the rows. The pass's threads also do the
+    /// counting.
     pub left_for_pass: Resources,
     meter: &'a Meter,
     intake: Mutex<Intake>,
@@ -44,7 +45,7 @@ pub(crate) struct CensusSink<'a> {
 #[derive(Default)]
 struct Intake {
     blocks: Blocks,
-    /// Every row above this has arrived.
+    /// The first row that has not arrived.
     arrived: u64,
     /// The first row of the next band to be queued.
     next_band: u64,
@@ -53,7 +54,10 @@ struct Intake {
 }
 
 impl<'a> CensusSink<'a> {
+    /// Creates a sink that counts the rows of `board`.
+    ///
     /// # Errors
+    ///
     /// If even one thread would leave the pass less than a quarter of the memory.
     pub fn new(
         taker: &'a CensusTaker,
@@ -90,7 +94,8 @@ impl<'a> CensusSink<'a> {
         self.size.width.div_ceil(SECTOR_COLUMNS) as usize
     }
 
-    /// Returns a lone thread keeps no other waiting, so it counts a band at once, and holds fewer rows.
+    /// Returns the number of sectors that a thread counts for each block that it brings. A lone thread keeps
+    /// no other waiting, so it counts a whole band at once, and holds fewer rows.
     fn sectors_per_block(&self) -> usize {
         let blocks = if self.threads() == 1 { 1 } else { BAND_ROWS / self.block_rows() };
         self.sectors_per_band().div_ceil(blocks as usize)
@@ -174,7 +179,8 @@ impl<'a> CensusSink<'a> {
     }
 }
 
-/// As many threads as can count and still leave the pass a quarter of the memory, and all the memory that they leave.
+/// Returns the resources for the pass: as many threads as can count and still leave it a quarter of the
+/// memory, and all the memory that they leave.
 fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -> Result<Resources> {
     let BoardInfo { size, edges, .. } = *board;
     // One band is counted while the next arrives.

@@ -17,7 +17,8 @@ pub(super) struct Future([Patch; STEP]);
 impl Future {
     pub const EMPTY: Self = Self([Patch::EMPTY; STEP]);
 
-    /// Those after one in which a cell is at an edge are wrong.
+    /// Computes the next [`STEP`] generations of `cells`. Once a live cell touches the border, later
+    /// generations are invalid.
     #[inline(always)]
     pub fn work_out(&mut self, rule: &CompiledRule, cells: &Bitmap) {
         rule.step_patch(PatchStep {
@@ -28,20 +29,20 @@ impl Future {
         });
     }
 
-    /// Returns the cells some generations on, from 1 to [`STEP`].
+    /// Returns the cells after `generations`, which is from 1 to [`STEP`].
     #[inline(always)]
     pub fn after(&self, generations: usize) -> Bitmap {
         Bitmap(self.0[generations - 1].0)
     }
 
-    /// Returns whether some cells end as they were two generations before.
+    /// Returns whether the cells in `among` end as they were two generations before.
     #[inline(always)]
     pub fn ends_quiet(&self, among: &Bitmap) -> bool {
         !(self.after(STEP) ^ self.after(STEP - 2)).meets(among)
     }
 }
 
-/// Returns the generation after some cells that are clear of the edges.
+/// Returns the generation after `cells`, which must be clear of the border.
 #[inline(always)]
 pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
     // A row is one word, so the next row's cells lie beside it. None is near enough to matter.
@@ -54,7 +55,7 @@ pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
 }
 
 impl Evolver {
-    /// Returns the generations after which some centred cells are back, perhaps moved.
+    /// Returns the number of generations after which the centred `cells` are back, perhaps moved.
     pub fn period(&self, cells: &Bitmap) -> Option<u64> {
         self.kernel.vectorise(
             #[inline(always)]

@@ -9,22 +9,24 @@ use super::evolve::next_generation;
 use crate::base::geometry::Point;
 use crate::step::kernel::CompiledRule;
 
-/// No attempt is made to split more islands than these, since the ways double with each.
+/// The most islands in a group that is tried as two halves. The number of ways doubles with each island.
 const MOST_SPLIT: usize = 12;
 
-/// Some of a history's cells, in each of its phases.
-type Part = Vec<Bitmap>;
+/// The cells of one island, in each phase of a history.
+type Island = Vec<Bitmap>;
 
-/// Consecutive generations of some cells, each centred in its bitmap.
+/// Consecutive generations of a set of cells, each centred in its bitmap.
 pub(super) struct History<'a> {
     rule: &'a CompiledRule,
     pub phases: Vec<Bitmap>,
-    /// How far the generation after each was moved to centre it. In a cycle, that after the last is the first.
+    /// The offset by which the generation after each phase was moved to centre it. In a cycle, the first
+    /// phase follows the last.
     moves: Vec<Point>,
 }
 
 impl<'a> History<'a> {
-    /// Returns every phase of some centred cells that repeat, unless one is too large.
+    /// Returns every phase of the centred `cells`, which repeat after `period`, or `None` if a phase is too
+    /// large.
     #[inline(always)]
     pub fn of_cycle(rule: &'a CompiledRule, cells: &Bitmap, period: u64) -> Option<Self> {
         let mut history = Self::of(rule, cells, period)?;
@@ -32,7 +34,7 @@ impl<'a> History<'a> {
         Some(history)
     }
 
-    /// Some centred cells, and so many generations after them.
+    /// Returns the centred `cells` and the next `generations` after them, or `None` if one is too large.
     #[inline(always)]
     pub fn of(rule: &'a CompiledRule, cells: &Bitmap, generations: u64) -> Option<Self> {
         let mut history =
@@ -69,7 +71,7 @@ impl<'a> History<'a> {
     }
 
     #[inline(always)]
-    fn islands(&self) -> Vec<Part> {
+    fn islands(&self) -> Vec<Island> {
         let mut islands = Vec::new();
         // Every cell is born beside another, so every island has some in the first phase.
         let mut left = self.phases[0];
@@ -82,7 +84,7 @@ impl<'a> History<'a> {
     }
 
     #[inline(always)]
-    fn island_at(&self, cell: Point) -> Part {
+    fn island_at(&self, cell: Point) -> Island {
         let mut island = vec![Bitmap::EMPTY; self.phases.len()];
         island[0] = self.phases[0].joined_to(&Bitmap::cell(cell), 1);
         let mut has_grown = true;
@@ -102,9 +104,9 @@ impl<'a> History<'a> {
         island
     }
 
-    /// Returns a phase after which some islands would go another way alone, and the cells that would differ.
+    /// Returns a phase after which `islands` would go another way alone, and the cells that would differ.
     #[inline(always)]
-    fn first_fault(&self, islands: &[Part]) -> Option<(usize, Bitmap)> {
+    fn first_fault(&self, islands: &[Island]) -> Option<(usize, Bitmap)> {
         for (earlier, later, offset) in self.steps() {
             let together = union(islands, later).moved_by(Point::ZERO.minus(offset));
             let wrong = next_generation(self.rule, &union(islands, earlier)) ^ together;
@@ -117,8 +119,8 @@ impl<'a> History<'a> {
 
     /// Gathers islands into groups that each evolve alone.
     #[inline(always)]
-    fn join(&self, islands: Vec<Part>) -> Vec<Vec<Part>> {
-        let mut groups: Vec<Vec<Part>> = islands.into_iter().map(|island| vec![island]).collect();
+    fn join(&self, islands: Vec<Island>) -> Vec<Vec<Island>> {
+        let mut groups: Vec<Vec<Island>> = islands.into_iter().map(|island| vec![island]).collect();
         let mut checked = 0;
         while groups.len() > 1 && checked < groups.len() {
             let Some((phase, wrong)) = self.first_fault(&groups[checked]) else {
@@ -127,7 +129,7 @@ impl<'a> History<'a> {
             };
             let around = wrong.grown(1);
             let mut joined = groups.remove(checked);
-            let is_involved = |group: &Vec<Part>| group.iter().any(|island| island[phase].meets(&around));
+            let is_involved = |group: &Vec<Island>| group.iter().any(|island| island[phase].meets(&around));
             checked -= groups[..checked].iter().filter(|group| is_involved(group)).count();
             joined.extend(groups.extract_if(.., |group| is_involved(group)).flatten());
             groups.push(joined);
@@ -135,8 +137,9 @@ impl<'a> History<'a> {
         groups
     }
 
-    /// Returns where three islands meet, one may have been joined that is not needed.
-    fn split(&self, islands: Vec<Part>) -> Vec<Vec<Part>> {
+    /// Splits a group into halves that each evolve alone, if it can. Where three islands meet, one may have
+    /// been joined that is not needed.
+    fn split(&self, islands: Vec<Island>) -> Vec<Vec<Island>> {
         if (3..=MOST_SPLIT).contains(&islands.len()) {
             for choice in 1..1 << (islands.len() - 1) {
                 let halves = [0, 1].map(|side| {
@@ -154,7 +157,7 @@ impl<'a> History<'a> {
 }
 
 #[inline(always)]
-fn union(parts: &[Part], phase: usize) -> Bitmap {
+fn union(parts: &[Island], phase: usize) -> Bitmap {
     let mut all = Bitmap::EMPTY;
     for part in parts {
         all = all | part[phase];

@@ -7,15 +7,15 @@ use crate::base::geometry::{Point, Region, overlap};
 #[derive(Default)]
 pub(super) struct Layer {
     pub words: Vec<u64>,
-    /// Words in a row.
+    /// The number of words in a row.
     pub stride: usize,
 }
 
-/// Some cells of a layer.
+/// A set of cells of a layer that fits a bitmap.
 #[derive(Clone, Copy)]
 pub(super) struct Cluster {
     pub cells: Bitmap,
-    /// Where the bitmap is.
+    /// The place of the bitmap's top-left corner in the layer.
     pub corner: Point,
 }
 
@@ -26,7 +26,7 @@ impl Cluster {
 }
 
 impl Layer {
-    /// Takes a new shape, with no cells.
+    /// Gives the layer a new size, and clears it.
     pub fn reset(&mut self, stride: usize, height: usize) {
         self.stride = stride;
         self.words.clear();
@@ -54,7 +54,7 @@ impl Layer {
         bytemuck::pod_read_unaligned(&bytes[8 * y * self.stride + byte..][..8])
     }
 
-    /// Clears some of them.
+    /// Clears `cells` among the 64 that start at a byte of a row.
     #[inline(always)]
     pub fn clear(&mut self, byte: usize, y: usize, cells: u64) {
         let left = self.load(byte, y) & !cells;
@@ -62,7 +62,8 @@ impl Layer {
         bytes[8 * y * self.stride + byte..][..8].copy_from_slice(&left.to_le_bytes());
     }
 
-    /// Returns the cells from a corner on, which may be near the top or the bottom, but not near a side.
+    /// Returns the 64×64 cells whose top-left corner is `corner`. They may overlap the layer's top or bottom,
+    /// but not a side.
     #[inline(always)]
     pub fn window(&self, corner: Point) -> Bitmap {
         let mut window = Bitmap::EMPTY;
@@ -72,7 +73,7 @@ impl Layer {
         window
     }
 
-    /// Gives the same state to some cells.
+    /// Sets or clears all the cells of a cluster.
     #[inline(always)]
     pub fn set(&mut self, Cluster { cells, corner }: &Cluster, alive: bool) {
         for (y, row) in (corner.y..).zip(cells.rows()).filter(|(_, row)| **row != 0) {
@@ -84,7 +85,8 @@ impl Layer {
         }
     }
 
-    /// Returns the cluster that has a cell, centred in its bitmap. If it is too large, the error has some of it.
+    /// Returns the cluster that has a cell, centred in its bitmap. If it is too large, the error holds a part
+    /// of it.
     #[inline(always)]
     #[allow(clippy::result_large_err, reason = "so is the other side")]
     pub fn cluster_at(&self, cell: Point) -> Result<Cluster, Cluster> {
@@ -100,8 +102,8 @@ impl Layer {
         }
     }
 
-    /// Adds to a row the cells of `within` that are up to `reach` columns from a cell of some other rows. It leaves out
-    /// the first word and the last.
+    /// Adds to a row the cells of `within` that are up to `reach` columns from a cell of `rows`. It leaves
+    /// out the first word and the last.
     #[inline(always)]
     pub fn add_near<const N: usize>(&mut self, y: usize, rows: [&[u64]; N], reach: usize, within: &Layer) {
         let stride = self.stride;

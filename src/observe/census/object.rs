@@ -25,7 +25,7 @@ pub struct ObjectCount {
     pub example: Region,
 }
 
-/// How an object repeats.
+/// The way in which an object repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[non_exhaustive]

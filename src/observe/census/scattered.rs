@@ -1,8 +1,9 @@
 //! Objects that are several clusters in some phases, such as the two halves of a pentadecathlon, or a queen bee and her
 //! blocks. They are counted, and taken from the sector, before the clusters are.
 //!
-//! Any such object has a cluster that stirs. That is run among its surroundings, until it and all that it has come near
-//! are back as they were. Failing that, it is tried alone with the other stirring clusters that are close to it.
+//! Any such object has a cluster that *stirs*: it differs two generations later. That cluster is run among
+//! its surroundings, until it and all that it has come near are back as they were. Failing that, it is tried
+//! alone with the other stirring clusters that are close to it.
 
 use super::bitmap::{Bitmap, LARGEST, REACH};
 use super::evolve::{Evolver, Future};
@@ -16,23 +17,26 @@ use crate::step::kernel::STEP;
 /// The distance within which clusters are close.
 const CLOSE: usize = 6;
 
-/// How often, in steps, a cluster's surroundings are looked at to see whether there is any point in going on.
+/// The number of steps after which a cluster's surroundings are checked, to see whether there is any point in
+/// going on.
 const PATIENCE: u64 = 2;
 
 /// A thread's working memory.
 #[derive(Default)]
 pub(super) struct ScatteredObjects {
-    /// The clusters that stir, and those of them that are spaceships.
+    /// The clusters that stir.
     stirring: Layer,
+    /// The stirring clusters that are spaceships.
     spaceships: Layer,
 }
 
-/// Some cells of a bitmap that repeat together.
+/// A set of cells of a bitmap that repeat together.
 struct Repeating {
-    /// Their rows, cropped to them, and where in the bitmap those start.
+    /// The cells' rows, cropped to them.
     shape: Vec<u64>,
+    /// The place in the bitmap at which `shape` starts.
     place: Point,
-    /// Where the bitmap is.
+    /// The place of the bitmap's top-left corner in the sector.
     corner: Point,
 }
 
@@ -54,8 +58,9 @@ impl ScatteredObjects {
         found.iter().for_each(|repeating| take_objects(repeating, sector, shapes));
     }
 
-    /// Fills both layers, and returns a cell of each stirring cluster that is no spaceship, and whose bitmap has some of
-    /// the sector's own cells. A thin soup has tens of thousands of those, whose bitmaps would take too much memory.
+    /// Fills both layers, and returns a cell of each stirring cluster that is no spaceship, and whose bitmap
+    /// overlaps the sector's own cells. A thin soup has tens of thousands of those, whose bitmaps would take
+    /// too much memory.
     #[inline(always)]
     fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Point> {
         let mut cells = Vec::new();
@@ -85,7 +90,8 @@ impl ScatteredObjects {
         cells
     }
 
-    /// Returns it, unless it is too large or a spaceship.
+    /// Marks the cluster that has `cell` as stirring, and returns it unless it is too large or is made of
+    /// spaceships.
     #[inline(always)]
     fn note_cluster_at(
         &mut self,
@@ -107,7 +113,7 @@ impl ScatteredObjects {
         Some(cluster)
     }
 
-    /// Returns the live cells of a cluster and of some others in its bitmap, if they repeat together.
+    /// Returns the live cells of a cluster and of others in its bitmap, if they repeat together.
     #[inline(always)]
     fn whole_of(&self, cluster: &Cluster, sector: &Sector, evolver: &Evolver) -> Option<Bitmap> {
         let Cluster { cells: own, corner } = *cluster;
@@ -131,7 +137,8 @@ impl ScatteredObjects {
     }
 }
 
-/// Runs some cells until `own` is as it was, and so is all that it has come within reach of. It returns those.
+/// Runs `cells` until `own` and all that it has come within reach of are as they were, and returns those
+/// cells.
 #[inline(always)]
 fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bitmap> {
     let around = own.grown(1);
@@ -163,7 +170,8 @@ fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bit
     None
 }
 
-/// Takes each object among some cells from the sector, unless that has been done, and counts those that start in it.
+/// Removes each object of `repeating` from the sector, unless that has been done, and counts the objects that
+/// start in the sector.
 fn take_objects(repeating: &Repeating, sector: &mut Sector, shapes: &mut Shapes<'_>) {
     let objects = shapes.objects_in(&repeating.shape);
     let objects: Vec<Bitmap> =

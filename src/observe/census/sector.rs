@@ -8,9 +8,10 @@ use crate::base::geometry::{Point, Region, Size};
 use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 
-/// An object is found from a cluster within half a bitmap of it, by looking as far again. The rest is for the
-/// generations that are worked out, and for whole words.
+/// The rows of margin above and below a sector. An object is found from a cluster within half a bitmap of it,
+/// by looking as far again. The rest allows for the generations that are computed.
 pub(super) const MARGIN_ROWS: u64 = 72;
+/// The columns of margin on each side of a sector: as many as the rows, and then up to whole words.
 pub(super) const MARGIN_COLUMNS: u64 = 192;
 
 /// The rows that are a sector's own. More would spread the cost of the margin, but need more memory.
@@ -18,21 +19,22 @@ pub(super) const BAND_ROWS: u64 = 256;
 
 #[derive(Default)]
 pub(super) struct Sector {
-    /// Where its own cells are on the board.
+    /// The region of the board that is the sector's own.
     place: Region,
     pub cells: Layer,
     /// The cells that are alive now or a generation on. Clusters are made of these.
     pub envelope: Layer,
-    /// Those of them that are beside a cell that will be otherwise in two generations.
+    /// The cells of the envelope that are beside a cell that will differ in two generations.
     pub stirring: Layer,
     /// Cells that are known to be in clusters that are too large.
     pub vast: Layer,
-    /// In its own rows and words, the part of the envelope that has yet to be counted.
+    /// The part of the envelope that has yet to be counted, within the sector's own rows and words.
     pub pending: Layer,
 }
 
 impl Sector {
-    /// Empties it, and returns the region of the board that [`Sector::cells`] must now be filled from.
+    /// Empties the sector and moves it to `place`. It returns the region of the board that [`Sector::cells`]
+    /// must now be filled from.
     pub fn move_to(&mut self, place: Region) -> Region {
         self.place = place;
         let width = place.size.width.next_multiple_of(64) + 2 * MARGIN_COLUMNS;
@@ -45,7 +47,7 @@ impl Sector {
         Region::at(self.on_board(Point::ZERO), Size::new(width, height))
     }
 
-    /// Returns where its own cells are in its layers.
+    /// Returns the region of the layers that holds the sector's own cells.
     pub fn own(&self) -> Region {
         Region::new(MARGIN_COLUMNS as i64, MARGIN_ROWS as i64, self.place.size)
     }

@@ -9,27 +9,29 @@ use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// When they take about this many bytes, their counts go to the table and they are forgotten.
+/// The bytes that the shapes may take. Their counts then go to the table, and they are forgotten.
 pub(super) const SHAPE_BYTES: usize = 4 << 20;
 
-/// What remembering a shape takes, beside its rows and its objects, in a table that may be half empty.
+/// The bytes that remembering a shape takes beside its rows and its objects, in a table that may be half
+/// empty.
 const ENTRY_BYTES: usize = 160;
 
 pub(super) struct Shapes<'a> {
     pub analyser: &'a Analyser,
     table: &'a Mutex<ObjectTable>,
-    /// By their cropped rows.
+    /// The shapes that have been seen, by their cropped rows.
     seen: FxHashMap<Box<[u64]>, SeenShape>,
-    /// The objects in each, one shape after another: the number of one, and the place of its top-left corner.
+    /// The objects in each shape, one shape after another. An entry is an index into `objects`, and the place
+    /// of that object's top-left corner.
     contents: Vec<(usize, Point)>,
-    /// Each shape that is a single object: a count of one, and its rows.
+    /// The shapes that are single objects, each as a count of one and its rows.
     objects: Vec<(ObjectCount, Box<[u64]>)>,
     bytes: usize,
 }
 
 struct SeenShape {
     count: u64,
-    /// The y and x of the topmost.
+    /// The y and x of the topmost copy of the shape.
     first: (i64, i64),
     contents: Range<usize>,
 }
@@ -62,7 +64,7 @@ impl<'a> Shapes<'a> {
         })
     }
 
-    /// Counts one whose top-left corner is at a place on the board.
+    /// Counts one copy of `shape`, whose top-left corner is at `corner` on the board.
     #[inline(always)]
     pub fn count(&mut self, shape: &[u64], corner: Point) {
         let seen = match self.seen.get_mut(shape) {

@@ -12,19 +12,20 @@ use crate::store::board::{BoardInfo, Context, OnProgress};
 use std::collections::VecDeque;
 use std::ops::Range;
 
-/// A sector may have only one object, so it is narrow.
+/// The width of a sector. It is narrow, since it may hold only one object.
 const SECTOR_COLUMNS: i64 = 256;
 
-/// It leaves room for the margins.
+/// The longest side of a board that is counted. It leaves room for the margins.
 const LONGEST_SIDE: u64 = i64::MAX as u64 - 4096;
 
-/// A tree or a few runs can stand for more cells than there would ever be time to visit.
+/// The most live cells that are counted. A tree or a few runs can stand for more than there would ever be
+/// time to visit.
 const MOST_CELLS: u128 = 1 << 40;
 
-/// A row, and some columns.
+/// A row, and a range of its columns.
 type Span = (i64, Range<i64>);
 
-/// Counts a board that is a region of some spans.
+/// Counts the objects on a board that is given as a region of spans.
 pub(crate) fn count_spans(
     taker: &CensusTaker,
     board: &BoardInfo,
@@ -88,7 +89,7 @@ struct SpanWindow<'a> {
     meter: &'a Meter,
     most_spans: usize,
     spans: VecDeque<Span>,
-    /// Its first row.
+    /// The first row of the next band.
     next_band: i64,
 }
 
@@ -112,7 +113,7 @@ impl SpanWindow<'_> {
         Ok(())
     }
 
-    /// Counts the bands that need nothing from a row on, and says whether there were any.
+    /// Counts the bands that need no row from `y` on, and returns whether there were any.
     fn count_above(&mut self, y: i64) -> Result<bool> {
         let height = self.size.height as i64;
         let first = self.next_band;

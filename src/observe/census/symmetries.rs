@@ -22,7 +22,7 @@ const GRIDS: [[Orientation; 2]; 3] = [
 impl Orientation {
     const UPRIGHT: Self = Self([[1, 0], [0, 1]]);
 
-    /// All the orientations of a grid: eight of squares, and twelve of hexagons.
+    /// Returns all the orientations of a grid: eight of squares, and twelve of hexagons.
     fn all([turn, flip]: [Self; 2]) -> impl Iterator<Item = Self> {
         let next = move |last: &Self| Some(last.then(turn)).filter(|next| *next != Self::UPRIGHT);
         std::iter::successors(Some(Self::UPRIGHT), next).flat_map(move |turned| [turned, turned.then(flip)])
@@ -47,7 +47,8 @@ impl Orientation {
         (0..512).all(|cells| rule.next(cells) == rule.next(turned(cells)))
     }
 
-    /// Returns the rows of some cells when they are turned, cropped to them. Turned hexagons may take twice the width.
+    /// Returns the rows of `cells` when they are turned, cropped to them. Turned hexagons may take twice the
+    /// width.
     fn rows_of(self, cells: &[Point]) -> Vec<u128> {
         let turned = || cells.iter().map(|cell| self.apply(*cell));
         let left = turned().map(|cell| cell.x).min().unwrap_or(0);
@@ -63,7 +64,7 @@ impl Orientation {
 pub(super) struct Symmetries(Vec<Orientation>);
 
 impl Symmetries {
-    /// Takes the grid on which the rule has the most. Where there is a tie, that is the squares.
+    /// Finds the symmetries of a rule, on the grid where it has the most. A tie goes to the squares.
     pub fn of(rule: &Rule) -> Self {
         let suited = |grid| Orientation::all(grid).filter(|orientation| orientation.suits(rule)).collect();
         Self(GRIDS.into_iter().rev().map(suited).max_by_key(Vec::len).unwrap_or_default())

@@ -28,7 +28,7 @@ pub struct Census {
     pub notes: Vec<String>,
 }
 
-/// The totals of some sectors, apart from their objects.
+/// The totals of any number of sectors, apart from their objects.
 #[derive(Clone, Copy, Default)]
 pub(super) struct CellTotals {
     pub population: u128,

@@ -14,22 +14,24 @@ use crate::step::pass::Resources;
 use crate::store::board::BoardInfo;
 use std::sync::Mutex;
 
-/// A cycle is held whole while it is separated.
+/// The longest period that may be asked for. A cycle is held whole in memory while it is separated.
 const LONGEST_PERIOD: u64 = 1 << 14;
 
-/// Objects are followed for at least this long, so that the parts of one whose period is too long are not taken for
-/// objects themselves.
+/// The fewest generations for which an object is followed, so that the parts of one whose period is too long
+/// are not taken for objects themselves.
 const LEAST_HORIZON: u64 = 256;
 
-/// The table may take this share of the memory, up to this many kinds, at about so many bytes for each.
+/// The memory divided by the most that the table may take.
 const TABLE_SHARE: u64 = 16;
+/// The most kinds of object in the table, however much memory there is.
 const MOST_KINDS: u64 = 1 << 18;
+/// The bytes that one kind of object takes in the table, roughly.
 const KIND_BYTES: u64 = 256;
 
-/// What one thread needs for its sector.
+/// The bytes that one thread needs for its sector.
 const SECTOR_BYTES: u64 = 1 << 20;
 
-/// What each thread that counts may come to take.
+/// The most bytes that each counting thread takes.
 pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
 
 pub(crate) struct CensusTaker {
@@ -41,8 +43,11 @@ pub(crate) struct CensusTaker {
 }
 
 impl CensusTaker {
+    /// Prepares a census of `board`.
+    ///
     /// # Errors
-    /// If nothing can be alone on such a board.
+    ///
+    /// If `max_period` is out of range, or empty space is not dead for ever, so that nothing can be alone.
     pub fn new(board: &BoardInfo, max_period: u64, resources: Resources) -> Result<Self> {
         if !(1..=LONGEST_PERIOD).contains(&max_period) {
             return Err(Error::usage(say![MaxPeriod " must be from 1 to {LONGEST_PERIOD}"]));
@@ -89,7 +94,7 @@ pub(super) struct SectorCounter<'a> {
 }
 
 impl SectorCounter<'_> {
-    /// Counts the objects that start in a region. `fill` puts the cells of a larger one in an empty layer.
+    /// Counts the objects that start in a region. `fill` puts the cells of a larger region in an empty layer.
     pub fn count(&mut self, place: Region, fill: impl FnOnce(Region, &mut Layer)) {
         let Self { taker, shapes, sector, scattered } = self;
         let evolver = &taker.analyser.evolver;

@@ -19,9 +19,10 @@ pub(crate) struct Canvas {
     pub region: Region,
     scale: u64,
     width: usize,
-    /// For each row of pixels. A count is exact up to 2^53, and near enough for a shade beyond.
+    /// The counts of the cells under each row of pixels. A count is exact up to 2^53, and near enough for a
+    /// shade beyond.
     lines: Vec<Mutex<Vec<f64>>>,
-    /// Whether it was dead cells that were counted, and how many cells were.
+    /// Whether the cells that were counted are the dead ones, and how many they are.
     total: Mutex<(bool, u128)>,
 }
 

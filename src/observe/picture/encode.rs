@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 impl Picture {
-    /// Returns each pixel as a square of `zoom`.
+    /// Returns the shades with each pixel magnified to a square of side `zoom`.
     fn magnified(&self, zoom: usize) -> Cow<'_, [u8]> {
         if zoom == 1 {
             return Cow::from(&self.shades);
@@ -40,7 +40,7 @@ impl Picture {
         Ok(file)
     }
 
-    /// Lines of block characters, each for two rows of pixels.
+    /// Returns the picture as lines of block characters, each for two rows of pixels.
     pub fn to_text(&self) -> String {
         let line = |rows: &[u8]| -> String {
             let (upper, lower) = rows.split_at(self.width);
@@ -100,7 +100,7 @@ impl<W: Write> Animation<W> {
         animation.add(first).map(|()| animation)
     }
 
-    /// Adds a frame of the same size.
+    /// Adds a frame, which must have the size of the first.
     pub fn add(&mut self, picture: &Picture) -> Result<()> {
         let [width, height] = self.sides;
         if picture.sides(self.zoom)? != self.sides {
@@ -120,7 +120,7 @@ impl<W: Write> Animation<W> {
         self.encoder.write_frame(&frame).map_err(failure)
     }
 
-    /// Ends the file.
+    /// Ends the file, and returns the writer.
     pub fn finish(self) -> Result<W> {
         self.encoder.into_inner().map_err(failure)
     }

@@ -17,17 +17,18 @@ const RANGE: f32 = 183.0;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Picture {
-    /// The cells that it shows.
+    /// The region that the picture shows.
     pub region: Region,
     /// The side of a pixel, in cells.
     pub scale: u64,
-    /// Pixels in a row.
+    /// The number of pixels in a row.
     pub width: usize,
-    /// Rows of pixels.
+    /// The number of rows of pixels.
     pub height: usize,
-    /// Row by row, from 0 where every cell is dead to 255 where every cell is alive.
+    /// The shade of each pixel, row by row. It is 0 where every cell is dead, and 255 where every cell is
+    /// alive.
     pub shades: Vec<u8>,
-    /// The cells in the region that differ from the background.
+    /// The number of cells in the region that differ from the background.
     pub population: u128,
     /// Whether the background is alive.
     pub background: bool,
@@ -51,12 +52,12 @@ impl Picture {
         }
     }
 
-    /// Roughly the share of live cells under a pixel of some shade. It is above 0 if any is alive.
+    /// Returns roughly the share of live cells under a pixel of `shade`. It is above 0 if any cell is alive.
     pub fn density_of(shade: u8) -> f64 {
         if shade == 0 { 0.0 } else { f64::from((f32::from(shade) - FAINTEST).max(0.25) / RANGE).powi(2) }
     }
 
-    /// Takes in a picture of some of its pixels, where it is empty.
+    /// Pastes `part` into this picture, which must be empty. `part` shows a rectangle of the same pixels.
     pub(crate) fn with_part(mut self, part: &Self) -> Self {
         if !part.region.size.is_empty() {
             let Region { x, y, .. } = part.region.relative_to(self.region.corner());
@@ -86,8 +87,8 @@ pub(crate) fn whole_pixels(part: Region, region: Region, scale: u64) -> Region {
         .moved_by(region.corner())
 }
 
-/// Returns a pixel with any live cell is plainly brighter than one with none, and the square root spreads out the
-/// low densities at which most boards spend their time.
+/// Returns the shade of a pixel with a given density. A pixel with any live cell is plainly brighter than one
+/// with none, and the square root spreads out the low densities at which most boards spend their time.
 pub(crate) fn shade(density: f64) -> u8 {
     if density == 0.0 { 0 } else { (FAINTEST + RANGE * (density as f32).sqrt()) as u8 }
 }

@@ -36,7 +36,7 @@ pub(super) fn is_moves(line: &str) -> bool {
         .is_some_and(|moves| moves.bytes().all(|byte| b"0123456789hjklyubn ".contains(&byte)))
 }
 
-/// Returns whether some text could be part of a pattern.
+/// Returns whether `text` could be part of a pattern.
 pub(super) fn could_be_cells(text: &str) -> bool {
     let text = text.trim();
     let is_picture = text.len() > 1

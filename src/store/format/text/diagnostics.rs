@@ -90,7 +90,7 @@ impl Diagnostics {
         self.cut_short = Some(format!("it seems to be cut short: {sign}"));
     }
 
-    /// Adds to `notes` all that there is to say of the file `name`, which gave `pattern`.
+    /// Adds to `notes` every note on the file `name`, which gave `pattern`.
     ///
     /// # Errors
     /// If the file has no live cell and is not plainly empty, or if it is cut short and that is not allowed.

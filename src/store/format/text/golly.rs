@@ -17,7 +17,7 @@ const WALL: u8 = 6;
 const LAST_STATE: u8 = 25;
 
 impl ParseState {
-    /// Takes a rule such as `B3/S23:T100,80`, which is part of `line`.
+    /// Reads a rule such as `B3/S23:T100,80`, which is part of `line`.
     pub fn read_rule(&mut self, line: &Line, text: &str) -> Result<()> {
         let (name, grid) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
         let base = unmarked(name.trim_end());
@@ -69,13 +69,13 @@ impl ParseState {
         Ok(())
     }
 
-    /// Notes that the cells were stored as Golly stores them.
+    /// Records that the cells were stored as Golly stores them: as differences from its background.
     pub fn take_golly_background(&mut self) {
         self.info.blank = background(self.info.rule, self.info.generation);
     }
 
-    /// Reads a bounded grid such as `T100,80`. One of a kind that we lack gives only its size, if the user has given
-    /// other edges.
+    /// Reads a bounded grid such as `T100,80`. An unsupported kind of grid gives only its size, if the user
+    /// has given other edges.
     fn read_grid(&self, line: &Line, text: &str) -> Result<Option<(Size, Edges)>> {
         let Some(letter) = text.chars().next().map(|letter| letter.to_ascii_uppercase()) else {
             return Ok(None);

@@ -12,8 +12,8 @@ use bytesize::ByteSize;
 use std::io::{self, Read};
 use std::sync::Arc;
 
-/// The memory divided by this is the longest line, since a line is held as bytes, as text and as cells. RLE's cells
-/// are not read by lines, and so have no such limit.
+/// The memory divided by the longest line. A line is held as bytes, as text and as cells. RLE's cells are not
+/// read by lines, and so have no such limit.
 const LINES_IN_MEMORY: u64 = 4;
 
 /// The most bytes of text that a file may hold or unpack to.

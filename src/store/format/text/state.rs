@@ -30,7 +30,7 @@ impl ParseState {
         })
     }
 
-    /// Takes a line that starts with `#` or `!`, and that its format has no other use for.
+    /// Reads a line that starts with `#` or `!`, and that its format has no other use for.
     pub fn read_comment(&mut self, line: &Line) -> Result<()> {
         let content = line.trimmed();
         if let Some(rule) = after(content, "#R").and_then(rule_in_setting) {
@@ -41,7 +41,7 @@ impl ParseState {
         Ok(())
     }
 
-    /// Takes all that follows the pattern, which also checks a gzip file's checksum.
+    /// Reads all that follows the pattern, which also checks a gzip file's checksum.
     pub fn read_trailers(&mut self) -> Result<()> {
         while !self.diagnostics.has_later_cells()
             && let Some(line) = self.text.full_line()?

@@ -44,7 +44,7 @@ impl<P: Parser> Spans for Reparsed<P> {
     }
 }
 
-/// Gives the spans of live cells in a row that starts at column `left`.
+/// Passes to `emit` the spans of live cells in a row that starts at column `left`.
 pub(crate) fn emit_row(y: i64, left: i64, cells: &[bool], emit: Emit<'_>) -> Result<()> {
     let mut x = left;
     for span in cells.chunk_by(|a, b| a == b) {

@@ -11,7 +11,7 @@ use crate::store::format::text::state::ParseState;
 
 const SEPARATORS: [char; 3] = [';', ',', '\t'];
 
-/// Where in its file such a grid lies.
+/// The place in its file of a grid whose dead cells are blank.
 #[derive(Clone, Copy)]
 pub(super) struct BlankGrid {
     /// The number of the line that has its first row.
@@ -35,7 +35,7 @@ impl BlankGrid {
         outline.grid()
     }
 
-    /// Gives the live cells, and returns the grid's size.
+    /// Passes the live cells to `emit`, and returns the grid's size.
     pub fn read(self, state: &mut ParseState, emit: Emit<'_>) -> Result<Size> {
         let mut alphabet = Alphabet::default();
         while let Some(line) = state.text.line()? {
@@ -80,7 +80,7 @@ fn is_title(line: &Line) -> bool {
     has_words && is_placed_as_one && is_heading(line.trimmed(), false)
 }
 
-/// What the lines so far show of a grid's extent.
+/// The extent of a grid, as far as the lines so far show it.
 #[derive(Default)]
 struct GridOutline {
     /// The number of the last line that is a title.

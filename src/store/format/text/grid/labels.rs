@@ -5,7 +5,7 @@ use crate::base::error::Result;
 use crate::store::format::text::classify::is_title;
 use crate::store::format::text::reader::{Line, Text};
 
-/// Three numbers in a row cannot all be cells.
+/// The number of consecutive numbers that must be labels. Three cannot all be cells.
 const TELLING: usize = 3;
 
 /// The most lines that are looked through for the first rows.
@@ -73,7 +73,7 @@ fn is_numbering(row: &str, separator: char, has_index: bool) -> bool {
     second <= 2.0 && (last > 1.0 || has_index && has_blank_corner(row, separator))
 }
 
-/// Returns the first and the last of some fields, if each is one more than the one before.
+/// Returns the first and the last of `fields` as numbers, if each is one more than the one before.
 fn counts_up<'a>(fields: impl Iterator<Item = &'a str>) -> Option<(f64, f64)> {
     let mut numbers = fields.map(|field| field.replace(',', ".").parse::<f64>().ok());
     let first = numbers.next()??;

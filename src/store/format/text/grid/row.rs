@@ -57,7 +57,7 @@ impl Alphabet {
         }
     }
 
-    /// Returns whether it is drawn, and not written in numbers or words.
+    /// Returns whether the grid is drawn, and not written in numbers or words.
     pub fn is_picture(&self) -> bool {
         self.alive.is_some_and(|alive| dead_beside(alive) == ".")
     }
@@ -66,7 +66,7 @@ impl Alphabet {
         self.dead.is_some()
     }
 
-    /// Returns whether it is that of plaintext patterns.
+    /// Returns whether the symbols are those of plaintext patterns.
     pub fn is_plaintext(&self) -> bool {
         matches!(self.alive, Some("O" | "*" | "X"))
     }

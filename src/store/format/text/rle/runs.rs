@@ -55,10 +55,10 @@ pub(super) fn read_runs(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
     state.read_trailers()
 }
 
-/// Each is a live cell, or before a capital adds a multiple of 24 to its state.
+/// The letters that are each a live cell, or that before a capital add a multiple of 24 to its state.
 const PREFIXES: std::ops::RangeInclusive<u8> = b'p'..=b'y';
 
-/// Where the next run starts, and what has been read so far.
+/// The state of reading runs: where the next one starts, and what has been seen so far.
 #[derive(Default)]
 struct RunReader {
     x: i64,
@@ -68,7 +68,8 @@ struct RunReader {
     count: Option<i64>,
     last_tag: u8,
     has_marks: bool,
-    /// `B` and `O` are `b` and `o` in capitals, unless `.` or `A` shows that they are further states.
+    /// Whether `B` or `O` has been seen. They are `b` and `o` in capitals, unless `.` or `A` shows that they
+    /// are further states.
     has_capitals: bool,
     has_states: bool,
     has_rare_letters: bool,
@@ -120,7 +121,7 @@ impl RunReader {
         Ok((bytes.len(), None))
     }
 
-    /// Enters in the ledger any sign that runs which have no `!` stop short of the size in their header.
+    /// Records in `diagnostics` any sign that runs which have no `!` stop short of the size in their header.
     fn check_reach(&self, declared: Size, ends_line: bool, diagnostics: &mut Diagnostics) {
         let rows = self.y as u64 + u64::from(self.x > 0);
         let columns = self.widest.max(self.x) as u64;
@@ -136,7 +137,8 @@ impl RunReader {
         }
     }
 
-    /// For any tag but those of the plainest files.
+    /// Returns whether a run's tag stands for live cells. The plainest files, of only `b`, `o` and `$`, never
+    /// need this.
     fn is_alive(&mut self, tag: u8) -> Result<bool, &'static str> {
         let prefix = PREFIXES.contains(&self.last_tag).then(|| self.last_tag - b'o');
         if prefix.is_some() && self.has_marks && !tag.is_ascii_uppercase() {
