@@ -13,14 +13,14 @@ use std::time::{Duration, SystemTime};
 type Describe = fn(&Path) -> Run;
 
 /// An undisturbed run.
-struct History {
+struct RecordedRun {
     /// Its files before each call to the disk.
     steps: Vec<Contents>,
     finished: Contents,
     report: Report,
 }
 
-impl History {
+impl RecordedRun {
     fn of(before: &Contents, describe: Describe) -> Self {
         let folder = folder_with(before);
         let steps = Arc::new(Mutex::new(Vec::new()));
@@ -59,7 +59,7 @@ fn meddle(path: &Path, bytes: Option<&[u8]>) {
 }
 
 /// Returns what may be done to a file at a step.
-fn meddlings(ours: &History, theirs: &History, step: usize, name: &str) -> [Option<Vec<u8>>; 3] {
+fn meddlings(ours: &RecordedRun, theirs: &RecordedRun, step: usize, name: &str) -> [Option<Vec<u8>>; 3] {
     let now = &ours.steps[step][name];
     let earlier =
         ours.steps[..step].iter().rev().filter_map(|files| files.get(name)).find(|bytes| *bytes != now);
@@ -68,7 +68,7 @@ fn meddlings(ours: &History, theirs: &History, step: usize, name: &str) -> [Opti
 
 /// `inputs` are the files that two different runs start from.
 fn withstands_meddling(inputs: [Contents; 2], describe: Describe) {
-    let [ours, theirs] = inputs.each_ref().map(|before| History::of(before, describe));
+    let [ours, theirs] = inputs.each_ref().map(|before| RecordedRun::of(before, describe));
     let mut refusals = 0;
     for (step, files) in ours.steps.iter().enumerate() {
         // What happens to a result after it has last been checked is not the run's affair.

@@ -26,7 +26,7 @@ impl Universe {
         by_bytes.max(self.leaves.len().max(self.branches.len()) as f64 / 2e9)
     }
 
-    /// Makes room for the squares that are added before the next chores. Only the root and the frames are sure to
+    /// Makes room for the squares that are added before the next chores. Only the root and the evaluations are sure to
     /// survive.
     #[inline]
     pub(super) fn make_room(&mut self) -> Result<()> {
@@ -46,10 +46,10 @@ impl Universe {
             let branches = vec![false; self.branches.span()];
             let mut marks = Marks { leaves, branches, keeps_results };
             self.mark(&mut marks, self.root, self.level);
-            for (level, frame) in (0..).zip(&self.frames).skip(usize::from(LEAF) + 1) {
-                self.mark(&mut marks, frame.square, level);
-                frame.nine.iter().for_each(|id| self.mark(&mut marks, *id, level - 1));
-                frame.results.iter().for_each(|id| self.mark(&mut marks, *id, level - 2));
+            for (level, evaluation) in (0..).zip(&self.evaluations).skip(usize::from(LEAF) + 1) {
+                self.mark(&mut marks, evaluation.square, level);
+                evaluation.nine.iter().for_each(|id| self.mark(&mut marks, *id, level - 1));
+                evaluation.results.iter().for_each(|id| self.mark(&mut marks, *id, level - 2));
             }
             for id in 1..self.branches.span() as SquareId {
                 let branch = self.branches.get_mut(id);

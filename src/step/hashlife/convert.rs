@@ -20,7 +20,7 @@ impl Universe {
             root: 0,
             level: tree.level.max(LEAF + 1),
             power: 0,
-            frames: Vec::new(),
+            evaluations: Vec::new(),
             results_made: 0,
             most_results: u64::MAX,
         };

@@ -69,7 +69,7 @@ impl Entry for Branch {
 
 /// A result that is being worked out, and the squares that it holds on to.
 #[derive(Clone, Copy, Default)]
-struct Frame {
+struct Evaluation {
     square: SquareId,
     nine: [SquareId; 9],
     /// The results of the nine overlapping squares, and then of the four that are made from those.
@@ -115,7 +115,7 @@ pub(crate) struct Universe {
     /// The base-2 logarithm of the generations in the present step.
     power: u8,
     /// The result that is being worked out at each level.
-    frames: Vec<Frame>,
+    evaluations: Vec<Evaluation>,
     results_made: u64,
     most_results: u64,
 }
@@ -164,7 +164,8 @@ impl Universe {
         });
         self.level += 1;
         self.root = self.join(self.level, padded);
-        self.frames.resize(self.frames.len().max(usize::from(self.level) + 1), Frame::default());
+        self.evaluations
+            .resize(self.evaluations.len().max(usize::from(self.level) + 1), Evaluation::default());
         Ok(())
     }
 
@@ -218,14 +219,15 @@ impl Universe {
         power: u8,
         on_share: OnShare<'_>,
     ) -> Result<SquareId, Halt> {
-        let frame = usize::from(level);
-        (self.frames[frame].square, self.frames[frame].done) = (square, 0);
+        let evaluation = usize::from(level);
+        (self.evaluations[evaluation].square, self.evaluations[evaluation].done) = (square, 0);
         self.results_made += 1;
         if self.results_made.is_multiple_of(CHORES_EVERY) {
             self.make_room()?;
             if self.results_made.is_multiple_of(CHORES_EVERY << 10) {
-                let open = &self.frames[frame..=usize::from(self.level)];
-                let share = open.iter().fold(0.0, |share, frame| (share + f64::from(frame.done)) / 13.0);
+                let open = &self.evaluations[evaluation..=usize::from(self.level)];
+                let share =
+                    open.iter().fold(0.0, |share, evaluation| (share + f64::from(evaluation.done)) / 13.0);
                 on_share(share)?;
                 if self.results_made > self.most_results {
                     return Err(Halt::OverBudget);
@@ -251,7 +253,7 @@ impl Universe {
         power: u8,
         on_share: OnShare<'_>,
     ) -> Result<SquareId, Halt> {
-        let frame = usize::from(level);
+        let evaluation = usize::from(level);
         let [a, b, c, d] = corners.map(|id| self.quarters(id));
         // All are looked up before any is followed, so that their cache misses overlap.
         let between = [
@@ -263,22 +265,22 @@ impl Universe {
         ];
         let [n, w, middle, e, s] = between.map(|quarters| self.join(level - 1, quarters));
         let nine = [corners[0], n, corners[1], w, middle, e, corners[2], s, corners[3]];
-        self.frames[frame].nine = nine;
+        self.evaluations[evaluation].nine = nine;
         for (i, square) in nine.into_iter().enumerate() {
-            self.frames[frame].results[i] = self.result(square, level - 1, on_share)?;
-            self.frames[frame].done += 1;
+            self.evaluations[evaluation].results[i] = self.result(square, level - 1, on_share)?;
+            self.evaluations[evaluation].done += 1;
         }
 
-        let results = self.frames[frame].results;
+        let results = self.evaluations[evaluation].results;
         let four = [0, 1, 3, 4].map(|i| [results[i], results[i + 1], results[i + 3], results[i + 4]]);
         let quarters = if power == level - 2 {
             let four = four.map(|quarters| self.join(level - 1, quarters));
-            self.frames[frame].nine[..4].copy_from_slice(&four);
+            self.evaluations[evaluation].nine[..4].copy_from_slice(&four);
             for (i, square) in four.into_iter().enumerate() {
-                self.frames[frame].results[9 + i] = self.result(square, level - 1, on_share)?;
-                self.frames[frame].done += 1;
+                self.evaluations[evaluation].results[9 + i] = self.result(square, level - 1, on_share)?;
+                self.evaluations[evaluation].done += 1;
             }
-            std::array::from_fn(|i| self.frames[frame].results[9 + i])
+            std::array::from_fn(|i| self.evaluations[evaluation].results[9 + i])
         } else {
             // The nine have already gone the whole step.
             four.map(|quarters| match level - 2 {
