@@ -55,8 +55,8 @@ impl Remainder {
     }
 
     /// Returns the checksum of `words` followed by the `length` bytes whose remainder this is.
-    pub fn checksum_after(self, words: &[u64], length: u64) -> u64 {
-        !Self::after(u64::MAX, words).followed_by(8 * u128::from(length)).plus(self).0
+    pub fn checksum_after(self, words: &[u64], length: u128) -> u64 {
+        !Self::after(u64::MAX, words).followed_by(8 * length).plus(self).0
     }
 
     pub fn power(self, exponent: u128) -> Self {

@@ -101,7 +101,8 @@ impl Bench {
 
     /// Predicts and times every trial, and returns the results in the order in which the trials were added.
     ///
-    /// # Errors If there is no trial, any trial fails, or two give different cells.
+    /// # Errors
+    /// If there is no trial, any trial fails, or two give different cells.
     pub fn execute(&self) -> Result<Vec<Trial>> {
         self.run.check_only("a bench", &[Setting::Generations, Setting::K])?;
         let settings = &self.run.settings;

@@ -6,6 +6,7 @@ use crate::base::geometry::Region;
 use crate::base::message::Setting;
 use crate::run::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
 use crate::run::recovery::{FileOptions, StatsOutput};
+use crate::run::settings::usable_memory;
 use crate::step::kernel::Kernel;
 use crate::step::pass::Threads;
 use crate::store::codec::RowCodec;
@@ -114,7 +115,8 @@ impl Run {
     /// Sets the bytes of memory that the run may use. The default is 1 GiB. In a container or a batch job, the run
     /// uses at most three quarters of the limit that its cgroup sets.
     pub fn memory(mut self, memory: u64) -> Self {
-        self.settings.set_memory(memory);
+        self.settings.memory_asked = memory;
+        self.settings.resources.memory = usable_memory(memory);
         self
     }
 
@@ -150,7 +152,7 @@ impl Run {
         self
     }
 
-    /// Sets the codec of boards between passes. The default is [`Bits`](crate::store::codec::Bits).
+    /// Sets the codec of boards between passes. The default is [`Bits`](crate::codec::Bits).
     pub fn scratch_codec(mut self, codec: impl RowCodec + 'static) -> Self {
         self.settings.scratch.codec = Arc::new(codec);
         self

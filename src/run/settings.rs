@@ -24,7 +24,7 @@ const USUAL_MEMORY: u64 = 1 << 30;
 
 /// Returns the bytes that were `asked` for, or three quarters of a cgroup's limit if that is less. The last quarter
 /// is for the program, and for pages on their way to disk.
-fn usable_memory(asked: u64) -> u64 {
+pub(super) fn usable_memory(asked: u64) -> u64 {
     cgroup_memory_limit().map_or(asked, |limit| asked.min(limit - limit / 4))
 }
 
@@ -80,11 +80,6 @@ impl Settings {
         reject_if!(!(1..=MOST_THREADS).contains(&self.resources.threads.most()), Threads " must be from 1 to 4096");
         reject_if!(self.io_limit == Some(0), IoLimit " must be above 0");
         Ok(())
-    }
-
-    pub fn set_memory(&mut self, bytes: u64) {
-        self.memory_asked = bytes;
-        self.resources.memory = usable_memory(bytes);
     }
 
     /// Refuses a goal whose history of generations would leave the passes less than a quarter of the memory.

@@ -1,6 +1,6 @@
 //! `rowlife census`
 
-use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, is_pipe};
+use crate::cli::options::{MethodOptions, ReportOptions, SourceOptions, With, is_pipe};
 use crate::cli::print::{SmallOutput, json, objects, sheet, with_progress};
 use crate::{Error, Region, Result, Run, parse_count};
 use std::path::PathBuf;
@@ -12,9 +12,6 @@ Examples:
   rowlife census --soup 0.5 --size 4096 --edges wrap -n 20000 --sheet ash.svg
   rowlife census ash.board --csv objects.csv")]
 pub struct CensusArgs {
-    /// A board or pattern file, or - for standard input
-    #[arg(value_name = "IN")]
-    input: Option<PathBuf>,
     /// Generations to advance first
     #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = parse_count)]
     generations: u64,
@@ -34,11 +31,9 @@ pub struct CensusArgs {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    reading: InputOptions,
+    source: SourceOptions,
     #[command(flatten)]
     method: MethodOptions,
-    #[command(flatten)]
-    resources: ResourceOptions,
     #[command(flatten)]
     reporting: ReportOptions,
 }
@@ -50,17 +45,16 @@ impl CensusArgs {
             return Err(Error::usage("--csv and --sheet cannot both go to standard output"));
         }
         self.sheet.as_deref().map_or(Ok(()), |path| SmallOutput::check_is_svg(path, "a sheet"))?;
-        let csv = self.reserve(&self.csv, &self.sheet)?;
-        let sheet = self.reserve(&self.sheet, &self.csv)?;
+        let [csv, sheet] =
+            SmallOutput::reserve_each([&self.csv, &self.sheet], self.force, &self.source.files())?;
 
-        let run =
-            self.resources.run(self.reading.input(self.input.as_deref())?).generations(self.generations);
+        let run = self.source.run()?.generations(self.generations);
         let run = self.method.apply(run).with(self.region, Run::region);
         let census = with_progress(run, self.reporting.quiet, |run| run.census(self.max_period))?;
 
         let mut outputs = Vec::new();
         if let Some(file) = csv {
-            outputs.push((file, objects::csv(&census)?));
+            outputs.push((file, objects::as_csv(&census)?));
         }
         if let Some(file) = sheet {
             outputs.push((file, sheet::draw(&census).into_bytes()));
@@ -68,11 +62,5 @@ impl CensusArgs {
         SmallOutput::write_all(outputs)?;
         let text = if self.reporting.json { json(&census)? } else { objects::summary(&census) };
         self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
-    }
-
-    fn reserve(&self, path: &Option<PathBuf>, other: &Option<PathBuf>) -> Result<Option<SmallOutput>> {
-        let mut others = self.reading.files(self.input.as_deref());
-        others.extend(other.as_deref());
-        path.as_deref().map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
     }
 }

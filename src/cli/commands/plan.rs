@@ -1,11 +1,11 @@
 //! `rowlife plan`
 
-use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, ResourceOptions, With, parse_rate};
+use crate::cli::options::{InputOptions, MethodOptions, ReportOptions, SourceOptions, With, parse_rate};
 use crate::cli::print::{
     bytes, counted, grouped, machine_in_words, memory, metric, predicted_time, print, table,
 };
 use crate::codec::{self, RowCodec};
-use crate::{Error, Estimate, Output, Plan, Planner, Result, Size, parse_count};
+use crate::{Error, Estimate, Output, Plan, Planner, Result, Run, Size, parse_count};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -19,9 +19,6 @@ Examples:
   rowlife plan --size 1M -n 1000
   rowlife plan --size 10M -n 10000 --ranks 256 --network 10GB/s --memory 64GiB")]
 pub struct PlanArgs {
-    /// The board that would be run
-    #[arg(value_name = "IN")]
-    input: Option<PathBuf>,
     /// Generations to advance
     #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
     generations: u64,
@@ -44,35 +41,27 @@ pub struct PlanArgs {
     #[arg(long, value_name = "RATE", default_value = "10GB/s", value_parser = parse_rate)]
     network: u64,
     #[command(flatten)]
-    reading: InputOptions,
+    source: SourceOptions,
     #[command(flatten)]
     method: MethodOptions,
-    #[command(flatten)]
-    resources: ResourceOptions,
     #[command(flatten)]
     reporting: ReportOptions,
 }
 
 impl PlanArgs {
     pub fn execute(self) -> Result<()> {
-        let density = self.density.or(self.reading.board.soup).unwrap_or(0.5);
+        let SourceOptions { path, reading: InputOptions { board, .. }, resources } = &self.source;
+        let density = self.density.or(board.soup).unwrap_or(0.5);
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::usage(format!("a density must be from 0 to 1, not {density}")));
         }
-        let is_imagined = self.input.is_none() && self.reading.board.soup.is_none();
-        let input = if is_imagined {
-            self.reading.board.soup(density)?
-        } else {
-            self.reading.input(self.input.as_deref())?
-        };
+        let is_imagined = path.is_none() && board.soup.is_none();
+        let input = if is_imagined { board.soup(density)? } else { self.source.input()? };
         let output = Output::file(self.output.clone().unwrap_or_else(|| "planned.board".into()))
             .with(self.codec.clone(), Output::codec);
-        let run = self
-            .resources
-            .run(input)
-            .generations(self.generations)
-            .with(self.codec.clone(), crate::Run::scratch_codec);
-        let run = self.method.apply(run).with((!self.no_output).then_some(output), crate::Run::output);
+        let run =
+            resources.run(input).generations(self.generations).with(self.codec.clone(), Run::scratch_codec);
+        let run = self.method.apply(run).with((!self.no_output).then_some(output), Run::output);
         let plan = Planner::new(run).stored_input(is_imagined).ranks(self.ranks, self.network).plan()?;
         let forms = representations(plan.size, density);
         print(if self.reporting.json {
@@ -135,7 +124,7 @@ impl PlanArgs {
             "auto": plan.auto.as_ref().map(entry),
             "recommended_flags": self.recommendation(plan).map(|(flags, _)| flags),
             "notes": plan.notes,
-            "memory_bytes": self.resources.memory, "free_disk_bytes": plan.free_disk,
+            "memory_bytes": self.source.resources.memory, "free_disk_bytes": plan.free_disk,
         })
     }
 
@@ -195,7 +184,7 @@ impl PlanArgs {
     }
 
     fn advice(&self, plan: &Plan) -> String {
-        let allowed = memory(self.resources.memory);
+        let allowed = memory(self.source.resources.memory);
         let Some((flags, best)) = self.recommendation(plan) else {
             return format!("No k fits the {allowed} of memory allowed; raise --memory.");
         };

@@ -1,12 +1,11 @@
 //! `rowlife view`
 
-use crate::cli::options::{InputOptions, ResourceOptions};
+use crate::cli::options::SourceOptions;
 use crate::cli::print::{print, tell};
 use crate::cli::signals::STOP;
 use crate::cli::view::{Viewer, http};
 use crate::{Error, Result};
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -23,28 +22,23 @@ Examples:
   rowlife view gun.rle
   rowlife view --soup 0.5 --size 1M")]
 pub struct ViewArgs {
-    /// A board or pattern file, or - for standard input
-    #[arg(value_name = "IN")]
-    input: Option<PathBuf>,
     /// The port, or 0 for any that is free [default: 8323 if it is free]
     #[arg(long)]
     port: Option<u16>,
     #[command(flatten)]
-    reading: InputOptions,
-    #[command(flatten)]
-    resources: ResourceOptions,
+    source: SourceOptions,
 }
 
 impl ViewArgs {
     pub fn execute(self) -> Result<()> {
-        let input = self.reading.input(self.input.as_deref())?;
+        let input = self.source.input()?;
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = self.port.map_or_else(|| bind(8323).or_else(|_| bind(0)), bind);
         let listener = listener.map_err(|error| {
             Error::from(std::io::Error::other(format!("cannot listen: {error}; try another --port")))
         })?;
         let port = listener.local_addr()?.port();
-        let viewer = Arc::new(Viewer::new(self.resources, input, self.input.as_deref())?);
+        let viewer = Arc::new(Viewer::new(self.source.resources, input, self.source.path.as_deref())?);
         for _ in 0..THREADS {
             let listener = listener.try_clone()?;
             let viewer = viewer.clone();

@@ -3,8 +3,9 @@
 use super::paste::PasteOption;
 use super::values::{parse_point, parse_rule};
 use super::{With, is_pipe};
-use crate::{Edges, Error, Format, Input, Result, Rule, Size, Soup, parse_count};
-use std::path::Path;
+use crate::cli::options::ResourceOptions;
+use crate::{Edges, Error, Format, Input, Result, Rule, Run, Size, Soup, parse_count};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Board")]
@@ -63,11 +64,6 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// Returns the paths of all the files that are read: the pasted patterns, and the input at `path`.
-    pub fn files<'a>(&'a self, path: Option<&'a Path>) -> Vec<&'a Path> {
-        self.board.paste.iter().filter_map(PasteOption::path).chain(path).collect()
-    }
-
     pub fn input(&self, path: Option<&Path>) -> Result<Input> {
         let input = match (path, self.board.soup) {
             (None, Some(density)) => return self.board.soup(density),
@@ -84,5 +80,33 @@ impl InputOptions {
         Ok(input
             .with(self.at, |input, [x, y]| input.at(x, y))
             .with(self.tile.then_some(()), |input, ()| input.tile()))
+    }
+}
+
+/// A board to read, and the resources for working on it.
+#[derive(clap::Args)]
+pub struct SourceOptions {
+    /// A board or pattern file, or - for standard input
+    #[arg(value_name = "IN")]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub reading: InputOptions,
+    #[command(flatten)]
+    pub resources: ResourceOptions,
+}
+
+impl SourceOptions {
+    pub fn input(&self) -> Result<Input> {
+        self.reading.input(self.path.as_deref())
+    }
+
+    /// Returns a run of the board that keeps no checkpoints.
+    pub fn run(&self) -> Result<Run> {
+        Ok(self.resources.run(self.input()?))
+    }
+
+    /// Returns the paths of all the files that are read: the pasted patterns, and the input.
+    pub fn files(&self) -> Vec<&Path> {
+        self.reading.board.paste.iter().filter_map(PasteOption::path).chain(self.path.as_deref()).collect()
     }
 }

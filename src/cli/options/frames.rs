@@ -1,17 +1,13 @@
 //! The options of `show` and `render`.
 
-use super::board::InputOptions;
-use super::resources::{MethodOptions, ResourceOptions};
+use super::board::SourceOptions;
+use super::resources::MethodOptions;
 use crate::cli::print::tell_notes;
 use crate::{Edges, Error, Picture, Region, Result, Run, Scene, Size, parse_count};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct FrameOptions {
-    /// A board or pattern file, or - for standard input
-    #[arg(value_name = "IN")]
-    pub input: Option<PathBuf>,
     /// Generations to advance first
     #[arg(short = 'n', long, value_name = "N", default_value = "0", value_parser = parse_count)]
     generations: u64,
@@ -28,25 +24,18 @@ pub struct FrameOptions {
     #[arg(short, long)]
     pub quiet: bool,
     #[command(flatten)]
-    reading: InputOptions,
+    pub source: SourceOptions,
     #[command(flatten)]
     method: MethodOptions,
-    #[command(flatten)]
-    resources: ResourceOptions,
 }
 
 impl FrameOptions {
     pub fn run(&self) -> Result<Run> {
-        Ok(self.method.apply(self.resources.run(self.reading.input(self.input.as_deref())?)))
+        Ok(self.method.apply(self.source.run()?))
     }
 
     pub fn open(&self, run: Run) -> Result<Scene> {
         Scene::open(run).inspect(|scene| tell_notes(&scene.notes(), self.quiet))
-    }
-
-    /// Returns the paths of all the files that are read.
-    pub fn files(&self) -> Vec<&Path> {
-        self.reading.files(self.input.as_deref())
     }
 
     /// Returns the generation of a frame.

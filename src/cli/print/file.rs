@@ -32,6 +32,21 @@ impl SmallOutput {
         Ok(Self::File { path: target, force })
     }
 
+    /// Reserves each of `paths` that is given. None may be the same file as another, or as one of `inputs`.
+    pub fn reserve_each<const N: usize>(
+        paths: [&Option<PathBuf>; N],
+        force: bool,
+        inputs: &[&Path],
+    ) -> Result<[Option<Self>; N]> {
+        let mut taken = inputs.to_vec();
+        let mut outputs = [const { None }; N];
+        for (path, output) in paths.into_iter().zip(&mut outputs) {
+            *output = path.as_deref().map(|path| Self::reserve(path, force, &taken)).transpose()?;
+            taken.extend(path.as_deref());
+        }
+        Ok(outputs)
+    }
+
     /// Refuses a name that promises another format than SVG. `what` names the picture in the message.
     pub fn check_is_svg(path: &Path, what: &str) -> Result<()> {
         let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));

@@ -1,7 +1,13 @@
 //! A census as a table and as CSV. `notes/compatibility.md` promises the CSV's columns.
 
+use super::csv;
 use super::units::{grouped, labelled, table};
 use crate::{Census, ObjectCount, Result};
+
+#[rustfmt::skip]
+const CSV_COLUMNS: [&str; 10] = [
+    "apgcode", "name", "kind", "period", "count", "share", "example", "cells", "displacement_x", "displacement_y",
+];
 
 /// The width of the column of apgcodes. A longer apgcode overflows it, so that it does not widen the whole
 /// table.
@@ -55,37 +61,22 @@ pub fn summary(census: &Census) -> String {
     text + &labelled(lines)
 }
 
-pub fn csv(census: &Census) -> Result<Vec<u8>> {
+pub fn as_csv(census: &Census) -> Result<Vec<u8>> {
     let total = total(census) as f64;
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    let columns = [
-        "apgcode",
-        "name",
-        "kind",
-        "period",
-        "count",
-        "share",
-        "example",
-        "cells",
-        "displacement_x",
-        "displacement_y",
-    ];
-    writer.write_record(columns).map_err(std::io::Error::from)?;
-    for object in &census.objects {
+    let rows = census.objects.iter().map(|object| {
         let ObjectCount { apgcode, name, period, count, cells, displacement, example, .. } = object;
-        let kind = object.kind().to_string();
-        let row = (
+        let share = *count as f64 / total;
+        (
             apgcode,
             name,
-            kind,
+            object.kind().to_string(),
             period,
             count,
-            *count as f64 / total,
+            share,
             example.to_string(),
             cells,
             displacement,
-        );
-        writer.serialize(row).map_err(std::io::Error::from)?;
-    }
-    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
+        )
+    });
+    csv(&CSV_COLUMNS, rows)
 }

@@ -45,3 +45,11 @@ pub fn write_out(bytes: &[u8]) -> Result<()> {
 pub fn json(fields: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(fields).map_err(std::io::Error::from)?)
 }
+
+/// Serialises `rows` as CSV, under a heading of `columns`.
+pub fn csv(columns: &[&str], rows: impl IntoIterator<Item = impl Serialize>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(columns).map_err(std::io::Error::from)?;
+    rows.into_iter().try_for_each(|row| writer.serialize(row)).map_err(std::io::Error::from)?;
+    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
+}

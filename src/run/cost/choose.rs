@@ -65,7 +65,7 @@ impl Workload {
         if self.has_room(best) {
             return Ok(best);
         }
-        self.footprint(1)?;
+        self.layout(1)?;
         let mut fits = 1;
         let mut too_deep = best;
         while fits + 1 < too_deep {
@@ -81,7 +81,7 @@ impl Workload {
 
     /// Returns whether a pass fits the memory, and if it is deep, does so with no great loss of speed.
     pub fn has_room(&self, k: u64) -> bool {
-        self.footprint(k).is_ok_and(|footprint| k <= DEEPEST_CRAMPED || !footprint.is_cramped)
+        self.layout(k).is_ok_and(|layout| k <= DEEPEST_CRAMPED || !layout.is_cramped)
     }
 
     fn best_up_to(&self, machine: &Machine, deepest: u64) -> u64 {

@@ -4,7 +4,7 @@ use super::estimate::Estimate;
 use super::machine::Machine;
 use crate::base::error::Result;
 use crate::base::geometry::{Edges, Point, Size};
-use crate::step::pass::{DEEPEST_SWEPT, Footprint, PassSpec, Resources, SHARING_SECONDS, finding_sweeps};
+use crate::step::pass::{DEEPEST_SWEPT, Layout, PassSpec, Resources, SHARING_SECONDS, finding_sweeps};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::Container;
@@ -104,24 +104,24 @@ impl Workload {
 
     /// Returns the memory that a run would need with this k, and whether it is allowed that much.
     pub fn memory(&self, k: u64) -> (u64, bool) {
-        if let Ok(footprint) = self.footprint(k) {
-            return (footprint.memory + self.held_bytes(k), true);
+        if let Ok(layout) = self.layout(k) {
+            return (layout.memory() + self.held_bytes(k), true);
         }
         let window = self.board.size.row_bytes().saturating_mul(k.saturating_mul(2).saturating_add(1));
         // Laying out a vast window would itself take much memory, so that is refused too.
         let ample =
             Self { resources: Resources { memory: 1 << 44, ..self.resources }, may_reside: false, ..*self };
-        let pass = ample.footprint(k).map_or(window, |footprint| footprint.memory);
+        let pass = ample.layout(k).map_or(window, |layout| layout.memory());
         (pass.saturating_add(self.held_bytes(k)), false)
     }
 
     /// Lays out a pass, or fails if it cannot fit the memory.
-    pub fn footprint(&self, k: u64) -> Result<Footprint> {
+    pub fn layout(&self, k: u64) -> Result<Layout> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
         let mut pass = self.pass(k, self.pass_resources(k));
         // Fingerprints and populations take the same memory.
         pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
-        pass.footprint(block_rows)
+        Layout::new(&pass, block_rows)
     }
 
     /// Returns the threads that a pass would start.

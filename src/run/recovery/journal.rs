@@ -16,7 +16,7 @@ use super::state::PartialPass;
 use crate::base::crc::Remainder;
 use crate::base::error::{Error, Result, Within};
 use crate::base::threads::lock;
-use crate::step::pass::PassSpec;
+use crate::step::pass::{Layout, PassSpec};
 use crate::step::rows::bytes::EncodedBlock;
 use crate::step::rows::{BlockRows, RowSink, Summary};
 use crate::store::board::{BoardInfo, Context};
@@ -50,7 +50,7 @@ impl Journal {
         let rows = (size.height / 32).min(most_rows).max(pass.k / 8).max(4 * block_rows);
         Ok(Self {
             // A checkpoint can be made only where a batch ends.
-            segment_rows: rows.next_multiple_of(pass.footprint(block_rows)?.batch_rows),
+            segment_rows: rows.next_multiple_of(Layout::new(pass, block_rows)?.batch_rows),
             segments,
             writing: Mutex::new(Writing { next_row: pass.rows.start, open: VecDeque::new() }),
         })

@@ -32,10 +32,12 @@
 //!   └─ finish, with one file to name ──────────┴─────────► published, with no checkpoint
 //! ```
 //!
-//! | State | What would outlast a power cut | |---|---| | No checkpoint | The input. Any working files are rubbish. |
-//! | `BetweenPasses` | A board at some position, and the statistics up to it | | `InPass` | That board and those
-//! statistics, and the top rows of the next board: a scratch board, the partial output or a journal | | `Finished` |
-//! Every output, each under its partial name or its final one |
+//! | State | What would outlast a power cut |
+//! |---|---|
+//! | No checkpoint | The input. Any working files are rubbish. |
+//! | `BetweenPasses` | A board at some position, and the statistics up to it |
+//! | `InPass` | That board and those statistics, and the top rows of the next board: a scratch board, the partial output or a journal |
+//! | `Finished` | Every output, each under its partial name or its final one |
 //!
 //! # Parts
 //!

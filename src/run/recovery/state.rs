@@ -101,26 +101,11 @@ impl BoardLocation {
 }
 
 /// One of the two scratch boards, which passes read and write in turn.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "u8", try_from = "u8")]
+#[derive(Clone, Copy, Debug, PartialEq, serde_repr::Serialize_repr, serde_repr::Deserialize_repr)]
+#[repr(u8)]
 pub(crate) enum Slot {
     First = 0,
     Second = 1,
-}
-
-impl From<Slot> for u8 {
-    fn from(slot: Slot) -> Self {
-        slot as u8
-    }
-}
-
-impl TryFrom<u8> for Slot {
-    type Error = String;
-
-    fn try_from(number: u8) -> Result<Self, String> {
-        let slot = [Self::First, Self::Second].get(usize::from(number));
-        slot.copied().ok_or_else(|| format!("there is no scratch board {number}"))
-    }
 }
 
 impl Slot {

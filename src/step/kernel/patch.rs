@@ -16,6 +16,12 @@ pub(crate) type Brick = [u64; STEP];
 #[repr(align(64))]
 pub(crate) struct Patch(pub [u64; 64]);
 
+impl Default for Patch {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Patch {
     pub const EMPTY: Self = Self([0; 64]);
 

@@ -7,33 +7,10 @@ use super::strips::Strip;
 use crate::base::error::Result;
 use crate::step::kernel::{LINE_WORDS, STEP};
 
-/// What a caller may need to know of how a pass will run.
-pub(crate) struct Footprint {
-    /// The most bytes of memory that the pass needs.
-    pub memory: u64,
-    /// The number of rows after each of which the pass reports its progress.
-    pub batch_rows: u64,
-    /// Whether the pass has given up much speed to fit the memory.
-    pub is_cramped: bool,
-}
-
 impl PassSpec {
-    /// Lays out the pass for a sink that takes `block_rows` rows at a time.
-    ///
-    /// # Errors
-    /// If the pass cannot fit its memory.
-    pub fn footprint(&self, block_rows: u64) -> Result<Footprint> {
-        let layout = Layout::new(self, block_rows)?;
-        Ok(Footprint {
-            memory: layout.memory(),
-            batch_rows: layout.batch_rows,
-            is_cramped: layout.is_cramped,
-        })
-    }
-
     /// Refuses a pass that could not run with any sink, so that it fails before it has made a file.
     pub fn check(&self) -> Result<()> {
-        self.footprint(1).map(drop)
+        Layout::new(self, 1).map(drop)
     }
 }
 
@@ -84,7 +61,7 @@ impl Layout {
     }
 
     /// Returns the words in all the windows, and in all the batches between groups.
-    pub fn arena_words(&self) -> u64 {
+    pub(super) fn arena_words(&self) -> u64 {
         let (windows, in_flight) = match self.sharing {
             Sharing::Bands { .. } => (self.threads, self.threads),
             Sharing::Wavefront { batches } => (1, batches),
@@ -103,7 +80,7 @@ impl Layout {
     }
 
     /// Returns the words that one group keeps for one strip. Under patches, the rings replace all but its last few stages.
-    pub fn window_words(&self, strip: &Strip) -> usize {
+    pub(super) fn window_words(&self, strip: &Strip) -> usize {
         let mut words = self.depth * strip.shape.saved_words();
         if self.may_skip {
             let rings = if self.is_measured { 2 } else { 1 };
@@ -115,12 +92,12 @@ impl Layout {
     }
 
     /// Returns the words in one strip of a batch between groups.
-    pub fn batch_words(&self, strip: &Strip) -> usize {
+    pub(super) fn batch_words(&self, strip: &Strip) -> usize {
         (self.batch_rows as usize * strip.shape.words()).next_multiple_of(LINE_WORDS)
     }
 
     /// Returns the further words that such a strip needs for the generation before, which measured patches hand on.
-    pub fn odd_words(&self, strip: &Strip) -> usize {
+    pub(super) fn odd_words(&self, strip: &Strip) -> usize {
         if self.is_measured && self.may_skip { self.batch_words(strip) } else { 0 }
     }
 }

@@ -37,15 +37,16 @@ const LEAST_BAND_BYTES: u64 = 2 << 20;
 /// The bytes of rows that should stay in the second-level cache at once. More makes scheduling cheaper.
 const CACHED_BYTES: u64 = 256 << 10;
 
+/// The decisions that fix a pass's speed and its memory.
 #[derive(Clone, Debug)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// The size of the rows that the pass produces.
     pub size: Size,
     pub k: u64,
     pub resources: Resources,
     pub threads: usize,
-    pub sharing: Sharing,
-    pub strips: Vec<Strip>,
+    pub(super) sharing: Sharing,
+    pub(super) strips: Vec<Strip>,
     /// The stages in each group but the last.
     pub depth: usize,
     /// The rows in a batch: a power of two, and a multiple of the rows in the sink's blocks.
@@ -58,7 +59,7 @@ pub(super) struct Layout {
     pub is_cramped: bool,
 }
 
-/// How threads share a pass.
+/// The way in which threads share a pass.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Sharing {
     /// Each thread takes this many batches at a time, and has a window of its own.

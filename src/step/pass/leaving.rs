@@ -17,7 +17,7 @@ impl Pass<'_> {
     }
 }
 
-/// A part of the result that is ready to be appended: some blocks, and what was counted for them.
+/// A part of the result that is ready to be appended: encoded blocks, and what was counted for them.
 #[derive(Default)]
 pub(super) struct Piece {
     pub blocks: Vec<EncodedBlock>,

@@ -1,4 +1,4 @@
-//! One pass: advancing some rows of a source by k generations, into a sink.
+//! One pass: advancing a range of a source's rows by k generations, into a sink.
 //!
 //! A pass is a chain of k *stages*. Stage j keeps the last two rows of generation j. When another row arrives it has
 //! three, from which it computes one row of generation j + 1 and hands that to the next stage. The 2k kept rows and
@@ -50,7 +50,7 @@ mod wavefront;
 mod window;
 
 pub(crate) use effort::{DEEPEST_SWEPT, Effort, finding_sweeps};
-pub(crate) use footprint::Footprint;
+pub(crate) use layout::Layout;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};
 pub(crate) use spec::PassSpec;

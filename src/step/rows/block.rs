@@ -64,13 +64,9 @@ impl BlockRows {
         *self.remainder.insert(remainder)
     }
 
-    /// Returns whether the rows are in a buffer that was lent.
-    pub fn is_lent(&self) -> bool {
-        self.lent.is_some()
-    }
-
-    /// Takes back the buffer that was lent, with the rows in it.
-    pub fn take_lent(&mut self) -> ByteBuffer {
-        self.lent.take().map(|lent| lent.buffer).unwrap_or_default()
+    /// Takes back the buffer that was lent, if one was, with the CRC remainder of the finished rows in it.
+    pub fn take_lent(&mut self) -> Option<(ByteBuffer, Remainder)> {
+        let remainder = self.lent.is_some().then(|| self.remainder())?;
+        self.lent.take().map(|lent| (lent.buffer, remainder))
     }
 }

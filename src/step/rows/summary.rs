@@ -65,8 +65,7 @@ impl Summary {
 
     /// Returns the digest, once every row of a board of `size` has been merged.
     pub fn digest(&self, size: Size) -> Digest {
-        let head = Remainder::after(u64::MAX, &[size.width, size.height]);
-        let bits = u128::from(size.row_bytes()) * 8 * u128::from(size.height);
-        Digest(!head.followed_by(bits).plus(self.remainder).0)
+        let bytes = u128::from(size.row_bytes()) * u128::from(size.height);
+        Digest(self.remainder.checksum_after(&[size.width, size.height], bytes))
     }
 }

@@ -42,7 +42,7 @@ pub(super) const CALL_BYTES: u64 = 64 << 10;
 /// ```
 pub trait ReadRows: Send {
     /// Fills `rows`, which start at `first_row` of the board. They start as rubbish, so every word must be written.
-    /// The codec [`Bytes`](crate::store::codec::Bytes) can decode them from a byte for each cell.
+    /// The codec [`Bytes`](crate::codec::Bytes) can decode them from a byte for each cell.
     ///
     /// # Errors
     /// Any error ends the run, and [comes back](crate::Error::downcast) from it.

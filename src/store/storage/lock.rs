@@ -4,7 +4,7 @@
 //! names are ours, and it says where the run's other files are.
 
 use super::identity::has_name;
-use super::process_lock::{Locking, ProcessLock};
+use super::process_lock::ProcessLock;
 use super::{folder_of, with_suffix};
 use crate::base::error::{Error, Result, Within};
 use std::ffi::OsStr;
@@ -76,7 +76,7 @@ impl Lock {
             if old.as_ref().is_some_and(|old| !old.is_file()) {
                 return Err(in_the_way(&path));
             }
-            let Locking::Held(held) = ProcessLock::take(&path).cannot("write in", folder_of(output))? else {
+            let Some(held) = ProcessLock::take(&path).cannot("write in", folder_of(output))? else {
                 let name = output.display();
                 return Err(Error::refused(format!(
                     "another run is writing {name}; wait for it, or choose another output"

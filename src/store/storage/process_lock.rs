@@ -23,12 +23,6 @@ fn holding(file: &Metadata) -> Holding {
     (std::process::id(), file.dev(), file.ino())
 }
 
-pub(super) enum Locking {
-    Held(ProcessLock),
-    /// Another process, or another run in this one, has the lock.
-    Busy,
-}
-
 pub(super) struct ProcessLock {
     pub file: File,
     /// Whether the file system has locks.
@@ -42,23 +36,24 @@ pub(super) struct ProcessLock {
 struct Listing(Holding);
 
 impl ProcessLock {
-    /// Locks a file, which is made if need be.
-    pub fn take(path: &Path) -> io::Result<Locking> {
+    /// Locks a file, which is made if need be. It returns `None` if another process, or another run in this one, has
+    /// the lock.
+    pub fn take(path: &Path) -> io::Result<Option<Self>> {
         let mut held = lock(&HELD);
         if path.metadata().is_ok_and(|file| held.contains(&holding(&file))) {
-            return Ok(Locking::Busy);
+            return Ok(None);
         }
         let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
         if has_flock(&file) {
-            return Ok(Locking::Busy);
+            return Ok(None);
         }
         let is_enforced = match fcntl_lock(&file, FlockOperation::NonBlockingLockExclusive) {
-            Err(Errno::AGAIN | Errno::ACCESS) => return Ok(Locking::Busy),
+            Err(Errno::AGAIN | Errno::ACCESS) => return Ok(None),
             locked => locked.is_ok(),
         };
         let entry = holding(&file.metadata()?);
         held.push(entry);
-        Ok(Locking::Held(Self { file, is_enforced, _listing: Listing(entry) }))
+        Ok(Some(Self { file, is_enforced, _listing: Listing(entry) }))
     }
 }
 

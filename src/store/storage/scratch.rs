@@ -1,7 +1,7 @@
 //! Where boards are kept between passes, and folders that last only as long as their process.
 
 use super::access::PRIVATE_FOLDER;
-use super::process_lock::{Locking, ProcessLock};
+use super::process_lock::ProcessLock;
 use super::{folder_of, system};
 use crate::base::error::{Result, Within};
 use rustix::fs::{Access, access};
@@ -59,9 +59,7 @@ impl PrivateFolder {
     fn make(parent: &Path) -> io::Result<Self> {
         let private = Permissions::from_mode(PRIVATE_FOLDER);
         let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(parent)?;
-        let Locking::Held(lock) = ProcessLock::take(&folder.path().join(LOCK))? else {
-            return Err(io::ErrorKind::ResourceBusy.into());
-        };
+        let lock = ProcessLock::take(&folder.path().join(LOCK))?.ok_or(io::ErrorKind::ResourceBusy)?;
         // With no locks, nobody could tell that the folder is in use, so it is not offered for removal.
         if lock.is_enforced {
             (&lock.file).write_all(&signature())?;
@@ -99,7 +97,7 @@ fn is_abandoned(folder: &Path) -> io::Result<bool> {
     if !is_own || lock.symlink_metadata()?.len() != signature.len() as u64 {
         return Ok(false);
     }
-    let Locking::Held(held) = ProcessLock::take(&lock)? else { return Ok(false) };
+    let Some(held) = ProcessLock::take(&lock)? else { return Ok(false) };
     let mut text = Vec::new();
     (&held.file).read_to_end(&mut text)?;
     Ok(held.is_enforced && text == signature)

@@ -95,10 +95,23 @@ fn both(a: &Path, b: &Path) -> Option<[Metadata; 2]> {
     Some([a.metadata().ok()?, b.metadata().ok()?])
 }
 
+/// Sets an extended attribute of a file, and returns whether its file system has kept it.
+pub fn set_attribute(path: &Path, name: &str, value: &[u8]) -> bool {
+    xattr::set_deref(path, name, value).is_ok()
+}
+
+pub fn remove_attribute(path: &Path, name: &str) {
+    let _ = xattr::remove_deref(path, name);
+}
+
+pub fn attribute(path: &Path, name: &str) -> Option<Vec<u8>> {
+    xattr::get_deref(path, name).ok()?
+}
+
 #[cfg(target_os = "linux")]
 mod specific {
     use super::*;
-    use rustix::fs::{Advice, XattrFlags, fadvise};
+    use rustix::fs::{Advice, fadvise};
     use std::num::NonZero;
     use std::os::unix::fs::OpenOptionsExt;
 
@@ -154,21 +167,6 @@ mod specific {
         let _ = map.advise(memmap2::Advice::Sequential);
         let _ = map.advise(memmap2::Advice::PopulateRead);
     }
-
-    /// Sets an extended attribute of a file, and returns whether its file system has kept it.
-    pub fn set_attribute(path: &Path, name: &str, value: &[u8]) -> bool {
-        rustix::fs::setxattr(path, name, value, XattrFlags::empty()).is_ok()
-    }
-
-    pub fn remove_attribute(path: &Path, name: &str) {
-        let _ = rustix::fs::removexattr(path, name);
-    }
-
-    pub fn attribute(path: &Path, name: &str) -> Option<Vec<u8>> {
-        let mut value = [0; 4096];
-        let length = rustix::fs::getxattr(path, name, &mut value[..]).ok()?;
-        Some(value[..length].to_vec())
-    }
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -197,15 +195,5 @@ mod specific {
 
     pub fn populate(map: &memmap2::Mmap) {
         let _ = map.advise(memmap2::Advice::WillNeed);
-    }
-
-    pub fn set_attribute(_path: &Path, _name: &str, _value: &[u8]) -> bool {
-        false
-    }
-
-    pub fn remove_attribute(_path: &Path, _name: &str) {}
-
-    pub fn attribute(_path: &Path, _name: &str) -> Option<Vec<u8>> {
-        None
     }
 }

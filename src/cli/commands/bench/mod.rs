@@ -15,7 +15,7 @@ use crate::{
 };
 use results::Results;
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// The time that the runs may take if no size is given, by the measured disk rates.
@@ -98,7 +98,7 @@ pub struct BenchArgs {
 
 impl BenchArgs {
     pub fn execute(self) -> Result<()> {
-        let paths = [&self.csv, &self.plot, &self.curves].map(Option::as_deref);
+        let paths = [&self.csv, &self.plot, &self.curves];
         let piped = paths.into_iter().flatten().filter(|path| is_pipe(path)).count();
         if piped + usize::from(self.reporting.json) > 1 {
             return Err(Error::usage(
@@ -106,12 +106,8 @@ impl BenchArgs {
             ));
         }
         self.curves.iter().try_for_each(|path| SmallOutput::check_is_svg(path, "a chart"))?;
-        let reserve = |own: usize| {
-            let others = (0..paths.len()).filter(|other| *other != own).filter_map(|other| paths[other]);
-            let others: Vec<&Path> = others.chain(self.input.as_deref()).collect();
-            paths[own].map(|path| SmallOutput::reserve(path, self.force, &others)).transpose()
-        };
-        let [csv_file, phases_file, curves_file] = [reserve(0)?, reserve(1)?, reserve(2)?];
+        let [csv_file, phases_file, curves_file] =
+            SmallOutput::reserve_each(paths, self.force, self.input.as_deref().as_slice())?;
 
         let results = with_files(|| self.measure())?;
         let csv = results.as_csv()?;

@@ -1,11 +1,12 @@
 //! What the trials showed, as a table, JSON and CSV.
 
-use crate::cli::print::{bytes, counted, json, machine_in_words, metric, predicted_time, seconds, table};
+use crate::cli::print::{
+    bytes, counted, csv, json, machine_in_words, metric, predicted_time, seconds, table,
+};
 use crate::run::Report;
 use crate::{Kernel, Result, Trial};
 use serde::Serialize;
-use serde_json::Value;
-use std::io;
+use serde_json::json;
 
 const COLD: &str = "Every board is synced to the disk and dropped from the page cache before it is read.";
 
@@ -84,14 +85,8 @@ impl Results {
     }
 
     pub fn as_csv(&self) -> Result<Vec<u8>> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        csv.write_record(CSV_COLUMNS).map_err(io::Error::from)?;
-        for trial in &self.trials {
-            let fields = serde_json::to_value(self.fields(trial)).map_err(io::Error::from)?;
-            let row: Vec<&Value> = CSV_COLUMNS.iter().map(|name| &fields[name]).collect();
-            csv.serialize(row).map_err(io::Error::from)?;
-        }
-        Ok(csv.into_inner().map_err(|error| error.into_error())?)
+        let objects = self.trials.iter().map(|trial| json!(self.fields(trial)));
+        csv(&CSV_COLUMNS, objects.map(|object| CSV_COLUMNS.map(|name| object[name].clone())))
     }
 
     pub fn as_text(&self) -> String {

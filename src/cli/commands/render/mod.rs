@@ -56,7 +56,7 @@ impl RenderArgs {
             (Some("png"), _) => return Err(Error::usage("a PNG has one frame; write a .gif for --frames")),
             _ => return Err(Error::usage(format!("{} should end in .png or .gif", self.output.display()))),
         };
-        let file = SmallOutput::reserve(&self.output, self.force, &view.files())?;
+        let file = SmallOutput::reserve(&self.output, self.force, &view.source.files())?;
         let frames = if is_gif { self.frames.unwrap_or(50) } else { 1 };
         let (run, _display) = ProgressDisplay::attach(view.run()?, view.quiet);
         let mut scene = view.open(run)?;

@@ -30,6 +30,7 @@ pub(super) struct Measuring<'a> {
 
 /// The amount by which each row's tally differs from that of its phase, for each generation of a step. All are zero
 /// between steps.
+#[derive(Default)]
 pub(super) struct Corrections {
     populations: [Patch; STEP],
     changes: [Patch; STEP],
@@ -40,21 +41,6 @@ pub(super) struct Corrections {
     pending: [[Patch; STEP]; 2],
     is_pending: [bool; 2],
     first_pending: usize,
-}
-
-impl Default for Corrections {
-    fn default() -> Self {
-        let empty = [Patch::EMPTY; STEP];
-        Self {
-            populations: empty,
-            changes: empty,
-            fingerprints: empty,
-            are_used: false,
-            pending: [empty; 2],
-            is_pending: [false; 2],
-            first_pending: 0,
-        }
-    }
 }
 
 /// Returns the phase of a generation of a step, where 0 is even. The first generation that a step makes is odd.

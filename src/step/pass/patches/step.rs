@@ -13,6 +13,7 @@ use crate::step::pass::strips::Strip;
 use std::ops::Range;
 
 /// A thread's working memory.
+#[derive(Default)]
 pub struct PatchBuffers {
     pub(super) history: [Patch; STEP],
     /// The patches of a row that have been stepped: each one's first own byte, and the XOR that advances the even
@@ -22,17 +23,6 @@ pub struct PatchBuffers {
     stepped_odd: Vec<Patch>,
     /// The squares that have changed in any slab that a row of patches sees.
     pub(super) moving: Vec<u64>,
-}
-
-impl Default for PatchBuffers {
-    fn default() -> Self {
-        Self {
-            history: [Patch::EMPTY; STEP],
-            stepped: Vec::new(),
-            stepped_odd: Vec::new(),
-            moving: Vec::new(),
-        }
-    }
 }
 
 /// The XOR that a step applied to its last slab, by word. Applying it again restores that slab for the next row of

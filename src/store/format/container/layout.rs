@@ -126,7 +126,7 @@ impl Container {
     pub(super) fn frame_packed(&self, y: u64, block: &mut [u8], remainder: Remainder) {
         let Framing::Checksum { generation } = self.framing else { return };
         let length = block.len() as u64 - PAIR;
-        let sum = remainder.checksum_after(&[y, generation, length], length);
+        let sum = remainder.checksum_after(&[y, generation, length], length.into());
         block[..PAIR as usize].copy_from_slice(bytemuck::bytes_of(&[length, sum]));
     }
 

@@ -70,9 +70,7 @@ impl RowSink for BlockSink {
     }
 
     fn encode(&self, y: u64, block: &mut BlockRows) -> Result<EncodedBlock> {
-        let buffer = if block.is_lent() {
-            let remainder = block.remainder();
-            let mut buffer = block.take_lent();
+        let buffer = if let Some((mut buffer, remainder)) = block.take_lent() {
             self.container.frame_packed(y, buffer.bytes_mut(), remainder);
             buffer
         } else {
