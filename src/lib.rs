@@ -51,10 +51,9 @@ pub mod cli;
 #[cfg(feature = "python")]
 mod python;
 
-pub use base::error::{BoxError, Error, ErrorKind, Result};
-pub use base::geometry::{Edges, Region, Size, parse_count};
-pub use base::message::{Message, Setting};
-pub use base::rule::Rule;
+pub use base::{
+    BoxError, Edges, Error, ErrorKind, Message, Region, Result, Rule, Setting, Size, parse_count,
+};
 pub use observe::census::{Census, ObjectCount, ObjectKind};
 pub use observe::picture::{Animation, Picture};
 pub use plan::{Bench, Plan, Planner, Trial};

@@ -1,6 +1,6 @@
 //! The one error type.
 
-use crate::base::message::{Message, Setting, Wording, as_rust_item, say};
+use crate::base::{Message, Setting, Wording, as_rust_item, say};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -224,7 +224,7 @@ impl<T, E: Into<Error>> Within<T> for Result<T, E> {
 macro_rules! reject_if {
     ($condition:expr, $($message:tt)*) => {
         if $condition {
-            return Err($crate::base::error::Error::usage($crate::base::message::say![$($message)*]));
+            return Err($crate::base::Error::usage($crate::base::say![$($message)*]));
         }
     };
 }

@@ -61,7 +61,8 @@ pub enum Setting {
     OnPlane,
     /// [`Run::output`](crate::Run::output)
     Output,
-    /// The number of pixels in a picture, which follows from the scale given to [`Scene::picture`](crate::Scene::picture)
+    /// The number of pixels in a picture, which follows from the scale given to
+    /// [`Scene::picture`](crate::Scene::picture)
     Pixels,
     /// [`Run::region`](crate::Run::region)
     Region,
@@ -172,10 +173,10 @@ macro_rules! say {
     (@add $message:ident ;) => { $message.and_remedy("; ") };
     (@add $message:ident ($value:expr)) => { $message.and($value) };
     (@add $message:ident $text:literal) => { $message.and(format_args!($text)) };
-    (@add $message:ident $setting:ident) => { $message.and($crate::base::message::Setting::$setting) };
+    (@add $message:ident $setting:ident) => { $message.and($crate::base::Setting::$setting) };
     ($($part:tt)*) => {{
-        let mut message = $crate::base::message::Message::default();
-        $(message = $crate::base::message::say!(@add message $part);)*
+        let mut message = $crate::base::Message::default();
+        $(message = $crate::base::say!(@add message $part);)*
         message
     }};
 }

@@ -1,7 +1,6 @@
 //! What the threads of a run share: where its time and bytes went, and whether to stop.
 
-use crate::base::error::{Error, Result};
-use crate::base::threads::lock;
+use crate::base::{Error, Result, lock};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU64};

@@ -1,7 +1,6 @@
 //! Locks, and teams of threads that stop together.
 
-use crate::base::error::{Error, ErrorKind, Result, Within};
-use crate::base::message::say;
+use crate::base::{Error, ErrorKind, Result, Within, say};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{Builder, JoinHandle};
 

@@ -1,6 +1,6 @@
 //! The command's names for the library's settings.
 
-use crate::base::message::Setting;
+use crate::base::Setting;
 
 /// Returns the flag that changes a setting.
 pub fn as_flag(setting: Setting) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The command that continues a run that has been stopped.
 
-use crate::base::escape::shell_word;
+use crate::base::shell_word;
 use std::ffi::OsString;
 use std::path::Path;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};

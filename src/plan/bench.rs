@@ -2,8 +2,7 @@
 
 use super::forecast::Forecast;
 use super::planner::Planner;
-use crate::base::error::{Error, Result, Within, reject_if};
-use crate::base::message::Setting;
+use crate::base::{Error, Result, Setting, Within, reject_if};
 use crate::run::cost::{Estimate, Machine};
 use crate::run::engine::{Engine, Goal};
 use crate::run::{Report, Run, Settings, Timing};

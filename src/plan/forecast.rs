@@ -1,7 +1,7 @@
 //! Adding up the passes of a run, as its board settles or spreads.
 
 use super::sample::Stretch;
-use crate::base::geometry::{Edges, Size};
+use crate::base::{Edges, Size};
 use crate::run::cost::{BitsPerCell, Estimate, KChooser, Machine, Workload};
 use crate::step::pass::DEEPEST_SWEPT;
 

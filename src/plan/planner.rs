@@ -3,9 +3,7 @@
 use super::forecast::Forecast;
 use super::probe::measure;
 use super::sample::{Stretch, follow, reading_seconds};
-use crate::base::error::{Error, Result, reject_if};
-use crate::base::geometry::{Edges, Size};
-use crate::base::message::say;
+use crate::base::{Edges, Error, Result, Size, reject_if, say};
 use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
 use crate::run::engine::{Engine, hashlife_obstacle};
 use crate::run::{Run, Settings};

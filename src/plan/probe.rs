@@ -1,7 +1,6 @@
 //! Measuring this machine, by short runs.
 
-use crate::base::error::{Result, Within};
-use crate::base::geometry::{Edges, Size};
+use crate::base::{Edges, Result, Size, Within};
 use crate::run::cost::{Machine, Workload, pass_seconds};
 use crate::run::recovery::ScratchOptions;
 use crate::run::{Run, Settings, Stepper};

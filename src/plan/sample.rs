@@ -1,7 +1,6 @@
 //! Running small parts of a board, to see how it settles and how well it is compressed.
 
-use crate::base::error::Result;
-use crate::base::geometry::{Edges, Region, Size, rows_within};
+use crate::base::{Edges, Region, Result, Size, rows_within};
 use crate::run::Settings;
 use crate::run::cost::BitsPerCell;
 use crate::step::pass::{DEEPEST_SWEPT, Measures};
@@ -178,8 +177,8 @@ fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::geometry::Point;
-    use crate::base::rule::Rule;
+    use crate::base::Point;
+    use crate::base::Rule;
 
     /// Returns the activity that one pass finds on an old board that is covered with a small pattern.
     fn activity(pattern: &[(u64, u64)], edges: Edges, k: u64) -> f64 {

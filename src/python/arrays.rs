@@ -1,7 +1,6 @@
 //! Converting between NumPy's arrays and packed cells.
 
-use crate::base::error::ErrorKind;
-use crate::base::geometry::Size;
+use crate::base::{ErrorKind, Size};
 use crate::step::rows::Cells;
 use numpy::{PyArray2, PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;

@@ -1,7 +1,6 @@
 //! Our errors as Python's built-in exceptions, with Python's names for settings.
 
-use crate::base::error::{Error, ErrorKind};
-use crate::base::message::Setting;
+use crate::base::{Error, ErrorKind, Setting};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt, PyMemoryError, PyOSError, PyValueError};
 use std::io;

@@ -2,8 +2,7 @@
 
 use super::arrays::PackedCells;
 use super::exceptions::as_keyword;
-use crate::base::error::Error;
-use crate::base::geometry::{Edges, Region, Size};
+use crate::base::{Edges, Error, Region, Size};
 use crate::run::Run;
 use crate::step::rows::Soup;
 use crate::store::codec;

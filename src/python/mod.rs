@@ -7,8 +7,7 @@ mod exceptions;
 mod keywords;
 mod waiting;
 
-use crate::base::geometry::Edges;
-use crate::base::threads::lock;
+use crate::base::{Edges, lock};
 use crate::run::{Run, advance_to_cells};
 use crate::step::pass::Workspace;
 use arrays::{PackedCells, pack, unpack};
@@ -64,7 +63,8 @@ fn load(source: &Bound<'_, PyAny>, keywords: &Bound<'_, PyDict>) -> PyResult<(Pa
     Ok((PackedCells(cells), notes))
 }
 
-/// Executes a run. It returns the report as a dictionary and, if they are `counted`, the generations with their populations.
+/// Executes a run. It returns the report as a dictionary and, if they are `counted`, the generations with their
+/// populations.
 #[pyfunction]
 fn execute<'py>(
     source: &Value<'py>,

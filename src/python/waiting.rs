@@ -5,8 +5,7 @@
 
 use super::exceptions::as_keyword;
 use super::keywords::Call;
-use crate::base::error::{Error, Result, Within};
-use crate::base::threads::lock;
+use crate::base::{Error, Result, Within, lock};
 use crate::run::Run;
 use crate::run::engine::Progress;
 use pyo3::prelude::*;

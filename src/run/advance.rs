@@ -2,7 +2,7 @@
 
 use super::local::{Destination, LocalExecutor};
 use super::settings::Settings;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::run::engine::{Advance, Goal, Position, Statistics, WorkLog};
 use crate::run::recovery::{Copying, Recovery};
 use crate::step::pass::Workspace;

@@ -1,9 +1,7 @@
 //! The description of a run.
 
 use super::settings::Settings;
-use crate::base::error::{Result, reject_if};
-use crate::base::geometry::Region;
-use crate::base::message::Setting;
+use crate::base::{Region, Result, Setting, reject_if};
 use crate::run::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
 use crate::run::recovery::{FileOptions, StatsOutput};
 use crate::run::settings::usable_memory;
@@ -222,8 +220,8 @@ impl Run {
         self
     }
 
-    /// Stops when the whole board first repeats, with a period of at most `max_period`. `None` means 262,144, which covers
-    /// real ash, or else the period of the checkpoint that the run continues.
+    /// Stops when the whole board first repeats, with a period of at most `max_period`. `None` means 262,144, which
+    /// covers real ash, or else the period of the checkpoint that the run continues.
     ///
     /// ```
     /// use rowlife::{Input, Run};
@@ -259,7 +257,7 @@ impl Run {
 
     /// Sets the names that the run's notes give to settings.
     #[cfg(any(feature = "cli", feature = "python"))]
-    pub(crate) fn wording(mut self, wording: crate::base::message::Wording) -> Self {
+    pub(crate) fn wording(mut self, wording: crate::base::Wording) -> Self {
         self.settings.wording = wording;
         self
     }

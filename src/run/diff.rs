@@ -1,10 +1,7 @@
 //! Comparing two boards.
 
 use super::builder::Run;
-use crate::base::error::{Result, Within, reject_if};
-use crate::base::geometry::{Edges, Point, Region};
-use crate::base::message::{Setting, say};
-use crate::base::threads::lock;
+use crate::base::{Edges, Point, Region, Result, Setting, Within, lock, reject_if, say};
 use crate::store::format::{Input, Recipient, Source};
 use serde::{Serialize, Serializer};
 
@@ -44,7 +41,10 @@ impl Run {
     pub fn diff(&self, other: &Input) -> Result<Difference> {
         let inputs = [&self.input, other];
         self.check_only("comparing boards", &[Setting::Output, Setting::Restart])?;
-        reject_if!(matches!(self.files.recipient(), Some(Recipient::Memory)), "a difference has no report to hold cells"; "give it to a file or a sink");
+        reject_if!(
+            matches!(self.files.recipient(), Some(Recipient::Memory)),
+            "a difference has no report to hold cells"; "give it to a file or a sink"
+        );
         reject_if!(
             inputs.iter().all(|input| matches!(input.source, Source::Stdin)),
             "only one of the boards can be standard input"

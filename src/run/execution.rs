@@ -4,11 +4,7 @@ use super::builder::Run;
 use super::local::{Destination, LocalExecutor};
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
-use crate::base::error::{Result, is_interruption};
-use crate::base::geometry::Edges;
-use crate::base::message::say;
-use crate::base::meter::{Phase, Usage};
-use crate::base::threads::lock;
+use crate::base::{Edges, Phase, Result, Usage, is_interruption, lock, say};
 use crate::run::engine::{Advance, Engine, Outcome, Population, Position, Statistics, WorkLog};
 use crate::run::recovery::{Recovery, Remaining, Start, Store, start};
 use crate::step::pass::Workspace;
@@ -48,7 +44,8 @@ impl Run {
         Ok(execution.report(&outcome, execution.context.meter().usage()))
     }
 
-    /// Takes the board to the end of `position` on this machine. It leaves the output written and synced, or given to `sink`.
+    /// Takes the board to the end of `position` on this machine. It leaves the output written and synced, or given to
+    /// `sink`.
     fn advance_here(
         &self,
         advance: &Advance<'_>,
@@ -132,7 +129,8 @@ impl<'a> Execution<'a> {
 
     /// Does whatever remains, and tidies up if that fails.
     ///
-    /// `advance` takes the board to the end of a position. It leaves the output written and synced, but not yet under its name.
+    /// `advance` takes the board to the end of a position. It leaves the output written and synced, but not yet under
+    /// its name.
     pub fn complete(
         &mut self,
         remaining: Remaining,

@@ -1,9 +1,7 @@
 //! Running either engine on this machine.
 
 use super::settings::Settings;
-use crate::base::error::{Result, is_interruption};
-use crate::base::geometry::Edges;
-use crate::base::meter::Phase;
+use crate::base::{Edges, Phase, Result, is_interruption};
 use crate::run::cost::Workload;
 use crate::run::engine::{
     Advance, BoardHolder, Choice, Executor, Handover, Outcome, PlannedPass, Position, Snapshot, Stop,
@@ -43,8 +41,8 @@ pub(super) struct LocalExecutor<'a> {
 }
 
 impl LocalExecutor<'_> {
-    /// Advances the board to the end of `position`, by whichever engines suit it. If the last pass has given its rows to the
-    /// destination, it returns their outcome. Otherwise the recovery holds the last board.
+    /// Advances the board to the end of `position`, by whichever engines suit it. If the last pass has given its rows
+    /// to the destination, it returns their outcome. Otherwise the recovery holds the last board.
     pub fn go_to_end(mut self, position: &mut Position) -> Result<Option<Outcome>> {
         let advance = self.advance;
         let asked = self.settings.engine;

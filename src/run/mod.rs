@@ -10,8 +10,9 @@
 //!       cost    predicts time and memory, and so chooses k
 //! ```
 //!
-//! A run can also end in a [`census`], be the [`diff`] of two boards, or [`verify`] its input. A [`stepper`] keeps its board
-//! in memory. Such work has no checkpoints, and goes through [`advance`](mod@advance) in place of [`execution`].
+//! A run can also end in a [`census`], be the [`diff`] of two boards, or [`verify`] its input. A [`stepper`] keeps
+//! its board in memory. Such work has no checkpoints, and goes through [`advance`](mod@advance) in place of
+//! [`execution`].
 
 mod advance;
 mod builder;

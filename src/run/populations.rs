@@ -1,6 +1,6 @@
 //! Populations, on their way to the statistics and the caller's listener.
 
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::run::engine::{Listener, Population};
 use crate::run::recovery::StatsFile;
 use crate::store::board::BoardInfo;

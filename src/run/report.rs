@@ -1,9 +1,6 @@
 //! The report that a run returns.
 
-use crate::base::geometry::{Edges, Size};
-use crate::base::meter::{Phase, Usage};
-use crate::base::rule::Rule;
-use crate::base::serial::{as_bit, as_text};
+use crate::base::{Edges, Phase, Rule, Size, Usage, as_bit, as_text};
 use crate::run::engine::Engine;
 use crate::run::recovery::Resumed;
 use crate::step::kernel::Kernel;

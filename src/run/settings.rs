@@ -1,8 +1,6 @@
 //! How a run is worked out. None of this changes its cells.
 
-use crate::base::error::{Error, Result, reject_if};
-use crate::base::message::{Setting, Wording, as_rust_item, say};
-use crate::base::meter::Meter;
+use crate::base::{Error, Meter, Result, Setting, Wording, as_rust_item, reject_if, say};
 use crate::run::cost::{BitsPerCell, Workload};
 use crate::run::engine::{Engine, Goal, Listener, Progress};
 use crate::run::recovery::ScratchOptions;
@@ -88,9 +86,11 @@ impl Settings {
         if needed <= self.resources.memory {
             return Ok(());
         }
-        Err(Error::out_of_memory(
-            say!["watching for a repeat needs at least " (ByteSize(needed)) ", more than the " (ByteSize(self.resources.memory)) " allowed"; "lower " MaxPeriod ", or raise " Memory],
-        ))
+        Err(Error::out_of_memory(say![
+            "watching for a repeat needs at least " (ByteSize(needed)) ", more than the "
+            (ByteSize(self.resources.memory)) " allowed";
+            "lower " MaxPeriod ", or raise " Memory
+        ]))
     }
 
     /// Adds to an error about memory that a cgroup has set the limit, and not the user, if that is so.

@@ -3,8 +3,7 @@
 use super::advance::advance_to_cells;
 use super::builder::Run;
 use super::settings::Settings;
-use crate::base::error::Result;
-use crate::base::message::Setting;
+use crate::base::{Result, Setting};
 use crate::run::engine::Goal;
 use crate::step::pass::Workspace;
 use crate::step::rows::Cells;

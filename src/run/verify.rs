@@ -1,7 +1,7 @@
 //! Checking every block of a board.
 
 use super::builder::Run;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result};
 use crate::step::rows::for_each_block;
 use crate::store::board::{Board, BoardCells};
 use crate::store::format::Header;

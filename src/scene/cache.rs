@@ -1,7 +1,6 @@
 //! The generations that a scene has worked out, from which it can go on.
 
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Region, Size};
+use crate::base::{Error, Region, Result, Size};
 use crate::observe::picture::Picture;
 use crate::run::engine::Goal;
 use crate::store::board::{Board, BoardInfo};

@@ -4,10 +4,7 @@ mod cache;
 mod pattern;
 mod sample;
 
-use crate::base::error::Result;
-use crate::base::geometry::{Edges, Region};
-use crate::base::message::Setting;
-use crate::base::rule::Rule;
+use crate::base::{Edges, Region, Result, Rule, Setting};
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
 use crate::run::cost::{KChooser, Machine, Workload};
 use crate::run::engine::{Goal, Progress, WorkLog, hashlife_obstacle};

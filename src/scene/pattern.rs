@@ -3,8 +3,7 @@
 //! Until it nears an edge it goes on as it would on the infinite plane, where its cost follows its cells.
 
 use super::{LonePattern, Scene};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::geometry::{Edges, Point, Region};
+use crate::base::{Edges, Error, ErrorKind, Point, Region, Result};
 use crate::run::Settings;
 use crate::step::sparse::{Extent, SpanList};
 use crate::store::board::{Board, BoardCells, BoardInfo};
@@ -48,8 +47,9 @@ fn as_pattern(board: &Board, settings: &Settings) -> Result<Option<Board>> {
 impl Scene {
     /// Returns a box that holds the board's pattern at a generation, if the board is large and is otherwise empty.
     ///
-    /// A [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is right only after this call.
-    /// The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than a pattern.
+    /// A [sample](Self::sample) would miss such a pattern, and the [cost](Self::cost) of a picture is right only
+    /// after this call. The first call reads a file of rows, of up to 2³⁵ cells, until that proves to hold more than
+    /// a pattern.
     pub fn follow_pattern(&mut self, generation: u64) -> Result<Option<Region>> {
         if self.may_hide_pattern {
             if let Some(pattern) = as_pattern(self.input(), &self.settings)? {

@@ -1,6 +1,6 @@
 //! What lies outside a board.
 
-use crate::base::error::Error;
+use crate::base::Error;
 use strum::VariantNames;
 
 /// What lies outside a board, at every generation.

@@ -1,7 +1,7 @@
 //! Whole numbers, as people write them.
 
 use super::limits::FURTHEST_REGION;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// Reads a whole number, as the command line writes it: `4096`, `1_000`, `1.5M`, `64Ki`, `1e9`, `2^40`.
 ///

@@ -4,7 +4,7 @@ use super::number::parse_coordinate;
 use super::point::Point;
 use super::range::overlap;
 use super::size::Size;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::fmt;

@@ -1,7 +1,7 @@
 //! The size of a board, and how people write it.
 
 use super::number::parse_count;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;

@@ -3,8 +3,7 @@
 use super::aliases::ALIASES;
 use super::isotropic::{classes, letter};
 use super::{CENTRE, Neighbourhood, Rule};
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use base64::Engine;
 use base64::engine::GeneralPurpose;
 use base64::engine::general_purpose::NO_PAD;

@@ -2,7 +2,7 @@
 
 use super::frame::LABEL;
 use super::pen::{GREY, INK, Pen, Pixel, draw_text};
-use crate::base::escape::printable;
+use crate::base::printable;
 
 /// The page's distances, in pixels.
 const MARGIN: f64 = 20.0;

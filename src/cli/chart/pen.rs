@@ -1,6 +1,6 @@
 //! Colours, and the SVG for lines, marks and text.
 
-use crate::base::escape::printable;
+use crate::base::printable;
 use std::f64::consts::TAU;
 
 /// A place on the page: right and down, in pixels.

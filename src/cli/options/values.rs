@@ -1,7 +1,6 @@
 //! Quantities, as people type them.
 
-use crate::base::geometry::parse_coordinate;
-use crate::base::rule::Rule;
+use crate::base::{Rule, parse_coordinate};
 use crate::cli::flags::as_flag;
 use crate::{Error, Result};
 use bytesize::ByteSize;

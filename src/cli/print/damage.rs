@@ -1,8 +1,7 @@
 //! The result of verifying a board, as text and as JSON.
 
 use super::units::labelled;
-use crate::base::error::Error;
-use crate::base::error::Result;
+use crate::base::{Error, Result};
 use crate::cli::options::ReportOptions;
 use crate::run::{Damage, Run, Verification};
 use crate::store::format::{Header, name_rows};

@@ -1,8 +1,7 @@
 //! Writing a small output, such as a chart, a table or a picture. A file appears whole or not at all.
 
 use super::streams::write_out;
-use crate::base::error::{Error, Result, Within, reject_if};
-use crate::base::message::say;
+use crate::base::{Error, Result, Within, reject_if, say};
 use crate::cli::options::is_pipe;
 use crate::store::storage::{Storage, folder_of, is_same_path, through_link};
 use std::io;

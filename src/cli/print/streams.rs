@@ -1,6 +1,6 @@
 //! Standard output and standard error. All text goes through here, so that none of it can command a terminal.
 
-use crate::base::escape::printable;
+use crate::base::printable;
 use crate::cli::flags::as_flag;
 use crate::cli::signals::{STOP, interrupted_status};
 use crate::store::storage::write_unless_cancelled;

@@ -1,6 +1,6 @@
 //! A board that has been opened, and what the page says of it.
 
-use crate::base::message::Setting;
+use crate::base::Setting;
 use crate::cli::options::ResourceOptions;
 use crate::{Format, Input, Region, Result, Run, Scene};
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! The browser's tabs, each with its own board and its own work.
 
 use super::board::ViewedBoard;
-use crate::base::threads::lock;
+use crate::base::lock;
 use crate::cli::signals::STOP;
 use crate::{Progress, Result, Run, Scene};
 use std::sync::atomic::AtomicBool;

@@ -6,8 +6,7 @@ use super::history::History;
 use super::names::common_name;
 use super::object::{ObjectCount, ObjectKind, population};
 use super::symmetries::Symmetries;
-use crate::base::geometry::{Point, Region};
-use crate::base::rule::Rule;
+use crate::base::{Point, Region, Rule};
 use crate::step::kernel::{CompiledRule, Kernel};
 
 /// The most cells of a shape that is taken apart although it does not repeat. Such a shape may be a glider

@@ -1,6 +1,6 @@
 //! A set of cells in a square of 64×64.
 
-use crate::base::geometry::{Point, Region, Size};
+use crate::base::{Point, Region, Size};
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
 /// The greatest distance at which two cells share a neighbour.

@@ -4,8 +4,8 @@ use super::bitmap::{REACH, spread};
 use super::layer::Cluster;
 use super::sector::Sector;
 use super::shapes::Shapes;
+use crate::base::Point;
 use crate::base::bits::low_bits;
-use crate::base::geometry::Point;
 
 /// The most rows of a cluster that is counted by the fast path. Nearly all clusters are shorter.
 const SMALL_ROWS: usize = 24;

@@ -7,15 +7,11 @@
 use super::layer::Layer;
 use super::sector::{BAND_ROWS, MARGIN_ROWS};
 use super::taker::{COUNTER_BYTES, CensusTaker, SectorCounter};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Region, Size, cut, overlap, rows_within};
-use crate::base::message::say;
-use crate::base::meter::Meter;
-use crate::base::threads::{lock, on_threads};
+use crate::base::{
+    Edges, Error, Meter, Region, Result, Size, bits, cut, lock, on_threads, overlap, rows_within, say,
+};
 use crate::step::pass::Resources;
-use crate::step::rows::bytes::EncodedBlock;
-use crate::step::rows::{BlockRows, RowBuffer, RowSink};
+use crate::step::rows::{BlockRows, EncodedBlock, RowBuffer, RowSink};
 use crate::store::board::BoardInfo;
 use bytesize::ByteSize;
 use std::collections::{BTreeMap, VecDeque};
@@ -189,9 +185,11 @@ fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -
     let least = rows.saturating_mul(size.row_bytes()).saturating_add(taker.least_memory);
     let memory = resources.memory;
     let Some(spare) = (memory - memory / 4).checked_sub(least) else {
-        return Err(Error::out_of_memory(
-            say!["a census of " (size.width) " columns needs at least " (ByteSize(least.saturating_add(least / 3))) ", more than the " (ByteSize(memory)) " allowed"; "raise " Memory],
-        ));
+        return Err(Error::out_of_memory(say![
+            "a census of " (size.width) " columns needs at least " (ByteSize(least.saturating_add(least / 3)))
+            ", more than the " (ByteSize(memory)) " allowed";
+            "raise " Memory
+        ]));
     };
     let threads = resources.threads.within(1 + (spare / COUNTER_BYTES) as usize);
     let taken = least + (threads.most() as u64 - 1) * COUNTER_BYTES;

@@ -1,7 +1,7 @@
 //! Running a few cells alone.
 
 use super::bitmap::{Bitmap, REACH};
-use crate::base::geometry::Region;
+use crate::base::Region;
 use crate::step::kernel::{CompiledRule, Kernel, Patch, PatchStep, STEP};
 
 /// A rule, and how long to wait for a repeat.

@@ -6,7 +6,7 @@
 
 use super::bitmap::Bitmap;
 use super::evolve::next_generation;
-use crate::base::geometry::Point;
+use crate::base::Point;
 use crate::step::kernel::CompiledRule;
 
 /// The most islands in a group that is tried as two halves. The number of ways doubles with each island.

@@ -1,8 +1,7 @@
 //! A bit for each cell of a sector.
 
 use super::bitmap::{Bitmap, MIDDLE, REACH, spread};
-use crate::base::bits;
-use crate::base::geometry::{Point, Region, overlap};
+use crate::base::{Point, Region, bits, overlap};
 
 #[derive(Default)]
 pub(super) struct Layer {

@@ -1,6 +1,6 @@
 //! A kind of object.
 
-use crate::base::geometry::{Point, Region};
+use crate::base::{Point, Region};
 use crate::store::format::apgcode;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 

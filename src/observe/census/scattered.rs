@@ -11,7 +11,7 @@ use super::layer::{Cluster, Layer};
 use super::object::{ObjectKind, population};
 use super::sector::Sector;
 use super::shapes::Shapes;
-use crate::base::geometry::{Point, Region, Size};
+use crate::base::{Point, Region, Size};
 use crate::step::kernel::STEP;
 
 /// The distance within which clusters are close.

@@ -3,8 +3,7 @@
 use super::bitmap::REACH;
 use super::layer::Layer;
 use super::table::CellTotals;
-use crate::base::bits;
-use crate::base::geometry::{Point, Region, Size};
+use crate::base::{Point, Region, Size, bits};
 use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 

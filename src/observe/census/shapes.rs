@@ -3,8 +3,7 @@
 use super::analysis::{Analyser, Analysis};
 use super::object::ObjectCount;
 use super::table::ObjectTable;
-use crate::base::geometry::Point;
-use crate::base::threads::lock;
+use crate::base::{Point, lock};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Mutex;

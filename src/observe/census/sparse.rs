@@ -2,11 +2,7 @@
 
 use super::sector::{BAND_ROWS, MARGIN_COLUMNS, MARGIN_ROWS};
 use super::taker::{CensusTaker, SectorCounter};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Region, Size, cut, overlap};
-use crate::base::message::say;
-use crate::base::meter::Meter;
+use crate::base::{Error, Meter, Region, Result, Size, bits, cut, overlap, say};
 use crate::step::sparse::Spans;
 use crate::store::board::{BoardInfo, Context, OnProgress};
 use std::collections::VecDeque;

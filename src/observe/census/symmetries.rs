@@ -2,9 +2,7 @@
 
 use super::bitmap::Bitmap;
 use super::object::{ObjectKind, population};
-use crate::base::bits;
-use crate::base::geometry::Point;
-use crate::base::rule::Rule;
+use crate::base::{Point, Rule, bits};
 use crate::store::format::apgcode;
 
 /// A way to turn or flip the plane: the rows of a matrix.
@@ -38,8 +36,8 @@ impl Orientation {
         Point::new(x, y)
     }
 
-    /// Returns whether a rule is the same when it is turned. Turning hexagons takes two corners out of the neighbourhood, so
-    /// the rule must not look at those.
+    /// Returns whether a rule is the same when it is turned. Turning hexagons takes two corners out of the
+    /// neighbourhood, so the rule must not look at those.
     fn suits(self, rule: &Rule) -> bool {
         let place = |bit: usize| Point::new(bit as i64 % 3 - 1, bit as i64 / 3 - 1);
         let bit = |Point { x, y }: Point| if x.abs().max(y.abs()) > 1 { 0 } else { 1 << (3 * y + x + 4) };
@@ -76,7 +74,8 @@ impl Symmetries {
         turned.map(|Point { x, y }| [x, y]).max().unwrap_or_default()
     }
 
-    /// Returns the apgcode of an object: of all its phases in all orientations, the shortest text, and of those the first.
+    /// Returns the apgcode of an object: of all its phases in all orientations, the shortest text, and of those the
+    /// first.
     pub fn apgcode(&self, phases: &[Bitmap], kind: ObjectKind) -> String {
         let texts = phases.iter().map(live_cells).flat_map(|cells| {
             self.0.iter().map(move |orientation| apgcode::encode(&orientation.rows_of(&cells)))

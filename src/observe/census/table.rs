@@ -2,8 +2,7 @@
 
 use super::bitmap::LARGEST;
 use super::object::ObjectCount;
-use crate::base::geometry::Region;
-use crate::base::rule::Rule;
+use crate::base::{Region, Rule};
 use crate::store::board::BoardInfo;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -16,7 +15,7 @@ pub struct Census {
     /// The generation that was counted.
     pub generation: u64,
     /// The rule under which the objects repeat.
-    #[serde(with = "crate::base::serial::as_text")]
+    #[serde(with = "crate::base::as_text")]
     pub rule: Rule,
     /// Each kind of object, commonest first.
     pub objects: Vec<ObjectCount>,
@@ -121,7 +120,7 @@ impl ObjectTable {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::geometry::Size;
+    use crate::base::Size;
 
     #[test]
     fn a_full_table_keeps_whole_counts_of_the_shortest_codes_in_any_order() {

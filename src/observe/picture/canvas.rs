@@ -1,15 +1,9 @@
 //! Counting the live cells under each pixel, from rows, spans or a tree.
 
 use super::{Picture, shade};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Region, cut, rows_within};
-use crate::base::message::say;
-use crate::base::meter::Meter;
-use crate::base::threads::lock;
+use crate::base::{Edges, Error, Meter, Region, Result, bits, cut, lock, rows_within, say};
 use crate::step::pass::Measures;
-use crate::step::rows::bytes::EncodedBlock;
-use crate::step::rows::{BlockRows, RowSink, Rows};
+use crate::step::rows::{BlockRows, EncodedBlock, RowSink, Rows};
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::store::board::{Board, BoardCells, Context, OnProgress};
 use std::ops::Range;
@@ -35,9 +29,10 @@ impl Canvas {
         }
         let [width, height] = [region.size.width, region.size.height].map(|side| side.div_ceil(scale).max(1));
         if width.saturating_add(8).saturating_mul(height).saturating_mul(9) > memory {
-            return Err(Error::out_of_memory(
-                say!["a picture of {width}x{height} does not fit the memory allowed"; "lower " Pixels ", or raise " Memory],
-            ));
+            return Err(Error::out_of_memory(say![
+                "a picture of {width}x{height} does not fit the memory allowed";
+                "lower " Pixels ", or raise " Memory
+            ]));
         }
         let lines = (0..height).map(|_| Mutex::new(vec![0.0; width as usize])).collect();
         Ok(Self { region, scale, width: width as usize, lines, total: Mutex::default() })

@@ -1,7 +1,7 @@
 //! Pictures as PNG, GIF and text.
 
 use super::Picture;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::time::Duration;

@@ -6,7 +6,7 @@ mod encode;
 pub(crate) use canvas::Canvas;
 pub use encode::Animation;
 
-use crate::base::geometry::Region;
+use crate::base::Region;
 use std::ops::Range;
 
 /// The shade of a pixel with hardly any live cell, and how much brighter a full one is.

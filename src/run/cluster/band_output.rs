@@ -1,10 +1,8 @@
 //! Where one rank puts its band's rows.
 
 use super::comm::Comm;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
-use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
-use crate::step::rows::{BlockRows, RowSink};
+use crate::base::{Error, Result, Within, say};
+use crate::step::rows::{BlockRows, ByteBuffer, EncodedBlock, RowSink};
 use crate::store::format::{BlockSink, Container, NewContainer};
 use crate::store::storage::{InFile, Storage, WriteBehind, check_space, folder_of};
 use std::ops::Range;

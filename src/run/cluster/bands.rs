@@ -1,9 +1,7 @@
 //! Who owns which rows, and putting a band together with its halos.
 
 use super::comm::Comm;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Size, overlap, rows_within};
-use crate::base::meter::Phase;
+use crate::base::{Error, Phase, Result, Size, overlap, rows_within};
 use crate::step::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use crate::store::board::Context;
 use std::ops::Range;

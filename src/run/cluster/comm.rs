@@ -1,6 +1,6 @@
 //! The few things that ranks do together.
 
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use mpi::collective::SystemOperation;
 use mpi::environment::Universe;
 use mpi::topology::SimpleCommunicator;

@@ -3,7 +3,7 @@
 use super::comm::Comm;
 use super::messages::{BandTarget, PassRequest};
 use super::worker::Worker;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::run::cost::Workload;
 use crate::run::engine::{Advance, Executor, Outcome, PlannedPass, Position, Snapshot, Stop, drive};
 use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};

@@ -4,8 +4,7 @@ use super::comm::Comm;
 use super::executor::{RankExecutor, Ranks};
 use super::messages::{Introduction, PassRequest};
 use super::worker::Worker;
-use crate::base::error::{Result, reject_if};
-use crate::base::geometry::Edges;
+use crate::base::{Edges, Result, reject_if};
 use crate::run::engine::Engine;
 use crate::run::execution::Execution;
 use crate::run::recovery::WorkingFiles;
@@ -53,7 +52,10 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
     reject_if!(run.input.is_pipe(), Mpi " cannot read a pipe, which only one rank would see");
     reject_if!(is_pipe, Mpi " cannot write a pipe, which would take every row through one rank");
     reject_if!(run.files.recipient().is_some(), Mpi " cannot give its rows to memory or a sink");
-    reject_if!(format.gzip || !format.is_container(), Mpi " cannot write text or gzip"; "write a .board and convert that");
+    reject_if!(
+        format.gzip || !format.is_container(),
+        Mpi " cannot write text or gzip"; "write a .board and convert that"
+    );
     reject_if!(run.files.in_place, Mpi " cannot run " InPlace; "its bands are in scratch folders, so give " Output);
     reject_if!(run.goal.region.is_some(), Mpi " cannot take a " Region; "a light cone needs only one process");
     reject_if!(run.settings.engine == Some(Engine::HashLife), Mpi " cannot use hashlife, which runs in one process");

@@ -1,6 +1,6 @@
 //! What the ranks say to each other.
 
-use crate::base::meter::Usage;
+use crate::base::Usage;
 use crate::run::recovery::Slot;
 use crate::step::pass::Measures;
 use crate::store::board::BoardInfo;

@@ -16,7 +16,7 @@ mod leader;
 mod messages;
 mod worker;
 
-use crate::base::error::{Error, Result, Within};
+use crate::base::{Error, Result, Within};
 use crate::run::{Report, Run};
 use comm::Comm;
 use leader::lead;
@@ -28,8 +28,8 @@ impl Run {
     /// settings, though each may have its own scratch folder and resources. It starts and ends MPI, so it can
     /// be called only once. Rank 0 gets the report.
     ///
-    /// A rank that returned an error, or panicked, would leave the others waiting for ever. So `on_failure` is told of it
-    /// instead, and the whole job is aborted with the exit status that it returns.
+    /// A rank that returned an error, or panicked, would leave the others waiting for ever. So `on_failure` is told
+    /// of it instead, and the whole job is aborted with the exit status that it returns.
     ///
     /// ```no_run
     /// use rowlife::{Input, Output, Run};

@@ -2,7 +2,7 @@
 
 use super::machine::Machine;
 use super::model::Workload;
-use crate::base::error::Result;
+use crate::base::Result;
 
 /// The deepest pass on a busy board, if its work is lost when the run is stopped or proves stable inside it. A deeper
 /// one would gain less than 1%. The limit on any other board is this divided by its activity.
@@ -16,8 +16,8 @@ const ACTIVITY_TOLERANCE: f64 = 4.0 / 3.0;
 
 /// The chooser of k for each pass of a run. Runs, ranks, plans and the viewer all choose through this.
 ///
-/// It uses typical rates, so that it measures nothing and always chooses alike. It keeps its last choice until the board
-/// or its activity changes, since choosing lays out many passes.
+/// It uses typical rates, so that it measures nothing and always chooses alike. It keeps its last choice until the
+/// board or its activity changes, since choosing lays out many passes.
 #[derive(Default)]
 pub(crate) struct KChooser {
     last: Option<(Workload, u64)>,

@@ -37,8 +37,8 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    /// Returns the time that moving the board through its passes would take alone: that of storage, or the processor's if
-    /// that is more. Raising k pays while this is above `stepping_seconds`.
+    /// Returns the time that moving the board through its passes would take alone: that of storage, or the
+    /// processor's if that is more. Raising k pays while this is above `stepping_seconds`.
     pub fn moving_seconds(&self) -> f64 {
         self.io_seconds.max(self.compute_seconds - self.stepping_seconds)
     }

@@ -1,6 +1,6 @@
 //! The rates of a processor and a disk.
 
-use crate::base::rule::Rule;
+use crate::base::Rule;
 use crate::step::kernel::{CompiledRule, Kernel};
 
 /// The rates that predictions rest on.

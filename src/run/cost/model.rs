@@ -2,8 +2,7 @@
 
 use super::estimate::Estimate;
 use super::machine::Machine;
-use crate::base::error::Result;
-use crate::base::geometry::{Edges, Point, Size};
+use crate::base::{Edges, Point, Result, Size};
 use crate::step::pass::{DEEPEST_SWEPT, Layout, PassSpec, Resources, SHARING_SECONDS, finding_sweeps};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
@@ -183,7 +182,8 @@ impl Workload {
         }
     }
 
-    /// Returns the time that the generations take, in sweeps of the rows that are stepped. No pass costs more than sweeping.
+    /// Returns the time that the generations take, in sweeps of the rows that are stepped. No pass costs more than
+    /// sweeping.
     fn sweeps(&self, machine: &Machine, k: u64, passes: u64, halo_rows: u64) -> f64 {
         let all = self.generations as f64;
         if k <= DEEPEST_SWEPT {

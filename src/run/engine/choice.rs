@@ -3,9 +3,7 @@
 use super::advance::Advance;
 use super::goal::Goal;
 use super::position::Position;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Size};
-use crate::base::message::{Message, say};
+use crate::base::{Edges, Error, Message, Result, Size, say};
 use crate::run::cost::Machine;
 use crate::step::kernel::Kernel;
 use crate::store::board::{Board, BoardCells, BoardInfo};
@@ -48,9 +46,10 @@ pub(crate) fn choose_engine(asked: Option<Engine>, board: &Board, advance: &Adva
     let flashes = (0..2)
         .any(|step| rule.background_after(background, step) != rule.background_after(background, step + 1));
     if advance.goal.counts_changes && edges == Edges::Grow && flashes {
-        return Err(Error::refused(
-            say!["under {rule} the whole infinite plane changes, so " Activity " cannot be counted"; "give bounded " Edges],
-        ));
+        return Err(Error::refused(say![
+            "under {rule} the whole infinite plane changes, so " Activity " cannot be counted";
+            "give bounded " Edges
+        ]));
     }
     match (asked, advance.hashlife_obstacle(&board.info)) {
         (Some(Engine::HashLife), Some(obstacle)) => {
@@ -132,7 +131,8 @@ impl<'a> Handover<'a> {
         Self { advance, most_left: if asked.is_none() { u64::MAX } else { 0 } }
     }
 
-    /// Returns whether a box has become so empty that it is mostly the space between gliders, which will go on spreading.
+    /// Returns whether a box has become so empty that it is mostly the space between gliders, which will go on
+    /// spreading.
     pub fn is_due(&self, at: &Position, population: u128) -> bool {
         let size = at.info.size;
         let left = at.generations_left();

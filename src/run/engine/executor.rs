@@ -2,7 +2,7 @@
 
 use super::planned_pass::PlannedPass;
 use super::position::Position;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::run::cost::Workload;
 use crate::step::pass::Tally;
 use crate::store::board::{Board, BoardInfo};
@@ -32,8 +32,8 @@ pub(crate) trait Executor {
     /// Makes the run's input the board again.
     fn go_back_to_input(&mut self);
 
-    /// Makes the rows that are held aside the board. `kept` is the part of them that matters, and `activity` is what their
-    /// pass measured.
+    /// Makes the rows that are held aside the board. `kept` is the part of them that matters, and `activity` is what
+    /// their pass measured.
     fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()>;
 }
 

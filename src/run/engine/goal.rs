@@ -1,8 +1,7 @@
 //! What is asked of an engine.
 
 use super::cycles::BYTES_PER_GENERATION;
-use crate::base::error::{Result, reject_if};
-use crate::base::geometry::{Edges, FURTHEST_REGION, Region};
+use crate::base::{Edges, FURTHEST_REGION, Region, Result, reject_if};
 use crate::store::board::{Board, BoardInfo, Context};
 
 /// The longest period that can be watched for. Each checkpoint holds a fingerprint for every generation of it.
@@ -57,9 +56,18 @@ impl Goal {
         reject_if!(self.counts_changes && !self.is_counted, Activity " adds a column to the statistics"; "give " Stats);
         reject_if!(self.is_on_plane() && self.region.is_none(), OnPlane " is for a part of a board"; "give " Region);
         reject_if!(self.count_every == 0, StatsEvery " must be at least 1");
-        reject_if!(self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)), MaxPeriod " must be from 1 to 2^20");
-        reject_if!(self.region.is_some_and(|region| region.size.is_empty() || is_far(region)), Region " needs at least one cell, within 2^62 of (0, 0)");
-        reject_if!(self.region.is_some() && needs_whole_board, Stats " and " UntilStable " need the whole board, so they cannot go with " Region);
+        reject_if!(
+            self.longest_period.is_some_and(|period| !(1..=LONGEST_PERIOD).contains(&period)),
+            MaxPeriod " must be from 1 to 2^20"
+        );
+        reject_if!(
+            self.region.is_some_and(|region| region.size.is_empty() || is_far(region)),
+            Region " needs at least one cell, within 2^62 of (0, 0)"
+        );
+        reject_if!(
+            self.region.is_some() && needs_whole_board,
+            Stats " and " UntilStable " need the whole board, so they cannot go with " Region
+        );
         Ok(())
     }
 

@@ -5,8 +5,7 @@ use super::executor::{Executor, Snapshot};
 use super::position::Position;
 use super::statistics::Population;
 use super::stride::Stride;
-use crate::base::error::{ErrorKind, Result, is_interruption};
-use crate::base::meter::Phase;
+use crate::base::{ErrorKind, Phase, Result, is_interruption};
 use crate::step::hashlife::{Leap, Universe};
 use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
@@ -111,7 +110,8 @@ impl<'a> Leaper<'a> {
         Ok(Leap::Arrived)
     }
 
-    /// Makes one leap, of a power of two. If the run is cancelled, the holder is given the board from before it, to save.
+    /// Makes one leap, of a power of two. If the run is cancelled, the holder is given the board from before it, to
+    /// save.
     fn leap_by(&mut self, generations: u64) -> Result<Leap> {
         let Advance { context, log, .. } = self.advance;
         let meter = context.meter();

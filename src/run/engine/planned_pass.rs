@@ -1,8 +1,6 @@
 //! The shape of one pass: which cells go in, and which of those that come out are kept.
 
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, FURTHEST_ORIGIN, Region};
-use crate::base::message::say;
+use crate::base::{Edges, Error, FURTHEST_ORIGIN, Region, Result, say};
 use crate::step::pass::{Measures, PassSpec, Resources};
 use crate::store::board::BoardInfo;
 

@@ -1,8 +1,7 @@
 //! How far a board has got.
 
 use super::fingerprints::Fingerprints;
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::step::rows::Summary;
 use crate::store::board::BoardInfo;
 use serde::{Deserialize, Serialize};

@@ -4,8 +4,7 @@ use super::cycles::{CycleFinder, Sighting};
 use super::goal::Goal;
 use super::planned_pass::PlannedPass;
 use super::position::{Position, StatsState, Watch};
-use crate::base::error::Result;
-use crate::base::geometry::{Edges, Point};
+use crate::base::{Edges, Point, Result};
 use crate::step::pass::{Measures, Tally};
 use crate::store::board::BoardInfo;
 
@@ -21,8 +20,8 @@ pub struct Population {
     pub generation: u64,
     /// The number of cells that differ from the background.
     pub cells: u128,
-    /// The number of cells that differ from the generation before, if [`Run::activity`](crate::Run::activity) asks for it.
-    /// It is `None` for the run's first generation.
+    /// The number of cells that differ from the generation before, if [`Run::activity`](crate::Run::activity) asks
+    /// for it. It is `None` for the run's first generation.
     pub changed: Option<u64>,
 }
 

@@ -1,7 +1,7 @@
 //! The work that has been done, for a listener as it goes and for the report at its end.
 
 use super::planned_pass::PlannedPass;
-use crate::base::threads::lock;
+use crate::base::lock;
 use crate::step::pass::Effort;
 use std::sync::{Arc, Mutex};
 

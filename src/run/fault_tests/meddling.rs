@@ -2,7 +2,7 @@
 //! must then fail, or give the right files.
 
 use super::{Contents, contents, folder_with, on_disk, soup, stored};
-use crate::base::threads::lock;
+use crate::base::lock;
 use crate::store::storage::FaultyDisk;
 use crate::{Edges, Input, Output, Report, Result, Run, Size};
 use std::fs::{self, File};

@@ -5,8 +5,7 @@ use super::names::Named;
 use super::options::{FileOptions, ScratchOptions};
 use super::request::RunIdentity;
 use super::state::{Checkpoint, to_restart};
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
+use crate::base::{Error, Result, Within, say};
 use crate::store::format::half_advanced;
 use crate::store::storage::{Lock, LockNote, Storage, folder_of, in_the_way, is_same_path, partial};
 use std::path::{Path, PathBuf};
@@ -157,9 +156,10 @@ fn refuse_shared(output: &Path, lock: &Lock, main_output: &Path) -> Result<()> {
     if is_same_path(owner, main_output) || !Checkpoint::is_one(&checkpoint) || !partial(output).exists() {
         return Ok(());
     }
-    Err(Error::already_exists(
-        say!["the unfinished run that left " (checkpoint.display()) " is still to write " (output.display()); "choose another name, or give " Restart " to discard that work"],
-    ))
+    Err(Error::already_exists(say![
+        "the unfinished run that left " (checkpoint.display()) " is still to write " (output.display());
+        "choose another name, or give " Restart " to discard that work"
+    ]))
 }
 
 /// Reads the checkpoint that a run is to go on from. Only `Run::restart` passes over one.
@@ -184,9 +184,10 @@ fn find_checkpoint(
     }
     // Opening a half-advanced input will say how to finish it.
     if path.exists() && !options.restart && !is_half_advanced {
-        return Err(Error::already_exists(
-            say!["an unfinished run has left " (path.display()); "repeat that run with " Resume " to continue it, or give " Restart " to discard it"],
-        ));
+        return Err(Error::already_exists(say![
+            "an unfinished run has left " (path.display());
+            "repeat that run with " Resume " to continue it, or give " Restart " to discard it"
+        ]));
     }
     Ok(None)
 }

@@ -4,8 +4,7 @@ use super::options::FileOptions;
 use super::publisher::{Publisher, not_a_file};
 use super::snapshots::Finding;
 use super::state::MadeByAttribute;
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::message::say;
+use crate::base::{Error, ErrorKind, Result, say};
 use crate::run::engine::Outcome;
 use crate::store::board::Context;
 use crate::store::storage::InFile;
@@ -82,9 +81,11 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -
         && !publisher.writes_board()
         && !MadeByAttribute::can_be_kept(path)
     {
-        return Err(Error::refused(
-            say![(path.display()) " has no checkpoint, and its file system cannot record whether this run has advanced it already"; "to advance it, leave out " Resume],
-        ));
+        return Err(Error::refused(say![
+            (path.display())
+            " has no checkpoint, and its file system cannot record whether this run has advanced it already";
+            "to advance it, leave out " Resume
+        ]));
     }
     let is_foreign =
         !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);

@@ -1,7 +1,6 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
-use crate::base::crc::checksum;
-use crate::base::error::{Error, Result, Within};
+use crate::base::{Error, Result, Within, checksum};
 use crate::store::format::{Format, half_advanced};
 use crate::store::storage::{
     InFile, Lock, PrivateFolder, Storage, folder_of, partial, scratch_folder, system, with_suffix,

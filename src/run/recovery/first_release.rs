@@ -1,10 +1,10 @@
 //! What the checkpoints of the first release lack, and how a run goes on from them all the same.
 //!
-//! They have no [`Evidence`](super::state::Evidence), whose fields are optional for that reason. In place they summarise
-//! only the last pass. Their scratch boards do not say which run made them.
+//! They have no [`Evidence`](super::state::Evidence), whose fields are optional for that reason. In place they
+//! summarise only the last pass. Their scratch boards do not say which run made them.
 
 use super::state::{Saved, Status};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::rows::Summary;
 use crate::store::board::BoardInfo;
 use crate::store::format::{Encoding, Header};

@@ -10,9 +10,7 @@ use super::pass_output::PassOutput;
 use super::publisher::label;
 use super::state::{BoardLocation, PartialPass, Saved, Status};
 use super::store::{Place, Store};
-use crate::base::error::Result;
-use crate::base::escape::shell_word;
-use crate::base::message::{Message, say};
+use crate::base::{Message, Result, say, shell_word};
 use crate::run::engine::{Outcome, Position};
 use crate::step::pass::PassSpec;
 use crate::store::board::{Board, BoardInfo};
@@ -118,7 +116,8 @@ impl Store for InPlace {
         Ok((PassOutput::Journal(Box::new(Journal::new(segments, spec)?)), pass))
     }
 
-    /// Saves a checkpoint at the end of each segment of the journal, and then copies those that are free over the board.
+    /// Saves a checkpoint at the end of each segment of the journal, and then copies those that are free over the
+    /// board.
     fn record_batch(
         &self,
         recovery: &mut Recovery,

@@ -13,12 +13,9 @@
 use super::files::WorkingFiles;
 use super::overwritten::InPlaceBoard;
 use super::state::PartialPass;
-use crate::base::crc::Remainder;
-use crate::base::error::{Error, Result, Within};
-use crate::base::threads::lock;
+use crate::base::{Error, Remainder, Result, Within, lock};
 use crate::step::pass::{Layout, PassSpec};
-use crate::step::rows::bytes::EncodedBlock;
-use crate::step::rows::{BlockRows, RowSink, Summary};
+use crate::step::rows::{BlockRows, EncodedBlock, RowSink, Summary};
 use crate::store::board::{BoardInfo, Context};
 use crate::store::format::Container;
 use crate::store::storage::{InFile, WriteBehind, with_suffix};

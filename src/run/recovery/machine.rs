@@ -8,8 +8,7 @@ use super::publisher::Publisher;
 use super::scratch::ScratchBoards;
 use super::state::{BoardLocation, Evidence, PartialPass, Saved, Slot, Status};
 use super::stats_file::StatsFile;
-use crate::base::error::Result;
-use crate::base::meter::Phase;
+use crate::base::{Phase, Result};
 use crate::run::engine::Position;
 use crate::step::pass::PassSpec;
 use crate::store::board::{Board, Context};
@@ -82,8 +81,8 @@ impl Recovery {
         Ok(self.stats.clone())
     }
 
-    /// Saves a checkpoint between two passes if one `is_due`, or if the last names a file that is about to be used again. Then it
-    /// removes the scratch board that is no longer needed.
+    /// Saves a checkpoint between two passes if one `is_due`, or if the last names a file that is about to be used
+    /// again. Then it removes the scratch board that is no longer needed.
     pub(super) fn update_checkpoint(&mut self, at: &Position, is_due: bool) -> Result<()> {
         let must_save = match (&self.saved, &self.location) {
             (Some(Saved { status: Status::InPass(_), .. }), _) => true,
@@ -108,8 +107,8 @@ impl Recovery {
         if let Status::InPass(pass) = &self.saved_at(from)?.status { Some(pass) } else { None }
     }
 
-    /// Takes up the unfinished pass if it wrote its rows in `scratch_codec`, or else starts a pass. It narrows `spec` to the rows
-    /// that are left.
+    /// Takes up the unfinished pass if it wrote its rows in `scratch_codec`, or else starts a pass. It narrows `spec`
+    /// to the rows that are left.
     pub(super) fn take_up_pass(
         &mut self,
         from: &Position,

@@ -5,8 +5,7 @@ use super::files::{WorkingFiles, all_beside, checkpoint_of, partial_snapshot};
 use super::options::FileOptions;
 use super::overwritten::check_writable;
 use super::publisher::Publisher;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
+use crate::base::{Error, Result, Within, say};
 use crate::store::format::Input;
 use crate::store::storage::{is_same_path, partial, through_link};
 use std::io;
@@ -59,9 +58,10 @@ impl Named {
         if let Some(input) =
             self.inputs.iter().find(|input| outputs.iter().any(|output| is_same_path(input, output)))
         {
-            return Err(Error::refused(
-                say!["the output is the same file as the input, " (input.display()); "choose another name, or use " InPlace],
-            ));
+            return Err(Error::refused(say![
+                "the output is the same file as the input, " (input.display());
+                "choose another name, or use " InPlace
+            ]));
         }
         let working = all_beside(&outputs);
         let is_used_twice =

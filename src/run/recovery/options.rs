@@ -1,7 +1,6 @@
 //! What the user has said about a run's files.
 
-use crate::base::error::{Error, Result, reject_if};
-use crate::base::message::{Message, Setting, say};
+use crate::base::{Error, Message, Result, Setting, reject_if, say};
 use crate::run::engine::Goal;
 use crate::store::codec::RowCodec;
 use crate::store::format::{Encoding, Format, Input, Output, Recipient, ResolvedOutput, Source};
@@ -64,17 +63,44 @@ impl FileOptions {
     pub fn check(&self, input: &Input, goal: &Goal) -> Result<()> {
         let has_file = input.path().is_some_and(|path| path.is_file() || !path.exists());
         let is_piped = self.pipes_output()?;
-        reject_if!(self.in_place && self.output.is_some(), InPlace " writes over the input, so it cannot go with " Output);
-        reject_if!(self.in_place && goal.region.is_some(), InPlace " would lose the cells outside " Region; "write them to another file with " Output);
-        reject_if!(self.in_place && goal.longest_period.is_some(), UntilStable " goes back to where a cycle began, which " InPlace " has overwritten"; "use " Output);
-        reject_if!(self.resume && self.restart, Resume " continues a checkpoint and " Restart " discards it"; "give only one");
+        reject_if!(
+            self.in_place && self.output.is_some(),
+            InPlace " writes over the input, so it cannot go with " Output
+        );
+        reject_if!(
+            self.in_place && goal.region.is_some(),
+            InPlace " would lose the cells outside " Region; "write them to another file with " Output
+        );
+        reject_if!(
+            self.in_place && goal.longest_period.is_some(),
+            UntilStable " goes back to where a cycle began, which " InPlace " has overwritten"; "use " Output
+        );
+        reject_if!(
+            self.resume && self.restart,
+            Resume " continues a checkpoint and " Restart " discards it"; "give only one"
+        );
         reject_if!(self.pipes_stats() && is_piped, "the statistics and the board cannot both go to a pipe");
-        reject_if!(self.pipes_stats() && self.in_place, InPlace " needs " Stats " to be a file, so that an interrupted run can add to it");
-        reject_if!(self.recipient().is_some() && goal.snapshot_every.is_some(), KeepEvery " needs the output to be a file, not memory or a sink");
+        reject_if!(
+            self.pipes_stats() && self.in_place,
+            InPlace " needs " Stats " to be a file, so that an interrupted run can add to it"
+        );
+        reject_if!(
+            self.recipient().is_some() && goal.snapshot_every.is_some(),
+            KeepEvery " needs the output to be a file, not memory or a sink"
+        );
         reject_if!(self.in_place && !has_file, InPlace " needs a file to write over");
-        reject_if!(goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place, KeepEvery " names its snapshots after the output"; "give " Output);
-        reject_if!(goal.snapshot_every.is_some() && is_piped, KeepEvery " names its snapshots after the output, so that cannot be a pipe");
-        reject_if!(self.restart && !self.writes_file()?, Restart " discards the checkpoint beside a file, but this run writes none"; "give " Output);
+        reject_if!(
+            goal.snapshot_every.is_some() && self.output.is_none() && !self.in_place,
+            KeepEvery " names its snapshots after the output"; "give " Output
+        );
+        reject_if!(
+            goal.snapshot_every.is_some() && is_piped,
+            KeepEvery " names its snapshots after the output, so that cannot be a pipe"
+        );
+        reject_if!(
+            self.restart && !self.writes_file()?,
+            Restart " discards the checkpoint beside a file, but this run writes none"; "give " Output
+        );
         let setting = if self.resume { Setting::Resume } else { Setting::CheckpointEvery };
         match self.checkpoint_obstacle(input)? {
             Some(obstacle) if self.resume || self.expects_checkpoints => Err(Error::usage(say![

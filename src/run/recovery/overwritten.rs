@@ -1,8 +1,6 @@
 //! The file of a board that is advanced in place: reading it, checking it and marking it.
 
-use crate::base::crc::Remainder;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
+use crate::base::{Error, Remainder, Result, Within, say};
 use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
 use crate::store::storage::{InFile, Storage};
@@ -80,9 +78,10 @@ impl InPlaceBoard {
     pub fn prepare_mark(&self) -> Result<()> {
         let has_other_names = self.path.metadata().cannot("read", &self.path)?.nlink() > 1;
         if !half_advanced::prepare(&self.path) && has_other_names && self.header.is_none() {
-            return Err(Error::refused(
-                say![(self.path.display()) " has hard links, through which it could be read half-advanced"; "remove them, or use " Output],
-            ));
+            return Err(Error::refused(say![
+                (self.path.display()) " has hard links, through which it could be read half-advanced";
+                "remove them, or use " Output
+            ]));
         }
         Ok(())
     }

@@ -2,8 +2,7 @@
 
 use super::files::file_checksum;
 use super::state::MadeByAttribute;
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::run::engine::Outcome;
 use crate::store::board::{Board, Context};
 use crate::store::format::{Input, Kind, MadeBy, Opened, OutputPath, ResolvedOutput};

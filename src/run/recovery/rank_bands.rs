@@ -5,8 +5,7 @@ use super::machine::Recovery;
 use super::pass_output::PassOutput;
 use super::state::{BoardLocation, PartialPass};
 use super::store::{Place, Store};
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::run::engine::Position;
 use crate::step::pass::PassSpec;
 use crate::store::board::{Board, BoardInfo};
@@ -85,8 +84,8 @@ impl Recovery {
         &self.claim.files
     }
 
-    /// Makes an empty file, has `write` get other machines to fill it, and then renames it to `path`. Until then it has a name
-    /// that was never used before, since an NFS client may open the file that a name led to a minute ago.
+    /// Makes an empty file, has `write` get other machines to fill it, and then renames it to `path`. Until then it
+    /// has a name that was never used before, since an NFS client may open the file that a name led to a minute ago.
     pub fn write_shared<T>(&self, path: &Path, write: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
         let storage = &self.context.storage;
         // A job that was killed may have left one.

@@ -2,10 +2,7 @@
 //! is fixed for good. `notes/checkpoint-format.md` specifies them.
 
 use super::options::FileOptions;
-use crate::base::crc::checksum;
-use crate::base::error::{Result, Within};
-use crate::base::geometry::{Point, Region, Size};
-use crate::base::message::{Message, say};
+use crate::base::{Message, Point, Region, Result, Size, Within, checksum, say};
 use crate::run::engine::Goal;
 use crate::store::board::{BoardInfo, Placement};
 use crate::store::format::{Encoding, Input, Paste, Source};

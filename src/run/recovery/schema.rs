@@ -4,7 +4,7 @@
 
 use super::request::RunIdentity;
 use super::state::{BoardLocation, Checkpoint, Evidence, PartialPass, Saved, Status};
-use crate::base::serial::is_default;
+use crate::base::is_default;
 use crate::run::engine::{Fingerprints, Outcome, Position, StatsState, Watch};
 use crate::store::board::BoardInfo;
 use serde::{Deserialize, Serialize};

@@ -3,7 +3,7 @@
 use super::files::{WorkingFiles, adopt_saved, file_checksum, not_as_saved};
 use super::options::ScratchOptions;
 use super::state::{BoardLocation, Slot};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::pass::Measures;
 use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::format::{Encoding, Format, Input, Kind, MadeBy, Opened, OutputPath};

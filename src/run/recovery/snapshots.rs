@@ -3,7 +3,7 @@
 use super::files::{partial_snapshot, snapshot_name, snapshot_number};
 use super::publisher::{Publisher, label, same_bytes};
 use super::state::MadeByAttribute;
-use crate::base::error::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result};
 use crate::run::engine::Outcome;
 use crate::step::rows::Summary;
 use crate::store::board::{BoardInfo, Context};
@@ -50,7 +50,8 @@ impl Publisher {
         })
     }
 
-    /// Returns what a snapshot records of its run. It differs from the output's, so that neither is taken for the other.
+    /// Returns what a snapshot records of its run. It differs from the output's, so that neither is taken for the
+    /// other.
     fn snapshot_maker(&self, generation: u64) -> Option<String> {
         self.run.as_ref().map(|run| format!("{run}-{generation}"))
     }

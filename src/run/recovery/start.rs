@@ -15,8 +15,7 @@ use super::request::RunIdentity;
 use super::snapshots::Finding;
 use super::state::{BoardLocation, Saved, Status};
 use super::store::Store;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Edges;
+use crate::base::{Edges, Error, Result};
 use crate::run::engine::{Goal, Outcome, Position, Watch};
 use crate::store::board::Context;
 use crate::store::format::{Input, OutputPath, ResolvedOutput};
@@ -49,8 +48,8 @@ pub(crate) enum Remaining {
     Advancing(Position),
 }
 
-/// Takes charge of a run's files, opens its input, and finds out what is left to do. `ranks` is the number of MPI ranks, if
-/// the run is such a job.
+/// Takes charge of a run's files, opens its input, and finds out what is left to do. `ranks` is the number of MPI
+/// ranks, if the run is such a job.
 pub(crate) fn start(
     input: &Input,
     mut goal: Goal,

@@ -2,9 +2,7 @@
 //! are fixed.
 
 use super::request::RunIdentity;
-use crate::base::crc::Remainder;
-use crate::base::message::{Message, say};
-use crate::base::serial::is_default;
+use crate::base::{Message, Remainder, is_default, say};
 use crate::run::engine::{Outcome, Position};
 use crate::step::pass::Tally;
 use crate::store::format::Header;

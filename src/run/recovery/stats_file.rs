@@ -1,9 +1,7 @@
 //! The statistics file, which grows as the run goes and is cut back when it is resumed.
 
 use super::state::Saved;
-use crate::base::crc::extend_checksum;
-use crate::base::error::{Error, Result, Within};
-use crate::base::threads::lock;
+use crate::base::{Error, Result, Within, extend_checksum, lock};
 use crate::store::storage::{InFile, Storage, WriteBehind, partial};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;

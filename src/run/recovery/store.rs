@@ -3,8 +3,7 @@
 use super::machine::Recovery;
 use super::pass_output::PassOutput;
 use super::state::{BoardLocation, PartialPass, Saved, to_restart};
-use crate::base::error::Result;
-use crate::base::message::{Message, say};
+use crate::base::{Message, Result, say};
 use crate::run::engine::{Outcome, Position};
 use crate::step::pass::PassSpec;
 use crate::store::board::{Board, BoardInfo};
@@ -39,8 +38,8 @@ pub(crate) trait Store: Send + Sync {
     /// Brings the checkpoint up to date, as far as that is needed before another pass can start.
     fn between_passes(&mut self, recovery: &mut Recovery, at: &Position) -> Result<()>;
 
-    /// Starts a pass that will make the board `after`, or takes up the one that the checkpoint has part of. It narrows `spec`
-    /// to the rows that are left.
+    /// Starts a pass that will make the board `after`, or takes up the one that the checkpoint has part of. It
+    /// narrows `spec` to the rows that are left.
     fn begin_pass(
         &mut self,
         recovery: &mut Recovery,

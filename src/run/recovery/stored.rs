@@ -2,9 +2,7 @@
 
 use super::schema::StoredCheckpoint;
 use super::state::{Checkpoint, MadeByAttribute, to_restart};
-use crate::base::crc::checksum;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
+use crate::base::{Error, Result, Within, checksum, say};
 use crate::store::storage::{Stamp, system};
 use std::io::Read;
 use std::path::Path;

@@ -1,8 +1,7 @@
 //! Samples that are as wide as the picture. Each stands for the rows of pixels that are nearest to it.
 
 use super::Sampler;
-use crate::base::error::Result;
-use crate::base::geometry::{Region, Size};
+use crate::base::{Region, Result, Size};
 use crate::observe::picture::Picture;
 use std::collections::BTreeMap;
 

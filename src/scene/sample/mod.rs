@@ -8,8 +8,7 @@ mod squares;
 
 use super::Scene;
 use super::cache::Samples;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Region, Size, overlap};
+use crate::base::{Edges, Error, Region, Result, Size, overlap};
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
 use crate::run::Settings;
 use std::collections::HashMap;
@@ -23,8 +22,9 @@ const SLOWEST_BAND: f64 = 0.005;
 const MOST_SAMPLES: usize = 1 << 13;
 
 impl Scene {
-    /// Returns an estimate of a picture, from as many evenly spread samples as take about `seconds`, and at least one. It has
-    /// the size that the exact one would have. Earlier samples of that generation count too, so another call refines it.
+    /// Returns an estimate of a picture, from as many evenly spread samples as take about `seconds`, and at least
+    /// one. It has the size that the exact one would have. Earlier samples of that generation count too, so another
+    /// call refines it.
     pub fn sample(&mut self, generation: u64, region: Region, scale: u64, seconds: f64) -> Result<Picture> {
         let first = self.first();
         let steps = generation.checked_sub(first.generation);

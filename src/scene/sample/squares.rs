@@ -3,8 +3,7 @@
 //! They lie at the multiples of a power of two. So a finer lattice holds the coarser ones, and other views share them.
 
 use super::Sampler;
-use crate::base::error::Result;
-use crate::base::geometry::{Region, Size};
+use crate::base::{Region, Result, Size};
 use crate::observe::picture::{Picture, shade};
 use std::ops::Range;
 

@@ -2,8 +2,7 @@
 
 use super::table::SquareId;
 use super::{LEAF, Universe};
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use bytesize::ByteSize;
 
 struct Marks {
@@ -71,9 +70,10 @@ impl Universe {
 
     pub(super) fn too_large(&self) -> Error {
         let memory = ByteSize(self.memory as u64);
-        Error::out_of_memory(
-            say!["the pattern's quadtree does not fit the {memory} allowed"; "raise " Memory ", or set " Engine " to stream"],
-        )
+        Error::out_of_memory(say![
+            "the pattern's quadtree does not fit the {memory} allowed";
+            "raise " Memory ", or set " Engine " to stream"
+        ])
     }
 
     pub(super) fn is_full(&self) -> bool {

@@ -2,9 +2,7 @@
 
 use super::table::{SquareId, Table};
 use super::{LEAF, Universe};
-use crate::base::bits;
-use crate::base::error::Result;
-use crate::base::rule::Rule;
+use crate::base::{Result, Rule, bits};
 use crate::step::kernel::{CompiledRule, Kernel};
 use crate::step::sparse::{LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
 use rustc_hash::FxHashMap;

@@ -13,7 +13,7 @@ mod collect;
 mod convert;
 mod table;
 
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::step::kernel::CompiledRule;
 use bytemuck::{Pod, Zeroable};
 use table::{Entry, SquareId, Table, mix};

@@ -1,7 +1,6 @@
 //! A set that numbers its members, so that equal squares are one number.
 
-use crate::base::error::{Result, Within};
-use crate::base::message::say;
+use crate::base::{Result, Within, say};
 use crate::step::pages::map_pages;
 use bytemuck::Pod;
 use memmap2::{MmapMut, MmapOptions};

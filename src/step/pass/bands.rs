@@ -1,8 +1,8 @@
 //! Sharing a shallow pass among threads by bands of rows. With one thread, any pass is one band.
 //!
 //! A thread takes a band of a few batches, and takes each batch from start to finish, so that its rows stay in that
-//! thread's cache. It has a window of its own, which it first fills from the last batch of the band above. That batch is
-//! the *seam*, and is read once for both bands.
+//! thread's cache. It has a window of its own, which it first fills from the last batch of the band above. That batch
+//! is the *seam*, and is read once for both bands.
 //!
 //! ```text
 //! batch     0   1   2   3   4   5   6   7   8
@@ -18,8 +18,7 @@ use super::layout::Layout;
 use super::leaving::{Exit, Piece};
 use super::memory::PassMemory;
 use super::window::{ThreadBuffers, WindowPart};
-use crate::base::error::{Error, Result};
-use crate::base::meter::Phase;
+use crate::base::{Error, Phase, Result};
 use crate::step::rows::{BlockRows, RowBuffer, WrappedReader};
 use std::ops::Range;
 use std::slice;

@@ -4,8 +4,7 @@
 //! time. A row of a buffer is as wide as the strip's tile, but only the strip's own columns mean anything.
 
 use super::strips::Strip;
-use crate::base::bits;
-use crate::base::threads::unpoison;
+use crate::base::{bits, unpoison};
 use crate::step::kernel::Brick;
 use crate::step::rows::RowsMut;
 use std::ops::Range;

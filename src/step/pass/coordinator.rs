@@ -5,9 +5,7 @@
 
 use super::geometry::Pass;
 use super::leaving::{Exit, Piece};
-use crate::base::error::{Error, Result};
-use crate::base::meter::Phase;
-use crate::base::threads::{lock, on_threads, unpoison};
+use crate::base::{Error, Phase, Result, lock, on_threads, unpoison};
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex};
 
@@ -111,7 +109,8 @@ impl<'a, S: Schedule> Coordinator<'a, S> {
         change(&mut lock(&self.state).schedule);
     }
 
-    /// Takes a piece of the result. Then it appends every piece whose turn has come, unless another thread is doing that.
+    /// Takes a piece of the result. Then it appends every piece whose turn has come, unless another thread is doing
+    /// that.
     pub fn hand_in(&self, turn: Turn, piece: Piece) -> Result<()> {
         let mut state = lock(&self.state);
         if state.has_failed {

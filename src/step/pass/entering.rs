@@ -1,9 +1,7 @@
 //! Whole rows as they enter a pass. They stay in the source's own memory if it will lend them.
 
 use super::geometry::Pass;
-use crate::base::error::Result;
-use crate::base::geometry::overlap;
-use crate::base::meter::Phase;
+use crate::base::{Phase, Result, overlap};
 use crate::step::rows::{Loan, RowBuffer, WrappedReader};
 use std::ops::Range;
 

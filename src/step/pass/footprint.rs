@@ -4,7 +4,7 @@ use super::layout::{Layout, Sharing};
 use super::patches::ring::{bytes_beside_ring, bytes_of_thread, ring_words};
 use super::spec::PassSpec;
 use super::strips::Strip;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::kernel::{LINE_WORDS, STEP};
 
 impl PassSpec {
@@ -79,7 +79,8 @@ impl Layout {
         self.groups_to_strips().min(2)
     }
 
-    /// Returns the words that one group keeps for one strip. Under patches, the rings replace all but its last few stages.
+    /// Returns the words that one group keeps for one strip. Under patches, the rings replace all but its last few
+    /// stages.
     pub(super) fn window_words(&self, strip: &Strip) -> usize {
         let mut words = self.depth * strip.shape.saved_words();
         if self.may_skip {

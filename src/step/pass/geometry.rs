@@ -3,8 +3,7 @@
 use super::layout::Layout;
 use super::resources::PART_BYTES;
 use super::spec::PassSpec;
-use crate::base::geometry::{Edges, overlap, rows_within};
-use crate::base::meter::Meter;
+use crate::base::{Edges, Meter, overlap, rows_within};
 use crate::step::kernel::CompiledRule;
 use crate::step::rows::{RowSink, RowSource};
 use std::ops::Range;

@@ -4,15 +4,13 @@ use super::effort::DEEPEST_SWEPT;
 use super::resources::Resources;
 use super::spec::PassSpec;
 use super::strips::{Strip, cut_strips};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Size, rows_within};
-use crate::base::message::say;
+use crate::base::{Error, Result, Size, rows_within, say};
 use crate::step::kernel::{STEP, Shape};
 use bytesize::ByteSize;
 use std::ops::Range;
 
-/// A group has one stage for this many columns of the widest strip. Deeper groups hand rows on less often, but need wider
-/// halos and more of the second-level cache.
+/// A group has one stage for this many columns of the widest strip. Deeper groups hand rows on less often, but need
+/// wider halos and more of the second-level cache.
 const COLUMNS_PER_STAGE: usize = 64;
 
 /// The stages in a group when the board is one strip with no halo, so that only the cache limits them.
@@ -136,7 +134,8 @@ impl Layout {
         Self::assemble(spec, threads, strips, depth, batch_rows)
     }
 
-    /// Lays out a pass that may skip, as if memory were unlimited, with groups `deepening` times as deep as a sweep likes.
+    /// Lays out a pass that may skip, as if memory were unlimited, with groups `deepening` times as deep as a sweep
+    /// likes.
     fn deep(spec: &PassSpec, deepening: usize) -> Self {
         let stages = spec.k as usize;
         let threads = spec.resources.threads.most();
@@ -210,7 +209,8 @@ impl Layout {
         group * self.depth..(self.k as usize).min((group + 1) * self.depth)
     }
 
-    /// Returns the number of groups that write a batch of strips. In bands, the last group writes the sink's blocks instead.
+    /// Returns the number of groups that write a batch of strips. In bands, the last group writes the sink's blocks
+    /// instead.
     pub fn groups_to_strips(&self) -> usize {
         match self.sharing {
             Sharing::Bands { .. } => self.groups().saturating_sub(1),

@@ -2,11 +2,8 @@
 
 use super::geometry::Pass;
 use super::tally::Tally;
-use crate::base::error::Result;
-use crate::base::geometry::Edges;
-use crate::base::meter::Phase;
-use crate::step::rows::bytes::EncodedBlock;
-use crate::step::rows::{BlockRows, Summary};
+use crate::base::{Edges, Phase, Result};
+use crate::step::rows::{BlockRows, EncodedBlock, Summary};
 use std::ops::Range;
 
 impl Pass<'_> {

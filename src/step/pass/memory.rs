@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::layout::Layout;
 use super::strips::Strip;
 use super::window::{ThreadBuffers, WindowPart};
-use crate::base::error::{Result, Within};
+use crate::base::{Result, Within};
 use crate::step::pages::map_pages;
 use bytesize::ByteSize;
 use memmap2::{MmapMut, MmapOptions};

@@ -45,8 +45,8 @@ impl<'a> StripInput<'a, '_> {
         if let Self::Strips(strips) = self { strips.change_map() } else { None }
     }
 
-    /// Calls `visit` with each of the `wanted` rows, in any order. A row may be put together in `spare`, which is one row long.
-    /// Rows that nothing needs may be left out.
+    /// Calls `visit` with each of the `wanted` rows, in any order. A row may be put together in `spare`, which is one
+    /// row long. Rows that nothing needs may be left out.
     pub fn each_row(&self, wanted: Range<usize>, spare: &mut [u64], mut visit: impl FnMut(usize, &[u64])) {
         match self {
             Self::Whole { rows, top, strip, width } => {

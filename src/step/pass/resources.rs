@@ -1,6 +1,6 @@
 //! What a pass may use.
 
-use crate::base::geometry::Size;
+use crate::base::Size;
 use crate::step::kernel::Kernel;
 
 /// The bytes of rows that one thread may hold to decode or encode, which is more than a file's block.

@@ -6,9 +6,7 @@ use super::leaving::{Exit, OnBatch};
 use super::memory::PassMemory;
 use super::spec::PassSpec;
 use super::{bands, wavefront};
-use crate::base::error::Result;
-use crate::base::meter::Meter;
-use crate::base::rule::Rule;
+use crate::base::{Meter, Result, Rule};
 use crate::step::kernel::CompiledRule;
 use crate::step::rows::{RowSink, RowSource, WrappedReader};
 

@@ -1,14 +1,13 @@
 //! The order of the tasks in a [`wavefront`](super::wavefront).
 //!
-//! A batch is read, advanced through each group, encoded and finished, and each of those is a number of tasks. The batch
-//! moves on when all the tasks of one kind are done. A strip may enter a group as soon as the batch before has left that
-//! strip of that group. So a thread that finds nothing left in one batch starts on the next, and there is no barrier at
-//! which all must wait.
+//! A batch is read, advanced through each group, encoded and finished, and each of those is a number of tasks. The
+//! batch moves on when all the tasks of one kind are done. A strip may enter a group as soon as the batch before has
+//! left that strip of that group. So a thread that finds nothing left in one batch starts on the next, and there is
+//! no barrier at which all must wait.
 
 use super::coordinator::{Schedule, Turn};
 use super::geometry::Pass;
-use crate::base::geometry::cut;
-use crate::base::meter::Phase;
+use crate::base::{Phase, cut};
 use crate::step::rows::WrappedReader;
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -108,7 +107,8 @@ impl<'a, 'r> WavefrontSchedule<'a, 'r> {
         }
     }
 
-    /// Returns whether the next task of the batch at `index` can start. Each thread may have two blocks waiting for their turn.
+    /// Returns whether the next task of the batch at `index` can start. Each thread may have two blocks waiting for
+    /// their turn.
     fn can_start(&self, index: usize, turn: Turn) -> bool {
         let batch = &self.in_flight[index];
         let blocks_ahead = || {
@@ -119,7 +119,8 @@ impl<'a, 'r> WavefrontSchedule<'a, 'r> {
         batch.has_tasks() && !is_far_ahead && (index == 0 || self.in_flight[index - 1].allows(batch.next))
     }
 
-    /// Ranks a task, from the most urgent. Storage is kept busy first, and a thread waits for it only if it has no other task.
+    /// Ranks a task, from the most urgent. Storage is kept busy first, and a thread waits for it only if it has no
+    /// other task.
     fn rank(&self, task: Task) -> u8 {
         match task.kind {
             TaskKind::Finish | TaskKind::Encode => 0,
@@ -154,7 +155,7 @@ impl Schedule for WavefrontSchedule<'_, '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::meter::Meter;
+    use crate::base::Meter;
     use crate::step::kernel::CompiledRule;
     use crate::step::pass::layout::{Layout, Sharing};
     use crate::step::pass::spec::tests::plain_pass;

@@ -3,8 +3,7 @@
 use super::effort::{DEEPEST_SWEPT, finding_sweeps};
 use super::resources::{Resources, Threads};
 use super::tally::Measures;
-use crate::base::geometry::{Edges, Size};
-use crate::base::rule::Rule;
+use crate::base::{Edges, Rule, Size};
 use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 

@@ -6,7 +6,7 @@ use super::ports::{StripInput, StripOutput};
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
 use crate::base::bits::word_of;
-use crate::base::geometry::{Point, overlap};
+use crate::base::{Point, overlap};
 use crate::step::kernel::Tile;
 use std::ops::Range;
 
@@ -73,7 +73,8 @@ impl Group<'_> {
                 counts[0].add(OwnCells::of(pass, strip, 0, &rows).measure(&tile, None, plain));
             }
             for stage in busy.clone() {
-                // Stages are counted from the end of the window, so that the last few are clear of any ring at its start.
+                // Stages are counted from the end of the window, so that the last few are clear of any ring at its
+                // start.
                 let from_end = (self.stages.end - stage) * shape.saved_words();
                 let start = self.window.len() - from_end;
                 let kept = &mut self.window[start..][..shape.saved_words()];
@@ -101,8 +102,8 @@ impl Group<'_> {
     }
 }
 
-/// Takes a tile that entered the pass as `rows` through one stage, which has `kept` two rows. If `counts` is set, it returns
-/// the number of live cells.
+/// Takes a tile that entered the pass as `rows` through one stage, which has `kept` two rows. If `counts` is set, it
+/// returns the number of live cells.
 #[inline(always)]
 fn step(
     pass: &Pass<'_>,
@@ -146,7 +147,8 @@ impl<'a> OwnCells<'a> {
         if self.rows.is_empty() { 0 } else { tile.count(self.rows.clone(), &self.strip.selection) }
     }
 
-    /// Returns the population and the fingerprint, as far as they are wanted. `alive` is the number of live cells, if it is known.
+    /// Returns the population and the fingerprint, as far as they are wanted. `alive` is the number of live cells, if
+    /// it is known.
     fn measure(&self, tile: &Tile<'_>, alive: Option<u64>, plain: &mut [u64]) -> GenerationTally {
         let Self { pass, strip, .. } = *self;
         let measures = &pass.spec.measures;

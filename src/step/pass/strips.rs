@@ -1,8 +1,7 @@
 //! Cutting a board's columns into strips.
 
 use super::spec::PassSpec;
-use crate::base::bits;
-use crate::base::geometry::rows_within;
+use crate::base::{bits, rows_within};
 use crate::step::kernel::{Fence, Selection, Shape};
 use std::ops::Range;
 

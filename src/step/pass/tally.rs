@@ -1,9 +1,7 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
 use super::effort::Effort;
-use crate::base::bits;
-use crate::base::geometry::Point;
-use crate::base::serial::is_default;
+use crate::base::{Point, bits, is_default};
 use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};

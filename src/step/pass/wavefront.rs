@@ -1,7 +1,8 @@
 //! Sharing a deep or wide pass among threads that have one window between them.
 //!
-//! A few batches are in flight, and every thread can help with any of them. So the memory hardly grows with the number of
-//! threads, as it would in [`bands`](super::bands). This file performs the tasks, and [`schedule`](super::schedule) orders them.
+//! A few batches are in flight, and every thread can help with any of them. So the memory hardly grows with the
+//! number of threads, as it would in [`bands`](super::bands). This file performs the tasks, and
+//! [`schedule`](super::schedule) orders them.
 
 use super::batch::Batch;
 use super::coordinator::{Coordinator, Turn};
@@ -12,9 +13,7 @@ use super::memory::PassMemory;
 use super::schedule::{Task, TaskKind, WavefrontSchedule};
 use super::tally::Tally;
 use super::window::{ThreadBuffers, WindowPart};
-use crate::base::error::Result;
-use crate::base::meter::Phase;
-use crate::base::threads::{lock, unpoison};
+use crate::base::{Phase, Result, lock, unpoison};
 use crate::step::rows::{BlockRows, RowBuffer, WrappedReader};
 use std::sync::{Mutex, RwLock};
 
@@ -112,7 +111,8 @@ impl<'a> Wavefront<'a, '_> {
 }
 
 impl InFlight<'_> {
-    /// Checks that the borrowed rows were sound and gives them back, unless that has been done. No result may leave before.
+    /// Checks that the borrowed rows were sound and gives them back, unless that has been done. No result may leave
+    /// before.
     fn release_input(&self) -> Result<()> {
         let mut entering = unpoison(self.entering.write());
         entering.iter().try_for_each(Entering::check)?;

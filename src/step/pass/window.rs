@@ -34,8 +34,8 @@ impl<'a> WindowPart<'a> {
 
     /// Takes the strip of a batch through the group.
     ///
-    /// The first group reads the `entering` rows, and any other reads the one of the two `sides` that the group before it
-    /// wrote. It writes the other side, or the blocks in `buffers.leaving` if the layout says so.
+    /// The first group reads the `entering` rows, and any other reads the one of the two `sides` that the group
+    /// before it wrote. It writes the other side, or the blocks in `buffers.leaving` if the layout says so.
     pub fn advance(
         &mut self,
         pass: &Pass<'_>,
@@ -73,7 +73,8 @@ impl<'a> WindowPart<'a> {
         self.stepping.advance(&mut group, &input, &mut output, &mut buffers.patches);
     }
 
-    /// Fills the window from the last 2k rows of a batch, so that the next batch can follow. The pass must have one group.
+    /// Fills the window from the last 2k rows of a batch, so that the next batch can follow. The pass must have one
+    /// group.
     pub fn fill(
         &mut self,
         pass: &Pass<'_>,

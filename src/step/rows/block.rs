@@ -2,9 +2,9 @@
 
 use super::RowSink;
 use super::packed::{RowBuffer, Rows, RowsMut};
-use crate::base::crc::Remainder;
+use crate::base::Remainder;
 use crate::step::kernel::Kernel;
-use crate::step::rows::bytes::ByteBuffer;
+use crate::step::rows::ByteBuffer;
 use std::ops::Range;
 
 /// The rows of one block. They lie in the sink's own buffer if the sink lends one. The value can be used again for

@@ -2,9 +2,7 @@
 
 use super::packed::Rows;
 use super::{RowReader, RowSource, RowsMut, Summary};
-use crate::base::crc::Remainder;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
+use crate::base::{Error, Remainder, Result, Size};
 use crate::step::kernel::Kernel;
 use bytesize::ByteSize;
 use std::fmt;

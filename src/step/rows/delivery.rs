@@ -4,12 +4,9 @@ use super::cells::Cells;
 use super::packed::Rows;
 use super::supply::CALL_BYTES;
 use super::{BlockRows, RowSink};
-use crate::base::error::{BoxError, Error, Result};
-use crate::base::geometry::{Region, Size, rows_within};
-use crate::base::message::say;
-use crate::base::threads::lock;
+use crate::base::{BoxError, Error, Region, Result, Size, lock, rows_within, say};
 use crate::step::kernel::Kernel;
-use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
+use crate::step::rows::{ByteBuffer, EncodedBlock};
 use bytesize::ByteSize;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -97,9 +94,10 @@ impl WriteRows for Collector {
     fn start(&mut self, Region { size, .. }: Region) -> Result<(), BoxError> {
         if size.packed_bytes() > self.most_bytes {
             let [needed, allowed] = [size.packed_bytes(), self.most_bytes].map(ByteSize);
-            return Err(Box::new(Error::out_of_memory(
-                say!["holding {size} cells takes {needed}, more than the {allowed} allowed"; "raise " Memory ", or give " Region],
-            )));
+            return Err(Box::new(Error::out_of_memory(say![
+                "holding {size} cells takes {needed}, more than the {allowed} allowed";
+                "raise " Memory ", or give " Region
+            ])));
         }
         self.cells = Cells::new(size)?;
         Ok(())

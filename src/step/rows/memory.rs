@@ -2,10 +2,8 @@
 
 use super::packed::{RowBuffer, Rows, RowsMut};
 use super::{BlockRows, Loan, RowReader, RowSink, RowSource};
-use crate::base::error::Result;
-use crate::base::geometry::{Size, cut, rows_within};
-use crate::base::threads::unpoison;
-use crate::step::rows::bytes::EncodedBlock;
+use crate::base::{Result, Size, cut, rows_within, unpoison};
+use crate::step::rows::EncodedBlock;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 

@@ -1,7 +1,7 @@
 //! Rows of cells, and the traits through which they stream. Nothing here knows how rows are stored.
 
 mod block;
-pub(crate) mod bytes;
+mod bytes;
 mod cells;
 mod delivery;
 mod memory;
@@ -12,8 +12,8 @@ mod supply;
 mod view;
 mod wrapped;
 
-use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
 pub(crate) use block::BlockRows;
+pub(crate) use bytes::{ByteBuffer, EncodedBlock};
 pub use cells::Cells;
 pub use delivery::WriteRows;
 pub(crate) use delivery::{Collector, Delivery};
@@ -28,8 +28,7 @@ pub(crate) use supply::{SharedSupply, SuppliedRows};
 pub(crate) use view::{Boundary, View};
 pub(crate) use wrapped::WrappedReader;
 
-use crate::base::error::Result;
-use crate::base::geometry::{Size, cut, rows_within};
+use crate::base::{Result, Size, cut, rows_within};
 use crate::step::kernel::Kernel;
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! A few rows in memory, a bit for each cell.
 
 use crate::base::bits::{self, word_of};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::step::kernel::Kernel;
 use std::ops::Range;
 

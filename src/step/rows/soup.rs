@@ -2,9 +2,7 @@
 
 use super::packed::RowsMut;
 use super::{RowReader, RowSource};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
+use crate::base::{Error, Result, Size, bits};
 use crate::step::kernel::Random;
 use std::ops::Range;
 

@@ -2,8 +2,7 @@
 
 use super::packed::Rows;
 use crate::base::bits::{self, word_of};
-use crate::base::crc::Remainder;
-use crate::base::geometry::{Region, Size};
+use crate::base::{Region, Remainder, Size};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -35,8 +34,8 @@ impl Summary {
         Self { population, bounds: Region::default(), remainder }
     }
 
-    /// Describes `rows`, which have this remainder, and start at row `y` of a board of `height`. A background, given only on the
-    /// infinite plane, asks for the bounding box too.
+    /// Describes `rows`, which have this remainder, and start at row `y` of a board of `height`. A background, given
+    /// only on the infinite plane, asks for the bounding box too.
     pub fn of(rows: Rows<'_>, remainder: Remainder, y: u64, height: u64, background: Option<bool>) -> Self {
         let alive = rows.kernel().count_ones(rows.words());
         let cells = (rows.width() * rows.height()) as u64;

@@ -2,10 +2,7 @@
 
 use super::packed::{RowBuffer, RowsMut};
 use super::{RowReader, RowSource};
-use crate::base::error::{BoxError, Error, Result};
-use crate::base::geometry::{Size, cut, overlap, rows_within};
-use crate::base::meter::Meter;
-use crate::base::threads::lock;
+use crate::base::{BoxError, Error, Meter, Result, Size, cut, lock, overlap, rows_within};
 use crate::step::kernel::Kernel;
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -3,9 +3,7 @@
 use super::packed::{RowBuffer, RowsMut};
 use super::wrapped::WrappedReader;
 use super::{RowReader, RowSource};
-use crate::base::bits;
-use crate::base::error::Result;
-use crate::base::geometry::{Region, Size, overlap};
+use crate::base::{Region, Result, Size, bits, overlap};
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -2,8 +2,7 @@
 
 use super::packed::{RowBuffer, RowsMut};
 use super::{Loan, RowReader, RowSource, load};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{cut, overlap};
+use crate::base::{Error, Result, cut, overlap};
 use std::ops::Range;
 use std::sync::OnceLock;
 

@@ -3,10 +3,7 @@
 use super::spans::Spans;
 use super::tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 use crate::base::bits::low_bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Point, Region};
-use crate::base::message::say;
-use crate::base::meter::Meter;
+use crate::base::{Error, Meter, Point, Region, Result, say};
 use bytesize::ByteSize;
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};

@@ -8,7 +8,7 @@ pub(crate) use builder::TreeBuilder;
 pub(crate) use spans::{DenseSpans, Extent, SpanList, Spans};
 pub(crate) use tree::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree};
 
-use crate::base::error::Result;
+use crate::base::Result;
 use std::ops::Range;
 
 /// A callback for a span, which is given its row and its columns. A span is never empty.

@@ -3,10 +3,7 @@
 use super::Emit;
 use super::tree::Tree;
 use crate::base::bits::{self, word_of};
-use crate::base::crc::Remainder;
-use crate::base::error::Result;
-use crate::base::geometry::{Region, Size, overlap};
-use crate::base::meter::Meter;
+use crate::base::{Meter, Region, Remainder, Result, Size, overlap};
 use crate::step::kernel::Kernel;
 use crate::step::rows::{RowSource, Summary, for_each_block};
 use std::ops::Range;

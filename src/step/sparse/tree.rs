@@ -1,11 +1,7 @@
 //! A pattern as a quadtree whose equal squares are stored once.
 
 use super::Emit;
-use crate::base::bits;
-use crate::base::crc::Remainder;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{FURTHEST_CELL, Region};
-use crate::base::message::say;
+use crate::base::{Error, FURTHEST_CELL, Region, Remainder, Result, bits, say};
 use crate::step::rows::Summary;
 use std::ops::Range;
 

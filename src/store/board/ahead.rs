@@ -1,6 +1,6 @@
 //! Taking rows from blocks that another thread has made ready.
 
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::rows::RowsMut;
 use crate::store::storage::ReadAhead;
 

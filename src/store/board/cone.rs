@@ -1,7 +1,7 @@
 //! The part of a board on which a region depends.
 
 use super::info::BoardInfo;
-use crate::base::geometry::{Edges, Region, overlap};
+use crate::base::{Edges, Region, overlap};
 use std::ops::Range;
 
 /// Returns the part of a board that can still reach `wanted` within `generations`. An axis stops wrapping when that

@@ -1,6 +1,6 @@
 //! What work on a board may use.
 
-use crate::base::meter::Meter;
+use crate::base::Meter;
 use crate::step::pass::Resources;
 use crate::store::storage::Storage;
 

@@ -3,11 +3,7 @@
 use super::context::Context;
 use super::overlay::PasteMode;
 use super::{Board, BoardInfo};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Region, Size};
-use crate::base::message::say;
-use crate::base::threads::lock;
+use crate::base::{Edges, Error, Region, Result, Size, bits, lock, say};
 use crate::step::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -19,17 +15,18 @@ const LARGEST_MADE_DENSE: u64 = 1 << 16;
 pub(crate) type FoundBounds = Arc<Mutex<Region>>;
 
 impl Board {
-    /// Returns the cells in which another board differs, as a board with this one's rule and generation. Bounded boards are laid
-    /// corner on corner. If either is on the infinite plane, they are compared by their coordinates.
+    /// Returns the cells in which another board differs, as a board with this one's rule and generation. Bounded
+    /// boards are laid corner on corner. If either is on the infinite plane, they are compared by their coordinates.
     pub fn difference(&self, other: &Board, context: &Context) -> Result<(Self, FoundBounds)> {
         let is_plane = [self, other].iter().any(|board| board.info.edges == Edges::Grow);
         if self.info.background != other.info.background {
             return Err(Error::refused("only one has a live background, so infinitely many cells differ"));
         }
         if !is_plane && self.info.size != other.info.size {
-            return Err(Error::data(
-                say!["their sizes differ, " (self.info.size) " and " (other.info.size); "give " GrowEdges " to compare them by their coordinates"],
-            ));
+            return Err(Error::data(say![
+                "their sizes differ, " (self.info.size) " and " (other.info.size);
+                "give " GrowEdges " to compare them by their coordinates"
+            ]));
         }
         let on_plane = |board: &Board| {
             Self::new(BoardInfo { edges: Edges::Grow, ..board.info }, board.cells.clone(), false)

@@ -1,8 +1,6 @@
 //! What is known of a board without reading its cells.
 
-use crate::base::geometry::{Edges, Point, Region, Size};
-use crate::base::rule::Rule;
-use crate::base::serial::{as_bit, as_text};
+use crate::base::{Edges, Point, Region, Rule, Size, as_bit, as_text};
 use crate::step::pass::{Measures, PassSpec, Resources};
 use crate::step::rows::Boundary;
 use serde::{Deserialize, Serialize};

@@ -25,8 +25,7 @@ pub(crate) use passes::OnProgress;
 pub(crate) use pattern::{Pattern, PatternInfo};
 pub(crate) use place::{Placement, grid_corner};
 
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, Point, Region};
+use crate::base::{Edges, Error, Point, Region, Result};
 use crate::step::rows::{RowBuffer, RowSource, Summary, View};
 use crate::step::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
 use raster::Rasterised;
@@ -68,8 +67,8 @@ impl Board {
         Self::new(info, BoardCells::Dense(rows), false)
     }
 
-    /// Creates a board from spans of the cells that differ from `blank`. `corner` is its top-left cell, in the coordinates of
-    /// the spans. On the infinite plane, `info` must be their bounding box.
+    /// Creates a board from spans of the cells that differ from `blank`. `corner` is its top-left cell, in the
+    /// coordinates of the spans. On the infinite plane, `info` must be their bounding box.
     pub fn of_spans(info: BoardInfo, spans: Arc<dyn Spans>, corner: Point, blank: bool) -> Self {
         Self::new(info, BoardCells::Sparse { spans, corner, blank }, true)
     }

@@ -1,7 +1,6 @@
 //! What the user should be told about an input.
 
-use crate::base::message::{Message, Wording, say};
-use crate::base::threads::lock;
+use crate::base::{Message, Wording, lock, say};
 use std::sync::{Arc, Mutex};
 
 /// The notes on an input. Clones share them, since only the thread that reads the last rows sees the end of a pipe.

@@ -1,8 +1,6 @@
 //! Cells that are pasted on others as those go by, as rows or as spans.
 
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Point, Region, Size, cut, overlap};
+use crate::base::{Error, Point, Region, Result, Size, bits, cut, overlap};
 use crate::step::rows::{Loan, RowReader, RowSource, RowsMut};
 use crate::step::sparse::{Emit, Spans};
 use std::ops::Range;

@@ -3,9 +3,7 @@
 use super::Board;
 use super::cone::light_cone;
 use super::context::Context;
-use crate::base::error::Result;
-use crate::base::geometry::{Region, Size};
-use crate::base::meter::Phase;
+use crate::base::{Phase, Region, Result, Size};
 use crate::step::pass::{DEEPEST_SWEPT, Measures, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::{Delivery, RowSink, Summary};
 use std::ops::Range;

@@ -3,9 +3,7 @@
 use super::context::Context;
 use super::overlay::{OverlaidRows, OverlaidSpans, Overlay, OverlaySpan, PasteMode};
 use super::{Board, BoardCells, BoardInfo};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, cut};
-use crate::base::message::say;
+use crate::base::{Edges, Error, FURTHEST_PLACEMENT, Point, Region, Result, cut, say};
 use crate::step::sparse::{Extent, Spans};
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,7 +1,6 @@
 //! What a text format says: the spans of its cells, and what the file knows about them.
 
-use crate::base::geometry::{Edges, Point, Region, Size};
-use crate::base::rule::Rule;
+use crate::base::{Edges, Point, Region, Rule, Size};
 use crate::step::sparse::Spans;
 use std::sync::Arc;
 

@@ -4,10 +4,7 @@ use super::Board;
 use super::context::Context;
 use super::info::BoardInfo;
 use super::pattern::Pattern;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, FURTHEST_PLACEMENT, Point, Region, Size};
-use crate::base::message::say;
-use crate::base::rule::Rule;
+use crate::base::{Edges, Error, FURTHEST_PLACEMENT, Point, Region, Result, Rule, Size, say};
 use crate::step::rows::{Boundary, RowSource, View, load};
 use std::sync::Arc;
 
@@ -171,9 +168,10 @@ fn check_fit(cells: Region, size: Size) -> Result<()> {
     }
     let own = cells.size;
     let outside = outside.join(" and ");
-    Err(Error::data(
-        say!["its {own} cells reach outside the {size} board, by {outside}"; "give a larger " Size ", or place it with " At],
-    ))
+    Err(Error::data(say![
+        "its {own} cells reach outside the {size} board, by {outside}";
+        "give a larger " Size ", or place it with " At
+    ]))
 }
 
 /// Returns a bounded grid's top-left cell.

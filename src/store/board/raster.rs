@@ -1,8 +1,7 @@
 //! Spans of cells as a source of rows. A thread paints them a little ahead of the readers.
 
 use super::ahead::read_from;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Region, Size, cut, rows_within};
+use crate::base::{Error, Region, Result, Size, cut, rows_within};
 use crate::step::rows::{RowBuffer, RowReader, RowSource, RowsMut};
 use crate::step::sparse::Spans;
 use crate::store::storage::{Producer, ReadAhead, Storage};

@@ -9,7 +9,7 @@ pub use plain::{Bits, Bytes};
 pub use row_codec::RowCodec;
 pub(crate) use row_codec::{Nature, Sealed};
 
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use std::sync::Arc;
 
 /// Returns the built-in codec of this name: `bits`, `bytes` or `zstd`.

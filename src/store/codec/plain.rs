@@ -1,8 +1,7 @@
 //! The two codecs whose rows have a fixed length.
 
 use super::row_codec::{Nature, RowCodec, Sealed};
-use crate::base::bits;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result, bits};
 use crate::step::rows::{Rows, RowsMut};
 
 /// The codec with one bit for each cell, lowest bit first, and each row padded to whole bytes by zeros.

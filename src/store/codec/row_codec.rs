@@ -1,6 +1,6 @@
 //! The trait that a codec implements.
 
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::rows::{Rows, RowsMut};
 use std::sync::Arc;
 

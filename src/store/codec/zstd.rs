@@ -2,7 +2,7 @@
 
 use super::plain::Bits;
 use super::row_codec::RowCodec;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::step::rows::{Rows, RowsMut};
 use zstd::zstd_safe::CParameter;
 

@@ -3,8 +3,7 @@
 //! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
 //! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
 
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Point, Region, Size};
+use crate::base::{Error, Point, Region, Result, Size};
 use crate::step::sparse::SpanList;
 use crate::store::board::{Pattern, PatternInfo};
 use std::sync::Arc;

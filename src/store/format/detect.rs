@@ -3,14 +3,12 @@
 use super::table::{FORMATS, Fact, Kind};
 use super::text::apgcode_file;
 use super::unsupported::refuse_text;
-use crate::base::error::Result;
-use crate::base::geometry::Edges;
-use crate::base::rule::Rule;
+use crate::base::{Edges, Result, Rule};
 use crate::store::board::Pattern;
 use crate::store::format::text::{Diagnostics, ParseState, Sample, TextFile};
 
-/// Returns the kind of container that starts with `head`, or `None` if the file is text. `named` is the format that the user
-/// has given, if `is_given`, and otherwise that of the extension.
+/// Returns the kind of container that starts with `head`, or `None` if the file is text. `named` is the format that
+/// the user has given, if `is_given`, and otherwise that of the extension.
 pub(super) fn container_kind(head: &[u8], named: Option<Kind>, is_given: bool) -> Option<Kind> {
     let told = FORMATS.iter().find(|row| row.blocks.as_ref().is_some_and(|form| (form.is_start)(head)));
     // Even UTF-16 never has three zeros in a row.
@@ -22,7 +20,8 @@ pub(super) fn container_kind(head: &[u8], named: Option<Kind>, is_given: bool) -
     told.map(|row| row.kind).filter(|_| !is_given).or(named.filter(could_be))
 }
 
-/// Repairs a text file, tells its format unless that is `given`, and parses it. A lone apgcode is read under any format.
+/// Repairs a text file, tells its format unless that is `given`, and parses it. A lone apgcode is read under any
+/// format.
 pub(super) fn read_text(
     file: TextFile,
     given: Option<Kind>,

@@ -2,8 +2,7 @@
 
 use super::container::{BlockSink, MadeBy};
 use super::table::Format;
-use crate::base::error::{Error, Result, Within};
-use crate::base::meter::Phase;
+use crate::base::{Error, Phase, Result, Within};
 use crate::step::pass::Measures;
 use crate::step::rows::Summary;
 use crate::store::board::{Board, BoardInfo, Comments, Context, OnProgress};

@@ -3,8 +3,7 @@
 //! It is a file beside the board, which holds the command that goes on. An extended attribute on the board gives
 //! the board's own name, so that the mark is also found from a hard link.
 
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::store::storage::{Storage, system, through_link, with_suffix};
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};

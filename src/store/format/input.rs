@@ -1,8 +1,7 @@
 //! Where a board comes from.
 
 use super::Format;
-use crate::base::geometry::{Edges, Point, Size};
-use crate::base::rule::Rule;
+use crate::base::{Edges, Point, Rule, Size};
 use crate::step::rows::{Cells, ReadRows, SharedSupply, Soup};
 use crate::store::board::{Board, BoardInfo, PasteMode, Placement};
 use crate::store::codec::RowCodec;

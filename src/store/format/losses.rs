@@ -3,8 +3,7 @@
 use super::table::Fact;
 use super::text::golly_background;
 use super::{Format, Kind};
-use crate::base::geometry::{Edges, Point};
-use crate::base::rule::Rule;
+use crate::base::{Edges, Point, Rule};
 use crate::store::board::BoardInfo;
 
 /// Returns the notes on what is lost by writing a board in `format`.
@@ -13,7 +12,8 @@ pub(crate) fn losses(format: Format, info: &BoardInfo) -> impl Iterator<Item = S
 }
 
 impl Format {
-    /// Returns whether a file of this format can hold the infinite plane with the rule, generation and background of `info`.
+    /// Returns whether a file of this format can hold the infinite plane with the rule, generation and background of
+    /// `info`.
     pub(crate) fn holds_plane(self, info: &BoardInfo) -> bool {
         let background = self.kind.keeps(Fact::History) && golly_background(info.rule, info.generation);
         self.kind.row().edges.contains(&Edges::Grow)

@@ -1,7 +1,7 @@
 //! Board files and other programs' files, each as a source and a sink. Nothing here steps a cell.
 //!
-//! Every format is a row of the one [`table`]. A [`container`] holds blocks of encoded rows, which many threads can read
-//! and write. A [`text`] format is parsed into spans of cells. [`Input`] and [`Output`] hide the difference.
+//! Every format is a row of the one [`table`]. A [`container`] holds blocks of encoded rows, which many threads can
+//! read and write. A [`text`] format is parsed into spans of cells. [`Input`] and [`Output`] hide the difference.
 //!
 //! ```text
 //! Input → open → a container's header → blocks of rows

@@ -6,9 +6,7 @@ use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::TextFile;
 use super::{Format, Kind, apgcode, half_advanced, unsupported};
-use crate::base::error::{Error, Result, Within};
-use crate::base::geometry::{Edges, Point, Size};
-use crate::base::message::say;
+use crate::base::{Edges, Error, Point, Result, Size, Within, say};
 use crate::step::rows::{Cells, RowSource, SuppliedRows};
 use crate::step::sparse::SpanList;
 use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes};
@@ -57,9 +55,10 @@ impl Paste {
         let opened = bounded.open(context, scratch)?;
         let rule = opened.board.info.rule;
         if (opened.has_rule || pattern.placement.rule.is_some()) && rule != board.info.rule {
-            return Err(Error::refused(
-                say!["cannot paste " (pattern.name()) ": its rule is {rule}, and the board's is " (board.info.rule); "choose one with " Rule],
-            ));
+            return Err(Error::refused(say![
+                "cannot paste " (pattern.name()) ": its rule is {rule}, and the board's is " (board.info.rule);
+                "choose one with " Rule
+            ]));
         }
         board.notes.extend(&opened.board.notes);
         let pasted = board
@@ -209,7 +208,10 @@ impl Opening<'_> {
         while let copied @ 1.. = io::copy(&mut self.stream.by_ref().take(1 << 20), &mut file)? {
             self.context.meter().check()?;
             left = left.checked_sub(copied).ok_or_else(|| {
-                Error::refused(say!["its text would fill more than half of " (scratch.display()); "give another " Scratch])
+                Error::refused(say![
+                    "its text would fill more than half of " (scratch.display());
+                    "give another " Scratch
+                ])
             })?;
         }
         InFile::unnamed(&self.context.storage, file)

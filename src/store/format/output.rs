@@ -2,8 +2,7 @@
 
 use super::encoding::OutputPath;
 use super::{Encoding, Format, Kind};
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::step::rows::WriteRows;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::storage::through_link;

@@ -1,6 +1,6 @@
 //! Bytes that can be read only in order, and may be gzipped.
 
-use crate::base::error::Error;
+use crate::base::Error;
 use flate2::bufread::GzDecoder;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 

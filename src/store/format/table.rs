@@ -2,9 +2,8 @@
 
 use super::container::{self, BlockForm, npy, pbm};
 use super::text::{TextForm, grid, lif, macrocell, plain_pbm, plaintext, rle};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Edges;
-use crate::base::geometry::Edges::{Alive, Dead, Grow, Wrap, WrapX, WrapY};
+use crate::base::Edges::{Alive, Dead, Grow, Wrap, WrapX, WrapY};
+use crate::base::{Edges, Error, Result};
 use Fact::*;
 use std::fmt;
 use std::path::Path;

@@ -1,7 +1,6 @@
 //! Refusing by name the files that are often taken for patterns, but are none that we read.
 
-use crate::base::error::{Error, Result};
-use crate::base::message::say;
+use crate::base::{Error, Result, say};
 use crate::store::format::container::pbm::TO_BITMAP;
 use crate::store::format::text::{Sample, after, is_comment};
 

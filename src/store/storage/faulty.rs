@@ -1,7 +1,7 @@
 //! A disk for tests, which fails at a chosen call, and can then lose whatever was not synced.
 
 use super::disk::{Disk, OpenMode, RealDisk};
-use crate::base::threads::lock;
+use crate::base::lock;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;

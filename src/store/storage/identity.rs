@@ -1,7 +1,6 @@
 //! Noticing that someone else has deleted, replaced or changed a file.
 
-use crate::base::error::{Error, Result};
-use crate::base::threads::lock;
+use crate::base::{Error, Result, lock};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::fs::{File, Metadata};

@@ -1,7 +1,6 @@
 //! A cap on the rate of reads and writes together.
 
-use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::threads::lock;
+use crate::base::{Meter, POLL_INTERVAL, lock};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 

@@ -6,7 +6,7 @@
 use super::identity::has_name;
 use super::process_lock::ProcessLock;
 use super::{folder_of, with_suffix};
-use crate::base::error::{Error, Result, Within};
+use crate::base::{Error, Result, Within};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};

@@ -42,9 +42,7 @@ pub(crate) use scratch::{PrivateFolder, scratch_folder};
 pub(crate) use space::{check_output_space, check_space};
 pub(crate) use write::WriteBehind;
 
-use crate::base::error::{Error, ErrorKind, Result, Within};
-use crate::base::message::say;
-use crate::base::meter::Meter;
+use crate::base::{Error, ErrorKind, Meter, Result, Within, say};
 use std::fs::File;
 use std::io;
 use std::path::Path;

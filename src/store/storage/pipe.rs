@@ -2,8 +2,7 @@
 
 use super::Storage;
 use super::system::{Direction, wait_for_pipe};
-use crate::base::error::{Error, Result, Within};
-use crate::base::meter::POLL_INTERVAL;
+use crate::base::{Error, POLL_INTERVAL, Result, Within};
 use rustix::fs::{OFlags, fcntl_setfl};
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};

@@ -4,7 +4,7 @@
 //! record lock does not keep out the process's own threads, and closing any descriptor of the file releases it. So
 //! the files that this process has locked are listed, and none of them is opened a second time.
 
-use crate::base::threads::lock;
+use crate::base::lock;
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 use std::fs::{File, Metadata, TryLockError};

@@ -3,7 +3,7 @@
 use super::access::PRIVATE_FOLDER;
 use super::process_lock::ProcessLock;
 use super::{folder_of, system};
-use crate::base::error::{Result, Within};
+use crate::base::{Result, Within};
 use rustix::fs::{Access, access};
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, Read, Write};
@@ -72,7 +72,8 @@ impl PrivateFolder {
     }
 }
 
-/// Returns what a private folder's lock holds. It names the machine, since some shared file systems keep each one's locks apart.
+/// Returns what a private folder's lock holds. It names the machine, since some shared file systems keep each one's
+/// locks apart.
 fn signature() -> Vec<u8> {
     [b"rowlife folder on ", rustix::system::uname().nodename().to_bytes()].concat()
 }

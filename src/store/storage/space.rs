@@ -1,8 +1,7 @@
 //! Finding out early that a disk is too small.
 
 use super::{folder_of, system};
-use crate::base::error::{Error, Result};
-use crate::base::message::{Message, say};
+use crate::base::{Error, Message, Result, say};
 use bytesize::ByteSize;
 use std::path::Path;
 

@@ -61,8 +61,8 @@ pub enum Direction {
     Write,
 }
 
-/// Waits up to `patience` for a pipe to be ready, and returns whether it is. One that has failed counts as ready, so that
-/// using it gives the error.
+/// Waits up to `patience` for a pipe to be ready, and returns whether it is. One that has failed counts as ready, so
+/// that using it gives the error.
 ///
 /// It calls `select`, because on macOS `poll` reports nothing when the last writer of a named pipe closes it.
 pub fn wait_for_pipe(pipe: &File, direction: Direction, patience: Duration) -> bool {

@@ -1,7 +1,7 @@
 //! Finding out what rule a circuit really computes.
 
 use super::{Circuit, CircuitOp, Row};
-use crate::base::rule::Rule;
+use crate::base::Rule;
 use crate::step::kernel::simd::Vector;
 
 /// The state of each of the nine cells, from SE back to NW, in each of the 512 neighbourhoods.

@@ -7,7 +7,7 @@ use super::life::Life;
 use super::multiplexers::{General, Isotropic};
 use super::totalistic::Totalistic;
 use super::{Circuit, CircuitOp};
-use crate::base::rule::{Neighbourhood, Rule};
+use crate::base::{Neighbourhood, Rule};
 use crate::step::kernel::simd::{Kernel, SimdOp, Vector};
 
 /// The fastest circuit that computes a rule.

@@ -4,7 +4,7 @@
 
 use super::synthesis::{Instruction, synthesise};
 use super::{Circuit, Summed};
-use crate::base::rule::{BirthSurvival, Rule};
+use crate::base::{BirthSurvival, Rule};
 use crate::step::kernel::simd::Vector;
 use memmap2::{Mmap, MmapMut};
 use std::arch::asm;

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::Circuit;
-use crate::base::rule::Rule;
+use crate::base::Rule;
 use crate::step::kernel::simd::{Vector, binary};
 
 /// Eight leaves of a tree. Each is its function's truth table times 8, which an address can scale to any vector.

@@ -1,8 +1,8 @@
 //! Any B/S rule: add up the nine cells, then let the bits of the sum choose among the rule's entries.
 
 use super::{Circuit, Summed};
+use crate::base::BirthSurvival;
 use crate::base::bits::word_of;
-use crate::base::rule::BirthSurvival;
 use crate::step::kernel::simd::Vector;
 
 /// A circuit for any B/S rule. For each pair of sums 2j and 2j + 1, it holds the next state as `k[0] ^ k[1]·odd ^

@@ -7,7 +7,7 @@ use super::portable;
 use super::vector::{SimdOp, Vector};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2, avx512};
-use crate::base::error::Error;
+use crate::base::Error;
 use std::fmt;
 use std::str::FromStr;
 
@@ -71,8 +71,8 @@ impl Kernel {
         if self.words() == 8 { 3e11 } else { 3e10 * self.words() as f64 }
     }
 
-    /// Returns the time that a patch takes, divided by the time that sweeping its own 48×48 cells would take. Wide vectors
-    /// speed up a sweep more than they do the bookkeeping around a patch.
+    /// Returns the time that a patch takes, divided by the time that sweeping its own 48×48 cells would take. Wide
+    /// vectors speed up a sweep more than they do the bookkeeping around a patch.
     pub(crate) fn patch_price(self) -> f64 {
         if self.words() == 8 { 3.5 } else { 3.0 }
     }

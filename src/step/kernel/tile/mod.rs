@@ -98,8 +98,8 @@ impl<'a> Tile<'a> {
         columns.0.iter().map(count).sum()
     }
 
-    /// Returns a copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but the last
-    /// of the tile's own.
+    /// Returns a copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but
+    /// the last of the tile's own.
     pub fn before_step<'b>(&self, saved: &[u64], buffer: &'b mut Vec<u64>) -> Tile<'b> {
         let row_words = self.shape.row_words();
         let copy = Tile::new(self.shape, self.rows, 0, buffer);

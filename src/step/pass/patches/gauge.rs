@@ -5,8 +5,8 @@
 )]
 
 use super::changes::mask_of;
+use crate::base::Point;
 use crate::base::bits::word_of;
-use crate::base::geometry::Point;
 use crate::step::kernel::{Brick, Patch, STEP};
 use crate::step::pass::geometry::Pass;
 use crate::step::pass::strips::Strip;

@@ -37,7 +37,7 @@ mod transfer;
 
 use super::ports::{StripInput, StripOutput};
 use super::stages::Group;
-use crate::base::geometry::overlap;
+use crate::base::overlap;
 use crate::step::kernel::{Brick, STEP};
 use changes::ChangedSquares;
 use gauge::Gauge;

@@ -3,7 +3,7 @@
 use super::changes::{ChangedSquares, mask_of, next_disturbed};
 use super::measure::Measuring;
 use crate::base::bits::{low_bits, word_of};
-use crate::base::geometry::overlap;
+use crate::base::overlap;
 use crate::step::kernel::{Brick, Patch, PatchStep, STEP};
 use crate::step::pass::geometry::Pass;
 use crate::step::pass::patches::ring::{

@@ -3,7 +3,7 @@
 use super::changes::mask_of;
 use super::ring::OWN_WORDS;
 use super::{PatchMemory, Patches};
-use crate::base::geometry::overlap;
+use crate::base::overlap;
 use crate::step::kernel::{Patch, PatchStep, STEP};
 use crate::step::pass::layout::LEAST_SKIPPED;
 use crate::step::pass::patches::ring::{KEPT_ROWS, any_row, difference_of, xor};

@@ -3,7 +3,7 @@
 use super::Patches;
 use super::changes::mask_of;
 use super::gauge::Gauge;
-use crate::base::geometry::overlap;
+use crate::base::overlap;
 use crate::step::kernel::STEP;
 use crate::step::pass::batch::ChangeMap;
 use crate::step::pass::geometry::Pass;
@@ -143,7 +143,8 @@ impl Patches {
     }
 }
 
-/// Returns whether the output depends on the slab that starts at row `y` at `generation`. If not, the slab may hold anything.
+/// Returns whether the output depends on the slab that starts at row `y` at `generation`. If not, the slab may hold
+/// anything.
 fn is_needed(pass: &Pass<'_>, y: i64, generation: usize) -> bool {
     !overlap(&(y..y + STEP as i64), &pass.needed_rows(generation)).is_empty()
 }

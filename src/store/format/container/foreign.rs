@@ -2,7 +2,7 @@
 
 use super::header::{Header, LARGEST_BLOCK};
 use super::layout::{PAIR, index_entry};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::step::rows::{Rows, RowsMut};
 use crate::store::codec::{self, RowCodec};
 use crate::store::storage::InFile;

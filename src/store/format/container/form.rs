@@ -2,9 +2,7 @@
 
 use super::header::{Header, MAGIC, MadeBy};
 use super::layout::Container;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
-use crate::base::message::say;
+use crate::base::{Error, Result, Size, say};
 use crate::store::board::{BoardInfo, Notes};
 use crate::store::codec::{Bits, Bytes, RowCodec};
 use std::sync::Arc;

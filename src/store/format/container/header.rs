@@ -1,10 +1,7 @@
 //! The first 4096 bytes of a `.board` file. `notes/board-format.md` specifies them.
 
 use super::layout::{Container, Framing};
-use crate::base::crc::checksum;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Edges, FURTHEST_ORIGIN};
-use crate::base::serial::is_default;
+use crate::base::{Edges, Error, FURTHEST_ORIGIN, Result, checksum, is_default};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{self, RowCodec};
 use serde::{Deserialize, Serialize};

@@ -1,8 +1,6 @@
 //! Files that are a header and then blocks of encoded rows: where each block lies, and what it holds.
 
-use crate::base::crc::{Remainder, checksum};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::{Size, rows_within};
+use crate::base::{Error, Remainder, Result, Size, checksum, rows_within};
 use crate::step::rows::Rows;
 use crate::store::codec::{Nature, RowCodec, Sealed};
 use std::ops::Range;

@@ -2,11 +2,7 @@
 
 use super::form::{BlockForm, Described, Hints};
 use super::layout::Container;
-use crate::base::bits;
-use crate::base::error::{Error, Result};
-use crate::base::escape::quote;
-use crate::base::geometry::Size;
-use crate::base::message::say;
+use crate::base::{Error, Result, Size, bits, quote, say};
 use crate::step::pass::Resources;
 use crate::step::rows::{RowBuffer, RowSource, Rows, RowsMut, for_each_block};
 use crate::store::codec::{Bytes, RowCodec};
@@ -112,9 +108,10 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
     let size = Size::new(stored.size().height, stored.size().width);
     if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > resources.memory {
         let needed = ByteSize(size.packed_bytes().max(stored.size().width.saturating_mul(8)));
-        return Err(Error::out_of_memory(
-            say!["an array in Fortran order is held whole, which needs {needed}"; "raise " Memory ", or save it in C order"],
-        ));
+        return Err(Error::out_of_memory(say![
+            "an array in Fortran order is held whole, which needs {needed}";
+            "raise " Memory ", or save it in C order"
+        ]));
     }
     let mut board = RowBuffer::uniform(size.width as usize, size.height as usize, false);
     for_each_block(stored, 0..size.width, resources.kernel, |first, columns| {

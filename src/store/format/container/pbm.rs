@@ -2,8 +2,7 @@
 
 use super::form::{BlockForm, Blueprint, Described, Hints, NewContainer};
 use super::layout::Container;
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
+use crate::base::{Error, Result, Size};
 use crate::step::rows::{Rows, RowsMut};
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::stream::Stream;

@@ -1,10 +1,7 @@
 //! Reading a container. One thread fetches its bytes, and the threads that want rows check and decode them.
 
 use super::layout::{Container, Framing, PAIR, damaged, index_entry, name_rows};
-use crate::base::error::{Error, Result, Within};
-use crate::base::geometry::{Size, overlap};
-use crate::base::message::say;
-use crate::base::threads::lock;
+use crate::base::{Error, Result, Size, Within, lock, overlap, say};
 use crate::step::kernel::Kernel;
 use crate::step::rows::{Loan, RowBuffer, RowReader, RowSource, RowsMut};
 use crate::store::board::read_from;
@@ -373,8 +370,8 @@ impl Loan for BlockLoan<'_> {
     }
 
     fn look(&self, visit: &mut dyn FnMut(&[u64])) {
-        // Strictly, a slice of a map that another process may change is undefined. It is harmless here, since no index or length
-        // depends on these words, and `check` disowns whatever was made of them.
+        // Strictly, a slice of a map that another process may change is undefined. It is harmless here, since no
+        // index or length depends on these words, and `check` disowns whatever was made of them.
         self.chunk.look(|chunk| visit(bytemuck::cast_slice(&chunk[self.bytes.clone()])));
     }
 

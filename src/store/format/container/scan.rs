@@ -1,9 +1,7 @@
 //! Checking blocks that are only part of a container, such as those of an unfinished file.
 
 use super::layout::{Container, PAIR, damaged};
-use crate::base::crc::Remainder;
-use crate::base::error::{Result, Within};
-use crate::base::geometry::cut;
+use crate::base::{Remainder, Result, Within, cut};
 use crate::step::rows::{RowBuffer, RowsMut, Summary};
 use crate::store::board::Context;
 use crate::store::storage::{InFile, Storage};

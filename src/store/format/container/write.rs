@@ -3,10 +3,8 @@
 use super::form::NewContainer;
 use super::layout::Container;
 use super::scan::Scanned;
-use crate::base::error::Result;
-use crate::base::threads::lock;
-use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
-use crate::step::rows::{BlockRows, RowSink};
+use crate::base::{Result, lock};
+use crate::step::rows::{BlockRows, ByteBuffer, EncodedBlock, RowSink};
 use crate::store::storage::{Storage, WriteBehind};
 use std::ops::Range;
 use std::path::Path;

@@ -2,7 +2,7 @@
 
 use super::sample::Sample;
 use super::state::ParseState;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::store::board::Pattern;
 use crate::store::format::apgcode;
 

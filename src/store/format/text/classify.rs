@@ -1,7 +1,7 @@
 //! Classifying a line, in a file of any format.
 
 use super::reader::after;
-use crate::base::rule::Rule;
+use crate::base::Rule;
 use crate::store::format::apgcode::is_apgcode;
 
 /// Returns whether a line is a comment. One of only `#`, `.` and separators is a row of cells.

@@ -2,10 +2,7 @@
 
 use super::classify::{could_be_cells, is_comment, rule_among};
 use super::reader::Line;
-use crate::base::error::{Error, Result};
-use crate::base::escape::quote;
-use crate::base::message::{Message, say};
-use crate::base::rule::Rule;
+use crate::base::{Error, Message, Result, Rule, quote, say};
 use crate::store::board::{Notes, Pattern};
 
 /// The most bytes of a line that are looked at.

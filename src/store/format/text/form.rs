@@ -2,7 +2,7 @@
 
 use super::sample::Sample;
 use super::state::ParseState;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::store::board::{Board, BoardInfo, Comments, Context, Pattern};
 use crate::store::storage::WriteBehind;
 use std::io::BufWriter;

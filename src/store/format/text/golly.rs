@@ -2,11 +2,7 @@
 
 use super::reader::Line;
 use super::state::ParseState;
-use crate::base::error::{Error, Result};
-use crate::base::escape::quote;
-use crate::base::geometry::{Edges, Point, Size};
-use crate::base::message::say;
-use crate::base::rule::Rule;
+use crate::base::{Edges, Error, Point, Result, Rule, Size, quote, say};
 use crate::store::board::{Board, BoardInfo, grid_corner};
 
 /// The endings of rules' names under which further states mark cells.

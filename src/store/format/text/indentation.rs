@@ -1,7 +1,7 @@
 //! White space before a row, which is no part of it unless it stands for dead cells.
 
 use super::reader::Line;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 #[derive(Default)]
 pub(super) struct Indentation {

@@ -1,5 +1,5 @@
-//! Plaintext `.cells`: a picture in `O` and `.`, whose rows may be short or blank. dblife is the same, with counts and a
-//! line of moves.
+//! Plaintext `.cells`: a picture in `O` and `.`, whose rows may be short or blank. dblife is the same, with counts
+//! and a line of moves.
 
 use super::classify::{is_comment, is_moves, is_title};
 use super::form::{TextForm, TextOut};
@@ -8,9 +8,7 @@ use super::reader::Line;
 use super::sample::Sample;
 use super::state::ParseState;
 use super::survey::survey;
-use crate::base::error::Result;
-use crate::base::escape::quote;
-use crate::base::geometry::{FURTHEST_PLACEMENT, Point, Size};
+use crate::base::{FURTHEST_PLACEMENT, Point, Result, Size, quote};
 use crate::step::sparse::Emit;
 use crate::store::board::BoardInfo;
 use crate::store::format::text::grid::write_cells;

@@ -1,10 +1,7 @@
 //! Reading text with its line and column. Whatever the file has, parsers see UTF-8 and `\n`.
 
 use super::decode::decode_text;
-use crate::base::error::{Error, Result};
-use crate::base::escape::quote;
-use crate::base::message::{Message, say};
-use crate::base::meter::Meter;
+use crate::base::{Error, Message, Meter, Result, quote, say};
 use crate::store::board::{Comments, Placement};
 use crate::store::format::stream::Stream;
 use crate::store::storage::InFile;
@@ -206,7 +203,10 @@ impl Text {
             let count = io::BufRead::read_until(&mut &self.buffer[self.at..], b'\n', &mut bytes)?;
             if bytes.len() as u64 > self.longest_line {
                 let limit = ByteSize(self.longest_line);
-                let message = say!["it is longer than the limit of {limit}, a quarter of the memory allowed"; "raise " Memory];
+                let message = say![
+                    "it is longer than the limit of {limit}, a quarter of the memory allowed";
+                    "raise " Memory
+                ];
                 return Err(Error::out_of_memory(message).within(format_args!("line {number}")));
             }
             self.consume(count);

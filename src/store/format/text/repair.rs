@@ -6,7 +6,7 @@
 use super::classify::{could_be_cells, is_comment, is_header, is_runs};
 use super::diagnostics::Diagnostics;
 use super::reader::{Line, TextFile};
-use crate::base::error::Result;
+use crate::base::Result;
 
 /// The most bytes of text that are repaired. A longer text is taken as it is.
 const LONGEST: usize = 1 << 20;
@@ -26,8 +26,8 @@ impl TextFile {
     }
 }
 
-/// Returns the pattern in a text, unless it is the whole text. Quotation marks and other words become blanks, so that the
-/// pattern keeps its line and column numbers.
+/// Returns the pattern in a text, unless it is the whole text. Quotation marks and other words become blanks, so that
+/// the pattern keeps its line and column numbers.
 fn unwrap(text: &str, diagnostics: &mut Diagnostics) -> Option<String> {
     let unquoted = unquote(text, diagnostics);
     let text = unquoted.as_deref().unwrap_or(text);

@@ -2,7 +2,7 @@
 
 use super::classify::{is_comment, is_moves, is_title};
 use super::reader::Text;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// The number of lines in a sample: enough for a puzzle's table with one entry to a line.
 const SAMPLE_LINES: usize = 600;

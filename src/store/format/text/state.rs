@@ -2,8 +2,7 @@
 
 use super::diagnostics::Diagnostics;
 use super::reader::{Line, Text, TextFile, after};
-use crate::base::error::Result;
-use crate::base::rule::Rule;
+use crate::base::{Result, Rule};
 use crate::store::board::PatternInfo;
 
 pub(crate) struct ParseState {

@@ -3,8 +3,7 @@
 use super::diagnostics::Diagnostics;
 use super::reader::TextFile;
 use super::state::ParseState;
-use crate::base::error::{Result, Within};
-use crate::base::geometry::Region;
+use crate::base::{Region, Result, Within};
 use crate::step::sparse::{Emit, Extent, Spans};
 use crate::store::board::Pattern;
 use std::sync::Arc;

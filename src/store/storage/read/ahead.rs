@@ -1,8 +1,6 @@
 //! Reading ahead: one thread makes items in order, and others take them as they need them.
 
-use crate::base::error::{Error, Result};
-use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::threads::{lock, spawn, unpoison};
+use crate::base::{Error, Meter, POLL_INTERVAL, Result, lock, spawn, unpoison};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex};

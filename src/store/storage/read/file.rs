@@ -3,10 +3,7 @@
 
 use super::mapped::Guarded;
 use super::sigbus::Handler;
-use crate::base::crc::extend_checksum;
-use crate::base::error::{Error, Result, Within};
-use crate::base::message::say;
-use crate::base::threads::lock;
+use crate::base::{Error, Result, Within, extend_checksum, lock, say};
 use crate::store::storage::write::WriteBehind;
 use crate::store::storage::{IoMethod, Stamp, Storage, explain_direct, system};
 use std::fs::File;

@@ -1,7 +1,7 @@
 //! Handling SIGBUS for as long as any file is mapped, on top of whatever handled it before.
 #![allow(unsafe_code)]
 
-use crate::base::threads::lock;
+use crate::base::lock;
 use libc::{SIGBUS, c_int, c_void, sigaction, siginfo_t};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;

@@ -1,10 +1,8 @@
 //! Writing behind: bytes are queued, and a thread of their own takes them to a file or a pipe.
 
 use super::file::{CachedFile, OutFile};
-use crate::base::error::{Error, Result, Within};
-use crate::base::meter::{Meter, POLL_INTERVAL};
-use crate::base::threads::{lock, spawn, unpoison};
-use crate::step::rows::bytes::{ByteBuffer, EncodedBlock};
+use crate::base::{Error, Meter, POLL_INTERVAL, Result, Within, lock, spawn, unpoison};
+use crate::step::rows::{ByteBuffer, EncodedBlock};
 use crate::store::storage::{IoMethod, Pipe, Storage};
 use flate2::Compression;
 use flate2::write::GzEncoder;

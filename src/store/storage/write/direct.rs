@@ -115,7 +115,7 @@ impl DirectFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::step::rows::bytes::ByteBuffer;
+    use crate::step::rows::ByteBuffer;
     use crate::store::storage::RealDisk;
 
     #[test]

@@ -1,7 +1,7 @@
 //! Writing a file from some offset on, without letting dirty pages pile up.
 
 use super::direct::DirectFile;
-use crate::base::error::{Result, Within};
+use crate::base::{Result, Within};
 use crate::store::storage::{IoMethod, OpenMode, Storage, system};
 use std::fs::File;
 use std::io;

@@ -3,8 +3,7 @@
 
 use super::labels::is_heading;
 use super::row::{Alphabet, is_alive, symbol};
-use crate::base::error::{Error, Result};
-use crate::base::geometry::Size;
+use crate::base::{Error, Result, Size};
 use crate::step::sparse::Emit;
 use crate::store::format::text::reader::{Line, Text};
 use crate::store::format::text::state::ParseState;
@@ -70,8 +69,8 @@ fn separator_of(line: &Line) -> Option<char> {
     SEPARATORS.into_iter().find(|separator| line.text.contains(*separator))
 }
 
-/// Returns whether a line above the first live cell is a title in the first column, or names every column after that. A word
-/// anywhere else, such as `NaN`, is a slip in a row.
+/// Returns whether a line above the first live cell is a title in the first column, or names every column after that.
+/// A word anywhere else, such as `NaN`, is a slip in a row.
 fn is_title(line: &Line) -> bool {
     let is_placed_as_one = separator_of(line).is_none()
         || cells(line).skip(1).all(str::is_empty)

@@ -1,7 +1,7 @@
 //! The names and numbers that pandas, R and spreadsheets put above a table's columns and beside its rows.
 
 use super::row::{fields, separator_of, symbol};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::store::format::text::classify::is_title;
 use crate::store::format::text::reader::{Line, Text};
 

@@ -1,7 +1,6 @@
 //! The image-enhancement puzzle (Advent of Code 2021, day 20): a table, a blank line and a grid.
 
-use crate::base::error::Result;
-use crate::base::escape::quote;
+use crate::base::{Result, quote};
 use crate::store::format::text::sample::Sample;
 use crate::store::format::text::state::ParseState;
 

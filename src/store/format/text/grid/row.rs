@@ -1,7 +1,6 @@
 //! The fields of one row, and the cells that they stand for.
 
-use crate::base::error::Result;
-use crate::base::escape::quote;
+use crate::base::{Result, quote};
 use crate::store::format::text::reader::Line;
 
 pub(super) const SEPARATORS: [char; 4] = [';', ',', '\t', ' '];

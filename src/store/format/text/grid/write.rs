@@ -1,6 +1,6 @@
 //! Writing a grid.
 
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::step::rows::for_each_block;
 use crate::store::format::text::form::TextOut;
 use std::io::Write;

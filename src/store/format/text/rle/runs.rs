@@ -1,7 +1,6 @@
 //! The runs of cells, which may be on lines of any length.
 
-use crate::base::error::Result;
-use crate::base::geometry::{FURTHEST_PLACEMENT, Size};
+use crate::base::{FURTHEST_PLACEMENT, Result, Size};
 use crate::step::sparse::Emit;
 use crate::store::format::text::diagnostics::Diagnostics;
 use crate::store::format::text::golly::is_alive;

@@ -1,7 +1,6 @@
 //! Writing RLE, as Golly does.
 
-use crate::base::error::Result;
-use crate::base::geometry::{FURTHEST_PLACEMENT, Point};
+use crate::base::{FURTHEST_PLACEMENT, Point, Result};
 use crate::store::format::text::form::TextOut;
 use crate::store::format::text::golly::Translation;
 use std::io::Write;
