@@ -8,6 +8,7 @@ use crate::run::engine::{Engine, Goal};
 use crate::run::{Report, Run, Settings, Timing};
 use crate::store::format::{Input, Output};
 use crate::store::storage::{IoMethod, PrivateFolder, scratch_folder};
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,6 +33,15 @@ pub struct Bench {
     ways: Vec<Settings>,
     repeats: usize,
     on_round: Option<Arc<dyn Fn(usize) + Send + Sync>>,
+}
+
+impl fmt::Debug for Bench {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Bench")
+            .field("run", &self.run)
+            .field("trials", &self.ways.len())
+            .finish_non_exhaustive()
+    }
 }
 
 /// One way of running, and what it took.

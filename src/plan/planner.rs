@@ -35,7 +35,7 @@ const ROUNDING: f64 = 1e-9;
 /// assert_eq!(plan.auto.map(|auto| auto.passes), Some(1));
 /// # Ok::<(), rowlife::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Planner {
     run: Run,

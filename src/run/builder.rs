@@ -10,6 +10,7 @@ use crate::step::pass::Threads;
 use crate::store::codec::RowCodec;
 use crate::store::format::{Input, Output};
 use crate::store::storage::{IoMethod, scratch_folder};
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -38,6 +39,16 @@ pub struct Run {
     pub(crate) files: FileOptions,
     pub(crate) on_population: Listener<Population>,
     pub(crate) settings: Settings,
+}
+
+impl fmt::Debug for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Run")
+            .field("input", &self.input)
+            .field("goal", &self.goal)
+            .field("files", &self.files)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Run {
@@ -72,6 +83,14 @@ impl Run {
 
     /// Makes the result just this region, at the cost of its light cone alone. Its coordinates are those
     /// of the board's origin, and it may reach past the edges.
+    ///
+    /// ```
+    /// use rowlife::{Input, Region, Run, Size, Soup};
+    /// let trillion = Input::soup(Soup::new(Size::new(1_000_000, 1_000_000), 0.5, 0)?);
+    /// let middle = Region::new(500_000, 500_000, Size::new(80, 40));
+    /// assert_eq!(Run::new(trillion).generations(100).region(middle).execute()?.size, middle.size);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
     pub fn region(mut self, region: Region) -> Self {
         self.goal.region = Some(region);
         self
@@ -92,6 +111,13 @@ impl Run {
 
     /// Sets the number of generations in each pass. Every pass then reads and writes storage. By default a cost model
     /// chooses, and a small board stays in memory.
+    ///
+    /// ```
+    /// use rowlife::{Input, Run, Size, Soup};
+    /// let soup = Input::soup(Soup::new(Size::new(500, 500), 0.5, 0)?);
+    /// assert_eq!(Run::new(soup).generations(100).k(16).execute()?.passes, 7);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
     pub fn k(mut self, k: u64) -> Self {
         self.settings.k = Some(k);
         self
@@ -167,6 +193,17 @@ impl Run {
 
     /// Continues from a checkpoint if there is one, and only reports if the output is already complete. It is refused
     /// for a run that can have no checkpoints.
+    ///
+    /// ```
+    /// use rowlife::{Input, Output, Run, Size, Soup};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("ash.board");
+    /// let soup = Input::soup(Soup::new(Size::new(500, 500), 0.5, 0)?);
+    /// let run = Run::new(soup).generations(100).output(Output::file(&path)).resume(true);
+    /// let (first, again) = (run.execute()?, run.execute()?);
+    /// assert_eq!((again.digest, again.passes), (first.digest, 0));
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
     pub fn resume(mut self, resume: bool) -> Self {
         self.files.resume = resume;
         self
@@ -237,6 +274,17 @@ impl Run {
     }
 
     /// Stops the run soon after `flag` is set, with [`ErrorKind::Interrupted`](crate::ErrorKind).
+    ///
+    /// ```
+    /// use rowlife::{ErrorKind, Input, Run, Size, Soup};
+    /// use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    /// let flag = std::sync::Arc::new(AtomicBool::new(false));
+    /// let soup = Input::soup(Soup::new(Size::new(500, 500), 0.5, 0)?);
+    /// let run = Run::new(soup).generations(1_000_000).cancel_on(flag.clone());
+    /// let run = run.on_progress(move |progress| flag.store(progress.generation >= 1000, Relaxed));
+    /// assert_eq!(run.execute().unwrap_err().kind(), ErrorKind::Interrupted);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
     pub fn cancel_on(mut self, flag: Arc<AtomicBool>) -> Self {
         self.settings.cancel = flag;
         self
@@ -249,6 +297,15 @@ impl Run {
     }
 
     /// Calls `listener` with the counts of each counted generation, in order, as passes end.
+    ///
+    /// ```
+    /// use rowlife::{Input, Run};
+    /// let (sender, counts) = std::sync::mpsc::channel();
+    /// let toad = Run::new(Input::apgcode("xp2_7e")).generations(2);
+    /// toad.on_population(move |count| sender.send(count.cells).unwrap()).execute()?;
+    /// assert_eq!(Vec::from_iter(counts), [6, 6, 6]);
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
     pub fn on_population(mut self, listener: impl Fn(Population) + Send + Sync + 'static) -> Self {
         self.on_population = Some(Arc::new(listener));
         self.goal.is_counted = true;

@@ -17,6 +17,13 @@ use std::time::Instant;
 impl Run {
     /// Carries out the run. Its output appears whole or not at all.
     ///
+    /// ```
+    /// use rowlife::{Input, Run};
+    /// let report = Run::new(Input::apgcode("xq4_153")).generations(400).execute()?;
+    /// assert_eq!((report.population, report.origin), (5, [100, -100]));
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If a setting or the input is bad, storage fails, or the run is cancelled. What a checkpoint needs
     /// is kept, and every other working file is removed.

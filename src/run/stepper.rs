@@ -8,6 +8,7 @@ use crate::run::engine::Goal;
 use crate::step::pass::Workspace;
 use crate::step::rows::Cells;
 use crate::store::board::{Board, BoardInfo};
+use std::fmt;
 use std::sync::Arc;
 
 /// A board in memory that can be advanced many times, and looked at or changed in between. It keeps its compiled rule
@@ -32,6 +33,15 @@ pub struct Stepper {
     info: BoardInfo,
     cells: Cells,
     notes: Vec<String>,
+}
+
+impl fmt::Debug for Stepper {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stepper")
+            .field("info", &self.info)
+            .field("cells", &self.cells)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Stepper {

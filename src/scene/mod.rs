@@ -12,6 +12,7 @@ use crate::run::{Destination, Run, Settings, advance, advance_to};
 use crate::step::pass::Workspace;
 use crate::store::board::{Board, BoardCells, BoardInfo, light_cone};
 use cache::{Cache, CachedBoard, Samples};
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -25,7 +26,8 @@ const SMALL: u128 = 1 << 24;
 /// use rowlife::{Input, Region, Run, Scene, Size, Soup};
 /// let trillion = Input::soup(Soup::new(Size::new(1_000_000, 1_000_000), 0.5, 0)?);
 /// let mut scene = Scene::open(Run::new(trillion))?;
-/// let picture = scene.picture(100, Region::new(500_000, 500_000, Size::new(80, 40)), 1, 0)?;
+/// let (generation, scale, ahead) = (100, 1, 0);
+/// let picture = scene.picture(generation, Region::new(500_000, 500_000, Size::new(80, 40)), scale, ahead)?;
 /// println!("{}", picture.to_text());
 /// # assert!((100..600).contains(&picture.population));
 /// # Ok::<(), rowlife::Error>(())
@@ -39,6 +41,12 @@ pub struct Scene {
     /// Whether the input is a large file that has not yet been searched for a lone pattern.
     may_hide_pattern: bool,
     samples: Samples,
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene").field("input", &self.first()).finish_non_exhaustive()
+    }
 }
 
 /// A pattern on a bounded board that is otherwise empty. [`pattern`] has its methods.

@@ -1,42 +1,10 @@
+use crate::support::codecs::{Columns, Renamed};
 use crate::support::reference::Table;
 use crate::support::{Folder, crc, random_grid};
 use rowlife::codec::{self, RowCodec};
-use rowlife::{Bench, Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
-
-/// A codec from outside the crate, whose blocks vary in length: each row lists its live columns.
-struct Columns;
-
-impl RowCodec for Columns {
-    fn name(&self) -> &str {
-        "columns"
-    }
-
-    fn row_bytes(&self, _width: u64) -> Option<u64> {
-        None
-    }
-
-    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        for row in rows.iter() {
-            bytes.extend(
-                (0..rows.width()).filter(|x| row[x / 64] >> (x % 64) & 1 == 1).map(|x| x as u8).chain([255]),
-            );
-        }
-        Ok(())
-    }
-
-    fn decode(&self, _first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
-        let mut lists = bytes.split(|byte| *byte == 255);
-        for row in rows.iter_mut() {
-            row.fill(0);
-            lists
-                .next()
-                .ok_or_else(|| Error::data("a row is missing"))?
-                .iter()
-                .for_each(|x| row[usize::from(x / 64)] |= 1 << (x % 64));
-        }
-        Ok(())
-    }
-}
+use rowlife::{Bench, Input, Output, Run, Size, Soup};
+use std::io::Write;
+use std::os::fd::AsRawFd;
 
 #[test]
 fn a_codec_from_outside_runs_the_same_pipeline() {
@@ -57,29 +25,8 @@ fn a_codec_from_outside_runs_the_same_pipeline() {
     );
 }
 
-/// One whose rows have a fixed length.
-struct Renamed;
-
-impl RowCodec for Renamed {
-    fn name(&self) -> &str {
-        "renamed"
-    }
-
-    fn row_bytes(&self, width: u64) -> Option<u64> {
-        codec::Bytes.row_bytes(width)
-    }
-
-    fn encode(&self, rows: Rows<'_>, bytes: &mut Vec<u8>) -> Result<()> {
-        codec::Bytes.encode(rows, bytes)
-    }
-
-    fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
-        codec::Bytes.decode(first_row, bytes, rows)
-    }
-}
-
 #[test]
-fn without_its_codec_a_board_shows_its_header_and_the_same_damage() {
+fn without_its_codec_a_board_shows_the_same_damage() {
     let codecs: [std::sync::Arc<dyn RowCodec>; 2] =
         [std::sync::Arc::new(Columns), std::sync::Arc::new(Renamed)];
     for codec in codecs {
@@ -87,17 +34,8 @@ fn without_its_codec_a_board_shows_its_header_and_the_same_damage() {
         let path = folder.path("a.board");
         let soup = Input::soup(Soup::new(Size::new(200, 3001), 0.3, 0).unwrap());
         Run::new(soup).generations(3).output(Output::file(&path).codec(codec.clone())).execute().unwrap();
-        for command in ["info", "verify"] {
-            let said = folder.json(&format!("rowlife {command} a.board"));
-            let fields =
-                ["width", "height", "generation", "codec", "population", "ok"].map(|name| said[name].clone());
-            assert_eq!(
-                serde_json::json!(fields),
-                serde_json::json!([200, 3001, 3, codec.name(), null, true])
-            );
-            let text = folder.run(&format!("rowlife {command} a.board 2>&1"));
-            assert!(text.contains("200x3001") && text.contains("the cells were not read"), "{text}");
-        }
+
+        assert_eq!(Run::new(Input::file(&path)).verify().unwrap(), []);
 
         let sound = folder.read("a.board");
         let length = sound.len();
@@ -114,7 +52,6 @@ fn without_its_codec_a_board_shows_its_header_and_the_same_damage() {
             let damaged = rows(Input::file(&path));
             assert!(!damaged.is_empty());
             assert_eq!(damaged, rows(Input::file(&path).codec(codec.clone())));
-            folder.run("! rowlife info a.board");
         }
     }
 }
@@ -296,4 +233,21 @@ fn a_board_on_the_plane_that_another_program_gave_margins_runs_as_its_cells_do()
         Run::new(input).generations(40).execute().map(|report| (report.digest, report.origin)).unwrap()
     };
     assert_eq!(later(Input::file(folder.write("a.board", bytes))), later(glider));
+}
+
+#[test]
+fn a_run_that_fails_does_not_wait_for_a_pipe_that_has_stalled() {
+    let folder = Folder::new();
+    let soup = Input::soup(Soup::new(Size::new(8192, 8192), 0.5, 0).unwrap());
+    Run::new(soup).output(Output::file(folder.path("a.board"))).execute().unwrap();
+    let mut start = folder.read("a.board")[..400_000].to_vec();
+    start[5000] ^= 1;
+
+    // The writer stays open until the run has returned, and the run joins the thread that is waiting for it.
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let writing = std::thread::spawn(move || writer.write_all(&start).map(|()| writer));
+    let error =
+        Run::new(Input::file(format!("/dev/fd/{}", reader.as_raw_fd()))).threads(1).execute().unwrap_err();
+    assert!(error.to_string().contains("checksum does not match"), "{error}");
+    writing.join().unwrap().unwrap();
 }

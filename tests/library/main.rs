@@ -16,5 +16,6 @@ mod long_runs;
 mod pasting;
 mod regions;
 mod rules;
+mod settings;
 mod skipping;
-mod wild;
+mod text_files;

@@ -4,14 +4,18 @@ use crate::long_runs::{changes, changes_in, history, populations};
 use crate::support::reference::{Grid, Table};
 use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick};
 use fastrand::Rng;
-use rowlife::{Engine, Input, Kernel, Output, Region, Report, Run, Size};
+use rowlife::{Cells, Engine, Input, Kernel, Output, Region, Report, Run, Size};
+use std::cell::RefCell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 const GLIDER: &str = ".O./..O/OOO";
 const SPACESHIP: &str = ".O..O/O..../O...O/OOOO.";
 const PENTADECATHLON: &str = "..O....O../OO.OOOO.OO/..O....O..";
-/// It becomes a pulsar.
+/// A pulsar, as the runs of an RLE file.
+const PULSAR: &str =
+    "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o";
+/// A pattern that becomes a pulsar.
 const PULSAR_SEED: &str = "OOO...OOO/O.O...O.O/OOO...OOO";
 
 /// A board that is empty or tiled with blocks and blinkers, with some things that move. Half are near an edge.
@@ -69,7 +73,7 @@ fn assert_skipped(fractions: &[f64], least_runs: usize) {
 
 #[test]
 fn every_cell_and_population_is_that_of_the_reference() {
-    let fractions = std::cell::RefCell::new(Vec::new());
+    let fractions = RefCell::new(Vec::new());
     for_seeds(36, |rng, folder| {
         let (width, edges) = (pick(rng, &[37, 64, 128, 131]), pick(rng, &EDGES));
         let height = rng.i64(130..200);
@@ -91,6 +95,17 @@ fn every_cell_and_population_is_that_of_the_reference() {
     });
     // With short vectors, a patch is often no smaller than such a board's rows.
     assert_skipped(&fractions.into_inner(), 6);
+}
+
+#[test]
+fn patches_give_the_cells_of_the_reference_across_several_strips() {
+    for_seeds(3, |rng, folder| {
+        let edges = pick(rng, &BOUNDED[2..]);
+        let (grid, life) = (mostly_quiet(rng, 17_003, 66, edges, 40), Table::life());
+        let run = any_way(rng, Run::new(folder.input(&grid, &life))).generations(72).k(72);
+        let checked = folder.check(run.clone(), &grid.after(&life, 72));
+        assert_skipped(&[checked.stepped_fraction / swept(&run).stepped_fraction], 1);
+    });
 }
 
 /// A board of several strips and many batches, with soups that make some of them too busy for patches.
@@ -120,8 +135,8 @@ fn swept(run: &Run) -> Report {
 }
 
 #[test]
-fn patches_and_sweeps_take_turns_across_strips_groups_and_passes() {
-    let fractions = std::cell::RefCell::new(Vec::new());
+fn skipping_and_sweeping_agree_across_strips_groups_and_passes() {
+    let fractions = RefCell::new(Vec::new());
     for_seeds(24, |rng, folder| {
         let edges = pick(rng, &EDGES);
         let run = large(rng, folder, edges);
@@ -137,39 +152,71 @@ fn patches_and_sweeps_take_turns_across_strips_groups_and_passes() {
 }
 
 #[test]
+fn a_strip_sweeps_a_band_of_soup_and_skips_the_rows_above_and_below_it() {
+    let (size, mut rng) = (Size::new(2048, 16_384), Rng::with_seed(0));
+    let mut bytes = vec![0; size.cells() as usize];
+    bytes[2048 * 1024..2048 * 10_240].fill_with(|| rng.u8(..2));
+    let run = Run::new(Input::cells(Cells::from_bytes(size, &bytes).unwrap())).generations(128).threads(1);
+    let report = run.clone().k(128).execute().unwrap();
+    assert_eq!(report.digest, swept(&run).digest);
+    // The soup is 0.56 of the rows. Patches keep 48² of their 64² cells, so they would step 1.0. Sweeping from the
+    // soup to the bottom would step 0.94.
+    assert!((0.56..0.8).contains(&report.stepped_fraction), "{}", report.stepped_fraction);
+}
+
+#[test]
+fn a_strip_goes_back_to_sweeping_rather_than_outgrow_its_memory() {
+    // The data for undoing a step has an entry for each word that changes, and room for about a quarter of the words.
+    let [within_words, across_words] = [24, 58].map(|x| {
+        let folder = Folder::new();
+        let tile = folder.write("tile.rle", format!("x = 448, y = 17\n{PULSAR}!"));
+        let board = Input::file(tile).size(Size::new(8192, 17 * 240)).at(x, 2).tile();
+        let run = Run::new(board).generations(512).threads(1);
+        let report = run.clone().k(512).execute().unwrap();
+        assert_eq!(report.digest, swept(&run).digest);
+        report.stepped_fraction
+    });
+
+    assert!(within_words < 0.35 && across_words > 0.5, "{within_words} {across_words}");
+}
+
+#[test]
 fn a_region_and_a_resumed_pass_skip_too() {
+    let [of_regions, of_resumed] = [(); 2].map(|()| RefCell::new(Vec::new()));
     for_seeds(8, |rng, folder| {
         let edges = pick(rng, &BOUNDED);
         let run = large(rng, folder, edges);
         let part = run.clone().region(Region::new(rng.i64(-50..900), rng.i64(-50..300), Size::new(333, 222)));
-        assert_eq!(any_way(rng, part.clone()).k(600).execute().unwrap().digest, swept(&part).digest);
+        let (report, expected) = (any_way(rng, part.clone()).k(600).execute().unwrap(), swept(&part));
+        assert_eq!(report.digest, expected.digest);
+        of_regions.borrow_mut().push(report.stepped_fraction / expected.stepped_fraction);
 
         let run = run.stats(folder.path("pop.csv")).activity(rng.bool());
-        let expected = (swept(&run).digest, folder.read("pop.csv"));
+        let (expected, counts) = (swept(&run), folder.read("pop.csv"));
         let flag = Arc::new(AtomicBool::new(false));
         let stop = flag.clone();
         let listener = move |progress: rowlife::Progress| stop.store(progress.fraction > 0.5, SeqCst);
-        any_way(rng, run.clone())
-            .threads(1)
-            .k(600)
-            .cancel_on(flag)
-            .on_progress(listener)
-            .execute()
-            .unwrap_err();
+        let stopped = any_way(rng, run.clone()).threads(1).k(600).cancel_on(flag).on_progress(listener);
+        stopped.execute().unwrap_err();
         let resumed = any_way(rng, run).resume(true).execute().unwrap();
-        assert!((resumed.digest, folder.read("pop.csv")) == expected);
+        assert!(resumed.digest == expected.digest && folder.read("pop.csv") == counts);
+        if resumed.resumed_from.is_some_and(|from| from.row > 0) {
+            of_resumed.borrow_mut().push(resumed.stepped_fraction / expected.stepped_fraction);
+        }
     });
+    assert_skipped(&of_regions.into_inner(), 2);
+    assert_skipped(&of_resumed.into_inner(), 1);
 }
 
 #[test]
 fn fingerprints_from_patches_match_those_from_sweeps() {
-    // A glider laps a torus in four times its side. The first half of that is swept, and the second is not.
+    // A glider laps a torus in four times its side. The start of the lap is swept, and its end is not.
     for_seeds(6, |rng, folder| {
-        let side = rng.i64(70..200);
+        let side = rng.i64(500..700);
         let glider = |x, y| [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].contains(&(x, y));
         let grid =
             Grid::new(side, side, "wrap", |x, y| (glider(x, y) || y == 30 && (1..4).contains(&x)).into());
-        let run = Run::new(folder.input(&grid, &Table::life())).generations(2000).until_stable(1000);
+        let run = Run::new(folder.input(&grid, &Table::life())).generations(4000).until_stable(3000);
         let run = run.output(Output::file(folder.path("out.board")));
         let flag = Arc::new(AtomicBool::new(false));
         let stop = flag.clone();
@@ -177,6 +224,7 @@ fn fingerprints_from_patches_match_those_from_sweeps() {
         run.clone().k(32).cancel_on(flag).on_progress(listener).execute().unwrap_err();
         let report = any_way(rng, run).k(300).resume(true).execute().unwrap();
         assert_eq!((report.stable_at, report.period), (Some(0), Some(4 * side as u64)));
+        assert!(report.stepped_fraction < 0.5, "{}", report.stepped_fraction);
     });
 }
 
@@ -197,6 +245,7 @@ fn settled_cells_are_stepped_only_to_find_that_out() {
 #[test]
 fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sampled() {
     let life = Table::life();
+    let gone_back = Arc::new(AtomicBool::new(false));
     for_seeds(14, |rng, folder| {
         // Things that settle, or lap the torus for ever, in the sampled rows at the top or below them.
         let side = pick(rng, &[40, 48, 60]);
@@ -215,18 +264,21 @@ fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sa
             .until_stable(None)
             .stats(folder.path("pop.csv"));
         let run = any_way(rng, run).k(pick(rng, &[7, 70, 300])).checkpoint_every(None);
+        let (furthest, gone_back) = (AtomicU64::new(0), gone_back.clone());
+        let run = run.threads(1).on_progress(move |progress| {
+            gone_back.fetch_or(furthest.fetch_max(progress.generation, SeqCst) > progress.generation, SeqCst);
+        });
         let report = folder.check(run, &history[end]);
         assert_eq!(report.stable_at.zip(report.period), repeat.map(|(then, now)| (then, now - then)));
         assert_eq!(populations(folder), history[..=end].iter().map(Grid::population).collect::<Vec<_>>());
     });
+    assert!(gone_back.load(SeqCst), "no run went back to where its sample first repeated");
 }
 
 #[test]
 fn the_default_finds_the_lap_of_a_glider_in_step_with_a_pulsar_and_a_pentadecathlon() {
     let folder = Folder::new();
-    let pulsar =
-        "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o";
-    let pattern = format!("x = 256, y = 256\n100bo$101bo$99b3o40${pulsar}20$12bo4bo$10b2ob4ob2o$12bo4bo!");
+    let pattern = format!("x = 256, y = 256\n100bo$101bo$99b3o40${PULSAR}20$12bo4bo$10b2ob4ob2o$12bo4bo!");
     let input = Input::file(folder.write("a.rle", pattern)).edges(rowlife::Edges::Wrap);
     let report = Run::new(input.clone()).generations(1 << 20).until_stable(None).execute().unwrap();
     assert_eq!((report.stable_at, report.period), (Some(0), Some(4 * 256 * 15)));
@@ -244,6 +296,14 @@ fn auto_goes_deeper_as_a_board_settles() {
     let soup =
         torus(Input::soup(rowlife::Soup::new(size, 0.5, 1).unwrap())).generations(600).execute().unwrap();
     assert!(settled.k > 3 * soup.k && settled.stepped_fraction < 0.05, "{settled:?} {soup:?}");
+}
+
+#[test]
+fn auto_samples_a_large_board_so_that_its_first_pass_is_deep_if_it_has_settled() {
+    let folder = Folder::new();
+    let tile = Input::file(folder.write("tile.rle", "x = 8, y = 8\n2o$2o3$4b3o!")).tile();
+    let run = Run::new(tile.size(Size::new(4096, 16_384))).generations(4096).threads(1);
+    assert_eq!(run.execute().unwrap().passes, 1);
 }
 
 #[test]

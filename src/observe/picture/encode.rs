@@ -3,6 +3,7 @@
 use super::Picture;
 use crate::base::{Error, Result};
 use std::borrow::Cow;
+use std::fmt;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -82,6 +83,15 @@ pub struct Animation<W: Write> {
     delay: Duration,
     /// The time that the frames so far should have taken, less what they do.
     owed: f64,
+}
+
+impl<W: Write> fmt::Debug for Animation<W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Animation")
+            .field("sides", &self.sides)
+            .field("delay", &self.delay)
+            .finish_non_exhaustive()
+    }
 }
 
 fn failure(error: gif::EncodingError) -> Error {

@@ -102,3 +102,34 @@ pub(crate) fn depths_up_to(generations: u64, deepest: u64) -> impl Iterator<Item
 pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
     generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Size;
+    use crate::run::Settings;
+    use crate::run::engine::Goal;
+    use crate::store::board::BoardInfo;
+
+    /// Returns the work of watching a large board for 100,000 generations.
+    fn watched(activity: f64) -> Workload {
+        let board = BoardInfo { size: Size::new(50_000, 50_000), ..BoardInfo::default() };
+        let goal = Goal { longest_period: Some(2), ..Goal::after(100_000) };
+        Workload { activity: Some(activity), ..Settings::default().workload(board, &goal) }
+    }
+
+    #[test]
+    fn a_pass_whose_work_could_be_lost_is_as_deep_as_1024_sweeps_allow() {
+        for activity in [1.0, 0.25, 0.05] {
+            let sweeps = activity * KChooser::default().choose(&watched(activity)).unwrap() as f64;
+            assert!((900.0..=1024.0).contains(&sweeps), "{sweeps} at {activity}");
+        }
+    }
+
+    #[test]
+    fn k_is_chosen_again_only_when_the_activity_has_changed_by_a_third() {
+        let mut chooser = KChooser::default();
+        let [first, near, far] = [0.4, 0.35, 0.2].map(|activity| chooser.choose(&watched(activity)).unwrap());
+        assert!(near == first && far > first, "{first} {near} {far}");
+    }
+}

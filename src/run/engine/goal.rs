@@ -12,7 +12,7 @@ const LONGEST_PERIOD: u64 = 1 << 20;
 pub(crate) const DEFAULT_PERIOD: u64 = 1 << 18;
 
 /// How far to advance a board, and what to look at on the way.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Goal {
     pub generations: u64,
     /// The only part of the last board that need be right.

@@ -24,7 +24,7 @@ impl<P: Into<PathBuf>> From<P> for StatsOutput {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct FileOptions {
     pub output: Option<Output>,
     /// Whether the result replaces the input.

@@ -46,6 +46,8 @@ mod spec;
 mod stages;
 mod strips;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod wavefront;
 mod window;
 

@@ -72,10 +72,11 @@ pub trait RowCodec: Send + Sync {
 }
 
 /// An argument that cannot be named outside this crate, and so seals the method that takes it.
+#[derive(Debug)]
 pub struct Sealed;
 
 /// What the crate may assume of a codec.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Nature {
     Unknown,
     /// The codec trusts no byte to stay as it was, so it may decode from a memory map.

@@ -5,6 +5,7 @@ use crate::base::{Edges, Point, Rule, Size};
 use crate::step::rows::{Cells, ReadRows, SharedSupply, Soup};
 use crate::store::board::{Board, BoardInfo, PasteMode, Placement};
 use crate::store::codec::RowCodec;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -33,6 +34,15 @@ pub struct Input {
     pub(crate) allows_truncated: bool,
     /// Whether a container that is cut short may be opened, to fail only at the rows that it lacks.
     pub(super) may_be_short: bool,
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input")
+            .field("name", &self.name())
+            .field("placement", &self.placement)
+            .finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone)]

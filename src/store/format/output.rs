@@ -6,6 +6,7 @@ use crate::base::{Error, Result, say};
 use crate::step::rows::WriteRows;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::storage::through_link;
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -28,7 +29,16 @@ pub struct Output {
     codec: Option<Arc<dyn RowCodec>>,
 }
 
-#[derive(Clone)]
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output")
+            .field("target", &self.target)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Debug)]
 enum Target {
     Path(PathBuf),
     Stdout,
@@ -36,10 +46,16 @@ enum Target {
 }
 
 /// A destination that takes a result as rows, and not as bytes.
-#[derive(Clone)]
+#[derive(Clone, strum::IntoStaticStr)]
 pub(crate) enum Recipient {
     Memory,
     Sink(Arc<Mutex<dyn WriteRows>>),
+}
+
+impl fmt::Debug for Recipient {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.into())
+    }
 }
 
 impl Output {

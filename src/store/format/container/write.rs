@@ -89,3 +89,32 @@ impl RowSink for BlockSink {
         self.out.append(encoded)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::base::Size;
+    use crate::step::rows::{RowSink, Soup};
+    use crate::store::board::BoardInfo;
+    use crate::store::storage::Storage;
+    use crate::{Input, Output, Run};
+
+    #[test]
+    fn a_board_file_lends_its_bytes_both_ways_if_its_rows_are_whole_words() {
+        for (width, lends) in [(128, true), (130, false)] {
+            let folder = tempfile::tempdir().unwrap();
+            let size = Size::new(width, 100);
+            let path = folder.path().join("a.board");
+            let run = Run::new(Input::soup(Soup::new(size, 0.5, 0).unwrap())).output(Output::file(&path));
+            run.execute().unwrap();
+
+            let board = run.settings.open(&Input::file(&path)).unwrap();
+            let rows = board.rows(&run.settings.context()).unwrap();
+            assert_eq!(rows.open(0..100).unwrap().lend(0..100).unwrap().is_some(), lends);
+
+            let output = Output::file(folder.path().join("b.board")).resolve().unwrap().unwrap();
+            let info = BoardInfo { size, ..BoardInfo::default() };
+            let sink = output.encoding.create(info, None, &output.path, &Storage::default()).unwrap();
+            assert_eq!(sink.lend(0..sink.block_rows()).is_some(), lends);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The optimisations of a pass that its results cannot show.
+
+use super::spec::tests::plain_pass;
+use super::{Layout, Measures, PassSpec, Resources, Tally, Threads, Workspace, run_pass};
+use crate::base::{Meter, Result, Size};
+use crate::step::kernel::Kernel;
+use crate::step::rows::{Loan, MemoryBoard, MemorySink, RowReader, RowSink, RowSource, RowsMut, Soup};
+use std::ops::Range;
+use std::sync::Arc;
+
+fn pass(size: Size, k: u64, threads: usize) -> PassSpec {
+    let resources = Resources { kernel: Kernel::best(), threads: Threads::Exactly(threads), memory: 1 << 30 };
+    PassSpec { measures: Measures::summary(), ..plain_pass(size, k, resources) }
+}
+
+fn tally_of(spec: &PassSpec, source: &dyn RowSource, sink: Option<&dyn RowSink>) -> Tally {
+    let mut tally = Tally::default();
+    run_pass(spec, source, sink, &mut Workspace::default(), &Meter::default(), &mut |batch| {
+        tally.merge(batch.tally);
+        Ok(())
+    })
+    .unwrap();
+    tally
+}
+
+/// A board that lends its rows, and refuses to copy them.
+struct OnlyLends(Arc<MemoryBoard>);
+
+impl RowSource for OnlyLends {
+    fn size(&self) -> Size {
+        self.0.size()
+    }
+
+    fn open(&self, rows: Range<u64>) -> Result<Box<dyn RowReader + '_>> {
+        Ok(Box::new(Lender(self.0.open(rows)?)))
+    }
+}
+
+struct Lender<'a>(Box<dyn RowReader + 'a>);
+
+impl RowReader for Lender<'_> {
+    fn read(&self, _x: u64, y: u64, _rows: RowsMut<'_>) -> Result<()> {
+        panic!("row {y} was copied")
+    }
+
+    fn lend(&self, rows: Range<u64>) -> Result<Option<Box<dyn Loan + '_>>> {
+        self.0.lend(rows)
+    }
+}
+
+#[test]
+fn bands_and_the_wavefront_both_borrow_the_rows_that_a_source_lends() {
+    let size = Size::new(2000, 6000);
+    let soup = Soup::new(size, 0.5, 0).unwrap();
+    let board = Arc::new(MemoryBoard::new(size));
+    tally_of(&pass(size, 0, 1), &soup, Some(&MemorySink(board.clone())));
+    let lender = OnlyLends(board);
+
+    for (k, threads, sharing) in [(2, 1, "Bands"), (2, 2, "Bands"), (100, 1, "Bands"), (100, 2, "Wavefront")]
+    {
+        let spec = pass(size, k, threads);
+        assert!(format!("{:?}", Layout::new(&spec, 1).unwrap().sharing).starts_with(sharing), "k = {k}");
+        assert_eq!(tally_of(&spec, &lender, None).summary, tally_of(&spec, &soup, None).summary);
+    }
+}
+
+#[test]
+fn groups_deepen_as_one_over_the_root_of_the_activity_up_to_four_times() {
+    let depth = |activity: Option<f64>| {
+        let spec = PassSpec { activity, ..pass(Size::new(100_000, 100_000), 4096, 1) };
+        Layout::new(&spec, 1).unwrap().depth
+    };
+    let times =
+        [None, Some(0.25), Some(0.0625), Some(0.01)].map(|activity| depth(activity) / depth(Some(1.0)));
+    assert_eq!(times, [1, 2, 4, 4]);
+}
+
+#[test]
+fn only_a_pass_that_may_skip_measures_the_activity() {
+    let size = Size::new(4096, 2048);
+    let activity = |density: f64, k: u64| {
+        let spec = PassSpec { activity: None, ..pass(size, k, 1) };
+        tally_of(&spec, &Soup::new(size, density, 0).unwrap(), None).effort.activity()
+    };
+    assert_eq!([activity(0.5, 64), activity(0.0, 64), activity(0.5, 128)], [None, None, Some(1.0)]);
+    assert!(activity(0.0, 128).is_some_and(|idle| idle < 0.02));
+}

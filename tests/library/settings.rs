@@ -1,0 +1,77 @@
+//! Each kind of work obeys a setting or refuses it, and an error says by its kind and its settings what to change.
+
+use crate::support::Folder;
+use rowlife::{Bench, Error, ErrorKind, Input, Output, Planner, Run, Scene, Setting, Size, Soup, Stepper};
+
+fn soup() -> Input {
+    Input::soup(Soup::new(Size::new(64, 64), 0.5, 0).unwrap())
+}
+
+fn summary(error: Error) -> (ErrorKind, Vec<Setting>) {
+    (error.kind(), error.settings().collect())
+}
+
+#[test]
+fn work_that_writes_no_statistics_refuses_them_and_leaves_no_file() {
+    let folder = Folder::new();
+    let run = || Run::new(soup()).stats(folder.path("pop.csv"));
+    let errors = [
+        run().census(4).unwrap_err(),
+        run().verify().unwrap_err(),
+        run().diff(&soup()).unwrap_err(),
+        Stepper::open(run()).unwrap_err(),
+        Scene::open(run()).unwrap_err(),
+        Bench::new(run()).trial(|run| run.k(1)).execute().unwrap_err(),
+    ];
+    for error in errors {
+        assert_eq!(summary(error), (ErrorKind::Usage, vec![Setting::Stats]));
+    }
+    assert!(folder.names().is_empty());
+}
+
+#[test]
+fn work_that_has_no_last_generation_refuses_a_number_of_them() {
+    let run = || Run::new(soup()).generations(5);
+    let errors =
+        [run().verify().unwrap_err(), Stepper::open(run()).unwrap_err(), Scene::open(run()).unwrap_err()];
+    for error in errors {
+        assert_eq!(summary(error), (ErrorKind::Usage, vec![Setting::Generations]));
+    }
+}
+
+#[test]
+fn a_plan_refuses_snapshots_which_it_cannot_count() {
+    let folder = Folder::new();
+    let run = Run::new(soup()).generations(9).output(Output::file(folder.path("a.board"))).keep_every(3);
+    assert_eq!(summary(Planner::new(run).plan().unwrap_err()), (ErrorKind::Usage, vec![Setting::KeepEvery]));
+}
+
+#[test]
+fn a_file_that_exists_and_a_lack_of_memory_are_kinds_of_their_own_whatever_the_file_is_called() {
+    let folder = Folder::new();
+    let path = folder.write("--memory already exists.board", "");
+    let error = Run::new(soup()).output(Output::file(&path)).execute().unwrap_err();
+    assert!(error.to_string().contains("--memory already exists.board"), "{error}");
+    assert_eq!(summary(error), (ErrorKind::AlreadyExists, vec![Setting::Force]));
+
+    let error = Run::new(soup()).generations(1 << 20).k(1 << 20).memory(1 << 20).execute().unwrap_err();
+    assert_eq!(summary(error), (ErrorKind::OutOfMemory, vec![Setting::K, Setting::Memory]));
+}
+
+#[test]
+fn an_error_in_a_file_has_its_place_apart_from_its_cause() {
+    let folder = Folder::new();
+    let path = folder.write("a.rle", "x = 3, y = 1\n2o?!");
+    let error = Run::new(Input::file(&path)).execute().unwrap_err();
+    assert_eq!(
+        (error.kind(), error.place()),
+        (ErrorKind::Data, Some(format!("{}: line 2, column 3", path.display())))
+    );
+}
+
+#[test]
+fn a_run_shows_its_input_and_its_output_for_debugging() {
+    let shown =
+        format!("{:?}", Run::new(Input::file("in.rle")).generations(77).output(Output::file("out.board")));
+    assert!(["in.rle", "out.board", "generations: 77"].iter().all(|part| shown.contains(part)), "{shown}");
+}
