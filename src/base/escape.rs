@@ -9,6 +9,7 @@ fn is_unsafe(c: char) -> bool {
 }
 
 /// Escapes the control characters in `text`, except line ends. The escapes are JSON's, so JSON keeps its meaning.
+#[cfg(feature = "cli")]
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {

@@ -1,15 +1,11 @@
 //! `rowlife bench`
 
+use crate::plot::texts;
 use crate::support::Folder;
 use serde_json::Value;
 
 fn field<'a>(runs: &'a Value, name: &str) -> Vec<&'a Value> {
     runs.as_array().unwrap().iter().map(|run| &run[name]).collect()
-}
-
-/// The texts of a chart, in order.
-fn texts(svg: &str) -> Vec<&str> {
-    svg.split("<text").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap().trim()).collect()
 }
 
 #[test]

@@ -29,9 +29,7 @@ fn a_headerless_board_is_not_resumed_without_its_journal_or_from_its_backup() {
 fn a_half_advanced_board_is_not_read_through_a_hard_link() {
     let folder = Folder::new();
     folder.run("rowlife new b.bits --size 4000x16000 --soup 0.5; ln b.bits hard.bits");
-    #[cfg(target_os = "linux")]
-    if rustix::fs::setxattr(folder.path("b.bits"), "user.probe", b"", rustix::fs::XattrFlags::empty()).is_ok()
-    {
+    if xattr::set(folder.path("b.bits"), "user.probe", b"").is_ok() {
         kill_at(&folder, &format!("{IN_PLACE} --io-limit 20MB/s"), "b.bits.checkpoint", "segments");
         folder.refuses("rowlife info hard.bits --size 4000x16000", 1, &["half-advanced"]);
         folder.run(&format!("rowlife run {IN_PLACE} --resume && rowlife info hard.bits --size 4000x16000"));

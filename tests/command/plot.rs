@@ -3,7 +3,7 @@
 use crate::support::Folder;
 
 /// The texts of a chart, in order.
-fn texts(svg: &str) -> Vec<&str> {
+pub fn texts(svg: &str) -> Vec<&str> {
     svg.split("<text").skip(1).map(|rest| rest.split(['>', '<']).nth(1).unwrap().trim()).collect()
 }
 

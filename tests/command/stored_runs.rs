@@ -127,12 +127,10 @@ fn finished_files_are_published() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_complete_output_is_known_by_its_header_or_its_attribute() {
     let folder = Folder::left_by("complete");
     let attribute = folder.read("out.raw.attribute");
-    let flags = rustix::fs::XattrFlags::empty();
-    rustix::fs::setxattr(folder.path("out.raw"), "user.rowlife", &attribute, flags).unwrap();
+    xattr::set(folder.path("out.raw"), "user.rowlife", &attribute).unwrap();
     let time = &serde_json::from_slice::<Value>(&attribute).unwrap()["stamp"][1];
     let since_epoch = Duration::from_secs(time["secs_since_epoch"].as_u64().unwrap())
         + Duration::from_nanos(time["nanos_since_epoch"].as_u64().unwrap());

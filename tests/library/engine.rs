@@ -108,16 +108,14 @@ fn every_pairing_of_codecs_and_methods_gives_the_same_cells() {
     }
 }
 
+#[cfg(target_os = "linux")]
 fn allows_direct_io(folder: &Folder) -> bool {
-    #[cfg(target_os = "linux")]
-    return rustix::fs::open(
-        folder.write("probe", ""),
-        rustix::fs::OFlags::DIRECT,
-        rustix::fs::Mode::empty(),
-    )
-    .is_ok();
-    #[cfg(not(target_os = "linux"))]
-    return false;
+    rustix::fs::open(folder.write("probe", ""), rustix::fs::OFlags::DIRECT, rustix::fs::Mode::empty()).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allows_direct_io(_: &Folder) -> bool {
+    false
 }
 
 #[test]

@@ -46,6 +46,7 @@ pub fn peak_memory() -> u64 {
 }
 
 /// Returns whether a signal is ignored, as `nohup` and a shell's `&` leave some.
+#[cfg(feature = "cli")]
 pub fn is_signal_ignored(signal: libc::c_int) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills that in.
     unsafe {
