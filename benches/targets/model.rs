@@ -50,7 +50,7 @@ pub fn model(lab: &Lab) {
     summarise("Predicted time over real", &scores.time, 0.3);
     summarise("The same for each call of plan", &scores.single_plan, 0.3);
     summarise("Each real run's time over the others'", &scores.single_run, 0.3);
-    summarise("Predicted memory over real", &scores.memory, 0.25);
+    summarise("Memory set aside over the real peak", &scores.memory, 0.25);
     summarise("The advice's time over the best", &scores.advice, 0.1);
 }
 

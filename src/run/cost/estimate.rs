@@ -10,7 +10,7 @@ pub struct Estimate {
     pub is_auto: bool,
     /// The number of passes.
     pub passes: u64,
-    /// The peak bytes of memory, on each rank.
+    /// The bytes that each rank sets aside from [`Run::memory`](crate::Run::memory). It may touch fewer.
     pub memory: u64,
     /// Whether the run would fit the memory that it is allowed. If not, `memory` is what it would need.
     pub fits_memory: bool,
