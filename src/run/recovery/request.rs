@@ -67,7 +67,7 @@ impl RunIdentity {
         Self { input, start, generations: goal.generations, options }
     }
 
-    /// Gives a goal this request's choices, wherever the user has left them to the defaults. A checkpoint can then be
+    /// Gives a goal this run's choices, wherever the user has left them to the defaults. A checkpoint can then be
     /// continued by the command that began it, even if the defaults have changed.
     pub fn fill_in(&self, goal: &mut Goal) {
         let period = self.options.iter().find_map(|option| option.strip_prefix(UNTIL_STABLE)?.parse().ok());
