@@ -2,12 +2,6 @@
 
 use crate::support::Folder;
 
-/// The population after a run, and what was noted.
-fn run(folder: &Folder, line: &str) -> (u64, String) {
-    let report = folder.json(line);
-    (report["population"].as_u64().unwrap(), report["notes"].to_string())
-}
-
 #[test]
 fn a_region_of_the_plane_stays_on_it_wherever_the_output_can_hold_that() {
     let folder = Folder::new();
@@ -15,12 +9,12 @@ fn a_region_of_the_plane_stays_on_it_wherever_the_output_can_hold_that() {
     let cut = "rowlife run a.rle -n 4 --region 890,890,20 --force -o";
     for name in ["free.rle", "free.board", "free.mc", "free.lif", "free.cells"] {
         assert_eq!(folder.json(&format!("{cut} {name}"))["edges"], "grow");
-        assert_eq!(run(&folder, &format!("rowlife run {name} -n 96")).0, 5, "{name}");
+        assert_eq!(folder.json(&format!("rowlife run {name} -n 96"))["population"], 5, "{name}");
     }
     assert_eq!(folder.json("rowlife run free.rle -n 96")["origin"], serde_json::json!([925, 925]));
     for walled in ["walled.rle --bounded", "walled.npy"] {
         assert_eq!(folder.json(&format!("{cut} {walled}"))["width"], 20);
-        assert_eq!(run(&folder, &format!("rowlife run {} -n 96", &walled[..10])).0, 4);
+        assert_eq!(folder.json(&format!("rowlife run {} -n 96", &walled[..10]))["population"], 4);
     }
     assert_eq!(folder.json("rowlife convert a.rle none.rle --region 0,0,9")["width"], 0);
     // Plaintext has no way to say that the background is alive.

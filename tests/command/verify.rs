@@ -1,20 +1,12 @@
 //! `rowlife verify`
 
 use crate::support::Folder;
-use crate::support::codecs::{Columns, Renamed};
-use rowlife::codec::RowCodec;
-use rowlife::{Input, Output, Run, Size, Soup};
+use crate::support::codecs::{boards_in_foreign_codecs, damaged_copies};
 use serde_json::json;
-use std::sync::Arc;
 
 #[test]
 fn without_its_codec_a_board_shows_its_header_and_is_still_checked() {
-    let codecs: [Arc<dyn RowCodec>; 2] = [Arc::new(Columns), Arc::new(Renamed)];
-    for codec in codecs {
-        let folder = Folder::new();
-        let soup = Input::soup(Soup::new(Size::new(200, 3001), 0.3, 0).unwrap());
-        let output = Output::file(folder.path("a.board")).codec(codec.clone());
-        Run::new(soup).generations(3).output(output).execute().unwrap();
+    for (codec, folder) in boards_in_foreign_codecs() {
         for command in ["info", "verify"] {
             let said = folder.json(&format!("rowlife {command} a.board"));
             let fields =
@@ -24,10 +16,10 @@ fn without_its_codec_a_board_shows_its_header_and_is_still_checked() {
             assert!(text.contains("200x3001") && text.contains("the cells were not read"), "{text}");
         }
 
-        let mut bytes = folder.read("a.board");
-        bytes[4200] ^= 1;
-        folder.write("a.board", bytes);
-        folder.run("! rowlife info a.board && ! rowlife verify a.board");
+        for bytes in damaged_copies(&folder.read("a.board")) {
+            folder.write("a.board", bytes);
+            folder.run("! rowlife info a.board && ! rowlife verify a.board");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
-use crate::support::codecs::{Columns, Renamed};
+use crate::support::codecs::{Columns, boards_in_foreign_codecs, damaged_copies};
 use crate::support::reference::Table;
 use crate::support::{Folder, crc, random_grid};
-use rowlife::codec::{self, RowCodec};
+use rowlife::codec;
 use rowlife::{Bench, Input, Output, Run, Size, Soup};
 use std::io::Write;
 use std::os::fd::AsRawFd;
@@ -27,24 +27,11 @@ fn a_codec_from_outside_runs_the_same_pipeline() {
 
 #[test]
 fn without_its_codec_a_board_shows_the_same_damage() {
-    let codecs: [std::sync::Arc<dyn RowCodec>; 2] =
-        [std::sync::Arc::new(Columns), std::sync::Arc::new(Renamed)];
-    for codec in codecs {
-        let folder = Folder::new();
+    for (codec, folder) in boards_in_foreign_codecs() {
         let path = folder.path("a.board");
-        let soup = Input::soup(Soup::new(Size::new(200, 3001), 0.3, 0).unwrap());
-        Run::new(soup).generations(3).output(Output::file(&path).codec(codec.clone())).execute().unwrap();
-
         assert_eq!(Run::new(Input::file(&path)).verify().unwrap(), []);
 
-        let sound = folder.read("a.board");
-        let length = sound.len();
-        let flipped = [4096, 4200, length / 2, length - 1].map(|at| {
-            let mut bytes = sound.clone();
-            bytes[at] ^= 1;
-            bytes
-        });
-        for bytes in flipped.into_iter().chain([sound[..length - 5000].to_vec()]) {
+        for bytes in damaged_copies(&folder.read("a.board")) {
             folder.write("a.board", bytes);
             let rows = |input| {
                 Run::new(input).verify().unwrap().into_iter().map(|damage| damage.rows).collect::<Vec<_>>()

@@ -265,7 +265,7 @@ fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sa
             .stats(folder.path("pop.csv"));
         let run = any_way(rng, run).k(pick(rng, &[7, 70, 300])).checkpoint_every(None);
         let (furthest, gone_back) = (AtomicU64::new(0), gone_back.clone());
-        let run = run.threads(1).on_progress(move |progress| {
+        let run = run.on_progress(move |progress| {
             gone_back.fetch_or(furthest.fetch_max(progress.generation, SeqCst) > progress.generation, SeqCst);
         });
         let report = folder.check(run, &history[end]);

@@ -1,7 +1,9 @@
-//! Codecs such as a user might write.
+//! Codecs such as a user might write, and boards in them.
 
+use super::Folder;
 use rowlife::codec::{self, RowCodec};
-use rowlife::{Error, Result, Rows, RowsMut};
+use rowlife::{Error, Input, Output, Result, Rows, RowsMut, Run, Size, Soup};
+use std::sync::Arc;
 
 /// A codec from outside the crate, whose blocks vary in length: each row lists its live columns.
 pub struct Columns;
@@ -57,4 +59,27 @@ impl RowCodec for Renamed {
     fn decode(&self, first_row: u64, bytes: &[u8], rows: RowsMut<'_>) -> Result<()> {
         codec::Bytes.decode(first_row, bytes, rows)
     }
+}
+
+/// Returns each of these codecs, with a folder whose `a.board` is 200x3001 cells in that codec, at generation 3.
+pub fn boards_in_foreign_codecs() -> [(Arc<dyn RowCodec>, Folder); 2] {
+    let codecs: [Arc<dyn RowCodec>; 2] = [Arc::new(Columns), Arc::new(Renamed)];
+    codecs.map(|codec| {
+        let folder = Folder::new();
+        let soup = Input::soup(Soup::new(Size::new(200, 3001), 0.3, 0).unwrap());
+        let output = Output::file(folder.path("a.board")).codec(codec.clone());
+        Run::new(soup).generations(3).output(output).execute().unwrap();
+        (codec, folder)
+    })
+}
+
+/// Returns copies of a board's file that each have one bit flipped after the header, and one that is cut short.
+pub fn damaged_copies(sound: &[u8]) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let length = sound.len();
+    let flipped = [4096, 4200, length / 2, length - 1].map(|at| {
+        let mut bytes = sound.to_vec();
+        bytes[at] ^= 1;
+        bytes
+    });
+    flipped.into_iter().chain([sound[..length - 5000].to_vec()])
 }
