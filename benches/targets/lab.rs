@@ -36,7 +36,7 @@ impl Timed {
         median(self.seconds.iter().zip(&other.seconds).map(|(ours, theirs)| theirs / ours))
     }
 
-    /// That of the last run.
+    /// Returns the JSON report of the last run.
     pub fn report(&self) -> &Value {
         self.reports.last().expect("at least one round")
     }

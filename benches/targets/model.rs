@@ -19,7 +19,7 @@ const GRID: [(&str, &[u64]); 12] = [
     ("wide.board -n 512 -o out.board", &[16, 64, 256, 512]),
 ];
 
-/// In each, `plan` and the real runs take turns, so that a slow spell of the machine falls on all alike.
+/// The number of rounds. In each, `plan` and the real runs take turns, so that a slow spell of the machine falls on all alike.
 const ROUNDS: usize = 5;
 
 /// Ratios that should be near 1.

@@ -1,10 +1,9 @@
 //! The description of a run.
 
-use super::settings::Settings;
+use super::settings::{Settings, usable_memory};
 use crate::base::{Region, Result, Setting, reject_if};
 use crate::run::engine::{DEFAULT_PERIOD, Engine, Goal, Listener, Population, Progress};
 use crate::run::recovery::{FileOptions, StatsOutput};
-use crate::run::settings::usable_memory;
 use crate::step::kernel::Kernel;
 use crate::step::pass::Threads;
 use crate::store::codec::RowCodec;

@@ -3,7 +3,7 @@
 use crate::support::{Folder, data};
 use rowlife::{Edges, Input, Output, Run, Size, Soup};
 
-/// Of `--soup 0.37 --seed 42 --size 70x50 --edges wrap --rule B36/S23 -n 30`.
+/// The digest of `--soup 0.37 --seed 42 --size 70x50 --edges wrap --rule B36/S23 -n 30`.
 const STORED_DIGEST: &str = "d5ed884cc80ceaa2";
 
 #[test]

@@ -26,7 +26,7 @@ pub struct Grid {
     pub height: i64,
     /// Row by row, 0 or 1.
     pub cells: Vec<u8>,
-    /// As `--edges` names them.
+    /// The edges, as `--edges` names them.
     pub edges: &'static str,
     pub origin: [i64; 2],
     pub background: u8,

@@ -1,9 +1,9 @@
 //! The options that say what board to read.
 
 use super::paste::PasteOption;
+use super::resources::ResourceOptions;
 use super::values::{parse_point, parse_rule};
 use super::{With, is_pipe};
-use crate::cli::options::ResourceOptions;
 use crate::{Edges, Error, Format, Input, Result, Rule, Run, Size, Soup, parse_count};
 use std::path::{Path, PathBuf};
 

@@ -1,10 +1,10 @@
 //! The rows of one block of a sink, while they are made.
 
 use super::RowSink;
+use super::bytes::ByteBuffer;
 use super::packed::{RowBuffer, Rows, RowsMut};
 use crate::base::Remainder;
 use crate::step::kernel::Kernel;
-use crate::step::rows::ByteBuffer;
 use std::ops::Range;
 
 /// The rows of one block. They lie in the sink's own buffer if the sink lends one. The value can be used again for

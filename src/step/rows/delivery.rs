@@ -1,12 +1,12 @@
 //! A caller's own sink of rows, and how a pass gives them to it in order.
 
+use super::bytes::{ByteBuffer, EncodedBlock};
 use super::cells::Cells;
 use super::packed::Rows;
 use super::supply::CALL_BYTES;
 use super::{BlockRows, RowSink};
 use crate::base::{BoxError, Error, Region, Result, Size, lock, rows_within, say};
 use crate::step::kernel::Kernel;
-use crate::step::rows::{ByteBuffer, EncodedBlock};
 use bytesize::ByteSize;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

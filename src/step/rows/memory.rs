@@ -1,9 +1,9 @@
 //! A whole board in memory.
 
+use super::bytes::EncodedBlock;
 use super::packed::{RowBuffer, Rows, RowsMut};
 use super::{BlockRows, Loan, RowReader, RowSink, RowSource};
 use crate::base::{Result, Size, cut, rows_within, unpoison};
-use crate::step::rows::EncodedBlock;
 use std::ops::Range;
 use std::sync::{Arc, RwLock};
 

@@ -1,6 +1,6 @@
 //! Converting between plain bit order and the interleaved order of a tile.
 //!
-//! With `n` vectors to a row, column `j·n + i` goes to bit `j` of vector `i`. Written in binary, that
+//! Column `j·n + i` of a row of `n` vectors goes to bit `j` of vector `i`. Written in binary, that
 //! rotates the address of each cell. It is done one address bit at a time, in rounds that all have the
 //! same shape, `(out[2i], out[2i+1]) = exchange(in[i], in[i + n/2])`: first one round for each bit that
 //! numbers a word in a vector, then six for the bits that number a cell in a word.
