@@ -2,7 +2,7 @@
 
 use super::bitmap::{Bitmap, REACH};
 use crate::base::Region;
-use crate::step::kernel::{CompiledRule, Kernel, Patch, PatchStep, STEP};
+use crate::step::kernel::{BitmapRows, CompiledRule, Kernel, STEP};
 
 /// A rule, and how long to wait for a repeat.
 pub(super) struct Evolver {
@@ -12,21 +12,16 @@ pub(super) struct Evolver {
 }
 
 /// The next few generations of a bitmap.
-pub(super) struct Future([Patch; STEP]);
+pub(super) struct Future([BitmapRows; STEP]);
 
 impl Future {
-    pub const EMPTY: Self = Self([Patch::EMPTY; STEP]);
+    pub const EMPTY: Self = Self([BitmapRows([0; 64]); STEP]);
 
     /// Computes the next [`STEP`] generations of `cells`. Once a live cell touches the border, later
     /// generations are invalid.
     #[inline(always)]
     pub fn work_out(&mut self, rule: &CompiledRule, cells: &Bitmap) {
-        rule.step_patch(PatchStep {
-            cells: &Patch(cells.0),
-            edges: None,
-            history: &mut self.0,
-            keeps_all: true,
-        });
+        rule.step_bitmap(&cells.0, &mut self.0);
     }
 
     /// Returns the cells after `generations`, which is from 1 to [`STEP`].

@@ -3,7 +3,7 @@
 use super::estimate::Estimate;
 use super::machine::Machine;
 use crate::base::{Edges, Point, Result, Size};
-use crate::step::pass::{DEEPEST_SWEPT, Layout, PassSpec, Resources, SHARING_SECONDS, finding_sweeps};
+use crate::step::pass::{DEEPEST_SWEPT, FINDING_SWEEPS, Layout, PassSpec, Resources, SHARING_SECONDS};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::Container;
@@ -193,7 +193,7 @@ impl Workload {
         let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
         // The first stage finds out what moves, and it has twice as many halo rows as an average stage.
         let entering = 1.0 + halo_rows as f64 / (frame.height as f64 + halo_rows as f64).max(1.0);
-        let finding = finding_sweeps(self.resources.kernel) * entering;
+        let finding = FINDING_SWEEPS * entering;
         ((self.share_of_sweep() + looking) * all + finding * passes as f64).min(all)
     }
 

@@ -1,6 +1,8 @@
 //! One generation of one tile, written once over a small vector trait, and the choice of instruction
 //! set. Nothing here knows of files or threads.
 
+mod bitmap;
+mod bricks;
 mod circuit;
 mod flat;
 mod limit;
@@ -11,8 +13,10 @@ mod simd;
 mod square;
 mod tile;
 
+pub(crate) use bitmap::BitmapRows;
+pub(crate) use bricks::{Brick, Patch};
 pub(crate) use circuit::CompiledRule;
-pub(crate) use patch::{Brick, Patch, PatchStep, STEP};
+pub(crate) use patch::{BundleRows, PatchEdges, PatchStep, STEP, TIER_ROWS, TIER_SLABS};
 pub(crate) use philox::Random;
 pub use simd::Kernel;
-pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile};
+pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile, aligned};

@@ -1,161 +1,179 @@
-//! Eight generations of a patch of 64×64 cells, in registers, and the order in which patches are stored.
+//! Eight generations of a *bundle* of patches, which has a different patch in each word of a vector.
+//!
+//! A row of a patch is one word, so the rows above and below are whole vectors and nothing moves between words. Each
+//! generation spoils one more cell in from every side, and the spoiled rows are not computed:
+//!
+//! ```text
+//! generation 0     generation 4     generation 8
+//! ░░░░░░░░░░░░
+//! ░░░░░░░░░░░░     ·░░░░░░░░░░·                      █ a patch's own cells, 48 wide and 8 to 64 tall
+//! ░░████████░░     ·░████████░·     ··████████··     ░ its margin, 8 cells on every side
+//! ░░████████░░     ·░████████░·     ··████████··     · spoiled
+//! ░░░░░░░░░░░░     ·░░░░░░░░░░·
+//! ░░░░░░░░░░░░
+//! ```
 
+use super::bricks::Patch;
 use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
-use super::simd::{Kernel, SimdOp, Vector};
-use super::tile::{round, undo};
+use super::simd::Vector;
+use super::tile::LINE_WORDS;
 use crate::base::bits::word_of;
+use std::ops::Range;
 
-/// The generations in one step of a patch. Each spoils one more cell in from every side.
+/// The generations in one step of a patch, the width of its margin, and the rows in a slab.
 pub(crate) const STEP: usize = 8;
 
-/// Eight rows of one word: a cache line.
-pub(crate) type Brick = [u64; STEP];
+/// The most slabs that a patch makes, so that a byte has a bit for each.
+pub(crate) const TIER_SLABS: usize = 8;
 
-/// A square of 64×64 cells, with a word for each row.
-#[derive(Clone, Copy)]
+/// The rows of the tallest patch, with its margins.
+pub(crate) const TIER_ROWS: usize = STEP * (TIER_SLABS + 2);
+
+/// Room for the rows of a bundle. With n patches in a bundle, row y of patch i is word `y·n + i`.
+#[derive(Clone)]
 #[repr(align(64))]
-pub(crate) struct Patch(pub [u64; 64]);
+pub(crate) struct BundleRows(pub [u64; TIER_ROWS * LINE_WORDS]);
 
-impl Default for Patch {
+impl Default for BundleRows {
     fn default() -> Self {
-        Self::EMPTY
+        Self([0; _])
     }
 }
 
-impl Patch {
-    pub const EMPTY: Self = Self([0; 64]);
-
-    pub fn bricks(&self) -> &[Brick] {
-        self.0.as_chunks().0
-    }
-
-    pub fn bricks_mut(&mut self) -> &mut [Brick] {
-        self.0.as_chunks_mut().0
-    }
-}
-
-/// One step of one patch.
+/// One step of one bundle.
 pub(crate) struct PatchStep<'a> {
-    pub cells: &'a Patch,
-    /// The edge of the board, if the patch crosses one: a mask of the cells on the board, and the state of the others
-    /// in each generation.
-    pub edges: Option<(&'a Patch, [bool; STEP])>,
-    /// The buffer for the cells after each generation. Unless `keeps_all`, only the sixth and the eighth are written.
-    pub history: &'a mut [Patch; STEP],
+    pub bundle: &'a [Patch],
+    /// The rows of the bundle, with their margins.
+    pub cells: &'a mut [u64],
+    pub edges: Option<&'a PatchEdges>,
+    /// The rows after each generation. Unless `keeps_all`, only the last four generations are left there.
+    pub history: &'a mut [BundleRows; STEP],
     pub keeps_all: bool,
 }
 
+/// Where a bundle crosses an edge of the board, or the end of the rows that are needed.
+pub(crate) struct PatchEdges {
+    /// The rows that are on the board, and for each patch a mask of the columns that are.
+    pub rows: Range<usize>,
+    pub columns: [u64; LINE_WORDS],
+    /// The state of the cells that are off the board, in each generation.
+    pub outside: [bool; STEP],
+    /// The rows that matter after the step. The others may hold anything, and do not count as changed.
+    pub needed_rows: Range<usize>,
+}
+
 impl CompiledRule {
-    pub fn step_patch(&self, step: PatchStep<'_>) {
-        self.run(step);
+    /// Steps a bundle, and returns for each patch the squares of 8×8 cells in which the eighth generation differs from
+    /// the sixth. Bit s of byte b stands for byte b of the patch's own slab s.
+    pub fn step_patches(&self, step: PatchStep<'_>) -> [u64; LINE_WORDS] {
+        self.run(step)
     }
 }
 
 impl CircuitOp for PatchStep<'_> {
-    type Output = ();
+    type Output = [u64; LINE_WORDS];
 
     #[inline(always)]
-    fn run<V: Vector, C: Circuit>(self, circuit: &C) {
-        match V::WORDS {
-            8 => self.sized::<V, C, 8>(circuit),
-            4 => self.sized::<V, C, 16>(circuit),
-            2 => self.sized::<V, C, 32>(circuit),
-            _ => self.sized::<V, C, 64>(circuit),
-        }
-    }
-}
-
-impl PatchStep<'_> {
-    /// Steps the patch as `N` vectors. Row `j·N + i` is word `j` of vector `i`, so the rows above and below are whole
-    /// vectors, except at the two ends.
-    #[inline(always)]
-    fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
-        let mut cells = load::<V, N>(self.cells);
-        let mut inside = [V::splat(0); N];
-        if let Some((patch, _)) = self.edges {
-            inside = load(patch);
-        }
-        for (generation, kept) in self.history.iter_mut().enumerate() {
-            if let Some((_, outside)) = &self.edges {
-                for i in 0..N {
-                    cells[i] = inside[i].select(cells[i], V::splat(word_of(outside[generation])));
+    fn run<V: Vector, C: Circuit>(self, circuit: &C) -> [u64; LINE_WORDS] {
+        let Self { bundle, cells, edges, history, keeps_all } = self;
+        let height = cells.len() / V::WORDS;
+        // Taking turns with two buffers leaves more of the cache for the board.
+        let place =
+            |generation: usize| if keeps_all || generation >= 4 { generation } else { 4 + generation % 2 };
+        for generation in 0..STEP {
+            let [from, to]: [&mut [u64]; 2] = match generation.checked_sub(1) {
+                None => [cells, &mut history[place(0)].0],
+                Some(before) => {
+                    let [from, to] =
+                        history.get_disjoint_mut([place(before), place(generation)]).expect("two places");
+                    [&mut from.0, &mut to.0]
                 }
+            };
+            let [from, to]: [&mut [V]; 2] = [bytemuck::cast_slice_mut(from), bytemuck::cast_slice_mut(to)];
+            if let Some(edges) = edges {
+                edges.fill_outside(&mut from[..height], generation);
             }
-            let bottom = cells[0].rotate_words_down();
-            let mut above = C::Row::within_words(cells[N - 1].rotate_words_up());
-            let mut here = C::Row::within_words(cells[0]);
-            for pair in 0..N / 2 {
-                let i = 2 * pair;
-                let below = C::Row::within_words(cells[i + 1]);
-                let further = C::Row::within_words(if i + 2 < N { cells[i + 2] } else { bottom });
-                [cells[i], cells[i + 1]] = circuit.next_two([above, here, below, further]);
-                (above, here) = (below, further);
-            }
-            if self.keeps_all || generation == STEP - 3 || generation == STEP - 1 {
-                store(cells, kept);
+            let end = height - generation;
+            advance(circuit, &from[generation..end], &mut to[generation + 1..end - 1]);
+        }
+
+        let [.., sixth, _, eighth] = history;
+        let sixth = &bytemuck::cast_slice::<_, V>(&sixth.0)[STEP..height - STEP];
+        let eighth = &mut bytemuck::cast_slice_mut::<_, V>(&mut eighth.0)[STEP..height - STEP];
+        if let Some(edges) = edges {
+            for row in (0..sixth.len()).filter(|row| !edges.needed_rows.contains(&(STEP + row))) {
+                eighth[row] = sixth[row];
             }
         }
+        changed_squares(sixth, eighth, bundle)
     }
 }
 
-#[inline(always)]
-fn load<V: Vector, const N: usize>(patch: &Patch) -> [V; N] {
-    let mut vectors = [V::splat(0); N];
-    for (i, vector) in vectors.iter_mut().enumerate() {
-        *vector = V::load(&patch.0[i * V::WORDS..]);
-    }
-    for _ in 0..V::WORDS.ilog2() {
-        vectors = round::<V, N, 64>(vectors);
-    }
-    vectors
-}
-
-#[inline(always)]
-fn store<V: Vector, const N: usize>(mut vectors: [V; N], patch: &mut Patch) {
-    for _ in 0..V::WORDS.ilog2() {
-        vectors = undo::<V, N, 64>(vectors);
-    }
-    for (i, vector) in vectors.iter().enumerate() {
-        vector.store(&mut patch.0[i * V::WORDS..]);
-    }
-}
-
-impl Kernel {
-    /// Turns eight rows of whole vectors into a brick for each word.
-    pub(crate) fn to_bricks(self, rows: &[u64], bricks: &mut [Brick]) {
-        self.run(Bricks::<true> { from: rows, to: bricks.as_flattened_mut() });
-    }
-
-    /// Turns bricks back into eight rows. It is the inverse of [`Kernel::to_bricks`].
-    pub(crate) fn to_rows(self, bricks: &[Brick], rows: &mut [u64]) {
-        self.run(Bricks::<false> { from: bricks.as_flattened(), to: rows });
-    }
-}
-
-struct Bricks<'a, const FORWARD: bool> {
-    from: &'a [u64],
-    to: &'a mut [u64],
-}
-
-impl<const FORWARD: bool> SimdOp for Bricks<'_, FORWARD> {
-    type Output = ();
-
+impl PatchEdges {
     #[inline(always)]
-    fn run<V: Vector>(self) {
-        let words = self.from.len() / STEP;
-        for x in (0..words).step_by(V::WORDS) {
-            let in_rows = |i: usize| i * words + x;
-            let in_bricks = |i: usize| STEP * x + i * V::WORDS;
-            let mut vectors = [V::splat(0); STEP];
-            for (i, vector) in vectors.iter_mut().enumerate() {
-                *vector = V::load(&self.from[if FORWARD { in_rows(i) } else { in_bricks(i) }..]);
-            }
-            for _ in 0..STEP.ilog2() {
-                vectors = if FORWARD { round::<V, STEP, 64>(vectors) } else { undo::<V, STEP, 64>(vectors) };
-            }
-            for (i, vector) in vectors.iter().enumerate() {
-                vector.store(&mut self.to[if FORWARD { in_bricks(i) } else { in_rows(i) }..]);
-            }
+    fn fill_outside<V: Vector>(&self, rows: &mut [V], generation: usize) {
+        let outside = V::splat(word_of(self.outside[generation]));
+        let columns = V::load(&self.columns);
+        for (y, row) in rows.iter_mut().enumerate() {
+            *row = if self.rows.contains(&y) { columns.select(*row, outside) } else { outside };
         }
     }
+}
+
+/// Writes the next generation of all but the first and the last row of `from`, which has an even number.
+#[inline(always)]
+fn advance<V: Vector, C: Circuit>(circuit: &C, from: &[V], to: &mut [V]) {
+    let mut kept = [C::Row::within_words(from[0]), C::Row::within_words(from[1])];
+    let mut from = from[2..].as_chunks::<2>().0;
+    let mut to = to.as_chunks_mut::<2>().0;
+    if C::IS_SMALL {
+        // With four rows a turn the sums stay in their registers, rather than being moved from one to another.
+        let (fours_from, fours_to);
+        (fours_from, from) = from.as_chunks::<2>();
+        (fours_to, to) = to.as_chunks_mut::<2>();
+        for (from, to) in fours_from.iter().zip(fours_to) {
+            to[0] = two_rows(circuit, &mut kept, from[0]);
+            to[1] = two_rows(circuit, &mut kept, from[1]);
+        }
+    }
+    for (from, to) in from.iter().zip(to) {
+        *to = two_rows(circuit, &mut kept, *from);
+    }
+}
+
+/// Takes in two more rows, and returns the two new rows that they complete.
+#[inline(always)]
+fn two_rows<V: Vector, C: Circuit>(
+    circuit: &C,
+    kept: &mut [C::Row<V>; 2],
+    [below, further]: [V; 2],
+) -> [V; 2] {
+    let [above, here] = *kept;
+    *kept = [C::Row::within_words(below), C::Row::within_words(further)];
+    circuit.next_two([above, here, kept[0], kept[1]])
+}
+
+/// Returns the squares of each patch's own cells in which two generations differ.
+#[inline(always)]
+fn changed_squares<V: Vector>(before: &[V], after: &[V], bundle: &[Patch]) -> [u64; LINE_WORDS] {
+    let mut words = [0; LINE_WORDS];
+    for i in 0..V::WORDS {
+        words[i] = bundle[i].own;
+    }
+    let own = V::load(&words);
+    let mut squares = V::splat(0);
+    for (before, after) in before.as_chunks::<STEP>().0.iter().zip(after.as_chunks::<STEP>().0).rev() {
+        let mut changed = V::splat(0);
+        for row in 0..STEP {
+            changed = changed.or(before[row].xor(after[row]));
+        }
+        changed = changed.and(own);
+        // The low bit of each byte becomes the OR of all eight.
+        for bits in [4, 2, 1] {
+            changed = changed.or(changed.shr(bits));
+        }
+        squares = squares.shl(1).or(changed.and(V::splat(0x0101_0101_0101_0101)));
+    }
+    squares.store(&mut words);
+    words
 }

@@ -68,7 +68,13 @@ pub(super) fn run<'a>(
     band_batches: i64,
 ) -> Result<()> {
     let (mut arena, buffers) = memory.divide(pass.layout)?;
-    let lane = |buffers| Lane { pass, reader, window: arena.window(), sides: arena.sides(), buffers };
+    let lane = |buffers| Lane {
+        pass,
+        reader,
+        window: arena.window(),
+        rows: arena.batch(pass.spec.edges.wraps_x()),
+        buffers,
+    };
     let schedule = BandSchedule { layout: pass.layout, band_batches, untaken: pass.batches(), seam: None };
     let coordinator = Coordinator::new(pass, schedule, exit);
     coordinator.run(buffers.iter_mut().map(lane).collect(), |lane, Band { batches, above, below }| {
@@ -96,7 +102,7 @@ struct Lane<'a, 'r> {
     pass: &'a Pass<'a>,
     reader: &'a WrappedReader<'r>,
     window: Vec<WindowPart<'a>>,
-    sides: Vec<Batch<'a>>,
+    rows: Batch<'a>,
     buffers: &'a mut ThreadBuffers,
 }
 
@@ -135,10 +141,15 @@ impl<'a> Lane<'a, '_> {
         let strips = pass.layout.strips.len();
         let groups = pass.busy_groups(batch);
         pass.meter.time(Phase::Compute, || -> Result<()> {
-            for part in &mut self.window[groups.start * strips..groups.end * strips] {
-                pass.meter.check()?;
-                part.advance(pass, batch, slice::from_ref(entering), &self.sides, self.buffers);
-                part.add_counts(pass, self.buffers, &mut piece.tally);
+            for group in groups.clone() {
+                if group > groups.start {
+                    self.rows.refill_halos();
+                }
+                for part in &mut self.window[group * strips..][..strips] {
+                    pass.meter.check()?;
+                    part.advance(pass, batch, slice::from_ref(entering), &self.rows, self.buffers);
+                    part.add_counts(pass, self.buffers, &mut piece.tally);
+                }
             }
             Ok(())
         })?;

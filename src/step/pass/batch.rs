@@ -1,138 +1,83 @@
-//! A batch of rows between two groups.
+//! A batch of rows on its way from group to group.
 //!
-//! Its cells are in plain bit order, and each strip has its own buffer, so that threads can write strips at the same
-//! time. A row of a buffer is as wide as the strip's tile, but only the strip's own columns mean anything.
+//! Each strip has its own [`Slab`]s, so that threads can work on strips at the same time. A slab is as wide as the
+//! strip's tile, and [`halos`](super::halos) fills in the columns that are not the strip's own.
 
+use super::changes::ChangeMap;
+use super::halos::{HaloPiece, cut_halos};
+use super::patches::SlabTotals;
 use super::strips::Strip;
-use crate::base::{bits, unpoison};
-use crate::step::kernel::Brick;
+use crate::base::unpoison;
+use crate::step::kernel::{Brick, STEP};
 use crate::step::rows::RowsMut;
-use std::ops::Range;
-use std::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{RwLock, RwLockWriteGuard};
 
-pub(super) struct Batch<'a> {
-    strips: &'a [Strip],
-    cells: Vec<RwLock<StripBuffer<'a>>>,
+/// Eight rows of a strip. A group that steps patches does not copy a slab: it keeps it, and hands on an older one.
+#[derive(Default)]
+pub(super) struct Slab<'a> {
+    /// The cells, as bricks. After the last group they are plain rows.
+    pub cells: &'a mut [u64],
+    /// The bricks of the generation before, if the pass is measured. They are valid only in the strip's own quiet
+    /// squares. Elsewhere they may hold anything, as long as `totals` agrees with them.
+    pub odd: &'a mut [u64],
+    /// The measurements of `cells` and `odd`, once patches have needed them.
+    pub totals: Option<Box<SlabTotals>>,
+    /// Whether this group may have changed any column that a halo shares.
+    pub is_touched: bool,
+}
+
+/// Returns the bricks of a slab of `words` words. Its memory may be longer.
+#[inline(always)]
+pub(super) fn bricks(memory: &mut [u64], words: usize) -> &mut [Brick] {
+    &mut memory.as_chunks_mut().0[..words]
 }
 
 /// One strip of a batch.
-pub(super) struct StripBuffer<'a> {
-    words: &'a mut [u64],
-    row_words: usize,
-    pub change_map: ChangeMap<'a>,
+#[derive(Default)]
+pub(super) struct StripBatch<'a> {
+    pub slabs: Vec<Slab<'a>>,
+    /// The changes in each tier of the slabs, if the pass may skip.
+    pub changes: Vec<ChangeMap>,
+    /// The time that patches would take over those changes, where a sweep takes 1, if any of the rows are needed.
+    pub share_of_sweep: Option<f64>,
 }
 
-/// What a group that steps patches tells the next group about a strip's own columns. `changes` is empty after a
-/// sweep.
-pub(super) struct ChangeMap<'a> {
-    /// A bit for each square of 8×8 cells, set if any of its cells differs from two generations before.
-    pub changes: Vec<u64>,
-    /// The cells of the generation before, if the pass is measured.
-    pub odd: &'a mut [Brick],
-}
-
-impl StripBuffer<'_> {
-    pub fn rows_mut(&mut self, rows: Range<usize>) -> &mut [u64] {
-        &mut self.words[rows.start * self.row_words..rows.end * self.row_words]
-    }
+pub(super) struct Batch<'a> {
+    strips: &'a [Strip],
+    halos: Vec<HaloPiece>,
+    parts: Vec<RwLock<StripBatch<'a>>>,
 }
 
 impl<'a> Batch<'a> {
-    /// Creates a batch. `memory` gives each strip the words for its rows, and the words for the generation before
-    /// them.
-    pub fn new(strips: &'a [Strip], mut memory: impl FnMut(&Strip) -> [&'a mut [u64]; 2]) -> Self {
-        let buffer = |strip: &Strip| {
-            let [words, odd] = memory(strip);
-            let change_map = ChangeMap { changes: Vec::new(), odd: odd.as_chunks_mut().0 };
-            RwLock::new(StripBuffer { words, row_words: strip.shape.words(), change_map })
-        };
-        Self { strips, cells: strips.iter().map(buffer).collect() }
-    }
-
-    fn width(&self) -> usize {
-        self.strips.last().map_or(0, |strip| strip.own.end)
-    }
-
-    /// Copies whole rows out of the strips, starting at row `first` of the batch.
-    pub fn get(&self, first: usize, mut rows: RowsMut<'_>) {
-        for (strip, cells) in self.strips.iter().zip(&self.cells) {
-            let words = strip.shape.words();
-            let own = strip.own_words();
-            for (from, to) in
-                unpoison(cells.read()).words[first * words..].chunks_exact(words).zip(rows.iter_mut())
-            {
-                to[strip.own.start / 64..][..own.len()].copy_from_slice(&from[own.clone()]);
-            }
-        }
+    pub fn new(strips: &'a [Strip], wraps_x: bool, part: impl FnMut(&Strip) -> StripBatch<'a>) -> Self {
+        let parts = strips.iter().map(part).map(RwLock::new).collect();
+        Self { strips, halos: cut_halos(strips, wraps_x), parts }
     }
 
     /// Locks one strip for writing.
-    pub fn strip_mut(&self, index: usize) -> RwLockWriteGuard<'_, StripBuffer<'a>> {
-        unpoison(self.cells[index].write())
+    pub fn strip_mut(&self, index: usize) -> RwLockWriteGuard<'_, StripBatch<'a>> {
+        unpoison(self.parts[index].write())
     }
 
-    /// Locks one strip for reading, with its halo, which comes from its neighbours or from round the board.
-    pub fn with_halo(&self, index: usize, wraps_x: bool) -> StripWithHalo<'_, 'a> {
-        let strip = &self.strips[index];
-        let width = self.width();
-        let mut x = (strip.own.start + width - strip.left_halo % width) % width;
-        let mut pieces = Vec::new();
-        let mut at = 0;
-        while at < strip.columns {
-            let owner = self.strips.partition_point(|strip| strip.own.end <= x);
-            let Strip { own, left_halo, shape, .. } = &self.strips[owner];
-            let count = (own.end - x).min(strip.columns - at);
-            let cells = unpoison(self.cells[owner].read());
-            pieces.push(ColumnRange {
-                cells,
-                words: shape.words(),
-                start: x - own.start + left_halo,
-                at,
-                count,
-            });
-            at += count;
-            x = if wraps_x { (x + count) % width } else { x + count };
+    /// Brings every halo up to date, once all the strips have left a group.
+    pub fn refill_halos(&self) {
+        let mut parts: Vec<_> = (0..self.parts.len()).map(|index| self.strip_mut(index)).collect();
+        let is_touched: Vec<bool> =
+            parts.iter().map(|part| part.slabs.iter().any(|slab| slab.is_touched)).collect();
+        for piece in self.halos.iter().filter(|piece| is_touched[piece.owner] || is_touched[piece.strip]) {
+            piece.refill(&mut parts);
         }
-        StripWithHalo { own: pieces.partition_point(|piece| piece.at < strip.left_halo), pieces }
-    }
-}
-
-/// A run of columns in one strip's buffer, and the column of the tile at which it goes.
-struct ColumnRange<'b, 'a> {
-    cells: RwLockReadGuard<'b, StripBuffer<'a>>,
-    words: usize,
-    start: usize,
-    at: usize,
-    count: usize,
-}
-
-pub(super) struct StripWithHalo<'b, 'a> {
-    pieces: Vec<ColumnRange<'b, 'a>>,
-    /// The index of the piece that has the strip's own columns.
-    own: usize,
-}
-
-impl StripWithHalo<'_, '_> {
-    pub fn change_map(&self) -> Option<&ChangeMap<'_>> {
-        Some(&self.pieces[self.own].cells.change_map).filter(|map| !map.changes.is_empty())
     }
 
-    /// Returns `rows`, one after another. If they must be put together, that is done in `spare`, which is as long as
-    /// they are.
-    pub fn rows<'r>(&'r self, rows: Range<usize>, spare: &'r mut [u64]) -> &'r [u64] {
-        let part = |piece: &'r ColumnRange<'_, '_>, rows: Range<usize>| {
-            &piece.cells.words[rows.start * piece.words..rows.end * piece.words]
-        };
-        if let [alone] = &self.pieces[..] {
-            return part(alone, rows);
-        }
-        let words = spare.len() / rows.len();
-        // A halo is far from the cache, so all its rows are asked for together.
-        for piece in &self.pieces {
-            for (y, row) in rows.clone().zip(spare.chunks_exact_mut(words)) {
-                bits::copy(part(piece, y..y + 1), piece.start, row, piece.at, piece.count);
+    /// Copies whole rows out of the strips after the last group, starting at row `first` of the batch.
+    pub fn get(&self, first: usize, mut rows: RowsMut<'_>) {
+        for (strip, part) in self.strips.iter().zip(&self.parts) {
+            let part = unpoison(part.read());
+            let own = strip.own_words();
+            for (y, to) in (first..).zip(rows.iter_mut()) {
+                let from = &part.slabs[y / STEP].cells[y % STEP * strip.shape.words()..];
+                to[strip.own.start / 64..][..own.len()].copy_from_slice(&from[own.clone()]);
             }
         }
-        spare
     }
 }

@@ -4,14 +4,16 @@
 //! activity of 1, and ash of about 0.03. Only a pass measures it, and every choice that depends on how much moves is
 //! made from it: k, the depth of a group, and the number of threads.
 
-use crate::step::kernel::{Kernel, STEP};
 use serde::{Deserialize, Serialize};
 
 /// The deepest pass that only sweeps. Finding out what moves would cost it about as much as skipping could save.
 pub(crate) const DEEPEST_SWEPT: u64 = 64;
 
-/// The activity of a board on which nothing moves, since its rows are still handed from group to group.
-const IDLE_ACTIVITY: f64 = 0.01;
+/// The time that a pass takes to find out what moves, in sweeps. Its first group sweeps from two to nine generations.
+pub(crate) const FINDING_SWEEPS: f64 = 8.0;
+
+/// The activity of a board on which nothing moves, since its slabs are still handed from group to group.
+const IDLE_ACTIVITY: f64 = 0.002;
 
 /// The stepping that part of a pass has done, in words of 64 cells times generations. Efforts add up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,9 +44,4 @@ impl Effort {
         (self.words_covered > 0)
             .then(|| (IDLE_ACTIVITY + self.cost as f64 / self.words_covered as f64).min(1.0))
     }
-}
-
-/// Returns the time that a pass takes to find out what moves, in sweeps. Its first step covers the board with patches.
-pub(crate) fn finding_sweeps(kernel: Kernel) -> f64 {
-    kernel.patch_price() * STEP as f64
 }

@@ -1,11 +1,13 @@
 //! The memory that a pass needs.
 
+use super::batch::Slab;
+use super::changes::ChangeMap;
 use super::layout::{Layout, Sharing};
-use super::patches::ring::{bytes_beside_ring, bytes_of_thread, ring_words};
+use super::patches::{PatchBuffers, Seam, SlabTotals};
 use super::spec::PassSpec;
 use super::strips::Strip;
 use crate::base::Result;
-use crate::step::kernel::{LINE_WORDS, STEP};
+use crate::step::kernel::{LINE_WORDS, STEP, TIER_SLABS};
 
 impl PassSpec {
     /// Refuses a pass that could not run with any sink, so that it fails before it has made a file.
@@ -23,7 +25,7 @@ impl Layout {
         let parts = [
             self.arena_words().saturating_mul(8),
             batch_bytes.saturating_mul(self.batches_of_whole_rows()),
-            self.patch_bytes(),
+            self.bytes_beside_arena(),
             // The reader has one queue, and the writer another.
             2 * queue_bytes,
             self.resources.thread_bytes(self.size),
@@ -42,63 +44,82 @@ impl Layout {
         }
     }
 
-    /// Returns the bytes that patches take outside the window.
-    fn patch_bytes(&self) -> u64 {
-        if !self.may_skip {
-            return 0;
+    /// Returns the number of windows, and the number of batches that are in slabs at once.
+    fn copies(&self) -> (u64, u64) {
+        match self.sharing {
+            Sharing::Bands { .. } => (self.threads as u64, self.threads as u64),
+            Sharing::Wavefront { batches } => (1, batches as u64),
         }
-        let steps = self.depth / STEP;
-        let in_groups = |strip: &Strip| {
-            (self.groups() as u64).saturating_mul(bytes_beside_ring(
-                steps,
-                strip.shape.words(),
-                self.is_measured,
-            ) as u64)
-        };
-        let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
-        let in_threads = self.threads * bytes_of_thread(steps, widest, self.is_measured);
-        self.strips.iter().map(in_groups).fold(in_threads as u64, u64::saturating_add)
     }
 
-    /// Returns the words in all the windows, and in all the batches between groups.
-    pub(super) fn arena_words(&self) -> u64 {
-        let (windows, in_flight) = match self.sharing {
-            Sharing::Bands { .. } => (self.threads, self.threads),
-            Sharing::Wavefront { batches } => (1, batches),
+    /// Returns the bytes that are kept on the heap for each slab and each step, and for each thread's patches.
+    fn bytes_beside_arena(&self) -> u64 {
+        let (windows, batches) = self.copies();
+        let steps = windows * (self.k / STEP as u64 + self.groups() as u64);
+        let slabs = batches * self.batch_slabs() as u64;
+        // A group makes room in its list for the slabs of a batch.
+        let lists = self.groups() as u64 * (self.batch_slabs() * size_of::<Slab<'_>>()) as u64;
+        let in_strip = |strip: &Strip| {
+            let map = if self.may_skip { ChangeMap::bytes(strip.shape.words()) } else { 0 };
+            let totals = if self.has_odd_phase() { size_of::<SlabTotals>() } else { 0 };
+            let each = (map + totals + size_of::<Slab<'_>>() + size_of::<Seam<'_>>()) as u64;
+            (steps + slabs).saturating_mul(each).saturating_add(if self.may_skip { lists } else { 0 })
         };
+        let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
+        let in_threads = if self.may_skip { self.threads * PatchBuffers::bytes(widest) } else { 0 };
+        self.strips.iter().map(in_strip).fold(in_threads as u64, u64::saturating_add)
+    }
+
+    /// Returns the words in all the windows, and in all the slabs of the batches.
+    pub(super) fn arena_words(&self) -> u64 {
+        let (windows, batches) = self.copies();
+        let last = self.groups().saturating_sub(1);
         let words = |strip| {
-            let window = ((windows * self.groups()) as u64).saturating_mul(self.window_words(strip) as u64);
-            let batches = in_flight * self.sides() * (self.batch_words(strip) + self.odd_words(strip));
-            window.saturating_add(batches as u64)
+            let of_group = |group: usize| self.window_words(strip, group) as u64;
+            let window = match last {
+                0 => of_group(0),
+                _ => {
+                    (last as u64 - 1).saturating_mul(of_group(1)).saturating_add(of_group(0) + of_group(last))
+                }
+            };
+            let batch = self.batch_slabs() * self.slab_words(strip) * (1 + usize::from(self.has_odd_phase()));
+            windows.saturating_mul(window).saturating_add(batches * batch as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }
 
-    /// Returns the number of buffers that a batch needs between groups. Each group writes one, and the next reads it.
-    pub fn sides(&self) -> usize {
-        self.groups_to_strips().min(2)
+    /// Returns whether a slab has the generation before its own too, which measured patches need.
+    pub(super) fn has_odd_phase(&self) -> bool {
+        self.is_measured && self.may_skip
     }
 
-    /// Returns the words that one group keeps for one strip. Under patches, the rings replace all but its last few
-    /// stages.
-    pub(super) fn window_words(&self, strip: &Strip) -> usize {
-        let mut words = self.depth * strip.shape.saved_words();
-        if self.may_skip {
-            let rings = if self.is_measured { 2 } else { 1 };
-            words = words.max(
-                rings * ring_words(self.depth / STEP, strip.shape.words()) + STEP * strip.shape.saved_words(),
-            );
+    /// Returns the words that one group keeps for one strip: two rows for each stage. For patches it also has a spare
+    /// slab, and perhaps the odd phase of each slab.
+    pub(super) fn window_words(&self, strip: &Strip, group: usize) -> usize {
+        let stages = self.stages(group).len();
+        let mut words = stages * strip.shape.saved_words();
+        if self.may_skip && group > 0 {
+            let odd_slabs = if self.is_measured { stages / STEP + 1 } else { 0 };
+            words += (1 + odd_slabs) * self.slab_words(strip);
         }
         words.next_multiple_of(LINE_WORDS)
     }
 
-    /// Returns the words in one strip of a batch between groups.
-    pub(super) fn batch_words(&self, strip: &Strip) -> usize {
-        (self.batch_rows as usize * strip.shape.words()).next_multiple_of(LINE_WORDS)
+    /// Returns the number of slabs in one strip of a batch. A lone group that writes the sink's blocks needs none.
+    pub(super) fn batch_slabs(&self) -> usize {
+        let needs_none = self.groups() <= 1 && self.writes_blocks() && !self.may_skip;
+        if needs_none { 0 } else { (self.batch_rows as usize).div_ceil(STEP) }
     }
 
-    /// Returns the further words that such a strip needs for the generation before, which measured patches hand on.
-    pub(super) fn odd_words(&self, strip: &Strip) -> usize {
-        if self.is_measured && self.may_skip { self.batch_words(strip) } else { 0 }
+    /// Returns the number of change maps in one strip of a batch.
+    pub(super) fn batch_tiers(&self) -> usize {
+        if self.may_skip { self.batch_slabs().div_ceil(TIER_SLABS) } else { 0 }
+    }
+
+    /// Returns the words in a slab, which can also hold what four stages of a sweep keep. It is shorter if it will only
+    /// ever hold a few plain rows.
+    pub(super) fn slab_words(&self, strip: &Strip) -> usize {
+        let rows = if self.groups() > 1 { STEP } else { STEP.min(self.batch_rows as usize) };
+        (rows * strip.shape.saved_words() / 2).next_multiple_of(LINE_WORDS)
     }
 }

@@ -101,7 +101,7 @@ impl Pass<'_> {
         if busy.is_empty() {
             0..0
         } else {
-            busy.start / self.layout.depth..busy.end.div_ceil(self.layout.depth)
+            self.layout.group_of(busy.start)..self.layout.group_of(busy.end - 1) + 1
         }
     }
 

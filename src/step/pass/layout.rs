@@ -20,7 +20,7 @@ const LONE_DEPTH: usize = 512;
 const LEAST_DEPTH: usize = 4;
 
 /// The fewest stages in a group that skips, and the fewest rows in a batch that does.
-pub(super) const LEAST_SKIPPED: usize = 2 * STEP;
+const LEAST_SKIPPED: usize = 2 * STEP;
 
 /// The fewest rows in a batch that runs at nearly full speed.
 const ROOMY_BATCH_ROWS: u64 = 64;
@@ -45,13 +45,14 @@ pub(crate) struct Layout {
     pub threads: usize,
     pub(super) sharing: Sharing,
     pub(super) strips: Vec<Strip>,
-    /// The stages in each group but the last.
+    /// The stages in the first group, and in each later one but the last.
+    first_depth: usize,
     pub depth: usize,
     /// The rows in a batch: a power of two, and a multiple of the rows in the sink's blocks.
     pub batch_rows: u64,
     /// Whether a group may step patches and skip the quiet cells, instead of sweeping.
     pub may_skip: bool,
-    /// Whether the generations inside the pass are measured, for which patches need a second ring.
+    /// Whether the generations inside the pass are measured, for which patches need the odd phase too.
     pub is_measured: bool,
     /// Whether the layout has given up much speed to fit the memory.
     pub is_cramped: bool,
@@ -154,7 +155,13 @@ impl Layout {
         // Each batch fetches the whole window from main memory, so batches are tall.
         let batch_rows = strips[0].rows_within(CACHED_BYTES);
         let layout = Self::assemble(spec, threads, strips, depth, batch_rows);
-        Self { may_skip: may_skip && layout.batch_rows >= LEAST_SKIPPED as u64, ..layout }
+        if !may_skip || layout.batch_rows < LEAST_SKIPPED as u64 {
+            return layout;
+        }
+        // The first group always sweeps, and leaves a whole number of steps. It needs two stages to see what moves.
+        let most = if spec.activity == Some(1.0) { depth } else { STEP + 1 };
+        let first_depth = stages - stages.saturating_sub(most).next_multiple_of(STEP);
+        Self { may_skip, first_depth, ..layout }
     }
 
     fn assemble(spec: &PassSpec, threads: usize, strips: Vec<Strip>, depth: usize, batch_rows: u64) -> Self {
@@ -171,6 +178,7 @@ impl Layout {
             threads,
             sharing,
             strips,
+            first_depth: depth,
             depth,
             batch_rows: batch_rows.min(four_each.max(ROOMY_BATCH_ROWS)),
             may_skip: false,
@@ -202,20 +210,21 @@ impl Layout {
     }
 
     pub fn groups(&self) -> usize {
-        (self.k as usize).div_ceil(self.depth)
+        if self.k == 0 { 0 } else { self.group_of(self.k as usize - 1) + 1 }
+    }
+
+    pub fn group_of(&self, stage: usize) -> usize {
+        (stage + self.depth - self.first_depth) / self.depth
     }
 
     pub fn stages(&self, group: usize) -> Range<usize> {
-        group * self.depth..(self.k as usize).min((group + 1) * self.depth)
+        let end = self.first_depth + group * self.depth;
+        end.saturating_sub(self.depth)..end.min(self.k as usize)
     }
 
-    /// Returns the number of groups that write a batch of strips. In bands, the last group writes the sink's blocks
-    /// instead.
-    pub fn groups_to_strips(&self) -> usize {
-        match self.sharing {
-            Sharing::Bands { .. } => self.groups().saturating_sub(1),
-            Sharing::Wavefront { .. } => self.groups(),
-        }
+    /// Returns whether the last group writes the sink's blocks itself, as it does in bands.
+    pub fn writes_blocks(&self) -> bool {
+        matches!(self.sharing, Sharing::Bands { .. })
     }
 
     /// Returns the most bands that have been started and not yet reported.

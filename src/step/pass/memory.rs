@@ -1,10 +1,13 @@
 //! The memory of a pass, which the next can use again.
 
-use super::batch::Batch;
+use super::batch::{Batch, Slab, StripBatch};
+use super::changes::ChangeMap;
 use super::layout::Layout;
+use super::patches::Seam;
 use super::strips::Strip;
-use super::window::{ThreadBuffers, WindowPart};
+use super::window::{ThreadBuffers, Window, WindowPart};
 use crate::base::{Result, Within};
+use crate::step::kernel::STEP;
 use crate::step::pages::map_pages;
 use bytesize::ByteSize;
 use memmap2::{MmapMut, MmapOptions};
@@ -48,20 +51,42 @@ impl<'a> Arena<'a> {
         let layout = self.layout;
         let places =
             (0..layout.groups()).flat_map(|group| (0..layout.strips.len()).map(move |strip| (group, strip)));
-        places
-            .map(|(group, strip)| {
-                WindowPart::new(group, strip, self.take(layout.window_words(&layout.strips[strip])))
-            })
-            .collect()
+        let part =
+            |(group, strip)| WindowPart::new(group, strip, self.window_of(group, &layout.strips[strip]));
+        places.map(part).collect()
     }
 
-    /// Returns the buffers that one batch needs between groups.
-    pub fn sides(&mut self) -> Vec<Batch<'a>> {
-        let layout = self.layout;
-        let mut memory = |strip: &Strip| {
-            [layout.batch_words(strip), layout.odd_words(strip)].map(|words| self.take(words))
+    /// Cuts the seams and the slabs of one group in the order in which a sweep uses them.
+    fn window_of(&mut self, group: usize, strip: &Strip) -> Window<'a> {
+        let mut memory = self.take(self.layout.window_words(strip, group));
+        let mut take = || {
+            let words = memory.len().min(STEP / 2 * strip.shape.saved_words());
+            memory.split_off_mut(..words).unwrap_or_default()
         };
-        (0..layout.sides()).map(|_| Batch::new(&layout.strips, &mut memory)).collect()
+        let mut window = Window { slabs: Vec::new(), seams: Vec::new() };
+        for _ in self.layout.stages(group).step_by(STEP) {
+            window.seams.push(Seam::new(take()));
+            window.slabs.push(Slab { cells: take(), ..Slab::default() });
+        }
+        window.slabs.push(Slab { cells: take(), ..Slab::default() });
+        window.slabs.reverse();
+        window.slabs.iter_mut().for_each(|slab| slab.odd = take());
+        window
+    }
+
+    /// Returns the slabs and the change maps of one batch.
+    pub fn batch(&mut self, wraps_x: bool) -> Batch<'a> {
+        let layout = self.layout;
+        Batch::new(&layout.strips, wraps_x, |strip| {
+            let words = layout.slab_words(strip);
+            let odd_words = if layout.has_odd_phase() { words } else { 0 };
+            let slab = |_| Slab { cells: self.take(words), odd: self.take(odd_words), ..Slab::default() };
+            StripBatch {
+                slabs: (0..layout.batch_slabs()).map(slab).collect(),
+                changes: (0..layout.batch_tiers()).map(|_| ChangeMap::new(strip.shape.words())).collect(),
+                share_of_sweep: None,
+            }
+        })
     }
 
     fn take(&mut self, words: usize) -> &'a mut [u64] {

@@ -29,11 +29,13 @@
 
 mod bands;
 mod batch;
+mod changes;
 mod coordinator;
 mod effort;
 mod entering;
 mod footprint;
 mod geometry;
+mod halos;
 mod layout;
 mod leaving;
 mod memory;
@@ -51,7 +53,7 @@ mod tests;
 mod wavefront;
 mod window;
 
-pub(crate) use effort::{DEEPEST_SWEPT, Effort, finding_sweeps};
+pub(crate) use effort::{DEEPEST_SWEPT, Effort, FINDING_SWEEPS};
 pub(crate) use layout::Layout;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};

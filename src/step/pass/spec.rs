@@ -1,6 +1,6 @@
 //! The description of a pass.
 
-use super::effort::{DEEPEST_SWEPT, finding_sweeps};
+use super::effort::{DEEPEST_SWEPT, FINDING_SWEEPS};
 use super::resources::{Resources, Threads};
 use super::tally::Measures;
 use crate::base::{Edges, Rule, Size};
@@ -43,7 +43,7 @@ impl PassSpec {
     fn rough_seconds(&self) -> f64 {
         let Size { width, height } = self.band();
         let halo_rows = if self.edges.wraps_y() { self.k } else { 0 };
-        let skipping = self.k as f64 * self.activity.unwrap_or(1.0) + finding_sweeps(self.resources.kernel);
+        let skipping = self.k as f64 * self.activity.unwrap_or(1.0) + FINDING_SWEEPS;
         let generations = if self.k > DEEPEST_SWEPT { skipping.min(self.k as f64) } else { self.k as f64 };
         let sweeps = generations * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
         width as f64 * (height as f64 + halo_rows as f64) * sweeps / self.resources.kernel.typical_rate()

@@ -1,23 +1,26 @@
 //! Sweeping: stepping every cell of one strip of one batch, through one group of stages.
 
+use super::batch::bricks;
 use super::effort::Effort;
 use super::geometry::Pass;
-use super::ports::{StripInput, StripOutput};
+use super::ports::{Ports, StripOutput};
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint};
+use super::window::Window;
 use crate::base::bits::word_of;
 use crate::base::{Point, overlap};
-use crate::step::kernel::Tile;
+use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use std::ops::Range;
 
 /// A thread's working memory.
 #[derive(Default)]
 pub(super) struct TileBuffers {
     tile: Vec<u64>,
-    /// The tile as it was a generation before, if changes are counted.
-    earlier: Vec<u64>,
-    /// One row in plain bit order.
+    /// The tile as it was one generation before, and two.
+    earlier: [Vec<u64>; 2],
+    /// One row in plain bit order, and eight.
     pub plain: Vec<u64>,
+    pub room: Vec<u64>,
     /// The counts of the last task, from its group's first generation on.
     pub counts: Vec<GenerationTally>,
     /// The stepping that has not yet been added to a tally.
@@ -25,59 +28,71 @@ pub(super) struct TileBuffers {
 }
 
 /// One group of stages at work on one strip of a batch.
-pub(super) struct Group<'a> {
+pub(super) struct Group<'a, 'm> {
     pub pass: &'a Pass<'a>,
     pub strip: &'a Strip,
     pub stages: Range<usize>,
-    /// The rows of the batch, as they entered the pass. The group's input and output number their rows from the first.
-    pub batch: Range<i64>,
-    /// The two rows that each stage keeps.
-    pub window: &'a mut [u64],
+    pub window: &'a mut Window<'m>,
     pub buffers: &'a mut TileBuffers,
 }
 
-impl Group<'_> {
+impl Group<'_, '_> {
     /// Makes room in the buffers, and sets their counts to zero.
     pub fn prepare(&mut self) {
         self.buffers.plain.resize(self.strip.shape.words(), 0);
+        self.buffers.room.resize(STEP * self.strip.shape.words(), 0);
         self.buffers.counts.clear();
         if self.pass.spec.measures.sees_stages() {
             self.buffers.counts.resize(self.stages.len() + 1, GenerationTally::default());
         }
     }
 
-    /// Sweeps the rows that entered the pass as `rows` through `stages`, a tile at a time.
-    pub fn sweep(
-        &mut self,
-        rows: Range<i64>,
-        stages: Range<usize>,
-        input: &StripInput<'_, '_>,
-        output: &mut StripOutput<'_, '_>,
-    ) {
+    /// Sweeps `rows` of a batch through `stages`, a tile at a time. If those are the group's last and the pass may
+    /// skip, it also finds what patches would need to go on from there.
+    pub fn sweep(&mut self, rows: Range<usize>, stages: Range<usize>, ports: &mut Ports<'_, '_>) {
         let Self { pass, strip, .. } = *self;
         let shape = strip.shape;
         let measures = &pass.spec.measures;
-        let TileBuffers { tile, earlier, plain, counts, effort } = self.buffers;
-        let is_counted = !matches!(output, StripOutput::Nowhere) && !counts.is_empty();
-        for top in rows.clone().step_by(shape.rows()) {
-            let first = (top - self.batch.start) as usize;
-            let rows = top..rows.end.min(top + shape.rows() as i64);
-            let height = (rows.end - top) as usize;
+        let TileBuffers { tile, earlier: [one_before, two_before], plain, room, counts, effort } =
+            self.buffers;
+        let is_counted = !matches!(ports.output, StripOutput::Nowhere) && !counts.is_empty();
+        let end = self.stages.end;
+        for first in rows.clone().step_by(shape.rows()) {
+            let in_batch = first..rows.end.min(first + shape.rows());
+            let height = in_batch.len();
+            let rows = ports.top + first as i64..ports.top + in_batch.end as i64;
             let busy = overlap(&pass.busy_stages(rows.clone()), &stages);
             if busy.is_empty() {
                 continue;
             }
             let mut tile = Tile::new(shape, height, busy.len(), tile);
-            input.each_row(first..first + height, plain, |y, row| tile.load(y - first, row));
+            ports.load(in_batch.clone(), &mut tile, room);
             if busy.start == 0 && is_counted {
                 counts[0].add(OwnCells::of(pass, strip, 0, &rows).measure(&tile, None, plain));
             }
+            let hands_on = busy.end == end && !ports.changes.is_empty();
+            let mut two_before = Some(&mut *two_before).filter(|_| hands_on);
+            let mut changed = None;
             for stage in busy.clone() {
-                // Stages are counted from the end of the window, so that the last few are clear of any ring at its
-                // start.
-                let from_end = (self.stages.end - stage) * shape.saved_words();
-                let start = self.window.len() - from_end;
-                let kept = &mut self.window[start..][..shape.saved_words()];
+                if let Some(buffer) = two_before.take_if(|_| stage + 2 >= end) {
+                    changed = Some(tile.before_steps(
+                        2,
+                        self.window.saved_rows(self.stages.len() - 2, shape),
+                        buffer,
+                    ));
+                }
+                let kept = self.window.saved_rows(stage - self.stages.start, shape);
+                if hands_on && stage + 1 == end && is_counted {
+                    let top = rows.start - end as i64;
+                    if measures.sees_any(top..top + height as i64)
+                        && matches!(ports.output, StripOutput::Bricks)
+                    {
+                        let odd = tile.before_steps(1, kept, one_before);
+                        for (y, slab) in (0..height).step_by(STEP).zip(&mut ports.slabs[first / STEP..]) {
+                            odd.store_bricks(y, room, bricks(slab.odd, shape.words()));
+                        }
+                    }
+                }
                 if !is_counted {
                     step(pass, strip, &mut tile, stage, &rows, kept, false);
                     continue;
@@ -85,7 +100,7 @@ impl Group<'_> {
                 let own = OwnCells::of(pass, strip, stage + 1, &rows);
                 let is_wanted = measures.counts(stage + 1);
                 let is_whole = is_wanted && own.rows.len() == height;
-                let before = (is_wanted && measures.changes).then(|| tile.before_step(kept, earlier));
+                let before = (is_wanted && measures.changes).then(|| tile.before_steps(1, kept, one_before));
                 let alive = step(pass, strip, &mut tile, stage, &rows, kept, is_whole);
                 let mut counted = own.measure(&tile, is_whole.then_some(alive), plain);
                 if let Some(mut changed) = before {
@@ -94,9 +109,23 @@ impl Group<'_> {
                 }
                 counts[stage + 1 - self.stages.start].add(counted);
             }
-            for y in 0..height {
-                output.put(first + y, plain, |row| tile.store(y, row));
+            if let Some(mut changed) = changed {
+                changed.subtract(&tile);
+                let top = rows.start - end as i64;
+                for y in (0..height as i64).step_by(STEP) {
+                    let needed = overlap(&(top + y..top + y + STEP as i64), &pass.needed_rows(end));
+                    if !needed.is_empty() {
+                        changed.store_any((needed.start - top) as usize..(needed.end - top) as usize, plain);
+                        let slab = (first + y as usize) / STEP;
+                        ports.changes[slab / TIER_SLABS].mark_slab(
+                            slab % TIER_SLABS,
+                            plain,
+                            &strip.own_columns(),
+                        );
+                    }
+                }
             }
+            ports.store(in_batch, &tile, room);
             effort.words_stepped += (busy.len() * height * shape.words()) as u64;
         }
     }

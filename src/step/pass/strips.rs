@@ -15,6 +15,10 @@ pub(super) struct Strip {
     pub left_halo: usize,
     /// The number of the tile's columns that hold cells, halos included. The rest may hold anything.
     pub columns: usize,
+    /// The tile's columns that are neither in its halo nor in that of another strip.
+    pub unshared: Range<usize>,
+    /// Whether the tile is exactly a wrapping board, so that its last column is beside its first.
+    pub is_ring: bool,
     pub fences: Vec<Fence>,
     /// The columns of `own`, in the form that a tile needs for counting.
     pub selection: Selection,
@@ -89,7 +93,9 @@ pub(super) fn cut_strips(spec: &PassSpec, depth: usize) -> Vec<Strip> {
         let columns =
             shape.columns().min(own_end + halo).min(if wraps_x { usize::MAX } else { last_column + 1 });
         let selection = shape.select(left_halo..own_end);
-        Strip { shape, own, left_halo, columns, fences, selection }
+        let unshared = left_halo + halo..own_end.saturating_sub(halo);
+        let is_ring = wraps_x && left_halo == 0;
+        Strip { shape, own, left_halo, columns, unshared, is_ring, fences, selection }
     };
     // A tile is a ring, so one that fits a wrapping board exactly needs no halo.
     if let Some(shape) = Shape::all(kernel).find(|shape| wraps_x && shape.columns() == width) {

@@ -1,7 +1,7 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
 use super::effort::Effort;
-use crate::base::{Point, bits, is_default};
+use crate::base::{Point, bits, is_default, overlap};
 use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
@@ -43,24 +43,30 @@ impl Measures {
         !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
     }
 
-    /// Returns whether any of `rows` is fingerprinted.
+    /// Returns those of `rows` that are fingerprinted. They must be fewer than lie between two parts of the sample.
     #[inline(always)]
-    pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
-        self.fingerprints.is_some() && !self.is_sampled || self.samples_any(rows)
+    pub(super) fn fingerprinted(&self, rows: Range<i64>) -> Range<i64> {
+        if self.fingerprints.is_some() && !self.is_sampled { rows } else { self.sampled(rows) }
     }
 
     #[inline(always)]
-    fn samples_any(&self, rows: Range<i64>) -> bool {
-        self.fingerprints.is_some_and(|corner| {
-            let first = (corner.y + rows.start).rem_euclid(SAMPLE_SPACING);
-            first < SAMPLE_ROWS || first + (rows.end - rows.start) > SAMPLE_SPACING
-        })
+    pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
+        !self.fingerprinted(rows).is_empty()
+    }
+
+    /// Returns those of `rows` that are in the sample, which must be fewer than lie between two of its parts.
+    #[inline(always)]
+    pub(super) fn sampled(&self, rows: Range<i64>) -> Range<i64> {
+        let Some(corner) = self.fingerprints else { return 0..0 };
+        let last = rows.end - 1;
+        let first = last - (corner.y + last).rem_euclid(SAMPLE_SPACING);
+        overlap(&rows, &(first..first + SAMPLE_ROWS))
     }
 
     /// Returns the tally of cells in row `y` that have this population and fingerprint.
     #[inline(always)]
     pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
-        let sample = if self.samples_any(y..y + 1) { fingerprint } else { 0 };
+        let sample = if self.sampled(y..y + 1).is_empty() { 0 } else { fingerprint };
         GenerationTally {
             population,
             changed: 0,
@@ -115,17 +121,6 @@ impl GenerationTally {
         self.changed = self.changed.wrapping_add(other.changed);
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
         self.sample = self.sample.wrapping_add(other.sample);
-    }
-
-    /// Subtracts `other`. The result may wrap below zero until it is added to another tally.
-    #[inline(always)]
-    pub(super) fn minus(self, other: Self) -> Self {
-        Self {
-            population: self.population.wrapping_sub(other.population),
-            changed: self.changed.wrapping_sub(other.changed),
-            fingerprint: self.fingerprint.wrapping_sub(other.fingerprint),
-            sample: self.sample.wrapping_sub(other.sample),
-        }
     }
 }
 

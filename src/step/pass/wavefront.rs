@@ -15,6 +15,7 @@ use super::tally::Tally;
 use super::window::{ThreadBuffers, WindowPart};
 use crate::base::{Phase, Result, lock, unpoison};
 use crate::step::rows::{BlockRows, RowBuffer, WrappedReader};
+use std::sync::atomic::{AtomicUsize, Ordering::AcqRel};
 use std::sync::{Mutex, RwLock};
 
 /// The memory of one batch in flight.
@@ -22,7 +23,9 @@ struct InFlight<'a> {
     /// The parts of the batch that have been read, in any order, and the buffers that earlier batches have left.
     entering: RwLock<Vec<Entering<'a>>>,
     spare: Mutex<Vec<RowBuffer>>,
-    sides: Vec<Batch<'a>>,
+    rows: Batch<'a>,
+    /// The number of times that a strip has left a group. Whichever strip is the last to leave refills the halos.
+    strips_done: AtomicUsize,
     tally: Mutex<Tally>,
 }
 
@@ -47,7 +50,8 @@ pub(super) fn run<'a>(
     let new_batch = |_| InFlight {
         entering: RwLock::default(),
         spare: Mutex::default(),
-        sides: arena.sides(),
+        rows: arena.batch(pass.spec.edges.wraps_x()),
+        strips_done: AtomicUsize::new(0),
         tally: Mutex::default(),
     };
     let in_flight = (0..batches).map(new_batch).collect();
@@ -80,7 +84,14 @@ impl<'a> Wavefront<'a, '_> {
         let pass = self.pass;
         let mut part = lock(&self.window[group * pass.layout.strips.len() + task.part]);
         let entering = unpoison(batch.entering.read());
-        pass.meter.time(Phase::Compute, || part.advance(pass, task.batch, &entering, &batch.sides, buffers));
+        pass.meter.time(Phase::Compute, || {
+            part.advance(pass, task.batch, &entering, &batch.rows, buffers);
+            let is_last =
+                (batch.strips_done.fetch_add(1, AcqRel) + 1).is_multiple_of(pass.layout.strips.len());
+            if is_last && group + 1 < pass.layout.groups() {
+                batch.rows.refill_halos();
+            }
+        });
         part.add_counts(pass, buffers, &mut lock(&batch.tally));
     }
 
@@ -94,7 +105,7 @@ impl<'a> Wavefront<'a, '_> {
         pass.meter.time(Phase::Encode, || {
             pass.start_block(&rows, block);
             let first = rows.start - pass.leaving(task.batch).start;
-            batch.sides[(pass.layout.groups() - 1) % 2].get(first as usize, block.rows_mut());
+            batch.rows.get(first as usize, block.rows_mut());
         });
         let mut piece = Piece::default();
         piece.add_block(pass, rows.start, block)?;

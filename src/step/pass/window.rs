@@ -1,13 +1,13 @@
-//! The unit of work: taking one strip of one batch through one group of stages.
+//! The part of the window that one group keeps for one strip, and the unit of work: taking a batch through it.
 
-use super::batch::Batch;
+use super::batch::{Batch, Slab, StripBatch};
 use super::entering::Entering;
 use super::geometry::Pass;
-use super::patches::PatchMemory;
-use super::ports::{StripInput, StripOutput};
+use super::patches::{PatchBuffers, Seam, Stepping};
+use super::ports::{Ports, StripOutput};
 use super::stages::{Group, TileBuffers};
 use super::tally::Tally;
-use crate::step::pass::patches::switch::Stepping;
+use crate::step::kernel::{STEP, Shape};
 use crate::step::rows::{BlockRows, RowBuffer};
 
 /// One thread's own memory.
@@ -16,61 +16,76 @@ pub(super) struct ThreadBuffers {
     pub entering: RowBuffer,
     pub leaving: Vec<BlockRows>,
     tiles: TileBuffers,
-    patches: PatchMemory,
+    patches: Box<PatchBuffers>,
 }
 
-/// The part of the window that one group keeps for one strip.
+/// The rows that a group keeps. Every eight stages have a slab and a seam, each of eight rows. Under
+/// [`patches`](super::patches) those are what their names say. A sweep keeps the two rows of four stages in each.
+pub(super) struct Window<'a> {
+    /// A spare slab, and then that of each step from the last to the first, which is the order of their rows.
+    pub slabs: Vec<Slab<'a>>,
+    pub seams: Vec<Seam<'a>>,
+}
+
+impl Window<'_> {
+    /// Returns the two rows that a sweep keeps for one stage, counted from the group's first.
+    #[inline(always)]
+    pub fn saved_rows(&mut self, stage: usize, shape: Shape) -> &mut [u64] {
+        let step = stage / STEP;
+        let memory = match stage % STEP {
+            0..4 => &mut self.seams[step].memory,
+            _ => &mut self.slabs[self.seams.len() - step].cells,
+        };
+        &mut memory[stage % 4 * shape.saved_words()..][..shape.saved_words()]
+    }
+}
+
+/// One group's work on one strip.
 pub(super) struct WindowPart<'a> {
     group: usize,
     strip: usize,
-    words: &'a mut [u64],
+    window: Window<'a>,
     stepping: Stepping,
 }
 
 impl<'a> WindowPart<'a> {
-    pub fn new(group: usize, strip: usize, words: &'a mut [u64]) -> Self {
-        Self { group, strip, words, stepping: Stepping::default() }
+    pub fn new(group: usize, strip: usize, window: Window<'a>) -> Self {
+        Self { group, strip, window, stepping: Stepping::default() }
     }
 
     /// Takes the strip of a batch through the group.
     ///
-    /// The first group reads the `entering` rows, and any other reads the one of the two `sides` that the group
-    /// before it wrote. It writes the other side, or the blocks in `buffers.leaving` if the layout says so.
+    /// The first group reads the `entering` rows, and any other reads what the group before left in `rows`. It leaves
+    /// its own output there, or in the blocks of `buffers.leaving` if the layout says so.
     pub fn advance(
         &mut self,
         pass: &Pass<'_>,
         batch: i64,
         entering: &[Entering<'_>],
-        sides: &[Batch<'_>],
+        rows: &Batch<'a>,
         buffers: &mut ThreadBuffers,
     ) {
-        let strip = &pass.layout.strips[self.strip];
-        let rows = pass.entering(batch);
-        let input = match self.group.checked_sub(1) {
-            None => StripInput::whole(pass, entering, rows.start, strip),
-            Some(before) => {
-                StripInput::Strips(sides[before % 2].with_halo(self.strip, pass.spec.edges.wraps_x()))
-            }
-        };
-        let mut side = (self.group < pass.layout.groups_to_strips())
-            .then(|| sides[self.group % 2].strip_mut(self.strip));
-        let mut output = match &mut side {
-            Some(side) => {
-                side.change_map.changes.clear();
-                StripOutput::Strip(side)
-            }
-            None => StripOutput::Blocks {
+        let layout = pass.layout;
+        let strip = &layout.strips[self.strip];
+        let output = if self.group + 1 < layout.groups() {
+            StripOutput::Bricks
+        } else if layout.writes_blocks() {
+            StripOutput::Blocks {
                 blocks: &mut buffers.leaving,
                 block_rows: pass.block_rows() as usize,
                 height: pass.leaving(batch).count(),
-                strip,
-            },
+            }
+        } else {
+            StripOutput::Rows
         };
-        let stages = pass.layout.stages(self.group);
-        let mut group =
-            Group { pass, strip, stages, batch: rows, window: self.words, buffers: &mut buffers.tiles };
+        let StripBatch { slabs, changes, share_of_sweep } = &mut *rows.strip_mut(self.strip);
+        let entering = Some(entering).filter(|_| self.group == 0);
+        let mut ports =
+            Ports { pass, strip, top: pass.entering(batch).start, entering, slabs, changes, output };
+        let stages = layout.stages(self.group);
+        let mut group = Group { pass, strip, stages, window: &mut self.window, buffers: &mut buffers.tiles };
         group.prepare();
-        self.stepping.advance(&mut group, &input, &mut output, &mut buffers.patches);
+        self.stepping.advance(&mut group, &mut ports, share_of_sweep, &mut buffers.patches);
     }
 
     /// Fills the window from the last 2k rows of a batch, so that the next batch can follow. The pass must have one
@@ -82,21 +97,26 @@ impl<'a> WindowPart<'a> {
         entering: &[Entering<'_>],
         buffers: &mut ThreadBuffers,
     ) {
-        let end = pass.entering(batch).end;
-        let rows = end - 2 * pass.k()..end;
         let strip = &pass.layout.strips[self.strip];
         let stages = pass.layout.stages(0);
+        let mut ports = Ports {
+            pass,
+            strip,
+            top: pass.entering(batch).end - 2 * pass.k(),
+            entering: Some(entering),
+            slabs: &mut [],
+            changes: &mut [],
+            output: StripOutput::Nowhere,
+        };
         let mut group = Group {
             pass,
             strip,
             stages: stages.clone(),
-            batch: rows.clone(),
-            window: self.words,
+            window: &mut self.window,
             buffers: &mut buffers.tiles,
         };
         group.prepare();
-        let input = StripInput::whole(pass, entering, rows.start, strip);
-        group.sweep(rows, stages, &input, &mut StripOutput::Nowhere);
+        group.sweep(0..2 * stages.len(), stages, &mut ports);
     }
 
     /// Adds to `tally` what the thread counted in its last call of [`advance`](Self::advance).

@@ -21,8 +21,38 @@ struct Avx2(__m256i);
 /// register.
 const SWAP_MIDDLE: i32 = 0b11_01_10_00;
 
+/// Transposes 4×4 words, in half the shuffles that two rounds of [`Vector::zip`] take.
+#[inline(always)]
+fn transpose([Avx2(a), Avx2(b), Avx2(c), Avx2(d)]: [Avx2; 4]) -> [Avx2; 4] {
+    // SAFETY: the processor has this instruction set; see `Vector`.
+    unsafe {
+        let even = [_mm256_unpacklo_epi64(a, b), _mm256_unpacklo_epi64(c, d)];
+        let odd = [_mm256_unpackhi_epi64(a, b), _mm256_unpackhi_epi64(c, d)];
+        [
+            Avx2(_mm256_permute2x128_si256::<0x20>(even[0], even[1])),
+            Avx2(_mm256_permute2x128_si256::<0x20>(odd[0], odd[1])),
+            Avx2(_mm256_permute2x128_si256::<0x31>(even[0], even[1])),
+            Avx2(_mm256_permute2x128_si256::<0x31>(odd[0], odd[1])),
+        ]
+    }
+}
+
 impl Vector for Avx2 {
     const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn bricks_to_rows([a0, a1, b0, b1, c0, c1, d0, d1]: [Self; 8]) -> [Self; 8] {
+        let [r0, r1, r2, r3] = transpose([a0, b0, c0, d0]);
+        let [r4, r5, r6, r7] = transpose([a1, b1, c1, d1]);
+        [r0, r1, r2, r3, r4, r5, r6, r7]
+    }
+
+    #[inline(always)]
+    fn rows_to_bricks([r0, r1, r2, r3, r4, r5, r6, r7]: [Self; 8]) -> [Self; 8] {
+        let [a0, b0, c0, d0] = transpose([r0, r1, r2, r3]);
+        let [a1, b1, c1, d1] = transpose([r4, r5, r6, r7]);
+        [a0, a1, b0, b1, c0, c1, d0, d1]
+    }
 
     intrinsics! {
         fn splat(word: u64) -> Self { Self(_mm256_set1_epi64x(word as i64)) }

@@ -71,10 +71,10 @@ impl Kernel {
         if self.words() == 8 { 3e11 } else { 3e10 * self.words() as f64 }
     }
 
-    /// Returns the time that a patch takes, divided by the time that sweeping its own 48×48 cells would take. Wide
-    /// vectors speed up a sweep more than they do the bookkeeping around a patch.
+    /// Returns the time that a row of a patch takes, divided by the time that sweeping its own 48 cells would take.
+    /// Wide vectors speed up a sweep more than they do the bookkeeping around a patch.
     pub(crate) fn patch_price(self) -> f64 {
-        if self.words() == 8 { 3.5 } else { 3.0 }
+        if self.words() == 8 { 1.6 } else { 1.45 }
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -84,7 +84,7 @@ impl Kernel {
 
     /// Returns the number of words in one vector.
     #[inline]
-    pub(in crate::step::kernel) fn words(self) -> usize {
+    pub(crate) fn words(self) -> usize {
         self.0 as usize
     }
 

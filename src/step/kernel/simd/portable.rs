@@ -36,11 +36,11 @@ impl Vector for Word {
     }
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
-        Self(self.0 << bits)
+        Self(self.0.unbounded_shl(bits))
     }
     #[inline(always)]
     fn shr(self, bits: u32) -> Self {
-        Self(self.0 >> bits)
+        Self(self.0.unbounded_shr(bits))
     }
     #[inline(always)]
     fn mul_low(self, other: Self) -> Self {

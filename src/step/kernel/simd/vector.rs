@@ -29,9 +29,9 @@ pub(crate) trait Vector: Pod {
     fn xor(self, other: Self) -> Self;
     /// Returns `self & !other`.
     fn and_not(self, other: Self) -> Self;
-    /// Shifts each word towards its high end.
+    /// Shifts each word towards its high end, by up to 64 bits.
     fn shl(self, bits: u32) -> Self;
-    /// Shifts each word towards its low end.
+    /// Shifts each word towards its low end, by up to 64 bits.
     fn shr(self, bits: u32) -> Self;
     /// Returns the product of the low 32 bits of each pair of words.
     fn mul_low(self, other: Self) -> Self;
@@ -43,6 +43,30 @@ pub(crate) trait Vector: Pod {
     fn zip(self, other: Self) -> (Self, Self);
     /// Separates the even words of `self` and `other` from the odd ones, which undoes [`Vector::zip`].
     fn unzip(self, other: Self) -> (Self, Self);
+
+    /// Turns bricks, which lie one after another, into eight rows. Word `i` of each row comes from brick `i`.
+    #[inline(always)]
+    fn bricks_to_rows(mut vectors: [Self; 8]) -> [Self; 8] {
+        for _ in 0..Self::WORDS.ilog2() {
+            let before = vectors;
+            for i in 0..4 {
+                (vectors[2 * i], vectors[2 * i + 1]) = before[i].zip(before[i + 4]);
+            }
+        }
+        vectors
+    }
+
+    /// Turns eight rows into a brick for each word, which undoes [`Vector::bricks_to_rows`].
+    #[inline(always)]
+    fn rows_to_bricks(mut vectors: [Self; 8]) -> [Self; 8] {
+        for _ in 0..Self::WORDS.ilog2() {
+            let before = vectors;
+            for i in 0..4 {
+                (vectors[i], vectors[i + 4]) = before[2 * i].unzip(before[2 * i + 1]);
+            }
+        }
+        vectors
+    }
 
     /// Returns one bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
     #[inline(always)]

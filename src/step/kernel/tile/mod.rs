@@ -20,6 +20,7 @@ mod sweep;
 pub(super) use interleave::{round, undo};
 pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
 
+use super::bricks::Brick;
 use super::circuit::CompiledRule;
 use crate::base::bits::word_of;
 use count::{Area, Count};
@@ -29,7 +30,7 @@ use std::ops::Range;
 use sweep::Sweep;
 
 /// Returns `length` words of `buffer` that start at a cache line, and grows it if need be.
-fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
+pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
     if buffer.len() < LINE_WORDS + length {
         buffer.resize(LINE_WORDS + length, 0);
     }
@@ -83,6 +84,15 @@ impl<'a> Tile<'a> {
         }
     }
 
+    /// Copies eight rows out as bricks, from row `first` on, or as many as there are. `room` is the space for eight
+    /// plain rows.
+    pub fn store_bricks(&self, first: usize, room: &mut [u64], bricks: &mut [Brick]) {
+        for (y, row) in (first..self.rows).zip(room.chunks_exact_mut(self.shape.words())) {
+            self.store(y, row);
+        }
+        self.shape.kernel.to_bricks(room, bricks);
+    }
+
     pub fn fill(&mut self, y: usize, alive: bool) {
         let place = self.place(y);
         self.words[place].fill(word_of(alive));
@@ -98,14 +108,31 @@ impl<'a> Tile<'a> {
         columns.0.iter().map(count).sum()
     }
 
-    /// Returns a copy, in `buffer`, of the rows that the next step will replace: the last that was saved, and all but
-    /// the last of the tile's own.
-    pub fn before_step<'b>(&self, saved: &[u64], buffer: &'b mut Vec<u64>) -> Tile<'b> {
+    /// Returns a copy, in `buffer`, of the rows that will be replaced after one or two `steps`. The first `steps` of
+    /// them are among the two that the next stage has `saved`, and the rest are the tile's own.
+    pub fn before_steps<'b>(&self, steps: usize, saved: &[u64], buffer: &'b mut Vec<u64>) -> Tile<'b> {
         let row_words = self.shape.row_words();
         let copy = Tile::new(self.shape, self.rows, 0, buffer);
-        copy.words[..row_words].copy_from_slice(&saved[row_words..]);
-        copy.words[row_words..].copy_from_slice(self.whole_rows(0..self.rows - 1));
+        let (above, own) = copy.words.split_at_mut(steps * row_words);
+        above.copy_from_slice(&saved[(2 - steps) * row_words..]);
+        own.copy_from_slice(self.whole_rows(0..self.rows - steps));
         copy
+    }
+
+    /// Writes to `plain` the columns that have a live cell in any of `rows`. The first of those rows is spoiled.
+    pub fn store_any(&mut self, rows: Range<usize>, plain: &mut [u64]) {
+        let row_words = self.shape.row_words();
+        let words = &mut self.words[self.start..][rows.start * row_words..rows.end * row_words];
+        let (any, others) = words.split_at_mut(row_words);
+        self.shape.kernel.vectorise(
+            #[inline(always)]
+            || {
+                for row in others.chunks_exact(row_words) {
+                    any.iter_mut().zip(row).for_each(|(any, word)| *any |= word);
+                }
+            },
+        );
+        self.store(rows.start, plain);
     }
 
     /// Keeps only the cells in which another tile of the same size differs.

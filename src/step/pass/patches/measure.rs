@@ -1,262 +1,241 @@
-//! Populations and fingerprints of generations in which most cells are not stepped.
+//! Measuring generations in which most cells are not stepped.
 //!
-//! Quiet cells alternate between two *phases*: the even one, which the ring holds, and the odd one of the generation
-//! before. Each row's total in each phase is kept. A generation's tally is then the sum of its phase's totals,
-//! corrected wherever a patch differs from that phase.
-#![allow(
-    clippy::needless_range_loop,
-    reason = "the compiler vectorises plain loops over the rows of patches"
-)]
+//! Quiet cells alternate between two *phases*: the even one, which is that of a slab's cells, and the odd one of the
+//! generation before. Each slab has its [`totals`](super::totals) in both. A generation's tally is the sum of its
+//! phase's totals, corrected wherever a patch differs from that phase.
+//!
+//! A batch counts the rows that a sweep would, so that either can follow the other. In the j-th generation of a step
+//! those lie 8 − j rows lower than the slabs that the step makes, and so do the rows that are counted in each patch.
 
-use super::changes::mask_of;
-use super::gauge::Gauge;
-use crate::step::kernel::{Patch, STEP};
-use crate::step::pass::patches::ring::{Places, SlabRing, difference_of};
-use crate::step::pass::tally::{GenerationTally, key_after};
+use super::fingerprint::PendingWord;
+use super::step::{TierBricks, TierStep};
+use super::totals::SlabTotals;
+use crate::base::overlap;
+use crate::step::kernel::{BundleRows, LINE_WORDS, Patch, STEP, TIER_SLABS};
+use crate::step::pass::batch::{Slab, bricks};
+use crate::step::pass::changes::mask_of;
+use crate::step::pass::tally::GenerationTally;
 use std::ops::Range;
 
-/// A slab's tallies, by phase and by row.
-pub(super) type SlabTotals = [[GenerationTally; STEP]; 2];
-
-/// The measuring of one step of one row of patches. Rows are numbered as in a patch.
-pub(super) struct Measuring<'a> {
-    pub gauges: [Gauge<'a>; 2],
-    pub odd: SlabRing<'a>,
-    pub places: &'a Places,
-    /// The board's row that is a patch's row 0.
-    pub top: i64,
-    pub corrections: &'a mut Corrections,
+/// A thread's working memory.
+#[derive(Default)]
+pub(super) struct MeasureBuffers {
+    /// The rows of a bundle in the odd phase.
+    odd: BundleRows,
+    /// For each row of a bundle: a count in each phase, and how much more it is in some generation.
+    quiet: [BundleRows; 2],
+    more: BundleRows,
+    pending: PendingWord,
 }
 
-/// The amount by which each row's tally differs from that of its phase, for each generation of a step. All are zero
-/// between steps.
-#[derive(Default)]
-pub(super) struct Corrections {
-    populations: [Patch; STEP],
-    changes: [Patch; STEP],
-    fingerprints: [Patch; STEP],
-    are_used: bool,
-    /// The cells that differ from their phase in two neighbouring words, indexed by the parity of the word's number
-    /// and then by generation. They wait here because a fingerprint is of a whole word, which two patches may share.
-    pending: [[Patch; STEP]; 2],
-    is_pending: [bool; 2],
-    first_pending: usize,
+/// The measuring of one step of one tier.
+pub(super) struct Measuring<'a> {
+    step: &'a TierStep<'a>,
+    odd: TierBricks<'a>,
+    tallies: Tallies<'a>,
+    /// The rows of the tier that are fingerprinted.
+    fingerprinted: Range<usize>,
+    buffers: &'a mut MeasureBuffers,
+}
+
+/// The tallies that a step corrects.
+pub(super) struct Tallies<'a> {
+    totals: [Option<&'a mut SlabTotals>; TIER_SLABS + 2],
+    /// For each generation of the step, the rows of the tier that are counted, and the batch's tally.
+    counted: [Range<usize>; STEP],
+    counts: &'a mut [GenerationTally],
 }
 
 /// Returns the phase of a generation of a step, where 0 is even. The first generation that a step makes is odd.
-fn phase_of(generation: usize) -> usize {
+pub(super) fn phase_of(generation: usize) -> usize {
     1 - generation % 2
 }
 
-impl Measuring<'_> {
-    /// Records a patch that has been stepped, and returns the XOR that brings the odd phase up to date. Patches must
-    /// come from left to right, before `even` is changed.
+impl<'a> Measuring<'a> {
+    /// Adds to `counts` what each generation would have if every cell were quiet. It also returns the even phase of
+    /// the slabs.
     #[inline(always)]
-    pub fn add_patch(
+    pub fn start(
+        step: &'a TierStep<'a>,
+        slabs: &'a mut [Slab<'_>],
+        counts: &'a mut [GenerationTally],
+        buffers: &'a mut MeasureBuffers,
+    ) -> (TierBricks<'a>, Self) {
+        let entered = step.top + (step.generation + 2 * STEP) as i64;
+        let entered = entered..entered + (STEP * step.height) as i64;
+        let counted = |later: usize| step.within(&step.pass.own_rows(step.generation + later + 1, &entered));
+        let mut tallies =
+            Tallies { totals: Default::default(), counted: std::array::from_fn(counted), counts };
+        let mut even = TierBricks::default();
+        let mut odd = TierBricks::default();
+        let words = step.strip.shape.words();
+        for (index, slab) in slabs.iter_mut().enumerate() {
+            even[index] = bricks(slab.cells, words);
+            odd[index] = bricks(slab.odd, words);
+            if index > 0 && slab.totals.is_none() {
+                let y = step.top + (STEP * index) as i64;
+                slab.totals = Some(Box::new(step.measure_slab([even[index], odd[index]], y)));
+            }
+            tallies.totals[index] = slab.totals.as_deref_mut().filter(|_| index > 0);
+        }
+        tallies.add_quiet();
+        let fingerprinted = step.within(&step.pass.spec.measures.fingerprinted(step.rows()));
+        (even, Self { step, odd, tallies, fingerprinted, buffers })
+    }
+
+    #[inline(always)]
+    pub fn has_fingerprints(&self) -> bool {
+        !self.fingerprinted.is_empty()
+    }
+
+    /// Corrects the tallies for a bundle that has been stepped from `cells`, and brings the odd phase up to date.
+    /// `even` must not yet have been changed under it.
+    #[inline(always)]
+    pub fn add_bundle(
         &mut self,
-        even: &SlabRing<'_>,
-        byte: usize,
-        own: u64,
-        cells: &Patch,
-        history: &[Patch; STEP],
-    ) -> Patch {
-        let mut odd = Patch::EMPTY;
-        self.odd.load(self.places, byte, &mut odd);
-        let phases = [cells, &odd];
-        let counted = own & mask_of(&self.gauges[0].strip.own_columns(), 8 * byte as i64 - 8);
-        self.corrections.are_used = true;
-        for (phase, before) in phases.into_iter().enumerate() {
-            let background = self.gauges[phase].background;
-            let mut populations = Patch::EMPTY;
-            for row in STEP..64 {
-                populations.0[row] = ((before.0[row] ^ background) & counted).count_ones().into();
-            }
-            for generation in (1 - phase..STEP).step_by(2) {
-                let corrections = &mut self.corrections.populations[generation].0;
-                for row in STEP..64 {
-                    let population =
-                        u64::from(((history[generation].0[row] ^ background) & counted).count_ones());
-                    corrections[row] =
-                        corrections[row].wrapping_add(population).wrapping_sub(populations.0[row]);
-                }
-            }
-        }
-        if self.gauges[0].measures.changes {
-            self.add_changes(counted, phases, history);
-        }
-        if self.gauges[0].measures.fingerprints_any(self.top..self.top + 64) {
-            self.flush_below(even, byte / 8);
-            self.add_pending(byte, counted, phases, history);
-        }
-        difference_of(&history[STEP - 2], &odd, own)
-    }
-
-    /// Records the cells of a patch that change in each generation. Of quiet cells, those change that differ between
-    /// the phases.
-    #[inline(always)]
-    fn add_changes(&mut self, counted: u64, [even, odd]: [&Patch; 2], history: &[Patch; STEP]) {
-        let count = |a: &Patch, b: &Patch| {
-            let mut changed = difference_of(a, b, counted);
-            for row in 0..64 {
-                changed.0[row] = changed.0[row].count_ones().into();
-            }
-            changed
-        };
-        let quiet = count(even, odd);
-        let mut before = even;
-        for (corrections, after) in self.corrections.changes.iter_mut().zip(history) {
-            let changed = count(before, after);
-            for row in STEP..64 {
-                corrections.0[row] =
-                    corrections.0[row].wrapping_add(changed.0[row]).wrapping_sub(quiet.0[row]);
-            }
-            before = after;
-        }
-    }
-
-    #[inline(always)]
-    fn add_pending(&mut self, byte: usize, counted: u64, phases: [&Patch; 2], history: &[Patch; STEP]) {
-        let Corrections { pending, is_pending, .. } = &mut *self.corrections;
-        let shift = 8 * (byte % 8);
-        // The patch's own columns start in one word, and may end in the next.
-        for (word, [down, up]) in (byte / 8..).zip([[8, shift], [72 - shift, 0]]) {
-            if down >= 64 || counted >> down == 0 {
-                continue;
-            }
-            is_pending[word % 2] = true;
-            for (generation, pending) in pending[word % 2].iter_mut().enumerate() {
-                let before = phases[phase_of(generation)];
-                for row in STEP..64 {
-                    pending.0[row] ^= ((history[generation].0[row] ^ before.0[row]) & counted) >> down << up;
-                }
-            }
-        }
-    }
-
-    /// Fingerprints the pending words that lie before the word `end`.
-    #[inline(always)]
-    pub fn flush_below(&mut self, even: &SlabRing<'_>, end: usize) {
-        let first = std::mem::replace(&mut self.corrections.first_pending, end);
-        for word in first..end.min(first.saturating_add(2)) {
-            if std::mem::take(&mut self.corrections.is_pending[word % 2]) {
-                self.flush(even, word);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn flush(&mut self, even: &SlabRing<'_>, word: usize) {
-        let Corrections { pending, fingerprints, .. } = &mut *self.corrections;
-        let own = mask_of(&self.gauges[0].strip.own_columns(), 64 * word as i64);
-        let keys: [u64; 64] = self.gauges[0].keys(self.top);
-        for (phase, ring) in [even, &self.odd].into_iter().enumerate() {
-            let gauge = &self.gauges[phase];
-            let mut cells = Patch::EMPTY;
-            cells
-                .bricks_mut()
-                .iter_mut()
-                .zip(self.places)
-                .for_each(|(brick, place)| *brick = ring.slab(*place)[word]);
-            let mut before = Patch::EMPTY;
-            for row in STEP..64 {
-                before.0[row] = gauge.fingerprint(cells.0[row], own, key_after(keys[row], word));
-            }
-            for generation in (1 - phase..STEP).step_by(2) {
-                let difference = &mut pending[word % 2][generation].0;
-                let corrections = &mut fingerprints[generation].0;
-                for row in STEP..64 {
-                    let after = gauge.fingerprint(
-                        cells.0[row] ^ std::mem::take(&mut difference[row]),
-                        own,
-                        key_after(keys[row], word),
-                    );
-                    corrections[row] = corrections[row].wrapping_add(after).wrapping_sub(before.0[row]);
-                }
-            }
-        }
-    }
-
-    /// Adds to each generation's entry in `counts` the tally of its `counted` rows, and updates the totals of the
-    /// slabs that the step has made.
-    #[inline(always)]
-    pub fn finish(
-        &mut self,
-        slabs: usize,
-        counted: [Range<usize>; STEP],
-        totals: &mut [SlabTotals],
-        counts: &mut [GenerationTally],
+        even: &TierBricks<'_>,
+        bundle: &[Patch],
+        cells: &[u64],
+        history: &[BundleRows; STEP],
     ) {
-        let mut above = [[GenerationTally::default(); 65]; 2];
-        for (phase, above) in above.iter_mut().enumerate() {
-            let mut sum = GenerationTally::default();
-            for (slab, place) in self.places.iter().enumerate().skip(1) {
-                for (row, total) in (STEP * slab..).zip(totals[*place][phase]) {
-                    sum.add(total);
-                    above[row + 1] = sum;
-                }
-            }
-        }
-        for (generation, (rows, count)) in counted.iter().zip(&mut *counts).enumerate() {
-            let above = &above[phase_of(generation)];
-            count.add(above[rows.end].minus(above[rows.start]));
-        }
+        let Self { step, tallies, .. } = self;
+        let MeasureBuffers { odd, quiet, more, pending } = self.buffers;
+        let measures = &step.pass.spec.measures;
+        let kernel = step.pass.spec.resources.kernel;
+        let odd = &mut odd.0[..cells.len()];
+        kernel.read_patches(&self.odd, bundle, odd);
+        let own: [u64; LINE_WORDS] = std::array::from_fn(|i| {
+            let patch = bundle[i & (bundle.len() - 1)];
+            patch.own & mask_of(&step.strip.own_columns(), 8 * i64::from(patch.square) - 8)
+        });
+        let rows = |generation: usize| &history[generation].0[..cells.len()];
+        // The last two generations give the new totals, whether they are counted or not.
+        let generations =
+            (0..STEP).filter(|later| *later >= STEP - 2 || measures.counts(step.generation + later + 1));
 
-        if !std::mem::take(&mut self.corrections.are_used) {
-            return;
-        }
-        if self.gauges[0].measures.changes {
-            self.finish_changes(slabs, &counted, totals, counts);
-        }
-        let Corrections { populations, fingerprints, .. } = &mut *self.corrections;
-        let is_fingerprinted = self.gauges[0].measures.fingerprints_any(self.top..self.top + 64);
-        for (generation, (rows, count)) in counted.into_iter().zip(counts).enumerate() {
-            let correction = |row: usize| {
-                self.gauges[0].measures.of_row(
-                    self.top + row as i64,
-                    populations[generation].0[row],
-                    fingerprints[generation].0[row],
-                )
-            };
-            if is_fingerprinted {
-                rows.for_each(|row| count.add(correction(row)));
-            } else {
-                let population =
-                    populations[generation].0[rows].iter().fold(0u64, |sum, more| sum.wrapping_add(*more));
-                count.add(GenerationTally { population, ..GenerationTally::default() });
+        if !measures.populations.is_empty() {
+            let backgrounds = [0, 1].map(|phase| step.background(phase));
+            count(&mut quiet[0], cells.len(), bundle, own, |i| (cells[i] ^ backgrounds[0], 0));
+            count(&mut quiet[1], cells.len(), bundle, own, |i| (odd[i] ^ backgrounds[1], 0));
+            for generation in generations.clone() {
+                let phase = phase_of(generation);
+                let now = rows(generation);
+                count(more, now.len(), bundle, own, |i| (now[i] ^ backgrounds[phase], quiet[phase].0[i]));
+                tallies.correct(|tally| &mut tally.population, generation, bundle, &more.0);
             }
-            if generation >= STEP - 2 {
-                for row in STEP..STEP * (slabs + 1) {
-                    totals[self.places[row / STEP]][phase_of(generation)][row % STEP].add(correction(row));
+        }
+        if measures.changes {
+            // Of quiet cells, those change that differ between the phases.
+            count(&mut quiet[0], cells.len(), bundle, own, |i| (cells[i] ^ odd[i], 0));
+            for generation in generations {
+                let before = generation.checked_sub(1).map_or(cells, rows);
+                let now = rows(generation);
+                count(more, now.len(), bundle, own, |i| (now[i] ^ before[i], quiet[0].0[i]));
+                tallies.correct_count(|tally| &mut tally.changed, generation, bundle, &more.0);
+            }
+            for phase in 0..2 {
+                tallies.correct_totals(|tally| &mut tally.changed, phase, bundle, &more.0);
+            }
+        }
+        for (index, patch) in bundle.iter().enumerate() {
+            let top = STEP * usize::from(patch.top);
+            if !overlap(&(top + STEP..top + cells.len() / bundle.len()), &self.fingerprinted).is_empty() {
+                let patch = Patch { own: own[index], ..*patch };
+                let word = |rows: &[u64], row: usize| rows[row * bundle.len() + index];
+                let change = |generation: usize, row: usize| {
+                    word(&history[generation].0, row) ^ word([cells, odd][phase_of(generation)], row)
+                };
+                pending.add_patch(step, tallies, [even, &self.odd], patch, change);
+            }
+        }
+        kernel.write_patches(rows(STEP - 2), bundle, &mut self.odd);
+    }
+
+    #[inline(always)]
+    pub fn finish(mut self) {
+        self.buffers.pending.flush(self.step, &mut self.tallies);
+    }
+}
+
+/// Fills the first `words` words of `counts`, apart from those of the top margin. `word` gives the cells of each, of
+/// which those in the mask `own` are counted, and a number to subtract.
+#[inline(always)]
+fn count(
+    counts: &mut BundleRows,
+    words: usize,
+    bundle: &[Patch],
+    own: [u64; LINE_WORDS],
+    word: impl Fn(usize) -> (u64, u64),
+) {
+    for line in bundle.len()..words / LINE_WORDS {
+        for (i, own) in (LINE_WORDS * line..).zip(own) {
+            let (cells, less) = word(i);
+            counts.0[i] = u64::from((cells & own).count_ones()).wrapping_sub(less);
+        }
+    }
+}
+
+/// One of the numbers in a tally.
+pub(super) trait Field: Fn(&mut GenerationTally) -> &mut u64 + Copy {}
+impl<F: Fn(&mut GenerationTally) -> &mut u64 + Copy> Field for F {}
+
+impl Tallies<'_> {
+    /// Adds to each generation's tally the totals of its phase, in the rows that are counted.
+    #[inline(always)]
+    fn add_quiet(&mut self) {
+        for (generation, (rows, count)) in self.counted.iter().zip(&mut *self.counts).enumerate() {
+            let phase = phase_of(generation);
+            let mut sum = *count;
+            for slab in rows.start / STEP..rows.end.div_ceil(STEP) {
+                let totals = self.totals[slab].as_ref().expect("the top margin is never counted");
+                let part = rows.start.max(STEP * slab) - STEP * slab..(rows.end - STEP * slab).min(STEP);
+                if part.len() == STEP {
+                    sum.add(totals.sums[phase]);
+                } else {
+                    totals.rows[phase][part].iter().for_each(|row| sum.add(*row));
                 }
             }
-        }
-        *populations = [Patch::EMPTY; STEP];
-        if is_fingerprinted {
-            *fingerprints = [Patch::EMPTY; STEP];
+            *count = sum;
         }
     }
 
-    /// Does what [`finish`](Self::finish) does for the counts of changed cells, whose totals are the same in both
-    /// phases.
+    /// Corrects one field for a bundle, each of whose rows has `more` in a generation than in its phase.
     #[inline(always)]
-    fn finish_changes(
-        &mut self,
-        slabs: usize,
-        counted: &[Range<usize>; STEP],
-        totals: &mut [SlabTotals],
-        counts: &mut [GenerationTally],
-    ) {
-        let changes = &mut self.corrections.changes;
-        for ((rows, count), corrections) in counted.iter().zip(counts).zip(&*changes) {
-            count.changed =
-                corrections.0[rows.clone()].iter().fold(count.changed, |sum, more| sum.wrapping_add(*more));
+    pub fn correct(&mut self, field: impl Field, generation: usize, bundle: &[Patch], more: &[u64]) {
+        self.correct_count(field, generation, bundle, more);
+        if generation >= STEP - 2 {
+            self.correct_totals(field, phase_of(generation), bundle, more);
         }
-        for row in STEP..STEP * (slabs + 1) {
-            for phase in &mut totals[self.places[row / STEP]] {
-                let total = &mut phase[row % STEP].changed;
-                *total = total.wrapping_add(changes[STEP - 1].0[row]);
+    }
+
+    #[inline(always)]
+    fn correct_count(&mut self, field: impl Field, generation: usize, bundle: &[Patch], more: &[u64]) {
+        let first = 2 * STEP - 1 - generation;
+        let Patch { top, slabs, .. } = bundle[0];
+        let [start, end] = [self.counted[generation].start, self.counted[generation].end].map(|row| {
+            row.saturating_sub(STEP * usize::from(top)).clamp(first, first + STEP * usize::from(slabs))
+        });
+        let count = field(&mut self.counts[generation]);
+        *count = more[start * bundle.len()..end * bundle.len()]
+            .iter()
+            .fold(*count, |sum, more| sum.wrapping_add(*more));
+    }
+
+    #[inline(always)]
+    fn correct_totals(&mut self, field: impl Field, phase: usize, bundle: &[Patch], more: &[u64]) {
+        for (index, patch) in bundle.iter().enumerate().filter(|(_, patch)| patch.own != 0) {
+            let made = &mut self.totals[usize::from(patch.top) + 1..][..patch.slabs.into()];
+            for (totals, more) in
+                made.iter_mut().flatten().zip(more.chunks_exact(STEP * bundle.len()).skip(1))
+            {
+                let mut sum = *field(&mut totals.sums[phase]);
+                for (row, total) in totals.rows[phase].iter_mut().enumerate() {
+                    let more = more[row * bundle.len() + index];
+                    *field(total) = field(total).wrapping_add(more);
+                    sum = sum.wrapping_add(more);
+                }
+                *field(&mut totals.sums[phase]) = sum;
             }
         }
-        *changes = [Patch::EMPTY; STEP];
     }
 }

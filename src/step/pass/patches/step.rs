@@ -1,55 +1,201 @@
-//! One step of eight generations, for one row of patches.
+//! One step of eight generations, for one tier.
 
-use super::changes::{ChangedSquares, mask_of, next_disturbed};
-use super::measure::Measuring;
-use crate::base::bits::{low_bits, word_of};
+use super::cover::{Cover, OWN_SQUARES};
+use super::measure::{MeasureBuffers, Measuring};
+use super::seam::Seam;
 use crate::base::overlap;
-use crate::step::kernel::{Brick, Patch, PatchStep, STEP};
-use crate::step::pass::geometry::Pass;
-use crate::step::pass::patches::ring::{
-    OWN_BYTES, Places, SlabRing, any_row, difference_of, patches_across, split,
+use crate::step::kernel::{
+    Brick, BundleRows, LINE_WORDS, Patch, PatchEdges, PatchStep, STEP, TIER_ROWS, TIER_SLABS, aligned,
 };
+use crate::step::pass::batch::{Slab, bricks};
+use crate::step::pass::changes::{ChangeMap, mask_of};
+use crate::step::pass::geometry::Pass;
 use crate::step::pass::strips::Strip;
+use crate::step::pass::tally::GenerationTally;
 use std::ops::Range;
 
 /// A thread's working memory.
 #[derive(Default)]
-pub struct PatchBuffers {
-    pub(super) history: [Patch; STEP],
-    /// The patches of a row that have been stepped: each one's first own byte, and the XOR that advances the even
-    /// phase.
-    stepped: Vec<(usize, Patch)>,
-    /// The XOR that advances the odd phase under each of those patches, if the pass is measured.
-    stepped_odd: Vec<Patch>,
-    /// The squares that have changed in any slab that a row of patches sees.
-    pub(super) moving: Vec<u64>,
+pub(in crate::step::pass) struct PatchBuffers {
+    pub(super) cover: Cover,
+    /// The rows of all the bundles of a tier. They are read before any is written, since their margins overlap.
+    bundles: Vec<u64>,
+    history: [BundleRows; STEP],
+    measuring: MeasureBuffers,
 }
 
-/// The XOR that a step applied to its last slab, by word. Applying it again restores that slab for the next row of
-/// patches.
-pub(super) type Undo = Vec<(usize, Brick)>;
-
-/// Gives back the memory that a busier slab needed.
-#[inline(always)]
-pub(super) fn trim(undo: &mut Undo) {
-    if undo.capacity() > undo.len() + undo.len() / 4 + 4 {
-        undo.shrink_to(undo.len() + 2);
+impl PatchBuffers {
+    /// Estimates the bytes that a thread needs for strips of `words` words.
+    pub fn bytes(words: usize) -> usize {
+        size_of::<Self>() + size_of::<u64>() * most_bundle_words(words)
     }
 }
 
-pub(super) struct RowOfPatches<'a> {
+/// Returns the words in the rows of the bundles that cover a whole tier of a strip of `words` words.
+fn most_bundle_words(words: usize) -> usize {
+    (8 * words).div_ceil(OWN_SQUARES).next_multiple_of(LINE_WORDS) * TIER_ROWS
+}
+
+/// The bricks of each slab that a step sees, in one phase.
+pub(super) type TierBricks<'a> = [&'a mut [Brick]; TIER_SLABS + 2];
+
+pub(super) struct TierStep<'a> {
     pub pass: &'a Pass<'a>,
     pub strip: &'a Strip,
     /// The generation that the step starts from, and the number that the group has left after the step.
     pub generation: usize,
     pub generations_left: usize,
-    pub places: &'a Places,
-    /// The board's row that is a patch's first, and the number of slabs that the step makes.
+    /// The board's row that is the first that the step sees, and the number of slabs that it makes.
     pub top: i64,
-    pub slabs: usize,
+    pub height: usize,
 }
 
-impl RowOfPatches<'_> {
+impl TierStep<'_> {
+    /// Steps `slabs`, apart from the first and the last, and replaces `changes` by those of the slabs that it makes.
+    /// It adds each generation's measurements to `counts`, and returns the number of words that it stepped.
+    pub fn run(
+        &self,
+        slabs: &mut [Slab<'_>],
+        changes: &mut ChangeMap,
+        seam: &mut Seam<'_>,
+        counts: Option<&mut [GenerationTally]>,
+        buffers: &mut PatchBuffers,
+    ) -> u64 {
+        self.pass.spec.resources.kernel.vectorise(
+            #[inline(always)]
+            || {
+                self.place_patches(changes, seam, &mut buffers.cover);
+                std::mem::swap(changes, &mut seam.changes);
+                changes.clear();
+                self.mark_touched(slabs, &buffers.cover.patches);
+                self.step_patches(slabs, changes, seam, counts, buffers)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn place_patches(&self, changes: &mut ChangeMap, seam: &Seam<'_>, cover: &mut Cover) {
+        if self.strip.is_ring {
+            changes.join_ends(self.strip.columns / 8);
+        }
+        cover.place(changes, Some(&seam.changes), self.height, &self.needed_columns());
+        if self.is_at_end() {
+            // The rows at which the patches end are then the same for all.
+            for patch in &mut cover.patches {
+                *patch = Patch { top: 0, slabs: self.height as u8, ..*patch };
+            }
+        }
+    }
+
+    /// Notes the slabs in which a patch writes to columns that a halo shares.
+    #[inline(always)]
+    fn mark_touched(&self, slabs: &mut [Slab<'_>], patches: &[Patch]) {
+        let unshared = &self.strip.unshared;
+        for patch in patches {
+            let left = 8 * usize::from(patch.square);
+            if left < unshared.start || left + 8 * OWN_SQUARES > unshared.end {
+                let made = &mut slabs[usize::from(patch.top) + 1..][..patch.slabs.into()];
+                made.iter_mut().for_each(|slab| slab.is_touched = true);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step_patches(
+        &self,
+        slabs: &mut [Slab<'_>],
+        changes: &mut ChangeMap,
+        seam: &mut Seam<'_>,
+        counts: Option<&mut [GenerationTally]>,
+        buffers: &mut PatchBuffers,
+    ) -> u64 {
+        let PatchBuffers { cover, bundles, history, measuring } = buffers;
+        let kernel = self.pass.spec.resources.kernel;
+        let words = self.strip.shape.words();
+        let (mut even, mut measuring) = match counts {
+            Some(counts) => {
+                let (even, measuring) = Measuring::start(self, slabs, counts, measuring);
+                (even, Some(measuring))
+            }
+            None => {
+                let mut even = TierBricks::default();
+                even.iter_mut().zip(slabs).for_each(|(even, slab)| *even = bricks(slab.cells, words));
+                (even, None)
+            }
+        };
+        if cover.patches.is_empty() {
+            seam.forget_cells();
+            return 0;
+        }
+        let stepped = cover
+            .patches
+            .iter()
+            .map(|patch| STEP * (STEP * usize::from(patch.slabs) + STEP - 1))
+            .sum::<usize>();
+        // Fingerprints must be taken from left to right.
+        if cover.patches.len() > kernel.words()
+            && !measuring.as_ref().is_some_and(Measuring::has_fingerprints)
+        {
+            cover.sort();
+        }
+        cover.bundle(kernel.words(), self.height);
+
+        let bundle_words = |bundle: &[Patch]| STEP * (usize::from(bundle[0].slabs) + 2) * kernel.words();
+        let all_rows = aligned(bundles, most_bundle_words(words));
+        let mut rest = &mut *all_rows;
+        seam.exchange(even[0]);
+        for bundle in cover.patches.chunks_exact(kernel.words()) {
+            let rows = rest.split_off_mut(..bundle_words(bundle)).expect("there is room for every bundle");
+            kernel.read_patches(&even, bundle, rows);
+        }
+        seam.exchange(even[0]);
+        let is_lowest =
+            |patch: &&Patch| usize::from(patch.top + patch.slabs) == self.height && patch.own != 0;
+        seam.save(even[self.height], cover.patches.iter().filter(is_lowest));
+
+        let mut rest = all_rows;
+        let mut edges = self.edges();
+        for bundle in cover.patches.chunks_exact(kernel.words()) {
+            let cells = rest.split_off_mut(..bundle_words(bundle)).expect("there is room for every bundle");
+            let edges = edges.as_mut().and_then(|edges| self.fit_edges(edges, bundle).then_some(&*edges));
+            let keeps_all = measuring.is_some();
+            let changed = self.pass.rule.step_patches(PatchStep { bundle, cells, edges, history, keeps_all });
+            for (patch, squares) in bundle.iter().zip(changed) {
+                changes.mark(patch.square.into(), squares << patch.top);
+            }
+            if let Some(measuring) = &mut measuring {
+                measuring.add_bundle(&even, bundle, cells, history);
+            }
+            kernel.write_patches(&history[STEP - 1].0, bundle, &mut even);
+        }
+        if let Some(measuring) = measuring {
+            measuring.finish();
+        }
+        stepped as u64
+    }
+
+    /// Returns the rows that the step sees.
+    #[inline(always)]
+    pub fn rows(&self) -> Range<i64> {
+        self.top..self.top + (STEP * (self.height + 2)) as i64
+    }
+
+    /// Returns those of the board's `rows` that the step sees, counted from its top.
+    #[inline(always)]
+    pub fn within(&self, rows: &Range<i64>) -> Range<usize> {
+        let seen = overlap(rows, &self.rows());
+        if seen.is_empty() { 0..0 } else { (seen.start - self.top) as usize..(seen.end - self.top) as usize }
+    }
+
+    /// Returns whether the board, the rows that are needed or the rows that are counted start or end in the tier.
+    #[inline(always)]
+    fn is_at_end(&self) -> bool {
+        let seen = self.rows();
+        let is_cut =
+            |rows: Range<i64>| [rows.start, rows.end].iter().any(|y| seen.start < *y && *y < seen.end);
+        is_cut(self.pass.needed_rows(self.generation + STEP)) || is_cut(self.pass.rows())
+    }
+
     /// Returns the tile's columns that the group's output still depends on after the step. The others may hold
     /// anything, and must not count as moving.
     #[inline(always)]
@@ -59,111 +205,34 @@ impl RowOfPatches<'_> {
         overlap(&(own.start - margin..own.end + margin), &(0..self.strip.columns as i64))
     }
 
-    /// Returns a mask of the patch's cells that are on the board, or `None` if all are.
+    /// Returns the edges that a bundle may cross, if there are any. Their columns are left to [`Self::fit_edges`].
     #[inline(always)]
-    fn inside(&self, left: i64) -> Option<Patch> {
-        let spec = self.pass.spec;
-        let first = self.strip.left_halo as i64 - self.strip.own.start as i64;
-        let columns = if spec.edges.wraps_x() {
-            u64::MAX
-        } else {
-            mask_of(&(first..first + spec.size.width as i64), left)
-        };
-        let rows = if spec.edges.wraps_y() { u64::MAX } else { mask_of(&(0..self.pass.height()), self.top) };
-        (columns & rows != u64::MAX)
-            .then(|| Patch(std::array::from_fn(|row| columns & word_of(rows >> row & 1 == 1))))
+    fn edges(&self) -> Option<PatchEdges> {
+        let pass = self.pass;
+        let needed_rows = self.within(&pass.needed_rows(self.generation + STEP));
+        if needed_rows.len() == self.rows().count() && self.strip.fences.is_empty() {
+            return None;
+        }
+        Some(PatchEdges {
+            rows: if pass.spec.edges.wraps_y() { 0..TIER_ROWS } else { self.within(&(0..pass.height())) },
+            columns: [u64::MAX; _],
+            outside: std::array::from_fn(|later| pass.outside(self.generation + later)),
+            needed_rows,
+        })
     }
 
-    /// Steps a patch over each run of squares that `buffers.moving` disturbs, and returns the number of patches. The
-    /// ring is only read.
+    /// Sets the columns of `edges` for a bundle, and returns whether it crosses any edge.
     #[inline(always)]
-    pub fn step(
-        &self,
-        ring: &SlabRing<'_>,
-        changes: &mut ChangedSquares,
-        mut measuring: Option<&mut Measuring<'_>>,
-        buffers: &mut PatchBuffers,
-    ) -> usize {
-        let PatchBuffers { history, stepped, stepped_odd, moving } = buffers;
-        stepped.clear();
-        stepped_odd.clear();
-        // Growing as they fill would take more than the layout allows for.
-        let most = patches_across(self.strip.shape.words());
-        stepped.reserve_exact(most);
-        stepped_odd.reserve_exact(if measuring.is_some() { most } else { 0 });
-        let columns = self.needed_columns();
-        let rows = mask_of(&self.pass.needed_rows(self.generation + STEP), self.top);
-        let bytes = 8 * self.strip.shape.words();
-        let end = (columns.end as usize).div_ceil(8);
-        let mut byte = columns.start as usize / 8;
-        let mut cells = Patch::EMPTY;
-        while byte < end {
-            byte = next_disturbed(moving, byte, bytes);
-            if byte >= end {
-                break;
+    fn fit_edges(&self, edges: &mut PatchEdges, bundle: &[Patch]) -> bool {
+        let mut is_crossed = edges.needed_rows.len() < self.rows().count();
+        if !self.strip.fences.is_empty() {
+            let first = self.strip.left_halo as i64 - self.strip.own.start as i64;
+            let board = first..first + self.pass.spec.size.width as i64;
+            for (columns, patch) in edges.columns.iter_mut().zip(bundle) {
+                *columns = mask_of(&board, 8 * i64::from(patch.square) - 8);
+                is_crossed |= *columns != u64::MAX;
             }
-            let left = 8 * byte as i64 - 8;
-            let own = low_bits(8 * OWN_BYTES.min(end - byte)) << 8;
-            ring.load(self.places, byte, &mut cells);
-            let inside = self.inside(left);
-            let edges = inside.as_ref().map(|inside| {
-                (inside, std::array::from_fn(|step| self.pass.outside(self.generation + step)))
-            });
-            self.pass.rule.step_patch(PatchStep {
-                cells: &cells,
-                edges,
-                history,
-                keeps_all: measuring.is_some(),
-            });
-
-            let mut changed =
-                difference_of(&history[STEP - 1], &history[STEP - 3], own & mask_of(&columns, left));
-            if rows != u64::MAX {
-                (0..64).for_each(|row| changed.0[row] &= word_of(rows >> row & 1 == 1));
-            }
-            for slab in 1..=self.slabs {
-                changes.mark(self.places[slab], byte, any_row(&changed.bricks()[slab]) >> 8);
-            }
-            if let Some(measuring) = &mut measuring {
-                stepped_odd.push(measuring.add_patch(ring, byte, own, &cells, history));
-            }
-            stepped.push((byte, difference_of(&history[STEP - 1], &cells, own)));
-            byte += OWN_BYTES;
         }
-        if let Some(measuring) = measuring {
-            measuring.flush_below(ring, usize::MAX);
-        }
-        stepped.len()
-    }
-
-    /// Puts the patches that were stepped into the rings.
-    #[inline(always)]
-    pub fn store(
-        &self,
-        ring: &mut SlabRing<'_>,
-        odd: Option<&mut SlabRing<'_>>,
-        undo: &mut Undo,
-        buffers: &PatchBuffers,
-    ) {
-        for (byte, inverted) in &buffers.stepped {
-            self.invert(ring, *byte, inverted);
-            let parts = split(&inverted.bricks()[self.slabs], *byte);
-            undo.extend((byte / 8..).zip(parts).filter(|(_, part)| any_row(part) != 0));
-        }
-        let Some(odd) = odd else { return };
-        for ((byte, _), inverted) in buffers.stepped.iter().zip(&buffers.stepped_odd) {
-            self.invert(odd, *byte, inverted);
-        }
-    }
-
-    #[inline(always)]
-    fn invert(&self, ring: &mut SlabRing<'_>, byte: usize, cells: &Patch) {
-        // Nothing is inverted past the last word.
-        let next = (byte / 8 + 1) & (self.strip.shape.words() - 1);
-        for slab in 1..=self.slabs {
-            let [low, high] = split(&cells.bricks()[slab], byte);
-            ring.flip(self.places[slab], byte / 8, &low);
-            ring.flip(self.places[slab], next, &high);
-        }
+        is_crossed
     }
 }

@@ -1,224 +1,169 @@
 //! Choosing between sweeping a strip and stepping patches, and changing the window from one form to the other.
 
-use super::changes::mask_of;
-use super::ring::OWN_WORDS;
-use super::{PatchMemory, Patches};
+use super::PatchBuffers;
+use super::cover::Cover;
 use crate::base::overlap;
-use crate::step::kernel::{Patch, PatchStep, STEP};
-use crate::step::pass::layout::LEAST_SKIPPED;
-use crate::step::pass::patches::ring::{KEPT_ROWS, any_row, difference_of, xor};
-use crate::step::pass::ports::{StripInput, StripOutput};
-use crate::step::pass::spec::PassSpec;
+use crate::step::kernel::STEP;
+use crate::step::pass::batch::{Slab, bricks};
+use crate::step::pass::changes::ChangeMap;
+use crate::step::pass::ports::{Ports, StripOutput};
 use crate::step::pass::stages::Group;
 
 /// The factor by which a patch's price rises if every row is measured, which slows patches more than it slows a sweep.
-const MEASURING_MARKUP: f64 = 1.8;
+const MEASURING_MARKUP: f64 = 1.5;
 
-/// Sweeping gives way only if a sample says that patches would take less than this share of its time, so that the
-/// change is not soon undone.
-const CAUTION: f64 = 0.8;
-
-/// The number of patches in a sample, and the fewest rows that one can be taken from.
-const SAMPLES: usize = 24;
-const LEAST_SAMPLED_ROWS: usize = 3 * STEP;
+/// The share of its time that a change of form must save, so that the change is not soon undone.
+const LEAST_GAIN: f64 = 0.1;
 
 /// How one strip of one group is being stepped.
 #[derive(Default)]
-pub(in crate::step::pass) enum Stepping {
-    /// No rows have arrived, and the window is empty.
-    #[default]
-    Undecided,
-    /// Every cell is stepped. The next sample is taken at the row `until`.
-    Sweeping { until: i64 },
-    /// Only what moves is stepped. That is provisional if it was chosen from too few rows to judge by.
-    Patches { state: Box<Patches>, is_provisional: bool },
+pub(in crate::step::pass) struct Stepping {
+    /// The form of the window, once rows have arrived.
+    form: Option<Form>,
+    /// The time that patches would take over the last batch that left the group, where a sweep takes 1.
+    last_share: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Sweep,
+    Patches,
 }
 
 impl Stepping {
-    /// Takes the batch through the group, in whichever way is cheaper.
-    pub fn advance(
+    /// Takes a batch through the group, in whichever way is cheaper. `share_of_sweep` is the time that patches would
+    /// take over the batch, and is brought up to date.
+    pub fn advance<'m>(
         &mut self,
-        group: &mut Group<'_>,
-        input: &StripInput<'_, '_>,
-        output: &mut StripOutput<'_, '_>,
-        skipping: &mut PatchMemory,
+        group: &mut Group<'_, 'm>,
+        ports: &mut Ports<'_, 'm>,
+        share_of_sweep: &mut Option<f64>,
+        buffers: &mut PatchBuffers,
     ) {
-        let rows = group.batch.clone();
-        let stages = group.stages.clone();
-        if !group.pass.layout.may_skip || stages.len() < LEAST_SKIPPED {
-            return group.sweep(rows, stages, input, output);
-        }
-        let price = patch_price(group.pass.spec);
-        let share = if self.needs_sample(rows.start) { sample(group, input, skipping) } else { None };
-        match (share, &mut *self) {
-            (Some(share), _) if share * price > CAUTION => {
-                // Chaos is seldom followed at once by calm.
-                let pause = if share > 0.9 { 3 * (rows.end - rows.start) } else { 0 };
-                self.start_sweeping(group, rows.start, rows.end + pause);
-            }
-            (_, Self::Undecided) => {
-                *self = Self::Patches {
-                    state: Box::new(Patches::new(group, false)),
-                    is_provisional: share.is_none(),
-                };
-            }
-            (Some(_), Self::Patches { is_provisional, .. }) => *is_provisional = false,
-            (Some(_), Self::Sweeping { .. }) => {
-                let state = Box::new(sweep_into_ring(group, input, output));
-                *self = Self::Patches { state, is_provisional: false };
-                return;
-            }
-            (None, _) => {}
-        }
-
-        let Self::Patches { state, .. } = self else {
-            let before = group.buffers.effort.words_stepped;
-            group.sweep(rows, stages, input, output);
-            let effort = &mut group.buffers.effort;
-            return effort.cover(effort.words_stepped - before, 1.0);
+        // The first group knows nothing of what moves until it has swept.
+        let form = if ports.changes.is_empty() || ports.entering.is_some() {
+            Form::Sweep
+        } else {
+            self.cheaper_form(share_of_sweep.take())
         };
-        let count = state.advance(group, input, output, skipping);
-        let share_of_sweep = price * count.stepped as f64 / count.possible.max(1) as f64;
-        group.buffers.effort.cover((count.possible * OWN_WORDS * STEP) as u64, share_of_sweep);
-        if share_of_sweep > 1.0 || state.has_outgrown(group.strip.shape.words()) {
-            // What moves now will be in the group for as many rows as it has stages.
-            self.start_sweeping(group, rows.end, rows.end + stages.len() as i64);
+        match (self.form.replace(form), form) {
+            (None, Form::Patches) => {
+                start_patches(group);
+                super::advance(group, ports, buffers);
+            }
+            (Some(Form::Patches), Form::Patches) => super::advance(group, ports, buffers),
+            (Some(Form::Sweep), Form::Patches) => sweep_into_patches(group, ports),
+            (before, Form::Sweep) => {
+                if before == Some(Form::Patches) {
+                    patches_into_sweep(group, ports.top);
+                }
+                forget_changes(ports);
+                group.sweep(0..group.pass.layout.batch_rows as usize, group.stages.clone(), ports);
+            }
+        }
+        if ports.changes.is_empty() {
+            return;
+        }
+        let (share, rows) = weigh(group, ports, &mut buffers.cover);
+        self.last_share = share.unwrap_or(self.last_share);
+        if group.stages.end < group.pass.spec.k as usize {
+            *share_of_sweep = share;
+            return;
+        }
+        group.buffers.effort.cover((rows * group.strip.shape.words()) as u64, self.last_share.min(1.0));
+        if form == Form::Patches {
+            ports.store_slabs(&mut group.buffers.room, &mut group.buffers.plain);
         }
     }
 
-    fn needs_sample(&self, row: i64) -> bool {
-        match *self {
-            Self::Undecided => true,
-            Self::Sweeping { until } => row >= until,
-            Self::Patches { is_provisional, .. } => is_provisional,
-        }
-    }
-
-    /// Sweeps from the row `from`, and takes no sample before the row `until`.
-    fn start_sweeping(&mut self, group: &mut Group<'_>, from: i64, until: i64) {
-        if let Self::Patches { state, .. } = self {
-            fill_window(state, group, from);
-        }
-        *self = Self::Sweeping { until };
+    /// Judges by the busier of the rows that are entering the group and those that last left it.
+    fn cheaper_form(&self, entering_share: Option<f64>) -> Form {
+        let limit = match self.form {
+            None => 1.0,
+            Some(Form::Sweep) => 1.0 - LEAST_GAIN,
+            Some(Form::Patches) => 1.0 + LEAST_GAIN,
+        };
+        if self.last_share.max(entering_share.unwrap_or(0.0)) < limit { Form::Patches } else { Form::Sweep }
     }
 }
 
-/// Returns the price of a patch in a pass. Patches and sweeping cost the same when patches cover 1 / price of a strip.
-fn patch_price(spec: &PassSpec) -> f64 {
-    let markup = if spec.measures.sees_every_row() { MEASURING_MARKUP } else { 1.0 };
-    markup * spec.resources.kernel.patch_price()
-}
-
-/// Estimates the share of a tile's width that patches would cover, by stepping a sample of the rows that are
-/// entering. It returns `None` if they are too few.
-fn sample(group: &mut Group<'_>, input: &StripInput<'_, '_>, skipping: &mut PatchMemory) -> Option<f64> {
+/// Returns the time that patches would take over the changes of a batch that has left the group, where a sweep takes
+/// 1, and the number of its rows that are needed. There is no time if there are no such rows.
+fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> (Option<f64>, usize) {
     let Group { pass, strip, .. } = *group;
-    let rows = group.batch.clone();
-    let top = rows.start - group.stages.start as i64;
-    let needed = overlap(&(top..top + (rows.end - rows.start)), &pass.needed_rows(group.stages.start));
-    let height = needed.clone().count().min(64);
-    if height < LEAST_SAMPLED_ROWS {
-        return None;
+    let kernel = pass.spec.resources.kernel;
+    let height = ports.slabs.len() / ports.changes.len();
+    let mut weight = 0;
+    let mut above = None;
+    for changes in ports.changes.iter() {
+        cover.place(changes, above.replace(changes), height, &strip.own_columns());
+        cover.sort();
+        cover.bundle(kernel.words(), height);
+        weight += cover.weight();
     }
-    let own = strip.own_words();
-    let words: Vec<usize> = own.clone().step_by(own.len().div_ceil(SAMPLES)).collect();
-    let mut patches = vec![Patch::EMPTY; words.len()];
-    let first = (needed.start - top) as usize;
-    input.each_row(first..first + height, &mut group.buffers.plain, |y, row| {
-        patches.iter_mut().zip(&words).for_each(|(patch, word)| patch.0[y - first] = row[*word]);
-    });
-    let history = &mut skipping.patches.history;
-    let mut moving = 0;
-    for (cells, word) in patches.iter().zip(&words) {
-        pass.rule.step_patch(PatchStep { cells, edges: None, history, keeps_all: false });
-        let own = mask_of(&strip.own_columns(), 64 * *word as i64);
-        let changed = difference_of(&history[STEP - 1], &history[STEP - 3], own << STEP & own >> STEP);
-        if changed.0[STEP..height - STEP].iter().any(|row| *row != 0) {
-            moving += 1;
-        }
-    }
-    Some(f64::from(moving) / words.len() as f64 * own.len() as f64 / strip.shape.words() as f64)
+    let top = ports.top - group.stages.end as i64;
+    let rows =
+        overlap(&(top..top + pass.layout.batch_rows as i64), &pass.needed_rows(group.stages.end)).count();
+    let markup = if pass.spec.measures.sees_every_row() { MEASURING_MARKUP } else { 1.0 };
+    let share = markup * kernel.patch_price() * weight as f64 / (rows * strip.shape.columns()) as f64;
+    (Some(share).filter(|_| rows > 0), rows)
 }
 
-/// Sweeps a batch, and keeps its last rows after every eighth stage in a ring, from which patches can go on.
-fn sweep_into_ring(
-    group: &mut Group<'_>,
-    input: &StripInput<'_, '_>,
-    output: &mut StripOutput<'_, '_>,
-) -> Patches {
-    let rows = group.batch.clone();
-    let mut patches = Patches::new(group, true);
-    let words = group.strip.shape.words();
-    let stages = group.stages.clone();
-    let last = rows.end - KEPT_ROWS as i64..rows.end;
-    let first = (last.start - rows.start) as usize;
-    group.sweep(rows.start..last.start, stages.clone(), input, output);
-
-    let mut kept = vec![vec![0; KEPT_ROWS * words]; patches.steps + 1];
-    input.each_row(first..first + KEPT_ROWS, &mut group.buffers.plain, |y, row| {
-        kept[0][(y - first) * words..][..words].copy_from_slice(row)
-    });
-    for step in 0..patches.steps {
-        let (before, after) = kept.split_at_mut(step + 1);
-        let start = stages.start + STEP * step;
-        let to = &mut StripOutput::Plain { words: &mut after[0], first };
-        group.sweep(
-            last.clone(),
-            start..start + STEP,
-            &StripInput::Plain { words: &before[step], first },
-            to,
-        );
-    }
-    let tail = stages.start + STEP * patches.steps..stages.end;
-    let leaving = &kept[patches.steps];
-    if tail.is_empty() {
-        (first..)
-            .zip(leaving.chunks_exact(words))
-            .for_each(|(y, row)| output.put(y, &mut group.buffers.plain, |to| to.copy_from_slice(row)));
-    } else {
-        group.sweep(last, tail, &StripInput::Plain { words: leaving, first }, output);
-    }
-
-    let kernel = group.pass.spec.resources.kernel;
-    let mut above = vec![[0; STEP]; words];
-    for (step, cells) in kept.iter().enumerate().rev() {
-        let y = rows.end - (stages.start + STEP * (step + 1)) as i64;
-        let (upper, lower) = cells.split_at(STEP * words);
-        let mut ring = patches.ring(group.window, words);
-        kernel.to_bricks(lower, ring.slab_mut(patches.place(y)));
-        if step < patches.steps {
-            kernel.to_bricks(upper, &mut above);
-            let inverted =
-                above.iter().zip(ring.slab(patches.place(y - STEP as i64))).map(|(old, new)| xor(old, new));
-            patches.undo[step] = inverted.enumerate().filter(|(_, cells)| any_row(cells) != 0).collect();
-        }
-        patches.measure_slab(group, y);
-    }
-    patches
+/// Prepares a batch for a sweep, which replaces all its cells.
+fn forget_changes(ports: &mut Ports<'_, '_>) {
+    ports.changes.iter_mut().for_each(ChangeMap::clear);
+    ports.slabs.iter_mut().for_each(forget_cells);
 }
 
-/// Fills the window of a sweep from a ring that has taken in the rows above `end`.
-fn fill_window(patches: &Patches, group: &mut Group<'_>, end: i64) {
+fn forget_cells(slab: &mut Slab<'_>) {
+    slab.is_touched = true;
+    slab.totals = None;
+}
+
+/// Makes the window ready for patches, with nothing moving in it.
+fn start_patches(group: &mut Group<'_, '_>) {
+    group.window.slabs.iter_mut().for_each(forget_cells);
+    for seam in &mut group.window.seams {
+        seam.changes = ChangeMap::new(group.strip.shape.words());
+        seam.forget_cells();
+    }
+}
+
+/// Sweeps a batch, and keeps its last two slabs from before every step, so that patches can go on from there. All
+/// their cells are taken to be moving.
+fn sweep_into_patches(group: &mut Group<'_, '_>, ports: &mut Ports<'_, '_>) {
     let words = group.strip.shape.words();
-    let kernel = group.pass.spec.resources.kernel;
-    let first_stage = group.stages.start;
-    // The window will take the ring's memory.
-    let mut kept = vec![vec![0; KEPT_ROWS * words]; patches.steps];
-    let mut ring = patches.ring(group.window, words);
-    for (step, cells) in kept.iter_mut().enumerate().rev() {
-        let y = end - (first_stage + STEP * (step + 1)) as i64;
-        let above = patches.place(y - STEP as i64);
-        let (upper, lower) = cells.split_at_mut(STEP * words);
-        patches.undo[step].iter().for_each(|(word, cells)| ring.flip(above, *word, cells));
-        kernel.to_rows(ring.slab(above), upper);
-        kernel.to_rows(ring.slab(patches.place(y)), lower);
+    let rows = STEP * ports.slabs.len();
+    let last = ports.slabs.len() - 1;
+    let output = std::mem::replace(&mut ports.output, StripOutput::Bricks);
+    forget_changes(ports);
+    group.sweep(0..rows - 2 * STEP, group.stages.clone(), ports);
+
+    start_patches(group);
+    let steps = group.window.seams.len();
+    for (step, start) in group.stages.clone().step_by(STEP).enumerate() {
+        let [upper, lower] = [last - 1, last].map(|slab| bricks(ports.slabs[slab].cells, words).to_vec());
+        group.sweep(rows - 2 * STEP..rows, start..start + STEP, ports);
+        bricks(group.window.slabs[steps - step].cells, words).copy_from_slice(&lower);
+        group.window.seams[step].save_all(&upper);
+        group.window.seams[step].changes.fill();
     }
-    // The rows are swept as a batch of their own.
-    let rows = end - KEPT_ROWS as i64..end;
-    let batch = std::mem::replace(&mut group.batch, rows.clone());
-    for (start, words) in (first_stage..).step_by(STEP).zip(&kept) {
-        let input = StripInput::Plain { words, first: 0 };
-        group.sweep(rows.clone(), start..start + STEP, &input, &mut StripOutput::Nowhere);
+    group.window.slabs[0].cells.copy_from_slice(ports.slabs[last].cells);
+    ports.output = output;
+}
+
+/// Fills the window of a sweep from that of patches which have taken in the rows above `end`.
+fn patches_into_sweep(group: &mut Group<'_, '_>, end: i64) {
+    let Group { pass, strip, .. } = *group;
+    let words = strip.shape.words();
+    let steps = group.window.seams.len();
+    for (step, start) in group.stages.clone().step_by(STEP).enumerate() {
+        let mut cells = [steps - step - 1, steps - step].map(|slab| group.window.slabs[slab].cells.to_vec());
+        group.window.seams[step].exchange(bricks(&mut cells[0], words));
+        let slabs = &mut cells.each_mut().map(|cells| Slab { cells, ..Slab::default() });
+        let top = end - 2 * STEP as i64;
+        let mut ports =
+            Ports { pass, strip, top, entering: None, slabs, changes: &mut [], output: StripOutput::Nowhere };
+        group.sweep(0..2 * STEP, start..start + STEP, &mut ports);
     }
-    group.batch = batch;
 }

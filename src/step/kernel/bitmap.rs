@@ -1,0 +1,80 @@
+//! A few generations of one square of 64×64 cells, in registers: the step of a census.
+
+use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
+use super::simd::Vector;
+use super::tile::{round, undo};
+
+/// A square of 64×64 cells, with a word for each row.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct BitmapRows(pub [u64; 64]);
+
+impl CompiledRule {
+    /// Fills `history` with the generations after `cells`. Each spoils one more cell in from every side.
+    pub fn step_bitmap(&self, cells: &[u64; 64], history: &mut [BitmapRows]) {
+        self.run(BitmapStep { cells, history });
+    }
+}
+
+struct BitmapStep<'a> {
+    cells: &'a [u64; 64],
+    history: &'a mut [BitmapRows],
+}
+
+impl CircuitOp for BitmapStep<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector, C: Circuit>(self, circuit: &C) {
+        match V::WORDS {
+            8 => self.sized::<V, C, 8>(circuit),
+            4 => self.sized::<V, C, 16>(circuit),
+            2 => self.sized::<V, C, 32>(circuit),
+            _ => self.sized::<V, C, 64>(circuit),
+        }
+    }
+}
+
+impl BitmapStep<'_> {
+    /// Steps the square as `N` vectors. Row `j·N + i` is word `j` of vector `i`, so the rows above and below are whole
+    /// vectors, except at the two ends.
+    #[inline(always)]
+    fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
+        let mut cells = load::<V, N>(self.cells);
+        for kept in self.history {
+            let bottom = cells[0].rotate_words_down();
+            let mut above = C::Row::within_words(cells[N - 1].rotate_words_up());
+            let mut here = C::Row::within_words(cells[0]);
+            for pair in 0..N / 2 {
+                let i = 2 * pair;
+                let below = C::Row::within_words(cells[i + 1]);
+                let further = C::Row::within_words(if i + 2 < N { cells[i + 2] } else { bottom });
+                [cells[i], cells[i + 1]] = circuit.next_two([above, here, below, further]);
+                (above, here) = (below, further);
+            }
+            store(cells, &mut kept.0);
+        }
+    }
+}
+
+#[inline(always)]
+fn load<V: Vector, const N: usize>(rows: &[u64; 64]) -> [V; N] {
+    let mut vectors = [V::splat(0); N];
+    for (i, vector) in vectors.iter_mut().enumerate() {
+        *vector = V::load(&rows[i * V::WORDS..]);
+    }
+    for _ in 0..V::WORDS.ilog2() {
+        vectors = round::<V, N, 64>(vectors);
+    }
+    vectors
+}
+
+#[inline(always)]
+fn store<V: Vector, const N: usize>(mut vectors: [V; N], rows: &mut [u64; 64]) {
+    for _ in 0..V::WORDS.ilog2() {
+        vectors = undo::<V, N, 64>(vectors);
+    }
+    for (i, vector) in vectors.iter().enumerate() {
+        vector.store(&mut rows[i * V::WORDS..]);
+    }
+}

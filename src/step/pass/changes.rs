@@ -1,0 +1,100 @@
+//! Where cells are moving.
+
+use crate::base::bits::low_bits;
+use std::ops::Range;
+
+/// The squares of 8×8 cells in one tier of a strip that have a cell which differs from two generations before.
+///
+/// There is a byte for each column of squares, with a bit for each slab. The columns are numbered from 1 here. Column
+/// 0 and the one after the last are for a strip that is a ring, and repeat its other end.
+#[derive(Default)]
+pub(super) struct ChangeMap {
+    columns: Vec<u8>,
+    /// The columns outside which nothing is marked, so that a map with few marks is quick to search and to clear.
+    marked: Range<usize>,
+}
+
+impl ChangeMap {
+    /// Creates the map of a strip of `words` words, with nothing marked.
+    pub fn new(words: usize) -> Self {
+        Self { columns: vec![0; Self::bytes(words)], marked: 0..0 }
+    }
+
+    /// Returns the size of a map. Eight columns can be read from any that is in use.
+    pub fn bytes(words: usize) -> usize {
+        8 * words + 2 + 2 * 8
+    }
+
+    #[inline(always)]
+    pub fn marked(&self) -> Range<usize> {
+        self.marked.clone()
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.marked.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        if !self.is_empty() {
+            self.columns[std::mem::take(&mut self.marked)].fill(0);
+        }
+    }
+
+    /// Returns eight columns, from number `first` on.
+    #[inline(always)]
+    pub fn eight(&self, first: usize) -> u64 {
+        bytemuck::pod_read_unaligned(&self.columns[first..first + 8])
+    }
+
+    /// Adds the marks of eight columns, from number `first` on.
+    #[inline(always)]
+    pub fn mark(&mut self, first: usize, marks: u64) {
+        if marks != 0 {
+            let marks = marks | self.eight(first);
+            self.columns[first..first + 8].copy_from_slice(&marks.to_le_bytes());
+            self.marked = span(self.marked(), first..first + 8);
+        }
+    }
+
+    /// Marks the squares of one slab that have a cell in `changed`, a row of the strip, within `columns`.
+    pub fn mark_slab(&mut self, slab: usize, changed: &[u64], columns: &Range<i64>) {
+        const LOW: u64 = 0x7F7F_7F7F_7F7F_7F7F;
+        for (word, changed) in changed.iter().enumerate() {
+            let changed = changed & mask_of(columns, 64 * word as i64);
+            let nonzero_bytes = (((changed & LOW) + LOW) | changed) & !LOW;
+            self.mark(1 + 8 * word, nonzero_bytes >> 7 << slab);
+        }
+    }
+
+    /// Marks every square.
+    pub fn fill(&mut self) {
+        self.marked = 0..self.columns.len() - 2 * 8;
+        self.columns[self.marked.clone()].fill(u8::MAX);
+    }
+
+    /// Copies each end of a ring of `squares` columns to the column beyond the other end.
+    #[inline(always)]
+    pub fn join_ends(&mut self, squares: usize) {
+        self.mark(0, self.columns[squares].into());
+        self.mark(squares + 1, self.columns[1].into());
+    }
+}
+
+/// Returns the least range that holds two others, of which either may be empty.
+#[inline(always)]
+pub(super) fn span(a: Range<usize>, b: Range<usize>) -> Range<usize> {
+    match (a.is_empty(), b.is_empty()) {
+        (true, _) => b,
+        (_, true) => a,
+        _ => a.start.min(b.start)..a.end.max(b.end),
+    }
+}
+
+/// Returns a mask of the bits that lie in `columns`, for a word that starts at column `left`.
+#[inline(always)]
+pub(super) fn mask_of(columns: &Range<i64>, left: i64) -> u64 {
+    let below = |column: i64| low_bits((column - left).clamp(0, 64) as usize);
+    below(columns.end) & !below(columns.start)
+}

@@ -1,0 +1,120 @@
+//! Placing patches over the squares of a tier that have changed, and their neighbours.
+//!
+//! Going from left to right, each patch starts at the first square that needs one. It is 48 columns wide, and only as
+//! tall as those columns need. Patches are then sorted by height and cut into bundles.
+//!
+//! ```text
+//! · · · · · · · · · · · · · · · ·
+//! · o o o - - - · · · · · · · · ·     # changed
+//! · o # o o - - · · o o o - - - ·     o beside a change
+//! · o # # o - - · · o # o - - - ·     - in a patch all the same
+//! · o o o o - - · · o o o - - - ·
+//! ```
+
+use crate::step::kernel::{Patch, STEP, TIER_SLABS};
+use crate::step::pass::changes::{ChangeMap, mask_of, span};
+use std::ops::Range;
+
+/// The columns of squares that a patch makes. It reads one more on either side.
+pub(super) const OWN_SQUARES: usize = 6;
+
+/// The columns that a patch makes, as a mask of its 64.
+const OWN_COLUMNS: u64 = 0x00FF_FFFF_FFFF_FF00;
+
+/// The time that a patch takes beyond that of its own rows, in rows. Seven of them are the margins that are stepped.
+const EXTRA_ROWS: usize = 10;
+
+/// The patches of one tier.
+#[derive(Default)]
+pub(super) struct Cover {
+    pub patches: Vec<Patch>,
+    by_height: [Vec<Patch>; TIER_SLABS],
+}
+
+impl Cover {
+    /// Places the patches for a step that makes `height` slabs, within the tile's `columns`.
+    ///
+    /// The slabs of `changes` are one lower than those that the step makes. The two slabs above them are the last two
+    /// of `above`.
+    #[inline(always)]
+    pub fn place(
+        &mut self,
+        changes: &ChangeMap,
+        above: Option<&ChangeMap>,
+        height: usize,
+        columns: &Range<i64>,
+    ) {
+        self.patches.clear();
+        let last_two = 0x0101_0101_0101_0101 * (3 << (height - 2));
+        let marks_above = |first: usize| above.map_or(0, |above| above.eight(first) & last_two);
+        let marked = span(changes.marked(), above.map_or(0..0, ChangeMap::marked));
+        let end = (columns.end as usize).div_ceil(8);
+        // In a map, the column that has the number of a square is the one to the left of that square.
+        let mut uncovered = columns.start as usize / 8;
+        let mut column = uncovered.max(marked.start);
+        while column < marked.end {
+            let marks = changes.eight(column) | marks_above(column);
+            if marks == 0 {
+                column += 8;
+                continue;
+            }
+            let square = (column + marks.trailing_zeros() as usize / 8).saturating_sub(2).max(uncovered);
+            if square >= end {
+                break;
+            }
+            let seen = any_byte(changes.eight(square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
+            let disturbed = (seen | seen >> 1 | seen >> 2) & ((1 << height) - 1);
+            let top = disturbed.trailing_zeros();
+            self.patches.push(Patch {
+                own: OWN_COLUMNS & mask_of(&(0..columns.end), 8 * square as i64 - 8),
+                square: square as u16,
+                top: top as u8,
+                slabs: (disturbed.ilog2() + 1 - top) as u8,
+            });
+            uncovered = square + OWN_SQUARES;
+            column = uncovered;
+        }
+    }
+
+    /// Puts the tallest patches first, so that those in a bundle are alike.
+    #[inline(always)]
+    pub fn sort(&mut self) {
+        for patch in self.patches.drain(..) {
+            self.by_height[TIER_SLABS - usize::from(patch.slabs)].push(patch);
+        }
+        for patches in self.by_height.iter_mut().filter(|patches| !patches.is_empty()) {
+            self.patches.append(patches);
+        }
+    }
+
+    /// Makes bundles of `width` patches, within a tier of `height` slabs. The last bundle is filled up with patches
+    /// that make nothing, and each patch grows as tall as the tallest in its bundle.
+    #[inline(always)]
+    pub fn bundle(&mut self, width: usize, height: usize) {
+        let Some(&last) = self.patches.last() else { return };
+        self.patches.resize(self.patches.len().next_multiple_of(width), Patch { own: 0, ..last });
+        for bundle in self.patches.chunks_exact_mut(width) {
+            let slabs = bundle.iter().fold(0, |tallest, patch| patch.slabs.max(tallest));
+            for patch in bundle {
+                *patch = Patch { top: patch.top.min(height as u8 - slabs), slabs, ..*patch };
+            }
+        }
+    }
+
+    /// Returns the cells that the patches make, with more for their margins and their bookkeeping.
+    pub fn weight(&self) -> usize {
+        self.patches
+            .iter()
+            .map(|patch| 8 * OWN_SQUARES * (STEP * usize::from(patch.slabs) + EXTRA_ROWS))
+            .sum()
+    }
+}
+
+/// Returns the OR of the bytes of a word.
+#[inline(always)]
+fn any_byte(mut word: u64) -> u64 {
+    for bits in [32, 16, 8] {
+        word |= word >> bits;
+    }
+    word & 0xFF
+}
