@@ -5,30 +5,67 @@
 
 use super::patch::STEP;
 use super::simd::{Kernel, SimdOp, Vector};
+use super::tile::LINE_WORDS;
 
 /// Eight rows of one word.
 pub(crate) type Brick = [u64; STEP];
 
 /// Where a patch lies in some slabs, each of which is a row of bricks.
 #[derive(Clone, Copy)]
+#[repr(align(8))]
 pub(crate) struct Patch {
-    /// The columns that the patch makes, as a mask of its 64.
-    pub own: u64,
-    /// The number of bytes in a row before the patch's own. Its left margin is the last of those.
+    /// The number of bytes in a row before the patch's own columns. Its left margin is the last of those.
     pub square: u16,
-    /// The number of the slab that is the patch's top margin, and the number of slabs that it makes.
-    pub top: u8,
-    pub slabs: u8,
+    /// The number of its own columns, which is at most 48.
+    pub width: u16,
+    /// The number of the slab that is its top margin, and the number of slabs that it makes.
+    pub top: u16,
+    pub slabs: u16,
 }
 
 impl Patch {
-    /// Returns the two bricks of a slab that the patch's columns lie in, and its first column in the first of them. A
-    /// slab is a ring of `words` bricks, which is a power of two.
+    /// Returns the columns that the patch makes, as a mask of its 64.
     #[inline(always)]
-    fn place(self, words: usize) -> ([usize; 2], u32) {
-        let left = usize::from(self.square).wrapping_sub(1);
-        ([(left / 8) & (words - 1), (left / 8 + 1) & (words - 1)], 8 * (left % 8) as u32)
+    pub fn own(self) -> u64 {
+        ((1 << self.width) - 1) << STEP
     }
+
+    /// Returns the column of the slabs that is the first of the patch's 64.
+    #[inline(always)]
+    pub fn left(self) -> i64 {
+        8 * i64::from(self.square) - 8
+    }
+}
+
+/// Returns the own columns of each patch in a bundle.
+#[inline(always)]
+pub(super) fn own_columns<V: Vector>(bundle: &[Patch]) -> V {
+    let mut words = [0; LINE_WORDS];
+    for i in 0..V::WORDS {
+        words[i] = bundle[i].own();
+    }
+    V::load(&words)
+}
+
+/// Where a patch lies in memory.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    top: usize,
+    /// The two bricks of a slab that hold its columns, and its first column in the first of them.
+    bricks: [usize; 2],
+    shift: u32,
+}
+
+/// Returns the place of each patch in a bundle. A slab is a ring of `words` bricks, which is a power of two.
+#[inline(always)]
+fn places<V: Vector>(bundle: &[Patch], words: usize) -> [Place; LINE_WORDS] {
+    let mut places = [Place::default(); LINE_WORDS];
+    for i in 0..V::WORDS {
+        let left = bundle[i].left() as usize;
+        let bricks = [(left / 64) & (words - 1), (left / 64 + 1) & (words - 1)];
+        places[i] = Place { top: bundle[i].top.into(), bricks, shift: (left % 64) as u32 };
+    }
+    places
 }
 
 impl Kernel {
@@ -48,9 +85,15 @@ impl Kernel {
         self.run(ReadPatches { slabs, bundle, rows });
     }
 
-    /// Copies the own cells of a bundle from `rows`, which have margins, back into the slabs.
-    pub(crate) fn write_patches(self, rows: &[u64], bundle: &[Patch], slabs: &mut [&mut [Brick]]) {
-        self.run(WritePatches { rows, bundle, slabs });
+    /// Writes the own cells of a bundle back into the slabs. `before` is what was read from them, and `after` is what
+    /// they will hold. Both have margins.
+    pub(crate) fn write_patches(
+        self,
+        [before, after]: [&[u64]; 2],
+        bundle: &[Patch],
+        slabs: &mut [&mut [Brick]],
+    ) {
+        self.run(WritePatches { before, after, bundle, slabs });
     }
 }
 
@@ -92,13 +135,13 @@ impl SimdOp for ReadPatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let words = self.slabs[1].len();
+        let places = places::<V>(self.bundle, self.slabs[1].len());
         let rows = bytemuck::cast_slice_mut::<_, V>(self.rows);
         for (slab, rows) in rows.as_chunks_mut::<STEP>().0.iter_mut().enumerate() {
             let mut bricks = [V::splat(0); STEP];
-            for (i, patch) in self.bundle[..V::WORDS].iter().enumerate() {
-                let ([low, high], shift) = patch.place(words);
-                let slab = &self.slabs[usize::from(patch.top) + slab];
+            for i in 0..V::WORDS {
+                let Place { top, bricks: [low, high], shift } = places[i];
+                let slab = &self.slabs[top + slab];
                 for part in 0..parts {
                     let at = part * V::WORDS;
                     bricks[i * parts + part] =
@@ -111,7 +154,8 @@ impl SimdOp for ReadPatches<'_, '_> {
 }
 
 struct WritePatches<'a, 's> {
-    rows: &'a [u64],
+    before: &'a [u64],
+    after: &'a [u64],
     bundle: &'a [Patch],
     slabs: &'a mut [&'s mut [Brick]],
 }
@@ -122,20 +166,25 @@ impl SimdOp for WritePatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let words = self.slabs[1].len();
-        let rows = bytemuck::cast_slice::<_, V>(self.rows).as_chunks::<STEP>().0;
-        for slab in 1..=usize::from(self.bundle[0].slabs) {
-            let bricks = V::rows_to_bricks(rows[slab]);
-            for (i, patch) in self.bundle[..V::WORDS].iter().enumerate() {
-                let ([low, high], shift) = patch.place(words);
-                let slab = &mut self.slabs[usize::from(patch.top) + slab];
-                let own = V::splat(patch.own);
+        let places = places::<V>(self.bundle, self.slabs[1].len());
+        let own = own_columns::<V>(self.bundle);
+        let before = bytemuck::cast_slice::<_, V>(self.before).as_chunks::<STEP>().0;
+        let after = bytemuck::cast_slice::<_, V>(self.after).as_chunks::<STEP>().0;
+        for slab in 1..before.len() - 1 {
+            let mut flipped = before[slab];
+            for row in 0..STEP {
+                flipped[row] = flipped[row].xor(after[slab][row]).and(own);
+            }
+            let flipped = V::rows_to_bricks(flipped);
+            for i in 0..V::WORDS {
+                let Place { top, bricks: [low, high], shift } = places[i];
+                let slab = &mut *self.slabs[top + slab];
                 for part in 0..parts {
-                    let cells = bricks[i * parts + part];
+                    let cells = flipped[i * parts + part];
                     let left = &mut slab[low][part * V::WORDS..];
-                    own.shl(shift).select(cells.shl(shift), V::load(left)).store(left);
+                    V::load(left).xor(cells.shl(shift)).store(left);
                     let right = &mut slab[high][part * V::WORDS..];
-                    own.shr(64 - shift).select(cells.shr(64 - shift), V::load(right)).store(right);
+                    V::load(right).xor(cells.shr(64 - shift)).store(right);
                 }
             }
         }

@@ -13,7 +13,7 @@
 //! ░░░░░░░░░░░░
 //! ```
 
-use super::bricks::Patch;
+use super::bricks::{Patch, own_columns};
 use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
 use super::simd::Vector;
 use super::tile::LINE_WORDS;
@@ -156,11 +156,7 @@ fn two_rows<V: Vector, C: Circuit>(
 /// Returns the squares of each patch's own cells in which two generations differ.
 #[inline(always)]
 fn changed_squares<V: Vector>(before: &[V], after: &[V], bundle: &[Patch]) -> [u64; LINE_WORDS] {
-    let mut words = [0; LINE_WORDS];
-    for i in 0..V::WORDS {
-        words[i] = bundle[i].own;
-    }
-    let own = V::load(&words);
+    let own = own_columns::<V>(bundle);
     let mut squares = V::splat(0);
     for (before, after) in before.as_chunks::<STEP>().0.iter().zip(after.as_chunks::<STEP>().0).rev() {
         let mut changed = V::splat(0);
@@ -174,6 +170,7 @@ fn changed_squares<V: Vector>(before: &[V], after: &[V], bundle: &[Patch]) -> [u
         }
         squares = squares.shl(1).or(changed.and(V::splat(0x0101_0101_0101_0101)));
     }
+    let mut words = [0; LINE_WORDS];
     squares.store(&mut words);
     words
 }

@@ -45,7 +45,12 @@ impl ChangeMap {
     /// Returns eight columns, from number `first` on.
     #[inline(always)]
     pub fn eight(&self, first: usize) -> u64 {
-        bytemuck::pod_read_unaligned(&self.columns[first..first + 8])
+        eight(&self.columns, first)
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> &[u8] {
+        &self.columns
     }
 
     /// Adds the marks of eight columns, from number `first` on.
@@ -97,4 +102,9 @@ pub(super) fn span(a: Range<usize>, b: Range<usize>) -> Range<usize> {
 pub(super) fn mask_of(columns: &Range<i64>, left: i64) -> u64 {
     let below = |column: i64| low_bits((column - left).clamp(0, 64) as usize);
     below(columns.end) & !below(columns.start)
+}
+
+#[inline(always)]
+pub(super) fn eight(columns: &[u8], first: usize) -> u64 {
+    bytemuck::pod_read_unaligned(&columns[first..first + 8])
 }

@@ -45,6 +45,7 @@ pub(crate) struct Layout {
     pub threads: usize,
     pub(super) sharing: Sharing,
     pub(super) strips: Vec<Strip>,
+    pub(super) first_strips: Vec<Strip>,
     /// The stages in the first group, and in each later one but the last.
     first_depth: usize,
     pub depth: usize,
@@ -123,7 +124,7 @@ impl Layout {
                 ..Self::assemble(spec, threads, Vec::new(), 1, whole_rows)
             };
         }
-        let strips = cut_strips(spec, stages);
+        let strips = cut_strips(spec, stages, stages);
         let groups = groups_to_share(threads, &strips).min(stages / LEAST_DEPTH).max(1);
         let depth = stages.div_ceil(groups).next_multiple_of(2).min(stages);
 
@@ -142,7 +143,7 @@ impl Layout {
         let threads = spec.resources.threads.most();
         let widest = Shape::all(spec.resources.kernel).map(Shape::columns).max().unwrap_or_default();
         let halo = (deepening * widest / COLUMNS_PER_STAGE).max(64).min(stages.next_multiple_of(STEP));
-        let strips = cut_strips(spec, halo);
+        let strips = cut_strips(spec, halo, halo);
 
         let has_halo = strips.len() > 1 || strips[0].left_halo > 0;
         let deepest = if has_halo { halo } else { deepening * LONE_DEPTH };
@@ -161,7 +162,7 @@ impl Layout {
         // The first group always sweeps, and leaves a whole number of steps. It needs two stages to see what moves.
         let most = if spec.activity == Some(1.0) { depth } else { STEP + 1 };
         let first_depth = stages - stages.saturating_sub(most).next_multiple_of(STEP);
-        Self { may_skip, first_depth, ..layout }
+        Self { may_skip, first_depth, first_strips: cut_strips(spec, halo, first_depth), ..layout }
     }
 
     fn assemble(spec: &PassSpec, threads: usize, strips: Vec<Strip>, depth: usize, batch_rows: u64) -> Self {
@@ -177,6 +178,7 @@ impl Layout {
             resources: spec.resources,
             threads,
             sharing,
+            first_strips: Vec::new(),
             strips,
             first_depth: depth,
             depth,

@@ -74,13 +74,13 @@ impl Strip {
 }
 
 /// Covers the columns of a pass with strips that can each run `depth` generations alone.
-pub(super) fn cut_strips(spec: &PassSpec, depth: usize) -> Vec<Strip> {
+pub(super) fn cut_strips(spec: &PassSpec, depth: usize, steps: usize) -> Vec<Strip> {
     let kernel = spec.resources.kernel;
     let width = spec.size.width as usize;
     let wraps_x = spec.edges.wraps_x();
     let halo = depth.next_multiple_of(64);
     let strip = |shape: Shape, own: Range<usize>, left_halo: usize| {
-        let shape = shape.for_steps(depth);
+        let shape = shape.for_steps(steps);
         let mut fences = Vec::new();
         if !wraps_x && own.start == left_halo {
             fences.push(shape.left_fence());

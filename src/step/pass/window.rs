@@ -66,7 +66,11 @@ impl<'a> WindowPart<'a> {
         buffers: &mut ThreadBuffers,
     ) {
         let layout = pass.layout;
-        let strip = &layout.strips[self.strip];
+        let strip = layout
+            .first_strips
+            .get(self.strip)
+            .filter(|_| self.group == 0)
+            .unwrap_or(&layout.strips[self.strip]);
         let output = if self.group + 1 < layout.groups() {
             StripOutput::Bricks
         } else if layout.writes_blocks() {

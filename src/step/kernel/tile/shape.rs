@@ -14,7 +14,7 @@ const MOST_VECTORS: usize = 32;
 const TILE_BYTES: usize = 70 << 10;
 
 /// The most steps for which shifting costs less than reordering each row twice.
-const MOST_PLAIN_STEPS: usize = 6;
+const MOST_PLAIN_STEPS: usize = 9;
 
 /// The most rows in a tile. Taller ones waste more where a stage starts and ends, and gain nothing.
 const MOST_ROWS: usize = 64;

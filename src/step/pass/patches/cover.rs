@@ -12,14 +12,11 @@
 //! ```
 
 use crate::step::kernel::{Patch, STEP, TIER_SLABS};
-use crate::step::pass::changes::{ChangeMap, mask_of, span};
+use crate::step::pass::changes::{ChangeMap, eight, span};
 use std::ops::Range;
 
 /// The columns of squares that a patch makes. It reads one more on either side.
 pub(super) const OWN_SQUARES: usize = 6;
-
-/// The columns that a patch makes, as a mask of its 64.
-const OWN_COLUMNS: u64 = 0x00FF_FFFF_FFFF_FF00;
 
 /// The time that a patch takes beyond that of its own rows, in rows. Seven of them are the margins that are stepped.
 const EXTRA_ROWS: usize = 10;
@@ -46,14 +43,16 @@ impl Cover {
     ) {
         self.patches.clear();
         let last_two = 0x0101_0101_0101_0101 * (3 << (height - 2));
-        let marks_above = |first: usize| above.map_or(0, |above| above.eight(first) & last_two);
+        let [columns_here, columns_above] = [changes, above.unwrap_or(changes)].map(ChangeMap::columns);
+        let last_two = if above.is_some() { last_two } else { 0 };
+        let marks_above = |first: usize| eight(columns_above, first) & last_two;
         let marked = span(changes.marked(), above.map_or(0..0, ChangeMap::marked));
         let end = (columns.end as usize).div_ceil(8);
         // In a map, the column that has the number of a square is the one to the left of that square.
         let mut uncovered = columns.start as usize / 8;
         let mut column = uncovered.max(marked.start);
         while column < marked.end {
-            let marks = changes.eight(column) | marks_above(column);
+            let marks = eight(columns_here, column) | marks_above(column);
             if marks == 0 {
                 column += 8;
                 continue;
@@ -62,14 +61,15 @@ impl Cover {
             if square >= end {
                 break;
             }
-            let seen = any_byte(changes.eight(square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
+            let seen =
+                any_byte(eight(columns_here, square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
             let disturbed = (seen | seen >> 1 | seen >> 2) & ((1 << height) - 1);
             let top = disturbed.trailing_zeros();
             self.patches.push(Patch {
-                own: OWN_COLUMNS & mask_of(&(0..columns.end), 8 * square as i64 - 8),
+                width: (columns.end as usize - 8 * square).min(8 * OWN_SQUARES) as u16,
                 square: square as u16,
-                top: top as u8,
-                slabs: (disturbed.ilog2() + 1 - top) as u8,
+                top: top as u16,
+                slabs: (disturbed.ilog2() + 1 - top) as u16,
             });
             uncovered = square + OWN_SQUARES;
             column = uncovered;
@@ -92,11 +92,11 @@ impl Cover {
     #[inline(always)]
     pub fn bundle(&mut self, width: usize, height: usize) {
         let Some(&last) = self.patches.last() else { return };
-        self.patches.resize(self.patches.len().next_multiple_of(width), Patch { own: 0, ..last });
+        self.patches.resize(self.patches.len().next_multiple_of(width), Patch { width: 0, ..last });
         for bundle in self.patches.chunks_exact_mut(width) {
             let slabs = bundle.iter().fold(0, |tallest, patch| patch.slabs.max(tallest));
             for patch in bundle {
-                *patch = Patch { top: patch.top.min(height as u8 - slabs), slabs, ..*patch };
+                *patch = Patch { top: patch.top.min(height as u16 - slabs), slabs, ..*patch };
             }
         }
     }

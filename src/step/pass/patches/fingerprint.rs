@@ -34,13 +34,14 @@ impl PendingWord {
         tallies: &mut Tallies<'_>,
         phases: [&TierBricks<'_>; 2],
         patch: Patch,
+        own: u64,
         change: impl Fn(usize, usize) -> u64,
     ) {
         let square = usize::from(patch.square);
         let shift = 8 * (square % 8) as u32;
         // The patch's own columns start in one word, and may end in the next.
         let in_first = u64::MAX.unbounded_shr(shift.saturating_sub(8));
-        for (word, own) in (square / 8..).zip([patch.own & in_first, patch.own & !in_first]) {
+        for (word, own) in (square / 8..).zip([own & in_first, own & !in_first]) {
             if own == 0 {
                 continue;
             }

@@ -106,7 +106,7 @@ impl<'a> Measuring<'a> {
         kernel.read_patches(&self.odd, bundle, odd);
         let own: [u64; LINE_WORDS] = std::array::from_fn(|i| {
             let patch = bundle[i & (bundle.len() - 1)];
-            patch.own & mask_of(&step.strip.own_columns(), 8 * i64::from(patch.square) - 8)
+            patch.own() & mask_of(&step.strip.own_columns(), patch.left())
         });
         let rows = |generation: usize| &history[generation].0[..cells.len()];
         // The last two generations give the new totals, whether they are counted or not.
@@ -140,15 +140,14 @@ impl<'a> Measuring<'a> {
         for (index, patch) in bundle.iter().enumerate() {
             let top = STEP * usize::from(patch.top);
             if !overlap(&(top + STEP..top + cells.len() / bundle.len()), &self.fingerprinted).is_empty() {
-                let patch = Patch { own: own[index], ..*patch };
                 let word = |rows: &[u64], row: usize| rows[row * bundle.len() + index];
                 let change = |generation: usize, row: usize| {
                     word(&history[generation].0, row) ^ word([cells, odd][phase_of(generation)], row)
                 };
-                pending.add_patch(step, tallies, [even, &self.odd], patch, change);
+                pending.add_patch(step, tallies, [even, &self.odd], *patch, own[index], change);
             }
         }
-        kernel.write_patches(rows(STEP - 2), bundle, &mut self.odd);
+        kernel.write_patches([odd, rows(STEP - 2)], bundle, &mut self.odd);
     }
 
     #[inline(always)]
@@ -223,7 +222,7 @@ impl Tallies<'_> {
 
     #[inline(always)]
     fn correct_totals(&mut self, field: impl Field, phase: usize, bundle: &[Patch], more: &[u64]) {
-        for (index, patch) in bundle.iter().enumerate().filter(|(_, patch)| patch.own != 0) {
+        for (index, patch) in bundle.iter().enumerate().filter(|(_, patch)| patch.width > 0) {
             let made = &mut self.totals[usize::from(patch.top) + 1..][..patch.slabs.into()];
             for (totals, more) in
                 made.iter_mut().flatten().zip(more.chunks_exact(STEP * bundle.len()).skip(1))

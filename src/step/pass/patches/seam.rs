@@ -33,7 +33,7 @@ impl<'a> Seam<'a> {
         self.forget_cells();
         for patch in patches {
             let first = usize::from(patch.square);
-            let last = first + 6 - patch.own.leading_zeros() as usize / 8;
+            let last = first + usize::from(patch.width - 1) / 8;
             for word in [first / 8, last / 8] {
                 self.saved[word / 64] |= 1 << (word % 64);
             }

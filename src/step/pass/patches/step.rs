@@ -61,14 +61,46 @@ impl TierStep<'_> {
         counts: Option<&mut [GenerationTally]>,
         buffers: &mut PatchBuffers,
     ) -> u64 {
-        self.pass.spec.resources.kernel.vectorise(
+        self.place_patches(changes, seam, &mut buffers.cover);
+        std::mem::swap(changes, &mut seam.changes);
+        changes.clear();
+        self.mark_touched(slabs, &buffers.cover.patches);
+        let kernel = self.pass.spec.resources.kernel;
+        let Some(counts) = counts else {
+            let mut even = TierBricks::default();
+            even.iter_mut()
+                .zip(slabs)
+                .for_each(|(even, slab)| *even = bricks(slab.cells, self.strip.shape.words()));
+            return kernel.vectorise(
+                #[inline(always)]
+                || {
+                    self.step_patches(
+                        &mut even,
+                        changes,
+                        seam,
+                        None,
+                        &mut buffers.cover,
+                        &mut buffers.bundles,
+                        &mut buffers.history,
+                    )
+                },
+            );
+        };
+        kernel.vectorise(
             #[inline(always)]
             || {
-                self.place_patches(changes, seam, &mut buffers.cover);
-                std::mem::swap(changes, &mut seam.changes);
-                changes.clear();
-                self.mark_touched(slabs, &buffers.cover.patches);
-                self.step_patches(slabs, changes, seam, counts, buffers)
+                let (mut even, mut measuring) = Measuring::start(self, slabs, counts, &mut buffers.measuring);
+                let stepped = self.step_patches(
+                    &mut even,
+                    changes,
+                    seam,
+                    Some(&mut measuring),
+                    &mut buffers.cover,
+                    &mut buffers.bundles,
+                    &mut buffers.history,
+                );
+                measuring.finish();
+                stepped
             },
         )
     }
@@ -82,7 +114,7 @@ impl TierStep<'_> {
         if self.is_at_end() {
             // The rows at which the patches end are then the same for all.
             for patch in &mut cover.patches {
-                *patch = Patch { top: 0, slabs: self.height as u8, ..*patch };
+                *patch = Patch { top: 0, slabs: self.height as u16, ..*patch };
             }
         }
     }
@@ -103,26 +135,16 @@ impl TierStep<'_> {
     #[inline(always)]
     fn step_patches(
         &self,
-        slabs: &mut [Slab<'_>],
+        even: &mut TierBricks<'_>,
         changes: &mut ChangeMap,
         seam: &mut Seam<'_>,
-        counts: Option<&mut [GenerationTally]>,
-        buffers: &mut PatchBuffers,
+        mut measuring: Option<&mut Measuring<'_>>,
+        cover: &mut Cover,
+        bundles: &mut Vec<u64>,
+        history: &mut [BundleRows; STEP],
     ) -> u64 {
-        let PatchBuffers { cover, bundles, history, measuring } = buffers;
         let kernel = self.pass.spec.resources.kernel;
         let words = self.strip.shape.words();
-        let (mut even, mut measuring) = match counts {
-            Some(counts) => {
-                let (even, measuring) = Measuring::start(self, slabs, counts, measuring);
-                (even, Some(measuring))
-            }
-            None => {
-                let mut even = TierBricks::default();
-                even.iter_mut().zip(slabs).for_each(|(even, slab)| *even = bricks(slab.cells, words));
-                (even, None)
-            }
-        };
         if cover.patches.is_empty() {
             seam.forget_cells();
             return 0;
@@ -134,7 +156,7 @@ impl TierStep<'_> {
             .sum::<usize>();
         // Fingerprints must be taken from left to right.
         if cover.patches.len() > kernel.words()
-            && !measuring.as_ref().is_some_and(Measuring::has_fingerprints)
+            && !measuring.as_ref().is_some_and(|measuring| measuring.has_fingerprints())
         {
             cover.sort();
         }
@@ -146,11 +168,11 @@ impl TierStep<'_> {
         seam.exchange(even[0]);
         for bundle in cover.patches.chunks_exact(kernel.words()) {
             let rows = rest.split_off_mut(..bundle_words(bundle)).expect("there is room for every bundle");
-            kernel.read_patches(&even, bundle, rows);
+            kernel.read_patches(even, bundle, rows);
         }
         seam.exchange(even[0]);
         let is_lowest =
-            |patch: &&Patch| usize::from(patch.top + patch.slabs) == self.height && patch.own != 0;
+            |patch: &&Patch| usize::from(patch.top + patch.slabs) == self.height && patch.width > 0;
         seam.save(even[self.height], cover.patches.iter().filter(is_lowest));
 
         let mut rest = all_rows;
@@ -164,12 +186,9 @@ impl TierStep<'_> {
                 changes.mark(patch.square.into(), squares << patch.top);
             }
             if let Some(measuring) = &mut measuring {
-                measuring.add_bundle(&even, bundle, cells, history);
+                measuring.add_bundle(even, bundle, cells, history);
             }
-            kernel.write_patches(&history[STEP - 1].0, bundle, &mut even);
-        }
-        if let Some(measuring) = measuring {
-            measuring.finish();
+            kernel.write_patches([cells, &history[STEP - 1].0], bundle, even);
         }
         stepped as u64
     }
@@ -229,7 +248,7 @@ impl TierStep<'_> {
             let first = self.strip.left_halo as i64 - self.strip.own.start as i64;
             let board = first..first + self.pass.spec.size.width as i64;
             for (columns, patch) in edges.columns.iter_mut().zip(bundle) {
-                *columns = mask_of(&board, 8 * i64::from(patch.square) - 8);
+                *columns = mask_of(&board, patch.left());
                 is_crossed |= *columns != u64::MAX;
             }
         }
