@@ -16,6 +16,11 @@ const COLUMNS_PER_STAGE: usize = 64;
 /// The stages in a group when the board is one strip with no halo, so that only the cache limits them.
 const LONE_DEPTH: usize = 512;
 
+/// Below this activity, handing slabs on costs more than stepping halos does, so groups and halos are this many times as
+/// deep.
+const CALM_ACTIVITY: f64 = 0.03;
+const CALM_DEEPENING: usize = 2;
+
 /// The fewest stages in a group. A shallower one would cost more in transposing than another thread could win.
 const LEAST_DEPTH: usize = 4;
 
@@ -85,7 +90,8 @@ impl Layout {
             let together = || Self::shallow(spec, spec.resources.threads.most());
             return Self::in_bands(spec, shortest).unwrap_or_else(together).fitted(shortest);
         }
-        match Self::deep(spec, deepening(spec.activity)).fitted(shortest) {
+        let is_calm = spec.activity.is_some_and(|activity| activity < CALM_ACTIVITY);
+        match Self::deep(spec, if is_calm { CALM_DEEPENING } else { 1 }).fitted(shortest) {
             Ok(layout) if !layout.is_cramped => Ok(layout),
             _ => Self::deep(spec, 1).fitted(shortest),
         }
@@ -233,15 +239,6 @@ impl Layout {
     pub fn bands_in_flight(&self) -> i64 {
         self.threads as i64 + 1
     }
-}
-
-/// Returns how many times deeper a group should be than it is for a sweep.
-///
-/// Handing rows on costs in proportion to 1 / depth, and the halo in proportion to activity × depth. Their sum is least
-/// when the depth goes as 1 / √activity. It stops at 4, since a strip must hold eight halos.
-fn deepening(activity: Option<f64>) -> usize {
-    let doublings = -activity.unwrap_or(1.0).log2() / 2.0;
-    1 << (doublings.round() as u32).min(2)
 }
 
 /// Returns the number of groups that must be at work at once to give each thread two strips to choose from.

@@ -25,6 +25,8 @@ const EXTRA_ROWS: usize = 10;
 #[derive(Default)]
 pub(super) struct Cover {
     pub patches: Vec<Patch>,
+    /// Whether any of the changes is in the last two slabs, and so disturbs the tier below.
+    pub reaches_below: bool,
     by_height: [Vec<Patch>; TIER_SLABS],
 }
 
@@ -34,19 +36,16 @@ impl Cover {
     /// The slabs of `changes` are one lower than those that the step makes. The two slabs above them are the last two
     /// of `above`.
     #[inline(always)]
-    pub fn place(
-        &mut self,
-        changes: &ChangeMap,
-        above: Option<&ChangeMap>,
-        height: usize,
-        columns: &Range<i64>,
-    ) {
+    pub fn place(&mut self, changes: &ChangeMap, above: &ChangeMap, height: usize, columns: &Range<i64>) {
         self.patches.clear();
         let last_two = 0x0101_0101_0101_0101 * (3 << (height - 2));
-        let [columns_here, columns_above] = [changes, above.unwrap_or(changes)].map(ChangeMap::columns);
-        let last_two = if above.is_some() { last_two } else { 0 };
+        let columns_here = changes.columns();
+        // An empty map is not read, since it is far from the cache.
+        let (columns_above, last_two) =
+            if above.is_empty() { (columns_here, 0) } else { (above.columns(), last_two) };
         let marks_above = |first: usize| eight(columns_above, first) & last_two;
-        let marked = span(changes.marked(), above.map_or(0..0, ChangeMap::marked));
+        let marked = span(changes.marked(), above.marked());
+        let mut all_seen = 0;
         let end = (columns.end as usize).div_ceil(8);
         // In a map, the column that has the number of a square is the one to the left of that square.
         let mut uncovered = columns.start as usize / 8;
@@ -64,6 +63,7 @@ impl Cover {
             let seen =
                 any_byte(eight(columns_here, square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
             let disturbed = (seen | seen >> 1 | seen >> 2) & ((1 << height) - 1);
+            all_seen |= seen;
             let top = disturbed.trailing_zeros();
             self.patches.push(Patch {
                 width: (columns.end as usize - 8 * square).min(8 * OWN_SQUARES) as u16,
@@ -74,6 +74,7 @@ impl Cover {
             uncovered = square + OWN_SQUARES;
             column = uncovered;
         }
+        self.reaches_below = all_seen >> height != 0;
     }
 
     /// Puts the tallest patches first, so that those in a bundle are alike.
@@ -85,6 +86,34 @@ impl Cover {
         for patches in self.by_height.iter_mut().filter(|patches| !patches.is_empty()) {
             self.patches.append(patches);
         }
+    }
+
+    /// Gives every patch the same rows.
+    pub fn level(&mut self) {
+        let top = self.patches.iter().map(|patch| patch.top).min().unwrap_or(0);
+        let end = self.patches.iter().map(|patch| patch.top + patch.slabs).max().unwrap_or(0);
+        for patch in &mut self.patches {
+            *patch = Patch { top, slabs: end - top, ..*patch };
+        }
+    }
+
+    /// Cuts the patches into shorter ones, if they are too few to fill a bundle of `width`. Their order is kept, and
+    /// they stay within a tier of `height` slabs.
+    #[inline(always)]
+    pub fn spread(&mut self, width: usize, height: usize) {
+        let fits = |slabs: u16| {
+            let mut counts = self.patches.iter().map(|patch| patch.slabs.div_ceil(slabs));
+            usize::from(counts.clone().sum::<u16>()) <= width
+                && counts.all(|count| usize::from(count * slabs) <= height)
+        };
+        let Some(slabs) = (1..5).find(|slabs| fits(*slabs)) else { return };
+        let pieces = &mut self.by_height[0];
+        for patch in self.patches.drain(..) {
+            let count = patch.slabs.div_ceil(slabs);
+            let top = patch.top.min(height as u16 - count * slabs);
+            pieces.extend((0..count).map(|piece| Patch { top: top + piece * slabs, slabs, ..patch }));
+        }
+        std::mem::swap(&mut self.patches, pieces);
     }
 
     /// Makes bundles of `width` patches, within a tier of `height` slabs. The last bundle is filled up with patches
@@ -99,6 +128,12 @@ impl Cover {
                 *patch = Patch { top: patch.top.min(height as u16 - slabs), slabs, ..*patch };
             }
         }
+    }
+
+    /// Returns the words that a step computes for the patches, in all its generations.
+    pub fn words_stepped(&self) -> u64 {
+        let rows = |patch: &Patch| STEP * usize::from(patch.slabs) + STEP - 1;
+        (STEP * self.patches.iter().filter(|patch| patch.width > 0).map(rows).sum::<usize>()) as u64
     }
 
     /// Returns the cells that the patches make, with more for their margins and their bookkeeping.

@@ -8,8 +8,12 @@ use crate::step::kernel::{Patch, STEP, TIER_ROWS};
 use crate::step::pass::changes::mask_of;
 use crate::step::pass::tally::{key_after, word_fingerprint};
 
+/// The last two words that patches have made, by the parity of their numbers.
+#[derive(Default)]
+pub(super) struct PendingWords([PendingWord; 2]);
+
 /// One word of each row of a tier.
-pub(super) struct PendingWord {
+struct PendingWord {
     /// The word's number, and the slabs that patches have made in it. It is `None` if nothing waits.
     place: Option<(usize, Patch)>,
     /// The word in each phase, before the step.
@@ -24,7 +28,7 @@ impl Default for PendingWord {
     }
 }
 
-impl PendingWord {
+impl PendingWords {
     /// Takes in a patch, of which `change` gives the cells that differ from their phase, by generation and by row.
     /// Patches must come from left to right, before they are written to `phases`.
     #[inline(always)]
@@ -45,11 +49,12 @@ impl PendingWord {
             if own == 0 {
                 continue;
             }
-            let covered = match self.place {
+            let waiting = &mut self.0[word % 2];
+            let covered = match waiting.place {
                 Some((pending, covered)) if pending == word => covered,
                 _ => {
-                    self.flush(step, tallies);
-                    for (rows, slabs) in self.phases.iter_mut().zip(phases) {
+                    waiting.flush(step, tallies);
+                    for (rows, slabs) in waiting.phases.iter_mut().zip(phases) {
                         for (rows, slab) in
                             rows.as_chunks_mut().0.iter_mut().zip(&slabs[..step.height + 2]).skip(1)
                         {
@@ -61,8 +66,8 @@ impl PendingWord {
             };
             let top = covered.top.min(patch.top);
             let slabs = (covered.top + covered.slabs).max(patch.top + patch.slabs) - top;
-            self.place = Some((word, Patch { top, slabs, ..patch }));
-            for (generation, changes) in self.changes.iter_mut().enumerate() {
+            waiting.place = Some((word, Patch { top, slabs, ..patch }));
+            for (generation, changes) in waiting.changes.iter_mut().enumerate() {
                 let changes = &mut changes[STEP * usize::from(patch.top)..];
                 for row in STEP..STEP * (usize::from(patch.slabs) + 2) - 1 - generation {
                     changes[row] |= (change(generation, row) & own).rotate_left(shift + 56);
@@ -71,9 +76,18 @@ impl PendingWord {
         }
     }
 
-    /// Corrects the tallies for the word that waits, if there is one.
     #[inline(always)]
     pub fn flush(&mut self, step: &TierStep<'_>, tallies: &mut Tallies<'_>) {
+        for word in &mut self.0 {
+            word.flush(step, tallies);
+        }
+    }
+}
+
+impl PendingWord {
+    /// Corrects the tallies for the word that waits, if there is one.
+    #[inline(always)]
+    fn flush(&mut self, step: &TierStep<'_>, tallies: &mut Tallies<'_>) {
         let Some((word, patch)) = self.place.take() else { return };
         let measures = &step.pass.spec.measures;
         let top = STEP * usize::from(patch.top);

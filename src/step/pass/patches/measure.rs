@@ -7,7 +7,7 @@
 //! A batch counts the rows that a sweep would, so that either can follow the other. In the j-th generation of a step
 //! those lie 8 − j rows lower than the slabs that the step makes, and so do the rows that are counted in each patch.
 
-use super::fingerprint::PendingWord;
+use super::fingerprint::PendingWords;
 use super::step::{TierBricks, TierStep};
 use super::totals::SlabTotals;
 use crate::base::overlap;
@@ -25,7 +25,7 @@ pub(super) struct MeasureBuffers {
     /// For each row of a bundle: a count in each phase, and how much more it is in some generation.
     quiet: [BundleRows; 2],
     more: BundleRows,
-    pending: PendingWord,
+    pending: PendingWords,
 }
 
 /// The measuring of one step of one tier.
@@ -81,11 +81,6 @@ impl<'a> Measuring<'a> {
         tallies.add_quiet();
         let fingerprinted = step.within(&step.pass.spec.measures.fingerprinted(step.rows()));
         (even, Self { step, odd, tallies, fingerprinted, buffers })
-    }
-
-    #[inline(always)]
-    pub fn has_fingerprints(&self) -> bool {
-        !self.fingerprinted.is_empty()
     }
 
     /// Corrects the tallies for a bundle that has been stepped from `cells`, and brings the odd phase up to date.

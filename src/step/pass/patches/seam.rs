@@ -31,7 +31,7 @@ impl<'a> Seam<'a> {
     #[inline(always)]
     pub fn save<'p>(&mut self, slab: &[Brick], patches: impl Iterator<Item = &'p Patch>) {
         self.forget_cells();
-        for patch in patches {
+        for patch in patches.filter(|patch| patch.width > 0) {
             let first = usize::from(patch.square);
             let last = first + usize::from(patch.width - 1) / 8;
             for word in [first / 8, last / 8] {

@@ -18,10 +18,15 @@ use std::ops::Range;
 #[derive(Default)]
 pub(in crate::step::pass) struct PatchBuffers {
     pub(super) cover: Cover,
-    /// The rows of all the bundles of a tier. They are read before any is written, since their margins overlap.
-    bundles: Vec<u64>,
-    history: [BundleRows; STEP],
+    bundles: BundleBuffers,
     measuring: MeasureBuffers,
+}
+
+#[derive(Default)]
+struct BundleBuffers {
+    /// The rows of all the bundles of a tier. They are read before any is written, since their margins overlap.
+    cells: Vec<u64>,
+    history: [BundleRows; STEP],
 }
 
 impl PatchBuffers {
@@ -61,128 +66,102 @@ impl TierStep<'_> {
         counts: Option<&mut [GenerationTally]>,
         buffers: &mut PatchBuffers,
     ) -> u64 {
-        self.place_patches(changes, seam, &mut buffers.cover);
-        std::mem::swap(changes, &mut seam.changes);
-        changes.clear();
-        self.mark_touched(slabs, &buffers.cover.patches);
+        let PatchBuffers { cover, bundles, measuring } = buffers;
         let kernel = self.pass.spec.resources.kernel;
-        let Some(counts) = counts else {
-            let mut even = TierBricks::default();
-            even.iter_mut()
-                .zip(slabs)
-                .for_each(|(even, slab)| *even = bricks(slab.cells, self.strip.shape.words()));
-            return kernel.vectorise(
-                #[inline(always)]
-                || {
-                    self.step_patches(
-                        &mut even,
-                        changes,
-                        seam,
-                        None,
-                        &mut buffers.cover,
-                        &mut buffers.bundles,
-                        &mut buffers.history,
-                    )
-                },
-            );
-        };
-        kernel.vectorise(
-            #[inline(always)]
-            || {
-                let (mut even, mut measuring) = Measuring::start(self, slabs, counts, &mut buffers.measuring);
-                let stepped = self.step_patches(
-                    &mut even,
-                    changes,
-                    seam,
-                    Some(&mut measuring),
-                    &mut buffers.cover,
-                    &mut buffers.bundles,
-                    &mut buffers.history,
-                );
-                measuring.finish();
-                stepped
-            },
-        )
-    }
-
-    #[inline(always)]
-    fn place_patches(&self, changes: &mut ChangeMap, seam: &Seam<'_>, cover: &mut Cover) {
         if self.strip.is_ring {
             changes.join_ends(self.strip.columns / 8);
         }
-        cover.place(changes, Some(&seam.changes), self.height, &self.needed_columns());
-        if self.is_at_end() {
-            // The rows at which the patches end are then the same for all.
-            for patch in &mut cover.patches {
-                *patch = Patch { top: 0, slabs: self.height as u16, ..*patch };
-            }
+        cover.place(changes, &seam.changes, self.height, &self.needed_columns());
+        seam.changes.clear();
+        if cover.reaches_below {
+            std::mem::swap(changes, &mut seam.changes);
         }
+        changes.clear();
+        self.mark_touched(slabs, &cover.patches);
+        self.bundle(cover);
+
+        let patches = &cover.patches;
+        kernel.vectorise(
+            #[inline(always)]
+            || match counts {
+                Some(counts) => {
+                    let (mut even, mut measuring) = Measuring::start(self, slabs, counts, measuring);
+                    self.step_bundles(patches, &mut even, changes, seam, Some(&mut measuring), bundles);
+                    measuring.finish();
+                }
+                None => {
+                    let mut even = TierBricks::default();
+                    for (even, slab) in even.iter_mut().zip(slabs) {
+                        *even = bricks(slab.cells, self.strip.shape.words());
+                    }
+                    self.step_bundles(patches, &mut even, changes, seam, None, bundles);
+                }
+            },
+        );
+        cover.words_stepped()
     }
 
     /// Notes the slabs in which a patch writes to columns that a halo shares.
-    #[inline(always)]
     fn mark_touched(&self, slabs: &mut [Slab<'_>], patches: &[Patch]) {
         let unshared = &self.strip.unshared;
         for patch in patches {
             let left = 8 * usize::from(patch.square);
-            if left < unshared.start || left + 8 * OWN_SQUARES > unshared.end {
+            if left < unshared.start || left + usize::from(patch.width) > unshared.end {
                 let made = &mut slabs[usize::from(patch.top) + 1..][..patch.slabs.into()];
                 made.iter_mut().for_each(|slab| slab.is_touched = true);
             }
         }
     }
 
+    /// Arranges the patches in bundles.
+    fn bundle(&self, cover: &mut Cover) {
+        let width = self.pass.spec.resources.kernel.words();
+        if cover.patches.is_empty() {
+            return;
+        }
+        if self.has_end() {
+            // The end then lies in the same row of every patch.
+            cover.level();
+        } else if cover.patches.len() < width {
+            cover.spread(width, self.height);
+        } else if !self.pass.spec.measures.fingerprints_any(self.rows()) {
+            // Fingerprints need the patches from left to right.
+            cover.sort();
+        }
+        cover.bundle(width, self.height);
+    }
+
     #[inline(always)]
-    fn step_patches(
+    fn step_bundles(
         &self,
+        patches: &[Patch],
         even: &mut TierBricks<'_>,
         changes: &mut ChangeMap,
         seam: &mut Seam<'_>,
         mut measuring: Option<&mut Measuring<'_>>,
-        cover: &mut Cover,
-        bundles: &mut Vec<u64>,
-        history: &mut [BundleRows; STEP],
-    ) -> u64 {
+        BundleBuffers { cells, history }: &mut BundleBuffers,
+    ) {
+        if patches.is_empty() {
+            return seam.forget_cells();
+        }
         let kernel = self.pass.spec.resources.kernel;
-        let words = self.strip.shape.words();
-        if cover.patches.is_empty() {
-            seam.forget_cells();
-            return 0;
-        }
-        let stepped = cover
-            .patches
-            .iter()
-            .map(|patch| STEP * (STEP * usize::from(patch.slabs) + STEP - 1))
-            .sum::<usize>();
-        // Fingerprints must be taken from left to right.
-        if cover.patches.len() > kernel.words()
-            && !measuring.as_ref().is_some_and(|measuring| measuring.has_fingerprints())
-        {
-            cover.sort();
-        }
-        cover.bundle(kernel.words(), self.height);
-
-        let bundle_words = |bundle: &[Patch]| STEP * (usize::from(bundle[0].slabs) + 2) * kernel.words();
-        let all_rows = aligned(bundles, most_bundle_words(words));
-        let mut rest = &mut *all_rows;
+        let all_cells = aligned(cells, most_bundle_words(self.strip.shape.words()));
         seam.exchange(even[0]);
-        for bundle in cover.patches.chunks_exact(kernel.words()) {
-            let rows = rest.split_off_mut(..bundle_words(bundle)).expect("there is room for every bundle");
-            kernel.read_patches(even, bundle, rows);
+        for (bundle, cells) in with_rows(patches, kernel.words(), all_cells) {
+            kernel.read_patches(even, bundle, cells);
         }
         seam.exchange(even[0]);
-        let is_lowest =
-            |patch: &&Patch| usize::from(patch.top + patch.slabs) == self.height && patch.width > 0;
-        seam.save(even[self.height], cover.patches.iter().filter(is_lowest));
+        seam.save(
+            even[self.height],
+            patches.iter().filter(|patch| usize::from(patch.top + patch.slabs) == self.height),
+        );
 
-        let mut rest = all_rows;
-        let mut edges = self.edges();
-        for bundle in cover.patches.chunks_exact(kernel.words()) {
-            let cells = rest.split_off_mut(..bundle_words(bundle)).expect("there is room for every bundle");
-            let edges = edges.as_mut().and_then(|edges| self.fit_edges(edges, bundle).then_some(&*edges));
-            let keeps_all = measuring.is_some();
-            let changed = self.pass.rule.step_patches(PatchStep { bundle, cells, edges, history, keeps_all });
-            for (patch, squares) in bundle.iter().zip(changed) {
+        let may_cross_edge = !self.strip.fences.is_empty() || self.needed_rows().len() < self.rows().count();
+        for (bundle, cells) in with_rows(patches, kernel.words(), all_cells) {
+            let edges = if may_cross_edge { self.edges(bundle) } else { None };
+            let step =
+                PatchStep { bundle, cells, edges: edges.as_ref(), history, keeps_all: measuring.is_some() };
+            for (patch, squares) in bundle.iter().zip(self.pass.rule.step_patches(step)) {
                 changes.mark(patch.square.into(), squares << patch.top);
             }
             if let Some(measuring) = &mut measuring {
@@ -190,7 +169,6 @@ impl TierStep<'_> {
             }
             kernel.write_patches([cells, &history[STEP - 1].0], bundle, even);
         }
-        stepped as u64
     }
 
     /// Returns the rows that the step sees.
@@ -206,52 +184,60 @@ impl TierStep<'_> {
         if seen.is_empty() { 0..0 } else { (seen.start - self.top) as usize..(seen.end - self.top) as usize }
     }
 
-    /// Returns whether the board, the rows that are needed or the rows that are counted start or end in the tier.
+    /// Returns the rows of the tier that the pass's output depends on after the step.
     #[inline(always)]
-    fn is_at_end(&self) -> bool {
-        let seen = self.rows();
-        let is_cut =
-            |rows: Range<i64>| [rows.start, rows.end].iter().any(|y| seen.start < *y && *y < seen.end);
-        is_cut(self.pass.needed_rows(self.generation + STEP)) || is_cut(self.pass.rows())
+    fn needed_rows(&self) -> Range<usize> {
+        self.within(&self.pass.needed_rows(self.generation + STEP))
+    }
+
+    /// Returns whether the rows that are needed, or those that are counted, start or end inside the tier.
+    fn has_end(&self) -> bool {
+        let is_part = |rows: Range<usize>| (1..self.rows().count()).contains(&rows.len());
+        is_part(self.needed_rows()) || is_part(self.within(&self.pass.rows()))
     }
 
     /// Returns the tile's columns that the group's output still depends on after the step. The others may hold
     /// anything, and must not count as moving.
-    #[inline(always)]
     fn needed_columns(&self) -> Range<i64> {
         let own = self.strip.own_columns();
         let margin = self.generations_left as i64;
         overlap(&(own.start - margin..own.end + margin), &(0..self.strip.columns as i64))
     }
 
-    /// Returns the edges that a bundle may cross, if there are any. Their columns are left to [`Self::fit_edges`].
-    #[inline(always)]
-    fn edges(&self) -> Option<PatchEdges> {
-        let pass = self.pass;
-        let needed_rows = self.within(&pass.needed_rows(self.generation + STEP));
-        if needed_rows.len() == self.rows().count() && self.strip.fences.is_empty() {
-            return None;
-        }
-        Some(PatchEdges {
-            rows: if pass.spec.edges.wraps_y() { 0..TIER_ROWS } else { self.within(&(0..pass.height())) },
-            columns: [u64::MAX; _],
-            outside: std::array::from_fn(|later| pass.outside(self.generation + later)),
-            needed_rows,
-        })
-    }
-
-    /// Sets the columns of `edges` for a bundle, and returns whether it crosses any edge.
-    #[inline(always)]
-    fn fit_edges(&self, edges: &mut PatchEdges, bundle: &[Patch]) -> bool {
-        let mut is_crossed = edges.needed_rows.len() < self.rows().count();
-        if !self.strip.fences.is_empty() {
-            let first = self.strip.left_halo as i64 - self.strip.own.start as i64;
-            let board = first..first + self.pass.spec.size.width as i64;
-            for (columns, patch) in edges.columns.iter_mut().zip(bundle) {
-                *columns = mask_of(&board, patch.left());
-                is_crossed |= *columns != u64::MAX;
+    /// Returns the edges that a bundle crosses, if there are any.
+    fn edges(&self, bundle: &[Patch]) -> Option<PatchEdges> {
+        let Self { pass, strip, .. } = *self;
+        let mut columns = [u64::MAX; LINE_WORDS];
+        if !strip.fences.is_empty() {
+            let first = strip.left_halo as i64 - strip.own.start as i64;
+            for (columns, patch) in columns.iter_mut().zip(bundle) {
+                *columns = mask_of(&(first..first + pass.spec.size.width as i64), patch.left());
             }
         }
-        is_crossed
+        if columns == [u64::MAX; LINE_WORDS] && self.needed_rows().len() == self.rows().count() {
+            return None;
+        }
+        let top = STEP * usize::from(bundle[0].top);
+        let in_bundle = |rows: Range<usize>| rows.start.saturating_sub(top)..rows.end.saturating_sub(top);
+        let on_board = if pass.spec.edges.wraps_y() { self.rows() } else { 0..pass.height() };
+        Some(PatchEdges {
+            rows: in_bundle(self.within(&on_board)),
+            columns,
+            outside: std::array::from_fn(|later| pass.outside(self.generation + later)),
+            needed_rows: in_bundle(self.needed_rows()),
+        })
     }
+}
+
+/// Cuts patches into bundles of `width`, and gives each its own part of `words` for its rows.
+#[inline(always)]
+fn with_rows<'a>(
+    patches: &'a [Patch],
+    width: usize,
+    mut words: &'a mut [u64],
+) -> impl Iterator<Item = (&'a [Patch], &'a mut [u64])> {
+    patches.chunks_exact(width).map(move |bundle| {
+        let rows = STEP * (usize::from(bundle[0].slabs) + 2);
+        (bundle, words.split_off_mut(..rows * width).expect("there is room for every bundle"))
+    })
 }

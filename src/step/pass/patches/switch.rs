@@ -94,10 +94,11 @@ fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> (Op
     let kernel = pass.spec.resources.kernel;
     let height = ports.slabs.len() / ports.changes.len();
     let mut weight = 0;
-    let mut above = None;
+    let mut above = &ChangeMap::default();
     for changes in ports.changes.iter() {
-        cover.place(changes, above.replace(changes), height, &strip.own_columns());
+        cover.place(changes, std::mem::replace(&mut above, changes), height, &strip.own_columns());
         cover.sort();
+        cover.spread(kernel.words(), height);
         cover.bundle(kernel.words(), height);
         weight += cover.weight();
     }
