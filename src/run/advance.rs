@@ -43,6 +43,7 @@ pub(crate) fn advance_to(
         destination,
         workspace,
         held_aside: None,
+        before_last: None,
     };
     let delivered = executor.go_to_end(&mut Position::first(from.info, goal.generations)?)?;
     Ok(delivered.is_none().then(|| recovery.board.clone()))

@@ -90,6 +90,7 @@ impl Run {
             destination,
             workspace,
             held_aside: None,
+            before_last: None,
         };
         let outcome = match executor.go_to_end(position)? {
             Some(outcome) => outcome,

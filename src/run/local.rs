@@ -38,6 +38,8 @@ pub(super) struct LocalExecutor<'a> {
     pub workspace: &'a mut Workspace,
     /// The rows that the latest pass wrote, until they are accepted.
     pub held_aside: Option<(PassOutput, BoardInfo)>,
+    /// The board before the present one, if the run may need to go back to it. Its file may have lost its name.
+    pub before_last: Option<Board>,
 }
 
 impl LocalExecutor<'_> {
@@ -166,14 +168,20 @@ impl Executor for LocalExecutor<'_> {
         Ok(partial.tally)
     }
 
-    fn go_back_to_input(&mut self) {
-        self.recovery.go_back_to_input();
+    fn go_back(&mut self, generation: u64) {
+        match self.before_last.take().filter(|board| board.info.generation <= generation) {
+            Some(board) => self.recovery.move_to(BoardLocation::Memory, board),
+            None => self.recovery.go_back_to_input(),
+        }
     }
 
     fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()> {
         let (output, after) = self.held_aside.take().expect("a pass has been run");
         let (whole, location) = self.store.open_result(self.recovery, output, after)?;
         let board = Board { is_trimmed: true, activity, ..whole.part(kept, self.advance.context)? };
+        let is_kept = self.workload(after, 0).keeps_board_before_last()
+            && self.recovery.location != BoardLocation::Input;
+        self.before_last = is_kept.then(|| self.recovery.board.clone());
         self.move_to(location, board, snapshot)
     }
 }

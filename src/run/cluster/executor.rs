@@ -86,7 +86,7 @@ impl Executor for RankExecutor<'_, '_> {
         Ok(tally)
     }
 
-    fn go_back_to_input(&mut self) {
+    fn go_back(&mut self, _generation: u64) {
         self.recovery.go_back_to_input();
     }
 

@@ -5,7 +5,8 @@ use super::model::Workload;
 use crate::base::Result;
 
 /// The deepest pass on a busy board, if its work is lost when the run is stopped or proves stable inside it. A deeper
-/// one would gain less than 1%. The limit on any other board is this divided by its activity.
+/// one would gain less than 1%. The limit on any other board is this divided by its activity, or by the root of that if
+/// the run is watched, since a calm board is the likelier to prove stable.
 const DEEPEST_AT_RISK: u64 = 1024;
 
 /// The deepest pass that may be cramped for memory. Beyond this, depth gains less than being cramped loses.
@@ -57,9 +58,13 @@ impl Workload {
 
     /// Returns the fastest k that fits the memory, and that divides the generations into passes of even length.
     fn best_k(&self, machine: &Machine) -> Result<u64> {
-        let is_at_risk = self.resident_bytes(1) > 0 || self.is_watched || self.ranks > 1;
-        let limit =
-            if is_at_risk { (DEEPEST_AT_RISK as f64 / self.share_of_sweep()) as u64 } else { u64::MAX };
+        let limit = if self.is_watched {
+            (DEEPEST_AT_RISK as f64 / self.share_of_sweep().sqrt()) as u64
+        } else if self.resident_bytes(1) > 0 || self.ranks > 1 {
+            (DEEPEST_AT_RISK as f64 / self.share_of_sweep()) as u64
+        } else {
+            u64::MAX
+        };
         let deepest = self.generations.clamp(1, limit);
         let best = self.best_up_to(machine, deepest);
         if self.has_room(best) {
@@ -119,10 +124,10 @@ mod tests {
     }
 
     #[test]
-    fn a_pass_whose_work_could_be_lost_is_as_deep_as_1024_sweeps_allow() {
-        for activity in [1.0, 0.25, 0.05] {
-            let sweeps = activity * KChooser::default().choose(&watched(activity)).unwrap() as f64;
-            assert!((900.0..=1024.0).contains(&sweeps), "{sweeps} at {activity}");
+    fn a_watched_pass_deepens_as_one_over_the_root_of_the_activity() {
+        for (activity, deepest) in [(1.0, 1024), (0.25, 2048), (0.01, 10_240)] {
+            let k = KChooser::default().choose(&watched(activity)).unwrap();
+            assert!((deepest * 7 / 8..=deepest).contains(&k), "{k} at {activity}");
         }
     }
 

@@ -84,10 +84,19 @@ impl Workload {
         )
     }
 
-    /// Returns the memory that holds the board before and after a pass, or 0 if it goes to disk.
+    /// Returns whether the run keeps the board before last, so that a repeat that starts just before a pass does not
+    /// send it back to its input. A larger board is not worth the space: its sample is too large to repeat by chance.
+    pub fn keeps_board_before_last(&self) -> bool {
+        self.is_watched && self.board.size.packed_bytes() <= MOST_RESIDENT
+    }
+
+    /// Returns the memory that holds the boards before and after a pass, or 0 if they go to disk. Together they may take
+    /// half of the run's memory.
     pub fn resident_bytes(&self, k: u64) -> u64 {
         let bytes = self.frame(k).packed_bytes();
-        if self.may_reside && bytes <= MOST_RESIDENT.min(self.resources.memory / 4) { 2 * bytes } else { 0 }
+        let boards = if self.keeps_board_before_last() { 3 } else { 2 };
+        let fits = bytes <= MOST_RESIDENT.min(self.resources.memory / 2 / boards);
+        if self.may_reside && fits { boards * bytes } else { 0 }
     }
 
     /// Returns the memory that is not the pass's own: a resident board, or the halos that ranks send and receive.

@@ -1,8 +1,9 @@
 //! Noticing when the board repeats.
 
 use super::fingerprints::Fingerprints;
-use super::position::{StatsState, Watch};
-use crate::step::pass::GenerationTally;
+use super::position::StatsState;
+use super::watch::Watch;
+use crate::step::pass::{GenerationTally, Scope};
 use hashbrown::HashTable;
 
 /// The bytes that watching takes for each generation that is remembered: 8 for its fingerprint, 8 for one that only
@@ -13,8 +14,7 @@ pub(super) const BYTES_PER_GENERATION: u64 = 48;
 pub(super) enum Sighting {
     Nothing,
     Period(u64),
-    /// The sample is as it was in the given generation, so the board may be too. The state is now set to watch every
-    /// cell from there.
+    /// A sample is as it was in the given generation, so the board may be too.
     Maybe(u64),
 }
 
@@ -48,6 +48,31 @@ impl Remembered<'_> {
     }
 }
 
+impl StatsState {
+    /// Returns each scope's list, given the generation that is to be added next.
+    fn remembered(&self, next: u64) -> [Remembered<'_>; 3] {
+        let mut end = next.max(self.watch.from);
+        let mut lists = self.fingerprints.each_ref().map(|fingerprints| Remembered { fingerprints, end });
+        for list in lists.iter_mut().rev() {
+            list.end = end;
+            end -= list.fingerprints.len() as u64;
+        }
+        lists
+    }
+
+    /// Forgets the generations from `first` on, and sets the state to watch every cell of them.
+    pub(super) fn watch_all_from(&mut self, first: u64) {
+        let next = self.measured.map_or(0, |measured| measured + 1);
+        let too_new = self.remembered(next).map(|list| list.end.saturating_sub(first) as usize);
+        for (list, too_new) in self.fingerprints.iter_mut().zip(too_new) {
+            list.keep_oldest(list.len().saturating_sub(too_new));
+        }
+        self.watch = Watch::all_from(first);
+        // Each generation is measured again, though none is recorded twice.
+        self.measured = None;
+    }
+}
+
 impl CycleFinder {
     pub fn new(longest_period: u64) -> Self {
         Self { longest_period, index: HashTable::new() }
@@ -58,40 +83,33 @@ impl CycleFinder {
         &mut self,
         state: &mut StatsState,
         generation: u64,
-        tally: GenerationTally,
+        mut tally: GenerationTally,
         background: bool,
     ) -> Sighting {
-        let [fingerprint, sample] =
-            [tally.fingerprint, tally.sample].map(|hash| hash ^ u64::from(background));
-        let samples_end = match state.watch {
-            Watch::AllFrom(first) if generation < first => return Sighting::Nothing,
-            Watch::AllFrom(first) => first,
-            Watch::Sample => generation,
-        };
-        state.samples.keep_newest(self.longest_period.saturating_sub(generation - samples_end) as usize);
-        state.recent.keep_newest(self.longest_period as usize);
-        let samples = Remembered { fingerprints: &state.samples, end: samples_end };
-        let recent = Remembered { fingerprints: &state.recent, end: generation };
+        if generation < state.watch.from {
+            return Sighting::Nothing;
+        }
+        let mut room = self.longest_period as usize;
+        for list in state.fingerprints.iter_mut().rev() {
+            list.keep_newest(room);
+            room -= list.len();
+        }
+        let remembered = state.remembered(generation);
         if self.index.len() == self.index.capacity() {
-            self.make_index([samples, recent]);
+            self.make_index(remembered);
         }
 
-        if let Some(then) = self.find(samples, sample) {
-            state.samples.keep_oldest(state.samples.len() - (samples_end - then) as usize);
-            state.recent = Fingerprints::default();
-            state.watch = Watch::AllFrom(then);
-            // Each generation is measured again, though none is recorded twice.
-            state.measured = None;
-            return Sighting::Maybe(then);
+        let hashes = Scope::EACH.map(|scope| *tally.fingerprint_of(scope) ^ u64::from(background));
+        let [in_thin_sample, in_sample, in_all] =
+            [0, 1, 2].map(|scope| self.find(remembered[scope], hashes[scope]));
+        let scope = state.watch.scope as usize;
+        state.fingerprints[scope].push(hashes[scope]);
+        self.insert(generation, hashes[scope]);
+        match (in_thin_sample.or(in_sample), in_all) {
+            (Some(then), _) => Sighting::Maybe(then),
+            (None, Some(then)) => Sighting::Period(generation - then),
+            (None, None) => Sighting::Nothing,
         }
-        let repeated = self.find(recent, fingerprint);
-        let (kept, hash) = match state.watch {
-            Watch::Sample => (&mut state.samples, sample),
-            Watch::AllFrom(_) => (&mut state.recent, fingerprint),
-        };
-        kept.push(hash);
-        self.insert(generation, hash);
-        repeated.map_or(Sighting::Nothing, |then| Sighting::Period(generation - then))
     }
 
     /// Returns the generation in `among` that has `fingerprint`.
@@ -106,7 +124,7 @@ impl CycleFinder {
 
     /// Makes the index again, with room for half as many more entries, so that making indexes costs a constant time
     /// for each generation.
-    fn make_index(&mut self, remembered: [Remembered<'_>; 2]) {
+    fn make_index(&mut self, remembered: [Remembered<'_>; 3]) {
         let count: usize = remembered.iter().map(|list| list.fingerprints.len()).sum();
         // The old one goes first, so that there are never two.
         self.index = HashTable::new();
@@ -140,7 +158,7 @@ mod tests {
                 }
             });
             assert_eq!(found, (period <= 1000).then_some((5000 + period, period)));
-            assert!(state.recent.len() <= 1001 && finder.index.capacity() < 4000);
+            assert!(state.fingerprints[Scope::All as usize].len() <= 1001 && finder.index.capacity() < 4000);
         }
     }
 }

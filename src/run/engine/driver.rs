@@ -47,7 +47,6 @@ pub(crate) fn drive(
         let populations = match advance.statistics.absorb(&mut next, &pass, &tally, cycles.as_mut()) {
             Absorbed::Populations(populations) => populations,
             Absorbed::MayRepeat { from } => {
-                position.stats = next.stats;
                 driver.go_back(position, from);
                 continue;
             }
@@ -58,7 +57,12 @@ pub(crate) fn drive(
             next.info = pass.kept(tally.summary.bounds);
             let is_snapshot = pass.k > 0 && advance.goal.is_snapshot(next.info.generation);
             let snapshot = if is_snapshot { Snapshot::Due } else { Snapshot::NotDue };
-            driver.executor.accept(next.info, tally.effort.activity(), snapshot)?;
+            let activity = tally.effort.activity();
+            driver.executor.accept(next.info, activity, snapshot)?;
+            if advance.statistics.is_watching(&next.stats) && pass.k > 0 {
+                next.stats.watch =
+                    next.stats.watch.widened(next.info.generation + 1, next.info.size, activity);
+            }
         }
         advance.statistics.record(&mut next.stats, &populations)?;
         *position = next;
@@ -79,10 +83,12 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    /// Starts again from the latest board that is at hand and is not after `generation`.
+    /// Starts again from the latest board that is at hand and is not after `generation`, and watches every cell.
     fn go_back(&mut self, position: &mut Position, generation: u64) {
+        // A whole pass is watched alike, so its start costs no more than `generation` does.
+        position.stats.watch_all_from(generation.min(position.info.generation));
         if generation < position.info.generation {
-            self.executor.go_back_to_input();
+            self.executor.go_back(generation);
             position.info = self.executor.board().info;
         }
     }

@@ -7,8 +7,8 @@
 //!   that on this machine or on many.
 //! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
-//! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among [`fingerprints`], and their
-//! progress to a [`WorkLog`].
+//! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among the [`fingerprints`] of
+//! the rows under [`watch`], and their progress to a [`WorkLog`].
 
 mod advance;
 mod choice;
@@ -22,6 +22,7 @@ mod planned_pass;
 mod position;
 mod statistics;
 mod stride;
+mod watch;
 mod work_log;
 
 pub(crate) use advance::Advance;
@@ -33,8 +34,9 @@ pub(crate) use fingerprints::Fingerprints;
 pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::{BoardHolder, leap};
 pub(crate) use planned_pass::PlannedPass;
-pub(crate) use position::{Outcome, Position, StatsState, Watch};
+pub(crate) use position::{Outcome, Position, StatsState};
 pub use statistics::Population;
 pub(crate) use statistics::Statistics;
+pub(crate) use watch::Watch;
 pub use work_log::Progress;
 pub(crate) use work_log::{Listener, WorkLog};

@@ -1,6 +1,7 @@
 //! How far a board has got.
 
 use super::fingerprints::Fingerprints;
+use super::watch::Watch;
 use crate::base::{Error, Result, say};
 use crate::step::rows::Summary;
 use crate::store::board::BoardInfo;
@@ -43,29 +44,11 @@ pub(crate) struct StatsState {
     /// The last generation whose population was recorded.
     pub recorded: Option<u64>,
     pub watch: Watch,
-    /// The sample's fingerprints, oldest first, up to the last generation of which only the sample was watched.
-    pub samples: Fingerprints,
-    /// The fingerprints of the last few generations after those, oldest first.
-    pub recent: Fingerprints,
+    /// The fingerprints of the last few generations, by scope. Those of a wider scope are of later generations, and
+    /// there is no gap between them.
+    pub fingerprints: [Fingerprints; 3],
     /// The period of the board's cycle, once that is found.
     pub period: Option<u64>,
-}
-
-/// The cells that are fingerprinted, while a run looks for a repeat.
-///
-/// A board cannot repeat before a sample of its rows does, and a sample costs little. Whenever the sample is as it
-/// was in a generation of which no more is known, the run goes back to that one, and watches every cell from there.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Watch {
-    Sample,
-    /// Every cell, from this generation on.
-    AllFrom(u64),
-}
-
-impl Default for Watch {
-    fn default() -> Self {
-        Self::AllFrom(0)
-    }
 }
 
 /// The board that a run ended with.

@@ -3,7 +3,7 @@
 use super::cycles::{CycleFinder, Sighting};
 use super::goal::Goal;
 use super::planned_pass::PlannedPass;
-use super::position::{Position, StatsState, Watch};
+use super::position::{Position, StatsState};
 use crate::base::{Edges, Point, Result};
 use crate::step::pass::{Measures, Tally};
 use crate::store::board::BoardInfo;
@@ -29,7 +29,7 @@ pub struct Population {
 pub(super) enum Absorbed {
     /// The populations to record.
     Populations(Vec<Population>),
-    /// The sample has repeated, so the board may have, from this generation on. The pass counts for nothing.
+    /// A sample has repeated, so the board may have, from this generation on. The pass counts for nothing.
     MayRepeat { from: u64 },
 }
 
@@ -55,8 +55,7 @@ impl Statistics<'_> {
 
     /// Returns the generations that can be passed with no watch, if they are enough for a pass of their own.
     pub(super) fn until_watched(&self, at: &Position) -> Option<u64> {
-        let Watch::AllFrom(first) = at.stats.watch else { return None };
-        let unwatched = first.checked_sub(at.info.generation + 1);
+        let unwatched = at.stats.watch.from.checked_sub(at.info.generation + 1);
         unwatched.filter(|generations| *generations >= LEAST_UNWATCHED && self.is_watching(&at.stats))
     }
 
@@ -77,9 +76,8 @@ impl Statistics<'_> {
             let is_wanted = |generation| is_counted(generation) && Some(generation) > state.measured;
             measures.populations = (frame.generation..=frame.generation + k).map(is_wanted).collect();
         }
-        let is_too_early = matches!(state.watch, Watch::AllFrom(first) if frame.generation + k < first);
-        if self.is_watching(state) && !is_too_early {
-            measures.is_sampled = state.watch == Watch::Sample;
+        if self.is_watching(state) && frame.generation + k >= state.watch.from {
+            measures.scope = state.watch.scope;
             // Only the plane moves, so a bounded board need not start at a multiple of 64.
             measures.fingerprints = Some(if frame.edges == Edges::Grow { frame.origin } else { Point::ZERO });
         }

@@ -6,6 +6,7 @@ use super::request::RunIdentity;
 use super::state::{BoardLocation, Checkpoint, Evidence, PartialPass, Saved, Status};
 use crate::base::is_default;
 use crate::run::engine::{Fingerprints, Outcome, Position, StatsState, Watch};
+use crate::step::pass::Scope;
 use crate::store::board::BoardInfo;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -45,7 +46,11 @@ struct StoredStats {
     #[serde(default, skip_serializing_if = "is_default")]
     is_sampling: bool,
     #[serde(default, skip_serializing_if = "is_default")]
+    is_thin: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     watch_from: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    thin_samples: Fingerprints,
     #[serde(default, skip_serializing_if = "is_default")]
     samples: Fingerprints,
     recent: Fingerprints,
@@ -56,11 +61,20 @@ impl From<&Checkpoint> for StoredCheckpoint {
     fn from(checkpoint: &Checkpoint) -> Self {
         let Saved { position, is_trimmed, location, stats_bytes: bytes, status, evidence } =
             checkpoint.saved.clone();
-        let StatsState { measured, recorded, watch, samples, recent, period } = position.stats;
-        let is_sampling = watch == Watch::Sample;
-        let watch_from = if let Watch::AllFrom(first) = watch { first } else { 0 };
-        let stats =
-            StoredStats { measured, recorded, bytes, is_sampling, watch_from, samples, recent, period };
+        let StatsState { measured, recorded, watch, fingerprints: [thin_samples, samples, recent], period } =
+            position.stats;
+        let stats = StoredStats {
+            measured,
+            recorded,
+            bytes,
+            is_sampling: watch.scope != Scope::All,
+            is_thin: watch.scope == Scope::ThinSample,
+            watch_from: watch.from,
+            thin_samples,
+            samples,
+            recent,
+            period,
+        };
         let (partial_pass, outcome) = match status {
             Status::BetweenPasses => (None, None),
             Status::InPass(pass) => (Some(pass), None),
@@ -81,11 +95,17 @@ impl From<&Checkpoint> for StoredCheckpoint {
 impl From<StoredCheckpoint> for Checkpoint {
     fn from(stored: StoredCheckpoint) -> Self {
         let StoredPosition { info, is_trimmed, location, end, stats } = stored.position;
-        let StoredStats { measured, recorded, samples, recent, period, .. } = stats;
-        let watch = if stats.is_sampling { Watch::Sample } else { Watch::AllFrom(stats.watch_from) };
+        let StoredStats { measured, recorded, thin_samples, samples, recent, period, .. } = stats;
+        let scope = match (stats.is_sampling, stats.is_thin) {
+            (false, _) => Scope::All,
+            (true, false) => Scope::Sample,
+            (true, true) => Scope::ThinSample,
+        };
+        let watch = Watch { scope, from: stats.watch_from };
         let stats_bytes = stats.bytes;
+        let fingerprints = [thin_samples, samples, recent];
         let position =
-            Position { info, end, stats: StatsState { measured, recorded, watch, samples, recent, period } };
+            Position { info, end, stats: StatsState { measured, recorded, watch, fingerprints, period } };
         let status = match (stored.outcome, stored.partial_pass) {
             (Some(outcome), _) => Status::Finished(outcome),
             (None, Some(pass)) => Status::InPass(pass),

@@ -208,7 +208,7 @@ fn begin(
     claim.begin_work(&context.storage)?;
     recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(store, error))?;
     if goal.longest_period.is_some() && !recovery.input.is_one_shot() {
-        position.stats.watch = Watch::Sample;
+        position.stats.watch = Watch::THINNEST;
     }
     Ok((None, Remaining::Advancing(position)))
 }

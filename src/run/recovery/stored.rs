@@ -3,6 +3,7 @@
 use super::schema::StoredCheckpoint;
 use super::state::{Checkpoint, MadeByAttribute, to_restart};
 use crate::base::{Error, Result, Within, checksum, say};
+use crate::run::engine::Fingerprints;
 use crate::store::storage::{Stamp, system};
 use std::io::Read;
 use std::path::Path;
@@ -23,7 +24,9 @@ impl Checkpoint {
         let mut text = heading(b"");
         let start = text.len();
         let stats = &self.saved.position.stats;
-        text.reserve(USUAL_BYTES + FINGERPRINT_BYTES * (stats.samples.len() + stats.recent.len()));
+        text.reserve(
+            USUAL_BYTES + FINGERPRINT_BYTES * stats.fingerprints.iter().map(Fingerprints::len).sum::<usize>(),
+        );
         serde_json::to_writer(&mut text, &StoredCheckpoint::from(self)).map_err(io::Error::from)?;
         let heading = heading(&text[start..]);
         text[..start].copy_from_slice(&heading);

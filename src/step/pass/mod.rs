@@ -58,4 +58,4 @@ pub(crate) use layout::Layout;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};
 pub(crate) use spec::PassSpec;
-pub(crate) use tally::{GenerationTally, Measures, Tally};
+pub(crate) use tally::{GenerationTally, Measures, Scope, Tally};

@@ -189,6 +189,9 @@ impl<'a> OwnCells<'a> {
                 if background { (self.rows.len() * strip.own.len()) as u64 - alive } else { alive };
         }
         let Some(corner) = measures.fingerprints else { return counts };
+        if !measures.fingerprints_any(self.top + self.rows.start as i64..self.top + self.rows.end as i64) {
+            return counts;
+        }
         for row in self.rows.clone() {
             let y = self.top + row as i64;
             if measures.fingerprints_any(y..y + 1) {
@@ -202,7 +205,7 @@ impl<'a> OwnCells<'a> {
                     word_of(background),
                     pass.spec.resources.kernel,
                 );
-                counts.add(measures.of_row(y, 0, hash));
+                counts.add(measures.of_row(y, hash));
             }
         }
         counts

@@ -7,10 +7,39 @@ use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// The sample is the first 32 rows of every 1024. Checkpoints hold its fingerprints, so these numbers are fixed for
-/// good.
+/// The rows in each part of a sample.
 const SAMPLE_ROWS: i64 = 32;
-const SAMPLE_SPACING: i64 = 1024;
+
+/// The rows that a fingerprint is of. Each scope holds those before it. Checkpoints keep such fingerprints, so the
+/// numbers are fixed for good.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub(crate) enum Scope {
+    /// The first 32 rows of every 8192.
+    ThinSample,
+    /// The first 32 rows of every 1024.
+    Sample,
+    #[default]
+    All,
+}
+
+impl Scope {
+    pub const EACH: [Self; 3] = [Self::ThinSample, Self::Sample, Self::All];
+
+    /// Returns the distance from one part of 32 rows to the next, which is a power of two.
+    #[inline(always)]
+    fn spacing(self) -> i64 {
+        match self {
+            Self::ThinSample => 8192,
+            Self::Sample => 1024,
+            Self::All => SAMPLE_ROWS,
+        }
+    }
+
+    /// Returns the number of rows in the scope, of a board of `height` rows.
+    pub fn rows_of(self, height: u64) -> u64 {
+        height.min(height.div_ceil(self.spacing() as u64).saturating_mul(SAMPLE_ROWS as u64))
+    }
+}
 
 /// What to measure. The default is nothing.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,8 +52,8 @@ pub(crate) struct Measures {
     pub changes: bool,
     /// The place of the board's top-left cell, if every generation is to be fingerprinted. Its x is a multiple of 64.
     pub fingerprints: Option<Point>,
-    /// Whether only the fingerprint of the sample is wanted.
-    pub is_sampled: bool,
+    /// The widest scope that is fingerprinted.
+    pub scope: Scope,
     /// Whether an earlier pass stopped at this one's first row. Its stages had then counted rows that its output had
     /// not reached, each stage one row more than the next, and those are not counted again.
     pub is_resumed: bool,
@@ -40,39 +69,36 @@ impl Measures {
     }
 
     pub(super) fn sees_every_row(&self) -> bool {
-        !self.populations.is_empty() || self.fingerprints.is_some() && !self.is_sampled
+        !self.populations.is_empty() || self.fingerprints.is_some() && self.scope == Scope::All
     }
 
-    /// Returns those of `rows` that are fingerprinted. They must be fewer than lie between two parts of the sample.
+    /// Returns those of `rows` that are fingerprinted in a scope. They must be too few to reach from one part of a
+    /// sample to the next.
     #[inline(always)]
-    pub(super) fn fingerprinted(&self, rows: Range<i64>) -> Range<i64> {
-        if self.fingerprints.is_some() && !self.is_sampled { rows } else { self.sampled(rows) }
+    pub(super) fn fingerprinted(&self, scope: Scope, rows: Range<i64>) -> Range<i64> {
+        let Some(corner) = self.fingerprints.filter(|_| scope <= self.scope) else { return 0..0 };
+        if scope == Scope::All {
+            return rows;
+        }
+        let last = rows.end - 1;
+        let first = last - ((corner.y + last) & (scope.spacing() - 1));
+        overlap(&rows, &(first..first + SAMPLE_ROWS))
     }
 
     #[inline(always)]
     pub(super) fn fingerprints_any(&self, rows: Range<i64>) -> bool {
-        !self.fingerprinted(rows).is_empty()
+        !self.fingerprinted(self.scope, rows).is_empty()
     }
 
-    /// Returns those of `rows` that are in the sample, which must be fewer than lie between two of its parts.
+    /// Returns the tally of cells in row `y` that have this fingerprint.
     #[inline(always)]
-    pub(super) fn sampled(&self, rows: Range<i64>) -> Range<i64> {
-        let Some(corner) = self.fingerprints else { return 0..0 };
-        let last = rows.end - 1;
-        let first = last - (corner.y + last).rem_euclid(SAMPLE_SPACING);
-        overlap(&rows, &(first..first + SAMPLE_ROWS))
-    }
-
-    /// Returns the tally of cells in row `y` that have this population and fingerprint.
-    #[inline(always)]
-    pub(super) fn of_row(&self, y: i64, population: u64, fingerprint: u64) -> GenerationTally {
-        let sample = if self.sampled(y..y + 1).is_empty() { 0 } else { fingerprint };
-        GenerationTally {
-            population,
-            changed: 0,
-            fingerprint: if self.is_sampled { 0 } else { fingerprint },
-            sample,
+    pub(super) fn of_row(&self, y: i64, fingerprint: u64) -> GenerationTally {
+        let mut tally = GenerationTally::default();
+        for scope in Scope::EACH.into_iter().filter(|scope| !self.fingerprinted(*scope, y..y + 1).is_empty())
+        {
+            *tally.fingerprint_of(scope) = fingerprint;
         }
+        tally
     }
 
     /// Returns whether any of `rows` is measured in any way.
@@ -109,18 +135,29 @@ pub(crate) struct GenerationTally {
     pub changed: u64,
     /// A hash of the places of the cells that differ from the background.
     pub fingerprint: u64,
-    /// The fingerprint of the sample's rows alone.
+    /// The fingerprints of the narrower [`Scope`]s.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sample: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub thin_sample: u64,
 }
 
 impl GenerationTally {
+    #[inline(always)]
+    pub fn fingerprint_of(&mut self, scope: Scope) -> &mut u64 {
+        match scope {
+            Scope::ThinSample => &mut self.thin_sample,
+            Scope::Sample => &mut self.sample,
+            Scope::All => &mut self.fingerprint,
+        }
+    }
     #[inline(always)]
     pub(super) fn add(&mut self, other: GenerationTally) {
         self.population = self.population.wrapping_add(other.population);
         self.changed = self.changed.wrapping_add(other.changed);
         self.fingerprint = self.fingerprint.wrapping_add(other.fingerprint);
         self.sample = self.sample.wrapping_add(other.sample);
+        self.thin_sample = self.thin_sample.wrapping_add(other.thin_sample);
     }
 }
 

@@ -6,7 +6,7 @@ use super::measure::{Tallies, phase_of};
 use super::step::{TierBricks, TierStep};
 use crate::step::kernel::{Patch, STEP, TIER_ROWS};
 use crate::step::pass::changes::mask_of;
-use crate::step::pass::tally::{key_after, word_fingerprint};
+use crate::step::pass::tally::{Scope, key_after, word_fingerprint};
 
 /// The last two words that patches have made, by the parity of their numbers.
 #[derive(Default)]
@@ -92,7 +92,8 @@ impl PendingWord {
         let measures = &step.pass.spec.measures;
         let top = STEP * usize::from(patch.top);
         let rows = top + STEP..top + STEP * (usize::from(patch.slabs) + 2);
-        let sampled = step.within(&measures.sampled(step.rows()));
+        let scopes =
+            Scope::EACH.map(|scope| (scope, step.within(&measures.fingerprinted(scope, step.rows()))));
         let own = mask_of(&step.strip.own_columns(), 64 * word as i64);
         let keys: [u64; TIER_ROWS] = step.keys(step.top);
         for (phase, cells) in self.phases.iter().enumerate() {
@@ -111,13 +112,12 @@ impl PendingWord {
                     more[row] =
                         hash(cells[row] ^ std::mem::take(&mut changes[row]), row).wrapping_sub(quiet[row]);
                 }
-                if !measures.is_sampled {
-                    tallies.correct(|tally| &mut tally.fingerprint, generation, &[patch], &more[top..]);
-                }
-                if !sampled.is_empty() {
-                    more[..sampled.start].fill(0);
-                    more[sampled.end..].fill(0);
-                    tallies.correct(|tally| &mut tally.sample, generation, &[patch], &more[top..]);
+                for (scope, rows) in scopes.iter().rev().filter(|(_, rows)| !rows.is_empty()) {
+                    if *scope != Scope::All {
+                        more[..rows.start].fill(0);
+                        more[rows.end..].fill(0);
+                    }
+                    tallies.correct(|tally| tally.fingerprint_of(*scope), generation, &[patch], &more[top..]);
                 }
             }
         }

@@ -22,7 +22,9 @@ use std::ops::Range;
 pub(super) struct MeasureBuffers {
     /// The rows of a bundle in the odd phase.
     odd: BundleRows,
-    /// For each row of a bundle: a count in each phase, and how much more it is in some generation.
+    /// For each row of a bundle: the mask of the cells that are counted, a count in each phase, and how much more it is
+    /// in some generation.
+    own: BundleRows,
     quiet: [BundleRows; 2],
     more: BundleRows,
     pending: PendingWords,
@@ -61,6 +63,7 @@ impl<'a> Measuring<'a> {
         counts: &'a mut [GenerationTally],
         buffers: &'a mut MeasureBuffers,
     ) -> (TierBricks<'a>, Self) {
+        let measures = &step.pass.spec.measures;
         let entered = step.top + (step.generation + 2 * STEP) as i64;
         let entered = entered..entered + (STEP * step.height) as i64;
         let counted = |later: usize| step.within(&step.pass.own_rows(step.generation + later + 1, &entered));
@@ -79,7 +82,7 @@ impl<'a> Measuring<'a> {
             tallies.totals[index] = slab.totals.as_deref_mut().filter(|_| index > 0);
         }
         tallies.add_quiet();
-        let fingerprinted = step.within(&step.pass.spec.measures.fingerprinted(step.rows()));
+        let fingerprinted = step.within(&measures.fingerprinted(measures.scope, step.rows()));
         (even, Self { step, odd, tallies, fingerprinted, buffers })
     }
 
@@ -94,7 +97,7 @@ impl<'a> Measuring<'a> {
         history: &[BundleRows; STEP],
     ) {
         let Self { step, tallies, .. } = self;
-        let MeasureBuffers { odd, quiet, more, pending } = self.buffers;
+        let MeasureBuffers { odd, own: own_rows, quiet, more, pending } = self.buffers;
         let measures = &step.pass.spec.measures;
         let kernel = step.pass.spec.resources.kernel;
         let odd = &mut odd.0[..cells.len()];
@@ -109,23 +112,29 @@ impl<'a> Measuring<'a> {
             (0..STEP).filter(|later| *later >= STEP - 2 || measures.counts(step.generation + later + 1));
 
         if !measures.populations.is_empty() {
+            own_rows.0[..cells.len()].as_chunks_mut().0.fill(own);
+            let counter = Counter { own: &own_rows.0[..cells.len()], first: STEP * bundle.len() };
             let backgrounds = [0, 1].map(|phase| step.background(phase));
-            count(&mut quiet[0], cells.len(), bundle, own, |i| (cells[i] ^ backgrounds[0], 0));
-            count(&mut quiet[1], cells.len(), bundle, own, |i| (odd[i] ^ backgrounds[1], 0));
+            for (phase, rows) in [cells, odd].into_iter().enumerate() {
+                counter.count(&mut quiet[phase], [rows, rows], |[cells, _]| (cells ^ backgrounds[phase], 0));
+            }
             for generation in generations.clone() {
                 let phase = phase_of(generation);
-                let now = rows(generation);
-                count(more, now.len(), bundle, own, |i| (now[i] ^ backgrounds[phase], quiet[phase].0[i]));
+                counter.count(more, [rows(generation), &quiet[phase].0], |[cells, less]| {
+                    (cells ^ backgrounds[phase], less)
+                });
                 tallies.correct(|tally| &mut tally.population, generation, bundle, &more.0);
             }
         }
         if measures.changes {
+            let counter = Counter { own: &own_rows.0[..cells.len()], first: STEP * bundle.len() };
             // Of quiet cells, those change that differ between the phases.
-            count(&mut quiet[0], cells.len(), bundle, own, |i| (cells[i] ^ odd[i], 0));
+            counter.count(&mut quiet[0], [cells, odd], |[even, odd]| (even ^ odd, 0));
             for generation in generations {
                 let before = generation.checked_sub(1).map_or(cells, rows);
-                let now = rows(generation);
-                count(more, now.len(), bundle, own, |i| (now[i] ^ before[i], quiet[0].0[i]));
+                counter.count(more, [rows(generation), before, &quiet[0].0], |[now, before, less]| {
+                    (now ^ before, less)
+                });
                 tallies.correct_count(|tally| &mut tally.changed, generation, bundle, &more.0);
             }
             for phase in 0..2 {
@@ -151,20 +160,28 @@ impl<'a> Measuring<'a> {
     }
 }
 
-/// Fills the first `words` words of `counts`, apart from those of the top margin. `word` gives the cells of each, of
-/// which those in the mask `own` are counted, and a number to subtract.
-#[inline(always)]
-fn count(
-    counts: &mut BundleRows,
-    words: usize,
-    bundle: &[Patch],
-    own: [u64; LINE_WORDS],
-    word: impl Fn(usize) -> (u64, u64),
-) {
-    for line in bundle.len()..words / LINE_WORDS {
-        for (i, own) in (LINE_WORDS * line..).zip(own) {
-            let (cells, less) = word(i);
-            counts.0[i] = u64::from((cells & own).count_ones()).wrapping_sub(less);
+/// The means to count cells in the rows of a bundle.
+struct Counter<'a> {
+    /// A mask for each word, and the first word that is counted.
+    own: &'a [u64],
+    first: usize,
+}
+
+impl Counter<'_> {
+    /// Fills `counts`. Given a word of each of `inputs`, `word` returns the cells to count and a number to subtract.
+    #[inline(always)]
+    fn count<const N: usize>(
+        &self,
+        counts: &mut BundleRows,
+        inputs: [&[u64]; N],
+        word: impl Fn([u64; N]) -> (u64, u64),
+    ) {
+        let own = &self.own[self.first..];
+        let counts = &mut counts.0[self.first..][..own.len()];
+        let inputs = inputs.map(|input| &input[self.first..][..own.len()]);
+        for i in 0..own.len() {
+            let (cells, less) = word(std::array::from_fn(|input| inputs[input][i]));
+            counts[i] = u64::from((cells & own[i]).count_ones()).wrapping_sub(less);
         }
     }
 }
@@ -217,11 +234,13 @@ impl Tallies<'_> {
 
     #[inline(always)]
     fn correct_totals(&mut self, field: impl Field, phase: usize, bundle: &[Patch], more: &[u64]) {
-        for (index, patch) in bundle.iter().enumerate().filter(|(_, patch)| patch.width > 0) {
-            let made = &mut self.totals[usize::from(patch.top) + 1..][..patch.slabs.into()];
-            for (totals, more) in
-                made.iter_mut().flatten().zip(more.chunks_exact(STEP * bundle.len()).skip(1))
-            {
+        for (index, patch) in bundle.iter().enumerate() {
+            let slabs = if patch.width > 0 { usize::from(patch.slabs) } else { 0 };
+            for slab in 1..slabs + 1 {
+                let totals = self.totals[usize::from(patch.top) + slab]
+                    .as_mut()
+                    .expect("the top margin is never made");
+                let more = &more[STEP * slab * bundle.len()..][..STEP * bundle.len()];
                 let mut sum = *field(&mut totals.sums[phase]);
                 for (row, total) in totals.rows[phase].iter_mut().enumerate() {
                     let more = more[row * bundle.len() + index];

@@ -65,8 +65,9 @@ impl TierStep<'_> {
                 });
             }
             for row in 0..STEP {
-                let tally = measures.of_row(y + row as i64, populations[row], fingerprints[row]);
-                totals.rows[phase][row] = GenerationTally { changed: changed[row], ..tally };
+                let tally = measures.of_row(y + row as i64, fingerprints[row]);
+                totals.rows[phase][row] =
+                    GenerationTally { population: populations[row], changed: changed[row], ..tally };
                 totals.sums[phase].add(totals.rows[phase][row]);
             }
         }
