@@ -105,14 +105,17 @@ impl Pass<'_> {
         }
     }
 
-    /// Returns the rows that this pass counts at `generation`, among those that entered it as `rows`.
+    /// Returns whether an earlier pass has counted the batch that has the row `entered` at generation 0.
+    #[inline(always)]
+    pub fn has_counted(&self, entered: i64) -> bool {
+        self.spec.measures.is_resumed && entered < self.entering(0).start
+    }
+
+    /// Returns the rows that this pass counts at `generation`, among those of one batch that entered it as `rows`.
     pub fn own_rows(&self, generation: usize, rows: &Range<i64>) -> Range<i64> {
         let generation = generation as i64;
-        let lead = if self.spec.measures.is_resumed { self.k() - generation } else { 0 };
-        overlap(
-            &(self.rows().start + lead..self.rows().end),
-            &(rows.start - generation..rows.end - generation),
-        )
+        let own = if self.has_counted(rows.start) { 0..0 } else { self.rows() };
+        overlap(&own, &(rows.start - generation..rows.end - generation))
     }
 
     /// Returns the rows of the board at `generation` that the output depends on.

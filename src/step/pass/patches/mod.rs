@@ -23,11 +23,11 @@
 //! The top slab that a step sees has taken that step already, so a [`seam`] keeps its old cells.
 //!
 //! - [`cover`] places the patches of a tier, and [`step`] steps them.
-//! - [`measure`] and [`fingerprint`] count their generations, starting from the [`totals`] of each slab.
+//! - [`measure`] counts their generations, starting from the [`totals`] of each slab, and [`fingerprints`] hashes them.
 //! - [`switch`] decides when to sweep instead, and moves the window from one form to the other.
 
 mod cover;
-mod fingerprint;
+mod fingerprints;
 mod measure;
 mod seam;
 mod step;
