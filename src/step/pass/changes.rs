@@ -1,6 +1,6 @@
 //! Where cells are moving.
 
-use crate::base::bits::low_bits;
+use crate::base::bits::{low_bits, tail_mask};
 use std::ops::Range;
 
 /// The squares of 8×8 cells in one tier of a strip that have a cell which differs from two generations before.
@@ -63,13 +63,15 @@ impl ChangeMap {
         }
     }
 
-    /// Marks the squares of one slab that have a cell in `changed`, a row of the strip, within `columns`.
-    pub fn mark_slab(&mut self, slab: usize, changed: &[u64], columns: &Range<i64>) {
-        const LOW: u64 = 0x7F7F_7F7F_7F7F_7F7F;
-        for (word, changed) in changed.iter().enumerate() {
-            let changed = changed & mask_of(columns, 64 * word as i64);
-            let nonzero_bytes = (((changed & LOW) + LOW) | changed) & !LOW;
-            self.mark(1 + 8 * word, nonzero_bytes >> 7 << slab);
+    /// Marks the squares of one slab that have a cell in `changed`, a row of the strip, within `columns`. Those start
+    /// at the left of a square.
+    pub fn mark_slab(&mut self, slab: usize, changed: &mut [u64], columns: &Range<i64>) {
+        changed[(columns.end as usize - 1) / 64] &= tail_mask(columns.end as usize);
+        let squares = columns.start as usize / 8..(columns.end as usize).div_ceil(8);
+        self.marked = span(self.marked(), squares.start + 1..squares.end + 1);
+        let changed = &bytemuck::cast_slice::<u64, u8>(changed)[squares.clone()];
+        for (column, changed) in self.columns[squares.start + 1..].iter_mut().zip(changed) {
+            *column |= if *changed == 0 { 0 } else { 1 << slab };
         }
     }
 

@@ -65,14 +65,14 @@ fn bands_and_the_wavefront_both_borrow_the_rows_that_a_source_lends() {
 }
 
 #[test]
-fn groups_deepen_as_one_over_the_root_of_the_activity_up_to_four_times() {
+fn groups_are_twice_as_deep_on_a_calm_board() {
     let depth = |activity: Option<f64>| {
         let spec = PassSpec { activity, ..pass(Size::new(100_000, 100_000), 4096, 1) };
         Layout::new(&spec, 1).unwrap().depth
     };
     let times =
         [None, Some(0.25), Some(0.0625), Some(0.01)].map(|activity| depth(activity) / depth(Some(1.0)));
-    assert_eq!(times, [1, 2, 4, 4]);
+    assert_eq!(times, [1, 1, 1, 2]);
 }
 
 #[test]

@@ -23,9 +23,11 @@
 //! The top slab that a step sees has taken that step already, so a [`seam`] keeps its old cells.
 //!
 //! - [`cover`] places the patches of a tier, and [`step`] steps them.
-//! - [`measure`] counts their generations, starting from the [`totals`] of each slab, and [`fingerprints`] hashes them.
+//! - [`measure`] counts their generations, from the [`totals`] of each slab and the patches' own [`counts`] and
+//!   [`fingerprints`].
 //! - [`switch`] decides when to sweep instead, and moves the window from one form to the other.
 
+mod counts;
 mod cover;
 mod fingerprints;
 mod measure;

@@ -51,7 +51,7 @@ impl<'a> Seam<'a> {
     /// Gives the slab its old cells. A second call gives it back the new ones.
     #[inline(always)]
     pub fn exchange(&mut self, slab: &mut [Brick]) {
-        self.each_brick(|word, old| std::mem::swap(old, &mut slab[word]));
+        self.each_brick(|word, old| (*old, slab[word]) = (slab[word], *old));
     }
 
     #[inline(always)]

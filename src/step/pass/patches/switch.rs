@@ -97,9 +97,10 @@ fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> (Op
     let mut above = &ChangeMap::default();
     for changes in ports.changes.iter() {
         cover.place(changes, std::mem::replace(&mut above, changes), height, &strip.own_columns());
-        cover.sort();
-        cover.spread(kernel.words(), height);
-        cover.bundle(kernel.words(), height);
+        if cover.patches.len() < kernel.words() {
+            cover.spread(kernel.words(), height);
+            cover.bundle(kernel.words(), height);
+        }
         weight += cover.weight();
     }
     let top = ports.top - group.stages.end as i64;

@@ -161,9 +161,12 @@ impl<'a> Tallies<'a> {
         sum
     }
 
+    /// Corrects the counts of the four generations of a phase.
     #[inline(always)]
-    pub fn correct_count(&mut self, field: impl Field, generation: usize, more: u64) {
-        field.add(&mut self.counts[generation], more);
+    pub fn correct_counts(&mut self, field: impl Field, phase: usize, more: [u64; STEP / 2]) {
+        for (index, more) in more.into_iter().enumerate() {
+            field.add(&mut self.counts[2 * index + 1 - phase], more);
+        }
     }
 
     /// Corrects the totals of a slab whose rows will have `more` in a phase from now on.
