@@ -15,6 +15,11 @@ const MEASURING_MARKUP: f64 = 1.5;
 /// The share of its time that a change of form must save, so that the change is not soon undone.
 const LEAST_GAIN: f64 = 0.1;
 
+/// Chaos is seldom followed at once by calm. So where patches would take this many times as long, a sweep looks for what
+/// moves in only one of this many batches, and takes all the cells of the others to be moving.
+const CHAOS: f64 = 1.25;
+const CHAOS_BATCHES: i64 = 8;
+
 /// How one strip of one group is being stepped.
 #[derive(Default)]
 pub(in crate::step::pass) struct Stepping {
@@ -40,37 +45,42 @@ impl Stepping {
         share_of_sweep: &mut Option<f64>,
         buffers: &mut PatchBuffers,
     ) {
+        let Group { pass, strip, .. } = *group;
+        if !pass.layout.may_skip {
+            return sweep(group, ports);
+        }
         // The first group knows nothing of what moves until it has swept.
-        let form = if ports.changes.is_empty() || ports.entering.is_some() {
-            Form::Sweep
-        } else {
-            self.cheaper_form(share_of_sweep.take())
-        };
-        match (self.form.replace(form), form) {
-            (None, Form::Patches) => {
-                start_patches(group);
-                super::advance(group, ports, buffers);
-            }
-            (Some(Form::Patches), Form::Patches) => super::advance(group, ports, buffers),
+        let form =
+            if group.stages.start == 0 { Form::Sweep } else { self.cheaper_form(share_of_sweep.take()) };
+        let before = self.form.replace(form);
+        match (before, form) {
+            (None, Form::Patches) => start_patches(group),
+            (Some(Form::Patches), Form::Sweep) => patches_into_sweep(group, ports.top),
+            _ => {}
+        }
+        let batch = ports.top.div_euclid(pass.layout.batch_rows as i64);
+        let is_blind = self.last_share > CHAOS && batch % CHAOS_BATCHES != 0;
+        match (before, form) {
             (Some(Form::Sweep), Form::Patches) => sweep_into_patches(group, ports),
-            (before, Form::Sweep) => {
-                if before == Some(Form::Patches) {
-                    patches_into_sweep(group, ports.top);
-                }
-                forget_changes(ports);
-                group.sweep(0..group.pass.layout.batch_rows as usize, group.stages.clone(), ports);
+            (_, Form::Patches) => super::advance(group, ports, buffers),
+            (_, Form::Sweep) if is_blind => {
+                std::mem::take(&mut ports.changes).iter_mut().for_each(ChangeMap::fill);
+                sweep(group, ports);
             }
+            (_, Form::Sweep) => sweep(group, ports),
         }
-        if ports.changes.is_empty() {
+
+        let top = ports.top - group.stages.end as i64;
+        let rows =
+            overlap(&(top..top + pass.layout.batch_rows as i64), &pass.needed_rows(group.stages.end)).count();
+        if rows > 0 && !ports.changes.is_empty() {
+            self.last_share = weigh(group, ports, &mut buffers.cover) / (rows * strip.shape.columns()) as f64;
+        }
+        if group.stages.end < pass.spec.k as usize {
+            *share_of_sweep = Some(self.last_share).filter(|_| rows > 0);
             return;
         }
-        let (share, rows) = weigh(group, ports, &mut buffers.cover);
-        self.last_share = share.unwrap_or(self.last_share);
-        if group.stages.end < group.pass.spec.k as usize {
-            *share_of_sweep = share;
-            return;
-        }
-        group.buffers.effort.cover((rows * group.strip.shape.words()) as u64, self.last_share.min(1.0));
+        group.buffers.effort.cover((rows * strip.shape.words()) as u64, self.last_share.min(1.0));
         if form == Form::Patches {
             ports.store_slabs(&mut group.buffers.room, &mut group.buffers.plain);
         }
@@ -87,9 +97,8 @@ impl Stepping {
     }
 }
 
-/// Returns the time that patches would take over the changes of a batch that has left the group, where a sweep takes
-/// 1, and the number of its rows that are needed. There is no time if there are no such rows.
-fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> (Option<f64>, usize) {
+/// Returns the time that patches would take over the changes of a batch, as the cells that a sweep steps in that time.
+fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> f64 {
     let Group { pass, strip, .. } = *group;
     let kernel = pass.spec.resources.kernel;
     let height = ports.slabs.len() / ports.changes.len();
@@ -103,12 +112,13 @@ fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> (Op
         }
         weight += cover.weight();
     }
-    let top = ports.top - group.stages.end as i64;
-    let rows =
-        overlap(&(top..top + pass.layout.batch_rows as i64), &pass.needed_rows(group.stages.end)).count();
     let markup = if pass.spec.measures.sees_every_row() { MEASURING_MARKUP } else { 1.0 };
-    let share = markup * kernel.patch_price() * weight as f64 / (rows * strip.shape.columns()) as f64;
-    (Some(share).filter(|_| rows > 0), rows)
+    markup * kernel.patch_price() * weight as f64
+}
+
+fn sweep(group: &mut Group<'_, '_>, ports: &mut Ports<'_, '_>) {
+    forget_changes(ports);
+    group.sweep(0..group.pass.layout.batch_rows as usize, group.stages.clone(), ports);
 }
 
 /// Prepares a batch for a sweep, which replaces all its cells.
