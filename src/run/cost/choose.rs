@@ -3,6 +3,7 @@
 use super::machine::Machine;
 use super::model::Workload;
 use crate::base::Result;
+use crate::step::pass::with_fewest_swept;
 
 /// The deepest pass on a busy board, if its work is lost when the run is stopped or proves stable inside it. A deeper
 /// one would gain less than 1%. The limit on any other board is this divided by its activity, or by the root of that if
@@ -103,9 +104,11 @@ pub(crate) fn depths_up_to(generations: u64, deepest: u64) -> impl Iterator<Item
     depths.map(move |k| even_k(generations, k))
 }
 
-/// Returns the least k that takes no more passes than `deepest` does.
+/// Returns the least k that takes no more passes than `deepest` does, or a little more if a pass then sweeps fewer
+/// generations before it skips.
 pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
-    generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
+    let least = generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1);
+    Some(with_fewest_swept(least)).filter(|k| *k <= deepest.min(generations)).unwrap_or(least)
 }
 
 #[cfg(test)]

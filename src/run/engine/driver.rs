@@ -60,8 +60,11 @@ pub(crate) fn drive(
             let activity = tally.effort.activity();
             driver.executor.accept(next.info, activity, snapshot)?;
             if advance.statistics.is_watching(&next.stats) && pass.k > 0 {
-                next.stats.watch =
-                    next.stats.watch.widened(next.info.generation + 1, next.info.size, activity);
+                next.stats.watch = next.stats.watch.widened(
+                    next.info.generation + 1,
+                    next.info.size,
+                    [pass.activity, activity],
+                );
             }
         }
         advance.statistics.record(&mut next.stats, &populations)?;

@@ -8,8 +8,12 @@
 use crate::base::Size;
 use crate::step::pass::Scope;
 
-/// The activity below which every cell is watched. A soup reaches it at about generation 10,000.
-const CALM_ACTIVITY: f64 = 0.02;
+/// The activity below which a board is calm. A soup reaches it at about generation 7000.
+const CALM_ACTIVITY: f64 = 0.05;
+
+/// A calm board has nearly settled if a pass leaves it this share of its activity, since what is left is mostly
+/// oscillators and spaceships.
+const STEADY_SHARE: f64 = 0.75;
 
 /// The least that the cells of the thin sample times the activity may be. It is about a hundred moving patches, some
 /// of which will outlast the next pass.
@@ -30,14 +34,20 @@ impl Watch {
         Self { scope: Scope::All, from: generation }
     }
 
-    /// Returns the watch for the generations from `next` on, given the size and the activity of the board before them.
-    pub(super) fn widened(self, next: u64, size: Size, activity: Option<f64>) -> Self {
+    /// Returns the watch for the generations from `next` on, given the size of the board and its activity before and
+    /// after the last pass.
+    pub(super) fn widened(self, next: u64, size: Size, [before, after]: [Option<f64>; 2]) -> Self {
+        let Some(activity) = after.filter(|_| self.scope != Scope::All) else {
+            return if self.scope == Scope::All { self } else { Self { scope: Scope::Sample, ..self } };
+        };
+        let is_calm = activity < CALM_ACTIVITY;
         let thin_cells = size.width as f64 * Scope::ThinSample.rows_of(size.height) as f64;
-        match activity {
-            _ if self.scope == Scope::All => self,
-            Some(activity) if activity < CALM_ACTIVITY => Self::all_from(next),
-            Some(activity) if activity * thin_cells >= LEAST_THIN_ACTIVITY => self,
-            _ => Self { scope: Scope::Sample, ..self },
+        if is_calm && before.is_none_or(|before| activity > STEADY_SHARE * before) {
+            Self::all_from(next)
+        } else if is_calm || activity * thin_cells < LEAST_THIN_ACTIVITY {
+            Self { scope: Scope::Sample, ..self }
+        } else {
+            self
         }
     }
 }

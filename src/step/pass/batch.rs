@@ -17,11 +17,11 @@ use std::sync::{RwLock, RwLockWriteGuard};
 pub(super) struct Slab<'a> {
     /// The cells, as bricks. After the last group they are plain rows.
     pub cells: &'a mut [u64],
-    /// The bricks of the generation before, if the pass is measured. They are valid only in the strip's own quiet
-    /// squares. Elsewhere they may hold anything, as long as `totals` agrees with them.
+    /// If the pass is measured, the bricks of the generation before, and then the [`SlabTotals`]. Those bricks are valid
+    /// only in the strip's own quiet squares. Elsewhere they may hold anything, as long as the totals agree with them.
     pub odd: &'a mut [u64],
-    /// The measurements of `cells` and `odd`, once patches have needed them.
-    pub totals: Option<Box<SlabTotals>>,
+    /// Whether the totals have been worked out. That waits until patches need them.
+    pub has_totals: bool,
     /// Whether this group may have changed any column that a halo shares.
     pub is_touched: bool,
 }
@@ -30,6 +30,13 @@ pub(super) struct Slab<'a> {
 #[inline(always)]
 pub(super) fn bricks(memory: &mut [u64], words: usize) -> &mut [Brick] {
     &mut memory.as_chunks_mut().0[..words]
+}
+
+/// Returns the bricks and the totals in the `odd` memory of a slab of `words` words.
+#[inline(always)]
+pub(super) fn odd_parts(odd: &mut [u64], words: usize) -> (&mut [Brick], &mut SlabTotals) {
+    let (bricks, totals) = odd.as_chunks_mut().0.split_at_mut(words);
+    (bricks, bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(totals)))
 }
 
 /// One strip of a batch.

@@ -4,6 +4,7 @@
 //! activity of 1, and ash of about 0.03. Only a pass measures it, and every choice that depends on how much moves is
 //! made from it: k, the depth of a group, and the number of threads.
 
+use crate::step::kernel::STEP;
 use serde::{Deserialize, Serialize};
 
 /// The deepest pass that only sweeps. Finding out what moves would cost it about as much as skipping could save.
@@ -43,5 +44,14 @@ impl Effort {
     pub fn activity(self) -> Option<f64> {
         (self.words_covered > 0)
             .then(|| (IDLE_ACTIVITY + self.cost as f64 / self.words_covered as f64).min(1.0))
+    }
+}
+
+/// Returns the least k from `least` on at which a pass that skips finds out what moves in just two generations.
+pub(crate) fn with_fewest_swept(least: u64) -> u64 {
+    if least <= DEEPEST_SWEPT {
+        least
+    } else {
+        least.saturating_add((STEP as u64 + 2 - least % STEP as u64) % STEP as u64)
     }
 }

@@ -61,8 +61,7 @@ impl Layout {
         let lists = self.groups() as u64 * (self.batch_slabs() * size_of::<Slab<'_>>()) as u64;
         let in_strip = |strip: &Strip| {
             let map = if self.may_skip { ChangeMap::bytes(strip.shape.words()) } else { 0 };
-            let totals = if self.has_odd_phase() { size_of::<SlabTotals>() } else { 0 };
-            let each = (map + totals + size_of::<Slab<'_>>() + size_of::<Seam<'_>>()) as u64;
+            let each = (map + size_of::<Slab<'_>>() + size_of::<Seam<'_>>()) as u64;
             (steps + slabs).saturating_mul(each).saturating_add(if self.may_skip { lists } else { 0 })
         };
         let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
@@ -82,15 +81,16 @@ impl Layout {
                     (last as u64 - 1).saturating_mul(of_group(1)).saturating_add(of_group(0) + of_group(last))
                 }
             };
-            let batch = self.batch_slabs() * self.slab_words(strip) * (1 + usize::from(self.has_odd_phase()));
+            let batch = self.batch_slabs() * (self.slab_words(strip) + self.odd_words(strip));
             windows.saturating_mul(window).saturating_add(batches * batch as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }
 
-    /// Returns whether a slab has the generation before its own too, which measured patches need.
-    pub(super) fn has_odd_phase(&self) -> bool {
-        self.is_measured && self.may_skip
+    /// Returns the further words that a slab needs for its odd phase and its totals, if patches are measured.
+    pub(super) fn odd_words(&self, strip: &Strip) -> usize {
+        let words = STEP * strip.shape.words() + size_of::<SlabTotals>() / size_of::<u64>();
+        if self.is_measured && self.may_skip { words } else { 0 }
     }
 
     /// Returns the words that one group keeps for one strip: two rows for each stage. For patches it also has a spare
@@ -99,8 +99,7 @@ impl Layout {
         let stages = self.stages(group).len();
         let mut words = stages * strip.shape.saved_words();
         if self.may_skip && group > 0 {
-            let odd_slabs = if self.is_measured { stages / STEP + 1 } else { 0 };
-            words += (1 + odd_slabs) * self.slab_words(strip);
+            words += self.slab_words(strip) + (stages / STEP + 1) * self.odd_words(strip);
         }
         words.next_multiple_of(LINE_WORDS)
     }

@@ -59,18 +59,16 @@ impl<'a> Arena<'a> {
     /// Cuts the seams and the slabs of one group in the order in which a sweep uses them.
     fn window_of(&mut self, group: usize, strip: &Strip) -> Window<'a> {
         let mut memory = self.take(self.layout.window_words(strip, group));
-        let mut take = || {
-            let words = memory.len().min(STEP / 2 * strip.shape.saved_words());
-            memory.split_off_mut(..words).unwrap_or_default()
-        };
+        let mut take = |words: usize| memory.split_off_mut(..words.min(memory.len())).unwrap_or_default();
+        let slab_words = STEP / 2 * strip.shape.saved_words();
         let mut window = Window { slabs: Vec::new(), seams: Vec::new() };
         for _ in self.layout.stages(group).step_by(STEP) {
-            window.seams.push(Seam::new(take()));
-            window.slabs.push(Slab { cells: take(), ..Slab::default() });
+            window.seams.push(Seam::new(take(slab_words)));
+            window.slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
         }
-        window.slabs.push(Slab { cells: take(), ..Slab::default() });
+        window.slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
         window.slabs.reverse();
-        window.slabs.iter_mut().for_each(|slab| slab.odd = take());
+        window.slabs.iter_mut().for_each(|slab| slab.odd = take(self.layout.odd_words(strip)));
         window
     }
 
@@ -79,7 +77,7 @@ impl<'a> Arena<'a> {
         let layout = self.layout;
         Batch::new(&layout.strips, wraps_x, |strip| {
             let words = layout.slab_words(strip);
-            let odd_words = if layout.has_odd_phase() { words } else { 0 };
+            let odd_words = layout.odd_words(strip);
             let slab = |_| Slab { cells: self.take(words), odd: self.take(odd_words), ..Slab::default() };
             StripBatch {
                 slabs: (0..layout.batch_slabs()).map(slab).collect(),

@@ -53,7 +53,7 @@ mod tests;
 mod wavefront;
 mod window;
 
-pub(crate) use effort::{DEEPEST_SWEPT, Effort, FINDING_SWEEPS};
+pub(crate) use effort::{DEEPEST_SWEPT, Effort, FINDING_SWEEPS, with_fewest_swept};
 pub(crate) use layout::Layout;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};

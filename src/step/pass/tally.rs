@@ -159,11 +159,6 @@ impl GenerationTally {
         self.sample = self.sample.wrapping_add(other.sample);
         self.thin_sample = self.thin_sample.wrapping_add(other.thin_sample);
     }
-
-    #[inline(always)]
-    pub(super) fn subtract(&mut self, other: GenerationTally) {
-        self.add(bytemuck::cast(bytemuck::cast::<_, [u64; 5]>(other).map(u64::wrapping_neg)));
-    }
 }
 
 impl Tally {

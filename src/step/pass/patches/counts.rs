@@ -2,7 +2,7 @@
 
 use super::measure::SteppedBundle;
 use super::step::TierStep;
-use super::totals::{Field, Tallies};
+use super::totals::{Quantity, Tallies, add};
 use crate::base::bits::word_of;
 use crate::base::overlap;
 use crate::step::kernel::{BundleRows, STEP};
@@ -25,8 +25,10 @@ impl Counter {
             let background = step.background(phase);
             let now = |generation: usize| [&history[generation].0[..]];
             let sums = self.count(bundle, tallies, phase, [phases[phase]], now, |[cells]| cells ^ background);
-            tallies.correct_counts(|tally| &mut tally.population, phase, sums);
-            self.correct_totals(tallies, |tally| &mut tally.population, bundle, phase);
+            for (tally, more) in tallies.counts[1 - phase..].iter_mut().step_by(2).zip(sums) {
+                add(&mut tally.population, more);
+            }
+            self.correct_totals(tallies, Quantity::Population, bundle, phase);
         }
         if !step.pass.spec.measures.changes {
             return;
@@ -37,10 +39,12 @@ impl Counter {
         // Of quiet cells, those change that differ between the phases. So both totals are of the last generation.
         for phase in [1, 0] {
             let sums = self.count(bundle, tallies, phase, phases, around, |[before, after]| before ^ after);
-            tallies.correct_counts(|tally| &mut tally.changed, phase, sums);
+            for (tally, more) in tallies.counts[1 - phase..].iter_mut().step_by(2).zip(sums) {
+                add(&mut tally.changed, more);
+            }
         }
         for phase in [1, 0] {
-            self.correct_totals(tallies, |tally| &mut tally.changed, bundle, phase);
+            self.correct_totals(tallies, Quantity::Changed, bundle, phase);
         }
     }
 
@@ -103,7 +107,7 @@ impl Counter {
     fn correct_totals(
         &self,
         tallies: &mut Tallies<'_>,
-        field: impl Field,
+        quantity: Quantity,
         bundle: &SteppedBundle<'_>,
         phase: usize,
     ) {
@@ -111,8 +115,10 @@ impl Counter {
         for (index, patch) in bundle.patches.iter().enumerate() {
             for slab in 1..usize::from(patch.slabs) + 1 {
                 let more = &self.more.0[STEP * slab * width..][..STEP * width];
-                let more = std::array::from_fn(|row| more[row * width + index]);
-                tallies.correct_slab(field, phase, usize::from(patch.top) + slab, more);
+                let totals = tallies.rows_mut(quantity, phase, usize::from(patch.top) + slab);
+                for (row, total) in totals.iter_mut().enumerate() {
+                    add(total, more[row * width + index]);
+                }
             }
         }
     }

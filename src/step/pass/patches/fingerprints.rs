@@ -6,7 +6,7 @@
 
 use super::measure::{SteppedBundle, phase_of};
 use super::step::{TierBricks, TierStep};
-use super::totals::Tallies;
+use super::totals::{Quantity, Tallies, add};
 use crate::base::bits::word_of;
 use crate::base::overlap;
 use crate::step::kernel::{BundleRows, STEP, TIER_ROWS};
@@ -132,7 +132,7 @@ impl PendingWord {
         while self.rows != 0 {
             let row = self.rows.trailing_zeros() as usize;
             self.rows &= self.rows - 1;
-            let key = key_after(step.key(step.top + row as i64), self.word);
+            let key = key_after(step.key(row), self.word);
             let hash = |cells: u64, phase: usize| {
                 word_fingerprint(cells & own | backgrounds[phase] & !own, key, backgrounds[phase])
             };
@@ -144,7 +144,17 @@ impl PendingWord {
                 more[generation] = hash(phases[phase] ^ more[generation], phase).wrapping_sub(quiet[phase]);
             }
             for (scope, _) in scopes.iter().filter(|(_, rows)| rows.contains(&row)) {
-                tallies.correct_row(|tally| tally.fingerprint_of(*scope), row, more);
+                for generation in tallies.generations_of(row) {
+                    add(tallies.counts[generation].fingerprint_of(*scope), more[generation]);
+                }
+            }
+            if tallies.made.contains(&row) {
+                for phase in 0..2 {
+                    add(
+                        &mut tallies.rows_mut(Quantity::Fingerprint, phase, row / STEP)[row % STEP],
+                        more[STEP - 1 - phase],
+                    );
+                }
             }
         }
     }

@@ -8,11 +8,11 @@
 use super::counts::Counter;
 use super::fingerprints::Fingerprinter;
 use super::step::{TierBricks, TierStep};
-use super::totals::Tallies;
-use crate::step::kernel::{BundleRows, LINE_WORDS, Patch, STEP};
-use crate::step::pass::batch::{Slab, bricks};
+use super::totals::{Quantity, Tallies};
+use crate::step::kernel::{BundleRows, LINE_WORDS, Patch, STEP, TIER_ROWS};
+use crate::step::pass::batch::{Slab, bricks, odd_parts};
 use crate::step::pass::changes::mask_of;
-use crate::step::pass::tally::GenerationTally;
+use crate::step::pass::tally::{GenerationTally, Scope};
 
 /// A thread's working memory.
 #[derive(Default)]
@@ -63,16 +63,28 @@ impl<'a> Measuring<'a> {
         let words = step.strip.shape.words();
         for (index, slab) in slabs.iter_mut().enumerate() {
             even[index] = bricks(slab.cells, words);
-            odd[index] = bricks(slab.odd, words);
+            let totals;
+            (odd[index], totals) = odd_parts(slab.odd, words);
             if index > 0 {
-                if slab.totals.is_none() {
-                    let y = step.top + (STEP * index) as i64;
-                    slab.totals = Some(Box::new(step.measure_slab([even[index], odd[index]], y)));
+                if !slab.has_totals {
+                    *totals = step.measure_slab(index, [even[index], odd[index]]);
+                    slab.has_totals = true;
                 }
-                tallies.totals[index] = slab.totals.as_deref_mut();
+                tallies.totals[index] = Some(totals);
             }
         }
-        tallies.add_quiet();
+        let measures = &step.pass.spec.measures;
+        if !measures.populations.is_empty() {
+            tallies.add_quiet(Quantity::Population, 0..TIER_ROWS, |tally| &mut tally.population);
+        }
+        if measures.changes {
+            tallies.add_quiet(Quantity::Changed, 0..TIER_ROWS, |tally| &mut tally.changed);
+        }
+        for scope in Scope::EACH {
+            tallies.add_quiet(Quantity::Fingerprint, step.fingerprinted(scope), |tally| {
+                tally.fingerprint_of(scope)
+            });
+        }
         (even, Self { step, odd, tallies, buffers })
     }
 

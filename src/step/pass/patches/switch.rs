@@ -129,7 +129,7 @@ fn forget_changes(ports: &mut Ports<'_, '_>) {
 
 fn forget_cells(slab: &mut Slab<'_>) {
     slab.is_touched = true;
-    slab.totals = None;
+    slab.has_totals = false;
 }
 
 /// Makes the window ready for patches, with nothing moving in it.
