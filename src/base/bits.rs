@@ -14,6 +14,13 @@ pub fn tail_mask(width: usize) -> u64 {
     u64::MAX >> (width.wrapping_neg() % 64)
 }
 
+/// Gives the bits of `background` to those that lie past the end of a row of `width` cells.
+#[inline]
+pub fn fill_tail(words: &mut [u64], width: usize, background: u64) {
+    let last = &mut words[(width - 1) / 64];
+    *last = *last & tail_mask(width) | background & !tail_mask(width);
+}
+
 /// Returns the 64 bits from `start`, with zeros past the end.
 #[inline]
 pub fn word_at(words: &[u64], start: usize) -> u64 {

@@ -1,6 +1,6 @@
 //! Where cells are moving.
 
-use crate::base::bits::{low_bits, tail_mask};
+use crate::base::bits::{fill_tail, low_bits};
 use std::ops::Range;
 
 /// The squares of 8×8 cells in one tier of a strip that have a cell which differs from two generations before.
@@ -66,7 +66,7 @@ impl ChangeMap {
     /// Marks the squares of one slab that have a cell in `changed`, a row of the strip, within `columns`. Those start
     /// at the left of a square.
     pub fn mark_slab(&mut self, slab: usize, changed: &mut [u64], columns: &Range<i64>) {
-        changed[(columns.end as usize - 1) / 64] &= tail_mask(columns.end as usize);
+        fill_tail(changed, columns.end as usize, 0);
         let squares = columns.start as usize / 8..(columns.end as usize).div_ceil(8);
         self.marked = span(self.marked(), squares.start + 1..squares.end + 1);
         let changed = &bytemuck::cast_slice::<u64, u8>(changed)[squares.clone()];

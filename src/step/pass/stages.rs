@@ -5,9 +5,9 @@ use super::effort::Effort;
 use super::geometry::Pass;
 use super::ports::{Ports, StripOutput};
 use super::strips::Strip;
-use super::tally::{GenerationTally, fingerprint};
+use super::tally::{GenerationTally, fingerprint, key_at};
 use super::window::Window;
-use crate::base::bits::word_of;
+use crate::base::bits::{fill_tail, word_of};
 use crate::base::{Point, overlap};
 use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use std::ops::Range;
@@ -198,13 +198,8 @@ impl<'a> OwnCells<'a> {
                 tile.store(row, plain);
                 let place = corner.plus(Point::new(strip.own.start as i64, y));
                 let words = &mut plain[strip.own_words()];
-                let hash = fingerprint(
-                    words,
-                    strip.own.len(),
-                    place,
-                    word_of(background),
-                    pass.spec.resources.kernel,
-                );
+                fill_tail(words, strip.own.len(), word_of(background));
+                let hash = fingerprint(words, key_at(place), word_of(background), pass.spec.resources.kernel);
                 counts.add(measures.of_row(y, hash));
             }
         }

@@ -1,7 +1,7 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
 use super::effort::Effort;
-use crate::base::{Point, bits, is_default, overlap};
+use crate::base::{Point, is_default, overlap};
 use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
@@ -211,25 +211,14 @@ pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
     if word == background { 0 } else { mix(word.wrapping_add(key)) }
 }
 
-/// Returns the fingerprint of `width` cells that start at `place`. It is a sum over the words that differ from
+/// Returns the fingerprint of words of cells, of which the first has `key`. It is a sum over the words that differ from
 /// `background`, so it depends neither on the strips nor on how much background surrounds them.
-pub(super) fn fingerprint(
-    words: &mut [u64],
-    width: usize,
-    place: Point,
-    background: u64,
-    kernel: Kernel,
-) -> u64 {
-    let last = words.len() - 1;
-    let tail = bits::tail_mask(width);
-    words[last] = words[last] & tail | background & !tail;
-    let start = key_at(place);
+pub(super) fn fingerprint(words: &[u64], mut key: u64, background: u64, kernel: Kernel) -> u64 {
     kernel.vectorise(
         #[inline(always)]
-        || {
+        move || {
             let mut sum = 0u64;
-            let mut key = start;
-            for word in &*words {
+            for word in words {
                 sum = sum.wrapping_add(word_fingerprint(*word, key, background));
                 key = key_after(key, 1);
             }

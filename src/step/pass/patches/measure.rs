@@ -19,6 +19,8 @@ use crate::step::pass::tally::{GenerationTally, Scope};
 pub(super) struct MeasureBuffers {
     /// The rows of a bundle in the odd phase.
     odd: BundleRows,
+    /// The plain rows of a slab in each phase.
+    room: [Vec<u64>; 2],
     counter: Counter,
     fingerprinter: Fingerprinter,
 }
@@ -67,7 +69,7 @@ impl<'a> Measuring<'a> {
             (odd[index], totals) = odd_parts(slab.odd, words);
             if index > 0 {
                 if !slab.has_totals {
-                    *totals = step.measure_slab(index, [even[index], odd[index]]);
+                    *totals = step.measure_slab(index, [even[index], odd[index]], &mut buffers.room);
                     slab.has_totals = true;
                 }
                 tallies.totals[index] = Some(totals);
@@ -99,7 +101,7 @@ impl<'a> Measuring<'a> {
         history: &[BundleRows; STEP],
     ) {
         let Self { step, tallies, .. } = self;
-        let MeasureBuffers { odd, counter, fingerprinter } = self.buffers;
+        let MeasureBuffers { odd, counter, fingerprinter, .. } = self.buffers;
         let kernel = step.pass.spec.resources.kernel;
         let odd = &mut odd.0[..cells.len()];
         kernel.read_patches(&self.odd, patches, odd);

@@ -1,13 +1,11 @@
 //! The measurements of a slab's rows, from which those of its quiet cells follow in every generation.
-#![allow(clippy::needless_range_loop, reason = "the compiler vectorises plain loops over the rows of bricks")]
 
 use super::measure::phase_of;
 use super::step::TierStep;
-use crate::base::bits::word_of;
+use crate::base::bits::{fill_tail, word_of};
 use crate::base::{Point, overlap};
 use crate::step::kernel::{Brick, STEP, TIER_ROWS, TIER_SLABS};
-use crate::step::pass::changes::mask_of;
-use crate::step::pass::tally::{GenerationTally, Scope, key_after, key_at, word_fingerprint};
+use crate::step::pass::tally::{GenerationTally, Scope, fingerprint, key_after, key_at};
 use std::ops::Range;
 
 /// Something that is added up along a row.
@@ -42,51 +40,44 @@ impl TierStep<'_> {
         self.within(&self.pass.spec.measures.fingerprinted(scope, self.rows()))
     }
 
-    /// Measures both phases of the tier's slab of this number.
-    #[inline(always)]
-    pub fn measure_slab(&self, slab: usize, phases: [&[Brick]; 2]) -> SlabTotals {
-        let measures = &self.pass.spec.measures;
+    /// Measures both phases of the tier's slab of this number. `room` is the space for their plain rows.
+    pub fn measure_slab(&self, slab: usize, phases: [&[Brick]; 2], room: &mut [Vec<u64>; 2]) -> SlabTotals {
+        let Self { pass, strip, .. } = *self;
+        let measures = &pass.spec.measures;
+        let kernel = pass.spec.resources.kernel;
         let mut totals = SlabTotals::default();
-        let [populations, changed, fingerprints] = &mut totals;
-        let count = |cells: u64| u64::from(cells.count_ones());
-        if measures.changes {
-            changed.fill(
-                self.sum_by_row(|word, row, own| count((phases[0][word][row] ^ phases[1][word][row]) & own)),
-            );
+        if !measures.sees_any(self.top + (STEP * slab) as i64..self.top + (STEP * slab + STEP) as i64) {
+            return totals;
         }
-        for (phase, bricks) in phases.into_iter().enumerate() {
-            let background = self.background(phase);
-            if !measures.populations.is_empty() {
-                populations[phase] =
-                    self.sum_by_row(|word, row, own| count((bricks[word][row] ^ background) & own));
+        for (bricks, rows) in phases.into_iter().zip(&mut *room) {
+            rows.resize(STEP * bricks.len(), 0);
+            kernel.to_rows(bricks, rows);
+        }
+        let [populations, changed, fingerprints] = &mut totals;
+        for row in 0..STEP {
+            let mut cells =
+                room.each_mut().map(|rows| &mut rows[row * strip.shape.words()..][strip.own_words()]);
+            for (phase, words) in cells.iter_mut().enumerate() {
+                let background = self.background(phase);
+                fill_tail(words, strip.own.len(), background);
+                if !measures.populations.is_empty() {
+                    let alive = kernel.count_ones(words);
+                    populations[phase][row] =
+                        if background == 0 { alive } else { 64 * words.len() as u64 - alive };
+                }
+                if measures.fingerprints.is_some() {
+                    let key = key_after(self.key(STEP * slab + row), strip.own_words().start);
+                    fingerprints[phase][row] = fingerprint(words, key, background, kernel);
+                }
             }
-            if !overlap(&(STEP * slab..STEP * (slab + 1)), &self.fingerprinted(measures.scope)).is_empty() {
-                let keys: Brick = std::array::from_fn(|row| self.key(STEP * slab + row));
-                fingerprints[phase] = self.sum_by_row(|word, row, own| {
-                    word_fingerprint(
-                        bricks[word][row] & own | background & !own,
-                        key_after(keys[row], word),
-                        background,
-                    )
-                });
+            if measures.changes {
+                let [even, odd] = cells;
+                even.iter_mut().zip(odd).for_each(|(even, odd)| *even ^= *odd);
+                let count = kernel.count_ones(even);
+                changed.iter_mut().for_each(|rows| rows[row] = count);
             }
         }
         totals
-    }
-
-    /// Adds up, for each row of a slab, a function of the word, the row and the mask of that word's own columns.
-    #[inline(always)]
-    fn sum_by_row(&self, measure: impl Fn(usize, usize, u64) -> u64) -> Brick {
-        let mut sums = [0u64; STEP];
-        for word in self.strip.own_words() {
-            // The compiler would otherwise vectorise across bricks, rather than across the rows of one.
-            let word = std::hint::black_box(word);
-            let own = mask_of(&self.strip.own_columns(), 64 * word as i64);
-            for row in 0..STEP {
-                sums[row] = sums[row].wrapping_add(measure(word, row, own));
-            }
-        }
-        sums
     }
 }
 
@@ -141,13 +132,13 @@ impl<'a> Tallies<'a> {
         }
         // The sum of the totals above each row, by phase.
         let mut above = [[0u64; TIER_ROWS + 1]; 2];
-        for phase in 0..2 {
-            let mut sum = 0u64;
-            for slab in 1..=self.made.end / STEP {
-                let Some(totals) = &self.totals[slab] else { continue };
-                for row in 0..STEP {
-                    sum = sum.wrapping_add(totals[quantity as usize][phase][row]);
-                    above[phase][STEP * slab + row + 1] = sum;
+        for (phase, above) in above.iter_mut().enumerate() {
+            let mut sum = 0;
+            for (totals, above) in self.totals.iter().zip(above[1..].as_chunks_mut::<STEP>().0) {
+                let Some(totals) = totals else { continue };
+                for (total, above) in totals[quantity as usize][phase].iter().zip(above) {
+                    add(&mut sum, *total);
+                    *above = sum;
                 }
             }
         }
