@@ -9,7 +9,7 @@ use crate::run::engine::{
 };
 use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};
 use crate::step::hashlife::Leap;
-use crate::step::pass::{PassSpec, Tally, Workspace, run_pass};
+use crate::step::pass::{Moving, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::RowSink;
 use crate::store::board::{Board, BoardInfo};
 use std::time::Duration;
@@ -36,8 +36,8 @@ pub(super) struct LocalExecutor<'a> {
     pub workload: Workload,
     pub destination: Destination<'a>,
     pub workspace: &'a mut Workspace,
-    /// The rows that the latest pass wrote, until they are accepted.
-    pub held_aside: Option<(PassOutput, BoardInfo)>,
+    /// The rows that the latest pass wrote and what moves in them, until they are accepted.
+    pub held_aside: Option<(PassOutput, BoardInfo, Option<Moving>)>,
     /// The board before the present one, if the run may need to go back to it. Its file may have lost its name.
     pub before_last: Option<Board>,
 }
@@ -97,6 +97,7 @@ impl LocalExecutor<'_> {
         let mut spec = pass.spec(workload.pass_resources(pass.k));
         spec.measures.summary |=
             pass.is_last() && matches!(self.destination, Destination::Output | Destination::Caller(_));
+        spec.moving = self.recovery.board.moving_in(pass.frame);
         spec.check()?;
         let is_first = self.recovery.location == BoardLocation::Input && !self.recovery.has_checkpoint();
         if is_first && pass.k > 0 {
@@ -132,7 +133,7 @@ impl Executor for LocalExecutor<'_> {
         // Rows that were never accepted must be let go of before their place is used again.
         self.held_aside = None;
         if pass.frame.size.is_empty() {
-            self.held_aside = Some((PassOutput::memory(pass.frame.size), pass.after()));
+            self.held_aside = Some((PassOutput::memory(pass.frame.size), pass.after(), None));
             return Ok(Tally::default());
         }
         let Advance { context, log, .. } = self.advance;
@@ -154,17 +155,17 @@ impl Executor for LocalExecutor<'_> {
                 store.record_batch(recovery, from, &output, &mut partial, batch.is_last)
             })
         });
-        let result = result.and_then(|()| meter.time(Phase::WriteWait, || output.end()));
+        let result = result.and_then(|moving| meter.time(Phase::WriteWait, || output.end()).map(|()| moving));
         if is_interruption(&result) {
             recovery.save_pass(from, &output, &partial)?;
         }
-        result?;
+        let moving = result?;
         if pass.is_last() || self.settings.is_cold {
             meter.time(Phase::WriteWait, || output.sync())?;
         }
         store.end_pass(recovery, &partial);
         log.pass_has_ended(pass, spec.rows.start, partial.tally.effort);
-        self.held_aside = Some((output, pass.after()));
+        self.held_aside = Some((output, pass.after(), moving));
         Ok(partial.tally)
     }
 
@@ -176,9 +177,10 @@ impl Executor for LocalExecutor<'_> {
     }
 
     fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()> {
-        let (output, after) = self.held_aside.take().expect("a pass has been run");
+        let (output, after, moving) = self.held_aside.take().expect("a pass has been run");
         let (whole, location) = self.store.open_result(self.recovery, output, after)?;
         let board = Board { is_trimmed: true, activity, ..whole.part(kept, self.advance.context)? };
+        let board = board.knowing(moving.map(|moving| moving.seen_from(kept.origin.minus(after.origin))));
         let is_kept = self.workload(after, 0).keeps_board_before_last()
             && self.recovery.location != BoardLocation::Input;
         self.before_last = is_kept.then(|| self.recovery.board.clone());

@@ -3,7 +3,8 @@
 use super::machine::Machine;
 use super::model::Workload;
 use crate::base::Result;
-use crate::step::pass::with_fewest_swept;
+use crate::step::kernel::STEP;
+use crate::step::pass::DEEPEST_SWEPT;
 
 /// The deepest pass on a busy board, if its work is lost when the run is stopped or proves stable inside it. A deeper
 /// one would gain less than 1%. The limit on any other board is this divided by its activity, or by the root of that if
@@ -34,12 +35,12 @@ impl KChooser {
         if let Some((earlier, k)) = &self.last
             && work.continues(earlier)
         {
-            return Ok(even_k(work.generations, *k));
+            return Ok(work.in_whole_steps(even_k(work.generations, *k)));
         }
         let machine = Machine::typical(work.resources.kernel, &work.board.rule);
         let k = Workload { is_cached: false, ..*work }.best_k(&machine)?;
         self.last = Some((*work, k));
-        Ok(k)
+        Ok(work.in_whole_steps(k))
     }
 
     /// Returns the k that was last worked out, if any was.
@@ -55,6 +56,13 @@ impl Workload {
         (self.board.size, self.board.edges) == (earlier.board.size, earlier.board.edges)
             && self.generations <= earlier.generations
             && change.max(1.0 / change) < ACTIVITY_TOLERANCE
+    }
+
+    /// Raises k by up to 7, if the pass then sweeps fewer generations before it skips.
+    fn in_whole_steps(&self, k: u64) -> u64 {
+        let remainder = self.pass(k).best_remainder(self.generations);
+        let raised = k.saturating_add(remainder.wrapping_sub(k) % STEP as u64);
+        if k > DEEPEST_SWEPT && raised <= self.generations && self.has_room(raised) { raised } else { k }
     }
 
     /// Returns the fastest k that fits the memory, and that divides the generations into passes of even length.
@@ -104,11 +112,9 @@ pub(crate) fn depths_up_to(generations: u64, deepest: u64) -> impl Iterator<Item
     depths.map(move |k| even_k(generations, k))
 }
 
-/// Returns the least k that takes no more passes than `deepest` does, or a little more if a pass then sweeps fewer
-/// generations before it skips.
+/// Returns the least k that takes no more passes than `deepest` does.
 pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
-    let least = generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1);
-    Some(with_fewest_swept(least)).filter(|k| *k <= deepest.min(generations)).unwrap_or(least)
+    generations.div_ceil(generations.div_ceil(deepest).max(1)).max(1)
 }
 
 #[cfg(test)]

@@ -126,20 +126,20 @@ impl Workload {
     /// Lays out a pass, or fails if it cannot fit the memory.
     pub fn layout(&self, k: u64) -> Result<Layout> {
         let block_rows = Container::usual_block_rows(self.board.size, &Bits);
-        let mut pass = self.pass(k, self.pass_resources(k));
-        // Fingerprints and populations take the same memory.
-        pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
-        Layout::new(&pass, block_rows)
+        Layout::new(&PassSpec { resources: self.pass_resources(k), ..self.pass(k) }, block_rows)
     }
 
     /// Returns the threads that a pass would start.
     pub fn threads(&self, k: u64) -> f64 {
-        self.pass(k, self.resources).resources_used().threads.most() as f64
+        self.pass(k).resources_used().threads.most() as f64
     }
 
-    fn pass(&self, k: u64, resources: Resources) -> PassSpec {
+    pub(super) fn pass(&self, k: u64) -> PassSpec {
         let frame = BoardInfo { size: self.frame(k), ..self.board };
-        PassSpec { activity: self.activity, ..frame.pass(k, resources) }
+        let mut pass = PassSpec { activity: self.activity, ..frame.pass(k, self.resources) };
+        // Fingerprints and populations take the same memory.
+        pass.measures.fingerprints = (self.is_watched || self.is_counted).then_some(Point::ZERO);
+        pass
     }
 
     /// Estimates the run with one k. The memory is left out, since that takes far longer to work out than the rest.

@@ -6,10 +6,7 @@
 //! its first appearance, and watches every cell from there.
 
 use crate::base::Size;
-use crate::step::pass::Scope;
-
-/// The activity below which a board is calm. A soup reaches it at about generation 7000.
-const CALM_ACTIVITY: f64 = 0.05;
+use crate::step::pass::{CALM_ACTIVITY, Scope};
 
 /// A calm board has nearly settled if a pass leaves it this share of its activity, since what is left is mostly
 /// oscillators and spaceships.

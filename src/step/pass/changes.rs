@@ -75,6 +75,16 @@ impl ChangeMap {
         }
     }
 
+    /// Returns each run of columns that all have a mark, numbered from 0, with the OR of their bytes.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<i64>, u8)> {
+        let mut square = self.marked.start as i64 - 1;
+        self.columns[self.marked()].chunk_by(|a, b| (*a == 0) == (*b == 0)).filter_map(move |run| {
+            square += run.len() as i64;
+            let slabs = run.iter().fold(0, |slabs, column| slabs | column);
+            (slabs != 0).then(|| (square - run.len() as i64..square, slabs))
+        })
+    }
+
     /// Marks every square.
     pub fn fill(&mut self) {
         self.marked = 0..self.columns.len() - 2 * 8;

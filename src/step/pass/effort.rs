@@ -4,7 +4,6 @@
 //! activity of 1, and ash of about 0.03. Only a pass measures it, and every choice that depends on how much moves is
 //! made from it: k, the depth of a group, and the number of threads.
 
-use crate::step::kernel::STEP;
 use serde::{Deserialize, Serialize};
 
 /// The deepest pass that only sweeps. Finding out what moves would cost it about as much as skipping could save.
@@ -12,6 +11,9 @@ pub(crate) const DEEPEST_SWEPT: u64 = 64;
 
 /// The time that a pass takes to find out what moves, in sweeps. Its first group sweeps from two to nine generations.
 pub(crate) const FINDING_SWEEPS: f64 = 8.0;
+
+/// The activity below which a board is calm. A soup reaches it at about generation 7000.
+pub(crate) const CALM_ACTIVITY: f64 = 0.05;
 
 /// The activity of a board on which nothing moves, since its slabs are still handed from group to group.
 const IDLE_ACTIVITY: f64 = 0.002;
@@ -44,14 +46,5 @@ impl Effort {
     pub fn activity(self) -> Option<f64> {
         (self.words_covered > 0)
             .then(|| (IDLE_ACTIVITY + self.cost as f64 / self.words_covered as f64).min(1.0))
-    }
-}
-
-/// Returns the least k from `least` on at which a pass that skips finds out what moves in just two generations.
-pub(crate) fn with_fewest_swept(least: u64) -> u64 {
-    if least <= DEEPEST_SWEPT {
-        least
-    } else {
-        least.saturating_add((STEP as u64 + 2 - least % STEP as u64) % STEP as u64)
     }
 }

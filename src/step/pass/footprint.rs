@@ -6,7 +6,7 @@ use super::layout::{Layout, Sharing};
 use super::patches::{PatchBuffers, Seam, SlabTotals};
 use super::spec::PassSpec;
 use super::strips::Strip;
-use crate::base::Result;
+use crate::base::{Region, Result};
 use crate::step::kernel::{LINE_WORDS, STEP, TIER_SLABS};
 
 impl PassSpec {
@@ -26,6 +26,8 @@ impl Layout {
             self.arena_words().saturating_mul(8),
             batch_bytes.saturating_mul(self.batches_of_whole_rows()),
             self.bytes_beside_arena(),
+            // There is the list that the pass is told, and the one that it tells.
+            (2 * self.most_moving * size_of::<Region>()) as u64,
             // The reader has one queue, and the writer another.
             2 * queue_bytes,
             self.resources.thread_bytes(self.size),
@@ -98,7 +100,7 @@ impl Layout {
     pub(super) fn window_words(&self, strip: &Strip, group: usize) -> usize {
         let stages = self.stages(group).len();
         let mut words = stages * strip.shape.saved_words();
-        if self.may_skip && group > 0 {
+        if self.may_skip_from(self.stages(group).start) {
             words += self.slab_words(strip) + (stages / STEP + 1) * self.odd_words(strip);
         }
         words.next_multiple_of(LINE_WORDS)

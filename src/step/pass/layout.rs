@@ -4,7 +4,7 @@ use super::effort::DEEPEST_SWEPT;
 use super::resources::Resources;
 use super::spec::PassSpec;
 use super::strips::{Strip, cut_strips};
-use crate::base::{Error, Result, Size, rows_within, say};
+use crate::base::{Error, Region, Result, Size, rows_within, say};
 use crate::step::kernel::{STEP, Shape};
 use bytesize::ByteSize;
 use std::ops::Range;
@@ -16,10 +16,11 @@ const COLUMNS_PER_STAGE: usize = 64;
 /// The stages in a group when the board is one strip with no halo, so that only the cache limits them.
 const LONE_DEPTH: usize = 512;
 
-/// Below this activity, handing slabs on costs more than stepping halos does, so groups and halos are this many times as
-/// deep.
-const CALM_ACTIVITY: f64 = 0.03;
+/// On a calm board handing slabs on costs more than stepping halos does, so groups and halos are this many times as deep.
 const CALM_DEEPENING: usize = 2;
+
+/// A list of what moves may take one part in this many of the memory, and of the size of the board.
+const MOVING_SHARE: u64 = 128;
 
 /// The fewest stages in a group. A shallower one would cost more in transposing than another thread could win.
 const LEAST_DEPTH: usize = 4;
@@ -50,7 +51,8 @@ pub(crate) struct Layout {
     pub threads: usize,
     pub(super) sharing: Sharing,
     pub(super) strips: Vec<Strip>,
-    pub(super) first_strips: Vec<Strip>,
+    /// The same strips for the first group, if its few stages are faster in another order of the columns.
+    first_strips: Option<Vec<Strip>>,
     /// The stages in the first group, and in each later one but the last.
     first_depth: usize,
     pub depth: usize,
@@ -58,6 +60,10 @@ pub(crate) struct Layout {
     pub batch_rows: u64,
     /// Whether a group may step patches and skip the quiet cells, instead of sweeping.
     pub may_skip: bool,
+    /// Whether even the first group may, since the pass is told what moves.
+    is_told: bool,
+    /// The most regions in which the pass may tell what moves. It is 0 if the pass does not tell.
+    pub most_moving: usize,
     /// Whether the generations inside the pass are measured, for which patches need the odd phase too.
     pub is_measured: bool,
     /// Whether the layout has given up much speed to fit the memory.
@@ -90,8 +96,7 @@ impl Layout {
             let together = || Self::shallow(spec, spec.resources.threads.most());
             return Self::in_bands(spec, shortest).unwrap_or_else(together).fitted(shortest);
         }
-        let is_calm = spec.activity.is_some_and(|activity| activity < CALM_ACTIVITY);
-        match Self::deep(spec, if is_calm { CALM_DEEPENING } else { 1 }).fitted(shortest) {
+        match Self::deep(spec, if spec.is_calm() { CALM_DEEPENING } else { 1 }).fitted(shortest) {
             Ok(layout) if !layout.is_cramped => Ok(layout),
             _ => Self::deep(spec, 1).fitted(shortest),
         }
@@ -165,10 +170,16 @@ impl Layout {
         if !may_skip || layout.batch_rows < LEAST_SKIPPED as u64 {
             return layout;
         }
-        // The first group always sweeps, and leaves a whole number of steps. It needs two stages to see what moves.
+        let list_bytes = spec.resources.memory.min(layout.size.packed_bytes()) / MOVING_SHARE;
+        let most_moving = if spec.tells_what_moves() { list_bytes as usize / size_of::<Region>() } else { 0 };
+        let layout = Self { may_skip, most_moving, ..layout };
+        if spec.moving.is_some() && !layout.is_measured && stages.is_multiple_of(STEP) {
+            return Self { is_told: true, ..layout };
+        }
+        // The first group sweeps, and leaves a whole number of steps. It needs two stages to see what moves.
         let most = if spec.activity == Some(1.0) { depth } else { STEP + 1 };
         let first_depth = stages - stages.saturating_sub(most).next_multiple_of(STEP);
-        Self { may_skip, first_depth, first_strips: cut_strips(spec, halo, first_depth), ..layout }
+        Self { first_depth, first_strips: Some(cut_strips(spec, halo, first_depth)), ..layout }
     }
 
     fn assemble(spec: &PassSpec, threads: usize, strips: Vec<Strip>, depth: usize, batch_rows: u64) -> Self {
@@ -184,12 +195,14 @@ impl Layout {
             resources: spec.resources,
             threads,
             sharing,
-            first_strips: Vec::new(),
+            first_strips: None,
             strips,
             first_depth: depth,
             depth,
             batch_rows: batch_rows.min(four_each.max(ROOMY_BATCH_ROWS)),
             may_skip: false,
+            is_told: false,
+            most_moving: 0,
             is_measured: spec.measures.sees_stages(),
             is_cramped: false,
         }
@@ -205,6 +218,7 @@ impl Layout {
             match &mut self.sharing {
                 _ if self.may_skip && self.batch_rows <= shortest.max(LEAST_SKIPPED as u64) => {
                     self.may_skip = false;
+                    self.most_moving = 0;
                     self.is_cramped = true;
                 }
                 _ if should_shorten => self.batch_rows /= 2,
@@ -228,6 +242,15 @@ impl Layout {
     pub fn stages(&self, group: usize) -> Range<usize> {
         let end = self.first_depth + group * self.depth;
         end.saturating_sub(self.depth)..end.min(self.k as usize)
+    }
+
+    pub(super) fn strip(&self, group: usize, index: usize) -> &Strip {
+        &self.first_strips.as_ref().filter(|_| group == 0).unwrap_or(&self.strips)[index]
+    }
+
+    /// Returns whether the group that starts at `stage` may step patches.
+    pub fn may_skip_from(&self, stage: usize) -> bool {
+        self.may_skip && (stage > 0 || self.is_told)
     }
 
     /// Returns whether the last group writes the sink's blocks itself, as it does in bands.

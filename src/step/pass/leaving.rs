@@ -2,7 +2,7 @@
 
 use super::geometry::Pass;
 use super::tally::Tally;
-use crate::base::{Edges, Phase, Result};
+use crate::base::{Edges, Phase, Region, Result};
 use crate::step::rows::{BlockRows, EncodedBlock, Summary};
 use std::ops::Range;
 
@@ -66,13 +66,15 @@ pub(super) struct Exit<'a> {
     on_batch: OnBatch<'a>,
     /// The counts of the batch that is leaving.
     tally: Tally,
+    /// The places that are moving in the batches so far, unless they are not wanted or are too many.
+    moving: &'a mut Option<Vec<Region>>,
     work_done: f64,
     total_work: f64,
 }
 
 impl<'a> Exit<'a> {
-    pub fn new(pass: &'a Pass<'a>, on_batch: OnBatch<'a>) -> Self {
-        Self { pass, on_batch, tally: Tally::default(), work_done: 0.0, total_work: total_work(pass) }
+    pub fn new(pass: &'a Pass<'a>, on_batch: OnBatch<'a>, moving: &'a mut Option<Vec<Region>>) -> Self {
+        Self { pass, on_batch, moving, tally: Tally::default(), work_done: 0.0, total_work: total_work(pass) }
     }
 
     pub fn append(&mut self, batch: i64, piece: Piece) -> Result<()> {
@@ -83,6 +85,10 @@ impl<'a> Exit<'a> {
             })?;
         }
         self.tally.merge(&piece.tally);
+        self.moving.take_if(|moving| moving.len() + piece.tally.moving.len() > pass.layout.most_moving);
+        if let Some(moving) = self.moving {
+            moving.extend(piece.tally.moving);
+        }
         if !piece.ends_batch {
             return Ok(());
         }

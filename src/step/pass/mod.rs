@@ -23,7 +23,8 @@
 //! | How the work is cut up | [`layout`], [`strips`], [`geometry`] |
 //! | What memory that takes | [`footprint`], [`memory`] |
 //! | How one unit of work is done | [`window`], and then [`stages`] to sweep every cell or [`patches`] to skip quiet ones |
-//! | Where its rows come from and go | [`entering`], [`batch`], [`ports`], [`leaving`] |
+//! | Where its rows come from and go | [`entering`], [`batch`], [`halos`], [`ports`], [`leaving`] |
+//! | How it knows what moves | [`changes`] from group to group, and [`moving`] from pass to pass |
 //! | How threads share the units | [`coordinator`], and then [`bands`] or [`wavefront`] with its [`schedule`] |
 //! | What is counted on the way | [`tally`], [`effort`] |
 
@@ -39,6 +40,7 @@ mod halos;
 mod layout;
 mod leaving;
 mod memory;
+mod moving;
 mod patches;
 mod ports;
 mod resources;
@@ -53,8 +55,9 @@ mod tests;
 mod wavefront;
 mod window;
 
-pub(crate) use effort::{DEEPEST_SWEPT, Effort, FINDING_SWEEPS, with_fewest_swept};
+pub(crate) use effort::{CALM_ACTIVITY, DEEPEST_SWEPT, Effort, FINDING_SWEEPS};
 pub(crate) use layout::Layout;
+pub(crate) use moving::Moving;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
 pub(crate) use run::{Workspace, run_pass};
 pub(crate) use spec::PassSpec;

@@ -46,11 +46,36 @@ impl Ports<'_, '_> {
             }
             return;
         };
+        self.each_entering(entering, rows, &mut room[..words], |y, row| tile.load(y, row));
+    }
+
+    /// Puts the whole rows that are entering in the slabs, which are then read instead.
+    pub fn enter_slabs(&mut self, room: &mut [u64], spare: &mut [u64]) {
+        let Some(entering) = self.entering.take() else { return };
+        let words = self.strip.shape.words();
+        for slab in 0..self.slabs.len() {
+            let rows = STEP * slab..STEP * (slab + 1);
+            self.each_entering(entering, rows, spare, |y, row| {
+                room[y * words..][..words].copy_from_slice(row)
+            });
+            self.pass.spec.resources.kernel.to_bricks(room, bricks(self.slabs[slab].cells, words));
+        }
+    }
+
+    /// Calls `visit` with the strip's part of each of `rows` that is needed, numbered from the first of them. A row may be
+    /// put together in `spare`.
+    fn each_entering(
+        &self,
+        entering: &[Entering<'_>],
+        rows: Range<usize>,
+        spare: &mut [u64],
+        mut visit: impl FnMut(usize, &[u64]),
+    ) {
         let top = self.top + rows.start as i64;
         let width = self.pass.spec.size.width as usize;
         for part in entering {
             part.each_row(top..self.top + rows.end as i64, |y, row| {
-                tile.load((y - top) as usize, self.strip.cut_from(row, width, &mut room[..words]));
+                visit((y - top) as usize, self.strip.cut_from(row, width, spare))
             });
         }
     }

@@ -4,6 +4,7 @@ use super::geometry::Pass;
 use super::layout::{Layout, Sharing};
 use super::leaving::{Exit, OnBatch};
 use super::memory::PassMemory;
+use super::moving::Moving;
 use super::spec::PassSpec;
 use super::{bands, wavefront};
 use crate::base::{Meter, Result, Rule};
@@ -20,7 +21,8 @@ pub(crate) struct Workspace {
 
 /// Takes rows from `source` through a pass to `sink`. With no sink they are only measured.
 ///
-/// `on_batch` is told of each batch in order, on any thread. An error from it ends the pass.
+/// `on_batch` is told of each batch in order, on any thread. An error from it ends the pass. The result is what moves in the
+/// new board, if the pass can tell.
 pub(crate) fn run_pass(
     spec: &PassSpec,
     source: &dyn RowSource,
@@ -28,9 +30,9 @@ pub(crate) fn run_pass(
     workspace: &mut Workspace,
     meter: &Meter,
     on_batch: OnBatch<'_>,
-) -> Result<()> {
+) -> Result<Option<Moving>> {
     if spec.band().is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let block_rows = match sink {
         Some(sink) => sink.block_rows(),
@@ -47,10 +49,12 @@ pub(crate) fn run_pass(
 
     let pass = Pass { spec, layout: &layout, rule, source, sink, meter };
     let reader = WrappedReader::open(source, pass.input());
-    let exit = Exit::new(&pass, on_batch);
+    let mut moving = (layout.most_moving > 0).then(|| Vec::with_capacity(layout.most_moving));
+    let exit = Exit::new(&pass, on_batch, &mut moving);
     let memory = &mut workspace.memory;
     meter.on_threads(layout.threads, || match layout.sharing {
         Sharing::Bands { batches } => bands::run(&pass, &reader, memory, exit, batches),
         Sharing::Wavefront { batches } => wavefront::run(&pass, &reader, memory, exit, batches),
-    })
+    })?;
+    Ok(moving.map(Moving::new))
 }

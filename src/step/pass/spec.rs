@@ -1,10 +1,11 @@
 //! The description of a pass.
 
-use super::effort::{DEEPEST_SWEPT, FINDING_SWEEPS};
+use super::effort::{CALM_ACTIVITY, DEEPEST_SWEPT, FINDING_SWEEPS};
+use super::moving::Moving;
 use super::resources::{Resources, Threads};
 use super::tally::Measures;
 use crate::base::{Edges, Rule, Size};
-use crate::step::kernel::CompiledRule;
+use crate::step::kernel::{CompiledRule, STEP};
 use std::ops::Range;
 
 /// The time that a cell takes to enter a pass and leave it, in generations of Life.
@@ -25,6 +26,8 @@ pub(crate) struct PassSpec {
     pub background: bool,
     /// The board's [activity](super::effort), if it has been measured. It changes only the speed.
     pub activity: Option<f64>,
+    /// What moves in the source, if the pass that made it has told.
+    pub moving: Option<Moving>,
     pub measures: Measures,
     pub resources: Resources,
 }
@@ -37,6 +40,25 @@ impl PassSpec {
             Threads::UpTo(_) => self.resources.fitted_to(self.band()).threads,
         };
         Resources { threads: threads.for_work(self.rough_seconds()), ..self.resources }
+    }
+
+    pub(super) fn is_calm(&self) -> bool {
+        self.activity.is_some_and(|activity| activity < CALM_ACTIVITY)
+    }
+
+    /// Returns the remainder, modulo 8, of the values of k that sweep the fewest generations before they skip, in a run
+    /// of `generations`.
+    ///
+    /// A pass that is told what moves need sweep none if k is a multiple of 8, so the first of a calm run takes the odd
+    /// ones. Any other pass sweeps two at least.
+    pub fn best_remainder(&self, generations: u64) -> u64 {
+        if self.tells_what_moves() { generations % STEP as u64 } else { 2 }
+    }
+
+    /// Returns whether the pass lists what moves in its result. A measured pass could not use the list, since it needs
+    /// the odd phase too, and on a busy board the list would be long and save little.
+    pub(super) fn tells_what_moves(&self) -> bool {
+        self.is_calm() && !self.measures.sees_stages() && self.rows == (0..self.size.height)
     }
 
     /// Estimates the time that one thread would take.
@@ -70,6 +92,7 @@ pub(super) mod tests {
             edges: Edges::Dead,
             background: false,
             activity: Some(1.0),
+            moving: None,
             measures: Measures::default(),
             resources,
         }

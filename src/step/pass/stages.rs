@@ -8,7 +8,7 @@ use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint, key_at};
 use super::window::Window;
 use crate::base::bits::{fill_tail, word_of};
-use crate::base::{Point, overlap};
+use crate::base::{Point, Region, overlap};
 use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use std::ops::Range;
 
@@ -23,8 +23,9 @@ pub(super) struct TileBuffers {
     pub room: Vec<u64>,
     /// The counts of the last task, from its group's first generation on.
     pub counts: Vec<GenerationTally>,
-    /// The stepping that has not yet been added to a tally.
+    /// The stepping, and the places that are moving, that have not yet been added to a tally.
     pub effort: Effort,
+    pub moving: Vec<Region>,
 }
 
 /// One group of stages at work on one strip of a batch.
@@ -53,7 +54,7 @@ impl Group<'_, '_> {
         let Self { pass, strip, .. } = *self;
         let shape = strip.shape;
         let measures = &pass.spec.measures;
-        let TileBuffers { tile, earlier: [one_before, two_before], plain, room, counts, effort } =
+        let TileBuffers { tile, earlier: [one_before, two_before], plain, room, counts, effort, .. } =
             self.buffers;
         let is_counted = !matches!(ports.output, StripOutput::Nowhere) && !counts.is_empty();
         let end = self.stages.end;

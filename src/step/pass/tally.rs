@@ -1,7 +1,7 @@
 //! What a pass measures as rows go by, including generations that are never stored.
 
 use super::effort::Effort;
-use crate::base::{Point, is_default, overlap};
+use crate::base::{Point, Region, is_default, overlap};
 use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
@@ -121,6 +121,9 @@ pub(crate) struct Tally {
     /// The stepping that this process has done. A checkpoint does not keep it.
     #[serde(skip)]
     pub effort: Effort,
+    /// The places in a batch that are moving, until it leaves the pass.
+    #[serde(skip)]
+    pub(super) moving: Vec<Region>,
 }
 
 #[derive(

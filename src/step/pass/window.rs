@@ -66,11 +66,7 @@ impl<'a> WindowPart<'a> {
         buffers: &mut ThreadBuffers,
     ) {
         let layout = pass.layout;
-        let strip = layout
-            .first_strips
-            .get(self.strip)
-            .filter(|_| self.group == 0)
-            .unwrap_or(&layout.strips[self.strip]);
+        let strip = layout.strip(self.group, self.strip);
         let output = if self.group + 1 < layout.groups() {
             StripOutput::Bricks
         } else if layout.writes_blocks() {
@@ -127,5 +123,6 @@ impl<'a> WindowPart<'a> {
     pub fn add_counts(&self, pass: &Pass<'_>, buffers: &mut ThreadBuffers, tally: &mut Tally) {
         tally.add(pass.layout.stages(self.group).start, &buffers.tiles.counts);
         tally.effort.add(std::mem::take(&mut buffers.tiles.effort));
+        tally.moving.append(&mut buffers.tiles.moving);
     }
 }

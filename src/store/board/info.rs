@@ -50,6 +50,7 @@ impl BoardInfo {
             edges,
             background,
             activity: None,
+            moving: None,
             measures: Measures::default(),
             resources,
         }

@@ -6,6 +6,7 @@ mod cone;
 mod context;
 mod difference;
 mod info;
+mod known;
 mod notes;
 mod overlay;
 mod passes;
@@ -28,6 +29,7 @@ pub(crate) use place::{Placement, grid_corner};
 use crate::base::{Edges, Error, Point, Region, Result};
 use crate::step::rows::{RowBuffer, RowSource, Summary, View};
 use crate::step::sparse::{DenseSpans, Emit, Spans, Tree, TreeBuilder};
+use known::KnownMoving;
 use raster::Rasterised;
 use std::sync::Arc;
 
@@ -40,6 +42,8 @@ pub(crate) struct Board {
     pub is_trimmed: bool,
     /// The board's activity, if the pass that made the board has measured it.
     pub activity: Option<f64>,
+    /// What moves, if that pass has told it.
+    pub moving: Option<KnownMoving>,
     /// The notes on the input, if the board has just been opened from one.
     pub notes: Notes,
     /// The comments of the pattern file, if the board has just been opened from one.
@@ -60,7 +64,15 @@ pub(crate) enum BoardCells {
 
 impl Board {
     fn new(info: BoardInfo, cells: BoardCells, is_trimmed: bool) -> Self {
-        Self { info, cells, is_trimmed, activity: None, notes: Notes::default(), comments: Arc::default() }
+        Self {
+            info,
+            cells,
+            is_trimmed,
+            activity: None,
+            moving: None,
+            notes: Notes::default(),
+            comments: Arc::default(),
+        }
     }
 
     pub fn dense(info: BoardInfo, rows: Arc<dyn RowSource>) -> Self {

@@ -6,6 +6,7 @@ use crate::base::overlap;
 use crate::step::kernel::STEP;
 use crate::step::pass::batch::{Slab, bricks};
 use crate::step::pass::changes::ChangeMap;
+use crate::step::pass::moving::list_changes;
 use crate::step::pass::ports::{Ports, StripOutput};
 use crate::step::pass::stages::Group;
 
@@ -49,9 +50,14 @@ impl Stepping {
         if !pass.layout.may_skip {
             return sweep(group, ports);
         }
-        // The first group knows nothing of what moves until it has swept.
-        let form =
-            if group.stages.start == 0 { Form::Sweep } else { self.cheaper_form(share_of_sweep.take()) };
+        let may_skip = pass.layout.may_skip_from(group.stages.start);
+        if let Some(moving) = pass.spec.moving.as_ref().filter(|_| may_skip && group.stages.start == 0) {
+            forget_changes(ports);
+            ports.enter_slabs(&mut group.buffers.room, &mut group.buffers.plain);
+            moving.mark(pass, strip, ports.top..ports.top + pass.layout.batch_rows as i64, ports.changes);
+            *share_of_sweep = weigh(ports, 0, &mut buffers.cover);
+        }
+        let form = if may_skip { self.cheaper_form(share_of_sweep.take()) } else { Form::Sweep };
         let before = self.form.replace(form);
         match (before, form) {
             (None, Form::Patches) => start_patches(group),
@@ -64,23 +70,26 @@ impl Stepping {
             (Some(Form::Sweep), Form::Patches) => sweep_into_patches(group, ports),
             (_, Form::Patches) => super::advance(group, ports, buffers),
             (_, Form::Sweep) if is_blind => {
-                std::mem::take(&mut ports.changes).iter_mut().for_each(ChangeMap::fill);
+                let changes = std::mem::take(&mut ports.changes);
                 sweep(group, ports);
+                changes.iter_mut().for_each(ChangeMap::fill);
+                ports.changes = changes;
             }
             (_, Form::Sweep) => sweep(group, ports),
         }
 
-        let top = ports.top - group.stages.end as i64;
-        let rows =
-            overlap(&(top..top + pass.layout.batch_rows as i64), &pass.needed_rows(group.stages.end)).count();
-        if rows > 0 && !ports.changes.is_empty() {
-            self.last_share = weigh(group, ports, &mut buffers.cover) / (rows * strip.shape.columns()) as f64;
+        let rows = needed_rows(ports, group.stages.end);
+        if !is_blind {
+            self.last_share = weigh(ports, group.stages.end, &mut buffers.cover).unwrap_or(self.last_share);
         }
         if group.stages.end < pass.spec.k as usize {
             *share_of_sweep = Some(self.last_share).filter(|_| rows > 0);
             return;
         }
         group.buffers.effort.cover((rows * strip.shape.words()) as u64, self.last_share.min(1.0));
+        if pass.layout.most_moving > 0 && rows > 0 {
+            list_changes(strip, ports.top - pass.k(), ports.changes, &mut group.buffers.moving);
+        }
         if form == Form::Patches {
             ports.store_slabs(&mut group.buffers.room, &mut group.buffers.plain);
         }
@@ -97,9 +106,16 @@ impl Stepping {
     }
 }
 
-/// Returns the time that patches would take over the changes of a batch, as the cells that a sweep steps in that time.
-fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> f64 {
-    let Group { pass, strip, .. } = *group;
+/// Returns the number of a batch's rows that the pass's output depends on, at a generation.
+fn needed_rows(ports: &Ports<'_, '_>, generation: usize) -> usize {
+    let top = ports.top - generation as i64;
+    overlap(&(top..top + ports.pass.layout.batch_rows as i64), &ports.pass.needed_rows(generation)).count()
+}
+
+/// Returns the time that patches would take over the changes that a batch has at a generation, where a sweep takes 1.
+/// There is none if no row is needed.
+fn weigh(ports: &Ports<'_, '_>, generation: usize, cover: &mut Cover) -> Option<f64> {
+    let Ports { pass, strip, .. } = *ports;
     let kernel = pass.spec.resources.kernel;
     let height = ports.slabs.len() / ports.changes.len();
     let mut weight = 0;
@@ -113,7 +129,8 @@ fn weigh(group: &Group<'_, '_>, ports: &Ports<'_, '_>, cover: &mut Cover) -> f64
         weight += cover.weight();
     }
     let markup = if pass.spec.measures.sees_every_row() { MEASURING_MARKUP } else { 1.0 };
-    markup * kernel.patch_price() * weight as f64
+    let cells = needed_rows(ports, generation) * strip.shape.columns();
+    (cells > 0).then(|| markup * kernel.patch_price() * weight as f64 / cells as f64)
 }
 
 fn sweep(group: &mut Group<'_, '_>, ports: &mut Ports<'_, '_>) {
