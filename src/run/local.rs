@@ -12,6 +12,7 @@ use crate::step::hashlife::Leap;
 use crate::step::pass::{Moving, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::RowSink;
 use crate::store::board::{Board, BoardInfo};
+use crate::store::storage::system;
 use std::time::Duration;
 
 /// Where the rows of the last pass go.
@@ -164,6 +165,10 @@ impl Executor for LocalExecutor<'_> {
             meter.time(Phase::WriteWait, || output.sync())?;
         }
         store.end_pass(recovery, &partial);
+        if place == Place::Scratch && recovery.location == BoardLocation::Input {
+            // Scratch boards are mapped, so the buffers into which the input was decoded would not be used again.
+            system::release_freed_memory();
+        }
         log.pass_has_ended(pass, spec.rows.start, partial.tally.effort);
         self.held_aside = Some((output, pass.after(), moving));
         Ok(partial.tally)

@@ -12,9 +12,9 @@ use crate::step::pass::{CALM_ACTIVITY, Scope};
 /// oscillators and spaceships.
 const STEADY_SHARE: f64 = 0.75;
 
-/// The least that the cells of the thin sample times the activity may be. It is about a hundred moving patches, some
+/// The least that the cells of the thin sample times the activity may be. It is about fifty moving patches, some
 /// of which will outlast the next pass.
-const LEAST_THIN_ACTIVITY: f64 = (1 << 18) as f64;
+const LEAST_THIN_ACTIVITY: f64 = (1 << 17) as f64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Watch {

@@ -44,7 +44,7 @@ pub(super) fn odd_parts(odd: &mut [u64], words: usize) -> (&mut [Brick], &mut Sl
 pub(super) struct StripBatch<'a> {
     pub slabs: Vec<Slab<'a>>,
     /// The changes in each tier of the slabs, if the pass may skip.
-    pub changes: Vec<ChangeMap>,
+    pub changes: Vec<ChangeMap<'a>>,
     /// The time that patches would take over those changes, where a sweep takes 1, if any of the rows are needed.
     pub share_of_sweep: Option<f64>,
 }

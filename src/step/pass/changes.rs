@@ -1,6 +1,7 @@
 //! Where cells are moving.
 
 use crate::base::bits::{fill_tail, low_bits};
+use crate::step::kernel::LINE_WORDS;
 use std::ops::Range;
 
 /// The squares of 8×8 cells in one tier of a strip that have a cell which differs from two generations before.
@@ -8,21 +9,29 @@ use std::ops::Range;
 /// There is a byte for each column of squares, with a bit for each slab. The columns are numbered from 1 here. Column
 /// 0 and the one after the last are for a strip that is a ring, and repeat its other end.
 #[derive(Default)]
-pub(super) struct ChangeMap {
-    columns: Vec<u8>,
+pub(super) struct ChangeMap<'a> {
+    columns: &'a mut [u8],
     /// The columns outside which nothing is marked, so that a map with few marks is quick to search and to clear.
     marked: Range<usize>,
 }
 
-impl ChangeMap {
-    /// Creates the map of a strip of `words` words, with nothing marked.
-    pub fn new(words: usize) -> Self {
-        Self { columns: vec![0; Self::bytes(words)], marked: 0..0 }
+/// The spare columns at the end of a map, so that eight can be read from any that is in use.
+const PADDING: usize = 16;
+
+impl<'a> ChangeMap<'a> {
+    /// Returns the words that the map of a strip of `words` words takes.
+    pub fn words(words: usize) -> usize {
+        (8 * words + 2 + PADDING).div_ceil(8).next_multiple_of(LINE_WORDS)
     }
 
-    /// Returns the size of a map. Eight columns can be read from any that is in use.
-    pub fn bytes(words: usize) -> usize {
-        8 * words + 2 + 2 * 8
+    /// Creates a map in memory that may hold anything. It must be [`wipe`](Self::wipe)d before it is used.
+    pub fn new(memory: &'a mut [u64]) -> Self {
+        Self { columns: bytemuck::cast_slice_mut(memory), marked: 0..0 }
+    }
+
+    pub fn wipe(&mut self) {
+        self.columns.fill(0);
+        self.marked = 0..0;
     }
 
     #[inline(always)]
@@ -45,12 +54,12 @@ impl ChangeMap {
     /// Returns eight columns, from number `first` on.
     #[inline(always)]
     pub fn eight(&self, first: usize) -> u64 {
-        eight(&self.columns, first)
+        eight(self.columns, first)
     }
 
     #[inline(always)]
     pub fn columns(&self) -> &[u8] {
-        &self.columns
+        self.columns
     }
 
     /// Adds the marks of eight columns, from number `first` on.
@@ -85,10 +94,11 @@ impl ChangeMap {
         })
     }
 
-    /// Marks every square.
-    pub fn fill(&mut self) {
-        self.marked = 0..self.columns.len() - 2 * 8;
-        self.columns[self.marked.clone()].fill(u8::MAX);
+    /// Marks every square in the `height` slabs of a strip of `words` words.
+    pub fn fill(&mut self, words: usize, height: usize) {
+        self.clear();
+        self.marked = 0..8 * words + 2;
+        self.columns[self.marked.clone()].fill(low_bits(height) as u8);
     }
 
     /// Copies each end of a ring of `squares` columns to the column beyond the other end.

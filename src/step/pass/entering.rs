@@ -42,6 +42,9 @@ impl<'a> Entering<'a> {
             buffer.fill(pass.spec.resources.kernel, width, rows.clone().count(), |buffer| {
                 reader.read(0, rows.start, buffer)
             })?;
+        } else if !lent.is_empty() {
+            // The borrowed rows count against the memory in its place.
+            buffer = RowBuffer::default();
         }
         Ok(Self { lent, read: (rows, buffer), row_words: width.div_ceil(64) })
     }

@@ -54,21 +54,18 @@ impl Layout {
         }
     }
 
-    /// Returns the bytes that are kept on the heap for each slab and each step, and for each thread's patches.
+    /// Returns the bytes on the heap: the lists of slabs and seams, and each thread's buffers for patches.
     fn bytes_beside_arena(&self) -> u64 {
         let (windows, batches) = self.copies();
-        let steps = windows * (self.k / STEP as u64 + self.groups() as u64);
-        let slabs = batches * self.batch_slabs() as u64;
-        // A group makes room in its list for the slabs of a batch.
-        let lists = self.groups() as u64 * (self.batch_slabs() * size_of::<Slab<'_>>()) as u64;
-        let in_strip = |strip: &Strip| {
-            let map = if self.may_skip { ChangeMap::bytes(strip.shape.words()) } else { 0 };
-            let each = (map + size_of::<Slab<'_>>() + size_of::<Seam<'_>>()) as u64;
-            (steps + slabs).saturating_mul(each).saturating_add(if self.may_skip { lists } else { 0 })
-        };
+        let groups = self.groups() as u64;
+        let steps = self.k / STEP as u64 + 2 * groups;
+        // A group that steps patches has room in its list for the slabs of a batch.
+        let lists = batches + if self.may_skip { groups } else { 0 };
+        let in_strip = windows * steps * (size_of::<Slab<'_>>() + size_of::<Seam<'_>>()) as u64
+            + lists * (self.batch_slabs() * size_of::<Slab<'_>>()) as u64;
         let widest = self.strips.iter().map(|strip| strip.shape.words()).max().unwrap_or_default();
         let in_threads = if self.may_skip { self.threads * PatchBuffers::bytes(widest) } else { 0 };
-        self.strips.iter().map(in_strip).fold(in_threads as u64, u64::saturating_add)
+        in_strip.saturating_mul(self.strips.len() as u64).saturating_add(in_threads as u64)
     }
 
     /// Returns the words in all the windows, and in all the slabs of the batches.
@@ -83,10 +80,15 @@ impl Layout {
                     (last as u64 - 1).saturating_mul(of_group(1)).saturating_add(of_group(0) + of_group(last))
                 }
             };
-            let batch = self.batch_slabs() * (self.slab_words(strip) + self.odd_words(strip));
+            let batch = self.batch_slabs() * (self.slab_words(strip) + self.odd_words(strip))
+                + self.batch_tiers() * self.map_words(strip);
             windows.saturating_mul(window).saturating_add(batches * batch as u64)
         };
         self.strips.iter().map(words).fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn map_words(&self, strip: &Strip) -> usize {
+        ChangeMap::words(strip.shape.words())
     }
 
     /// Returns the further words that a slab needs for its odd phase and its totals, if patches are measured.
@@ -96,12 +98,14 @@ impl Layout {
     }
 
     /// Returns the words that one group keeps for one strip: two rows for each stage. For patches it also has a spare
-    /// slab, and perhaps the odd phase of each slab.
+    /// slab, a change map for each step, and perhaps the odd phase of each slab.
     pub(super) fn window_words(&self, strip: &Strip, group: usize) -> usize {
         let stages = self.stages(group).len();
         let mut words = stages * strip.shape.saved_words();
         if self.may_skip_from(self.stages(group).start) {
-            words += self.slab_words(strip) + (stages / STEP + 1) * self.odd_words(strip);
+            words += self.slab_words(strip)
+                + (stages / STEP + 1) * self.odd_words(strip)
+                + stages / STEP * self.map_words(strip);
         }
         words.next_multiple_of(LINE_WORDS)
     }

@@ -56,20 +56,30 @@ impl<'a> Arena<'a> {
         places.map(part).collect()
     }
 
-    /// Cuts the seams and the slabs of one group in the order in which a sweep uses them.
+    /// Returns what one group keeps for one strip.
     fn window_of(&mut self, group: usize, strip: &Strip) -> Window<'a> {
-        let mut memory = self.take(self.layout.window_words(strip, group));
+        let layout = self.layout;
+        let stages = layout.stages(group);
+        let may_skip = layout.may_skip_from(stages.start);
+        let mut memory = self.take(layout.window_words(strip, group));
+        // A group that only sweeps has no memory beyond that of its stages, so its last parts are short or empty.
         let mut take = |words: usize| memory.split_off_mut(..words.min(memory.len())).unwrap_or_default();
         let slab_words = STEP / 2 * strip.shape.saved_words();
-        let mut window = Window { slabs: Vec::new(), seams: Vec::new() };
-        for _ in self.layout.stages(group).step_by(STEP) {
-            window.seams.push(Seam::new(take(slab_words)));
-            window.slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
+        let steps = stages.len().div_ceil(STEP);
+        let mut slabs = Vec::with_capacity(1 + steps + if may_skip { layout.batch_slabs() } else { 0 });
+        let mut seams = Vec::with_capacity(steps);
+        // A sweep goes through its memory in this order, and fetches ahead.
+        for _ in 0..steps {
+            seams.push(Seam::new(take(slab_words)));
+            slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
         }
-        window.slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
-        window.slabs.reverse();
-        window.slabs.iter_mut().for_each(|slab| slab.odd = take(self.layout.odd_words(strip)));
-        window
+        slabs.push(Slab { cells: take(slab_words), ..Slab::default() });
+        slabs.reverse();
+        if may_skip {
+            slabs.iter_mut().for_each(|slab| slab.odd = take(layout.odd_words(strip)));
+            seams.iter_mut().for_each(|seam| seam.changes = ChangeMap::new(take(layout.map_words(strip))));
+        }
+        Window { slabs, seams }
     }
 
     /// Returns the slabs and the change maps of one batch.
@@ -79,11 +89,11 @@ impl<'a> Arena<'a> {
             let words = layout.slab_words(strip);
             let odd_words = layout.odd_words(strip);
             let slab = |_| Slab { cells: self.take(words), odd: self.take(odd_words), ..Slab::default() };
-            StripBatch {
-                slabs: (0..layout.batch_slabs()).map(slab).collect(),
-                changes: (0..layout.batch_tiers()).map(|_| ChangeMap::new(strip.shape.words())).collect(),
-                share_of_sweep: None,
-            }
+            let slabs = (0..layout.batch_slabs()).map(slab).collect();
+            let map = |_| ChangeMap::new(self.take(layout.map_words(strip)));
+            let mut changes: Vec<_> = (0..layout.batch_tiers()).map(map).collect();
+            changes.iter_mut().for_each(ChangeMap::wipe);
+            StripBatch { slabs, changes, share_of_sweep: None }
         })
     }
 

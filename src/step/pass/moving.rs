@@ -34,7 +34,7 @@ impl Moving {
     }
 
     /// Marks what moves in the `rows` of a strip, halos included, in a map for each tier.
-    pub(super) fn mark(&self, pass: &Pass<'_>, strip: &Strip, rows: Range<i64>, tiers: &mut [ChangeMap]) {
+    pub(super) fn mark(&self, pass: &Pass<'_>, strip: &Strip, rows: Range<i64>, tiers: &mut [ChangeMap<'_>]) {
         let Size { width, height } = pass.spec.size;
         let left = strip.own.start as i64 - strip.left_halo as i64;
         let columns = left..left + strip.columns as i64;
@@ -54,7 +54,7 @@ impl Moving {
 }
 
 /// Adds to `regions` the changes in a strip's own columns, given a map for each tier from the board's row `top` on.
-pub(super) fn list_changes(strip: &Strip, top: i64, tiers: &[ChangeMap], regions: &mut Vec<Region>) {
+pub(super) fn list_changes(strip: &Strip, top: i64, tiers: &[ChangeMap<'_>], regions: &mut Vec<Region>) {
     let left = strip.own.start as i64 - strip.left_halo as i64;
     for (top, changes) in (top..).step_by(STEP * TIER_SLABS).zip(tiers) {
         for (squares, slabs) in changes.runs() {

@@ -5,7 +5,7 @@ use super::changes::ChangeMap;
 use super::entering::Entering;
 use super::geometry::Pass;
 use super::strips::Strip;
-use crate::step::kernel::{STEP, Tile};
+use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use crate::step::rows::BlockRows;
 use std::ops::Range;
 
@@ -18,7 +18,7 @@ pub(super) struct Ports<'a, 'm> {
     pub entering: Option<&'a [Entering<'a>]>,
     pub slabs: &'a mut [Slab<'m>],
     /// The maps in which to say where the rows have changed, if the pass may skip.
-    pub changes: &'a mut [ChangeMap],
+    pub changes: &'a mut [ChangeMap<'m>],
     pub output: StripOutput<'a>,
 }
 
@@ -34,6 +34,11 @@ pub(super) enum StripOutput<'a> {
 }
 
 impl Ports<'_, '_> {
+    /// Returns the number of slabs in each tier.
+    pub fn tier_height(&self) -> usize {
+        self.slabs.len().min(TIER_SLABS)
+    }
+
     /// Loads `rows` into a tile, apart from any that nothing needs. `room` is the space for eight plain rows.
     pub fn load(&mut self, rows: Range<usize>, tile: &mut Tile<'_>, room: &mut [u64]) {
         let words = self.strip.shape.words();

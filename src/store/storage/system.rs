@@ -27,6 +27,15 @@ pub fn total_memory() -> u64 {
     u64::try_from(pages).map_or(8 << 30, |pages| pages * page_size())
 }
 
+/// Gives back to the system the memory that has been freed. Only glibc keeps it, and can be asked to.
+pub fn release_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the call touches only blocks that are free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Returns the most resident memory that this process has had.
 pub fn peak_memory() -> u64 {
     // Linux's `getrusage` starts from the parent's peak, so its own figure comes first.

@@ -36,7 +36,13 @@ impl Cover {
     /// The slabs of `changes` are one lower than those that the step makes. The two slabs above them are the last two
     /// of `above`.
     #[inline(always)]
-    pub fn place(&mut self, changes: &ChangeMap, above: &ChangeMap, height: usize, columns: &Range<i64>) {
+    pub fn place(
+        &mut self,
+        changes: &ChangeMap<'_>,
+        above: &ChangeMap<'_>,
+        height: usize,
+        columns: &Range<i64>,
+    ) {
         self.patches.clear();
         let last_two = 0x0101_0101_0101_0101 * (3 << (height - 2));
         let columns_here = changes.columns();

@@ -57,7 +57,7 @@ fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, buffers: &m
     }));
 
     let steps = seams.len();
-    let height = ports.slabs.len() / ports.changes.len();
+    let height = ports.tier_height();
     let is_measured = pass.spec.measures.sees_stages();
     for (tier, changes) in ports.changes.iter_mut().enumerate() {
         for (step, seam) in seams.iter_mut().enumerate() {

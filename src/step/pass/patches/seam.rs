@@ -13,7 +13,7 @@ pub(in crate::step::pass) struct Seam<'a> {
     /// A bit for each word of that slab, set if its brick is in `memory`.
     saved: [u64; MOST_WORDS / 64],
     /// The changes that the tier above had when it came to this step.
-    pub changes: ChangeMap,
+    pub changes: ChangeMap<'a>,
 }
 
 impl<'a> Seam<'a> {

@@ -58,11 +58,11 @@ pub(super) struct TierStep<'a> {
 impl TierStep<'_> {
     /// Steps `slabs`, apart from the first and the last, and replaces `changes` by those of the slabs that it makes.
     /// It adds each generation's measurements to `counts`, and returns the number of words that it stepped.
-    pub fn run(
+    pub fn run<'m>(
         &self,
         slabs: &mut [Slab<'_>],
-        changes: &mut ChangeMap,
-        seam: &mut Seam<'_>,
+        changes: &mut ChangeMap<'m>,
+        seam: &mut Seam<'m>,
         counts: Option<&mut [GenerationTally]>,
         buffers: &mut PatchBuffers,
     ) -> u64 {
@@ -136,7 +136,7 @@ impl TierStep<'_> {
         &self,
         patches: &[Patch],
         even: &mut TierBricks<'_>,
-        changes: &mut ChangeMap,
+        changes: &mut ChangeMap<'_>,
         seam: &mut Seam<'_>,
         mut measuring: Option<&mut Measuring<'_>>,
         BundleBuffers { cells, history }: &mut BundleBuffers,

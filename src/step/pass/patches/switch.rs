@@ -72,7 +72,7 @@ impl Stepping {
             (_, Form::Sweep) if is_blind => {
                 let changes = std::mem::take(&mut ports.changes);
                 sweep(group, ports);
-                changes.iter_mut().for_each(ChangeMap::fill);
+                changes.iter_mut().for_each(|changes| changes.fill(strip.shape.words(), ports.tier_height()));
                 ports.changes = changes;
             }
             (_, Form::Sweep) => sweep(group, ports),
@@ -117,7 +117,7 @@ fn needed_rows(ports: &Ports<'_, '_>, generation: usize) -> usize {
 fn weigh(ports: &Ports<'_, '_>, generation: usize, cover: &mut Cover) -> Option<f64> {
     let Ports { pass, strip, .. } = *ports;
     let kernel = pass.spec.resources.kernel;
-    let height = ports.slabs.len() / ports.changes.len();
+    let height = ports.tier_height();
     let mut weight = 0;
     let mut above = &ChangeMap::default();
     for changes in ports.changes.iter() {
@@ -153,7 +153,7 @@ fn forget_cells(slab: &mut Slab<'_>) {
 fn start_patches(group: &mut Group<'_, '_>) {
     group.window.slabs.iter_mut().for_each(forget_cells);
     for seam in &mut group.window.seams {
-        seam.changes = ChangeMap::new(group.strip.shape.words());
+        seam.changes.wipe();
         seam.forget_cells();
     }
 }
@@ -175,7 +175,7 @@ fn sweep_into_patches(group: &mut Group<'_, '_>, ports: &mut Ports<'_, '_>) {
         group.sweep(rows - 2 * STEP..rows, start..start + STEP, ports);
         bricks(group.window.slabs[steps - step].cells, words).copy_from_slice(&lower);
         group.window.seams[step].save_all(&upper);
-        group.window.seams[step].changes.fill();
+        group.window.seams[step].changes.fill(words, ports.tier_height());
     }
     group.window.slabs[0].cells.copy_from_slice(ports.slabs[last].cells);
     ports.output = output;
