@@ -55,15 +55,18 @@ pub(super) fn follow(
     let mut stretches: Vec<Stretch> = Vec::new();
     let mut done = 0;
     let mut updates = 0.0;
+    let mut earlier: Option<f64> = None;
     while done < generations.clamp(1, MOST_GENERATIONS) && updates < most_updates {
-        // An old board changes slowly, and only a deep pass shows how little of it moves.
+        // An old board changes slowly.
         let age = board.info.generation.saturating_add(done);
         let k = (age / 2).clamp(2 * DEEPEST_SWEPT, 1024);
         let activities = cuttings.iter_mut().map(|cutting| cutting.advance(k));
         let mean = activities.sum::<Result<f64>>()? / cuttings.len() as f64;
         done += k;
         let codec = &*settings.scratch.codec;
-        let mut stretch = Stretch { activity: mean, ..Stretch::at_worst(done, codec) };
+        // A pass measures the board that it makes.
+        let activity = earlier.replace(mean).map_or(mean, |earlier| earlier.midpoint(mean));
+        let mut stretch = Stretch { activity, ..Stretch::at_worst(done, codec) };
         if codec.row_bytes(64).is_none() {
             (stretch.bits, stretch.coding_seconds) = compress(&cuttings, codec)?;
         }

@@ -98,13 +98,22 @@ fn every_cell_and_population_is_that_of_the_reference() {
 }
 
 #[test]
-fn patches_give_the_cells_of_the_reference_across_several_strips() {
-    for_seeds(3, |rng, folder| {
-        let edges = pick(rng, &BOUNDED[2..]);
-        let (grid, life) = (mostly_quiet(rng, 17_003, 66, edges, 40), Table::life());
-        let run = any_way(rng, Run::new(folder.input(&grid, &life))).generations(72).k(72);
-        let checked = folder.check(run.clone(), &grid.after(&life, 72));
-        assert_skipped(&[checked.stepped_fraction / swept(&run).stepped_fraction], 1);
+fn patches_give_the_cells_and_populations_of_the_reference_across_several_strips_and_groups() {
+    // Every kernel cuts the first board into strips. Three threads cut its 72 stages into three groups at least, and the
+    // portable kernel's groups have at most 64.
+    let boards = [(17_003, 66, 72, Kernel::best(), 3), (4203, 130, 150, "portable".parse().unwrap(), 1)];
+    for_seeds(2, |rng, folder| {
+        for (width, height, generations, kernel, threads) in boards {
+            let edges = pick(rng, &BOUNDED[2..]);
+            let (grid, life) = (mostly_quiet(rng, width, height, edges, 40), Table::life());
+            let history = history(&grid, &life, generations as usize);
+            let run = Run::new(folder.input(&grid, &life)).generations(generations).k(generations);
+            let run = run.kernel(kernel).threads(threads).force(true);
+            let checked =
+                folder.check(run.clone().stats(folder.path("pop.csv")), &history[generations as usize]);
+            assert_eq!(populations(folder), history.iter().map(Grid::population).collect::<Vec<_>>());
+            assert_skipped(&[checked.stepped_fraction / swept(&run).stepped_fraction], 1);
+        }
     });
 }
 
@@ -159,25 +168,27 @@ fn a_strip_sweeps_a_band_of_soup_and_skips_the_rows_above_and_below_it() {
     let run = Run::new(Input::cells(Cells::from_bytes(size, &bytes).unwrap())).generations(128).threads(1);
     let report = run.clone().k(128).execute().unwrap();
     assert_eq!(report.digest, swept(&run).digest);
-    // The soup is 0.56 of the rows. Patches keep 48² of their 64² cells, so they would step 1.0. Sweeping from the
-    // soup to the bottom would step 0.94.
+    // The soup is 0.56 of the rows, and patches would step 0.8 of the board there. Sweeping from the soup to the bottom
+    // would step 0.94.
     assert!((0.56..0.8).contains(&report.stepped_fraction), "{}", report.stepped_fraction);
 }
 
 #[test]
-fn a_strip_goes_back_to_sweeping_rather_than_outgrow_its_memory() {
-    // The data for undoing a step has an entry for each word that changes, and room for about a quarter of the words.
-    let [within_words, across_words] = [24, 58].map(|x| {
-        let folder = Folder::new();
-        let tile = folder.write("tile.rle", format!("x = 448, y = 17\n{PULSAR}!"));
-        let board = Input::file(tile).size(Size::new(8192, 17 * 240)).at(x, 2).tile();
-        let run = Run::new(board).generations(512).threads(1);
-        let report = run.clone().k(512).execute().unwrap();
-        assert_eq!(report.digest, swept(&run).digest);
-        report.stepped_fraction
+fn a_calm_pass_starts_from_what_the_last_one_found_moving() {
+    let savings = RefCell::new(Vec::new());
+    for_seeds(20, |rng, folder| {
+        let (width, height) = pick(rng, &[(2048, 1500), (4101, 1003), (9001, 509)]);
+        let edges = pick(rng, &EDGES);
+        let (grid, table) = (mostly_quiet(rng, width, height, edges, 4), calm_rule(rng));
+        let path = folder.path("in.board");
+        Run::new(folder.input(&grid, &table)).output(Output::file(&path)).execute().unwrap();
+        let run = any_way(rng, Run::new(Input::file(path))).generations(720).threads(rng.usize(1..=2));
+        let [told, finding] = [72, 73].map(|k| run.clone().k(k).execute().unwrap());
+        assert_eq!([told.digest, finding.digest], [swept(&run).digest; 2]);
+        savings.borrow_mut().push(2.0 * told.stepped_fraction / finding.stepped_fraction);
     });
-
-    assert!(within_words < 0.35 && across_words > 0.5, "{within_words} {across_words}");
+    // A pass of 73 sweeps nine generations, and only the first two passes of 72 sweep eight.
+    assert_skipped(&savings.into_inner(), 10);
 }
 
 #[test]
@@ -273,6 +284,32 @@ fn a_run_stops_at_its_first_repeat_wherever_that_lies_among_the_rows_that_are_sa
         assert_eq!(populations(folder), history[..=end].iter().map(Grid::population).collect::<Vec<_>>());
     });
     assert!(gone_back.load(SeqCst), "no run went back to where its sample first repeated");
+}
+
+#[test]
+fn a_repeat_that_starts_just_before_a_pass_sends_the_run_back_one_pass_and_no_further() {
+    // A thin torus, all of which is in the sample.
+    let soup = rowlife::Soup::new(Size::new(256, 32), 0.5, 3).unwrap();
+    let run = Run::new(Input::soup(soup).edges(rowlife::Edges::Wrap)).generations(50_000).until_stable(None);
+    let expected = run.execute().unwrap();
+    let (first, period) = expected.stable_at.zip(expected.period).unwrap();
+    assert!(first > 400 && period == 2, "{first} {period}");
+    // The first repeat is of the last generation but one of a pass.
+    let k = (3..=64).rev().find(|k| (first + 1) % k == 0).unwrap();
+    let report = run.k(k).execute().unwrap();
+    assert_eq!((report.stable_at, report.digest), (Some(first), expected.digest));
+    assert!(report.passes <= first / k + 6, "{} passes of {k} to {first}", report.passes);
+}
+
+#[test]
+fn a_glider_that_laps_a_calm_torus_sends_the_run_back_nowhere() {
+    let folder = Folder::new();
+    let input = Input::file(folder.write("a.rle", "x = 2048, y = 2048\n8$100bo$101bo$99b3o!"))
+        .edges(rowlife::Edges::Wrap);
+    let report = Run::new(input).generations(20_000).until_stable(None).k(1000).execute().unwrap();
+    assert_eq!((report.stable_at, report.period), (Some(0), Some(8192)));
+    // The first pass is made again when the glider has left the sample, and the last is made again shorter.
+    assert_eq!(report.passes, 11);
 }
 
 #[test]

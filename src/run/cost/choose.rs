@@ -136,7 +136,7 @@ mod tests {
     fn a_watched_pass_deepens_as_one_over_the_root_of_the_activity() {
         for (activity, deepest) in [(1.0, 1024), (0.25, 2048), (0.01, 10_240)] {
             let k = KChooser::default().choose(&watched(activity)).unwrap();
-            assert!((deepest * 7 / 8..=deepest).contains(&k), "{k} at {activity}");
+            assert!((deepest * 7 / 8..deepest + 8).contains(&k), "{k} at {activity}");
         }
     }
 

@@ -21,7 +21,7 @@ const UNHIDDEN: f64 = 0.1;
 const UNHIDDEN_BYTES: f64 = 6e6;
 
 /// The time that it takes to find that a row has nothing to step, for each generation. It shows on narrow boards.
-const QUIET_ROW_SECONDS: f64 = 0.5e-9;
+const QUIET_ROW_SECONDS: f64 = 0.1e-9;
 
 /// A run, as far as its cost goes.
 #[derive(Clone, Copy)]
@@ -202,8 +202,8 @@ impl Workload {
         let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
         // The first stage finds out what moves, and it has twice as many halo rows as an average stage.
         let entering = 1.0 + halo_rows as f64 / (frame.height as f64 + halo_rows as f64).max(1.0);
-        let finding = FINDING_SWEEPS * entering;
-        ((self.share_of_sweep() + looking) * all + finding * passes as f64).min(all)
+        let finding_passes = if self.pass(k).tells_what_moves() { 1 } else { passes };
+        ((self.share_of_sweep() + looking) * all + FINDING_SWEEPS * entering * finding_passes as f64).min(all)
     }
 
     /// Returns the seconds that it takes to read `read` bytes and write `written` bytes, under any cap on their rate.

@@ -1,9 +1,9 @@
 //! Choosing the rows that are fingerprinted, while a run looks for a repeat.
 //!
 //! Fingerprinting a cell costs more than stepping it. But a board cannot repeat before a sample of its rows does, and a
-//! sample in which much moves does not repeat. So the sample widens as the board settles, and once so little is stepped
-//! that it costs next to nothing, every cell is watched. If a sample repeats all the same, the run goes back to before
-//! its first appearance, and watches every cell from there.
+//! sample in which much moves does not repeat. So the sample widens as the board settles, and every cell is watched once
+//! the few things that still move are there to stay. If a sample repeats all the same, the run goes back to a board from
+//! before its first appearance, and watches every cell from there.
 
 use crate::base::Size;
 use crate::step::pass::{CALM_ACTIVITY, Scope};
@@ -34,17 +34,33 @@ impl Watch {
     /// Returns the watch for the generations from `next` on, given the size of the board and its activity before and
     /// after the last pass.
     pub(super) fn widened(self, next: u64, size: Size, [before, after]: [Option<f64>; 2]) -> Self {
-        let Some(activity) = after.filter(|_| self.scope != Scope::All) else {
-            return if self.scope == Scope::All { self } else { Self { scope: Scope::Sample, ..self } };
-        };
-        let is_calm = activity < CALM_ACTIVITY;
+        let is_steady = |after: f64| before.is_none_or(|before| after > STEADY_SHARE * before);
         let thin_cells = size.width as f64 * Scope::ThinSample.rows_of(size.height) as f64;
-        if is_calm && before.is_none_or(|before| activity > STEADY_SHARE * before) {
-            Self::all_from(next)
-        } else if is_calm || activity * thin_cells < LEAST_THIN_ACTIVITY {
-            Self { scope: Scope::Sample, ..self }
-        } else {
-            self
+        match after {
+            _ if self.scope == Scope::All => self,
+            Some(activity @ ..CALM_ACTIVITY) if is_steady(activity) => Self::all_from(next),
+            Some(activity @ CALM_ACTIVITY..) if activity * thin_cells >= LEAST_THIN_ACTIVITY => self,
+            _ => Self { scope: Scope::Sample, ..self },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_watch_widens_as_a_soup_settles_and_sooner_on_a_small_board() {
+        let activities = [1.0, 0.9, 0.2, 0.03, 0.008, 0.007, 1.0].map(Some);
+        let scopes = |side: u64| -> Vec<usize> {
+            let mut watch = Watch::THINNEST;
+            let mut widen = |pair: &[Option<f64>]| {
+                watch = watch.widened(1, Size::new(side, side), [pair[0], pair[1]]);
+                watch.scope as usize
+            };
+            activities.windows(2).map(&mut widen).collect()
+        };
+        assert_eq!(scopes(1 << 20), [0, 0, 1, 1, 2, 2]);
+        assert_eq!(scopes(8192), [0, 1, 1, 1, 2, 2]);
     }
 }

@@ -26,6 +26,14 @@ pub(super) struct Slab<'a> {
     pub is_touched: bool,
 }
 
+impl Slab<'_> {
+    /// Records that any of the cells may have changed.
+    pub fn touch_all(&mut self) {
+        self.is_touched = true;
+        self.has_totals = false;
+    }
+}
+
 /// Returns the bricks of a slab of `words` words. Its memory may be longer.
 #[inline(always)]
 pub(super) fn bricks(memory: &mut [u64], words: usize) -> &mut [Brick] {

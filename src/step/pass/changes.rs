@@ -1,4 +1,4 @@
-//! Where cells are moving.
+//! Where the cells of a strip are moving, as one step or one group tells the next.
 
 use crate::base::bits::{fill_tail, low_bits};
 use crate::step::kernel::LINE_WORDS;

@@ -1,12 +1,12 @@
 //! How much stepping a pass does, and what that shows of its board.
 //!
 //! A board's *activity* is the time that one generation takes, where sweeping every cell takes 1. A fresh soup has an
-//! activity of 1, and ash of about 0.03. Only a pass measures it, and every choice that depends on how much moves is
-//! made from it: k, the depth of a group, and the number of threads.
+//! activity of 1, and ash of about 0.005. A pass measures it for the board that it makes, and every choice that depends
+//! on how much moves is made from it: k, the depth of a group, the number of threads, and the rows that are watched.
 
 use serde::{Deserialize, Serialize};
 
-/// The deepest pass that only sweeps. Finding out what moves would cost it about as much as skipping could save.
+/// The deepest pass that only sweeps. It spends so much of its time on moving rows that bands serve it better.
 pub(crate) const DEEPEST_SWEPT: u64 = 64;
 
 /// The time that a pass takes to find out what moves, in sweeps. Its first group sweeps from two to nine generations.
@@ -23,9 +23,9 @@ const IDLE_ACTIVITY: f64 = 0.002;
 pub(crate) struct Effort {
     /// All the words that were stepped, halos and padding included.
     pub words_stepped: u64,
-    /// The words that were advanced where skipping was allowed, whether they were stepped or not.
+    /// The words of the result whose changes are known.
     words_covered: u64,
-    /// The time that advancing `words_covered` took, as the number of words that a sweep steps in that time.
+    /// The time that one generation of `words_covered` would take, as the number of words that a sweep steps in that time.
     cost: u64,
 }
 
@@ -36,7 +36,7 @@ impl Effort {
         self.cost += other.cost;
     }
 
-    /// Records that `words` were advanced where skipping was allowed, in `share` of the time that sweeping them takes.
+    /// Records that stepping `words` of the result would take `share` of the time that sweeping them does.
     pub(super) fn cover(&mut self, words: u64, share: f64) {
         self.words_covered += words;
         self.cost += (share * words as f64) as u64;

@@ -22,11 +22,11 @@
 //! | What a pass is given, and how it is started | [`spec`], [`resources`], [`run`] |
 //! | How the work is cut up | [`layout`], [`strips`], [`geometry`] |
 //! | What memory that takes | [`footprint`], [`memory`] |
-//! | How one unit of work is done | [`window`], and then [`stages`] to sweep every cell or [`patches`] to skip quiet ones |
+//! | How one unit of work is done | [`window`], whose [`stepping`] picks [`stages`] to sweep every cell or [`patches`] to skip quiet ones |
 //! | Where its rows come from and go | [`entering`], [`batch`], [`halos`], [`ports`], [`leaving`] |
 //! | How it knows what moves | [`changes`] from group to group, and [`moving`] from pass to pass |
 //! | How threads share the units | [`coordinator`], and then [`bands`] or [`wavefront`] with its [`schedule`] |
-//! | What is counted on the way | [`tally`], [`effort`] |
+//! | What is counted on the way | [`tally`], [`own_cells`], [`effort`] |
 
 mod bands;
 mod batch;
@@ -41,6 +41,7 @@ mod layout;
 mod leaving;
 mod memory;
 mod moving;
+mod own_cells;
 mod patches;
 mod ports;
 mod resources;
@@ -48,6 +49,7 @@ mod run;
 mod schedule;
 mod spec;
 mod stages;
+mod stepping;
 mod strips;
 mod tally;
 #[cfg(test)]

@@ -23,7 +23,7 @@ pub(crate) struct Moving {
 }
 
 impl Moving {
-    pub(super) fn new(mut regions: Vec<Region>) -> Self {
+    pub fn new(mut regions: Vec<Region>) -> Self {
         regions.sort_unstable_by_key(|region| region.y);
         Self { regions: Arc::new(regions), corner: Point::ZERO }
     }

@@ -34,6 +34,18 @@ pub(super) enum StripOutput<'a> {
 }
 
 impl Ports<'_, '_> {
+    /// Returns the board's rows that the batch holds at a generation.
+    pub fn rows(&self, generation: usize) -> Range<i64> {
+        let top = self.top - generation as i64;
+        top..top + self.pass.layout.batch_rows as i64
+    }
+
+    /// Forgets all that is known of the slabs, whose cells are about to be replaced.
+    pub fn start_afresh(&mut self) {
+        self.changes.iter_mut().for_each(ChangeMap::clear);
+        self.slabs.iter_mut().for_each(Slab::touch_all);
+    }
+
     /// Returns the number of slabs in each tier.
     pub fn tier_height(&self) -> usize {
         self.slabs.len().min(TIER_SLABS)
@@ -57,6 +69,7 @@ impl Ports<'_, '_> {
     /// Puts the whole rows that are entering in the slabs, which are then read instead.
     pub fn enter_slabs(&mut self, room: &mut [u64], spare: &mut [u64]) {
         let Some(entering) = self.entering.take() else { return };
+        self.start_afresh();
         let words = self.strip.shape.words();
         for slab in 0..self.slabs.len() {
             let rows = STEP * slab..STEP * (slab + 1);

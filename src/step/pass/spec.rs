@@ -57,7 +57,7 @@ impl PassSpec {
 
     /// Returns whether the pass lists what moves in its result. A measured pass could not use the list, since it needs
     /// the odd phase too, and on a busy board the list would be long and save little.
-    pub(super) fn tells_what_moves(&self) -> bool {
+    pub fn tells_what_moves(&self) -> bool {
         self.is_calm() && !self.measures.sees_stages() && self.rows == (0..self.size.height)
     }
 

@@ -3,12 +3,12 @@
 use super::batch::bricks;
 use super::effort::Effort;
 use super::geometry::Pass;
+use super::own_cells::OwnCells;
 use super::ports::{Ports, StripOutput};
 use super::strips::Strip;
-use super::tally::{GenerationTally, fingerprint, key_at};
+use super::tally::GenerationTally;
 use super::window::Window;
-use crate::base::bits::{fill_tail, word_of};
-use crate::base::{Point, Region, overlap};
+use crate::base::{Region, overlap};
 use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use std::ops::Range;
 
@@ -17,7 +17,8 @@ use std::ops::Range;
 pub(super) struct TileBuffers {
     tile: Vec<u64>,
     /// The tile as it was one generation before, and two.
-    earlier: [Vec<u64>; 2],
+    one_before: Vec<u64>,
+    two_before: Vec<u64>,
     /// One row in plain bit order, and eight.
     pub plain: Vec<u64>,
     pub room: Vec<u64>,
@@ -48,87 +49,109 @@ impl Group<'_, '_> {
         }
     }
 
-    /// Sweeps `rows` of a batch through `stages`, a tile at a time. If those are the group's last and the pass may
-    /// skip, it also finds what patches would need to go on from there.
+    /// Sweeps `rows` of a batch through `stages`, a tile at a time.
     pub fn sweep(&mut self, rows: Range<usize>, stages: Range<usize>, ports: &mut Ports<'_, '_>) {
         let Self { pass, strip, .. } = *self;
-        let shape = strip.shape;
-        let measures = &pass.spec.measures;
-        let TileBuffers { tile, earlier: [one_before, two_before], plain, room, counts, effort, .. } =
-            self.buffers;
-        let is_counted = !matches!(ports.output, StripOutput::Nowhere) && !counts.is_empty();
-        let end = self.stages.end;
-        for first in rows.clone().step_by(shape.rows()) {
-            let in_batch = first..rows.end.min(first + shape.rows());
-            let height = in_batch.len();
-            let rows = ports.top + first as i64..ports.top + in_batch.end as i64;
-            let busy = overlap(&pass.busy_stages(rows.clone()), &stages);
+        let is_counted = !matches!(ports.output, StripOutput::Nowhere) && !self.buffers.counts.is_empty();
+        let mut memory = std::mem::take(&mut self.buffers.tile);
+        for first in rows.clone().step_by(strip.shape.rows()) {
+            let in_batch = first..rows.end.min(first + strip.shape.rows());
+            let entered = ports.top + first as i64..ports.top + in_batch.end as i64;
+            let busy = overlap(&pass.busy_stages(entered.clone()), &stages);
             if busy.is_empty() {
                 continue;
             }
-            let mut tile = Tile::new(shape, height, busy.len(), tile);
-            ports.load(in_batch.clone(), &mut tile, room);
+            let mut tile = Tile::new(strip.shape, in_batch.len(), busy.len(), &mut memory);
+            ports.load(in_batch.clone(), &mut tile, &mut self.buffers.room);
             if busy.start == 0 && is_counted {
-                counts[0].add(OwnCells::of(pass, strip, 0, &rows).measure(&tile, None, plain));
+                let counted =
+                    OwnCells::of(pass, strip, 0, &entered).measure(&tile, None, &mut self.buffers.plain);
+                self.buffers.counts[0].add(counted);
             }
-            let hands_on = busy.end == end && !ports.changes.is_empty();
-            let mut two_before = Some(&mut *two_before).filter(|_| hands_on);
-            let mut changed = None;
-            for stage in busy.clone() {
-                if let Some(buffer) = two_before.take_if(|_| stage + 2 >= end) {
-                    changed = Some(tile.before_steps(
-                        2,
-                        self.window.saved_rows(self.stages.len() - 2, shape),
-                        buffer,
-                    ));
-                }
-                let kept = self.window.saved_rows(stage - self.stages.start, shape);
-                if hands_on && stage + 1 == end && is_counted {
-                    let top = rows.start - end as i64;
-                    if measures.sees_any(top..top + height as i64)
-                        && matches!(ports.output, StripOutput::Bricks)
-                    {
-                        let odd = tile.before_steps(1, kept, one_before);
-                        for (y, slab) in (0..height).step_by(STEP).zip(&mut ports.slabs[first / STEP..]) {
-                            odd.store_bricks(y, room, bricks(slab.odd, shape.words()));
-                        }
-                    }
-                }
-                if !is_counted {
-                    step(pass, strip, &mut tile, stage, &rows, kept, false);
-                    continue;
-                }
-                let own = OwnCells::of(pass, strip, stage + 1, &rows);
-                let is_wanted = measures.counts(stage + 1);
-                let is_whole = is_wanted && own.rows.len() == height;
-                let before = (is_wanted && measures.changes).then(|| tile.before_steps(1, kept, one_before));
-                let alive = step(pass, strip, &mut tile, stage, &rows, kept, is_whole);
-                let mut counted = own.measure(&tile, is_whole.then_some(alive), plain);
-                if let Some(mut changed) = before {
-                    changed.subtract(&tile);
-                    counted.changed = own.count(&changed);
-                }
-                counts[stage + 1 - self.stages.start].add(counted);
+            if busy.end == self.stages.end && !ports.changes.is_empty() {
+                let last_two = busy.start.max(busy.end - 2);
+                self.step_tile(&mut tile, &entered, busy.start..last_two, is_counted);
+                self.finish_tile(&mut tile, &entered, last_two, is_counted, ports);
+            } else {
+                self.step_tile(&mut tile, &entered, busy.clone(), is_counted);
             }
-            if let Some(mut changed) = changed {
-                changed.subtract(&tile);
-                let top = rows.start - end as i64;
-                for y in (0..height as i64).step_by(STEP) {
-                    let needed = overlap(&(top + y..top + y + STEP as i64), &pass.needed_rows(end));
-                    if !needed.is_empty() {
-                        changed.store_any((needed.start - top) as usize..(needed.end - top) as usize, plain);
-                        let slab = (first + y as usize) / STEP;
-                        ports.changes[slab / TIER_SLABS].mark_slab(
-                            slab % TIER_SLABS,
-                            plain,
-                            &strip.own_columns(),
-                        );
-                    }
-                }
-            }
-            ports.store(in_batch, &tile, room);
-            effort.words_stepped += (busy.len() * height * shape.words()) as u64;
+            self.buffers.effort.words_stepped += (busy.len() * in_batch.len() * strip.shape.words()) as u64;
+            ports.store(in_batch, &tile, &mut self.buffers.room);
         }
+        self.buffers.tile = memory;
+    }
+
+    /// Takes a tile that entered the pass as the rows `entered` through `stages`.
+    fn step_tile(
+        &mut self,
+        tile: &mut Tile<'_>,
+        entered: &Range<i64>,
+        stages: Range<usize>,
+        is_counted: bool,
+    ) {
+        let Self { pass, strip, .. } = *self;
+        let measures = &pass.spec.measures;
+        let TileBuffers { one_before, plain, counts, .. } = self.buffers;
+        for stage in stages {
+            let kept = self.window.saved_rows(stage - self.stages.start, strip.shape);
+            if !is_counted {
+                step(pass, strip, tile, stage, entered, kept, false);
+                continue;
+            }
+            let own = OwnCells::of(pass, strip, stage + 1, entered);
+            let is_wanted = measures.counts(stage + 1);
+            let is_whole = is_wanted && own.rows.len() == entered.clone().count();
+            let before = (is_wanted && measures.changes).then(|| tile.before_steps(1, kept, one_before));
+            let alive = step(pass, strip, tile, stage, entered, kept, is_whole);
+            let mut counted = own.measure(tile, is_whole.then_some(alive), plain);
+            if let Some(mut changed) = before {
+                changed.subtract(tile);
+                counted.changed = own.count(&changed);
+            }
+            counts[stage + 1 - self.stages.start].add(counted);
+        }
+    }
+
+    /// Takes a tile through the group's last two stages, or its last from `stage` on, and leaves in `ports` what patches
+    /// would need to go on from there: where cells have changed, and the odd phase of rows that are measured.
+    fn finish_tile(
+        &mut self,
+        tile: &mut Tile<'_>,
+        entered: &Range<i64>,
+        stage: usize,
+        is_counted: bool,
+        ports: &mut Ports<'_, '_>,
+    ) {
+        let Self { pass, strip, .. } = *self;
+        let (depth, end) = (self.stages.len(), self.stages.end);
+        let leaving = entered.start - end as i64..entered.end - end as i64;
+        let first_slab = (entered.start - ports.top) as usize / STEP;
+        let slabs = (first_slab..).zip((0..entered.clone().count()).step_by(STEP));
+
+        let mut memory = std::mem::take(&mut self.buffers.two_before);
+        let mut changed = tile.before_steps(2, self.window.saved_rows(depth - 2, strip.shape), &mut memory);
+        self.step_tile(tile, entered, stage..end - 1, is_counted);
+        if pass.spec.measures.sees_any(leaving.clone()) && matches!(ports.output, StripOutput::Bricks) {
+            let TileBuffers { one_before, room, .. } = self.buffers;
+            let odd = tile.before_steps(1, self.window.saved_rows(depth - 1, strip.shape), one_before);
+            for (slab, row) in slabs.clone() {
+                odd.store_bricks(row, room, bricks(ports.slabs[slab].odd, strip.shape.words()));
+            }
+        }
+        self.step_tile(tile, entered, end - 1..end, is_counted);
+
+        changed.subtract(tile);
+        let needed = overlap(&pass.needed_rows(end), &leaving);
+        let needed = (needed.start - leaving.start) as usize..(needed.end - leaving.start) as usize;
+        for (slab, row) in slabs {
+            let rows = overlap(&(row..row + STEP), &needed);
+            if !rows.is_empty() {
+                let plain = &mut self.buffers.plain;
+                changed.store_any(rows, plain);
+                ports.changes[slab / TIER_SLABS].mark_slab(slab % TIER_SLABS, plain, &strip.own_columns());
+            }
+        }
+        self.buffers.two_before = memory;
     }
 }
 
@@ -153,57 +176,4 @@ fn step(
         }
     }
     tile.step(pass.rule, &strip.fences, outside, kept, counts.then_some(&strip.selection))
-}
-
-/// The cells of a tile that a pass counts at one generation. They leave out its halo, and the rows of other bands.
-struct OwnCells<'a> {
-    pass: &'a Pass<'a>,
-    strip: &'a Strip,
-    generation: usize,
-    /// The board's row that is the tile's first, and the tile's rows that are counted.
-    top: i64,
-    rows: Range<usize>,
-}
-
-impl<'a> OwnCells<'a> {
-    fn of(pass: &'a Pass<'a>, strip: &'a Strip, generation: usize, entered: &Range<i64>) -> Self {
-        let own = pass.own_rows(generation, entered);
-        let top = entered.start - generation as i64;
-        let rows = if own.is_empty() { 0..0 } else { (own.start - top) as usize..(own.end - top) as usize };
-        Self { pass, strip, generation, top, rows }
-    }
-
-    fn count(&self, tile: &Tile<'_>) -> u64 {
-        if self.rows.is_empty() { 0 } else { tile.count(self.rows.clone(), &self.strip.selection) }
-    }
-
-    /// Returns the population and the fingerprint, as far as they are wanted. `alive` is the number of live cells, if
-    /// it is known.
-    fn measure(&self, tile: &Tile<'_>, alive: Option<u64>, plain: &mut [u64]) -> GenerationTally {
-        let Self { pass, strip, .. } = *self;
-        let measures = &pass.spec.measures;
-        let background = pass.background(self.generation);
-        let mut counts = GenerationTally::default();
-        if measures.counts(self.generation) {
-            let alive = alive.unwrap_or_else(|| self.count(tile));
-            counts.population =
-                if background { (self.rows.len() * strip.own.len()) as u64 - alive } else { alive };
-        }
-        let Some(corner) = measures.fingerprints else { return counts };
-        if !measures.fingerprints_any(self.top + self.rows.start as i64..self.top + self.rows.end as i64) {
-            return counts;
-        }
-        for row in self.rows.clone() {
-            let y = self.top + row as i64;
-            if measures.fingerprints_any(y..y + 1) {
-                tile.store(row, plain);
-                let place = corner.plus(Point::new(strip.own.start as i64, y));
-                let words = &mut plain[strip.own_words()];
-                fill_tail(words, strip.own.len(), word_of(background));
-                let hash = fingerprint(words, key_at(place), word_of(background), pass.spec.resources.kernel);
-                counts.add(measures.of_row(y, hash));
-            }
-        }
-        counts
-    }
 }

@@ -1,8 +1,8 @@
 //! The optimisations of a pass that its results cannot show.
 
 use super::spec::tests::plain_pass;
-use super::{Layout, Measures, PassSpec, Resources, Tally, Threads, Workspace, run_pass};
-use crate::base::{Meter, Result, Size};
+use super::{Layout, Measures, PassSpec, Resources, Scope, Tally, Threads, Workspace, run_pass};
+use crate::base::{Edges, Meter, Point, Result, Size};
 use crate::step::kernel::Kernel;
 use crate::step::rows::{Loan, MemoryBoard, MemorySink, RowReader, RowSink, RowSource, RowsMut, Soup};
 use std::ops::Range;
@@ -84,4 +84,35 @@ fn only_a_pass_that_may_skip_measures_the_activity() {
     };
     assert_eq!([activity(0.5, 64), activity(0.0, 64), activity(0.5, 128)], [None, None, Some(1.0)]);
     assert!(activity(0.0, 128).is_some_and(|idle| idle < 0.02));
+}
+
+#[test]
+fn every_scope_has_the_same_fingerprints_from_patches_as_from_sweeps() {
+    // Patches are chosen only where little moves, and a thin soup soon has that.
+    let size = Size::new(4999, 1200);
+    let soup = Soup::new(size, 0.03, 0).unwrap();
+    for (kernel, scope) in
+        Kernel::available().into_iter().flat_map(|kernel| Scope::EACH.map(|scope| (kernel, scope)))
+    {
+        let measures = Measures { fingerprints: Some(Point::new(-128, -40)), scope, ..Measures::default() };
+        let mut spec = PassSpec { measures, activity: None, edges: Edges::Wrap, ..pass(size, 203, 2) };
+        spec.resources.kernel = kernel;
+        let skipped = tally_of(&spec, &soup, None);
+        // A busy board is swept by groups too shallow to skip, if that keeps more threads at work.
+        spec.activity = Some(1.0);
+        spec.resources.threads = Threads::Exactly(32);
+        let swept = tally_of(&spec, &soup, None);
+        assert!(
+            3 * skipped.effort.words_stepped < 2 * swept.effort.words_stepped,
+            "{:?} {:?}",
+            skipped.effort,
+            swept.effort
+        );
+        assert!(skipped.generations == swept.generations, "{kernel} {scope:?}");
+        let mut last = swept.at(203);
+        assert_eq!(
+            Scope::EACH.map(|each| *last.fingerprint_of(each) != 0),
+            Scope::EACH.map(|each| each <= scope)
+        );
+    }
 }

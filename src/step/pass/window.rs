@@ -3,9 +3,10 @@
 use super::batch::{Batch, Slab, StripBatch};
 use super::entering::Entering;
 use super::geometry::Pass;
-use super::patches::{PatchBuffers, Seam, Stepping};
+use super::patches::{PatchBuffers, Seam};
 use super::ports::{Ports, StripOutput};
 use super::stages::{Group, TileBuffers};
+use super::stepping::Stepping;
 use super::tally::Tally;
 use crate::step::kernel::{STEP, Shape};
 use crate::step::rows::{BlockRows, RowBuffer};

@@ -34,3 +34,35 @@ impl Board {
         (is_of_this_board && is_alike).then(|| known.moving.seen_from(frame.origin.minus(self.info.origin)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::{Region, Rule, Size};
+    use crate::step::rows::Soup;
+
+    #[test]
+    fn what_moves_is_given_only_for_the_very_board_on_which_it_was_found() {
+        for edges in [Edges::Dead, Edges::Grow] {
+            let info = BoardInfo { size: Size::new(64, 64), edges, ..BoardInfo::default() };
+            let cells = || Arc::new(Soup::new(info.size, 0.5, 0).unwrap());
+            let board = Board::dense(info, cells()).knowing(Some(Moving::new(Vec::new())));
+            assert!(board.moving_in(info).is_some());
+            assert_eq!(
+                board.moving_in(info.covering(info.region().padded(8))).is_some(),
+                edges == Edges::Grow
+            );
+            assert!(board.moving_in(info.covering(Region::new(0, 0, Size::new(64, 32)))).is_none());
+
+            let high_life: Rule = "B36/S23".parse().unwrap();
+            for info in [
+                info.after(1),
+                BoardInfo { rule: high_life, ..info },
+                BoardInfo { edges: Edges::Wrap, ..info },
+            ] {
+                assert!(Board { info, ..board.clone() }.moving_in(info).is_none());
+            }
+            assert!(Board { cells: BoardCells::Dense(cells()), ..board }.moving_in(info).is_none());
+        }
+    }
+}

@@ -4,16 +4,15 @@ use super::Board;
 use super::cone::light_cone;
 use super::context::Context;
 use crate::base::{Phase, Region, Result, Size};
-use crate::step::pass::{DEEPEST_SWEPT, Measures, PassSpec, Tally, Workspace, run_pass};
+use crate::step::pass::{DEEPEST_SWEPT, Effort, Measures, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::{Delivery, RowSink, Summary};
 use std::ops::Range;
 
-/// The depth and the largest output of the pass that samples activity: the shallowest that skips, over one row of
-/// patches.
-const SAMPLE_K: u64 = DEEPEST_SWEPT + 8;
-const SAMPLE: Size = Size::new(1 << 15, 48);
+/// The depth and the largest output of a pass that samples activity: the shallowest that skips, over one tier.
+const SAMPLE_K: u64 = DEEPEST_SWEPT + 2;
+const SAMPLE: Size = Size::new(1 << 14, 64);
 
-/// The fewest rows times generations that are worth a sample, which is 250 times the sample's own work.
+/// The fewest rows times generations that are worth a sample, which is 80 times the work of its passes on a narrow board.
 const LEAST_SAMPLED_WORK: u64 = 1 << 21;
 
 /// A listener that is told the share of the work that is done, from 0 to 1.
@@ -49,8 +48,7 @@ impl Board {
         self.copy(Some(to), Measures::summary(), context, on_progress)
     }
 
-    /// Measures the activity in the middle of `rows`, by running a short pass over a part of the board that writes
-    /// nothing.
+    /// Measures the activity of `rows`, by running short passes that write nothing over three small parts of the board.
     ///
     /// It returns `None` unless that costs next to nothing beside advancing all the `rows` by `generations`.
     pub fn sample_activity(
@@ -67,21 +65,23 @@ impl Board {
             return Ok(None);
         }
         let size = Size::new(self.info.size.width.min(SAMPLE.width), SAMPLE.height);
-        let middle = Region::new(
-            ((self.info.size.width - size.width) / 2) as i64,
-            (rows.start + height / 2) as i64,
-            size,
-        );
-        let cone =
-            self.part(light_cone(self.info, Some(middle.moved_by(self.info.origin)), SAMPLE_K), context)?;
-        let spec = PassSpec {
-            rows: SAMPLE_K..SAMPLE_K + size.height,
-            ..cone.info.pass(SAMPLE_K, context.resources)
-        };
-        if spec.check().is_err() {
-            return Ok(None);
+        let mut effort = Effort::default();
+        for sixths in [1, 3, 5] {
+            let along = |spare: u64| spare / 6 * sixths;
+            let top = rows.start + SAMPLE_K + along(height - size.height - 2 * SAMPLE_K);
+            let part = Region::new(along(self.info.size.width - size.width) as i64, top as i64, size);
+            let cone =
+                self.part(light_cone(self.info, Some(part.moved_by(self.info.origin)), SAMPLE_K), context)?;
+            let spec = PassSpec {
+                rows: SAMPLE_K..SAMPLE_K + size.height,
+                ..cone.info.pass(SAMPLE_K, context.resources)
+            };
+            if spec.check().is_err() {
+                return Ok(None);
+            }
+            effort.add(cone.run_pass(&spec, None, context, &|_| {})?.effort);
         }
-        Ok(cone.run_pass(&spec, None, context, &|_| {})?.effort.activity())
+        Ok(effort.activity())
     }
 
     /// Runs one pass over the board, and returns its whole tally.

@@ -23,11 +23,22 @@ const EXTRA_ROWS: usize = 10;
 
 /// The patches of one tier.
 #[derive(Default)]
-pub(super) struct Cover {
-    pub patches: Vec<Patch>,
+pub(in crate::step::pass) struct Cover {
+    pub(super) patches: Vec<Patch>,
     /// Whether any of the changes is in the last two slabs, and so disturbs the tier below.
-    pub reaches_below: bool,
+    pub(super) reaches_below: bool,
+    /// The number of slabs that the step makes.
+    height: u16,
     by_height: [Vec<Patch>; TIER_SLABS],
+}
+
+/// What must hold of the patches in a tier's bundles.
+#[derive(Clone, Copy)]
+pub(super) enum Arrangement {
+    Any,
+    LeftToRight,
+    /// They go from left to right, and all have the same rows.
+    Level,
 }
 
 impl Cover {
@@ -35,7 +46,6 @@ impl Cover {
     ///
     /// The slabs of `changes` are one lower than those that the step makes. The two slabs above them are the last two
     /// of `above`.
-    #[inline(always)]
     pub fn place(
         &mut self,
         changes: &ChangeMap<'_>,
@@ -44,48 +54,67 @@ impl Cover {
         columns: &Range<i64>,
     ) {
         self.patches.clear();
-        let last_two = 0x0101_0101_0101_0101 * (3 << (height - 2));
-        let columns_here = changes.columns();
-        // An empty map is not read, since it is far from the cache.
-        let (columns_above, last_two) =
-            if above.is_empty() { (columns_here, 0) } else { (above.columns(), last_two) };
-        let marks_above = |first: usize| eight(columns_above, first) & last_two;
+        self.height = height as u16;
         let marked = span(changes.marked(), above.marked());
-        let mut all_seen = 0;
-        let end = (columns.end as usize).div_ceil(8);
-        // In a map, the column that has the number of a square is the one to the left of that square.
+        // An empty map is not read, since it is far from the cache.
+        let (above, last_two) = if above.is_empty() { (changes, 0) } else { (above, 0b11 << (height - 2)) };
+        let [here, above] = [changes.columns(), above.columns()];
+        let marks_above = |first: usize| eight(above, first) & (0x0101_0101_0101_0101 * last_two);
+
+        // A map's columns are numbered from 1, so those that a patch sees start at the number of its first own square.
         let mut uncovered = columns.start as usize / 8;
         let mut column = uncovered.max(marked.start);
+        let mut all_seen = 0;
         while column < marked.end {
-            let marks = eight(columns_here, column) | marks_above(column);
+            let marks = eight(here, column) | marks_above(column);
             if marks == 0 {
                 column += 8;
                 continue;
             }
             let square = (column + marks.trailing_zeros() as usize / 8).saturating_sub(2).max(uncovered);
-            if square >= end {
+            let width = (columns.end as usize).saturating_sub(8 * square).min(8 * OWN_SQUARES);
+            if width == 0 {
                 break;
             }
-            let seen =
-                any_byte(eight(columns_here, square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
+            // There is a bit for each slab that the step sees, and then one for each that it must make.
+            let seen = any_byte(eight(here, square)) << 2 | any_byte(marks_above(square)) >> (height - 2);
             let disturbed = (seen | seen >> 1 | seen >> 2) & ((1 << height) - 1);
-            all_seen |= seen;
-            let top = disturbed.trailing_zeros();
+            let [top, bottom] = [disturbed.trailing_zeros() as u16, disturbed.ilog2() as u16];
             self.patches.push(Patch {
-                width: (columns.end as usize - 8 * square).min(8 * OWN_SQUARES) as u16,
                 square: square as u16,
-                top: top as u16,
-                slabs: (disturbed.ilog2() + 1 - top) as u16,
+                width: width as u16,
+                top,
+                slabs: bottom + 1 - top,
             });
+            all_seen |= seen;
             uncovered = square + OWN_SQUARES;
             column = uncovered;
         }
         self.reaches_below = all_seen >> height != 0;
     }
 
+    /// Arranges the patches in bundles of `width`. The last bundle is filled up with patches that make nothing, and each
+    /// patch grows as tall as the tallest in its bundle.
+    pub(super) fn bundle(&mut self, width: usize, arrangement: Arrangement) {
+        match arrangement {
+            _ if self.patches.is_empty() => return,
+            Arrangement::Level => self.level(),
+            _ if self.patches.len() < width => self.spread(width),
+            Arrangement::LeftToRight => {}
+            Arrangement::Any => self.sort(),
+        }
+        let filler = Patch { width: 0, ..self.patches[self.patches.len() - 1] };
+        self.patches.resize(self.patches.len().next_multiple_of(width), filler);
+        for bundle in self.patches.chunks_exact_mut(width) {
+            let slabs = bundle.iter().fold(0, |tallest, patch| patch.slabs.max(tallest));
+            for patch in bundle {
+                *patch = Patch { top: patch.top.min(self.height - slabs), slabs, ..*patch };
+            }
+        }
+    }
+
     /// Puts the tallest patches first, so that those in a bundle are alike.
-    #[inline(always)]
-    pub fn sort(&mut self) {
+    fn sort(&mut self) {
         for patch in self.patches.drain(..) {
             self.by_height[TIER_SLABS - usize::from(patch.slabs)].push(patch);
         }
@@ -94,8 +123,7 @@ impl Cover {
         }
     }
 
-    /// Gives every patch the same rows.
-    pub fn level(&mut self) {
+    fn level(&mut self) {
         let top = self.patches.iter().map(|patch| patch.top).min().unwrap_or(0);
         let end = self.patches.iter().map(|patch| patch.top + patch.slabs).max().unwrap_or(0);
         for patch in &mut self.patches {
@@ -103,51 +131,37 @@ impl Cover {
         }
     }
 
-    /// Cuts the patches into shorter ones, if they are too few to fill a bundle of `width`. Their order is kept, and
-    /// they stay within a tier of `height` slabs.
-    #[inline(always)]
-    pub fn spread(&mut self, width: usize, height: usize) {
+    /// Cuts a few patches into the shortest pieces that one bundle of `width` can hold. Their order is kept.
+    fn spread(&mut self, width: usize) {
         let fits = |slabs: u16| {
             let mut counts = self.patches.iter().map(|patch| patch.slabs.div_ceil(slabs));
             usize::from(counts.clone().sum::<u16>()) <= width
-                && counts.all(|count| usize::from(count * slabs) <= height)
+                && counts.all(|count| count * slabs <= self.height)
         };
-        let Some(slabs) = (1..5).find(|slabs| fits(*slabs)) else { return };
+        let Some(slabs) = (1..self.height).find(|slabs| fits(*slabs)) else { return };
         let pieces = &mut self.by_height[0];
         for patch in self.patches.drain(..) {
             let count = patch.slabs.div_ceil(slabs);
-            let top = patch.top.min(height as u16 - count * slabs);
+            let top = patch.top.min(self.height - count * slabs);
             pieces.extend((0..count).map(|piece| Patch { top: top + piece * slabs, slabs, ..patch }));
         }
         std::mem::swap(&mut self.patches, pieces);
     }
 
-    /// Makes bundles of `width` patches, within a tier of `height` slabs. The last bundle is filled up with patches
-    /// that make nothing, and each patch grows as tall as the tallest in its bundle.
-    #[inline(always)]
-    pub fn bundle(&mut self, width: usize, height: usize) {
-        let Some(&last) = self.patches.last() else { return };
-        self.patches.resize(self.patches.len().next_multiple_of(width), Patch { width: 0, ..last });
-        for bundle in self.patches.chunks_exact_mut(width) {
-            let slabs = bundle.iter().fold(0, |tallest, patch| patch.slabs.max(tallest));
-            for patch in bundle {
-                *patch = Patch { top: patch.top.min(height as u16 - slabs), slabs, ..*patch };
-            }
-        }
-    }
-
     /// Returns the words that a step computes for the patches, in all its generations.
-    pub fn words_stepped(&self) -> u64 {
+    pub(super) fn words_stepped(&self) -> u64 {
         let rows = |patch: &Patch| STEP * usize::from(patch.slabs) + STEP - 1;
         (STEP * self.patches.iter().filter(|patch| patch.width > 0).map(rows).sum::<usize>()) as u64
     }
 
-    /// Returns the cells that the patches make, with more for their margins and their bookkeeping.
-    pub fn weight(&self) -> usize {
-        self.patches
-            .iter()
-            .map(|patch| 8 * OWN_SQUARES * (STEP * usize::from(patch.slabs) + EXTRA_ROWS))
-            .sum()
+    /// Returns the cells that the patches make in bundles of `width`, with more for their margins and their bookkeeping.
+    pub fn weight(&mut self, width: usize) -> usize {
+        // Many patches fill their bundles well enough.
+        if self.patches.len() < width {
+            self.bundle(width, Arrangement::Any);
+        }
+        let rows = |patch: &Patch| STEP * usize::from(patch.slabs) + EXTRA_ROWS;
+        8 * OWN_SQUARES * self.patches.iter().map(rows).sum::<usize>()
     }
 }
 

@@ -22,23 +22,24 @@
 //!
 //! The top slab that a step sees has taken that step already, so a [`seam`] keeps its old cells.
 //!
-//! - [`cover`] places the patches of a tier, and [`step`] steps them.
+//! - [`cover`] places the patches of a tier, and [`step`] steps them, a *bundle* at a time.
 //! - [`measure`] counts their generations, from the [`totals`] of each slab and the patches' own [`counts`] and
 //!   [`fingerprints`].
-//! - [`switch`] decides when to sweep instead, and moves the window from one form to the other.
+//! - [`convert`] changes the window from the form that a sweep keeps, and back.
 
+mod convert;
 mod counts;
 mod cover;
 mod fingerprints;
 mod measure;
 mod seam;
 mod step;
-mod switch;
 mod totals;
 
+pub(super) use convert::{patches_into_sweep, start_patches, sweep_into_patches};
+pub(super) use cover::Cover;
 pub(super) use seam::Seam;
 pub(super) use step::PatchBuffers;
-pub(super) use switch::Stepping;
 pub(super) use totals::SlabTotals;
 
 use super::ports::Ports;
@@ -48,7 +49,7 @@ use crate::step::kernel::STEP;
 use step::TierStep;
 
 /// Takes the slabs of a batch through the group, and replaces them by those that leave it.
-fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, buffers: &mut PatchBuffers) {
+pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, buffers: &mut PatchBuffers) {
     let Group { pass, strip, .. } = *group;
     let Window { slabs, seams } = &mut *group.window;
     slabs.extend(ports.slabs.iter_mut().map(|slab| {

@@ -1,6 +1,6 @@
 //! One step of eight generations, for one tier.
 
-use super::cover::{Cover, OWN_SQUARES};
+use super::cover::{Arrangement, Cover, OWN_SQUARES};
 use super::measure::{MeasureBuffers, Measuring};
 use super::seam::Seam;
 use crate::base::overlap;
@@ -17,7 +17,7 @@ use std::ops::Range;
 /// A thread's working memory.
 #[derive(Default)]
 pub(in crate::step::pass) struct PatchBuffers {
-    pub(super) cover: Cover,
+    pub cover: Cover,
     bundles: BundleBuffers,
     measuring: MeasureBuffers,
 }
@@ -78,7 +78,7 @@ impl TierStep<'_> {
         }
         changes.clear();
         self.mark_touched(slabs, &cover.patches);
-        self.bundle(cover);
+        cover.bundle(kernel.words(), self.arrangement());
 
         let patches = &cover.patches;
         kernel.vectorise(
@@ -113,22 +113,16 @@ impl TierStep<'_> {
         }
     }
 
-    /// Arranges the patches in bundles.
-    fn bundle(&self, cover: &mut Cover) {
-        let width = self.pass.spec.resources.kernel.words();
-        if cover.patches.is_empty() {
-            return;
+    fn arrangement(&self) -> Arrangement {
+        let is_part = |rows: Range<usize>| (1..self.rows().count()).contains(&rows.len());
+        if is_part(self.needed_rows()) || is_part(self.within(&self.pass.rows())) {
+            // The rows that are needed, or those that are counted, must end at the same row of every patch.
+            Arrangement::Level
+        } else if self.pass.spec.measures.fingerprints_any(self.rows()) {
+            Arrangement::LeftToRight
+        } else {
+            Arrangement::Any
         }
-        if self.has_end() {
-            // The end then lies in the same row of every patch.
-            cover.level();
-        } else if cover.patches.len() < width {
-            cover.spread(width, self.height);
-        } else if !self.pass.spec.measures.fingerprints_any(self.rows()) {
-            // Fingerprints need the patches from left to right.
-            cover.sort();
-        }
-        cover.bundle(width, self.height);
     }
 
     #[inline(always)]
@@ -188,12 +182,6 @@ impl TierStep<'_> {
     #[inline(always)]
     fn needed_rows(&self) -> Range<usize> {
         self.within(&self.pass.needed_rows(self.generation + STEP))
-    }
-
-    /// Returns whether the rows that are needed, or those that are counted, start or end inside the tier.
-    fn has_end(&self) -> bool {
-        let is_part = |rows: Range<usize>| (1..self.rows().count()).contains(&rows.len());
-        is_part(self.needed_rows()) || is_part(self.within(&self.pass.rows()))
     }
 
     /// Returns the tile's columns that the group's output still depends on after the step. The others may hold
