@@ -2,17 +2,34 @@
 
 use crate::compute::soup;
 use crate::lab::{Lab, Timed, giga, run};
+use rowlife::Kernel;
 
 /// The ways in which a soup is taken to generation 30,000.
-pub const WAYS: [&str; 5] = [
-    "--threads 1",
-    "--threads 2",
-    "--threads 1 --stats pop.csv",
-    "--threads 1 --kernel avx2",
-    "--threads 1 --rule HighLife",
-];
+const WAYS: [&str; 4] =
+    ["--threads 1", "--threads 2", "--threads 1 --stats pop.csv", "--threads 1 --rule HighLife"];
 
-pub fn torus(way: &str) -> String {
+/// Returns the options that choose the fastest kernel, and AVX2 if that is another.
+pub fn kernels() -> Vec<String> {
+    let available = Kernel::available().into_iter();
+    let chosen = available.filter(|kernel| *kernel == Kernel::best() || kernel.name() == "avx2");
+    chosen.map(|kernel| format!("--kernel {kernel}")).collect()
+}
+
+/// Returns each of the ways on each of the kernels.
+pub fn tori() -> Vec<String> {
+    kernels().iter().flat_map(|kernel| WAYS.map(|way| torus(&format!("{way} {kernel}")))).collect()
+}
+
+/// Returns a wide soup that is run until it is stable, and then some more generations of its ash.
+pub fn wide_runs(kernel: &str) -> [String; 2] {
+    let settling = "--edges wrap-x -n 100000 --until-stable -o ash.board --codec zstd";
+    [
+        soup("1Mx4096", &format!("{settling} --threads 2 {kernel}")),
+        run(&format!("ash.board -n 8192 --threads 2 {kernel}")),
+    ]
+}
+
+fn torus(way: &str) -> String {
     soup("16Ki", &format!("--edges wrap -n 30000 {way}"))
 }
 
@@ -38,24 +55,47 @@ pub fn describe(result: &Timed) -> String {
 }
 
 pub fn ash(lab: &Lab) {
-    let long = WAYS.map(|way| (1, torus(way)));
-    for (rounds, line) in long.into_iter().chain(settled(lab).map(|line| (7, line))) {
+    let long = tori().into_iter().map(|line| (1, line));
+    for (rounds, line) in long.chain(settled(lab).map(|line| (7, line))) {
         let [result] = lab.race(rounds, "", [line.clone()]);
         println!("{line}: {}", describe(&result));
+    }
+}
+
+pub fn wide(lab: &Lab) {
+    for (rounds, line) in kernels().iter().flat_map(|kernel| [1, 5].into_iter().zip(wide_runs(kernel))) {
+        let [result] = lab.race(rounds, "", [line.clone()]);
+        println!("{line}: {}", describe(&result));
+    }
+}
+
+pub fn watch(lab: &Lab) {
+    for kernel in kernels() {
+        let watched = torus(&format!("--threads 1 --until-stable {kernel}"));
+        let [first] = lab.race(1, "", [watched.clone()]);
+        let end = first.number("generation");
+        let plain = soup("16Ki", &format!("--edges wrap -n {end} --threads 1 {kernel}"));
+        let [watched, plain] = lab.race(3, "", [watched, plain]);
+        println!(
+            "watching {end} generations with {kernel}: {:.0}% extra",
+            100.0 * (plain.beats(&watched) - 1.0)
+        );
     }
 }
 
 pub fn plane(lab: &Lab) {
     lab.run("rowlife new soup.rle --soup 0.5 --size 4096 --edges grow");
     let theirs = |generations| format!("bgolly -q -q -a QuickLife -m {generations} -i 1000 soup.rle");
-    let [ours, loading, whole] =
-        lab.race(1, "", [soup("4096", "--edges grow -n 30000 --threads 1"), theirs(0), theirs(30_000)]);
-    let stepping = whole.median() - loading.median();
-    println!(
-        "a 4096x4096 soup on the plane: {:.2} s, {:.1} times as fast as QuickLife's stepping",
-        ours.median(),
-        stepping / ours.median()
-    );
+    for kernel in kernels() {
+        let ours = soup("4096", &format!("--edges grow -n 30000 --threads 1 {kernel}"));
+        let [ours, loading, whole] = lab.race(3, "", [ours, theirs(0), theirs(30_000)]);
+        let stepping = whole.median() - loading.median();
+        println!(
+            "a 4096x4096 soup on the plane with {kernel}: {:.2} s, {:.1} times as fast as QuickLife's stepping",
+            ours.median(),
+            stepping / ours.median()
+        );
+    }
 }
 
 pub fn census(lab: &Lab) {

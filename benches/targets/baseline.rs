@@ -1,6 +1,6 @@
 //! This build against another, whose program is named by `ROWLIFE_BASELINE`.
 
-use crate::ash::{WAYS, describe, settled, torus};
+use crate::ash::{describe, kernels, settled, tori, wide_runs};
 use crate::compute::soup;
 use crate::lab::{Lab, run};
 
@@ -25,7 +25,13 @@ pub fn dense(lab: &Lab) {
 }
 
 pub fn ash(lab: &Lab) {
-    WAYS.map(torus).into_iter().for_each(|line| compare(lab, 1, line));
+    tori().into_iter().for_each(|line| compare(lab, 1, line));
+}
+
+pub fn wide(lab: &Lab) {
+    for (rounds, line) in kernels().iter().flat_map(|kernel| [1, 5].into_iter().zip(wide_runs(kernel))) {
+        compare(lab, rounds, line);
+    }
 }
 
 pub fn settled_ash(lab: &Lab) {

@@ -19,17 +19,20 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 21] = [
+const SECTIONS: [Section; 24] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
     ("long", compute::long_runs),
     ("shallow", compute::shallow),
     ("ash", ash::ash),
+    ("wide", ash::wide),
+    ("watch", ash::watch),
     ("plane", ash::plane),
     ("census", ash::census),
     ("baseline-dense", baseline::dense),
     ("baseline-ash", baseline::ash),
+    ("baseline-wide", baseline::wide),
     ("baseline-settled", baseline::settled_ash),
     ("pictures", compute::pictures),
     ("sampling", compute::sampling),

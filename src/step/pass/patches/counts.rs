@@ -21,10 +21,10 @@ impl Counter {
     pub fn add(&mut self, step: &TierStep<'_>, bundle: &SteppedBundle<'_>, tallies: &mut Tallies<'_>) {
         let SteppedBundle { phases, history, .. } = *bundle;
         self.own.0[..phases[0].len()].as_chunks_mut().0.fill(bundle.own);
-        for phase in 0..2 {
+        for (phase, quiet) in phases.into_iter().enumerate() {
             let background = step.background(phase);
             let now = |generation: usize| [&history[generation].0[..]];
-            let sums = self.count(bundle, tallies, phase, [phases[phase]], now, |[cells]| cells ^ background);
+            let sums = self.count(bundle, tallies, phase, [quiet], now, |[cells]| cells ^ background);
             for (tally, more) in tallies.counts[1 - phase..].iter_mut().step_by(2).zip(sums) {
                 add(&mut tally.population, more);
             }
