@@ -8,8 +8,9 @@
 use crate::base::Size;
 use crate::step::pass::{CALM_ACTIVITY, Scope};
 
-/// A calm board has nearly settled if a pass leaves it this share of its activity, since what is left is mostly
-/// oscillators and spaceships.
+/// A board has nearly settled if its activity is little above that of Life's ash, or if it is calm and a pass leaves it
+/// this share of its activity. What still moves is then mostly oscillators and spaceships.
+const ASH_ACTIVITY: f64 = 0.008;
 const STEADY_SHARE: f64 = 0.75;
 
 /// The least that the cells of the thin sample times the activity may be. It is about fifty moving patches, some
@@ -38,6 +39,7 @@ impl Watch {
         let thin_cells = size.width as f64 * Scope::ThinSample.rows_of(size.height) as f64;
         match after {
             _ if self.scope == Scope::All => self,
+            Some(..ASH_ACTIVITY) => Self::all_from(next),
             Some(activity @ ..CALM_ACTIVITY) if is_steady(activity) => Self::all_from(next),
             Some(activity @ CALM_ACTIVITY..) if activity * thin_cells >= LEAST_THIN_ACTIVITY => self,
             _ => Self { scope: Scope::Sample, ..self },
@@ -51,16 +53,15 @@ mod tests {
 
     #[test]
     fn the_watch_widens_as_a_soup_settles_and_sooner_on_a_small_board() {
-        let activities = [1.0, 0.9, 0.2, 0.03, 0.008, 0.007, 1.0].map(Some);
-        let scopes = |side: u64| -> Vec<usize> {
+        let scopes = |side: u64, activities: &[f64]| -> Vec<usize> {
             let mut watch = Watch::THINNEST;
-            let mut widen = |pair: &[Option<f64>]| {
-                watch = watch.widened(1, Size::new(side, side), [pair[0], pair[1]]);
+            let widen = |pair: &[f64]| {
+                watch = watch.widened(1, Size::new(side, side), [Some(pair[0]), Some(pair[1])]);
                 watch.scope as usize
             };
-            activities.windows(2).map(&mut widen).collect()
+            activities.windows(2).map(widen).collect()
         };
-        assert_eq!(scopes(1 << 20), [0, 0, 1, 1, 2, 2]);
-        assert_eq!(scopes(8192), [0, 1, 1, 1, 2, 2]);
+        assert_eq!(scopes(1 << 20, &[1.0, 0.9, 0.2, 0.03, 0.005, 1.0]), [0, 0, 1, 2, 2]);
+        assert_eq!(scopes(8192, &[1.0, 0.9, 0.2, 0.2, 0.03, 0.029]), [0, 1, 1, 1, 2]);
     }
 }

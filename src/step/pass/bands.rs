@@ -2,7 +2,7 @@
 //!
 //! A thread takes a band of a few batches, and takes each batch from start to finish, so that its rows stay in that
 //! thread's cache. It has a window of its own, which it first fills from the last batch of the band above. That batch
-//! is the *seam*, and is read once for both bands.
+//! is read once for both bands.
 //!
 //! ```text
 //! batch     0   1   2   3   4   5   6   7   8
@@ -25,12 +25,12 @@ use std::slice;
 use std::sync::{Arc, OnceLock};
 
 /// The last batch of a band. Whichever thread needs it first reads it.
-type Seam<'a> = Arc<OnceLock<Result<Entering<'a>>>>;
+type SharedBatch<'a> = Arc<OnceLock<Result<Entering<'a>>>>;
 
 struct Band<'a> {
     batches: Range<i64>,
-    above: Option<Seam<'a>>,
-    below: Option<Seam<'a>>,
+    above: Option<SharedBatch<'a>>,
+    below: Option<SharedBatch<'a>>,
 }
 
 /// The bands that no thread has taken.
@@ -38,8 +38,8 @@ struct BandSchedule<'a> {
     layout: &'a Layout,
     band_batches: i64,
     untaken: Range<i64>,
-    /// The seam above the untaken batches.
-    seam: Option<Seam<'a>>,
+    /// The shared batch above the untaken batches.
+    shared: Option<SharedBatch<'a>>,
 }
 
 impl<'a> Schedule for BandSchedule<'a> {
@@ -53,8 +53,8 @@ impl<'a> Schedule for BandSchedule<'a> {
         }
         let batches = start..start.saturating_add(self.band_batches).min(end);
         self.untaken.start = batches.end;
-        let below = (batches.end < end && self.layout.k > 0).then(Seam::default);
-        let above = std::mem::replace(&mut self.seam, below.clone());
+        let below = (batches.end < end && self.layout.k > 0).then(SharedBatch::default);
+        let above = std::mem::replace(&mut self.shared, below.clone());
         Some(Band { batches, above, below })
     }
 }
@@ -75,18 +75,18 @@ pub(super) fn run<'a>(
         rows: arena.batch(pass.spec.edges.wraps_x()),
         buffers,
     };
-    let schedule = BandSchedule { layout: pass.layout, band_batches, untaken: pass.batches(), seam: None };
+    let schedule = BandSchedule { layout: pass.layout, band_batches, untaken: pass.batches(), shared: None };
     let coordinator = Coordinator::new(pass, schedule, exit);
     coordinator.run(buffers.iter_mut().map(lane).collect(), |lane, Band { batches, above, below }| {
-        if let Some(seam) = above {
+        if let Some(shared) = above {
             let batch = batches.start - 1;
-            lane.fill_window(batch, lane.read_seam(&seam, batch)?)?;
+            lane.fill_window(batch, lane.read_shared(&shared, batch)?)?;
         }
         for batch in batches.clone() {
             pass.meter.check()?;
             let piece = match &below {
-                Some(seam) if batch + 1 == batches.end => {
-                    lane.advance(batch, lane.read_seam(seam, batch)?)?
+                Some(shared) if batch + 1 == batches.end => {
+                    lane.advance(batch, lane.read_shared(shared, batch)?)?
                 }
                 _ if pass.spec.k == 0 => lane.copy(batch)?,
                 _ => lane.read_and_advance(batch)?,
@@ -107,10 +107,10 @@ struct Lane<'a, 'r> {
 }
 
 impl<'a> Lane<'a, '_> {
-    fn read_seam<'s>(&self, seam: &'s Seam<'a>, batch: i64) -> Result<&'s Entering<'a>> {
+    fn read_shared<'s>(&self, shared: &'s SharedBatch<'a>, batch: i64) -> Result<&'s Entering<'a>> {
         let read =
             || Entering::read(self.pass, self.reader, self.pass.rows_to_read(batch), RowBuffer::default());
-        seam.get_or_init(read).as_ref().map_err(Error::clone)
+        shared.get_or_init(read).as_ref().map_err(Error::clone)
     }
 
     fn fill_window(&mut self, batch: i64, entering: &Entering<'_>) -> Result<()> {
