@@ -99,8 +99,8 @@ fn every_cell_and_population_is_that_of_the_reference() {
 
 #[test]
 fn patches_give_the_cells_and_populations_of_the_reference_across_several_strips_and_groups() {
-    // Every kernel cuts the first board into strips. Three threads cut its 72 stages into three groups at least, and the
-    // portable kernel's groups have at most 64.
+    // Every kernel cuts the first board into strips. Three threads cut its 72 stages into three groups at least, and
+    // the portable kernel's groups have at most 64.
     let boards = [(17_003, 66, 72, Kernel::best(), 3), (4203, 130, 150, "portable".parse().unwrap(), 1)];
     for_seeds(2, |rng, folder| {
         for (width, height, generations, kernel, threads) in boards {

@@ -85,13 +85,14 @@ impl Workload {
     }
 
     /// Returns whether the run keeps the board before last, so that a repeat that starts just before a pass does not
-    /// send it back to its input. A larger board is not worth the space: its sample is too large to repeat by chance.
+    /// send it back to its input. A larger board is not worth the space, since it is watched whole before its sample
+    /// settles.
     pub fn keeps_board_before_last(&self) -> bool {
         self.is_watched && self.board.size.packed_bytes() <= MOST_RESIDENT
     }
 
-    /// Returns the memory that holds the boards before and after a pass, or 0 if they go to disk. Together they may take
-    /// half of the run's memory.
+    /// Returns the memory that holds the boards before and after a pass, or 0 if they go to disk. Together they may
+    /// take half of the run's memory.
     pub fn resident_bytes(&self, k: u64) -> u64 {
         let bytes = self.frame(k).packed_bytes();
         let boards = if self.keeps_board_before_last() { 3 } else { 2 };
@@ -176,7 +177,9 @@ impl Workload {
             passes,
             memory: 0,
             fits_memory: true,
-            disk: traffic.disk() * ranks,
+            disk: (traffic.disk()
+                + if self.keeps_board_before_last() && passes > 2 { traffic.scratch } else { 0.0 })
+                * ranks,
             io_bytes: traffic.bytes() * ranks,
             halo_bytes,
             redundancy: cells_stepped * ranks / self.board.size.cells().max(1) as f64,

@@ -29,8 +29,8 @@ pub(crate) trait Executor {
     /// was.
     fn run_pass(&mut self, from: &Position, pass: &PlannedPass) -> Result<Tally>;
 
-    /// Makes an earlier board the board again: the latest that is at hand and is not after `generation`. The run's input
-    /// always is.
+    /// Makes an earlier board the board again: the latest that is at hand and is not after `generation`. The run's
+    /// input always is.
     fn go_back(&mut self, generation: u64);
 
     /// Makes the rows that are held aside the board. `kept` is the part of them that matters, and `activity` is what

@@ -1,9 +1,9 @@
 //! Choosing the rows that are fingerprinted, while a run looks for a repeat.
 //!
-//! Fingerprinting a cell costs more than stepping it. But a board cannot repeat before a sample of its rows does, and a
-//! sample in which much moves does not repeat. So the sample widens as the board settles, and every cell is watched once
-//! the few things that still move are there to stay. If a sample repeats all the same, the run goes back to a board from
-//! before its first appearance, and watches every cell from there.
+//! Fingerprinting a cell costs more than stepping it. But a board cannot repeat before a sample of its rows does, and
+//! a sample in which much moves does not repeat. So the sample widens as the board settles, and every cell is watched
+//! once the few things that still move are there to stay. If a sample repeats all the same, the run goes back to a
+//! board from before its first appearance, and watches every cell from there.
 
 use crate::base::Size;
 use crate::step::pass::{CALM_ACTIVITY, Scope};

@@ -17,8 +17,9 @@ use std::sync::{RwLock, RwLockWriteGuard};
 pub(super) struct Slab<'a> {
     /// The cells, as bricks. After the last group they are plain rows.
     pub cells: &'a mut [u64],
-    /// If the pass is measured, the bricks of the generation before, and then the [`SlabTotals`]. Those bricks are valid
-    /// only in the strip's own quiet squares. Elsewhere they may hold anything, as long as the totals agree with them.
+    /// If the pass is measured, the bricks of the generation before, and then the [`SlabTotals`]. Those bricks are
+    /// valid only in the strip's own quiet squares. Elsewhere they may hold anything, as long as the totals agree
+    /// with them.
     pub odd: &'a mut [u64],
     /// Whether the totals have been worked out. That waits until patches need them.
     pub has_totals: bool,

@@ -25,7 +25,8 @@ pub(crate) struct Effort {
     pub words_stepped: u64,
     /// The words of the result whose changes are known.
     words_covered: u64,
-    /// The time that one generation of `words_covered` would take, as the number of words that a sweep steps in that time.
+    /// The time that one generation of `words_covered` would take, as the number of words that a sweep steps in that
+    /// time.
     cost: u64,
 }
 

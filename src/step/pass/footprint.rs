@@ -41,7 +41,8 @@ impl Layout {
             Sharing::Wavefront { batches } => batches as u64,
             Sharing::Bands { .. } if self.k == 0 => 0,
             Sharing::Bands { .. } if self.threads == 1 => 2,
-            // Each thread shares a batch with the band above too, and finished bands wait for their turn to be appended.
+            // Each thread shares a batch with the band above too, and finished bands wait for their turn to be
+            // appended.
             Sharing::Bands { batches } => 3 * self.threads as u64 + (batches * self.bands_in_flight()) as u64,
         }
     }
@@ -87,6 +88,7 @@ impl Layout {
         self.strips.iter().map(words).fold(0, u64::saturating_add)
     }
 
+    /// Returns the words in a change map.
     pub(super) fn map_words(&self, strip: &Strip) -> usize {
         ChangeMap::words(strip.shape.words())
     }

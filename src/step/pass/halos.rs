@@ -72,8 +72,8 @@ impl HaloPiece {
             if owners.is_empty() {
                 continue;
             }
-            let changes = &owners.eight(1 + self.owner_column / 8);
-            let mut marks = changes & low_bits(8 * squares(self.owner_column).min(8));
+            let mut marks =
+                owners.eight(1 + self.owner_column / 8) & low_bits(8 * squares(self.owner_column).min(8));
             if self.column % 8 != self.owner_column % 8 {
                 // Each square of the halo lies across two of the owner's.
                 let beside = owners.eight(2 + self.owner_column / 8);

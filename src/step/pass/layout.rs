@@ -16,7 +16,8 @@ const COLUMNS_PER_STAGE: usize = 64;
 /// The stages in a group when the board is one strip with no halo, so that only the cache limits them.
 const LONE_DEPTH: usize = 512;
 
-/// On a calm board handing slabs on costs more than stepping halos does, so groups and halos are this many times as deep.
+/// On a calm board handing slabs on costs more than stepping halos does, so groups and halos are this many times as
+/// deep.
 const CALM_DEEPENING: usize = 2;
 
 /// A list of what moves may take one part in this many of the memory, and of the size of the board.
@@ -53,14 +54,15 @@ pub(crate) struct Layout {
     pub(super) strips: Vec<Strip>,
     /// The same strips for the first group, if its few stages are faster in another order of the columns.
     first_strips: Option<Vec<Strip>>,
-    /// The stages in the first group, and in each later one but the last.
+    /// The stages in the first group.
     first_depth: usize,
+    /// The stages in each later group but the last.
     pub depth: usize,
     /// The rows in a batch: a power of two, and a multiple of the rows in the sink's blocks.
     pub batch_rows: u64,
     /// Whether a group may step patches and skip the quiet cells, instead of sweeping.
     pub may_skip: bool,
-    /// Whether even the first group may, since the pass is told what moves.
+    /// Whether the pass is told what moves, so that even its first group may skip.
     is_told: bool,
     /// The most regions in which the pass may tell what moves. It is 0 if the pass does not tell.
     pub most_moving: usize,
@@ -244,6 +246,7 @@ impl Layout {
         end.saturating_sub(self.depth)..end.min(self.k as usize)
     }
 
+    /// Returns a strip as one group sees it.
     pub(super) fn strip(&self, group: usize, index: usize) -> &Strip {
         &self.first_strips.as_ref().filter(|_| group == 0).unwrap_or(&self.strips)[index]
     }

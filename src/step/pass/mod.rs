@@ -22,7 +22,8 @@
 //! | What a pass is given, and how it is started | [`spec`], [`resources`], [`run`] |
 //! | How the work is cut up | [`layout`], [`strips`], [`geometry`] |
 //! | What memory that takes | [`footprint`], [`memory`] |
-//! | How one unit of work is done | [`window`], whose [`stepping`] picks [`stages`] to sweep every cell or [`patches`] to skip quiet ones |
+//! | How one unit of work is done | [`window`], and then [`stepping`], which picks one of the next two |
+//! | How every cell is stepped, or only what moves | [`stages`], [`patches`] |
 //! | Where its rows come from and go | [`entering`], [`batch`], [`halos`], [`ports`], [`leaving`] |
 //! | How it knows what moves | [`changes`] from group to group, and [`moving`] from pass to pass |
 //! | How threads share the units | [`coordinator`], and then [`bands`] or [`wavefront`] with its [`schedule`] |

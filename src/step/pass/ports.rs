@@ -80,8 +80,8 @@ impl Ports<'_, '_> {
         }
     }
 
-    /// Calls `visit` with the strip's part of each of `rows` that is needed, numbered from the first of them. A row may be
-    /// put together in `spare`.
+    /// Calls `visit` with the strip's part of each of `rows` that is needed, numbered from the first of them. A row
+    /// may be put together in `spare`.
     fn each_entering(
         &self,
         entering: &[Entering<'_>],

@@ -21,8 +21,8 @@ pub(crate) struct Workspace {
 
 /// Takes rows from `source` through a pass to `sink`. With no sink they are only measured.
 ///
-/// `on_batch` is told of each batch in order, on any thread. An error from it ends the pass. The result is what moves in the
-/// new board, if the pass can tell.
+/// `on_batch` is told of each batch in order, on any thread. An error from it ends the pass. The result is what moves
+/// in the new board, if the pass can tell.
 pub(crate) fn run_pass(
     spec: &PassSpec,
     source: &dyn RowSource,

@@ -112,8 +112,8 @@ impl Group<'_, '_> {
         }
     }
 
-    /// Takes a tile through the group's last two stages, or its last from `stage` on, and leaves in `ports` what patches
-    /// would need to go on from there: where cells have changed, and the odd phase of rows that are measured.
+    /// Takes a tile through the group's last two stages, or its last from `stage` on, and leaves in `ports` what
+    /// patches would need to go on from there: where cells have changed, and the odd phase of rows that are measured.
     fn finish_tile(
         &mut self,
         tile: &mut Tile<'_>,

@@ -16,8 +16,8 @@ const MEASURING_MARKUP: f64 = 1.5;
 /// The share of its time that a change of form must save, so that the change is not soon undone.
 const LEAST_GAIN: f64 = 0.1;
 
-/// Chaos is seldom followed at once by calm. So where patches would take this many times as long as a sweep, it looks for
-/// changes in only one batch of this many rows, and takes all the cells of the others to be moving.
+/// Chaos is seldom followed at once by calm. So where patches would take this many times as long as a sweep, a group
+/// looks for changes in only one batch in this many rows, and takes all the cells of the others to be moving.
 const CHAOS: f64 = 1.25;
 const CHAOS_ROWS: i64 = 2048;
 

@@ -73,7 +73,8 @@ impl Strip {
     }
 }
 
-/// Covers the columns of a pass with strips that can each run `depth` generations alone.
+/// Covers the columns of a pass with strips that can each run `depth` generations alone. Their tiles are in the order
+/// that is fastest for `steps` generations.
 pub(super) fn cut_strips(spec: &PassSpec, depth: usize, steps: usize) -> Vec<Strip> {
     let kernel = spec.resources.kernel;
     let width = spec.size.width as usize;

@@ -1,5 +1,6 @@
 //! The optimisations of a pass that its results cannot show.
 
+use super::memory::PassMemory;
 use super::spec::tests::plain_pass;
 use super::{Layout, Measures, PassSpec, Resources, Scope, Tally, Threads, Workspace, run_pass};
 use crate::base::{Edges, Meter, Point, Result, Size};
@@ -115,4 +116,17 @@ fn every_scope_has_the_same_fingerprints_from_patches_as_from_sweeps() {
             Scope::EACH.map(|each| each <= scope)
         );
     }
+}
+
+#[test]
+fn a_halo_is_refilled_only_in_the_slabs_that_either_strip_has_touched() {
+    let layout = Layout::new(&pass(Size::new(40_000, 4096), 1024, 1), 1).unwrap();
+    let mut memory = PassMemory::default();
+    let batch = memory.divide(&layout).unwrap().0.batch(false);
+    batch.strip_mut(0).slabs.iter_mut().for_each(|slab| slab.cells.fill(u64::MAX));
+    batch.strip_mut(0).slabs[1].is_touched = true;
+    batch.strip_mut(1).slabs[2].is_touched = true;
+    batch.refill_halos();
+    let halos: Vec<u64> = batch.strip_mut(1).slabs[..4].iter().map(|slab| slab.cells[0]).collect();
+    assert_eq!(halos, [0, u64::MAX, u64::MAX, 0]);
 }

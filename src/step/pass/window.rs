@@ -20,8 +20,8 @@ pub(super) struct ThreadBuffers {
     patches: Box<PatchBuffers>,
 }
 
-/// The rows that a group keeps. Every eight stages have a slab and a seam, each of eight rows. Under
-/// [`patches`](super::patches) those are what their names say. A sweep keeps the two rows of four stages in each.
+/// The rows that a group keeps: a slab and a seam for every eight stages. [`Patches`](super::patches) use them as such.
+/// A sweep uses only their memory, and keeps the two rows of four stages in each.
 pub(super) struct Window<'a> {
     /// A spare slab, and then that of each step from the last to the first, which is the order of their rows.
     pub slabs: Vec<Slab<'a>>,

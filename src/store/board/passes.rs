@@ -12,7 +12,8 @@ use std::ops::Range;
 const SAMPLE_K: u64 = DEEPEST_SWEPT + 2;
 const SAMPLE: Size = Size::new(1 << 14, 64);
 
-/// The fewest rows times generations that are worth a sample, which is 80 times the work of its passes on a narrow board.
+/// The fewest rows times generations that are worth a sample, which is 80 times the work of its passes on a narrow
+/// board.
 const LEAST_SAMPLED_WORK: u64 = 1 << 21;
 
 /// A listener that is told the share of the work that is done, from 0 to 1.

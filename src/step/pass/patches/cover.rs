@@ -93,8 +93,8 @@ impl Cover {
         self.reaches_below = all_seen >> height != 0;
     }
 
-    /// Arranges the patches in bundles of `width`. The last bundle is filled up with patches that make nothing, and each
-    /// patch grows as tall as the tallest in its bundle.
+    /// Arranges the patches in bundles of `width`. The last bundle is filled up with patches that make nothing, and
+    /// each patch grows as tall as the tallest in its bundle.
     pub(super) fn bundle(&mut self, width: usize, arrangement: Arrangement) {
         match arrangement {
             _ if self.patches.is_empty() => return,
@@ -154,7 +154,8 @@ impl Cover {
         (STEP * self.patches.iter().filter(|patch| patch.width > 0).map(rows).sum::<usize>()) as u64
     }
 
-    /// Returns the cells that the patches make in bundles of `width`, with more for their margins and their bookkeeping.
+    /// Returns the cells that the patches make in bundles of `width`, with more for their margins and their
+    /// bookkeeping.
     pub fn weight(&mut self, width: usize) -> usize {
         // Many patches fill their bundles well enough.
         if self.patches.len() < width {
@@ -172,4 +173,33 @@ fn any_byte(mut word: u64) -> u64 {
         word |= word >> bits;
     }
     word & 0xFF
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the first square, the top and the height of each patch that covers some marks, in bundles of four.
+    fn patches(marks: &[(usize, u64)]) -> Vec<[u16; 3]> {
+        let mut memory = vec![0; ChangeMap::words(16)];
+        let mut changes = ChangeMap::new(&mut memory);
+        marks.iter().for_each(|(square, slabs)| changes.mark(1 + square, *slabs));
+        let mut cover = Cover::default();
+        cover.place(&changes, &ChangeMap::default(), TIER_SLABS, &(0..1024));
+        cover.bundle(4, Arrangement::Any);
+        let made = cover.patches.iter().filter(|patch| patch.width > 0);
+        made.map(|patch| [patch.square, patch.top, patch.slabs]).collect()
+    }
+
+    #[test]
+    fn patches_are_as_short_as_their_changes_allow_and_the_tall_ones_share_a_bundle() {
+        let tall = [10, 30, 50, 70].map(|square| (square, 0b10010));
+        let expected = [[9, 1, 6], [29, 1, 6], [49, 1, 6], [69, 1, 6], [19, 2, 3]];
+        assert_eq!(patches(&[&tall[..], &[(20, 0b100)]].concat()), expected);
+    }
+
+    #[test]
+    fn a_lone_patch_is_spread_over_the_words_of_a_vector() {
+        assert_eq!(patches(&[(5, 0b110)]), [[4, 1, 1], [4, 2, 1], [4, 3, 1], [4, 4, 1]]);
+    }
 }
