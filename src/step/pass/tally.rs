@@ -123,7 +123,7 @@ pub(crate) struct Tally {
     pub effort: Effort,
     /// The places in a batch that are moving, until it leaves the pass.
     #[serde(skip)]
-    pub(super) moving: Vec<Region>,
+    pub moving: Vec<Region>,
 }
 
 #[derive(
