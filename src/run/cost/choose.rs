@@ -62,7 +62,8 @@ impl Workload {
     fn in_whole_steps(&self, k: u64) -> u64 {
         let remainder = self.pass(k).best_remainder(self.generations);
         let raised = k.saturating_add(remainder.wrapping_sub(k) % STEP as u64);
-        if k > DEEPEST_SWEPT && raised <= self.generations && self.has_room(raised) { raised } else { k }
+        let will_skip = k > DEEPEST_SWEPT && self.share_of_sweep() < 1.0;
+        if will_skip && raised <= self.generations && self.has_room(raised) { raised } else { k }
     }
 
     /// Returns the fastest k that fits the memory, and that divides the generations into passes of even length.
