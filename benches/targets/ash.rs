@@ -9,7 +9,7 @@ const WAYS: [&str; 4] =
     ["--threads 1", "--threads 2", "--threads 1 --stats pop.csv", "--threads 1 --rule HighLife"];
 
 /// Returns the options that choose the fastest kernel, and AVX2 if that is another.
-pub fn kernels() -> Vec<String> {
+fn kernels() -> Vec<String> {
     let available = Kernel::available().into_iter();
     let chosen = available.filter(|kernel| *kernel == Kernel::best() || kernel.name() == "avx2");
     chosen.map(|kernel| format!("--kernel {kernel}")).collect()
@@ -20,13 +20,17 @@ pub fn tori() -> Vec<String> {
     kernels().iter().flat_map(|kernel| WAYS.map(|way| torus(&format!("{way} {kernel}")))).collect()
 }
 
-/// Returns a wide soup that is run until it is stable, and then some more generations of its ash.
-pub fn wide_runs(kernel: &str) -> [String; 2] {
+/// Returns, on each kernel, a wide soup that is run until it is stable and then some more generations of its ash. Each
+/// comes with the number of times to run it.
+pub fn wide_runs() -> Vec<(usize, String)> {
     let settling = "--edges wrap-x -n 100000 --until-stable -o ash.board --codec zstd";
-    [
-        soup("1Mx4096", &format!("{settling} --threads 2 {kernel}")),
-        run(&format!("ash.board -n 8192 --threads 2 {kernel}")),
-    ]
+    let runs = |kernel: &String| {
+        [
+            (1, soup("1Mx4096", &format!("{settling} --threads 2 {kernel}"))),
+            (5, run(&format!("ash.board -n 8192 --threads 2 {kernel}"))),
+        ]
+    };
+    kernels().iter().flat_map(runs).collect()
 }
 
 fn torus(way: &str) -> String {
@@ -63,7 +67,7 @@ pub fn ash(lab: &Lab) {
 }
 
 pub fn wide(lab: &Lab) {
-    for (rounds, line) in kernels().iter().flat_map(|kernel| [1, 5].into_iter().zip(wide_runs(kernel))) {
+    for (rounds, line) in wide_runs() {
         let [result] = lab.race(rounds, "", [line.clone()]);
         println!("{line}: {}", describe(&result));
     }

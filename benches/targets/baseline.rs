@@ -1,6 +1,6 @@
 //! This build against another, whose program is named by `ROWLIFE_BASELINE`.
 
-use crate::ash::{describe, kernels, settled, tori, wide_runs};
+use crate::ash::{describe, settled, tori, wide_runs};
 use crate::compute::soup;
 use crate::lab::{Lab, run};
 
@@ -29,7 +29,7 @@ pub fn ash(lab: &Lab) {
 }
 
 pub fn wide(lab: &Lab) {
-    for (rounds, line) in kernels().iter().flat_map(|kernel| [1, 5].into_iter().zip(wide_runs(kernel))) {
+    for (rounds, line) in wide_runs() {
         compare(lab, rounds, line);
     }
 }

@@ -126,6 +126,7 @@ fn change(words: &mut [u64], run: Range<usize>, changed: impl Fn(u64, u64) -> u6
 }
 
 /// Returns the numbers of the bits that are set.
+#[inline]
 pub fn ones(word: u64) -> impl Iterator<Item = usize> {
     let remaining = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
     remaining.take_while(|word| *word != 0).map(|word| word.trailing_zeros() as usize)

@@ -14,6 +14,6 @@ pub(crate) use limits::{FURTHEST_CELL, FURTHEST_ORIGIN, FURTHEST_PLACEMENT, FURT
 pub(crate) use number::parse_coordinate;
 pub use number::parse_count;
 pub(crate) use point::Point;
-pub(crate) use range::{cut, overlap, rows_within};
+pub(crate) use range::{cut, offsets_in, overlap, rows_within};
 pub use region::Region;
 pub use size::Size;

@@ -23,3 +23,14 @@ pub(crate) fn overlap<T: Ord + Copy>(a: &Range<T>, b: &Range<T>) -> Range<T> {
     let start = a.start.max(b.start);
     start..a.end.min(b.end).max(start)
 }
+
+/// Returns those of `rows` that lie in `whole`, counted from the start of `whole`.
+#[inline(always)]
+pub(crate) fn offsets_in(rows: &Range<i64>, whole: &Range<i64>) -> Range<usize> {
+    let part = overlap(rows, whole);
+    if part.is_empty() {
+        0..0
+    } else {
+        (part.start - whole.start) as usize..(part.end - whole.start) as usize
+    }
+}

@@ -1,8 +1,7 @@
 //! A few generations of one square of 64×64 cells, in registers: the step of a census.
 
 use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
-use super::simd::Vector;
-use super::tile::{round, undo};
+use super::simd::{Vector, unzip_all, zip_all};
 
 /// A square of 64×64 cells, with a word for each row.
 #[derive(Clone, Copy)]
@@ -63,18 +62,12 @@ fn load<V: Vector, const N: usize>(rows: &[u64; 64]) -> [V; N] {
     for (i, vector) in vectors.iter_mut().enumerate() {
         *vector = V::load(&rows[i * V::WORDS..]);
     }
-    for _ in 0..V::WORDS.ilog2() {
-        vectors = round::<V, N, 64>(vectors);
-    }
-    vectors
+    zip_all(vectors)
 }
 
 #[inline(always)]
-fn store<V: Vector, const N: usize>(mut vectors: [V; N], rows: &mut [u64; 64]) {
-    for _ in 0..V::WORDS.ilog2() {
-        vectors = undo::<V, N, 64>(vectors);
-    }
-    for (i, vector) in vectors.iter().enumerate() {
+fn store<V: Vector, const N: usize>(vectors: [V; N], rows: &mut [u64; 64]) {
+    for (i, vector) in unzip_all(vectors).iter().enumerate() {
         vector.store(&mut rows[i * V::WORDS..]);
     }
 }

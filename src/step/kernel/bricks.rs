@@ -49,23 +49,23 @@ pub(super) fn own_columns<V: Vector>(bundle: &[Patch]) -> V {
 
 /// Where a patch lies in memory.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct PatchAddress {
     top: usize,
     /// The two bricks of a slab that hold its columns, and its first column in the first of them.
     bricks: [usize; 2],
     shift: u32,
 }
 
-/// Returns the place of each patch in a bundle. A slab is a ring of `words` bricks, which is a power of two.
+/// Returns the address of each patch in a bundle. A slab is a ring of `words` bricks, which is a power of two.
 #[inline(always)]
-fn places<V: Vector>(bundle: &[Patch], words: usize) -> [Place; LINE_WORDS] {
-    let mut places = [Place::default(); LINE_WORDS];
+fn addresses<V: Vector>(bundle: &[Patch], words: usize) -> [PatchAddress; LINE_WORDS] {
+    let mut addresses = [PatchAddress::default(); LINE_WORDS];
     for i in 0..V::WORDS {
         let left = bundle[i].left() as usize;
         let bricks = [(left / 64) & (words - 1), (left / 64 + 1) & (words - 1)];
-        places[i] = Place { top: bundle[i].top.into(), bricks, shift: (left % 64) as u32 };
+        addresses[i] = PatchAddress { top: bundle[i].top.into(), bricks, shift: (left % 64) as u32 };
     }
-    places
+    addresses
 }
 
 impl Kernel {
@@ -135,12 +135,12 @@ impl SimdOp for ReadPatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let places = places::<V>(self.bundle, self.slabs[1].len());
+        let addresses = addresses::<V>(self.bundle, self.slabs[1].len());
         let rows = bytemuck::cast_slice_mut::<_, V>(self.rows);
         for (slab, rows) in rows.as_chunks_mut::<STEP>().0.iter_mut().enumerate() {
             let mut bricks = [V::splat(0); STEP];
             for i in 0..V::WORDS {
-                let Place { top, bricks: [low, high], shift } = places[i];
+                let PatchAddress { top, bricks: [low, high], shift } = addresses[i];
                 let slab = &self.slabs[top + slab];
                 for part in 0..parts {
                     let at = part * V::WORDS;
@@ -166,7 +166,7 @@ impl SimdOp for WritePatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let places = places::<V>(self.bundle, self.slabs[1].len());
+        let addresses = addresses::<V>(self.bundle, self.slabs[1].len());
         let own = own_columns::<V>(self.bundle);
         let before = bytemuck::cast_slice::<_, V>(self.before).as_chunks::<STEP>().0;
         let after = bytemuck::cast_slice::<_, V>(self.after).as_chunks::<STEP>().0;
@@ -177,7 +177,7 @@ impl SimdOp for WritePatches<'_, '_> {
             }
             let flipped = V::rows_to_bricks(flipped);
             for i in 0..V::WORDS {
-                let Place { top, bricks: [low, high], shift } = places[i];
+                let PatchAddress { top, bricks: [low, high], shift } = addresses[i];
                 let slab = &mut *self.slabs[top + slab];
                 for part in 0..parts {
                     let cells = flipped[i * parts + part];

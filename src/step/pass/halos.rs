@@ -28,7 +28,7 @@ pub(super) fn cut_halos(strips: &[Strip], wraps_x: bool) -> Vec<HaloPiece> {
         for halo in [0..strip.left_halo, strip.left_halo + strip.own.len()..strip.columns] {
             let mut column = halo.start;
             while column < halo.end {
-                let x = (strip.own.start + column) as i64 - strip.left_halo as i64;
+                let x = strip.left() + column as i64;
                 let x = if wraps_x { x.rem_euclid(board_width as i64) } else { x } as usize;
                 let owner = strips.partition_point(|strip| strip.own.end <= x);
                 let Strip { own, left_halo, .. } = &strips[owner];

@@ -52,7 +52,7 @@ pub(crate) struct Layout {
     pub threads: usize,
     pub(super) sharing: Sharing,
     pub(super) strips: Vec<Strip>,
-    /// The same strips for the first group, if its few stages are faster in another order of the columns.
+    /// The strips of the first group, if its few stages are faster in another order of the columns than `strips` have.
     first_strips: Option<Vec<Strip>>,
     /// The stages in the first group.
     first_depth: usize,

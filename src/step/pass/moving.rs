@@ -7,7 +7,7 @@
 use super::changes::ChangeMap;
 use super::geometry::Pass;
 use super::strips::Strip;
-use crate::base::{Point, Region, Size, overlap};
+use crate::base::{Point, Region, Size, offsets_in, overlap};
 use crate::step::kernel::{STEP, TIER_SLABS};
 use std::ops::Range;
 use std::sync::Arc;
@@ -36,8 +36,7 @@ impl Moving {
     /// Marks what moves in the `rows` of a strip, halos included, in a map for each tier.
     pub(super) fn mark(&self, pass: &Pass<'_>, strip: &Strip, rows: Range<i64>, tiers: &mut [ChangeMap<'_>]) {
         let Size { width, height } = pass.spec.size;
-        let left = strip.own.start as i64 - strip.left_halo as i64;
-        let columns = left..left + strip.columns as i64;
+        let columns = strip.left()..strip.left() + strip.columns as i64;
         for rows in laps(rows, height, pass.spec.edges.wraps_y(), self.corner.y) {
             let above = |y: i64| self.regions.partition_point(|region| region.y < y);
             for region in &self.regions[above(rows.start - (STEP * TIER_SLABS) as i64)..above(rows.end)] {
@@ -55,7 +54,7 @@ impl Moving {
 
 /// Adds to `regions` the changes in a strip's own columns, given a map for each tier from the board's row `top` on.
 pub(super) fn list_changes(strip: &Strip, top: i64, tiers: &[ChangeMap<'_>], regions: &mut Vec<Region>) {
-    let left = strip.own.start as i64 - strip.left_halo as i64;
+    let left = strip.left();
     for (top, changes) in (top..).step_by(STEP * TIER_SLABS).zip(tiers) {
         for (squares, slabs) in changes.runs() {
             let columns = overlap(&(8 * squares.start..8 * squares.end), &strip.own_columns());
@@ -75,10 +74,6 @@ fn laps(range: Range<i64>, side: u64, wraps: bool, start: i64) -> impl Iterator<
 
 /// Returns the numbers of the eights of `whole` that `part` lies in.
 fn squares(part: &Range<i64>, whole: &Range<i64>) -> Range<usize> {
-    let part = overlap(part, whole);
-    if part.is_empty() {
-        0..0
-    } else {
-        (part.start - whole.start) as usize / 8..((part.end - whole.start) as usize).div_ceil(8)
-    }
+    let part = offsets_in(part, whole);
+    part.start / 8..part.end.div_ceil(8)
 }

@@ -3,8 +3,8 @@
 use super::geometry::Pass;
 use super::strips::Strip;
 use super::tally::{GenerationTally, fingerprint, key_at};
-use crate::base::Point;
 use crate::base::bits::{fill_tail, word_of};
+use crate::base::{Point, offsets_in};
 use crate::step::kernel::Tile;
 use std::ops::Range;
 
@@ -20,9 +20,8 @@ pub(super) struct OwnCells<'a> {
 
 impl<'a> OwnCells<'a> {
     pub fn of(pass: &'a Pass<'a>, strip: &'a Strip, generation: usize, entered: &Range<i64>) -> Self {
-        let own = pass.own_rows(generation, entered);
         let top = entered.start - generation as i64;
-        let rows = if own.is_empty() { 0..0 } else { (own.start - top) as usize..(own.end - top) as usize };
+        let rows = offsets_in(&pass.own_rows(generation, entered), &(top..entered.end - generation as i64));
         Self { pass, strip, generation, top, rows }
     }
 

@@ -8,7 +8,7 @@ use super::ports::{Ports, StripOutput};
 use super::strips::Strip;
 use super::tally::GenerationTally;
 use super::window::Window;
-use crate::base::{Region, overlap};
+use crate::base::{Region, offsets_in, overlap};
 use crate::step::kernel::{STEP, TIER_SLABS, Tile};
 use std::ops::Range;
 
@@ -141,8 +141,7 @@ impl Group<'_, '_> {
         self.step_tile(tile, entered, end - 1..end, is_counted);
 
         changed.subtract(tile);
-        let needed = overlap(&pass.needed_rows(end), &leaving);
-        let needed = (needed.start - leaving.start) as usize..(needed.end - leaving.start) as usize;
+        let needed = offsets_in(&pass.needed_rows(end), &leaving);
         for (slab, row) in slabs {
             let rows = overlap(&(row..row + STEP), &needed);
             if !rows.is_empty() {

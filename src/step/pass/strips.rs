@@ -25,6 +25,11 @@ pub(super) struct Strip {
 }
 
 impl Strip {
+    /// Returns the board's column that is the tile's first. It is below 0 if the halo comes from round the board.
+    pub fn left(&self) -> i64 {
+        self.own.start as i64 - self.left_halo as i64
+    }
+
     /// Returns the words of a plain row of the tile that hold `own`.
     pub fn own_words(&self) -> Range<usize> {
         self.left_halo / 64..(self.left_halo + self.own.len()).div_ceil(64)

@@ -11,4 +11,4 @@ mod portable;
 mod vector;
 
 pub use dispatch::Kernel;
-pub(crate) use vector::{SimdOp, Vector, binary};
+pub(crate) use vector::{SimdOp, Vector, binary, unzip_all, zip_all};

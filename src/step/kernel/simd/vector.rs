@@ -46,26 +46,14 @@ pub(crate) trait Vector: Pod {
 
     /// Turns bricks, which lie one after another, into eight rows. Word `i` of each row comes from brick `i`.
     #[inline(always)]
-    fn bricks_to_rows(mut vectors: [Self; 8]) -> [Self; 8] {
-        for _ in 0..Self::WORDS.ilog2() {
-            let before = vectors;
-            for i in 0..4 {
-                (vectors[2 * i], vectors[2 * i + 1]) = before[i].zip(before[i + 4]);
-            }
-        }
-        vectors
+    fn bricks_to_rows(vectors: [Self; 8]) -> [Self; 8] {
+        zip_all(vectors)
     }
 
     /// Turns eight rows into a brick for each word, which undoes [`Vector::bricks_to_rows`].
     #[inline(always)]
-    fn rows_to_bricks(mut vectors: [Self; 8]) -> [Self; 8] {
-        for _ in 0..Self::WORDS.ilog2() {
-            let before = vectors;
-            for i in 0..4 {
-                (vectors[i], vectors[i + 4]) = before[2 * i].unzip(before[2 * i + 1]);
-            }
-        }
-        vectors
+    fn rows_to_bricks(vectors: [Self; 8]) -> [Self; 8] {
+        unzip_all(vectors)
     }
 
     /// Returns one bit from each of 64 bytes, and whether any byte was neither 0 nor 1.
@@ -144,6 +132,30 @@ pub(crate) trait Vector: Pod {
     fn words(&self) -> &[u64] {
         bytemuck::cast_slice(std::slice::from_ref(self))
     }
+}
+
+/// Deals out the words of `N` vectors, so that word `j·N + i` of them all becomes word `j` of vector `i`.
+#[inline(always)]
+pub(crate) fn zip_all<V: Vector, const N: usize>(mut vectors: [V; N]) -> [V; N] {
+    for _ in 0..V::WORDS.ilog2() {
+        let before = vectors;
+        for i in 0..N / 2 {
+            (vectors[2 * i], vectors[2 * i + 1]) = before[i].zip(before[i + N / 2]);
+        }
+    }
+    vectors
+}
+
+/// Gathers the words that [`zip_all`] has dealt out.
+#[inline(always)]
+pub(crate) fn unzip_all<V: Vector, const N: usize>(mut vectors: [V; N]) -> [V; N] {
+    for _ in 0..V::WORDS.ilog2() {
+        let before = vectors;
+        for i in 0..N / 2 {
+            (vectors[i], vectors[i + N / 2]) = before[2 * i].unzip(before[2 * i + 1]);
+        }
+    }
+    vectors
 }
 
 /// Computes any function of two bits: bit `2a + b` of `table` is the result.

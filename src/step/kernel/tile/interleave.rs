@@ -5,7 +5,7 @@
 //! same shape, `(out[2i], out[2i+1]) = exchange(in[i], in[i + n/2])`: first one round for each bit that
 //! numbers a word in a vector, then six for the bits that number a cell in a word.
 
-use crate::step::kernel::simd::{SimdOp, Vector};
+use crate::step::kernel::simd::{SimdOp, Vector, unzip_all, zip_all};
 
 /// Exchanges the high halves of `a`'s fields of `2·bits` bits with the low halves of `b`'s. It is its
 /// own inverse.
@@ -20,25 +20,25 @@ fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
     }
 }
 
-/// Does one round of interleaving. `BITS` is the size of the fields that it exchanges, where 64 means whole words.
+/// Does one round of interleaving. `BITS` is the size of the fields that it exchanges.
 #[inline(always)]
-pub(in crate::step::kernel) fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
+fn round<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
         let a = input[i];
         let b = input[i + N / 2];
-        (output[2 * i], output[2 * i + 1]) = if BITS == 64 { a.zip(b) } else { exchange(a, b, BITS) };
+        (output[2 * i], output[2 * i + 1]) = exchange(a, b, BITS);
     }
     output
 }
 
 #[inline(always)]
-pub(in crate::step::kernel) fn undo<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
+fn undo<V: Vector, const N: usize, const BITS: u32>(input: [V; N]) -> [V; N] {
     let mut output = input;
     for i in 0..N / 2 {
         let a = input[2 * i];
         let b = input[2 * i + 1];
-        (output[i], output[i + N / 2]) = if BITS == 64 { a.unzip(b) } else { exchange(a, b, BITS) };
+        (output[i], output[i + N / 2]) = exchange(a, b, BITS);
     }
     output
 }
@@ -59,17 +59,13 @@ impl<const FORWARD: bool> Reorder<'_, FORWARD> {
             *vector = V::load(&from[i * V::WORDS..]);
         }
         if FORWARD {
-            for _ in 0..V::WORDS.ilog2() {
-                row = round::<V, N, 64>(row);
-            }
+            row = zip_all(row);
             row = round::<V, N, 8>(round::<V, N, 16>(round::<V, N, 32>(row)));
             row = round::<V, N, 1>(round::<V, N, 2>(round::<V, N, 4>(row)));
         } else {
             row = undo::<V, N, 4>(undo::<V, N, 2>(undo::<V, N, 1>(row)));
             row = undo::<V, N, 32>(undo::<V, N, 16>(undo::<V, N, 8>(row)));
-            for _ in 0..V::WORDS.ilog2() {
-                row = undo::<V, N, 64>(row);
-            }
+            row = unzip_all(row);
         }
         for (i, vector) in row.iter().enumerate() {
             vector.store(&mut to[i * V::WORDS..]);

@@ -17,7 +17,6 @@ mod interleave;
 mod shape;
 mod sweep;
 
-pub(super) use interleave::{round, undo};
 pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
 
 use super::bricks::Brick;

@@ -58,10 +58,9 @@ impl<'a> Seam<'a> {
     fn each_brick(&mut self, mut visit: impl FnMut(usize, &mut Brick)) {
         let bricks = self.memory.as_chunks_mut().0;
         let mut next = 0;
-        for (part, mut words) in self.saved.into_iter().enumerate() {
-            while words != 0 {
-                visit(64 * part + words.trailing_zeros() as usize, &mut bricks[next]);
-                words &= words - 1;
+        for (part, words) in self.saved.into_iter().enumerate() {
+            for word in bits::ones(words) {
+                visit(64 * part + word, &mut bricks[next]);
                 next += 1;
             }
         }

@@ -3,7 +3,7 @@
 use super::cover::{Arrangement, Cover, OWN_SQUARES};
 use super::measure::{MeasureBuffers, Measuring};
 use super::seam::Seam;
-use crate::base::overlap;
+use crate::base::{offsets_in, overlap};
 use crate::step::kernel::{
     Brick, BundleRows, LINE_WORDS, Patch, PatchEdges, PatchStep, STEP, TIER_ROWS, TIER_SLABS, aligned,
 };
@@ -174,8 +174,7 @@ impl TierStep<'_> {
     /// Returns those of the board's `rows` that the step sees, counted from its top.
     #[inline(always)]
     pub fn within(&self, rows: &Range<i64>) -> Range<usize> {
-        let seen = overlap(rows, &self.rows());
-        if seen.is_empty() { 0..0 } else { (seen.start - self.top) as usize..(seen.end - self.top) as usize }
+        offsets_in(rows, &self.rows())
     }
 
     /// Returns the rows of the tier that the pass's output depends on after the step.
@@ -197,9 +196,8 @@ impl TierStep<'_> {
         let Self { pass, strip, .. } = *self;
         let mut columns = [u64::MAX; LINE_WORDS];
         if !strip.fences.is_empty() {
-            let first = strip.left_halo as i64 - strip.own.start as i64;
             for (columns, patch) in columns.iter_mut().zip(bundle) {
-                *columns = mask_of(&(first..first + pass.spec.size.width as i64), patch.left());
+                *columns = mask_of(&(0..pass.spec.size.width as i64), strip.left() + patch.left());
             }
         }
         if columns == [u64::MAX; LINE_WORDS] && self.needed_rows().len() == self.rows().count() {

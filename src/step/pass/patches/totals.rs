@@ -30,8 +30,7 @@ impl TierStep<'_> {
     #[inline(always)]
     pub fn key(&self, row: usize) -> u64 {
         let corner = self.pass.spec.measures.fingerprints.unwrap_or_default();
-        let left = self.strip.own.start as i64 - self.strip.left_halo as i64;
-        key_at(corner.plus(Point::new(left, self.top + row as i64)))
+        key_at(corner.plus(Point::new(self.strip.left(), self.top + row as i64)))
     }
 
     /// Returns the rows of the tier that are fingerprinted in a scope.
