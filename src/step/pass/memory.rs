@@ -12,9 +12,6 @@ use crate::step::pages::map_pages;
 use bytesize::ByteSize;
 use memmap2::{MmapMut, MmapOptions};
 
-/// The most bytes by which the last pass's arena may be too large, and still be used again.
-const MOST_SPARE_BYTES: usize = 2 << 20;
-
 #[derive(Default)]
 pub(super) struct PassMemory {
     arena: Option<MmapMut>,
@@ -26,9 +23,10 @@ impl PassMemory {
     /// that it held can reach a wanted cell.
     pub fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
         let bytes = layout.arena_words() as usize * 8;
-        // This pass may need the memory that the last one's arena has to spare.
-        if self.arena.as_ref().is_none_or(|arena| !(bytes..=bytes + MOST_SPARE_BYTES).contains(&arena.len()))
-        {
+        // New pages are slow to get, so the last pass's are used again, unless they would take this one past its memory.
+        let spare = layout.resources.memory.saturating_sub(layout.memory()) as usize;
+        let usable = bytes..=bytes.saturating_add(spare);
+        if self.arena.as_ref().is_none_or(|arena| !usable.contains(&arena.len())) {
             self.arena = None;
             let place = format_args!("cannot get {} of memory for the window", ByteSize(bytes as u64));
             self.arena = Some(map_pages(MmapOptions::new().len(bytes.max(8))).within(place)?);

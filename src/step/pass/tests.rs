@@ -130,3 +130,19 @@ fn a_halo_is_refilled_only_in_the_slabs_that_either_strip_has_touched() {
     let halos: Vec<u64> = batch.strip_mut(1).slabs[..4].iter().map(|slab| slab.cells[0]).collect();
     assert_eq!(halos, [0, u64::MAX, u64::MAX, 0]);
 }
+
+#[test]
+fn a_smaller_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
+    let is_reused = |allowed: u64| {
+        let mut memory = PassMemory::default();
+        let mut spec = pass(Size::new(40_000, 4096), 4096, 1);
+        let deep = Layout::new(&spec, 1).unwrap();
+        memory.divide(&deep).unwrap().0.batch(false).strip_mut(0).slabs[0].cells.fill(1);
+        spec.k = 128;
+        spec.resources.memory = allowed;
+        let shallow = Layout::new(&spec, 1).unwrap();
+        memory.divide(&shallow).unwrap().0.batch(false).strip_mut(0).slabs[0].cells[0] == 1
+    };
+    // The deep window has 8192 rows of 5000 bytes.
+    assert_eq!([is_reused(1 << 30), is_reused(32 << 20)], [true, false]);
+}
