@@ -149,7 +149,8 @@ fn skipping_and_sweeping_agree_across_strips_groups_and_passes() {
     for_seeds(24, |rng, folder| {
         let edges = pick(rng, &EDGES);
         let run = large(rng, folder, edges);
-        let run = if rng.bool() { run.stats(folder.path("pop.csv")).activity(edges != "grow") } else { run };
+        let counted = run.clone().stats(folder.path("pop.csv")).activity(edges != "grow");
+        let run = pick(rng, &[run.clone(), run, counted.clone(), counted.stats_every(7)]);
         let expected = swept(&run);
         let counts = std::fs::read(folder.path("pop.csv")).ok();
         let report = any_way(rng, run).k(rng.u64(130..600)).execute().unwrap();

@@ -118,6 +118,14 @@ impl Pass<'_> {
         overlap(&own, &(rows.start - generation..rows.end - generation))
     }
 
+    /// Returns whether any of `rows` is measured in any way. Those above or below the pass's own never are.
+    #[inline(always)]
+    pub fn measures_any(&self, rows: &Range<i64>) -> bool {
+        let measures = &self.spec.measures;
+        let own = overlap(rows, &self.rows());
+        !own.is_empty() && (!measures.populations.is_empty() || measures.fingerprints_any(own))
+    }
+
     /// Returns the rows of the board at `generation` that the output depends on.
     pub fn needed_rows(&self, generation: usize) -> Range<i64> {
         let margin = self.k() - generation as i64;

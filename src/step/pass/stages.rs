@@ -131,7 +131,7 @@ impl Group<'_, '_> {
         let mut memory = std::mem::take(&mut self.buffers.two_before);
         let mut changed = tile.before_steps(2, self.window.saved_rows(depth - 2, strip.shape), &mut memory);
         self.step_tile(tile, entered, stage..end - 1, is_counted);
-        if pass.spec.measures.sees_any(leaving.clone()) && matches!(ports.output, StripOutput::Bricks) {
+        if pass.measures_any(&leaving) && matches!(ports.output, StripOutput::Bricks) {
             let TileBuffers { one_before, room, .. } = self.buffers;
             let odd = tile.before_steps(1, self.window.saved_rows(depth - 1, strip.shape), one_before);
             for (slab, row) in slabs.clone() {

@@ -101,12 +101,6 @@ impl Measures {
         tally
     }
 
-    /// Returns whether any of `rows` is measured in any way.
-    #[inline(always)]
-    pub(super) fn sees_any(&self, rows: Range<i64>) -> bool {
-        !self.populations.is_empty() || self.fingerprints_any(rows)
-    }
-
     pub fn sees_stages(&self) -> bool {
         !self.populations.is_empty() || self.fingerprints.is_some()
     }

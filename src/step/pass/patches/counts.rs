@@ -3,16 +3,18 @@
 use super::measure::SteppedBundle;
 use super::step::TierStep;
 use super::totals::{Quantity, Tallies, add};
-use crate::base::bits::word_of;
 use crate::base::overlap;
 use crate::step::kernel::{BundleRows, STEP};
+use std::ops::Range;
 
 /// A thread's working memory.
 #[derive(Default)]
 pub(super) struct Counter {
     /// For each word of a bundle, the mask of the cells that are counted.
     own: BundleRows,
-    /// For each word, how many more cells it has after the step than before, in the phase that was last counted.
+    /// For each word, the number of cells that it has before the step, in the phase that was last counted.
+    quiet_counts: BundleRows,
+    /// For each word, how many more cells it has after the step than `quiet_counts` says.
     more: BundleRows,
 }
 
@@ -62,42 +64,36 @@ impl Counter {
         now: impl Fn(usize) -> [&'a [u64]; N],
         cells: impl Fn([u64; N]) -> u64,
     ) -> [u64; STEP / 2] {
+        let Self { own, quiet_counts, more } = self;
         let width = bundle.patches.len();
-        let generation = |index: usize| 2 * index + 1 - phase;
-        // Each patch counts as many rows as it makes, lowered like those of the tier. Where the rows that are counted
-        // end inside a tier, all its patches have the same rows.
-        let top = STEP * usize::from(bundle.patches[0].top);
-        let mut counted = [(0, 0); STEP / 2];
-        for (index, words) in counted.iter_mut().enumerate() {
-            let first = top + 2 * STEP - 1 - generation(index);
-            let rows = first..first + STEP * usize::from(bundle.patches[0].slabs);
-            let rows = overlap(&rows, &tallies.counted(generation(index)));
-            *words = ((rows.start - top - STEP) * width, rows.len() * width);
+        let last = STEP - 1 - phase;
+        let below_top = STEP * width..bundle.phases[0].len();
+        count_each(quiet, &cells, own, below_top.clone(), quiet_counts, |count, kept| *kept = count);
+        count_each(now(last), &cells, own, below_top.clone(), more, |count, more| *more = count);
+        for (more, quiet) in more.0[below_top.clone()].iter_mut().zip(&quiet_counts.0[below_top]) {
+            *more = more.wrapping_sub(*quiet);
         }
 
-        // The loop is vectorised only if every slice is seen to have one length.
-        let words = STEP * width..bundle.phases[0].len();
-        let length = words.len();
-        let mut inputs =
-            [quiet, now(generation(0)), now(generation(1)), now(generation(2)), now(generation(3))];
-        for rows in inputs.as_flattened_mut() {
-            *rows = &rows[words.start..][..length];
-        }
-        let own = &self.own.0[words.start..][..length];
-        let last_more = &mut self.more.0[words.start..][..length];
-        let mut sums = [0u64; STEP / 2];
-        for at in 0..length {
-            let count = |rows: [&[u64]; N]| {
-                u64::from((cells(std::array::from_fn(|input| rows[input][at])) & own[at]).count_ones())
-            };
-            let quiet = count(inputs[0]);
-            let mut more = 0;
-            for index in 0..STEP / 2 {
-                let (first, words) = counted[index];
-                more = count(inputs[index + 1]).wrapping_sub(quiet);
-                sums[index] = sums[index].wrapping_add(more & word_of(at.wrapping_sub(first) < words));
+        let mut sums = [0; STEP / 2];
+        let top = STEP * usize::from(bundle.patches[0].top);
+        for generation in (1 - phase..STEP).step_by(2) {
+            // Each patch counts as many rows as it makes, lowered like those of the tier. Where the rows that are
+            // counted end inside a tier, all its patches have the same rows.
+            let first = top + 2 * STEP - 1 - generation;
+            let rows = first..first + STEP * usize::from(bundle.patches[0].slabs);
+            let rows = overlap(&rows, &tallies.counted(generation));
+            if rows.is_empty() || !tallies.wants_population(generation) {
+                continue;
             }
-            last_more[at] = more;
+            let words = (rows.start - top) * width..(rows.end - top) * width;
+            let mut sum = 0;
+            if generation == last {
+                more.0[words].iter().for_each(|more| add(&mut sum, *more));
+            } else {
+                let add_more = |count: u64, quiet: &mut u64| add(&mut sum, count.wrapping_sub(*quiet));
+                count_each(now(generation), &cells, own, words, quiet_counts, add_more);
+            }
+            sums[generation / 2] = sum;
         }
         sums
     }
@@ -115,11 +111,33 @@ impl Counter {
         for (index, patch) in bundle.patches.iter().enumerate() {
             for slab in 1..usize::from(patch.slabs) + 1 {
                 let more = &self.more.0[STEP * slab * width..][..STEP * width];
-                let totals = tallies.rows_mut(quantity, phase, usize::from(patch.top) + slab);
-                for (row, total) in totals.iter_mut().enumerate() {
-                    add(total, more[row * width + index]);
-                }
+                tallies
+                    .correct(quantity, phase, usize::from(patch.top) + slab, |row| more[row * width + index]);
             }
         }
+    }
+}
+
+/// Gives `visit` the number of `own` cells in each of `words`, and that word of `beside`. `cells` makes the word that is
+/// counted from one word of each input.
+#[inline(always)]
+fn count_each<const N: usize>(
+    mut inputs: [&[u64]; N],
+    cells: &impl Fn([u64; N]) -> u64,
+    own: &BundleRows,
+    words: Range<usize>,
+    beside: &mut BundleRows,
+    mut visit: impl FnMut(u64, &mut u64),
+) {
+    // The loop is vectorised only if every slice is seen to have one length.
+    let length = words.len();
+    for input in &mut inputs {
+        *input = &input[words.start..][..length];
+    }
+    let own = &own.0[words.start..][..length];
+    let beside = &mut beside.0[words.start..][..length];
+    for at in 0..length {
+        let word = cells(std::array::from_fn(|input| inputs[input][at])) & own[at];
+        visit(word.count_ones().into(), &mut beside[at]);
     }
 }

@@ -7,7 +7,7 @@
 use super::measure::{SteppedBundle, phase_of};
 use super::step::{TierBricks, TierStep};
 use super::totals::{Quantity, Tallies, add};
-use crate::base::bits::word_of;
+use crate::base::bits::{ones, word_of};
 use crate::base::overlap;
 use crate::step::kernel::{BundleRows, STEP, TIER_ROWS};
 use crate::step::pass::changes::mask_of;
@@ -128,34 +128,52 @@ impl PendingWord {
         }
         let own = mask_of(&step.strip.own_columns(), 64 * self.word as i64);
         let backgrounds = [step.background(0), step.background(1)];
-        let scopes = Scope::EACH.map(|scope| (scope, step.fingerprinted(scope)));
+        let scopes = Scope::EACH.map(|scope| step.fingerprinted(scope));
+        let mut sums = [[0; STEP]; Scope::EACH.len()];
         while self.rows != 0 {
-            let row = self.rows.trailing_zeros() as usize;
-            self.rows &= self.rows - 1;
-            let key = key_after(step.key(row), self.word);
-            let hash = |cells: u64, phase: usize| {
-                word_fingerprint(cells & own | backgrounds[phase] & !own, key, backgrounds[phase])
-            };
-            let phases = self.phases[row];
-            let quiet = [hash(phases[0], 0), hash(phases[1], 1)];
-            let mut more = std::mem::take(&mut self.changes[row]);
-            for generation in 0..STEP {
-                let phase = phase_of(generation);
-                more[generation] = hash(phases[phase] ^ more[generation], phase).wrapping_sub(quiet[phase]);
-            }
-            for (scope, _) in scopes.iter().filter(|(_, rows)| rows.contains(&row)) {
-                for generation in tallies.generations_of(row) {
-                    add(tallies.counts[generation].fingerprint_of(*scope), more[generation]);
+            let slab = self.rows.trailing_zeros() as usize / STEP;
+            let rows = (self.rows >> (STEP * slab)) as u8;
+            self.rows ^= u128::from(rows) << (STEP * slab);
+            let mut more_in_totals = [[0; STEP]; 2];
+            for row in ones(rows.into()).map(|row| STEP * slab + row) {
+                let more = self.take_row(row, key_after(step.key(row), self.word), own, backgrounds);
+                let counted = tallies.generations_of(row);
+                for (sums, _) in sums.iter_mut().zip(&scopes).filter(|(_, rows)| rows.contains(&row)) {
+                    for generation in 0..STEP {
+                        add(&mut sums[generation], more[generation] & word_of(counted.contains(&generation)));
+                    }
+                }
+                for phase in 0..2 {
+                    more_in_totals[phase][row % STEP] = more[STEP - 1 - phase];
                 }
             }
-            if tallies.made.contains(&row) {
+            if tallies.made.contains(&(STEP * slab)) {
                 for phase in 0..2 {
-                    add(
-                        &mut tallies.rows_mut(Quantity::Fingerprint, phase, row / STEP)[row % STEP],
-                        more[STEP - 1 - phase],
-                    );
+                    tallies.correct(Quantity::Fingerprint, phase, slab, |row| more_in_totals[phase][row]);
                 }
             }
         }
+        for (scope, sums) in Scope::EACH.into_iter().zip(sums) {
+            for generation in 0..STEP {
+                add(tallies.counts[generation].fingerprint_of(scope), sums[generation]);
+            }
+        }
+    }
+
+    /// Returns what one row's changes add to the fingerprint of each generation, and forgets them. Only the `own` cells
+    /// of the word count, and it is hashed with `key`.
+    #[inline(always)]
+    fn take_row(&mut self, row: usize, key: u64, own: u64, backgrounds: [u64; 2]) -> [u64; STEP] {
+        let hash = |cells: u64, phase: usize| {
+            word_fingerprint(cells & own | backgrounds[phase] & !own, key, backgrounds[phase])
+        };
+        let phases = self.phases[row];
+        let quiet = [hash(phases[0], 0), hash(phases[1], 1)];
+        let mut more = std::mem::take(&mut self.changes[row]);
+        for generation in 0..STEP {
+            let phase = phase_of(generation);
+            more[generation] = hash(phases[phase] ^ more[generation], phase).wrapping_sub(quiet[phase]);
+        }
+        more
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
             let generation = group.stages.start + STEP * step;
             let top = ports.top + (STEP * height * tier) as i64 - (generation + 2 * STEP) as i64;
             let seen = top..top + (STEP * (height + 2)) as i64;
-            let is_measured = is_measured && pass.spec.measures.sees_any(seen);
+            let is_measured = is_measured && pass.measures_any(&seen);
             if changes.is_empty() && seam.changes.is_empty() && !is_measured {
                 seam.forget_cells();
                 continue;

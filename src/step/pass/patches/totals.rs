@@ -1,10 +1,9 @@
 //! The measurements of a slab's rows, from which those of its quiet cells follow in every generation.
 
-use super::measure::phase_of;
 use super::step::TierStep;
 use crate::base::bits::{fill_tail, word_of};
 use crate::base::{Point, overlap};
-use crate::step::kernel::{Brick, STEP, TIER_ROWS, TIER_SLABS};
+use crate::step::kernel::{Brick, STEP, TIER_SLABS};
 use crate::step::pass::tally::{GenerationTally, Scope, fingerprint, key_after, key_at};
 use std::ops::Range;
 
@@ -16,7 +15,7 @@ pub(super) enum Quantity {
     Fingerprint,
 }
 
-/// The total of each row of a slab, by quantity and then by phase.
+/// The running totals of a slab, by quantity and then by phase. Each is of one row and the slab's rows above it.
 pub(in crate::step::pass) type SlabTotals = [[Brick; 2]; 3];
 
 impl TierStep<'_> {
@@ -45,7 +44,8 @@ impl TierStep<'_> {
         let measures = &pass.spec.measures;
         let kernel = pass.spec.resources.kernel;
         let mut totals = SlabTotals::default();
-        if !measures.sees_any(self.top + (STEP * slab) as i64..self.top + (STEP * slab + STEP) as i64) {
+        let top = self.top + (STEP * slab) as i64;
+        if !pass.measures_any(&(top..top + STEP as i64)) {
             return totals;
         }
         for (bricks, rows) in phases.into_iter().zip(&mut *room) {
@@ -76,6 +76,9 @@ impl TierStep<'_> {
                 changed.iter_mut().for_each(|rows| rows[row] = count);
             }
         }
+        for rows in totals.as_flattened_mut() {
+            (1..STEP).for_each(|row| rows[row] = rows[row].wrapping_add(rows[row - 1]));
+        }
         totals
     }
 }
@@ -89,18 +92,27 @@ pub(super) struct Tallies<'a> {
     /// The rows that the step makes, and those that the pass counts.
     pub made: Range<usize>,
     own: Range<usize>,
+    /// Whether the population of each generation is wanted, from the step's first on. It is empty if none is.
+    populations: &'a [bool],
 }
 
 impl<'a> Tallies<'a> {
     #[inline(always)]
-    pub fn new(step: &TierStep<'_>, counts: &'a mut [GenerationTally]) -> Self {
+    pub fn new(step: &TierStep<'a>, counts: &'a mut [GenerationTally]) -> Self {
         let entered = step.top + (step.generation + 2 * STEP) as i64;
         Self {
             totals: Default::default(),
             counts: &mut counts[..STEP],
             made: STEP..STEP * (step.height + 1),
             own: if step.pass.has_counted(entered) { 0..0 } else { step.within(&step.pass.rows()) },
+            populations: step.pass.spec.measures.populations.get(step.generation + 1..).unwrap_or_default(),
         }
+    }
+
+    /// Returns whether a generation of the step is one whose cells are counted.
+    #[inline(always)]
+    pub fn wants_population(&self, generation: usize) -> bool {
+        self.populations.get(generation) == Some(&true)
     }
 
     /// Returns the rows that are counted in a generation. They are those that a sweep would count, so that either can
@@ -129,29 +141,37 @@ impl<'a> Tallies<'a> {
         if rows.is_empty() {
             return;
         }
-        // The sum of the totals above each row, by phase.
-        let mut above = [[0u64; TIER_ROWS + 1]; 2];
-        for (phase, above) in above.iter_mut().enumerate() {
+        for phase in 0..2 {
+            let mut slabs = [&[0; STEP]; TIER_SLABS + 2];
+            let mut above_slab = [0u64; TIER_SLABS + 2];
             let mut sum = 0;
-            for (totals, above) in self.totals.iter().zip(above[1..].as_chunks_mut::<STEP>().0) {
+            for (slab, totals) in self.totals.iter().enumerate() {
                 let Some(totals) = totals else { continue };
-                for (total, above) in totals[quantity as usize][phase].iter().zip(above) {
-                    add(&mut sum, *total);
-                    *above = sum;
+                slabs[slab] = &totals[quantity as usize][phase];
+                above_slab[slab] = sum;
+                add(&mut sum, slabs[slab][STEP - 1]);
+            }
+            // The top margin is never counted, so every counted row has one above it.
+            let through = |row: usize| above_slab[row / STEP].wrapping_add(slabs[row / STEP][row % STEP]);
+            for generation in (1 - phase..STEP).step_by(2) {
+                let rows = overlap(&self.counted(generation), &rows);
+                if !rows.is_empty() {
+                    let total = through(rows.end - 1).wrapping_sub(through(rows.start - 1));
+                    add(field(&mut self.counts[generation]), total);
                 }
             }
         }
-        for generation in 0..STEP {
-            let rows = overlap(&self.counted(generation), &rows);
-            let above = &above[phase_of(generation)];
-            add(field(&mut self.counts[generation]), above[rows.end].wrapping_sub(above[rows.start]));
-        }
     }
 
-    /// Returns the totals of the rows of a slab that the step makes.
+    /// Adds `more(row)` for each row to the totals of a slab that the step makes.
     #[inline(always)]
-    pub fn rows_mut(&mut self, quantity: Quantity, phase: usize, slab: usize) -> &mut Brick {
-        &mut self.totals[slab].as_mut().expect("the top margin is never made")[quantity as usize][phase]
+    pub fn correct(&mut self, quantity: Quantity, phase: usize, slab: usize, more: impl Fn(usize) -> u64) {
+        let totals = self.totals[slab].as_mut().expect("the top margin is never made");
+        let mut sum = 0;
+        for (row, total) in totals[quantity as usize][phase].iter_mut().enumerate() {
+            add(&mut sum, more(row));
+            add(total, sum);
+        }
     }
 }
 
