@@ -60,7 +60,9 @@ impl Workload {
 
     /// Raises k by up to 7, if the pass then sweeps fewer generations before it skips.
     fn in_whole_steps(&self, k: u64) -> u64 {
-        let remainder = self.pass(k).best_remainder(self.generations);
+        // A pass that is told what moves need sweep none if k is a multiple of 8, so the first of a calm run takes the
+        // odd ones. Any other pass sweeps two at least.
+        let remainder = if self.hands_on_what_moves(k) { self.generations % STEP as u64 } else { 2 };
         let raised = k.saturating_add(remainder.wrapping_sub(k) % STEP as u64);
         let will_skip = k > DEEPEST_SWEPT && self.share_of_sweep() < 1.0;
         if will_skip && raised <= self.generations && self.has_room(raised) { raised } else { k }
@@ -121,7 +123,7 @@ pub(crate) fn even_k(generations: u64, deepest: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::Size;
+    use crate::base::{Edges, Size};
     use crate::run::Settings;
     use crate::run::engine::Goal;
     use crate::store::board::BoardInfo;
@@ -137,8 +139,31 @@ mod tests {
     fn a_watched_pass_deepens_as_one_over_the_root_of_the_activity() {
         for (activity, deepest) in [(1.0, 1024), (0.25, 2048), (0.01, 10_240)] {
             let k = KChooser::default().choose(&watched(activity)).unwrap();
-            assert!((deepest * 7 / 8..deepest + 8).contains(&k), "{k} at {activity}");
+            // Only a pass that skips is raised to whole steps.
+            let most = if activity < 1.0 { deepest + 7 } else { deepest };
+            assert!((deepest * 7 / 8..=most).contains(&k), "{k} at {activity}");
         }
+    }
+
+    #[test]
+    fn a_pass_in_memory_or_on_ranks_deepens_as_one_over_the_activity() {
+        for (side, ranks) in [(20_000, 1), (200_000, 2)] {
+            for (activity, deepest) in [(1.0, 1024), (0.25, 4096)] {
+                let mut work = Workload { is_watched: false, ranks, ..watched(activity) };
+                work.board.size = Size::new(side, side);
+                work.board.edges = Edges::Dead;
+                let k = KChooser::default().choose(&work).unwrap();
+                assert!((deepest * 7 / 8..=deepest + 7).contains(&k), "{k} at {activity} on {ranks}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_calm_pass_is_whole_steps_only_where_the_next_is_told_what_moves() {
+        let remainder = |is_watched: bool, ranks: u64| {
+            KChooser::default().choose(&Workload { is_watched, ranks, ..watched(0.04) }).unwrap() % 8
+        };
+        assert_eq!([remainder(false, 1), remainder(true, 1), remainder(false, 2)], [0, 2, 2]);
     }
 
     #[test]

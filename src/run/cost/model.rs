@@ -135,7 +135,12 @@ impl Workload {
         self.pass(k).resources_used().threads.most() as f64
     }
 
-    pub(super) fn pass(&self, k: u64) -> PassSpec {
+    /// Returns whether each pass tells the next what moves. A rank cannot, since it knows only its own band.
+    pub(super) fn hands_on_what_moves(&self, k: u64) -> bool {
+        self.ranks == 1 && self.pass(k).tells_what_moves()
+    }
+
+    fn pass(&self, k: u64) -> PassSpec {
         let frame = BoardInfo { size: self.frame(k), ..self.board };
         let mut pass = PassSpec { activity: self.activity, ..frame.pass(k, self.resources) };
         // Fingerprints and populations take the same memory.
@@ -205,7 +210,7 @@ impl Workload {
         let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
         // The first stage finds out what moves, and it has twice as many halo rows as an average stage.
         let entering = 1.0 + halo_rows as f64 / (frame.height as f64 + halo_rows as f64).max(1.0);
-        let finding_passes = if self.pass(k).tells_what_moves() { 1 } else { passes };
+        let finding_passes = if self.hands_on_what_moves(k) { 1 } else { passes };
         ((self.share_of_sweep() + looking) * all + FINDING_SWEEPS * entering * finding_passes as f64).min(all)
     }
 

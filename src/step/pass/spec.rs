@@ -5,7 +5,7 @@ use super::moving::Moving;
 use super::resources::{Resources, Threads};
 use super::tally::Measures;
 use crate::base::{Edges, Rule, Size};
-use crate::step::kernel::{CompiledRule, STEP};
+use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 
 /// The time that a cell takes to enter a pass and leave it, in generations of Life.
@@ -44,15 +44,6 @@ impl PassSpec {
 
     pub(super) fn is_calm(&self) -> bool {
         self.activity.is_some_and(|activity| activity < CALM_ACTIVITY)
-    }
-
-    /// Returns the remainder, modulo 8, of the values of k that sweep the fewest generations before they skip, in a run
-    /// of `generations`.
-    ///
-    /// A pass that is told what moves need sweep none if k is a multiple of 8, so the first of a calm run takes the odd
-    /// ones. Any other pass sweeps two at least.
-    pub fn best_remainder(&self, generations: u64) -> u64 {
-        if self.tells_what_moves() { generations % STEP as u64 } else { 2 }
     }
 
     /// Returns whether the pass lists what moves in its result. A measured pass could not use the list, since it needs
