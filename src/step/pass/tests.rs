@@ -1,10 +1,11 @@
 //! The optimisations of a pass that its results cannot show.
 
+use super::geometry::Pass;
 use super::memory::PassMemory;
 use super::spec::tests::plain_pass;
 use super::{Layout, Measures, PassSpec, Resources, Scope, Tally, Threads, Workspace, run_pass};
 use crate::base::{Edges, Meter, Point, Result, Size};
-use crate::step::kernel::Kernel;
+use crate::step::kernel::{CompiledRule, Kernel};
 use crate::step::rows::{Loan, MemoryBoard, MemorySink, RowReader, RowSink, RowSource, RowsMut, Soup};
 use std::ops::Range;
 use std::sync::Arc;
@@ -145,4 +146,38 @@ fn a_smaller_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
     };
     // The deep window has 8192 rows of 5000 bytes.
     assert_eq!([is_reused(1 << 30), is_reused(32 << 20)], [true, false]);
+}
+
+#[test]
+fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
+    let size = Size::new(40_000, 64);
+    let soup = Soup::new(size, 0.01, 0).unwrap();
+    let mut spec = PassSpec { activity: Some(0.1), ..pass(size, 1026, 1) };
+    spec.measures.populations = vec![true; 1027];
+    let roomy = tally_of(&spec, &soup, None);
+    while Layout::new(&spec, 1).unwrap().may_skip {
+        spec.resources.memory -= spec.resources.memory / 32;
+    }
+    let cramped = tally_of(&spec, &soup, None);
+    assert!(cramped.effort.words_stepped > 4 * roomy.effort.words_stepped);
+    assert!((cramped.summary, cramped.generations) == (roomy.summary, roomy.generations));
+}
+
+#[test]
+fn the_rows_above_and_below_a_torus_are_stepped_but_not_measured() {
+    let size = Size::new(64, 8192);
+    let measures =
+        Measures { fingerprints: Some(Point::ZERO), scope: Scope::ThinSample, ..Measures::default() };
+    let spec = &PassSpec { measures, edges: Edges::Wrap, ..pass(size, 100, 1) };
+    let pass = Pass {
+        spec,
+        layout: &Layout::new(spec, 1).unwrap(),
+        rule: &CompiledRule::new(&spec.rule, spec.resources.kernel),
+        source: &MemoryBoard::new(size),
+        sink: None,
+        meter: &Meter::default(),
+    };
+    // The rows from 8192 on are those of the sample again.
+    let measured = [-80..0, -79..1, 31..111, 32..112, 8150..8230].map(|rows| pass.measures_any(&rows));
+    assert_eq!(measured, [false, true, true, false, false]);
 }
