@@ -23,7 +23,7 @@ impl PassMemory {
     /// that it held can reach a wanted cell.
     pub fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
         let bytes = layout.arena_words() as usize * 8;
-        // New pages are slow to get, so the last pass's are used again, unless they would take this one past its memory.
+        // New pages are slow to get, so the last pass's are used again if this pass's memory allows it.
         let spare = layout.resources.memory.saturating_sub(layout.memory()) as usize;
         let usable = bytes..=bytes.saturating_add(spare);
         if self.arena.as_ref().is_none_or(|arena| !usable.contains(&arena.len())) {

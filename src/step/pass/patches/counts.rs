@@ -111,15 +111,15 @@ impl Counter {
         for (index, patch) in bundle.patches.iter().enumerate() {
             for slab in 1..usize::from(patch.slabs) + 1 {
                 let more = &self.more.0[STEP * slab * width..][..STEP * width];
-                tallies
-                    .correct(quantity, phase, usize::from(patch.top) + slab, |row| more[row * width + index]);
+                let in_tier = usize::from(patch.top) + slab;
+                tallies.correct(quantity, phase, in_tier, |row| more[row * width + index]);
             }
         }
     }
 }
 
-/// Gives `visit` the number of `own` cells in each of `words`, and that word of `beside`. `cells` makes the word that is
-/// counted from one word of each input.
+/// Counts the `own` cells in each of `words`, and gives `visit` the count and the same word of `beside`. `cells` makes
+/// the word that is counted from one word of each input.
 #[inline(always)]
 fn count_each<const N: usize>(
     mut inputs: [&[u64]; N],
