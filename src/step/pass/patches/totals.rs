@@ -92,27 +92,26 @@ pub(super) struct Tallies<'a> {
     /// The rows that the step makes, and those that the pass counts.
     pub made: Range<usize>,
     own: Range<usize>,
-    /// Whether the population of each generation is wanted, from the step's first on. It is empty if none is.
-    populations: &'a [bool],
+    step: &'a TierStep<'a>,
 }
 
 impl<'a> Tallies<'a> {
     #[inline(always)]
-    pub fn new(step: &TierStep<'a>, counts: &'a mut [GenerationTally]) -> Self {
+    pub fn new(step: &'a TierStep<'a>, counts: &'a mut [GenerationTally]) -> Self {
         let entered = step.top + (step.generation + 2 * STEP) as i64;
         Self {
             totals: Default::default(),
             counts: &mut counts[..STEP],
             made: STEP..STEP * (step.height + 1),
             own: if step.pass.has_counted(entered) { 0..0 } else { step.within(&step.pass.rows()) },
-            populations: step.pass.spec.measures.populations.get(step.generation + 1..).unwrap_or_default(),
+            step,
         }
     }
 
     /// Returns whether a generation of the step is one whose cells are counted.
     #[inline(always)]
     pub fn wants_population(&self, generation: usize) -> bool {
-        self.populations.get(generation) == Some(&true)
+        self.step.pass.spec.measures.counts(self.step.generation + generation + 1)
     }
 
     /// Returns the rows that are counted in a generation. They are those that a sweep would count, so that either can
