@@ -182,9 +182,7 @@ impl Workload {
             passes,
             memory: 0,
             fits_memory: true,
-            disk: (traffic.disk()
-                + if self.keeps_board_before_last() && passes > 2 { traffic.scratch } else { 0.0 })
-                * ranks,
+            disk: traffic.disk(self.keeps_board_before_last()) * ranks,
             io_bytes: traffic.bytes() * ranks,
             halo_bytes,
             redundancy: cells_stepped * ranks / self.board.size.cells().max(1) as f64,
@@ -263,11 +261,12 @@ impl Traffic {
     }
 
     /// Returns the most that is on the disk at once, beside the input.
-    fn disk(&self) -> f64 {
+    fn disk(&self, keeps_board_before_last: bool) -> f64 {
+        let before_last = if keeps_board_before_last { self.scratch } else { 0.0 };
         match self.passes {
             1 => self.output,
             2 => self.scratch + self.output,
-            _ => self.scratch + self.scratch.max(self.output),
+            _ => self.scratch + self.scratch.max(self.output) + before_last,
         }
     }
 }
