@@ -58,19 +58,21 @@ pub fn describe(result: &Timed) -> String {
     )
 }
 
-pub fn ash(lab: &Lab) {
-    let long = tori().into_iter().map(|line| (1, line));
-    for (rounds, line) in long.chain(settled(lab).map(|line| (7, line))) {
+/// Times each command as often as it says, and prints its figures.
+fn time_each(lab: &Lab, runs: impl IntoIterator<Item = (usize, String)>) {
+    for (rounds, line) in runs {
         let [result] = lab.race(rounds, "", [line.clone()]);
         println!("{line}: {}", describe(&result));
     }
 }
 
+pub fn ash(lab: &Lab) {
+    let long = tori().into_iter().map(|line| (1, line));
+    time_each(lab, long.chain(settled(lab).map(|line| (7, line))));
+}
+
 pub fn wide(lab: &Lab) {
-    for (rounds, line) in wide_runs() {
-        let [result] = lab.race(rounds, "", [line.clone()]);
-        println!("{line}: {}", describe(&result));
-    }
+    time_each(lab, wide_runs());
 }
 
 pub fn watch(lab: &Lab) {
