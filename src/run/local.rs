@@ -90,10 +90,14 @@ impl LocalExecutor<'_> {
     fn specify(&self, pass: &PlannedPass) -> Result<(PassSpec, Place)> {
         // The frame has its margin already, and must not be given another.
         let workload = self.workload(BoardInfo { edges: Edges::Dead, ..pass.frame }, pass.k);
-        let place = match workload.resident_bytes(pass.k) {
-            _ if pass.is_last() => Place::Output,
-            0 => Place::Scratch,
-            _ => Place::Memory,
+        let place = if pass.is_last() {
+            Place::Output
+        } else if workload.resident_bytes(pass.k) > 0 {
+            Place::Memory
+        } else if workload.stays_in_cache(pass.k, self.advance.context.storage.uncached_from) {
+            Place::Cache
+        } else {
+            Place::Scratch
         };
         let mut spec = pass.spec(workload.pass_resources(pass.k));
         spec.measures.summary |=
@@ -102,7 +106,7 @@ impl LocalExecutor<'_> {
         spec.check()?;
         let is_first = self.recovery.location == BoardLocation::Input && !self.recovery.has_checkpoint();
         if is_first && pass.k > 0 {
-            let on_disk = if place == Place::Scratch { pass.stored_passes } else { 0 };
+            let on_disk = if place.is_scratch() { pass.stored_passes } else { 0 };
             self.recovery.check_room_for_passes(self.advance.goal, pass.frame, on_disk)?;
         }
         Ok((spec, place))
@@ -165,7 +169,7 @@ impl Executor for LocalExecutor<'_> {
             meter.time(Phase::WriteWait, || output.sync())?;
         }
         store.end_pass(recovery, &partial);
-        if place == Place::Scratch && recovery.location == BoardLocation::Input {
+        if place.is_scratch() && recovery.location == BoardLocation::Input {
             // Scratch boards are mapped, so the buffers into which the input was decoded would not be used again.
             system::release_freed_memory();
         }

@@ -124,6 +124,7 @@ impl Settings {
             queue_bytes: self.resources.queue_bytes(),
             // One thread would lose the overlap of writing with stepping, and so would any that wait for a limit.
             workers_write: self.resources.threads.most() > 1 && self.io_limit.is_none(),
+            pushes_writes: true,
         };
         Context { resources: self.resources, storage }
     }

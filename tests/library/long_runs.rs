@@ -4,6 +4,7 @@ use crate::support::{BOUNDED, EDGES, Folder, for_seeds, pick, random_grid, rando
 use rowlife::{Edges, ErrorKind, Input, Output, Run, Size, Soup, codec};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 pub fn populations(folder: &Folder) -> Vec<u128> {
     folder
@@ -166,6 +167,30 @@ fn an_interrupted_run_resumes_with_other_resources() {
         assert_eq!((report.digest, folder.names()), (expected.digest, whole.names()));
         assert!(folder.names().iter().all(|name| folder.read(name) == whole.read(name)));
     });
+}
+
+#[test]
+fn a_checkpoint_keeps_its_small_board_until_another_is_due_and_a_pass_resumes_in_any_slot() {
+    let run = |folder: &Folder| {
+        let run = Run::new(tall_soup()).generations(40).k(4).threads(1);
+        run.checkpoint_every(Some(Duration::from_secs(3600))).output(Output::file(folder.path("out.board")))
+    };
+    let expected = run(&Folder::new()).execute().unwrap();
+    let mut written_slots = Vec::new();
+    for share in [0.35, 0.45, 0.55] {
+        let folder = Folder::new();
+        interrupt(run(&folder), 0.15);
+        interrupt(run(&folder).resume(true), share);
+        let checkpoint = folder.text("out.board.checkpoint");
+        let checkpoint: serde_json::Value = serde_json::from_str(checkpoint.lines().nth(1).unwrap()).unwrap();
+        written_slots.push(checkpoint["flight"]["scratch_slot"].as_u64().unwrap());
+
+        let report = run(&folder).resume(true).execute().unwrap();
+        assert!(report.resumed_from.is_some_and(|from| from.row > 0));
+        assert_eq!((report.digest, folder.names()), (expected.digest, vec!["out.board".to_owned()]));
+    }
+    // The checkpoint names slot 1 from the end of the second pass on.
+    assert_eq!(written_slots, [2, 0, 2]);
 }
 
 #[test]

@@ -125,6 +125,7 @@ mod tests {
     use super::*;
     use crate::base::{Edges, Size};
     use crate::run::Settings;
+    use crate::run::cost::BitsPerCell;
     use crate::run::engine::Goal;
     use crate::store::board::BoardInfo;
 
@@ -164,6 +165,16 @@ mod tests {
             KChooser::default().choose(&Workload { is_watched, ranks, ..watched(0.04) }).unwrap() % 8
         };
         assert_eq!([remainder(false, 1), remainder(true, 1), remainder(false, 2)], [0, 2, 2]);
+    }
+
+    #[test]
+    fn scratch_boards_stay_in_the_cache_only_if_they_are_small_and_k_is_not_given() {
+        let work = watched(1.0);
+        assert!(work.stays_in_cache(100, 1 << 30));
+        assert!(!work.stays_in_cache(100, 300_000_000));
+        assert!(!Workload { may_reside: false, ..work }.stays_in_cache(100, 1 << 30));
+        let in_bytes = Workload { bits: BitsPerCell { scratch: 8.0, ..work.bits }, ..work };
+        assert!(!in_bytes.stays_in_cache(100, u64::MAX));
     }
 
     #[test]

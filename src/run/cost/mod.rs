@@ -8,4 +8,4 @@ mod model;
 pub(crate) use choose::{KChooser, depths_up_to, even_k};
 pub use estimate::Estimate;
 pub use machine::Machine;
-pub(crate) use model::{BitsPerCell, Workload, pass_seconds};
+pub(crate) use model::{BitsPerCell, MOST_CACHED, Workload, pass_seconds};

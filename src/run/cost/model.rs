@@ -11,6 +11,10 @@ use crate::store::format::Container;
 /// The largest board that stays in memory between passes. It can be saved within a second or two.
 const MOST_RESIDENT: u64 = 128 << 20;
 
+/// The largest scratch board that need not reach the disk between two checkpoints. It can be synced within a few
+/// seconds.
+pub(crate) const MOST_CACHED: u64 = 600_000_000;
+
 /// The time that a pass takes to start and stop.
 const PASS_SECONDS: f64 = 60e-6;
 
@@ -30,7 +34,7 @@ pub(crate) struct Workload {
     pub generations: u64,
     pub resources: Resources,
     pub bits: BitsPerCell,
-    /// Whether the board may stay in memory between passes.
+    /// Whether the board may stay in memory or in the page cache between passes.
     pub may_reside: bool,
     /// Whether the run will stop at the first repeat.
     pub is_watched: bool,
@@ -98,6 +102,12 @@ impl Workload {
         let boards = if self.keeps_board_before_last() { 3 } else { 2 };
         let fits = bytes <= MOST_RESIDENT.min(self.resources.memory / 2 / boards);
         if self.may_reside && fits { boards * bytes } else { 0 }
+    }
+
+    /// Returns whether scratch boards are left in the page cache, which takes files below `uncached_from` bytes.
+    pub fn stays_in_cache(&self, k: u64, uncached_from: u64) -> bool {
+        let bytes = self.frame(k).packed_bytes() as f64 * self.bits.scratch;
+        self.may_reside && bytes < MOST_CACHED.min(uncached_from) as f64
     }
 
     /// Returns the memory that is not the pass's own: a resident board, or the halos that ranks send and receive.

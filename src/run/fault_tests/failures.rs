@@ -6,13 +6,26 @@ use crate::store::storage::{Fault, FaultyDisk};
 use crate::{Edges, Engine, Input, IoMethod, Output, Run, Size};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 /// Checks that no file with a finished name is ever wrong, and that resuming leaves exactly the files of an
 /// undisturbed run.
 fn survives(threads: usize, before: &Contents, describe: impl Fn(&Path) -> Run) {
-    // Only what is not mapped is read by a call that can fail.
-    let on =
-        |disk: &Arc<FaultyDisk>| on_disk(describe(disk.folder()).threads(threads).io(IoMethod::Read), disk);
+    survives_saving_every(Duration::ZERO, threads, before, describe);
+}
+
+fn survives_saving_every(
+    interval: Duration,
+    threads: usize,
+    before: &Contents,
+    describe: impl Fn(&Path) -> Run,
+) {
+    let on = |disk: &Arc<FaultyDisk>| {
+        // Only what is not mapped is read by a call that can fail.
+        let run = describe(disk.folder()).threads(threads).io(IoMethod::Read);
+        on_disk(run, disk).checkpoint_every(Some(interval))
+    };
     let sound = |folder: &Path| Arc::new(FaultyDisk::sound(folder));
     let undisturbed = folder_with(before);
     let expected = on(&sound(undisturbed.path())).execute().unwrap();
@@ -70,6 +83,19 @@ fn passes_through_scratch_boards_with_statistics() {
         let run = Run::new(Input::file(folder.join("in.board"))).generations(7).k(3);
         run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"))
     });
+}
+
+#[test]
+fn passes_beside_a_checkpoint_that_is_not_due() {
+    let describe = |folder: &Path| {
+        let run = Run::new(soup(3, 3)).generations(12).k(2).resume(true);
+        run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"))
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let flag = Arc::new(AtomicBool::new(false));
+    let run = describe(folder.path()).cancel_on(flag.clone());
+    run.on_progress(move |progress| flag.store(progress.fraction > 0.2, Relaxed)).execute().unwrap_err();
+    survives_saving_every(Duration::MAX, 1, &contents(folder.path()), describe);
 }
 
 #[test]

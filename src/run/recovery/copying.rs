@@ -8,8 +8,9 @@ use crate::base::{Error, Result, say};
 use crate::run::engine::Position;
 use crate::step::pass::PassSpec;
 use crate::step::rows::MemorySink;
-use crate::store::board::{Board, BoardInfo};
+use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::format::{OutputPath, ResolvedOutput};
+use crate::store::storage::Storage;
 
 pub(crate) struct Copying;
 
@@ -55,10 +56,12 @@ impl Store for Copying {
                 PassOutput::container(&output, after, publisher.made_by(from.stats.period), &pass, context)?
             }
             (Place::Memory, _) if pass.row == 0 => PassOutput::memory(after.size),
-            (Place::Memory | Place::Scratch, _) => {
+            (Place::Memory | Place::Cache | Place::Scratch, _) => {
                 let path = OutputPath::File(scratch.path(recovery.free_slot())?);
                 let board = ResolvedOutput { path, encoding: scratch.encoding.clone() };
-                PassOutput::container(&board, after, scratch.made_by.clone(), &pass, context)?
+                let storage = Storage { pushes_writes: place != Place::Cache, ..context.storage.clone() };
+                let context = Context { storage, ..*context };
+                PassOutput::container(&board, after, scratch.made_by.clone(), &pass, &context)?
             }
         };
         Ok((output, pass))

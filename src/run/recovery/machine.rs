@@ -81,13 +81,14 @@ impl Recovery {
         Ok(self.stats.clone())
     }
 
-    /// Saves a checkpoint between two passes if one `is_due`, or if the last names a file that is about to be used
-    /// again. Then it removes the scratch board that is no longer needed.
+    /// Saves a checkpoint between two passes if one `is_due`, or if the last names a file whose room is needed. Then it
+    /// removes the scratch boards that are no longer needed.
     pub(super) fn update_checkpoint(&mut self, at: &Position, is_due: bool) -> Result<()> {
         let must_save = match (&self.saved, &self.location) {
             (Some(Saved { status: Status::InPass(_), .. }), _) => true,
             (Some(_), _) if self.saved_at(at).is_some() => false,
             (Some(_), BoardLocation::Memory) => is_due,
+            (Some(_), BoardLocation::Scratch(slot)) => is_due || !self.scratch.has_room_for_third(*slot)?,
             (Some(_), _) => true,
             (None, BoardLocation::Input) => false,
             (None, _) => is_due,
@@ -97,8 +98,12 @@ impl Recovery {
             if must_save {
                 self.save_between_passes(at)?;
             }
-            let Some(slot) = self.location.own_slot() else { return Ok(()) };
-            self.context.storage.remove(&self.scratch.path(slot.other())?)
+            if self.location.own_slot().is_none() {
+                return Ok(());
+            }
+            let mut unused =
+                Slot::EACH.into_iter().filter(|slot| !self.slots_in_use().contains(&Some(*slot)));
+            unused.try_for_each(|slot| self.context.storage.remove(&self.scratch.path(slot)?))
         })
     }
 
@@ -121,7 +126,8 @@ impl Recovery {
             return Ok(pass.clone());
         }
         self.update_checkpoint(from, self.is_checkpoint_due())?;
-        Ok(PartialPass { k: spec.k, scratch_codec, ..PartialPass::default() })
+        let scratch_slot = scratch_codec.is_some().then(|| self.free_slot());
+        Ok(PartialPass { k: spec.k, scratch_codec, scratch_slot, ..PartialPass::default() })
     }
 
     /// Saves the finished rows of a pass, if there are new ones and a resumed run could go on from them.
@@ -160,14 +166,16 @@ impl Recovery {
         self.checkpointer.as_ref().is_some_and(Checkpointer::is_due)
     }
 
-    /// Returns the scratch board that neither holds the board nor is named by the checkpoint.
+    /// Returns the slot that the board after the present one goes to. The checkpoint may have its top rows there.
     pub fn free_slot(&self) -> Slot {
-        let slot_of = |location: &BoardLocation| match *location {
-            BoardLocation::Bands { slot, .. } => Some(slot),
-            _ => location.own_slot(),
-        };
-        let in_use = slot_of(&self.location).or_else(|| slot_of(&self.saved.as_ref()?.location));
-        in_use.map_or(Slot::First, Slot::other)
+        let saved = self.saved.as_ref().filter(|saved| saved.location == self.location);
+        saved.and_then(Saved::written_slot).unwrap_or(Slot::other_than(self.slots_in_use()))
+    }
+
+    /// Returns the slots that hold the present board, or that the checkpoint names. There are never more than two.
+    fn slots_in_use(&self) -> [Option<Slot>; 2] {
+        let Some(saved) = &self.saved else { return [self.location.slot(), None] };
+        [self.location.slot().or(saved.written_slot()), saved.location.slot()]
     }
 
     /// Returns the contents of the checkpoint, if it names the board as it is now.

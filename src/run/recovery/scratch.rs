@@ -1,17 +1,22 @@
-//! The two boards that passes read and write in turn.
+//! The boards that passes read and write in turn.
 
 use super::files::{WorkingFiles, adopt_saved, file_checksum, not_as_saved};
 use super::options::ScratchOptions;
 use super::state::{BoardLocation, Slot};
 use crate::base::Result;
+use crate::run::cost::MOST_CACHED;
 use crate::step::pass::Measures;
 use crate::store::board::{Board, BoardInfo, Context};
 use crate::store::format::{Encoding, Format, Input, Kind, MadeBy, Opened, OutputPath};
+use crate::store::storage::system;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The format in which HashLife's boards are stored.
 const TREE: Format = Format { kind: Kind::Macrocell, gzip: false };
+
+/// The free space that a third board needs, in boards. It leaves room for an output of eight bits a cell too.
+const AMPLE_BOARDS: u64 = 16;
 
 pub(crate) struct ScratchBoards {
     files: Arc<WorkingFiles>,
@@ -33,6 +38,14 @@ impl ScratchBoards {
 
     pub fn path(&self, slot: Slot) -> Result<PathBuf> {
         self.files.working(&format!("{}{}", self.prefix, slot as u8))
+    }
+
+    /// Returns whether the checkpoint may go on naming an older board than the one in `slot`, which saves a sync after
+    /// every pass. A larger board takes so long to write that the sync hardly shows.
+    pub(super) fn has_room_for_third(&self, slot: Slot) -> Result<bool> {
+        let path = self.path(slot)?;
+        let sizes = path.metadata().ok().map(|file| file.len()).zip(system::free_space(self.folder()));
+        Ok(sizes.is_some_and(|(board, free)| board <= MOST_CACHED && free >= AMPLE_BOARDS * board))
     }
 
     pub fn open(&self, slot: Slot, generation: u64, context: &Context) -> Result<Board> {

@@ -44,6 +44,14 @@ impl Saved {
     pub fn holds_work(&self) -> bool {
         self.location != BoardLocation::Input || !matches!(self.status, Status::BetweenPasses)
     }
+
+    /// Returns the slot that an unfinished pass has been writing, if it writes a scratch board.
+    pub(super) fn written_slot(&self) -> Option<Slot> {
+        let Status::InPass(PartialPass { scratch_codec: Some(_), scratch_slot, .. }) = self.status else {
+            return None;
+        };
+        Some(scratch_slot.unwrap_or(Slot::other_than([self.location.slot(), None])))
+    }
 }
 
 /// Evidence that the files which a checkpoint names are still the same.
@@ -96,19 +104,29 @@ impl BoardLocation {
     pub(super) fn own_slot(&self) -> Option<Slot> {
         if let Self::Scratch(slot) | Self::Tree { slot, .. } = *self { Some(slot) } else { None }
     }
+
+    /// Returns the slot that the cells are in, here or on each rank.
+    pub(super) fn slot(&self) -> Option<Slot> {
+        if let Self::Bands { slot, .. } = *self { Some(slot) } else { self.own_slot() }
+    }
 }
 
-/// One of the two scratch boards, which passes read and write in turn.
+/// One of the scratch boards, which passes read and write in turn. The third is used only while the checkpoint names an
+/// older board than the one that is being read.
 #[derive(Clone, Copy, Debug, PartialEq, serde_repr::Serialize_repr, serde_repr::Deserialize_repr)]
 #[repr(u8)]
 pub(crate) enum Slot {
     First = 0,
     Second = 1,
+    Third = 2,
 }
 
 impl Slot {
-    pub fn other(self) -> Self {
-        if self == Self::First { Self::Second } else { Self::First }
+    pub(super) const EACH: [Self; 3] = [Self::First, Self::Second, Self::Third];
+
+    /// Returns the first slot that is neither of two.
+    pub(super) fn other_than(taken: [Option<Self>; 2]) -> Self {
+        Self::EACH.into_iter().find(|slot| !taken.contains(&Some(*slot))).expect("there are three")
     }
 }
 
@@ -120,6 +138,9 @@ pub(crate) struct PartialPass {
     pub tally: Tally,
     /// The codec of the scratch board that the pass writes, if it writes one.
     pub(super) scratch_codec: Option<String>,
+    /// The slot of that board. With none, it is the first that the pass does not read.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) scratch_slot: Option<Slot>,
     /// The finished rows of a run in place that may be only in the journal.
     pub(super) segments: Vec<Range<u64>>,
 }

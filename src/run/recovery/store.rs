@@ -14,7 +14,15 @@ pub(crate) enum Place {
     /// The run's output, if it has one.
     Output,
     Memory,
+    /// A scratch board that need not reach the disk until a checkpoint names it.
+    Cache,
     Scratch,
+}
+
+impl Place {
+    pub fn is_scratch(self) -> bool {
+        matches!(self, Self::Cache | Self::Scratch)
+    }
 }
 
 /// A way to keep a run's board. [`start`](super::start()) chooses one, and nothing else asks which it is.

@@ -81,6 +81,8 @@ pub(crate) struct Storage {
     pub queue_bytes: u64,
     /// Whether the threads that make blocks write them too, where their place is known.
     pub workers_write: bool,
+    /// Whether bytes are sent on to the disk as they are written. If not, a file that is soon removed may never get there.
+    pub pushes_writes: bool,
 }
 
 impl Default for Storage {
@@ -95,6 +97,7 @@ impl Default for Storage {
             uncached_from: system::total_memory().min(cgroup_memory_limit().unwrap_or(u64::MAX)) / 8,
             queue_bytes: 8 << 20,
             workers_write: false,
+            pushes_writes: true,
         }
     }
 }

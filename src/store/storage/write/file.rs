@@ -60,7 +60,7 @@ impl CachedFile {
     pub fn deliver(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
         self.write_at(offset, bytes)?;
         let [first, last] = [offset, offset + bytes.len() as u64].map(|offset| offset / STEP * STEP);
-        if first < last {
+        if first < last && self.storage.pushes_writes {
             system::start_write_back(&self.file, first..last)?;
         }
         Ok(())
@@ -129,10 +129,13 @@ impl OutFile {
         self.pass_over(bytes.len() as u64)
     }
 
-    /// Moves past bytes that have been written, and sees that they go on to the disk.
+    /// Moves past bytes that have been written, and sees that they go on to the disk if they should.
     pub fn pass_over(&mut self, length: u64) -> io::Result<()> {
         let CachedFile { storage, file, .. } = &*self.cached;
         self.offset += length;
+        if !storage.pushes_writes {
+            return Ok(());
+        }
         let whole = self.offset / STEP * STEP;
         if whole > self.started {
             system::start_write_back(file, self.started..whole)?;
