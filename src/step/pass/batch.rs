@@ -33,6 +33,13 @@ impl Slab<'_> {
         self.is_touched = true;
         self.has_totals = false;
     }
+
+    /// Brings the totals into the cache, in a strip of `words` words.
+    pub fn fetch_totals(&mut self, words: usize) {
+        for rows in odd_parts(self.odd, words).1.as_flattened() {
+            std::hint::black_box(rows[0]);
+        }
+    }
 }
 
 /// Returns the bricks of a slab of `words` words. Its memory may be longer.

@@ -56,6 +56,10 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
         slab.is_touched = false;
         std::mem::take(slab)
     }));
+    if pass.spec.measures.sees_every_row() {
+        // Each step needs the totals of one more slab. Fetched together, they wait for main memory only once.
+        slabs.iter_mut().for_each(|slab| slab.fetch_totals(strip.shape.words()));
+    }
 
     let steps = seams.len();
     let height = ports.tier_height();
