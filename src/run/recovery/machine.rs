@@ -172,7 +172,8 @@ impl Recovery {
         saved.and_then(Saved::written_slot).unwrap_or(Slot::other_than(self.slots_in_use()))
     }
 
-    /// Returns the slots that hold the present board, or that the checkpoint names. There are never more than two.
+    /// Returns the slots that hold the present board, or that the checkpoint names. There are never more than two,
+    /// since a pass of which the checkpoint has part is saved again before another starts.
     fn slots_in_use(&self) -> [Option<Slot>; 2] {
         let Some(saved) = &self.saved else { return [self.location.slot(), None] };
         [self.location.slot().or(saved.written_slot()), saved.location.slot()]

@@ -81,7 +81,8 @@ pub(crate) struct Storage {
     pub queue_bytes: u64,
     /// Whether the threads that make blocks write them too, where their place is known.
     pub workers_write: bool,
-    /// Whether bytes are sent on to the disk as they are written. If not, a file that is soon removed may never get there.
+    /// Whether bytes are sent on to the disk as they are written. If not, a file that is soon removed may never get
+    /// there.
     pub pushes_writes: bool,
 }
 
