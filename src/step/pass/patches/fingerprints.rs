@@ -53,10 +53,13 @@ impl Fingerprinter {
         let width = patches.len();
         let height = phases[0].len() / width;
         let fingerprinted = step.fingerprinted(step.pass.spec.measures.scope);
+        let tier_rows = step.rows().count();
         self.find_changes(bundle);
         for (index, patch) in patches.iter().enumerate() {
             let top = STEP * usize::from(patch.top);
-            let rows = overlap(&(top + STEP..top + height), &fingerprinted);
+            // Inside the tier, a bottom margin is quiet or is another patch's own.
+            let end = if top + height < tier_rows { top + height - STEP } else { top + height };
+            let rows = overlap(&(top + STEP..end), &fingerprinted);
             // The patch's own columns start in one word, and may end in the next.
             let first_word = usize::from(patch.square) / 8;
             let in_first = mask_of(&(0..64), patch.left() - 64 * first_word as i64);
@@ -77,7 +80,9 @@ impl Fingerprinter {
                 for row in changed_rows[..count].iter().map(|row| usize::from(*row)) {
                     if pending.rows >> row & 1 == 0 {
                         pending.rows |= 1 << row;
-                        pending.phases[row] = [0, 1].map(|phase| slabs[phase][row / STEP][word][row % STEP]);
+                        for phase in 0..2 {
+                            pending.phases[row][phase] = slabs[phase][row / STEP][word][row % STEP];
+                        }
                     }
                     let at = (row - top) * width + index;
                     let quiet = [phases[0][at], phases[1][at]];
