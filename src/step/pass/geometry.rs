@@ -41,10 +41,12 @@ impl Pass<'_> {
         }
     }
 
-    /// Returns the rows of generation 0 that the output depends on. Beyond an edge, one row stands for all.
-    fn cone(&self) -> Range<i64> {
-        let cone = self.rows().start - self.k()..self.rows().end + self.k();
-        if self.spec.edges.wraps_y() { cone } else { cone.start.max(-1)..cone.end.min(self.height() + 1) }
+    /// Returns the rows at `generation` that the output depends on. Beyond an edge, one row stands for all.
+    #[inline]
+    pub fn cone(&self, generation: usize) -> Range<i64> {
+        let margin = self.k() - generation as i64;
+        let cone = self.rows().start - margin..self.rows().end + margin;
+        if self.spec.edges.wraps_y() { cone } else { overlap(&cone, &(-1..self.height() + 1)) }
     }
 
     /// Returns all the rows that the pass reads.
@@ -56,7 +58,7 @@ impl Pass<'_> {
     /// window.
     pub fn batches(&self) -> Range<i64> {
         let batch_rows = self.layout.batch_rows;
-        let first = (self.cone().start - self.entering(0).start).div_euclid(batch_rows as i64);
+        let first = (self.cone(0).start - self.entering(0).start).div_euclid(batch_rows as i64);
         first..(self.spec.rows.end - self.spec.rows.start).div_ceil(batch_rows) as i64
     }
 
@@ -128,9 +130,8 @@ impl Pass<'_> {
 
     /// Returns the rows of the board at `generation` that the output depends on.
     pub fn needed_rows(&self, generation: usize) -> Range<i64> {
-        let margin = self.k() - generation as i64;
-        let rows = self.rows().start - margin..self.rows().end + margin;
-        if self.spec.edges.wraps_y() { rows } else { overlap(&rows, &(0..self.height())) }
+        let cone = self.cone(generation);
+        if self.spec.edges.wraps_y() { cone } else { overlap(&cone, &(0..self.height())) }
     }
 
     /// Returns the state of the cells that populations and fingerprints leave out, at `generation`.

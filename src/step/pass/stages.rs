@@ -75,7 +75,6 @@ impl Group<'_, '_> {
             } else {
                 self.step_tile(&mut tile, &entered, busy.clone(), is_counted);
             }
-            self.buffers.effort.words_stepped += (busy.len() * in_batch.len() * strip.shape.words()) as u64;
             ports.store(in_batch, &tile, &mut self.buffers.room);
         }
         self.buffers.tile = memory;
@@ -91,18 +90,25 @@ impl Group<'_, '_> {
     ) {
         let Self { pass, strip, .. } = *self;
         let measures = &pass.spec.measures;
-        let TileBuffers { one_before, plain, counts, .. } = self.buffers;
+        let TileBuffers { one_before, plain, counts, effort, .. } = self.buffers;
         for stage in stages {
+            let rows = rows_to_step(pass, stage, entered);
+            effort.words_stepped += (rows.len() * strip.shape.words()) as u64;
             let kept = self.window.saved_rows(stage - self.stages.start, strip.shape);
+            let step = |tile: &mut Tile<'_>, kept: &mut [u64], counts: bool| {
+                fill_edges(pass, tile, stage, entered);
+                let counted = counts.then_some(&strip.selection);
+                tile.step(pass.rule, rows, &strip.fences, pass.outside(stage), kept, counted)
+            };
             if !is_counted {
-                step(pass, strip, tile, stage, entered, kept, false);
+                step(tile, kept, false);
                 continue;
             }
             let own = OwnCells::of(pass, strip, stage + 1, entered);
             let is_wanted = measures.counts(stage + 1);
             let is_whole = is_wanted && own.rows.len() == entered.clone().count();
             let before = (is_wanted && measures.changes).then(|| tile.before_steps(1, kept, one_before));
-            let alive = step(pass, strip, tile, stage, entered, kept, is_whole);
+            let alive = step(tile, kept, is_whole);
             let mut counted = own.measure(tile, is_whole.then_some(alive), plain);
             if let Some(mut changed) = before {
                 changed.subtract(tile);
@@ -154,25 +160,22 @@ impl Group<'_, '_> {
     }
 }
 
-/// Takes a tile that entered the pass as `rows` through one stage, which has `kept` two rows. If `counts` is set, it
-/// returns the number of live cells.
+/// Returns the rows that a stage needs, in whole pairs, of a tile that entered the pass as the rows `entered`. They are
+/// all of them, except where the stage starts and ends.
 #[inline(always)]
-fn step(
-    pass: &Pass<'_>,
-    strip: &Strip,
-    tile: &mut Tile<'_>,
-    stage: usize,
-    rows: &Range<i64>,
-    kept: &mut [u64],
-    counts: bool,
-) -> u64 {
-    let outside = pass.outside(stage);
+fn rows_to_step(pass: &Pass<'_>, stage: usize, entered: &Range<i64>) -> Range<usize> {
+    let rows = offsets_in(&pass.cone(stage), &(entered.start - stage as i64..entered.end - stage as i64));
+    rows.start / 2 * 2..rows.end.next_multiple_of(2)
+}
+
+/// Sets the row above the board and the one below it, if a stage finds them in a tile.
+#[inline(always)]
+fn fill_edges(pass: &Pass<'_>, tile: &mut Tile<'_>, stage: usize, entered: &Range<i64>) {
     if !pass.spec.edges.wraps_y() {
         for edge in [-1, pass.height()].map(|y| y + stage as i64) {
-            if rows.contains(&edge) {
-                tile.fill((edge - rows.start) as usize, outside);
+            if entered.contains(&edge) {
+                tile.fill((edge - entered.start) as usize, pass.outside(stage));
             }
         }
     }
-    tile.step(pass.rule, &strip.fences, outside, kept, counts.then_some(&strip.selection))
 }

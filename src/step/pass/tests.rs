@@ -67,6 +67,18 @@ fn bands_and_the_wavefront_both_borrow_the_rows_that_a_source_lends() {
 }
 
 #[test]
+fn a_sweep_steps_only_the_pairs_of_rows_that_its_result_depends_on() {
+    let size = Size::new(2048, 100);
+    let rows_in_each_stage = |edges: Edges| {
+        let spec = PassSpec { edges, ..pass(size, 64, 1) };
+        let words = Layout::new(&spec, 1).unwrap().strips[0].shape.words() as u64;
+        tally_of(&spec, &Soup::new(size, 0.5, 0).unwrap(), None).effort.words_stepped / words / 64
+    };
+    // One row beyond each edge is needed, and on a torus from 1 to 64.
+    assert_eq!([Edges::WrapX, Edges::Wrap].map(rows_in_each_stage), [103, 165]);
+}
+
+#[test]
 fn groups_are_twice_as_deep_on_a_calm_board() {
     let depth = |activity: Option<f64>| {
         let spec = PassSpec { activity, ..pass(Size::new(100_000, 100_000), 4096, 1) };

@@ -143,12 +143,16 @@ impl<'a> Tile<'a> {
         );
     }
 
-    /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so
-    /// rows `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells
-    /// among them in `counted`.
+    /// Advances one generation. `saved` holds the two rows above the tile and receives its last two, so rows
+    /// `y..y + rows` become rows `y - 1..y + rows - 1` of the next generation. It returns the live cells among them in
+    /// `counted`.
+    ///
+    /// It takes in only the `wanted` rows, which are an even number, and the others become rubbish. Rows may be left
+    /// out at the top only if `saved` does not matter yet, and at the bottom only if it will not matter again.
     pub fn step(
         &mut self,
         rule: &CompiledRule,
+        wanted: Range<usize>,
         fences: &[Fence],
         outside: bool,
         saved: &mut [u64],
@@ -156,15 +160,16 @@ impl<'a> Tile<'a> {
     ) -> u64 {
         let Shape { kernel, order, .. } = self.shape;
         let stride = self.shape.stride();
-        let tile = &mut self.words[self.start..][..self.rows * self.shape.row_words()];
+        let row_words = self.shape.row_words();
+        let tile = &mut self.words[self.start..][wanted.start * row_words..wanted.end * row_words];
         // The sweep can count whole sixteens of rows, under one mask.
         let mask = counted
             .filter(|columns| {
-                order == Order::Interleaved && columns.0.len() == 1 && self.rows.is_multiple_of(16)
+                order == Order::Interleaved && columns.0.len() == 1 && wanted.len().is_multiple_of(16)
             })
             .map(|columns| &columns.0[0].1[..]);
         let alive = rule.run(Sweep { tile, stride, order, saved, fences, outside, mask });
         self.start -= kernel.words();
-        counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(0..self.rows, columns))
+        counted.filter(|_| mask.is_none()).map_or(alive, |columns| self.count(wanted, columns))
     }
 }
