@@ -1,7 +1,9 @@
 //! Each kind of work obeys a setting or refuses it, and an error says by its kind and its settings what to change.
 
 use crate::support::Folder;
-use rowlife::{Bench, Error, ErrorKind, Input, Output, Planner, Run, Scene, Setting, Size, Soup, Stepper};
+use rowlife::{
+    Bench, Edges, Engine, Error, ErrorKind, Input, Output, Planner, Run, Scene, Setting, Size, Soup, Stepper,
+};
 
 fn soup() -> Input {
     Input::soup(Soup::new(Size::new(64, 64), 0.5, 0).unwrap())
@@ -56,6 +58,19 @@ fn a_file_that_exists_and_a_lack_of_memory_are_kinds_of_their_own_whatever_the_f
 
     let error = Run::new(soup()).generations(1 << 20).k(1 << 20).memory(1 << 20).execute().unwrap_err();
     assert_eq!(summary(error), (ErrorKind::OutOfMemory, vec![Setting::K, Setting::Memory]));
+}
+
+#[test]
+fn the_k_that_is_chosen_fits_however_little_memory_there_is_to_spare() {
+    for edges in [Edges::Dead, Edges::Wrap, Edges::Grow] {
+        let soup = Input::soup(Soup::new(Size::new(3000, 3000), 0.4, 0).unwrap()).edges(edges);
+        let run = Run::new(soup).generations(700).engine(Engine::Stream);
+        let expected = run.clone().execute().unwrap().digest;
+        for kibibytes in (2900..3500).step_by(100) {
+            let report = run.clone().memory(kibibytes << 10).execute();
+            assert_eq!(report.unwrap().digest, expected, "{edges} in {kibibytes} KiB");
+        }
+    }
 }
 
 #[test]

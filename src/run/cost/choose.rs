@@ -34,8 +34,10 @@ impl KChooser {
     pub fn choose(&mut self, work: &Workload) -> Result<u64> {
         if let Some((earlier, k)) = &self.last
             && work.continues(earlier)
+            && let k = even_k(work.generations, *k)
+            && work.has_room(k)
         {
-            return Ok(work.in_whole_steps(even_k(work.generations, *k)));
+            return Ok(work.in_whole_steps(k));
         }
         let machine = Machine::typical(work.resources.kernel, &work.board.rule);
         let k = Workload { is_cached: false, ..*work }.best_k(&machine)?;
@@ -93,7 +95,8 @@ impl Workload {
                 too_deep = middle;
             }
         }
-        Ok(self.best_up_to(machine, fits))
+        // A shallower pass may be laid out in a way that takes more memory.
+        Ok(Some(self.best_up_to(machine, fits)).filter(|k| self.has_room(*k)).unwrap_or(fits))
     }
 
     /// Returns whether a pass fits the memory, and if it is deep, does so with no great loss of speed.

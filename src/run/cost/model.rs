@@ -81,11 +81,15 @@ impl Workload {
 
     /// Returns the rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
-        let margin = if self.board.edges == Edges::Grow { k.saturating_mul(2) } else { 0 };
-        Size::new(
-            self.board.size.width.saturating_add(margin),
-            self.board.size.height.div_ceil(self.ranks).saturating_add(margin),
-        )
+        let Size { width, height } = self.board.size;
+        let height = height.div_ceil(self.ranks);
+        if self.board.edges != Edges::Grow {
+            return Size::new(width, height);
+        }
+        // The frame starts at a whole word.
+        let lead = (self.board.origin.x as u64).wrapping_sub(k) % 64;
+        let margins = k.saturating_mul(2);
+        Size::new(width.saturating_add(margins).saturating_add(lead), height.saturating_add(margins))
     }
 
     /// Returns whether the run keeps the board before last, so that a repeat that starts just before a pass does not

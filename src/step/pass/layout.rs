@@ -219,9 +219,7 @@ impl Layout {
             let should_shorten = self.batch_rows > shortest && (self.batch_rows > 32 || !has_spare_batches);
             match &mut self.sharing {
                 _ if self.may_skip && self.batch_rows <= shortest.max(LEAST_SKIPPED as u64) => {
-                    self.may_skip = false;
-                    self.most_moving = 0;
-                    self.is_cramped = true;
+                    self = self.without_skipping();
                 }
                 _ if should_shorten => self.batch_rows /= 2,
                 Sharing::Wavefront { batches: batches @ 2.. } => *batches -= 1,
@@ -231,6 +229,12 @@ impl Layout {
         }
         self.is_cramped |= self.batch_rows < roomy_rows;
         Ok(self)
+    }
+
+    /// Returns the layout with every group sweeping, so that the first need be no shorter than the rest.
+    fn without_skipping(self) -> Self {
+        let first_depth = self.depth;
+        Self { may_skip: false, most_moving: 0, first_strips: None, first_depth, is_cramped: true, ..self }
     }
 
     pub fn groups(&self) -> usize {

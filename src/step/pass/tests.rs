@@ -176,6 +176,18 @@ fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
 }
 
 #[test]
+fn a_pass_with_no_room_to_skip_needs_no_more_memory_for_not_knowing_its_activity() {
+    let least_memory = |activity: Option<f64>| {
+        let mut spec = PassSpec { activity, ..pass(Size::new(3000, 3000), 231, 1) };
+        (2000..).find(|kibibytes| {
+            spec.resources.memory = kibibytes << 10;
+            Layout::new(&spec, 512).is_ok()
+        })
+    };
+    assert_eq!(least_memory(None), least_memory(Some(1.0)));
+}
+
+#[test]
 fn the_rows_above_and_below_a_torus_are_stepped_but_not_measured() {
     let size = Size::new(64, 8192);
     let measures =
