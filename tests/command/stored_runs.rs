@@ -31,6 +31,15 @@ fn a_pass_between_scratch_boards_resumes() {
 }
 
 #[test]
+fn a_file_whose_name_the_release_left_to_the_user_outlasts_its_run() {
+    let folder = Folder::left_by("scratch");
+    folder.write("out.board.scratch-2", "mine");
+    let arguments = "in.board -n 9 -k 3 -o out.board --scratch-codec zstd --stats pop.csv --stats-every 2";
+    resume(&folder, arguments, 3, 4096);
+    assert_eq!(folder.text("out.board.scratch-2"), "mine");
+}
+
+#[test]
 fn scratch_boards_in_a_folder_of_their_own_are_found_by_their_specified_names() {
     // Their names and the checkpoint depend on where the folders are, so the stored ones are moved.
     let folder = Folder::left_by("scratch");

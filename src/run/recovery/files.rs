@@ -107,7 +107,7 @@ fn is_scratch_name(prefix: &str, path: &Path) -> bool {
     };
     let is_number = |text: &str| text.parse::<u64>().is_ok_and(|number| number.to_string() == text);
     match rest.split('-').collect::<Vec<_>>()[..] {
-        ["0" | "1" | "2"] => true,
+        ["0" | "1"] => true,
         ["journal", generation, row] => is_number(generation) && is_number(row),
         ["rank", rank, "0" | "1" | "part"] => is_number(rank),
         _ => false,

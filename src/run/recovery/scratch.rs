@@ -1,6 +1,7 @@
 //! The boards that passes read and write in turn.
 
 use super::files::{WorkingFiles, adopt_saved, file_checksum, not_as_saved};
+use super::names::check_length;
 use super::options::ScratchOptions;
 use super::state::{BoardLocation, Slot};
 use crate::base::Result;
@@ -20,7 +21,7 @@ const AMPLE_BOARDS: u64 = 16;
 
 pub(crate) struct ScratchBoards {
     files: Arc<WorkingFiles>,
-    /// The text before the slot's number in each name.
+    /// The text before the slot's part in each name.
     prefix: String,
     pub encoding: Encoding,
     /// What each board records of its run, so that another run's is not taken for it.
@@ -37,7 +38,14 @@ impl ScratchBoards {
     }
 
     pub fn path(&self, slot: Slot) -> Result<PathBuf> {
-        self.files.working(&format!("{}{}", self.prefix, slot as u8))
+        // The third has a name that every release keeps for working files, and that no journal needs. A file with a new
+        // name could be the user's, even beside the checkpoint of an unfinished run.
+        let name = match slot {
+            Slot::First => "0",
+            Slot::Second => "1",
+            Slot::Third => "journal-0-0",
+        };
+        self.files.working(&format!("{}{name}", self.prefix))
     }
 
     /// Returns whether the checkpoint may go on naming an older board than the one in `slot`, which saves a sync after
@@ -45,7 +53,8 @@ impl ScratchBoards {
     pub(super) fn has_room_for_third(&self, slot: Slot) -> Result<bool> {
         let path = self.path(slot)?;
         let sizes = path.metadata().ok().map(|file| file.len()).zip(system::free_space(self.folder()));
-        Ok(sizes.is_some_and(|(board, free)| board <= MOST_CACHED && free >= AMPLE_BOARDS * board))
+        let fits = sizes.is_some_and(|(board, free)| board <= MOST_CACHED && free >= AMPLE_BOARDS * board);
+        Ok(fits && check_length(&self.path(Slot::Third)?).is_ok())
     }
 
     pub fn open(&self, slot: Slot, generation: u64, context: &Context) -> Result<Board> {
