@@ -72,6 +72,10 @@ impl BatchState {
         self.next.part < self.done.len()
     }
 
+    fn is_encoding(&self) -> bool {
+        self.next.kind == TaskKind::Encode && self.done.len() - self.left < self.next.part
+    }
+
     /// Returns whether the following batch may start `task`.
     fn allows(&self, task: Task) -> bool {
         match task.kind {
@@ -120,13 +124,14 @@ impl<'a, 'r> WavefrontSchedule<'a, 'r> {
     }
 
     /// Ranks a task, from the most urgent. Storage is kept busy first, and a thread waits for it only if it has no
-    /// other task.
+    /// other task. A file takes one write at a time, so a second thread that encoded would often wait too.
     fn rank(&self, task: Task) -> u8 {
         match task.kind {
+            TaskKind::Encode if self.in_flight.iter().any(BatchState::is_encoding) => 3,
             TaskKind::Finish | TaskKind::Encode => 0,
             TaskKind::Read if self.reader.is_ready(task.rows(self.pass).end - 1) => 1,
             TaskKind::Advance(_) => 2,
-            TaskKind::Read => 3,
+            TaskKind::Read => 4,
         }
     }
 }
