@@ -2,6 +2,7 @@
 //!
 //! A brick is one word of each of eight rows, and fills a cache line. A patch therefore touches two lines for every
 //! eight rows, where plain rows would take one each.
+#![allow(unsafe_code)]
 
 use super::patch::STEP;
 use super::simd::{Kernel, SimdOp, Vector};
@@ -56,14 +57,33 @@ struct PatchAddress {
     shift: u32,
 }
 
-/// Returns the address of each patch in a bundle. A slab is a ring of `words` bricks, which is a power of two.
+impl PatchAddress {
+    /// Returns the address of a patch, where a slab is a ring of `words` bricks and that is a power of two.
+    #[inline(always)]
+    fn of(patch: Patch, words: usize) -> Self {
+        let left = patch.left() as usize;
+        let bricks = [(left / 64) & (words - 1), (left / 64 + 1) & (words - 1)];
+        Self { top: patch.top.into(), bricks, shift: (left % 64) as u32 }
+    }
+}
+
+/// Returns the address of each patch in a bundle that is `height` slabs tall, with its margins.
+///
+/// # Panics
+/// Unless `slabs` has both bricks of each address, in `height` slabs from its top. Checking each brick as it was used
+/// would take more instructions than moving it does.
 #[inline(always)]
-fn addresses<V: Vector>(bundle: &[Patch], words: usize) -> [PatchAddress; LINE_WORDS] {
+fn addresses<V: Vector>(
+    bundle: &[Patch],
+    height: usize,
+    slabs: &[&mut [Brick]],
+) -> [PatchAddress; LINE_WORDS] {
+    let words = slabs[0].len();
+    let whole_slabs = slabs.iter().take_while(|slab| slab.len() == words).count();
     let mut addresses = [PatchAddress::default(); LINE_WORDS];
     for i in 0..V::WORDS {
-        let left = bundle[i].left() as usize;
-        let bricks = [(left / 64) & (words - 1), (left / 64 + 1) & (words - 1)];
-        addresses[i] = PatchAddress { top: bundle[i].top.into(), bricks, shift: (left % 64) as u32 };
+        addresses[i] = PatchAddress::of(bundle[i], words);
+        assert!(words > 0 && addresses[i].top + height <= whole_slabs);
     }
     addresses
 }
@@ -83,6 +103,11 @@ impl Kernel {
     /// and all must be of one height.
     pub(crate) fn read_patches(self, slabs: &[&mut [Brick]], bundle: &[Patch], rows: &mut [u64]) {
         self.run(ReadPatches { slabs, bundle, rows });
+    }
+
+    /// Starts to bring into the cache the bricks of a slab that lie in the columns of a bundle.
+    pub(crate) fn fetch_above(self, slab: &[Brick], bundle: &[Patch]) {
+        self.run(Fetch { slab, bundle });
     }
 
     /// Writes the own cells of a bundle back into the slabs. `before` is what was read from them, and `after` is what
@@ -135,20 +160,42 @@ impl SimdOp for ReadPatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let addresses = addresses::<V>(self.bundle, self.slabs[1].len());
-        let rows = bytemuck::cast_slice_mut::<_, V>(self.rows);
-        for (slab, rows) in rows.as_chunks_mut::<STEP>().0.iter_mut().enumerate() {
+        let rows = bytemuck::cast_slice_mut::<_, V>(self.rows).as_chunks_mut::<STEP>().0;
+        let addresses = addresses::<V>(self.bundle, rows.len(), self.slabs);
+        for (slab, rows) in rows.iter_mut().enumerate() {
             let mut bricks = [V::splat(0); STEP];
             for i in 0..V::WORDS {
                 let PatchAddress { top, bricks: [low, high], shift } = addresses[i];
-                let slab = &self.slabs[top + slab];
+                // SAFETY: `addresses` has checked these.
+                let [low, high] = unsafe {
+                    let slab = self.slabs.get_unchecked(top + slab);
+                    [slab.get_unchecked(low), slab.get_unchecked(high)]
+                };
                 for part in 0..parts {
                     let at = part * V::WORDS;
                     bricks[i * parts + part] =
-                        V::load(&slab[low][at..]).shr(shift).or(V::load(&slab[high][at..]).shl(64 - shift));
+                        V::load(&low[at..]).shr(shift).or(V::load(&high[at..]).shl(64 - shift));
                 }
             }
             *rows = V::bricks_to_rows(bricks);
+        }
+    }
+}
+
+struct Fetch<'a> {
+    slab: &'a [Brick],
+    bundle: &'a [Patch],
+}
+
+impl SimdOp for Fetch<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        for patch in &self.bundle[..V::WORDS] {
+            for brick in PatchAddress::of(*patch, self.slab.len()).bricks {
+                V::prefetch(self.slab.as_ptr().wrapping_add(brick).cast());
+            }
         }
     }
 }
@@ -166,11 +213,11 @@ impl SimdOp for WritePatches<'_, '_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let parts = STEP / V::WORDS;
-        let addresses = addresses::<V>(self.bundle, self.slabs[1].len());
         let own = own_columns::<V>(self.bundle);
         let before = bytemuck::cast_slice::<_, V>(self.before).as_chunks::<STEP>().0;
         let after = bytemuck::cast_slice::<_, V>(self.after).as_chunks::<STEP>().0;
-        for slab in 1..before.len() - 1 {
+        let addresses = addresses::<V>(self.bundle, before.len(), self.slabs);
+        for slab in 1..before.len().saturating_sub(1) {
             let mut flipped = before[slab];
             for row in 0..STEP {
                 flipped[row] = flipped[row].xor(after[slab][row]).and(own);
@@ -178,13 +225,15 @@ impl SimdOp for WritePatches<'_, '_> {
             let flipped = V::rows_to_bricks(flipped);
             for i in 0..V::WORDS {
                 let PatchAddress { top, bricks: [low, high], shift } = addresses[i];
-                let slab = &mut *self.slabs[top + slab];
                 for part in 0..parts {
                     let cells = flipped[i * parts + part];
-                    let left = &mut slab[low][part * V::WORDS..];
-                    V::load(left).xor(cells.shl(shift)).store(left);
-                    let right = &mut slab[high][part * V::WORDS..];
-                    V::load(right).xor(cells.shr(64 - shift)).store(right);
+                    for (brick, cells) in [(low, cells.shl(shift)), (high, cells.shr(64 - shift))] {
+                        // SAFETY: `addresses` has checked these.
+                        let brick =
+                            unsafe { self.slabs.get_unchecked_mut(top + slab).get_unchecked_mut(brick) };
+                        let words = &mut brick[part * V::WORDS..];
+                        V::load(words).xor(cells).store(words);
+                    }
                 }
             }
         }

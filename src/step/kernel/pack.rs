@@ -8,6 +8,12 @@ impl Kernel {
         self.run(Pack(bytes, words))
     }
 
+    /// Fills `words` with a bit for each place, which is set if `bytes` has any bit there, or `others` has any under
+    /// the mask that comes with it.
+    pub(crate) fn pack_any(self, bytes: &[u8], (others, mask): (&[u8], u8), words: &mut [u64]) {
+        self.run(PackAny { bytes, others, mask, words });
+    }
+
     /// Unpacks one row, of as many cells as there are bytes.
     pub(crate) fn unpack(self, words: &[u64], bytes: &mut [u8]) {
         self.run(Unpack(words, bytes));
@@ -32,6 +38,29 @@ impl SimdOp for Pack<'_> {
             any_bad |= bad;
         }
         !any_bad
+    }
+}
+
+struct PackAny<'a> {
+    bytes: &'a [u8],
+    others: &'a [u8],
+    mask: u8,
+    words: &'a mut [u64],
+}
+
+impl SimdOp for PackAny<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let pairs = self.bytes.as_chunks::<64>().0.iter().zip(self.others.as_chunks::<64>().0);
+        for (word, (bytes, others)) in self.words.iter_mut().zip(pairs) {
+            let mut any = [0; 64];
+            for at in 0..64 {
+                any[at] = (bytes[at] | others[at] & self.mask).min(1);
+            }
+            *word = V::pack(&any).0;
+        }
     }
 }
 

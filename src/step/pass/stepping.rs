@@ -141,7 +141,7 @@ fn weigh(ports: &Ports<'_, '_>, generation: usize, cover: &mut Cover) -> Option<
     let mut weight = 0;
     let mut above = &ChangeMap::default();
     for changes in ports.changes.iter() {
-        cover.place(changes, above, ports.tier_height(), &strip.own_columns());
+        cover.place(changes, above, ports.tier_height(), &strip.own_columns(), kernel);
         weight += cover.weight(kernel.words());
         above = changes;
     }

@@ -11,7 +11,8 @@
 //! · o o o o - - · · o o o - - - ·
 //! ```
 
-use crate::step::kernel::{Patch, STEP, TIER_SLABS};
+use super::MOST_WORDS;
+use crate::step::kernel::{Kernel, Patch, STEP, TIER_SLABS};
 use crate::step::pass::changes::{ChangeMap, eight, span};
 use std::ops::Range;
 
@@ -52,6 +53,7 @@ impl Cover {
         above: &ChangeMap<'_>,
         height: usize,
         columns: &Range<i64>,
+        kernel: Kernel,
     ) {
         self.patches.clear();
         self.height = height as u16;
@@ -59,19 +61,26 @@ impl Cover {
         // An empty map is not read, since it is far from the cache.
         let (above, last_two) = if above.is_empty() { (changes, 0) } else { (above, 0b11 << (height - 2)) };
         let [here, above] = [changes.columns(), above.columns()];
-        let marks_above = |first: usize| eight(above, first) & (0x0101_0101_0101_0101 * last_two);
+        let marks_above = |first: usize| eight(above, first) & (0x0101_0101_0101_0101 * u64::from(last_two));
+
+        // With a bit for each column that has a mark, one test nearly always finds the next.
+        let mut has_mark = [0; 8 * MOST_WORDS / 64 + 2];
+        let words = marked.start / 64..marked.end.div_ceil(64);
+        let [here_on, above_on] = [here, above].map(|columns| &columns[64 * words.start..]);
+        kernel.pack_any(here_on, (above_on, last_two), &mut has_mark[words]);
+        let has_mark: &[u8] = bytemuck::cast_slice(&has_mark);
 
         // A map's columns are numbered from 1, so those that a patch sees start at the number of its first own square.
         let mut uncovered = columns.start as usize / 8;
         let mut column = uncovered.max(marked.start);
         let mut all_seen = 0;
         while column < marked.end {
-            let marks = eight(here, column) | marks_above(column);
+            let marks = eight(has_mark, column / 8) >> (column % 8);
             if marks == 0 {
-                column += 8;
+                column += 64 - column % 8;
                 continue;
             }
-            let square = (column + marks.trailing_zeros() as usize / 8).saturating_sub(2).max(uncovered);
+            let square = (column + marks.trailing_zeros() as usize).saturating_sub(2).max(uncovered);
             let width = (columns.end as usize).saturating_sub(8 * square).min(8 * OWN_SQUARES);
             if width == 0 {
                 break;
@@ -185,7 +194,7 @@ mod tests {
         let mut changes = ChangeMap::new(&mut memory);
         marks.iter().for_each(|(square, slabs)| changes.mark(1 + square, *slabs));
         let mut cover = Cover::default();
-        cover.place(&changes, &ChangeMap::default(), TIER_SLABS, &(0..1024));
+        cover.place(&changes, &ChangeMap::default(), TIER_SLABS, &(0..1024), Kernel::best());
         cover.bundle(4, Arrangement::Any);
         let made = cover.patches.iter().filter(|patch| patch.width > 0);
         made.map(|patch| [patch.square, patch.top, patch.slabs]).collect()

@@ -42,11 +42,15 @@ pub(super) use seam::Seam;
 pub(super) use step::PatchBuffers;
 pub(super) use totals::SlabTotals;
 
+use super::batch::bricks;
 use super::ports::Ports;
 use super::stages::Group;
 use super::window::Window;
 use crate::step::kernel::STEP;
 use step::TierStep;
+
+/// The most words in a row of a strip.
+const MOST_WORDS: usize = 256;
 
 /// Takes the slabs of a batch through the group, and replaces them by those that leave it.
 pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, buffers: &mut PatchBuffers) {
@@ -64,9 +68,9 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
     let steps = seams.len();
     let height = ports.tier_height();
     let is_measured = pass.spec.measures.sees_stages();
-    for (tier, changes) in ports.changes.iter_mut().enumerate() {
-        for (step, seam) in seams.iter_mut().enumerate() {
-            let generation = group.stages.start + STEP * step;
+    for (step, seam) in seams.iter_mut().enumerate() {
+        let generation = group.stages.start + STEP * step;
+        for (tier, changes) in ports.changes.iter_mut().enumerate() {
             let top = ports.top + (STEP * height * tier) as i64 - (generation + 2 * STEP) as i64;
             let seen = top..top + (STEP * (height + 2)) as i64;
             let is_measured = is_measured && pass.measures_any(&seen);
@@ -74,6 +78,7 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
                 seam.forget_cells();
                 continue;
             }
+            let (above, slabs) = slabs.split_at_mut(height * tier + steps - 1 - step);
             let tier_step = TierStep {
                 pass,
                 strip,
@@ -81,8 +86,12 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
                 generations_left: group.stages.end - generation - STEP,
                 top,
                 height,
+                next_slab: above
+                    .last_mut()
+                    .filter(|_| tier == 0)
+                    .map(|slab| &*bricks(slab.cells, strip.shape.words())),
             };
-            let slabs = &mut slabs[height * tier + steps - 1 - step..][..height + 2];
+            let slabs = &mut slabs[..height + 2];
             let counts = is_measured.then(|| &mut group.buffers.counts[STEP * step + 1..][..STEP]);
             group.buffers.effort.words_stepped += tier_step.run(slabs, changes, seam, counts, buffers);
         }

@@ -1,11 +1,9 @@
 //! What one step remembers of the tier above the one that it is making.
 
+use super::MOST_WORDS;
 use crate::base::bits;
 use crate::step::kernel::{Brick, Patch};
 use crate::step::pass::changes::ChangeMap;
-
-/// The most words in a row of a strip.
-const MOST_WORDS: usize = 256;
 
 pub(in crate::step::pass) struct Seam<'a> {
     /// The old bricks of the last slab that the step made, one after another, as far as it may have changed them.

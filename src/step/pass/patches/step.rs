@@ -53,6 +53,8 @@ pub(super) struct TierStep<'a> {
     /// The board's row that is the first that the step sees, and the number of slabs that it makes.
     pub top: i64,
     pub height: usize,
+    /// The slab above those that the step sees, if the next step will be the first to need it from main memory.
+    pub next_slab: Option<&'a [Brick]>,
 }
 
 impl TierStep<'_> {
@@ -71,7 +73,7 @@ impl TierStep<'_> {
         if self.strip.is_ring {
             changes.join_ends(self.strip.columns / 8);
         }
-        cover.place(changes, &seam.changes, self.height, &self.needed_columns());
+        cover.place(changes, &seam.changes, self.height, &self.needed_columns(), kernel);
         seam.changes.clear();
         if cover.reaches_below {
             std::mem::swap(changes, &mut seam.changes);
@@ -152,6 +154,9 @@ impl TierStep<'_> {
 
         let may_cross_edge = !self.strip.fences.is_empty() || self.needed_rows().len() < self.rows().count();
         for (bundle, cells) in with_rows(patches, kernel.words(), all_cells) {
+            if let Some(slab) = self.next_slab {
+                kernel.fetch_above(slab, bundle);
+            }
             let edges = if may_cross_edge { self.edges(bundle) } else { None };
             let step =
                 PatchStep { bundle, cells, edges: edges.as_ref(), history, keeps_all: measuring.is_some() };
