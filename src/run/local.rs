@@ -5,7 +5,7 @@ use crate::base::{Edges, Phase, Result, is_interruption};
 use crate::run::cost::Workload;
 use crate::run::engine::{
     Advance, BoardHolder, Choice, Executor, Handover, Outcome, PlannedPass, Position, Snapshot, Stop,
-    choose_engine, drive, leap,
+    UnfinishedPass, choose_engine, drive, leap,
 };
 use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};
 use crate::step::hashlife::Leap;
@@ -126,8 +126,12 @@ impl Executor for LocalExecutor<'_> {
         workload
     }
 
-    fn unfinished_pass(&self, from: &Position) -> Option<(u64, u64)> {
-        self.recovery.unfinished_pass(from).map(|pass| (pass.k, pass.row))
+    fn unfinished_pass(&self, from: &Position) -> Option<UnfinishedPass> {
+        self.recovery.unfinished_pass(from).map(|pass| UnfinishedPass {
+            k: pass.k,
+            slept: pass.slept,
+            row: pass.row,
+        })
     }
 
     fn takes_rows(&self) -> bool {

@@ -5,4 +5,5 @@ pub(crate) mod kernel;
 mod pages;
 pub(crate) mod pass;
 pub(crate) mod rows;
+pub(crate) mod settled;
 pub(crate) mod sparse;

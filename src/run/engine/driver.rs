@@ -12,6 +12,7 @@ use super::cycles::CycleFinder;
 use super::executor::{Executor, Snapshot};
 use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
+use super::sleep::Sleep;
 use super::statistics::Absorbed;
 use crate::base::{Edges, Result};
 use crate::run::cost::{KChooser, Workload};
@@ -37,7 +38,7 @@ pub(crate) fn drive(
     position: &mut Position,
     wants_pause: &dyn Fn(&Position, u128) -> bool,
 ) -> Result<Stop> {
-    let mut driver = Driver { advance, executor, chooser: KChooser::default() };
+    let mut driver = Driver { advance, executor, chooser: KChooser::default(), sleep: Sleep::new(position) };
     let mut cycles = advance.goal.longest_period.map(CycleFinder::new);
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
@@ -83,6 +84,7 @@ struct Driver<'a> {
     advance: &'a Advance<'a>,
     executor: &'a mut dyn Executor,
     chooser: KChooser,
+    sleep: Sleep,
 }
 
 impl Driver<'_> {
@@ -98,7 +100,7 @@ impl Driver<'_> {
 
     fn next_pass(&mut self, from: &Position) -> Result<Option<PlannedPass>> {
         if self.must_store_first(from) {
-            return Ok(Some(self.plan(from, frame_for(from.info, 0)?, 0, None)));
+            return Ok(Some(self.plan(from, frame_for(from.info, 0)?, (0, 0), None)));
         }
         let Advance { goal, statistics, .. } = self.advance;
         let until_stop = from.generations_left().min(goal.until_snapshot(from.info.generation));
@@ -108,13 +110,13 @@ impl Driver<'_> {
         let cone = light_cone(from.info, goal.region, from.generations_left());
         if cone.size.is_empty() && !goal.is_counted && !statistics.is_watching(&from.stats) {
             // Nothing but the background can change.
-            return Ok(Some(self.plan(from, cone, until_stop, None)));
+            return Ok(Some(self.plan(from, cone, (until_stop, 0), None)));
         }
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(cone, 1)?;
         let activity = self.activity(from, cone, until_stop)?;
-        let k = self.choose_k(from, cone, until_stop, activity)?;
-        Ok(Some(self.plan(from, frame_for(cone, k)?, k, activity)))
+        let (k, slept) = self.choose_k(from, cone, until_stop, activity)?;
+        Ok(Some(self.plan(from, frame_for(cone, k)?, (k, slept), activity)))
     }
 
     /// Returns whether a pass of no generations is needed: to trim a last board, or to keep one that is in a pipe and
@@ -138,30 +140,50 @@ impl Driver<'_> {
         if board.activity.is_some() || !board.can_seek() {
             return Ok(board.activity);
         }
-        let (k, first_row) = self.executor.unfinished_pass(from).unzip();
+        let (k, first_row) = self.executor.unfinished_pass(from).map(|pass| (pass.k, pass.row)).unzip();
         let generations = k.or(self.advance.k).or(self.chooser.last_k()).unwrap_or(u64::MAX).min(until_stop);
         let rows = first_row.unwrap_or(0).min(cone.size.height)..cone.size.height;
         board.part(cone, self.advance.context)?.sample_activity(rows, generations, self.advance.context)
     }
 
+    /// Returns the generations that the next pass steps, and those that it sleeps through.
     fn choose_k(
         &mut self,
         from: &Position,
         board: BoardInfo,
         until_stop: u64,
         activity: Option<f64>,
-    ) -> Result<u64> {
-        if let Some((k, _)) = self.executor.unfinished_pass(from) {
-            return Ok(k);
+    ) -> Result<(u64, u64)> {
+        let Advance { goal, statistics, context, .. } = self.advance;
+        if let Some(pass) = self.executor.unfinished_pass(from) {
+            return Ok((pass.k, pass.slept));
         }
         if let Some(k) = self.advance.k {
-            return Ok(k.min(until_stop));
+            return Ok((k.min(until_stop), 0));
         }
-        let generations = until_stop.min(self.advance.statistics.until_watched(from).unwrap_or(u64::MAX));
-        self.chooser.choose(&Workload { activity, ..self.executor.workload(board, generations) })
+        let mut choose = |generations| {
+            self.chooser.choose(&Workload { activity, ..self.executor.workload(board, generations) })
+        };
+        let k = choose(until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX)))?;
+        if goal.is_counted || statistics.is_watching(&from.stats) {
+            return Ok((k, 0));
+        }
+        if k < from.generations_left() {
+            self.sleep.look(self.executor.board(), context)?;
+        }
+        match self.sleep.through(until_stop) {
+            0 => Ok((k, 0)),
+            slept => Ok((choose(until_stop - slept)?, slept)),
+        }
     }
 
-    fn plan(&self, from: &Position, frame: BoardInfo, k: u64, activity: Option<f64>) -> PlannedPass {
+    fn plan(
+        &self,
+        from: &Position,
+        frame: BoardInfo,
+        (k, slept): (u64, u64),
+        activity: Option<f64>,
+    ) -> PlannedPass {
         let Advance { goal, statistics, .. } = self.advance;
         let is_plane = frame.edges == Edges::Grow;
         let last_pass_delivers = self.executor.takes_rows()
@@ -169,14 +191,15 @@ impl Driver<'_> {
             && goal.region.is_none()
             && !goal.is_snapshot(from.end)
             && !statistics.is_watching(&from.stats);
+        let to_step = from.generations_left() - slept;
         let stored_passes = match k {
             0 => 1,
-            _ if last_pass_delivers => from.generations_left().div_ceil(k) - 1,
-            _ => from.generations_left().div_ceil(k),
+            _ if last_pass_delivers => to_step.div_ceil(k) - 1,
+            _ => to_step.div_ceil(k),
         };
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
-        let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * k as f64;
-        PlannedPass { k, frame, measures, activity, stored_passes, cell_updates }
+        let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * (k + slept) as f64;
+        PlannedPass { k, slept, frame, measures, activity, stored_passes, cell_updates }
     }
 }

@@ -15,8 +15,8 @@ pub(crate) trait Executor {
     /// Describes the work of advancing `board`, from which k is chosen.
     fn workload(&self, board: BoardInfo, generations: u64) -> Workload;
 
-    /// Returns the k of a pass from this position that an earlier run left part way, and the first row that it lacks.
-    fn unfinished_pass(&self, _from: &Position) -> Option<(u64, u64)> {
+    /// Returns the pass from this position that an earlier run left part way.
+    fn unfinished_pass(&self, _from: &Position) -> Option<UnfinishedPass> {
         None
     }
 
@@ -36,6 +36,15 @@ pub(crate) trait Executor {
     /// Makes the rows that are held aside the board. `kept` is the part of them that matters, and `activity` is what
     /// their pass measured.
     fn accept(&mut self, kept: BoardInfo, activity: Option<f64>, snapshot: Snapshot) -> Result<()>;
+}
+
+/// A pass that must be finished as it was begun.
+#[derive(Clone, Copy)]
+pub(crate) struct UnfinishedPass {
+    pub k: u64,
+    pub slept: u64,
+    /// The first row that it lacks.
+    pub row: u64,
 }
 
 /// Whether a board is to be saved for the user.

@@ -4,7 +4,7 @@
 //! one of two ways to reach it:
 //!
 //! - [`driver`] is the one loop over passes. It shapes each as a [`PlannedPass`], and an [`Executor`] runs
-//!   that on this machine or on many.
+//!   that on this machine or on many. Once the board has settled, a pass may [`sleep`] through most generations.
 //! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
 //! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among the [`fingerprints`] of
@@ -20,6 +20,7 @@ mod goal;
 mod leaps;
 mod planned_pass;
 mod position;
+mod sleep;
 mod statistics;
 mod stride;
 mod watch;
@@ -29,7 +30,7 @@ pub(crate) use advance::Advance;
 pub use choice::Engine;
 pub(crate) use choice::{Choice, Handover, choose_engine, hashlife_obstacle};
 pub(crate) use driver::{Stop, drive};
-pub(crate) use executor::{Executor, Snapshot};
+pub(crate) use executor::{Executor, Snapshot, UnfinishedPass};
 pub(crate) use fingerprints::Fingerprints;
 pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::{BoardHolder, leap};

@@ -7,6 +7,8 @@ use crate::store::board::BoardInfo;
 /// One pass, as the driver gives it to an executor.
 pub(crate) struct PlannedPass {
     pub k: u64,
+    /// The generations that go by besides those, with no stepping, since they are whole cycles of the board.
+    pub slept: u64,
     /// The rectangle that is advanced, as a board of its own.
     pub frame: BoardInfo,
     pub measures: Measures,
@@ -36,7 +38,7 @@ impl PlannedPass {
 
     /// Returns the frame when the pass is over.
     pub fn after(&self) -> BoardInfo {
-        self.frame.after(self.k)
+        self.frame.after(self.k + self.slept)
     }
 
     /// Returns the part of the frame that is kept after the pass, given the bounding box that the pass found.

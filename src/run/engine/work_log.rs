@@ -51,7 +51,11 @@ impl WorkLog {
     pub fn pass_has_done(&self, pass: &PlannedPass, first_row: u64, fraction: f64) {
         let ours = share_from(pass, first_row);
         let done = 1.0 - ours + ours * fraction;
-        self.tell(pass.frame.generation, pass.k as f64 * done, pass.cell_updates * ours * fraction);
+        self.tell(
+            pass.frame.generation,
+            (pass.k + pass.slept) as f64 * done,
+            pass.cell_updates * ours * fraction,
+        );
     }
 
     /// Counts a pass that began at `first_row`.

@@ -48,7 +48,7 @@ impl Store for Copying {
     ) -> Result<(PassOutput, PartialPass)> {
         let scratch_codec =
             (place != Place::Output).then(|| recovery.scratch.encoding.codec.name().to_owned());
-        let pass = recovery.take_up_pass(from, spec, scratch_codec)?;
+        let pass = recovery.take_up_pass(from, spec, after, scratch_codec)?;
         let Recovery { publisher, scratch, context, .. } = &*recovery;
         let output = match (place, publisher.partial_output()) {
             (Place::Output, None) => PassOutput::Nowhere,

@@ -52,8 +52,8 @@ impl InPlace {
         Ok(())
     }
 
-    fn segments(&self, recovery: &Recovery, before: BoardInfo, k: u64) -> Result<Segments> {
-        Segments::new(&self.board, before, k, &recovery.claim.files, &recovery.context)
+    fn segments(&self, recovery: &Recovery, before: BoardInfo, pass: &PartialPass) -> Result<Segments> {
+        Segments::new(&self.board, before, pass, &recovery.claim.files, &recovery.context)
     }
 }
 
@@ -71,7 +71,7 @@ impl Store for InPlace {
             }
             Status::BetweenPasses => board.remainder(info, 0..info.size.height, &recovery.context)?,
             Status::InPass(pass) => {
-                let (new, old) = self.segments(recovery, info, pass.k)?.survey(board, pass)?;
+                let (new, old) = self.segments(recovery, info, pass)?.survey(board, pass)?;
                 if is_summarised && new != pass.tally.summary {
                     return Err(board.changed());
                 }
@@ -104,14 +104,14 @@ impl Store for InPlace {
         recovery: &mut Recovery,
         from: &Position,
         spec: &mut PassSpec,
-        _after: BoardInfo,
+        after: BoardInfo,
         _place: Place,
     ) -> Result<(PassOutput, PartialPass)> {
         self.mark(recovery, from)?;
-        let mut pass = recovery.take_up_pass(from, spec, None)?;
+        let mut pass = recovery.take_up_pass(from, spec, after, None)?;
         // The summary of this pass's rows is what the next pass checks its old rows against.
         spec.measures.summary = true;
-        let segments = self.segments(recovery, from.info, spec.k)?;
+        let segments = self.segments(recovery, from.info, &pass)?;
         segments.apply(&mut pass)?;
         Ok((PassOutput::Journal(Box::new(Journal::new(segments, spec)?)), pass))
     }

@@ -80,18 +80,18 @@ impl Segments {
     pub fn new(
         board: &InPlaceBoard,
         before: BoardInfo,
-        k: u64,
+        pass: &PartialPass,
         files: &WorkingFiles,
         context: &Context,
     ) -> Result<Self> {
-        let after = before.after(k);
+        let after = before.after(pass.k + pass.slept);
         Ok(Self {
             context: context.clone(),
             board: board.path.clone(),
             prefix: files.working(&format!("journal-{}-", after.generation))?,
             before,
             container: board.container(after)?,
-            k,
+            k: pass.k,
         })
     }
 

@@ -11,7 +11,7 @@ use super::stats_file::StatsFile;
 use crate::base::{Phase, Result};
 use crate::run::engine::Position;
 use crate::step::pass::PassSpec;
-use crate::store::board::{Board, Context};
+use crate::store::board::{Board, BoardInfo, Context};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -118,6 +118,7 @@ impl Recovery {
         &mut self,
         from: &Position,
         spec: &mut PassSpec,
+        after: BoardInfo,
         scratch_codec: Option<String>,
     ) -> Result<PartialPass> {
         if let Some(pass) = self.unfinished_pass(from).filter(|pass| pass.scratch_codec == scratch_codec) {
@@ -127,7 +128,8 @@ impl Recovery {
         }
         self.update_checkpoint(from, self.is_checkpoint_due())?;
         let scratch_slot = scratch_codec.is_some().then(|| self.free_slot());
-        Ok(PartialPass { k: spec.k, scratch_codec, scratch_slot, ..PartialPass::default() })
+        let slept = after.generation - from.info.generation - spec.k;
+        Ok(PartialPass { k: spec.k, slept, scratch_codec, scratch_slot, ..PartialPass::default() })
     }
 
     /// Saves the finished rows of a pass, if there are new ones and a resumed run could go on from them.

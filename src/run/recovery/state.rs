@@ -134,6 +134,9 @@ impl Slot {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct PartialPass {
     pub k: u64,
+    /// The generations that the pass adds to k without stepping them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub slept: u64,
     pub row: u64,
     pub tally: Tally,
     /// The codec of the scratch board that the pass writes, if it writes one.

@@ -33,6 +33,11 @@ impl Moving {
         Self { regions: self.regions.clone(), corner: self.corner.plus(corner) }
     }
 
+    /// Returns the regions, some of which may reach past the board's top or bottom.
+    pub fn regions(&self) -> impl Iterator<Item = Region> {
+        self.regions.iter().map(|region| region.relative_to(self.corner))
+    }
+
     /// Marks what moves in the `rows` of a strip, halos included, in a map for each tier.
     pub(super) fn mark(&self, pass: &Pass<'_>, strip: &Strip, rows: Range<i64>, tiers: &mut [ChangeMap<'_>]) {
         let Size { width, height } = pass.spec.size;

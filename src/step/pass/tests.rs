@@ -171,7 +171,8 @@ fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
         spec.resources.memory -= spec.resources.memory / 32;
     }
     let cramped = tally_of(&spec, &soup, None);
-    assert!(cramped.effort.words_stepped > 4 * roomy.effort.words_stepped);
+    let stepped = [&cramped, &roomy].map(|tally| tally.effort.words_stepped);
+    assert!(stepped[0] > 4 * stepped[1], "{stepped:?}");
     assert!((cramped.summary, cramped.generations) == (roomy.summary, roomy.generations));
 }
 

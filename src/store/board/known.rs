@@ -1,9 +1,10 @@
 //! What a pass has learnt of the board that it made.
 
-use super::{Board, BoardCells, BoardInfo};
-use crate::base::Edges;
-use crate::step::pass::Moving;
+use super::{Board, BoardCells, BoardInfo, Context};
+use crate::base::{Edges, Phase, Result};
+use crate::step::pass::{Moving, PassSpec};
 use crate::step::rows::RowSource;
+use crate::step::settled;
 use std::sync::{Arc, Weak};
 
 /// What moves on one board. It would give wrong cells on any other, so it names the cells and the facts that it is of.
@@ -32,6 +33,13 @@ impl Board {
         let is_alike = frame == self.info
             || frame.edges == Edges::Grow && holds_board && frame == self.info.covering(frame.region());
         (is_of_this_board && is_alike).then(|| known.moving.seen_from(frame.origin.minus(self.info.origin)))
+    }
+
+    /// Returns a period of the whole board, if what is known to move proves that it has [`settled`].
+    pub fn period(&self, context: &Context) -> Result<Option<u64>> {
+        let spec = PassSpec { moving: self.moving_in(self.info), ..self.info.pass(0, context.resources) };
+        let (rows, meter) = (self.rows(context)?, context.meter());
+        meter.time(Phase::Decode, || settled::period(&spec, &rows, meter))
     }
 }
 

@@ -1,0 +1,38 @@
+//! Sleeping through the whole cycles of a board that has [settled](crate::step::settled).
+
+use super::position::Position;
+use crate::base::Result;
+use crate::store::board::{Board, Context};
+
+/// A look may read the whole board in vain. So after one, the run goes on for one part in this many of its generations
+/// so far.
+const LOOKING_SHARE: u64 = 8;
+
+/// What a run knows of its board's cycle.
+pub(super) struct Sleep {
+    period: Option<u64>,
+    first_generation: u64,
+    /// The generation from which the board may be looked at again.
+    next_look: u64,
+}
+
+impl Sleep {
+    pub fn new(position: &Position) -> Self {
+        Self { period: None, first_generation: position.info.generation, next_look: 0 }
+    }
+
+    /// Finds out whether the board has settled, if it is time to.
+    pub fn look(&mut self, board: &Board, context: &Context) -> Result<()> {
+        let now = board.info.generation;
+        if self.period.is_none() && board.moving.is_some() && now >= self.next_look {
+            self.period = board.period(context)?;
+            self.next_look = now.saturating_add((now - self.first_generation) / LOOKING_SHARE);
+        }
+        Ok(())
+    }
+
+    /// Returns how many of the next `generations` need not be stepped. At least one is left.
+    pub fn through(&self, generations: u64) -> u64 {
+        self.period.map_or(0, |period| (generations - 1) / period * period)
+    }
+}
