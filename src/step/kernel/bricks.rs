@@ -36,6 +36,13 @@ impl Patch {
     pub fn left(self) -> i64 {
         8 * i64::from(self.square) - 8
     }
+
+    /// Returns the two bricks that hold those columns, in a slab that is a ring of `words`, which is a power of two.
+    #[inline(always)]
+    pub fn bricks(self, words: usize) -> [usize; 2] {
+        let first = self.left() as usize / 64;
+        [first & (words - 1), (first + 1) & (words - 1)]
+    }
 }
 
 /// Returns the own columns of each patch in a bundle.
@@ -57,16 +64,6 @@ struct PatchAddress {
     shift: u32,
 }
 
-impl PatchAddress {
-    /// Returns the address of a patch, where a slab is a ring of `words` bricks and that is a power of two.
-    #[inline(always)]
-    fn of(patch: Patch, words: usize) -> Self {
-        let left = patch.left() as usize;
-        let bricks = [(left / 64) & (words - 1), (left / 64 + 1) & (words - 1)];
-        Self { top: patch.top.into(), bricks, shift: (left % 64) as u32 }
-    }
-}
-
 /// Returns the address of each patch in a bundle that is `height` slabs tall, with its margins.
 ///
 /// # Panics
@@ -82,8 +79,9 @@ fn addresses<V: Vector>(
     let whole_slabs = slabs.iter().take_while(|slab| slab.len() == words).count();
     let mut addresses = [PatchAddress::default(); LINE_WORDS];
     for i in 0..V::WORDS {
-        addresses[i] = PatchAddress::of(bundle[i], words);
-        assert!(words > 0 && addresses[i].top + height <= whole_slabs);
+        let (patch, top) = (bundle[i], bundle[i].top.into());
+        assert!(words > 0 && top + height <= whole_slabs);
+        addresses[i] = PatchAddress { top, bricks: patch.bricks(words), shift: patch.left() as u32 % 64 };
     }
     addresses
 }
@@ -103,11 +101,6 @@ impl Kernel {
     /// and all must be of one height.
     pub(crate) fn read_patches(self, slabs: &[&mut [Brick]], bundle: &[Patch], rows: &mut [u64]) {
         self.run(ReadPatches { slabs, bundle, rows });
-    }
-
-    /// Starts to bring into the cache the bricks of a slab that lie in the columns of a bundle.
-    pub(crate) fn fetch_above(self, slab: &[Brick], bundle: &[Patch]) {
-        self.run(Fetch { slab, bundle });
     }
 
     /// Writes the own cells of a bundle back into the slabs. `before` is what was read from them, and `after` is what
@@ -178,24 +171,6 @@ impl SimdOp for ReadPatches<'_, '_> {
                 }
             }
             *rows = V::bricks_to_rows(bricks);
-        }
-    }
-}
-
-struct Fetch<'a> {
-    slab: &'a [Brick],
-    bundle: &'a [Patch],
-}
-
-impl SimdOp for Fetch<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<V: Vector>(self) {
-        for patch in &self.bundle[..V::WORDS] {
-            for brick in PatchAddress::of(*patch, self.slab.len()).bricks {
-                V::prefetch(self.slab.as_ptr().wrapping_add(brick).cast());
-            }
         }
     }
 }

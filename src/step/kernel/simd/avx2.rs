@@ -65,7 +65,6 @@ impl Vector for Avx2 {
         fn mul_low(self, other: Self) -> Self { Self(_mm256_mul_epu32(self.0, other.0)) }
         fn rotate_words_up(self) -> Self { Self(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)) }
-        fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         fn pack(bytes: &[u8; 64]) -> (u64, bool) {
             let [low, high]: [__m256i; 2] = bytemuck::cast(*bytes);
             let bad = _mm256_testz_si256(_mm256_or_si256(low, high), _mm256_set1_epi8(!1)) == 0;

@@ -57,7 +57,6 @@ impl Vector for Avx512 {
         fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }
         fn opaque(self) -> Self { Self(opaque(self.0)) }
-        fn prefetch(address: *const Self) { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
         fn pack(bytes: &[u8; 64]) -> (u64, bool) {
             let bytes = bytemuck::cast(*bytes);
             let one = _mm512_set1_epi8(1);

@@ -82,10 +82,6 @@ pub(crate) trait Vector: Pod {
         self
     }
 
-    /// Hints that `address` will be read soon.
-    #[inline(always)]
-    fn prefetch(_address: *const Self) {}
-
     /// Computes any function of three bits: bit `4a + 2b + c` of `TABLE` is the result.
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {

@@ -18,6 +18,7 @@ use super::count::BitCounter;
 use super::shape::{Fence, LINE_WORDS, Order};
 use crate::base::bits::word_of;
 use crate::step::kernel::circuit::{Circuit, CircuitOp, Row};
+use crate::step::kernel::prefetch;
 use crate::step::kernel::simd::Vector;
 
 /// The work of advancing one tile by one generation.
@@ -112,7 +113,7 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
     stride: usize,
     rows: usize,
 ) {
-    // SAFETY: every access is within the vectors that the caller vouches for. A prefetch cannot fault.
+    // SAFETY: every access is within the vectors that the caller vouches for.
     unsafe {
         let mut kept =
             [read::<V, C, A, GHOSTS>(saved, stride), read::<V, C, A, GHOSTS>(saved.add(stride), stride)];
@@ -120,7 +121,7 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
             *saved.add(y * stride).cast::<[V; A]>() = *top.add((rows - 2 + y) * stride).cast();
             for i in 0..A {
                 // The next stage's saved rows follow this one's.
-                V::prefetch(saved.wrapping_add((2 + y) * stride + i));
+                prefetch(saved.wrapping_add((2 + y) * stride + i));
             }
         }
         let mut y = 0;

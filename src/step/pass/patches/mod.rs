@@ -68,8 +68,15 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
     let steps = seams.len();
     let height = ports.tier_height();
     let is_measured = pass.spec.measures.sees_stages();
-    for (step, seam) in seams.iter_mut().enumerate() {
+    for step in 0..steps {
         let generation = group.stages.start + STEP * step;
+        // The window is far larger than the cache, so each step asks for the part that the next will add.
+        let (above, slabs) = slabs.split_at_mut(steps - 1 - step);
+        let next_slab = above.last_mut().map(|slab| &*bricks(slab.cells, strip.shape.words()));
+        if let Some(slab) = next_slab {
+            seams[step + 1].prefetch(slab);
+        }
+        let seam = &mut seams[step];
         for (tier, changes) in ports.changes.iter_mut().enumerate() {
             let top = ports.top + (STEP * height * tier) as i64 - (generation + 2 * STEP) as i64;
             let seen = top..top + (STEP * (height + 2)) as i64;
@@ -78,7 +85,6 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
                 seam.forget_cells();
                 continue;
             }
-            let (above, slabs) = slabs.split_at_mut(height * tier + steps - 1 - step);
             let tier_step = TierStep {
                 pass,
                 strip,
@@ -86,12 +92,9 @@ pub(super) fn advance<'m>(group: &mut Group<'_, 'm>, ports: &mut Ports<'_, 'm>, 
                 generations_left: group.stages.end - generation - STEP,
                 top,
                 height,
-                next_slab: above
-                    .last_mut()
-                    .filter(|_| tier == 0)
-                    .map(|slab| &*bricks(slab.cells, strip.shape.words())),
+                next_slab: next_slab.filter(|_| tier == 0),
             };
-            let slabs = &mut slabs[..height + 2];
+            let slabs = &mut slabs[height * tier..][..height + 2];
             let counts = is_measured.then(|| &mut group.buffers.counts[STEP * step + 1..][..STEP]);
             group.buffers.effort.words_stepped += tier_step.run(slabs, changes, seam, counts, buffers);
         }

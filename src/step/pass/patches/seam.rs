@@ -2,7 +2,7 @@
 
 use super::MOST_WORDS;
 use crate::base::bits;
-use crate::step::kernel::{Brick, Patch};
+use crate::step::kernel::{Brick, Patch, prefetch};
 use crate::step::pass::changes::ChangeMap;
 
 pub(in crate::step::pass) struct Seam<'a> {
@@ -17,6 +17,16 @@ pub(in crate::step::pass) struct Seam<'a> {
 impl<'a> Seam<'a> {
     pub fn new(memory: &'a mut [u64]) -> Self {
         Self { memory, saved: [0; _], changes: ChangeMap::default() }
+    }
+
+    /// Asks for the memory that the step will read first, given the last slab.
+    #[inline(always)]
+    pub fn prefetch(&mut self, slab: &[Brick]) {
+        self.changes.columns()[self.changes.marked()].chunks(64).for_each(|line| prefetch(line.as_ptr()));
+        self.each_brick(|word, old| {
+            prefetch(old);
+            prefetch(&slab[word]);
+        });
     }
 
     /// Records that the last slab has not been changed.

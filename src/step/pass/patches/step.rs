@@ -6,6 +6,7 @@ use super::seam::Seam;
 use crate::base::{offsets_in, overlap};
 use crate::step::kernel::{
     Brick, BundleRows, LINE_WORDS, Patch, PatchEdges, PatchStep, STEP, TIER_ROWS, TIER_SLABS, aligned,
+    prefetch,
 };
 use crate::step::pass::batch::{Slab, bricks};
 use crate::step::pass::changes::{ChangeMap, mask_of};
@@ -53,7 +54,8 @@ pub(super) struct TierStep<'a> {
     /// The board's row that is the first that the step sees, and the number of slabs that it makes.
     pub top: i64,
     pub height: usize,
-    /// The slab above those that the step sees, if the next step will be the first to need it from main memory.
+    /// The slab above those that the step sees, unless it is in the cache. The next step's patches will lie there much
+    /// as this one's do.
     pub next_slab: Option<&'a [Brick]>,
 }
 
@@ -155,7 +157,9 @@ impl TierStep<'_> {
         let may_cross_edge = !self.strip.fences.is_empty() || self.needed_rows().len() < self.rows().count();
         for (bundle, cells) in with_rows(patches, kernel.words(), all_cells) {
             if let Some(slab) = self.next_slab {
-                kernel.fetch_above(slab, bundle);
+                for brick in bundle.iter().flat_map(|patch| patch.bricks(slab.len())) {
+                    prefetch(slab.as_ptr().wrapping_add(brick));
+                }
             }
             let edges = if may_cross_edge { self.edges(bundle) } else { None };
             let step =
