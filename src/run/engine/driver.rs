@@ -12,7 +12,7 @@ use super::cycles::CycleFinder;
 use super::executor::{Executor, Snapshot};
 use super::planned_pass::{PlannedPass, frame_for};
 use super::position::{Outcome, Position};
-use super::sleep::Sleep;
+use super::sleep::{Sleep, short_first_pass};
 use super::statistics::Absorbed;
 use crate::base::{Edges, Result};
 use crate::run::cost::{KChooser, Workload};
@@ -161,19 +161,21 @@ impl Driver<'_> {
         if let Some(k) = self.advance.k {
             return Ok((k.min(until_stop), 0));
         }
-        let mut choose = |generations| {
-            self.chooser.choose(&Workload { activity, ..self.executor.workload(board, generations) })
-        };
-        let k = choose(until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX)))?;
+        let work = |generations| Workload { activity, ..self.executor.workload(board, generations) };
+        let k =
+            self.chooser.choose(&work(until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX))))?;
         if goal.is_counted || statistics.is_watching(&from.stats) {
             return Ok((k, 0));
         }
         if k < from.generations_left() {
+            if let Some(generations) = short_first_pass(self.executor.board(), &work(k), context) {
+                return Ok((self.chooser.choose(&work(generations))?, 0));
+            }
             self.sleep.look(self.executor.board(), context)?;
         }
         match self.sleep.through(until_stop) {
             0 => Ok((k, 0)),
-            slept => Ok((choose(until_stop - slept)?, slept)),
+            slept => Ok((self.chooser.choose(&work(until_stop - slept))?, slept)),
         }
     }
 
