@@ -62,6 +62,8 @@ impl Vector for Avx2 {
         fn and_not(self, other: Self) -> Self { Self(_mm256_andnot_si256(other.0, self.0)) }
         fn shl(self, bits: u32) -> Self { Self(_mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
         fn shr(self, bits: u32) -> Self { Self(_mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn add(self, other: Self) -> Self { Self(_mm256_add_epi64(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(_mm256_sub_epi64(self.0, other.0)) }
         fn mul_low(self, other: Self) -> Self { Self(_mm256_mul_epu32(self.0, other.0)) }
         fn rotate_words_up(self) -> Self { Self(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm256_permute4x64_epi64::<0b00_11_10_01>(self.0)) }

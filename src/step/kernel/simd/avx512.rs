@@ -17,6 +17,16 @@ pub(super) fn run<O: SimdOp>(op: O) -> O::Output {
     op.run::<Avx512>()
 }
 
+/// Returns whether the processor also counts the bits of each word in one instruction, as all but the first do.
+pub(super) fn counts_bits() -> bool {
+    is_x86_feature_detected!("avx512vpopcntdq")
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,popcnt,avx512vpopcntdq")]
+pub(super) fn run_counting_bits<O: SimdOp>(op: O) -> O::Output {
+    op.run::<Avx512>()
+}
+
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 struct Avx512(__m512i);
@@ -53,6 +63,8 @@ impl Vector for Avx512 {
         fn and_not(self, other: Self) -> Self { Self(_mm512_andnot_si512(other.0, self.0)) }
         fn shl(self, bits: u32) -> Self { Self(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
         fn shr(self, bits: u32) -> Self { Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32))) }
+        fn add(self, other: Self) -> Self { Self(_mm512_add_epi64(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(_mm512_sub_epi64(self.0, other.0)) }
         fn mul_low(self, other: Self) -> Self { Self(_mm512_mul_epu32(self.0, other.0)) }
         fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }

@@ -105,6 +105,17 @@ impl Kernel {
         }
     }
 
+    /// Runs an `op` that counts many bits, with an instruction for that if the processor has one.
+    #[inline]
+    pub(in crate::step::kernel) fn run_counting_bits<O: SimdOp>(self, op: O) -> O::Output {
+        #[cfg(target_arch = "x86_64")]
+        if self.is_avx512() && avx512::counts_bits() {
+            // SAFETY: the processor has been asked for both.
+            return unsafe { avx512::run_counting_bits(op) };
+        }
+        self.run(op)
+    }
+
     /// Runs an `op` that makes sense only with AVX-512, which this kernel must be.
     #[cfg(target_arch = "x86_64")]
     #[inline]

@@ -31,6 +31,8 @@ impl Vector for Neon {
         fn select(self, yes: Self, no: Self) -> Self { Self(vbslq_u64(self.0, yes.0, no.0)) }
         fn shl(self, bits: u32) -> Self { Self(vshlq_u64(self.0, vdupq_n_s64(i64::from(bits)))) }
         fn shr(self, bits: u32) -> Self { Self(vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits)))) }
+        fn add(self, other: Self) -> Self { Self(vaddq_u64(self.0, other.0)) }
+        fn sub(self, other: Self) -> Self { Self(vsubq_u64(self.0, other.0)) }
         fn mul_low(self, other: Self) -> Self { Self(vmull_u32(vmovn_u64(self.0), vmovn_u64(other.0))) }
         fn rotate_words_up(self) -> Self { Self(vextq_u64::<1>(self.0, self.0)) }
         fn rotate_words_down(self) -> Self { Self(vextq_u64::<1>(self.0, self.0)) }

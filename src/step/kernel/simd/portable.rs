@@ -43,6 +43,14 @@ impl Vector for Word {
         Self(self.0.unbounded_shr(bits))
     }
     #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.wrapping_sub(other.0))
+    }
+    #[inline(always)]
     fn mul_low(self, other: Self) -> Self {
         Self((self.0 & 0xFFFF_FFFF) * (other.0 & 0xFFFF_FFFF))
     }

@@ -33,6 +33,10 @@ pub(crate) trait Vector: Pod {
     fn shl(self, bits: u32) -> Self;
     /// Shifts each word towards its low end, by up to 64 bits.
     fn shr(self, bits: u32) -> Self;
+    /// Returns the wrapping sum of each pair of words.
+    fn add(self, other: Self) -> Self;
+    /// Returns the wrapping difference of each pair of words.
+    fn sub(self, other: Self) -> Self;
     /// Returns the product of the low 32 bits of each pair of words.
     fn mul_low(self, other: Self) -> Self;
     /// Moves word `i` to `i + 1`, and the last word to 0.
@@ -74,6 +78,15 @@ pub(crate) trait Vector: Pod {
     fn unpack(word: u64) -> [u8; 64] {
         let spread = |byte: u8| (((u64::from(byte) * LOW_BITS) & OWN_BITS) + 0x7F * LOW_BITS) >> 7 & LOW_BITS;
         bytemuck::cast(word.to_le_bytes().map(spread))
+    }
+
+    /// Returns the number of bits that are set in each word.
+    #[inline(always)]
+    fn count_ones(mut self) -> Self {
+        for word in bytemuck::cast_slice_mut::<Self, u64>(std::slice::from_mut(&mut self)) {
+            *word = word.count_ones().into();
+        }
+        self
     }
 
     /// Returns the same value, of which the compiler knows nothing, so that it cannot merge the gates on either side.

@@ -6,7 +6,7 @@
 
 use super::measure::{SteppedBundle, phase_of};
 use super::step::{TierBricks, TierStep};
-use super::totals::{Quantity, Tallies, add};
+use super::totals::{Quantity, Tallies, add, running};
 use crate::base::bits::{ones, word_of};
 use crate::base::overlap;
 use crate::step::kernel::{BundleRows, STEP, TIER_ROWS};
@@ -154,7 +154,7 @@ impl PendingWord {
             }
             if tallies.made.contains(&(STEP * slab)) {
                 for phase in 0..2 {
-                    tallies.correct(Quantity::Fingerprint, phase, slab, |row| more_in_totals[phase][row]);
+                    tallies.correct(Quantity::Fingerprint, phase, slab, running(more_in_totals[phase]));
                 }
             }
         }

@@ -36,7 +36,7 @@ pub(super) struct Measuring<'a> {
 /// A bundle that has been stepped.
 pub(super) struct SteppedBundle<'a> {
     pub patches: &'a [Patch],
-    /// The columns of each patch that the strip counts. The list is repeated until it fills a cache line.
+    /// The columns of each patch that the strip counts.
     pub own: [u64; LINE_WORDS],
     /// The rows in each phase before the step, and after each of its generations.
     pub phases: [&'a [u64]; 2],
@@ -106,7 +106,7 @@ impl<'a> Measuring<'a> {
         let odd = &mut odd.0[..cells.len()];
         kernel.read_patches(&self.odd, patches, odd);
         let mut own = [0; LINE_WORDS];
-        for (own, patch) in own.iter_mut().zip(patches.iter().cycle()) {
+        for (own, patch) in own.iter_mut().zip(patches) {
             *own = patch.own() & mask_of(&step.strip.own_columns(), patch.left());
         }
         let bundle = SteppedBundle { patches, own, phases: [cells, odd], history };

@@ -76,10 +76,7 @@ impl TierStep<'_> {
                 changed.iter_mut().for_each(|rows| rows[row] = count);
             }
         }
-        for rows in totals.as_flattened_mut() {
-            (1..STEP).for_each(|row| rows[row] = rows[row].wrapping_add(rows[row - 1]));
-        }
-        totals
+        totals.map(|phases| phases.map(running))
     }
 }
 
@@ -162,16 +159,19 @@ impl<'a> Tallies<'a> {
         }
     }
 
-    /// Adds `more(row)` for each row to the totals of a slab that the step makes.
+    /// Adds running totals to those of a slab that the step makes.
     #[inline(always)]
-    pub fn correct(&mut self, quantity: Quantity, phase: usize, slab: usize, more: impl Fn(usize) -> u64) {
+    pub fn correct(&mut self, quantity: Quantity, phase: usize, slab: usize, more: Brick) {
         let totals = self.totals[slab].as_mut().expect("the top margin is never made");
-        let mut sum = 0;
-        for (row, total) in totals[quantity as usize][phase].iter_mut().enumerate() {
-            add(&mut sum, more(row));
-            add(total, sum);
-        }
+        totals[quantity as usize][phase].iter_mut().zip(more).for_each(|(total, more)| add(total, more));
     }
+}
+
+/// Replaces the number of each row by the sum of it and those above.
+#[inline(always)]
+pub(super) fn running(mut rows: Brick) -> Brick {
+    (1..STEP).for_each(|row| rows[row] = rows[row].wrapping_add(rows[row - 1]));
+    rows
 }
 
 /// Adds a correction, which may be below zero, to a sum.
