@@ -181,3 +181,44 @@ impl Island {
         mask
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Rule;
+    use crate::step::kernel::Kernel;
+    use crate::step::rows::RowBuffer;
+
+    /// Returns the period of an island, on a board that has a pentadecathlon whose top row is at `top`.
+    fn period_of(place: Region, top: usize, edges: Edges) -> Option<u64> {
+        let mut board = RowBuffer::uniform(300, 300, false);
+        for (y, columns) in [(0, 2..3), (0, 7..8), (1, 0..2), (1, 3..7), (1, 8..10), (2, 2..3), (2, 7..8)] {
+            board.flip(top + y, 100 + columns.start..100 + columns.end);
+        }
+        let mut island = Island::new(place);
+        island.take_rows(0, board.rows());
+        island.period(&CompiledRule::new(&Rule::LIFE, Kernel::best()), board.size(), edges)
+    }
+
+    #[test]
+    fn an_island_has_a_period_only_if_its_rim_is_quiet_in_every_phase() {
+        // Its phases take 16 columns and 9 rows in all.
+        let [left, right, top, bottom] = [96, 114, 96, 107];
+        assert_eq!(period_of(Region::spanning(left..right, top..bottom), 100, Edges::Dead), Some(30));
+        for cramped in [
+            Region::spanning(left + 1..right, top..bottom),
+            Region::spanning(left..right - 1, top..bottom),
+            Region::spanning(left..right, top + 1..bottom),
+            Region::spanning(left..right, top..bottom - 1),
+        ] {
+            assert_eq!(period_of(cramped, 100, Edges::Dead), None, "{cramped}");
+        }
+    }
+
+    #[test]
+    fn an_island_feels_the_edges_of_its_board() {
+        let period = |top, edges| period_of(Region::spanning(70..140, -30..40), top, edges);
+        assert_eq!([period(3, Edges::Dead), period(0, Edges::Dead)], [Some(30), None]);
+        assert_eq!([period(3, Edges::Alive), period(0, Edges::Wrap)], [None, Some(30)]);
+    }
+}

@@ -18,4 +18,5 @@ mod regions;
 mod rules;
 mod settings;
 mod skipping;
+mod sleeping;
 mod text_files;

@@ -9,11 +9,11 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
-const GLIDER: &str = ".O./..O/OOO";
+pub const GLIDER: &str = ".O./..O/OOO";
 const SPACESHIP: &str = ".O..O/O..../O...O/OOOO.";
 const PENTADECATHLON: &str = "..O....O../OO.OOOO.OO/..O....O..";
 /// A pulsar, as the runs of an RLE file.
-const PULSAR: &str =
+pub const PULSAR: &str =
     "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o";
 /// A pattern that becomes a pulsar.
 const PULSAR_SEED: &str = "OOO...OOO/O.O...O.O/OOO...OOO";
@@ -42,7 +42,7 @@ fn mostly_quiet(rng: &mut Rng, width: i64, height: i64, edges: &'static str, mov
 }
 
 /// Life, a rule with each other kind of circuit, and rules whose background flashes or comes alive for good.
-fn calm_rule(rng: &mut Rng) -> Table {
+pub fn calm_rule(rng: &mut Rng) -> Table {
     let life = Table::life();
     let changed =
         |entries: &[usize]| Table((0..512).map(|cells| life.0[cells] != entries.contains(&cells)).collect());
@@ -325,12 +325,13 @@ fn the_default_finds_the_lap_of_a_glider_in_step_with_a_pulsar_and_a_pentadecath
 }
 
 #[test]
-fn auto_goes_deeper_as_a_board_settles() {
+fn auto_goes_deeper_on_a_calm_board() {
     let folder = Folder::new();
-    let tile = Input::file(folder.write("tile.rle", "x = 8, y = 8\n2o$2o3$4b3o!")).tile();
+    // A glider keeps the board from sleeping.
+    let glider = Input::file(folder.write("glider.rle", "x = 3, y = 3\nbo$2bo$3o!"));
     let torus = |input: Input| Run::new(input.edges(rowlife::Edges::Wrap)).threads(1);
     let size = Size::new(2048, 2048);
-    let settled = torus(tile.size(size)).generations(20_000).execute().unwrap();
+    let settled = torus(glider.size(size)).generations(20_000).execute().unwrap();
     let soup =
         torus(Input::soup(rowlife::Soup::new(size, 0.5, 1).unwrap())).generations(600).execute().unwrap();
     assert!(settled.k > 3 * soup.k && settled.stepped_fraction < 0.05, "{settled:?} {soup:?}");

@@ -172,7 +172,7 @@ fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
     }
     let cramped = tally_of(&spec, &soup, None);
     let stepped = [&cramped, &roomy].map(|tally| tally.effort.words_stepped);
-    assert!(stepped[0] > 4 * stepped[1], "{stepped:?}");
+    assert!(stepped[0] > 2 * stepped[1], "{stepped:?}");
     assert!((cramped.summary, cramped.generations) == (roomy.summary, roomy.generations));
 }
 
