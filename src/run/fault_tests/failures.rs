@@ -24,7 +24,7 @@ fn survives_saving_every(
     let on = |disk: &Arc<FaultyDisk>| {
         // Only what is not mapped is read by a call that can fail.
         let run = describe(disk.folder()).threads(threads).io(IoMethod::Read);
-        on_disk(run, disk).checkpoint_every(Some(interval))
+        on_disk(run, disk, interval)
     };
     let sound = |folder: &Path| Arc::new(FaultyDisk::sound(folder));
     let undisturbed = folder_with(before);

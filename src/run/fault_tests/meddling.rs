@@ -42,7 +42,7 @@ impl RecordedRun {
 }
 
 fn execute(run: Run, disk: FaultyDisk) -> Result<Report> {
-    on_disk(run.threads(1), &Arc::new(disk)).execute()
+    on_disk(run.threads(1), &Arc::new(disk), Duration::ZERO).execute()
 }
 
 /// Deletes a file, or gives it other bytes. An input is overwritten, and any other file is replaced.

@@ -41,9 +41,9 @@ fn folder_with(files: &Contents) -> TempDir {
     folder
 }
 
-/// Returns a run that saves a checkpoint whenever it can.
-fn on_disk(run: Run, disk: &Arc<FaultyDisk>) -> Run {
-    let mut run = run.checkpoint_every(Some(Duration::ZERO));
+/// Returns a run that uses `disk`, and saves a checkpoint after each `interval`.
+fn on_disk(run: Run, disk: &Arc<FaultyDisk>, interval: Duration) -> Run {
+    let mut run = run.checkpoint_every(Some(interval));
     run.settings.disk = disk.clone();
     run
 }
