@@ -12,9 +12,14 @@ use crate::step::pages::map_pages;
 use bytesize::ByteSize;
 use memmap2::{MmapMut, MmapOptions};
 
+/// The most that a new arena leaves room to grow by. Passes deepen as a soup settles.
+const MOST_GROWTH: usize = 4;
+
 #[derive(Default)]
 pub(super) struct PassMemory {
     arena: Option<MmapMut>,
+    /// The bytes of the arena that any pass has used. The rest cost nothing.
+    used: usize,
     thread_buffers: Vec<ThreadBuffers>,
 }
 
@@ -24,12 +29,14 @@ impl PassMemory {
     pub fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
         let bytes = layout.arena_words() as usize * 8;
         // New pages are slow to get, so the last pass's are used again if this pass's memory allows it.
-        let spare = layout.resources.memory.saturating_sub(layout.memory()) as usize;
-        let usable = bytes..=bytes.saturating_add(spare);
-        if self.arena.as_ref().is_none_or(|arena| !usable.contains(&arena.len())) {
-            self.arena = None;
+        let allowed = bytes.saturating_add(layout.resources.memory.saturating_sub(layout.memory()) as usize);
+        self.used = self.used.max(bytes);
+        if self.used > allowed || self.arena.as_ref().is_none_or(|arena| arena.len() < bytes) {
+            (self.arena, self.used) = (None, bytes);
+            let map = |length: usize| map_pages(MmapOptions::new().len(length.max(8)));
             let place = format_args!("cannot get {} of memory for the window", ByteSize(bytes as u64));
-            self.arena = Some(map_pages(MmapOptions::new().len(bytes.max(8))).within(place)?);
+            let roomy = map(allowed.min(bytes.saturating_mul(MOST_GROWTH)));
+            self.arena = Some(roomy.or_else(|_| map(bytes)).within(place)?);
         }
         let rest = self.arena.as_deref_mut().map(bytemuck::cast_slice_mut).unwrap_or_default();
         self.thread_buffers.resize_with(layout.threads, ThreadBuffers::default);

@@ -145,19 +145,20 @@ fn a_halo_is_refilled_only_in_the_slabs_that_either_strip_has_touched() {
 }
 
 #[test]
-fn a_smaller_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
-    let is_reused = |allowed: u64| {
+fn a_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
+    let is_reused = |depths: [u64; 2], allowed: u64| {
         let mut memory = PassMemory::default();
-        let mut spec = pass(Size::new(40_000, 4096), 4096, 1);
-        let deep = Layout::new(&spec, 1).unwrap();
-        memory.divide(&deep).unwrap().0.batch(false).strip_mut(0).slabs[0].cells.fill(1);
-        spec.k = 128;
+        let mut spec = pass(Size::new(40_000, 4096), depths[0], 1);
+        let first = Layout::new(&spec, 1).unwrap();
+        memory.divide(&first).unwrap().0.batch(false).strip_mut(0).slabs[0].cells.fill(1);
+        spec.k = depths[1];
         spec.resources.memory = allowed;
-        let shallow = Layout::new(&spec, 1).unwrap();
-        memory.divide(&shallow).unwrap().0.batch(false).strip_mut(0).slabs[0].cells[0] == 1
+        let second = Layout::new(&spec, 1).unwrap();
+        memory.divide(&second).unwrap().0.batch(false).strip_mut(0).slabs[0].cells[0] == 1
     };
-    // The deep window has 8192 rows of 5000 bytes.
-    assert_eq!([is_reused(1 << 30), is_reused(32 << 20)], [true, false]);
+    // The deepest window has 8192 rows of 5000 bytes.
+    assert_eq!([is_reused([4096, 128], 1 << 30), is_reused([4096, 128], 32 << 20)], [true, false]);
+    assert_eq!([is_reused([2048, 4096], 1 << 30), is_reused([128, 4096], 1 << 30)], [true, false]);
 }
 
 #[test]
