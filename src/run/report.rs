@@ -46,7 +46,8 @@ pub struct Report {
     /// The engine that was used.
     #[serde(with = "as_text")]
     pub engine: Engine,
-    /// The k that was asked for, or else the deepest that was chosen.
+    /// The k that was asked for, or else the deepest that was chosen. It leaves out the generations that a settled
+    /// board sleeps through.
     pub k: u64,
     /// The number of passes that advanced the board.
     pub passes: u64,
