@@ -25,7 +25,7 @@ pub fn dense(lab: &Lab) {
 }
 
 pub fn ash(lab: &Lab) {
-    tori().into_iter().for_each(|line| compare(lab, 1, line));
+    tori().into_iter().for_each(|line| compare(lab, 3, line));
 }
 
 pub fn wide(lab: &Lab) {

@@ -27,6 +27,9 @@ const ROOM: u64 = 24;
 const LONGEST_SIDE: u64 = 512;
 const LONGEST_PERIOD: u64 = 64;
 
+/// The cells around an island that are stepped with it. Two corners are spoiled one row ahead of the sides.
+const CONE_MARGIN: u64 = LONGEST_PERIOD + 1;
+
 /// The islands whose tops lie in a band of this many rows are read together.
 const BAND_ROWS: i64 = 1024;
 
@@ -39,7 +42,7 @@ pub(crate) fn period(spec: &PassSpec, source: &Arc<dyn RowSource>, meter: &Meter
     let rule = CompiledRule::new(&spec.rule, resources.kernel);
     let mut period = 2;
     for band in islands.chunk_by(|a, b| band_of(a.y) == band_of(b.y)) {
-        let cones = band.iter().map(|island| island.padded(LONGEST_PERIOD));
+        let cones = band.iter().map(|island| island.padded(CONE_MARGIN));
         // No pass is running, so its queue for writing leaves this much memory.
         if cones.clone().map(|cone| cone.size.packed_bytes()).sum::<u64>() > resources.queue_bytes() {
             return Ok(None);
@@ -112,7 +115,7 @@ struct Island {
 
 impl Island {
     fn new(place: Region) -> Self {
-        let cone = place.padded(LONGEST_PERIOD);
+        let cone = place.padded(CONE_MARGIN);
         let stride = cone.size.width.div_ceil(64) as usize;
         Self { place, cone, cells: vec![0; stride * cone.size.height as usize], stride }
     }

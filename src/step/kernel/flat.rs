@@ -4,7 +4,8 @@ use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
 use super::simd::Vector;
 
 impl CompiledRule {
-    /// Advances rows of `stride` words. The outermost cells on every side are spoiled.
+    /// Advances rows of `stride` words. The outermost cells on every side are spoiled, and so are the first word of
+    /// the second row and the last word of the row before last.
     ///
     /// # Panics
     /// If there are fewer than twelve rows.
