@@ -15,6 +15,9 @@ pub(crate) const FINDING_SWEEPS: f64 = 8.0;
 /// The activity below which a board is calm. A soup reaches it at about generation 7000.
 pub(crate) const CALM_ACTIVITY: f64 = 0.05;
 
+/// The activity above which there is next to nothing to skip. A sample of a fresh soup may be just under 1.
+pub(super) const BUSY_ACTIVITY: f64 = 0.95;
+
 /// The activity of a board on which nothing moves, since its slabs are still handed from group to group.
 const IDLE_ACTIVITY: f64 = 0.002;
 

@@ -161,7 +161,7 @@ impl Layout {
         let has_halo = strips.len() > 1 || strips[0].left_halo > 0;
         let deepest = if has_halo { halo } else { deepening * LONE_DEPTH };
         // Groups that are too shallow to skip keep more threads busy. That pays only if there is nothing to skip.
-        let shallowest = if spec.activity == Some(1.0) { LEAST_DEPTH } else { LEAST_SKIPPED };
+        let shallowest = if spec.is_busy() { LEAST_DEPTH } else { LEAST_SKIPPED };
         let groups = groups_to_share(threads, &strips).min(stages / shallowest).max(stages.div_ceil(deepest));
         let may_skip = stages >= groups * LEAST_SKIPPED;
         let depth = stages.div_ceil(groups).next_multiple_of(if may_skip { STEP } else { 2 }).min(deepest);
@@ -179,7 +179,7 @@ impl Layout {
             return Self { is_told: true, ..layout };
         }
         // The first group sweeps, and leaves a whole number of steps. It needs two stages to see what moves.
-        let most = if spec.activity == Some(1.0) { depth } else { STEP + 1 };
+        let most = if spec.is_busy() { depth } else { STEP + 1 };
         let first_depth = stages - stages.saturating_sub(most).next_multiple_of(STEP);
         Self { first_depth, first_strips: Some(cut_strips(spec, halo, first_depth)), ..layout }
     }

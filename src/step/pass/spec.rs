@@ -1,6 +1,6 @@
 //! The description of a pass.
 
-use super::effort::{CALM_ACTIVITY, DEEPEST_SWEPT, FINDING_SWEEPS};
+use super::effort::{BUSY_ACTIVITY, CALM_ACTIVITY, DEEPEST_SWEPT, FINDING_SWEEPS};
 use super::moving::Moving;
 use super::resources::{Resources, Threads};
 use super::tally::Measures;
@@ -44,6 +44,10 @@ impl PassSpec {
 
     pub(super) fn is_calm(&self) -> bool {
         self.activity.is_some_and(|activity| activity < CALM_ACTIVITY)
+    }
+
+    pub(super) fn is_busy(&self) -> bool {
+        self.activity.is_some_and(|activity| activity > BUSY_ACTIVITY)
     }
 
     /// Returns whether the pass lists what moves in its result. A measured pass could not use the list, since it needs

@@ -190,6 +190,15 @@ fn a_pass_with_no_room_to_skip_needs_no_more_memory_for_not_knowing_its_activity
 }
 
 #[test]
+fn a_busy_pass_has_no_group_whose_only_job_is_to_find_what_moves() {
+    let groups = |activity: f64| {
+        let spec = PassSpec { activity: Some(activity), ..pass(Size::new(1024, 65_536), 72, 1) };
+        Layout::new(&spec, 1).unwrap().groups()
+    };
+    assert_eq!([1.0, 0.98, 0.5].map(groups), [1, 1, 2]);
+}
+
+#[test]
 fn the_rows_above_and_below_a_torus_are_stepped_but_not_measured() {
     let size = Size::new(64, 8192);
     let measures =
