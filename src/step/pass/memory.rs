@@ -33,7 +33,7 @@ impl PassMemory {
         self.used = self.used.max(bytes);
         if self.used > allowed || self.arena.as_ref().is_none_or(|arena| arena.len() < bytes) {
             (self.arena, self.used) = (None, bytes);
-            let map = |length: usize| map_pages(MmapOptions::new().len(length.max(8)));
+            let map = |length: usize| map_pages(MmapOptions::new().len(length.max(8) / 8 * 8));
             let place = format_args!("cannot get {} of memory for the window", ByteSize(bytes as u64));
             let roomy = map(allowed.min(bytes.saturating_mul(MOST_GROWTH)));
             self.arena = Some(roomy.or_else(|_| map(bytes)).within(place)?);

@@ -162,6 +162,17 @@ fn a_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
 }
 
 #[test]
+fn the_memory_that_is_allowed_need_not_be_whole_words() {
+    let mut spec = pass(Size::new(40_000, 4096), 1024, 1);
+    for odd_bytes in 0..8 {
+        spec.resources.memory = (32 << 20) + odd_bytes;
+        let layout = Layout::new(&spec, 1).unwrap();
+        let parts = PassMemory::default().divide(&layout).unwrap().0.window().len();
+        assert_eq!(parts, layout.groups() * layout.strips.len());
+    }
+}
+
+#[test]
 fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
     let size = Size::new(40_000, 64);
     let soup = Soup::new(size, 0.01, 0).unwrap();
