@@ -35,12 +35,21 @@ fn a_file_that_has_the_name_of_another_in_the_same_run_is_refused() {
 #[test]
 fn a_file_of_the_users_is_never_taken_for_a_working_file() {
     let folder = Folder::new();
-    for end in ["partial", "lock", "checkpoint", "scratch-0", "snapshot.partial", "half-advanced"] {
+    for end in [
+        "partial",
+        "lock",
+        "checkpoint",
+        "scratch-0",
+        "scratch-journal-0-0",
+        "snapshot.partial",
+        "half-advanced",
+    ] {
         folder.write(&format!("d.board.{end}"), "mine");
         folder.refuses(&format!("{SOUP} -k 1 -o d.board --force"), 1, &[end, "move it"]);
         folder.run(&format!("rm d.board.{end}"));
     }
-    let others = ["d.board.scratch-00", "d.board.scratch-2", "d.board.scratch-notes.txt"];
+    let others =
+        ["d.board.scratch-00", "d.board.scratch-2", "d.board.scratch-3", "d.board.scratch-notes.txt"];
     others.iter().for_each(|name| drop(folder.write(name, "mine")));
     folder.run(&format!("{SOUP} -k 1 -o d.board"));
     assert_eq!(folder.names()[1..], others);

@@ -178,13 +178,14 @@ fn a_pass_with_no_room_to_skip_sweeps_to_the_same_cells() {
     let soup = Soup::new(size, 0.01, 0).unwrap();
     let mut spec = PassSpec { activity: Some(0.1), ..pass(size, 1026, 1) };
     spec.measures.populations = vec![true; 1027];
+    // What skipping saves on so short a board depends on the width of a bundle.
+    spec.resources.kernel = Kernel::PORTABLE;
     let roomy = tally_of(&spec, &soup, None);
     while Layout::new(&spec, 1).unwrap().may_skip {
         spec.resources.memory -= spec.resources.memory / 32;
     }
     let cramped = tally_of(&spec, &soup, None);
-    let stepped = [&cramped, &roomy].map(|tally| tally.effort.words_stepped);
-    assert!(stepped[0] > 2 * stepped[1], "{stepped:?}");
+    assert!(cramped.effort.words_stepped > 4 * roomy.effort.words_stepped);
     assert!((cramped.summary, cramped.generations) == (roomy.summary, roomy.generations));
 }
 
