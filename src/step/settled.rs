@@ -74,7 +74,6 @@ fn islands(spec: &PassSpec) -> Option<Vec<Region>> {
     let PassSpec { size, edges, .. } = *spec;
     let moving = spec.moving.as_ref().filter(|_| edges != Edges::Grow)?;
     let board = Region::at(Point::ZERO, size);
-    let meet = |a: Region, b: Region| !a.intersection(b).size.is_empty();
     // Along an axis that wraps, an island must not meet itself.
     let [(lefts, widest), (tops, tallest)] = [(edges.wraps_x(), size.width), (edges.wraps_y(), size.height)]
         .map(|(wraps, side)| match wraps {
@@ -82,11 +81,11 @@ fn islands(spec: &PassSpec) -> Option<Vec<Region>> {
             false => (vec![0], LONGEST_SIDE),
         });
     let laps: Vec<Point> = lefts.iter().flat_map(|x| tops.iter().map(|y| Point::new(*x, *y))).collect();
-    let places = moving.regions().filter(|place| meet(*place, board));
+    let places = moving.regions().filter(|place| place.meets(board));
     let places = places.flat_map(|place| laps.iter().map(move |lap| place.moved_by(*lap).padded(ROOM)));
 
     let mut islands = BTreeMap::new();
-    for mut island in places.filter(|place| meet(*place, board.padded(LONGEST_SIDE))) {
+    for mut island in places.filter(|place| place.meets(board.padded(LONGEST_SIDE))) {
         loop {
             if island.size.width > widest || island.size.height > tallest {
                 return None;
@@ -95,13 +94,13 @@ fn islands(spec: &PassSpec) -> Option<Vec<Region>> {
             let mut neighbours = (band_of(near.y)..=band_of(island.rows().end)).flat_map(|band| {
                 islands.range((band, near.x, i64::MIN)..(band, island.columns().end, i64::MIN))
             });
-            let Some((&key, &other)) = neighbours.find(|(_, other)| meet(island, **other)) else { break };
+            let Some((&key, &other)) = neighbours.find(|(_, other)| island.meets(**other)) else { break };
             islands.remove(&key);
             island = island.union(other);
         }
         islands.insert((band_of(island.y), island.x, island.y), island);
     }
-    Some(islands.into_values().filter(|island| meet(*island, board)).collect())
+    Some(islands.into_values().filter(|island| island.meets(board)).collect())
 }
 
 /// An island, with the cells of its light cone.

@@ -53,6 +53,11 @@ impl Region {
         Self::spanning(overlap(&self.columns(), &other.columns()), overlap(&self.rows(), &other.rows()))
     }
 
+    /// Returns whether two regions have a cell in common.
+    pub(crate) fn meets(self, other: Self) -> bool {
+        !self.intersection(other).size.is_empty()
+    }
+
     pub(crate) fn at(corner: Point, size: Size) -> Self {
         Self::new(corner.x, corner.y, size)
     }

@@ -65,9 +65,7 @@ impl ScatteredObjects {
     fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Point> {
         let mut cells = Vec::new();
         let own = sector.own();
-        let is_near = |cluster: Cluster| {
-            !Region::at(cluster.corner, Size::new(64, 64)).intersection(own).size.is_empty()
-        };
+        let is_near = |cluster: Cluster| Region::at(cluster.corner, Size::new(64, 64)).meets(own);
         let searched = own.padded(LARGEST + 2 * REACH as u64);
         let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
         let stirs =
