@@ -64,6 +64,7 @@ pub(crate) fn drive(
                 next.stats.watch = next.stats.watch.widened(
                     next.info.generation + 1,
                     next.info.size,
+                    advance.context.resources.kernel,
                     [pass.activity, activity],
                 );
             }

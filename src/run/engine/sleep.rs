@@ -4,15 +4,15 @@ use super::position::Position;
 use crate::base::{Edges, Result};
 use crate::run::cost::Workload;
 use crate::step::kernel::STEP;
-use crate::step::pass::DEEPEST_SWEPT;
+use crate::step::pass::{DEEPEST_SWEPT, ash_activity};
 use crate::store::board::{Board, Context};
 
 /// A look may read the whole board in vain. So after one, the run goes on for one part in this many of its generations
 /// so far.
 const LOOKING_SHARE: u64 = 8;
 
-/// The activity below which a board may well have settled. It is twice that of Life's ash, since a sample is rough.
-const SETTLED_ACTIVITY: f64 = 0.013;
+/// A board may well have settled if its activity is under this many times that of Life's ash, since a sample is rough.
+const SETTLED_MARGIN: f64 = 2.0;
 
 /// What a run knows of its board's cycle.
 pub(super) struct Sleep {
@@ -48,8 +48,9 @@ impl Sleep {
 pub(super) fn short_first_pass(board: &Board, first: &Workload, context: &Context) -> Option<u64> {
     let k = first.generations;
     let is_sampled = board.activity.is_none() && first.board == board.info && board.info.edges != Edges::Grow;
+    let looks_settled = first.share_of_sweep() < SETTLED_MARGIN * ash_activity(first.resources.kernel);
     let is_cheap = first.resident_bytes(k) > 0 || first.stays_in_cache(k, context.storage.uncached_from);
     // It takes the same odd generations, so that the later passes are still whole steps.
     let short = DEEPEST_SWEPT + STEP as u64 + k % STEP as u64;
-    (is_sampled && is_cheap && first.share_of_sweep() < SETTLED_ACTIVITY && short < k).then_some(short)
+    (is_sampled && looks_settled && is_cheap && short < k).then_some(short)
 }

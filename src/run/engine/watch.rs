@@ -6,11 +6,12 @@
 //! board from before its first appearance, and watches every cell from there.
 
 use crate::base::Size;
-use crate::step::pass::{CALM_ACTIVITY, Scope};
+use crate::step::kernel::Kernel;
+use crate::step::pass::{CALM_ACTIVITY, Scope, ash_activity};
 
-/// A board has nearly settled if its activity is little above that of Life's ash, or if it is calm and a pass leaves it
-/// this share of its activity. What still moves is then mostly oscillators and spaceships.
-const ASH_ACTIVITY: f64 = 0.008;
+/// A board has nearly settled if its activity is under this many times that of Life's ash, or if it is calm and a pass
+/// leaves it this share of its activity. What still moves is then mostly oscillators and spaceships.
+const ASH_MARGIN: f64 = 1.25;
 const STEADY_SHARE: f64 = 0.75;
 
 /// The least that the cells of the thin sample times the activity may be. It is about fifty moving patches, some
@@ -34,12 +35,18 @@ impl Watch {
 
     /// Returns the watch for the generations from `next` on, given the size of the board and its activity before and
     /// after the last pass.
-    pub(super) fn widened(self, next: u64, size: Size, [before, after]: [Option<f64>; 2]) -> Self {
+    pub(super) fn widened(
+        self,
+        next: u64,
+        size: Size,
+        kernel: Kernel,
+        [before, after]: [Option<f64>; 2],
+    ) -> Self {
         let is_steady = |after: f64| before.is_none_or(|before| after > STEADY_SHARE * before);
         let thin_cells = size.width as f64 * Scope::ThinSample.rows_of(size.height) as f64;
         match after {
             _ if self.scope == Scope::All => self,
-            Some(..ASH_ACTIVITY) => Self::all_from(next),
+            Some(activity) if activity < ASH_MARGIN * ash_activity(kernel) => Self::all_from(next),
             Some(activity @ ..CALM_ACTIVITY) if is_steady(activity) => Self::all_from(next),
             Some(activity @ CALM_ACTIVITY..) if activity * thin_cells >= LEAST_THIN_ACTIVITY => self,
             _ => Self { scope: Scope::Sample, ..self },
@@ -56,7 +63,8 @@ mod tests {
         let scopes = |side: u64, activities: &[f64]| -> Vec<usize> {
             let mut watch = Watch::THINNEST;
             let widen = |pair: &[f64]| {
-                watch = watch.widened(1, Size::new(side, side), [Some(pair[0]), Some(pair[1])]);
+                watch =
+                    watch.widened(1, Size::new(side, side), Kernel::best(), [Some(pair[0]), Some(pair[1])]);
                 watch.scope as usize
             };
             activities.windows(2).map(widen).collect()

@@ -1,9 +1,10 @@
 //! How much stepping a pass does, and what that shows of its board.
 //!
 //! A board's *activity* is the time that one generation takes, where sweeping every cell takes 1. A fresh soup has an
-//! activity of 1, and ash of about 0.005. A pass measures it for the board that it makes, and every choice that depends
+//! activity of 1, and ash of under 0.01. A pass measures it for the board that it makes, and every choice that depends
 //! on how much moves is made from it: k, the depth of a group, the number of threads, and the rows that are watched.
 
+use crate::step::kernel::Kernel;
 use serde::{Deserialize, Serialize};
 
 /// The deepest pass that only sweeps. It spends so much of its time on moving rows that bands serve it better.
@@ -20,6 +21,14 @@ pub(super) const BUSY_ACTIVITY: f64 = 0.95;
 
 /// The activity of a board on which nothing moves, since its slabs are still handed from group to group.
 const IDLE_ACTIVITY: f64 = 0.002;
+
+/// The share of Life's ash that patches cover, with their margins. It is nearly all pulsars.
+const ASH_COVER: f64 = 0.0026;
+
+/// Returns the activity of Life's ash on a large board.
+pub(crate) fn ash_activity(kernel: Kernel) -> f64 {
+    IDLE_ACTIVITY + ASH_COVER * kernel.patch_price()
+}
 
 /// The stepping that part of a pass has done, in words of 64 cells times generations. Efforts add up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -58,7 +58,7 @@ mod tests;
 mod wavefront;
 mod window;
 
-pub(crate) use effort::{CALM_ACTIVITY, DEEPEST_SWEPT, Effort, FINDING_SWEEPS};
+pub(crate) use effort::{CALM_ACTIVITY, DEEPEST_SWEPT, Effort, FINDING_SWEEPS, ash_activity};
 pub(crate) use layout::Layout;
 pub(crate) use moving::Moving;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};

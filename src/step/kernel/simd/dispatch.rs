@@ -74,7 +74,7 @@ impl Kernel {
     /// Returns the time that a row of a patch takes, divided by the time that sweeping its own 48 cells would take.
     /// Wide vectors speed up a sweep more than they do the bookkeeping around a patch.
     pub(crate) fn patch_price(self) -> f64 {
-        if self.words() == 8 { 1.7 } else { 1.6 }
+        if self.words() == 8 { 2.4 } else { 1.6 }
     }
 
     #[cfg(target_arch = "x86_64")]
