@@ -2,7 +2,7 @@
 
 use super::estimate::Estimate;
 use super::machine::Machine;
-use crate::base::{Edges, Point, Result, Size};
+use crate::base::{Point, Result, Size};
 use crate::step::pass::{DEEPEST_SWEPT, FINDING_SWEEPS, Layout, PassSpec, Resources, SHARING_SECONDS};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
@@ -82,14 +82,7 @@ impl Workload {
     /// Returns the rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
         let Size { width, height } = self.board.size;
-        let height = height.div_ceil(self.ranks);
-        if self.board.edges != Edges::Grow {
-            return Size::new(width, height);
-        }
-        // The frame starts at a whole word.
-        let lead = (self.board.origin.x as u64).wrapping_sub(k) % 64;
-        let margins = k.saturating_mul(2);
-        Size::new(width.saturating_add(margins).saturating_add(lead), height.saturating_add(margins))
+        BoardInfo { size: Size::new(width, height.div_ceil(self.ranks)), ..self.board }.frame(k).size
     }
 
     /// Returns whether the run keeps the board before last, so that a repeat that starts just before a pass does not

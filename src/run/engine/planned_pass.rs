@@ -51,15 +51,11 @@ impl PlannedPass {
     }
 }
 
-/// Returns the rectangle that holds a board for `k` generations. On the infinite plane it has a margin to grow into.
+/// Returns a board's [frame](BoardInfo::frame) as a board of its own, unless that has grown too far to stream.
 pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
-    if board.edges != Edges::Grow {
-        return Ok(board);
-    }
-    // Whole words keep their columns, which fingerprints need and copying likes.
-    let grown = board.region().padded(k);
-    let frame = Region::spanning(grown.x & !63..grown.columns().end, grown.rows());
-    if frame.size.check().is_err() || !frame.corner().is_within(FURTHEST_ORIGIN) {
+    let frame = board.frame(k);
+    let can_stream = frame.size.check().is_ok() && frame.corner().is_within(FURTHEST_ORIGIN);
+    if board.edges == Edges::Grow && !can_stream {
         return Err(Error::refused(
             say!["a pattern of " (frame.size) " is too large or too far out to stream"; "set " Engine " to hashlife"],
         ));

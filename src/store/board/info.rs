@@ -31,6 +31,16 @@ impl BoardInfo {
         Self { size: region.size, origin: region.corner(), ..self }
     }
 
+    /// Returns the rectangle that holds the board for `k` generations. On the infinite plane it has a margin to grow into.
+    pub fn frame(&self, k: u64) -> Region {
+        if self.edges != Edges::Grow {
+            return self.region();
+        }
+        // Whole words keep their columns, which fingerprints need and copying likes.
+        let grown = self.region().padded(k);
+        Region::spanning(grown.x & !63..grown.columns().end, grown.rows())
+    }
+
     /// Returns the facts of the same rectangle, after `generations`.
     pub fn after(self, generations: u64) -> Self {
         let background =
