@@ -35,11 +35,6 @@ impl Rule {
         Rule(table)
     };
 
-    /// Creates a rule from the next state of each neighbourhood, lowest bit first.
-    pub(crate) fn from_table(table: [u64; 8]) -> Self {
-        Self(table)
-    }
-
     pub(crate) fn from_fn(next: impl Fn(usize) -> bool) -> Self {
         Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(next(64 * word + bit)) << bit).sum()))
     }

@@ -1,6 +1,6 @@
 //! Running a few cells alone.
 
-use super::bitmap::{Bitmap, REACH};
+use super::bitmap::Bitmap;
 use crate::base::Region;
 use crate::step::kernel::{BitmapRows, CompiledRule, Kernel, STEP};
 
@@ -40,13 +40,9 @@ impl Future {
 /// Returns the generation after `cells`, which must be clear of the border.
 #[inline(always)]
 pub(super) fn next_generation(rule: &CompiledRule, cells: &Bitmap) -> Bitmap {
-    // A row is one word, so the next row's cells lie beside it. None is near enough to matter.
-    const PADDING: usize = REACH;
-    let mut rows = [0; 64 + 2 * PADDING];
-    rows[PADDING..][..64].copy_from_slice(cells.rows());
-    let mut next = rows;
-    rule.step_rows(&rows, &mut next, 1);
-    Bitmap::of(&next[PADDING..][..64])
+    let mut next = [BitmapRows([0; 64])];
+    rule.step_bitmap(&cells.0, &mut next);
+    Bitmap(next[0].0)
 }
 
 impl Evolver {

@@ -28,7 +28,7 @@ impl Machine {
     pub(crate) fn typical(kernel: Kernel, rule: &Rule) -> Self {
         let life = kernel.typical_rate();
         Self {
-            updates_per_second: life / CompiledRule::cost(rule),
+            updates_per_second: life / CompiledRule::new(rule, kernel).cost(),
             cells_per_second: (life / 10.0).max(5e9),
             read_rate: 1e9,
             write_rate: 5e8,

@@ -1,6 +1,6 @@
 //! A few generations of one square of 64×64 cells, in registers: the step of a census.
 
-use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
+use super::circuit::{Circuit, CircuitOp, CompiledRule};
 use super::simd::{Vector, unzip_all, zip_all};
 
 /// A square of 64×64 cells, with a word for each row.
@@ -41,16 +41,7 @@ impl BitmapStep<'_> {
     fn sized<V: Vector, C: Circuit, const N: usize>(self, circuit: &C) {
         let mut cells = load::<V, N>(self.cells);
         for kept in self.history {
-            let bottom = cells[0].rotate_words_down();
-            let mut above = C::Row::within_words(cells[N - 1].rotate_words_up());
-            let mut here = C::Row::within_words(cells[0]);
-            for pair in 0..N / 2 {
-                let i = 2 * pair;
-                let below = C::Row::within_words(cells[i + 1]);
-                let further = C::Row::within_words(if i + 2 < N { cells[i + 2] } else { bottom });
-                [cells[i], cells[i + 1]] = circuit.next_two([above, here, below, further]);
-                (above, here) = (below, further);
-            }
+            cells = circuit.next_between(cells[N - 1].rotate_words_up(), cells, cells[0].rotate_words_down());
             store(cells, &mut kept.0);
         }
     }

@@ -5,8 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::patch::STEP;
-use super::simd::{Kernel, SimdOp, Vector};
-use super::tile::LINE_WORDS;
+use super::simd::{Kernel, LINE_WORDS, SimdOp, Vector};
 
 /// Eight rows of one word.
 pub(crate) type Brick = [u64; STEP];

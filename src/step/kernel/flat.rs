@@ -1,6 +1,7 @@
 //! One generation of rows that lie end to end in memory, for work that is too small or too local for a pass.
+#![allow(unsafe_code)]
 
-use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
+use super::circuit::{Circuit, CircuitOp, Column, CompiledRule, Neighbours};
 use super::simd::Vector;
 
 impl CompiledRule {
@@ -26,22 +27,16 @@ impl CircuitOp for FlatStep<'_> {
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, circuit: &C) {
         let Self { from, to, stride } = self;
+        assert!(stride > 0 && from.len() >= 12 * stride && to.len() == from.len());
+        // The last word at which a vector has all its neighbours. Its vector overlaps those before it.
         let last = from.len() - stride - 1 - V::WORDS;
-        for at in (stride + 1..last + V::WORDS).step_by(V::WORDS) {
-            // The last vector overlaps the one before it.
-            let at = at.min(last);
-            let above = row::<V, C>(from, at - stride);
-            let below = row::<V, C>(from, at + stride);
-            circuit.next(above, row::<V, C>(from, at), below).store(&mut to[at..]);
+        for at in (stride + 1..=last.min(2 * stride)).step_by(V::WORDS).chain([last]) {
+            // SAFETY: the column's vectors start from `stride + 1` to `last`, so a row and a word on each side is there.
+            unsafe {
+                let (top, to) = (from.as_ptr().add(at - stride).cast::<V>(), to.as_mut_ptr().add(at).cast());
+                let rows = (last - at) / stride + 1;
+                circuit.step_column(Column::unbroken(Neighbours::AcrossWords, top, to, 8 * stride, rows));
+            }
         }
     }
-}
-
-#[inline(always)]
-fn row<V: Vector, C: Circuit>(words: &[u64], at: usize) -> C::Row<V> {
-    let words = &words[at - 1..][..V::WORDS + 2];
-    let centre = V::load(&words[1..]);
-    let left = centre.shl(1).or(V::load(words).shr(63));
-    let right = centre.shr(1).or(V::load(&words[2..]).shl(63));
-    Row::new(left, centre, right)
 }

@@ -23,4 +23,5 @@ pub(crate) use philox::Random;
 pub(crate) use prefetch::prefetch;
 pub(crate) use recount::Recount;
 pub use simd::Kernel;
-pub(crate) use tile::{Fence, LINE_WORDS, Selection, Shape, Tile, aligned};
+pub(crate) use simd::{LINE_WORDS, aligned};
+pub(crate) use tile::{Fence, Selection, Shape, Tile};

@@ -14,9 +14,8 @@
 //! ```
 
 use super::bricks::{Patch, own_columns};
-use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
-use super::simd::Vector;
-use super::tile::LINE_WORDS;
+use super::circuit::{Circuit, CircuitOp, CompiledRule};
+use super::simd::{LINE_WORDS, Vector};
 use crate::base::bits::word_of;
 use std::ops::Range;
 
@@ -94,7 +93,7 @@ impl CircuitOp for PatchStep<'_> {
                 edges.fill_outside(&mut from[..height], generation);
             }
             let end = height - generation;
-            advance(circuit, &from[generation..end], &mut to[generation + 1..end - 1]);
+            circuit.step_words(&from[generation..end], &mut to[generation + 1..end - 1]);
         }
 
         let [.., sixth, _, eighth] = history;
@@ -118,39 +117,6 @@ impl PatchEdges {
             *row = if self.rows.contains(&y) { columns.select(*row, outside) } else { outside };
         }
     }
-}
-
-/// Writes the next generation of all but the first and the last row of `from`, which has an even number.
-#[inline(always)]
-fn advance<V: Vector, C: Circuit>(circuit: &C, from: &[V], to: &mut [V]) {
-    let mut kept = [C::Row::within_words(from[0]), C::Row::within_words(from[1])];
-    let mut from = from[2..].as_chunks::<2>().0;
-    let mut to = to.as_chunks_mut::<2>().0;
-    if C::IS_SMALL {
-        // With four rows a turn the sums stay in their registers, rather than being moved from one to another.
-        let (fours_from, fours_to);
-        (fours_from, from) = from.as_chunks::<2>();
-        (fours_to, to) = to.as_chunks_mut::<2>();
-        for (from, to) in fours_from.iter().zip(fours_to) {
-            to[0] = two_rows(circuit, &mut kept, from[0]);
-            to[1] = two_rows(circuit, &mut kept, from[1]);
-        }
-    }
-    for (from, to) in from.iter().zip(to) {
-        *to = two_rows(circuit, &mut kept, *from);
-    }
-}
-
-/// Takes in two more rows, and returns the two new rows that they complete.
-#[inline(always)]
-fn two_rows<V: Vector, C: Circuit>(
-    circuit: &C,
-    kept: &mut [C::Row<V>; 2],
-    [below, further]: [V; 2],
-) -> [V; 2] {
-    let [above, here] = *kept;
-    *kept = [C::Row::within_words(below), C::Row::within_words(further)];
-    circuit.next_two([above, here, kept[0], kept[1]])
 }
 
 /// Returns the squares of each patch's own cells in which two generations differ.

@@ -2,8 +2,7 @@
 //!
 //! The cells are fixed for good: `notes/board-format.md` defines them.
 
-use super::simd::{Kernel, SimdOp, Vector};
-use super::tile::LINE_WORDS;
+use super::simd::{Kernel, LINE_WORDS, SimdOp, Vector};
 use crate::base::bits::word_of;
 
 /// The number of vectors of counters in flight at once, which hides the latency of multiplying.

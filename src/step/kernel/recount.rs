@@ -2,8 +2,7 @@
 
 use super::bricks::Brick;
 use super::patch::{BundleRows, STEP};
-use super::simd::{Kernel, SimdOp, Vector};
-use super::tile::LINE_WORDS;
+use super::simd::{Kernel, LINE_WORDS, SimdOp, Vector};
 use std::ops::Range;
 
 /// The counting of four generations of one bundle. What is counted is always the XOR of `N` sets of the bundle's rows.

@@ -1,6 +1,6 @@
 //! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
 
-use super::circuit::{Circuit, CircuitOp, CompiledRule, Row};
+use super::circuit::{Circuit, CircuitOp, CompiledRule};
 use super::simd::Vector;
 
 impl CompiledRule {
@@ -26,20 +26,10 @@ impl SquareStep<'_> {
             bytemuck::cast_slice_mut(&mut cells)[place(y)] = *row;
         }
         for _ in 0..self.generations {
-            let first = cells[0];
-            let last = cells[N - 1];
-            let mut above = C::Row::within_words(last.shl(32).or(last.rotate_words_up().shr(32)));
-            let mut here = C::Row::within_words(first);
-            for i in 0..N {
-                let below = if i + 1 < N {
-                    cells[i + 1]
-                } else {
-                    first.shr(32).or(first.rotate_words_down().shl(32))
-                };
-                let below = C::Row::within_words(below);
-                cells[i] = circuit.next(above, here, below);
-                (above, here) = (here, below);
-            }
+            let [first, last] = [cells[0], cells[N - 1]];
+            let above = last.shl(32).or(last.rotate_words_up().shr(32));
+            let below = first.shr(32).or(first.rotate_words_down().shl(32));
+            cells = circuit.next_between(above, cells, below);
         }
         for (y, row) in self.rows.iter_mut().enumerate() {
             *row = bytemuck::cast_slice(&cells)[place(y)];

@@ -16,7 +16,7 @@ use super::entering::Entering;
 use super::geometry::Pass;
 use super::layout::Layout;
 use super::leaving::{Exit, Piece};
-use super::memory::PassMemory;
+use super::memory::Workspace;
 use super::window::{ThreadBuffers, WindowPart};
 use crate::base::{Error, Phase, Result};
 use crate::step::rows::{BlockRows, RowBuffer, WrappedReader};
@@ -63,7 +63,7 @@ impl<'a> Schedule for BandSchedule<'a> {
 pub(super) fn run<'a>(
     pass: &'a Pass<'a>,
     reader: &'a WrappedReader<'_>,
-    memory: &'a mut PassMemory,
+    memory: &'a mut Workspace,
     exit: Exit<'a>,
     band_batches: i64,
 ) -> Result<()> {

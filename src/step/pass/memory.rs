@@ -15,18 +15,19 @@ use memmap2::{MmapMut, MmapOptions};
 /// The most that a new arena leaves room to grow by. Passes deepen as a soup settles.
 const MOST_GROWTH: usize = 4;
 
+/// The memory that one pass leaves for the next, so that short passes do not spend their time on page faults.
 #[derive(Default)]
-pub(super) struct PassMemory {
+pub(crate) struct Workspace {
     arena: Option<MmapMut>,
     /// The bytes of the arena that any pass has used. The rest cost nothing.
     used: usize,
     thread_buffers: Vec<ThreadBuffers>,
 }
 
-impl PassMemory {
+impl Workspace {
     /// Returns aligned memory for a layout, and the buffers of each thread. The memory is not cleared, since nothing
     /// that it held can reach a wanted cell.
-    pub fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
+    pub(super) fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
         let bytes = layout.arena_words() as usize * 8;
         // New pages are slow to get, so the last pass's are used again if this pass's memory allows it.
         let allowed = bytes.saturating_add(layout.resources.memory.saturating_sub(layout.memory()) as usize);

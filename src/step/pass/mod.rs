@@ -60,8 +60,9 @@ mod window;
 
 pub(crate) use effort::{CALM_ACTIVITY, DEEPEST_SWEPT, Effort, FINDING_SWEEPS, ash_activity};
 pub(crate) use layout::Layout;
+pub(crate) use memory::Workspace;
 pub(crate) use moving::Moving;
 pub(crate) use resources::{Resources, SHARING_SECONDS, Threads};
-pub(crate) use run::{Workspace, run_pass};
+pub(crate) use run::run_pass;
 pub(crate) use spec::PassSpec;
 pub(crate) use tally::{GenerationTally, Measures, Scope, Tally};

@@ -161,7 +161,6 @@ impl Schedule for WavefrontSchedule<'_, '_> {
 mod tests {
     use super::*;
     use crate::base::Meter;
-    use crate::step::kernel::CompiledRule;
     use crate::step::pass::layout::{Layout, Sharing};
     use crate::step::pass::spec::tests::plain_pass;
     use crate::step::pass::{Resources, Threads};
@@ -171,7 +170,7 @@ mod tests {
     fn busy_threads(size: Size, resources: Resources) -> f64 {
         let spec = plain_pass(size, 256, resources);
         let layout = Layout::new(&spec, 2).unwrap();
-        let rule = CompiledRule::new(&spec.rule, resources.kernel);
+        let rule = spec.compiled_rule();
         let soup = Soup::new(size, 0.0, 0).unwrap();
         let meter = &Meter::default();
         let pass = Pass { spec: &spec, layout: &layout, rule: &rule, source: &soup, sink: None, meter };

@@ -56,13 +56,18 @@ impl PassSpec {
         self.is_calm() && !self.measures.sees_stages() && self.rows == (0..self.size.height)
     }
 
+    /// Returns the circuit that the pass steps with. A copy steps nothing, so it takes Life, which is ready made.
+    pub fn compiled_rule(&self) -> CompiledRule {
+        CompiledRule::new(if self.k == 0 { &Rule::LIFE } else { &self.rule }, self.resources.kernel)
+    }
+
     /// Estimates the time that one thread would take.
     fn rough_seconds(&self) -> f64 {
         let Size { width, height } = self.band();
         let halo_rows = if self.edges.wraps_y() { self.k } else { 0 };
         let skipping = self.k as f64 * self.activity.unwrap_or(1.0) + FINDING_SWEEPS;
         let generations = if self.k > DEEPEST_SWEPT { skipping.min(self.k as f64) } else { self.k as f64 };
-        let sweeps = generations * CompiledRule::cost(&self.rule) + ENTRY_GENERATIONS;
+        let sweeps = generations * self.compiled_rule().cost() + ENTRY_GENERATIONS;
         width as f64 * (height as f64 + halo_rows as f64) * sweeps / self.resources.kernel.typical_rate()
     }
 

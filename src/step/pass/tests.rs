@@ -1,11 +1,11 @@
 //! The optimisations of a pass that its results cannot show.
 
 use super::geometry::Pass;
-use super::memory::PassMemory;
+use super::memory::Workspace;
 use super::spec::tests::plain_pass;
 use super::{Layout, Measures, PassSpec, Resources, Scope, Tally, Threads, Workspace, run_pass};
 use crate::base::{Edges, Meter, Point, Result, Size};
-use crate::step::kernel::{CompiledRule, Kernel};
+use crate::step::kernel::Kernel;
 use crate::step::rows::{Loan, MemoryBoard, MemorySink, RowReader, RowSink, RowSource, RowsMut, Soup};
 use std::ops::Range;
 use std::sync::Arc;
@@ -134,7 +134,7 @@ fn every_scope_has_the_same_fingerprints_from_patches_as_from_sweeps() {
 #[test]
 fn a_halo_is_refilled_only_in_the_slabs_that_either_strip_has_touched() {
     let layout = Layout::new(&pass(Size::new(40_000, 4096), 1024, 1), 1).unwrap();
-    let mut memory = PassMemory::default();
+    let mut memory = Workspace::default();
     let batch = memory.divide(&layout).unwrap().0.batch(false);
     batch.strip_mut(0).slabs.iter_mut().for_each(|slab| slab.cells.fill(u64::MAX));
     batch.strip_mut(0).slabs[1].is_touched = true;
@@ -147,7 +147,7 @@ fn a_halo_is_refilled_only_in_the_slabs_that_either_strip_has_touched() {
 #[test]
 fn a_window_lies_in_the_pages_of_the_last_if_the_memory_allows() {
     let is_reused = |depths: [u64; 2], allowed: u64| {
-        let mut memory = PassMemory::default();
+        let mut memory = Workspace::default();
         let mut spec = pass(Size::new(40_000, 4096), depths[0], 1);
         let first = Layout::new(&spec, 1).unwrap();
         memory.divide(&first).unwrap().0.batch(false).strip_mut(0).slabs[0].cells.fill(1);
@@ -167,7 +167,7 @@ fn the_memory_that_is_allowed_need_not_be_whole_words() {
     for odd_bytes in 0..8 {
         spec.resources.memory = (32 << 20) + odd_bytes;
         let layout = Layout::new(&spec, 1).unwrap();
-        let parts = PassMemory::default().divide(&layout).unwrap().0.window().len();
+        let parts = Workspace::default().divide(&layout).unwrap().0.window().len();
         assert_eq!(parts, layout.groups() * layout.strips.len());
     }
 }
@@ -219,7 +219,7 @@ fn the_rows_above_and_below_a_torus_are_stepped_but_not_measured() {
     let pass = Pass {
         spec,
         layout: &Layout::new(spec, 1).unwrap(),
-        rule: &CompiledRule::new(&spec.rule, spec.resources.kernel),
+        rule: &spec.compiled_rule(),
         source: &MemoryBoard::new(size),
         sink: None,
         meter: &Meter::default(),

@@ -9,7 +9,7 @@ use super::coordinator::{Coordinator, Turn};
 use super::entering::Entering;
 use super::geometry::Pass;
 use super::leaving::{Exit, Piece};
-use super::memory::PassMemory;
+use super::memory::Workspace;
 use super::schedule::{Task, TaskKind, WavefrontSchedule};
 use super::tally::Tally;
 use super::window::{ThreadBuffers, WindowPart};
@@ -41,7 +41,7 @@ struct Wavefront<'a, 'r> {
 pub(super) fn run<'a>(
     pass: &'a Pass<'a>,
     reader: &'a WrappedReader<'_>,
-    memory: &'a mut PassMemory,
+    memory: &'a mut Workspace,
     exit: Exit<'a>,
     batches: usize,
 ) -> Result<()> {

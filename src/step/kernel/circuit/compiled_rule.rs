@@ -1,85 +1,69 @@
 //! A rule, made ready for one kernel.
 
-use super::check::Truth;
-#[cfg(target_arch = "x86_64")]
-use super::jit::{JitCounts, JitTable};
+use super::check::Check;
+use super::column::{Circuit, CircuitOp};
+use super::interpreter::Interpreter;
+use super::jit::MachineCode;
 use super::life::Life;
-use super::multiplexers::{General, Isotropic};
-use super::totalistic::Totalistic;
-use super::{Circuit, CircuitOp};
-use crate::base::{Neighbourhood, Rule};
+use crate::base::Rule;
 use crate::step::kernel::simd::{Kernel, SimdOp, Vector};
+use std::sync::{Arc, Mutex};
+
+/// The number of compiled rules that the process keeps.
+const KEPT_RULES: usize = 8;
 
 /// The fastest circuit that computes a rule.
+#[derive(Clone)]
 pub(crate) struct CompiledRule {
     rule: Rule,
     kernel: Kernel,
     circuit: AnyCircuit,
 }
 
+#[derive(Clone)]
 enum AnyCircuit {
-    Life(Life),
-    Totalistic(Totalistic),
-    Isotropic(Isotropic),
-    General(General),
-    /// Machine code for a B/S rule. This and `JitTable` are made only for AVX-512.
-    #[cfg(target_arch = "x86_64")]
-    JitCounts(JitCounts),
-    #[cfg(target_arch = "x86_64")]
-    JitTable(JitTable),
+    Life,
+    MachineCode(Arc<MachineCode>),
+    Interpreter(Arc<Interpreter>),
 }
 
 impl CompiledRule {
-    /// Chooses a circuit, and checks it on all 512 neighbourhoods. Machine code that fails the check gives way
-    /// to a fixed circuit.
+    /// Returns a circuit that has been checked on all 512 neighbourhoods. That takes a few milliseconds, unless the rule
+    /// is one of the last few that were asked for.
     pub fn new(rule: &Rule, kernel: Kernel) -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(compiled) = Self::jit(rule, kernel).filter(Self::is_right) {
-            return compiled;
-        }
-        let compiled = Self::fixed(rule, kernel);
-        assert!(compiled.is_right(), "the {kernel} circuit for {rule} is wrong");
-        compiled
+        // Nothing waits for the lock, since a forked process may find it taken for good.
+        static KEPT: Mutex<Vec<CompiledRule>> = Mutex::new(Vec::new());
+        let is_wanted = |kept: &&Self| kept.rule == *rule && kept.kernel == kernel;
+        KEPT.try_lock().ok().and_then(|kept| kept.iter().find(is_wanted).cloned()).unwrap_or_else(|| {
+            let compiled = Self::compile(rule, kernel);
+            if let Ok(mut kept) = KEPT.try_lock() {
+                kept.truncate(KEPT_RULES - 1);
+                kept.insert(0, compiled.clone());
+            }
+            compiled
+        })
     }
 
-    /// Compiles the rule to machine code, if that would be faster and the system allows it.
-    #[cfg(target_arch = "x86_64")]
-    fn jit(rule: &Rule, kernel: Kernel) -> Option<Self> {
-        if !kernel.is_avx512() || *rule == Rule::LIFE {
-            return None;
-        }
-        let circuit = match rule.counts(Neighbourhood::Moore) {
-            Some(counts) => AnyCircuit::JitCounts(JitCounts::new(&counts)?),
-            None => AnyCircuit::JitTable(JitTable::new(rule)?),
+    fn compile(rule: &Rule, kernel: Kernel) -> Self {
+        let check = Check::of(rule);
+        let checked = |circuit| Some(Self { rule: *rule, kernel, circuit }).filter(|made| made.run(&check));
+        let fastest = if *rule == Rule::LIFE {
+            Some(AnyCircuit::Life)
+        } else {
+            MachineCode::new(rule, kernel).map(|code| AnyCircuit::MachineCode(Arc::new(code)))
         };
-        Some(Self { rule: *rule, kernel, circuit })
+        fastest
+            .and_then(checked)
+            .or_else(|| checked(AnyCircuit::Interpreter(Arc::new(Interpreter::new(rule, kernel)))))
+            .unwrap_or_else(|| panic!("the {kernel} circuit for {rule} is wrong"))
     }
 
-    /// Returns the smallest of the built-in circuits that can express the rule.
-    fn fixed(rule: &Rule, kernel: Kernel) -> Self {
-        let circuit = match rule.counts(Neighbourhood::Moore) {
-            _ if *rule == Rule::LIFE => AnyCircuit::Life(Life),
-            Some(counts) => AnyCircuit::Totalistic(Totalistic::new(counts)),
-            None if rule.is_isotropic() => AnyCircuit::Isotropic(Isotropic::new(rule)),
-            None => AnyCircuit::General(General::new(rule)),
-        };
-        Self { rule: *rule, kernel, circuit }
-    }
-
-    fn is_right(&self) -> bool {
-        self.run(Truth) == self.rule
-    }
-
-    pub fn is_for(&self, rule: &Rule, kernel: Kernel) -> bool {
-        self.rule == *rule && self.kernel == kernel
-    }
-
-    /// Returns the time that a generation of a rule takes, roughly, where Life's is 1.
-    pub fn cost(rule: &Rule) -> f64 {
-        match rule.counts(Neighbourhood::Moore) {
-            _ if *rule == Rule::LIFE => 1.0,
-            Some(_) => 2.0,
-            None => 9.0,
+    /// Returns the time that a generation takes, roughly, where Life's is 1.
+    pub fn cost(&self) -> f64 {
+        match &self.circuit {
+            AnyCircuit::Life => 1.0,
+            AnyCircuit::MachineCode(code) => code.gates as f64 / 10.0,
+            AnyCircuit::Interpreter(interpreter) => interpreter.gates() as f64 / 5.0,
         }
     }
 
@@ -87,14 +71,9 @@ impl CompiledRule {
     #[inline]
     pub(in crate::step::kernel) fn run<O: CircuitOp>(&self, op: O) -> O::Output {
         match &self.circuit {
-            AnyCircuit::Life(circuit) => self.kernel.run(WithCircuit(circuit, op)),
-            AnyCircuit::Totalistic(circuit) => self.kernel.run(WithCircuit(circuit, op)),
-            AnyCircuit::Isotropic(circuit) => self.kernel.run(WithCircuit(circuit, op)),
-            AnyCircuit::General(circuit) => self.kernel.run(WithCircuit(circuit, op)),
-            #[cfg(target_arch = "x86_64")]
-            AnyCircuit::JitCounts(circuit) => self.kernel.run_avx512(WithCircuit(circuit, op)),
-            #[cfg(target_arch = "x86_64")]
-            AnyCircuit::JitTable(circuit) => self.kernel.run_avx512(WithCircuit(circuit, op)),
+            AnyCircuit::Life => self.kernel.run(WithCircuit(&Life, op)),
+            AnyCircuit::MachineCode(code) => self.kernel.run(WithCircuit(&**code, op)),
+            AnyCircuit::Interpreter(interpreter) => self.kernel.run(WithCircuit(&**interpreter, op)),
         }
     }
 }
@@ -113,46 +92,47 @@ impl<C: Circuit, O: CircuitOp> SimdOp for WithCircuit<'_, C, O> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::step::kernel::circuit::sample_rules;
 
-    /// One or more for each circuit.
-    fn rules() -> Vec<Rule> {
-        let named = ["B3/S23", "B36/S23", "B0123478/S01234678", "B/S", "B2-a/S12", "B2/S34H"];
-        let random = (0..20).map(|seed| {
-            let mut rng = fastrand::Rng::with_seed(seed);
-            let table: Vec<bool> = (0..512).map(|_| rng.bool()).collect();
-            Rule::from_fn(|cells| table[cells])
-        });
-        named.iter().map(|name| name.parse().unwrap()).chain(random).collect()
+    #[test]
+    fn life_has_its_own_circuit_and_any_other_rule_is_machine_code_on_every_kernel_with_vectors() {
+        for kernel in Kernel::available() {
+            assert!(matches!(CompiledRule::new(&Rule::LIFE, kernel).circuit, AnyCircuit::Life), "{kernel}");
+            for rule in sample_rules() {
+                let is_code = matches!(CompiledRule::new(&rule, kernel).circuit, AnyCircuit::MachineCode(_));
+                assert_eq!(is_code, kernel != Kernel::PORTABLE, "{rule} on {kernel}");
+            }
+        }
     }
 
     #[test]
-    fn the_fixed_circuits_are_right_on_every_kernel() {
+    fn the_interpreter_is_right_on_every_kernel() {
         for kernel in Kernel::available() {
-            for rule in rules() {
-                assert_eq!(CompiledRule::fixed(&rule, kernel).run(Truth), rule, "{kernel}");
+            for rule in sample_rules() {
+                let interpreter = Interpreter::new(&rule, kernel);
+                assert!(kernel.run(WithCircuit(&interpreter, &Check::of(&rule))), "{rule} on {kernel}");
             }
         }
     }
 
     #[test]
     fn a_circuit_that_is_wrong_in_any_one_neighbourhood_fails_the_check() {
-        for kernel in Kernel::available() {
-            for wrong in 0..512 {
-                let rule = Rule::from_fn(|cells| Rule::LIFE.next(cells) != (cells == wrong));
-                assert!(!CompiledRule { rule, ..CompiledRule::fixed(&Rule::LIFE, kernel) }.is_right());
+        for wrong in 0..512 {
+            let check = Check::of(&Rule::from_fn(|cells| Rule::LIFE.next(cells) != (cells == wrong)));
+            for kernel in Kernel::available() {
+                assert!(!kernel.run(WithCircuit(&Life, &check)), "{wrong} on {kernel}");
             }
         }
     }
 
     #[test]
-    #[cfg(target_arch = "x86_64")]
-    fn machine_code_is_used_with_avx512_for_every_rule_but_life() {
-        for kernel in Kernel::available() {
-            for rule in rules() {
-                let circuit = CompiledRule::new(&rule, kernel).circuit;
-                let is_jit = matches!(circuit, AnyCircuit::JitCounts(_) | AnyCircuit::JitTable(_));
-                assert_eq!(is_jit, kernel.name() == "avx512" && rule != Rule::LIFE, "{rule} on {kernel}");
-            }
-        }
+    fn a_rule_that_is_asked_for_again_is_not_compiled_again() {
+        let rule = "B35678/S5678".parse().unwrap();
+        let interpreter = || match CompiledRule::new(&rule, Kernel::PORTABLE).circuit {
+            AnyCircuit::Interpreter(interpreter) => interpreter,
+            _ => panic!("the portable kernel has no machine code"),
+        };
+        // Other tests may hold the lock, or push the rule out.
+        assert!((0..100).any(|_| Arc::ptr_eq(&interpreter(), &interpreter())));
     }
 }

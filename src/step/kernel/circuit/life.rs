@@ -2,24 +2,33 @@
 //!
 //! Two rows that are made together share the work on the two middle rows of their four. With the adding up of each
 //! row, a cell then takes 7.5 three-input gates, 11.5 with a selecting gate, or 17 two-input gates.
+#![allow(unsafe_code)]
 
-use super::{Circuit, Summed};
+use super::column::{Circuit, Column};
 use crate::step::kernel::simd::Vector;
 
-pub(super) struct Life;
+pub(crate) struct Life;
 
-impl Circuit for Life {
-    type Row<V: Vector> = Summed<V>;
-    const IS_SMALL: bool = true;
+/// The middle cell of three, and their sum in binary. A row is added up once, and kept in registers for its three uses.
+#[derive(Clone, Copy)]
+pub(crate) struct Summed<V> {
+    centre: V,
+    ones: V,
+    twos: V,
+}
 
+impl<V: Vector> Summed<V> {
     #[inline(always)]
-    fn next<V: Vector>(&self, above: Summed<V>, here: Summed<V>, below: Summed<V>) -> V {
-        // The compiler drops the row that is not used.
-        self.next_two([above, here, below, below])[0]
+    pub fn new([left, centre, right]: [V; 3]) -> Self {
+        let (ones, twos) = V::add3(left, right, centre);
+        Self { centre, ones, twos }
     }
+}
 
+impl Life {
+    /// Returns the next generation of the middle two of four rows.
     #[inline(always)]
-    fn next_two<V: Vector>(&self, [a, b, c, d]: [Summed<V>; 4]) -> [V; 2] {
+    pub fn next_two<V: Vector>([a, b, c, d]: [Summed<V>; 4]) -> [V; 2] {
         if V::HAS_TERNARY {
             let shared = ThreeInput::new(b, c);
             [shared.next(a, b.centre), shared.next(d, c.centre)]
@@ -30,6 +39,46 @@ impl Circuit for Life {
             let shared = TwoInput::new(b, c);
             [shared.next(a, b.centre), shared.next(d, c.centre)]
         }
+    }
+}
+
+impl Circuit for Life {
+    const IS_LIFE: bool = true;
+
+    #[inline(always)]
+    unsafe fn step_column<V: Vector>(&self, column: Column<V>) {
+        // SAFETY: the caller's promise. Only rows below `column.rows` are read or written.
+        unsafe {
+            let mut kept = [Summed::new(column.read_above(0)), Summed::new(column.read_above(1))];
+            // With four rows a turn the sums stay in their registers, rather than being moved from one to another.
+            for four in 0..column.rows / 4 {
+                two_rows(&column, &mut kept, 4 * four);
+                two_rows(&column, &mut kept, 4 * four + 2);
+            }
+            if column.rows % 4 >= 2 {
+                two_rows(&column, &mut kept, column.rows / 4 * 4);
+            }
+            if column.rows % 2 == 1 {
+                let last = Summed::new(column.read(column.rows - 1));
+                column.write(column.rows - 1, Self::next_two([kept[0], kept[1], last, last])[0]);
+            }
+        }
+    }
+}
+
+/// Takes in rows `y` and `y + 1`, and writes the two new rows that they complete.
+///
+/// # Safety
+/// The column must be valid, and have those rows.
+#[inline(always)]
+unsafe fn two_rows<V: Vector>(column: &Column<V>, kept: &mut [Summed<V>; 2], y: usize) {
+    let [above, here] = *kept;
+    // SAFETY: the caller's promise.
+    unsafe {
+        *kept = [Summed::new(column.read(y)), Summed::new(column.read(y + 1))];
+        let [first, second] = Life::next_two([above, here, kept[0], kept[1]]);
+        column.write(y, first);
+        column.write(y + 1, second);
     }
 }
 
@@ -114,7 +163,6 @@ impl<V: Vector> TwoInput<V> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::step::kernel::circuit::Row;
     use crate::step::kernel::simd::{Kernel, SimdOp};
 
     /// Every form of the circuit on four rows of three cells, each a bit of a number.
@@ -127,7 +175,7 @@ mod tests {
         fn run<V: Vector>(self) -> Self::Output {
             let cell = |bit: u64| V::splat(self.0 >> bit & 1);
             let [a, b, c, d] =
-                [0, 3, 6, 9].map(|left| Summed::new(cell(left), cell(left + 1), cell(left + 2)));
+                [0, 3, 6, 9].map(|left| Summed::new([cell(left), cell(left + 1), cell(left + 2)]));
             let rows = [(a, b.centre), (d, c.centre)];
             let forms = [
                 rows.map(|(outer, cell)| ThreeInput::new(b, c).next(outer, cell)),

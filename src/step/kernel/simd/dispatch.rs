@@ -77,11 +77,6 @@ impl Kernel {
         if self.words() == 8 { 2.4 } else { 1.6 }
     }
 
-    #[cfg(target_arch = "x86_64")]
-    pub(in crate::step::kernel) fn is_avx512(self) -> bool {
-        self.0 == Isa::Avx512
-    }
-
     /// Returns the number of words in one vector.
     #[inline]
     pub(crate) fn words(self) -> usize {
@@ -109,20 +104,11 @@ impl Kernel {
     #[inline]
     pub(in crate::step::kernel) fn run_counting_bits<O: SimdOp>(self, op: O) -> O::Output {
         #[cfg(target_arch = "x86_64")]
-        if self.is_avx512() && avx512::counts_bits() {
+        if self.0 == Isa::Avx512 && avx512::counts_bits() {
             // SAFETY: the processor has been asked for both.
             return unsafe { avx512::run_counting_bits(op) };
         }
         self.run(op)
-    }
-
-    /// Runs an `op` that makes sense only with AVX-512, which this kernel must be.
-    #[cfg(target_arch = "x86_64")]
-    #[inline]
-    pub(in crate::step::kernel) fn run_avx512<O: SimdOp>(self, op: O) -> O::Output {
-        assert!(self.is_avx512());
-        // SAFETY: as above.
-        unsafe { avx512::run(op) }
     }
 
     /// Lets the compiler vectorise plain loops with this instruction set. Mark `work`, and what it

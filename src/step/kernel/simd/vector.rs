@@ -2,6 +2,9 @@
 
 use bytemuck::Pod;
 
+/// The number of words in the widest vector, and in a cache line.
+pub(crate) const LINE_WORDS: usize = 8;
+
 /// The low bit of each byte.
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 /// Bit `i` of byte `i`.
@@ -108,12 +111,6 @@ pub(crate) trait Vector: Pod {
         if Self::HAS_TERNARY { Self::ternary::<0xCA>(self, yes, no) } else { no.xor(self.and(yes.xor(no))) }
     }
 
-    /// Returns `self ^ a & b`.
-    #[inline(always)]
-    fn xor_and(self, a: Self, b: Self) -> Self {
-        if Self::HAS_TERNARY { Self::ternary::<0x78>(self, a, b) } else { self.xor(a.and(b)) }
-    }
-
     /// Adds three vectors bit by bit, and returns the sum and the carry.
     #[inline(always)]
     fn add3(a: Self, b: Self, c: Self) -> (Self, Self) {
@@ -143,6 +140,15 @@ pub(crate) trait Vector: Pod {
     }
 }
 
+/// Returns `length` words of `buffer` that start at a cache line, and grows it if need be.
+pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
+    if buffer.len() < LINE_WORDS + length {
+        buffer.resize(LINE_WORDS + length, 0);
+    }
+    let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
+    &mut buffer[skip..][..length]
+}
+
 /// Deals out the words of `N` vectors, so that word `j·N + i` of them all becomes word `j` of vector `i`.
 #[inline(always)]
 pub(crate) fn zip_all<V: Vector, const N: usize>(mut vectors: [V; N]) -> [V; N] {
@@ -169,7 +175,7 @@ pub(crate) fn unzip_all<V: Vector, const N: usize>(mut vectors: [V; N]) -> [V; N
 
 /// Computes any function of two bits: bit `2a + b` of `table` is the result.
 #[inline(always)]
-pub(crate) fn binary<V: Vector>(table: i32, a: V, b: V) -> V {
+fn binary<V: Vector>(table: i32, a: V, b: V) -> V {
     let (table, negate) = if table & 1 == 0 { (table, 0) } else { (!table, u64::MAX) };
     let value = match table & 0xE {
         0x0 => V::splat(0),

@@ -1,8 +1,7 @@
 //! Counting the cells of a tile.
 #![allow(unsafe_code)]
 
-use super::shape::LINE_WORDS;
-use crate::step::kernel::simd::{Kernel, SimdOp, Vector};
+use crate::step::kernel::simd::{Kernel, LINE_WORDS, SimdOp, Vector};
 use std::ops::Range;
 
 /// A part of a tile: the bits under `mask`, in a range of its columns of vectors.

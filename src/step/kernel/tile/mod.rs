@@ -17,25 +17,17 @@ mod interleave;
 mod shape;
 mod sweep;
 
-pub(crate) use shape::{Fence, LINE_WORDS, Selection, Shape};
+pub(crate) use shape::{Fence, Selection, Shape};
 
 use super::bricks::Brick;
 use super::circuit::CompiledRule;
+use super::simd::{LINE_WORDS, aligned};
 use crate::base::bits::word_of;
 use count::{Area, Count};
 use interleave::Reorder;
 use shape::Order;
 use std::ops::Range;
 use sweep::Sweep;
-
-/// Returns `length` words of `buffer` that start at a cache line, and grows it if need be.
-pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
-    if buffer.len() < LINE_WORDS + length {
-        buffer.resize(LINE_WORDS + length, 0);
-    }
-    let skip = buffer.as_ptr().align_offset(LINE_WORDS * 8);
-    &mut buffer[skip..][..length]
-}
 
 /// The rows of a strip that are being stepped.
 pub(crate) struct Tile<'a> {

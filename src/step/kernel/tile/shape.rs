@@ -1,10 +1,7 @@
 //! The dimensions of a tile, and its fences and selections of columns.
 
-use crate::step::kernel::simd::Kernel;
+use crate::step::kernel::simd::{Kernel, LINE_WORDS};
 use std::ops::Range;
-
-/// The number of words in the widest vector, and in a cache line.
-pub(crate) const LINE_WORDS: usize = 8;
 
 /// The most vectors in a row. More would save shifts and halo, but leave too few rows in the cache.
 const MOST_VECTORS: usize = 32;

@@ -1,25 +1,27 @@
 //! One generation of one tile: the hot loop.
 //!
 //! ```text
-//! for each column of vectors, left to right (two abreast where registers allow):
+//! for each column of vectors, left to right:
 //!     above, here = the two rows that this stage saved
 //!     save the tile's last two rows in their place
-//!     for each two rows, top to bottom:
-//!         below, further = their left, centre and right vectors, and the sums of those
-//!         overwrite their left vectors with next_two(above, here, below, further)
-//!         above, here = below, further
+//!     for each row, top to bottom:
+//!         below = its left, centre and right vectors, and the sum of those
+//!         overwrite its left vector with next(above, here, below)
+//!         above, here = here, below
 //! ```
 //!
 //! Later columns never read the left vector, so the tile is updated in place and needs half the cache
 //! that a second copy would. The price is that it moves one vector down in memory each generation.
+//!
+//! Life has a loop of its own, which takes two rows at a time, and two columns abreast where registers allow.
 #![allow(unsafe_code)]
 
 use super::count::BitCounter;
-use super::shape::{Fence, LINE_WORDS, Order};
+use super::shape::{Fence, Order};
 use crate::base::bits::word_of;
-use crate::step::kernel::circuit::{Circuit, CircuitOp, Row};
+use crate::step::kernel::circuit::{Circuit, CircuitOp, Column, Life, Neighbours, Summed};
 use crate::step::kernel::prefetch;
-use crate::step::kernel::simd::Vector;
+use crate::step::kernel::simd::{LINE_WORDS, Vector};
 
 /// The work of advancing one tile by one generation.
 pub(super) struct Sweep<'a> {
@@ -50,7 +52,7 @@ impl CircuitOp for Sweep<'_> {
 
     #[inline(always)]
     fn run<V: Vector, C: Circuit>(self, circuit: &C) -> u64 {
-        if V::MANY_REGISTERS && C::IS_SMALL {
+        if V::MANY_REGISTERS && C::IS_LIFE {
             sweep::<V, C, 2>(circuit, self)
         } else {
             sweep::<V, C, 1>(circuit, self)
@@ -65,7 +67,7 @@ fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) ->
     let rows = tile.len() / stride;
     assert!(stride >= 4 && stride.is_multiple_of(2) && saved.len() == 2 * stride);
     assert!(rows >= 2 && rows.is_multiple_of(2));
-    let makes_ghosts = C::IS_SMALL && fences.is_empty() && order == Order::Interleaved;
+    let makes_ghosts = C::IS_LIFE && fences.is_empty() && order == Order::Interleaved;
     if !makes_ghosts {
         store_ghosts(tile, stride, order, fences, outside);
     }
@@ -76,14 +78,16 @@ fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) ->
         unsafe {
             let top = tile.as_mut_ptr().add(x);
             let saved = saved.as_mut_ptr().add(x);
-            if order == Order::Plain {
-                columns::<V, C, A, PLAIN>(circuit, top, saved, stride, rows);
+            if !C::IS_LIFE {
+                column(circuit, order, top, saved, stride, rows);
+            } else if order == Order::Plain {
+                life_columns::<V, A, PLAIN>(top, saved, stride, rows);
             } else if x > 0 || !makes_ghosts {
-                columns::<V, C, A, STORED>(circuit, top, saved, stride, rows);
+                life_columns::<V, A, STORED>(top, saved, stride, rows);
             } else if A + 2 == stride {
-                columns::<V, C, A, FIRST_AND_LAST>(circuit, top, saved, stride, rows);
+                life_columns::<V, A, FIRST_AND_LAST>(top, saved, stride, rows);
             } else {
-                columns::<V, C, A, FIRST>(circuit, top, saved, stride, rows);
+                life_columns::<V, A, FIRST>(top, saved, stride, rows);
             }
         }
         if mask.is_some() {
@@ -100,14 +104,51 @@ fn sweep<V: Vector, C: Circuit, const A: usize>(circuit: &C, args: Sweep<'_>) ->
     if mask.is_some() { counter.total() } else { 0 }
 }
 
-/// Sweeps down `A` columns.
+/// Sweeps down one column, whose ghosts are stored.
+///
+/// # Safety
+/// Three vectors must be valid at each of `rows` multiples of `stride` from `top`, and at two from `saved`. There must
+/// be at least two rows.
+#[inline(always)]
+unsafe fn column<V: Vector>(
+    circuit: &impl Circuit,
+    order: Order,
+    top: *mut V,
+    saved: *mut V,
+    stride: usize,
+    rows: usize,
+) {
+    let neighbours = match order {
+        Order::Interleaved => Neighbours::InVectorsBeside,
+        Order::Plain => Neighbours::AcrossWords,
+    };
+    // SAFETY: every access is within the vectors that the caller vouches for.
+    unsafe {
+        let last_two = [*top.add((rows - 2) * stride), *top.add((rows - 1) * stride)];
+        let (above, first) = (saved.add(1), top.add(1));
+        circuit.step_column(Column {
+            neighbours,
+            above,
+            first,
+            to: top,
+            stride: stride * size_of::<V>(),
+            rows,
+        });
+        for (y, vector) in last_two.into_iter().enumerate() {
+            *saved.add(y * stride) = vector;
+            // The next stage's saved rows follow this one's.
+            prefetch(saved.wrapping_add((2 + y) * stride));
+        }
+    }
+}
+
+/// Sweeps down `A` columns with Life.
 ///
 /// # Safety
 /// `A + 2` vectors must be valid at each of `rows` multiples of `stride` from `top`, and at two from
 /// `saved`; `stride` of them, unless the ghosts are stored. `rows` must be even and not zero.
 #[inline(always)]
-unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
-    circuit: &C,
+unsafe fn life_columns<V: Vector, const A: usize, const GHOSTS: u8>(
     top: *mut V,
     saved: *mut V,
     stride: usize,
@@ -115,8 +156,7 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
 ) {
     // SAFETY: every access is within the vectors that the caller vouches for.
     unsafe {
-        let mut kept =
-            [read::<V, C, A, GHOSTS>(saved, stride), read::<V, C, A, GHOSTS>(saved.add(stride), stride)];
+        let mut kept = [read::<V, A, GHOSTS>(saved, stride), read::<V, A, GHOSTS>(saved.add(stride), stride)];
         for y in 0..2 {
             *saved.add(y * stride).cast::<[V; A]>() = *top.add((rows - 2 + y) * stride).cast();
             for i in 0..A {
@@ -126,13 +166,13 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
         }
         let mut y = 0;
         // With four rows a turn the sums stay in their registers, rather than being moved from one to another.
-        while C::IS_SMALL && y + 4 <= rows {
-            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add(y * stride), stride);
-            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add((y + 2) * stride), stride);
+        while y + 4 <= rows {
+            two_rows::<V, A, GHOSTS>(&mut kept, top.add(y * stride), stride);
+            two_rows::<V, A, GHOSTS>(&mut kept, top.add((y + 2) * stride), stride);
             y += 4;
         }
         while y < rows {
-            two_rows::<V, C, A, GHOSTS>(circuit, &mut kept, top.add(y * stride), stride);
+            two_rows::<V, A, GHOSTS>(&mut kept, top.add(y * stride), stride);
             y += 2;
         }
     }
@@ -143,9 +183,8 @@ unsafe fn columns<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
 /// # Safety
 /// As for [`read`], in both rows.
 #[inline(always)]
-unsafe fn two_rows<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
-    circuit: &C,
-    kept: &mut [[C::Row<V>; A]; 2],
+unsafe fn two_rows<V: Vector, const A: usize, const GHOSTS: u8>(
+    kept: &mut [[Summed<V>; A]; 2],
     first: *mut V,
     stride: usize,
 ) {
@@ -153,17 +192,10 @@ unsafe fn two_rows<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
     unsafe {
         let second = first.add(stride);
         let [above, here] = *kept;
-        let below = read::<V, C, A, GHOSTS>(first, stride);
-        if !C::IS_SMALL {
-            // There are no registers to spare for a fourth row.
-            *first = circuit.next(above[0], here[0], below[0]);
-            *kept = [below, read::<V, C, A, GHOSTS>(second, stride)];
-            *second = circuit.next(here[0], below[0], kept[1][0]);
-            return;
-        }
-        let further = read::<V, C, A, GHOSTS>(second, stride);
+        let below = read::<V, A, GHOSTS>(first, stride);
+        let further = read::<V, A, GHOSTS>(second, stride);
         for i in 0..A {
-            [*first.add(i), *second.add(i)] = circuit.next_two([above[i], here[i], below[i], further[i]]);
+            [*first.add(i), *second.add(i)] = Life::next_two([above[i], here[i], below[i], further[i]]);
         }
         *kept = [below, further];
     }
@@ -172,16 +204,13 @@ unsafe fn two_rows<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
 /// # Safety
 /// `A + 2` vectors must be valid at `at`; `stride` of them, unless the ghosts are stored.
 #[inline(always)]
-unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
-    at: *mut V,
-    stride: usize,
-) -> [C::Row<V>; A] {
+unsafe fn read<V: Vector, const A: usize, const GHOSTS: u8>(at: *mut V, stride: usize) -> [Summed<V>; A] {
     // SAFETY: the caller's promise.
     unsafe {
         if GHOSTS == PLAIN {
-            let mut rows = [read_plain::<V, C>(at.add(1)); A];
+            let mut rows = [Summed::new(Neighbours::AcrossWords.read(at.add(1))); A];
             if A == 2 {
-                rows[A - 1] = read_plain::<V, C>(at.add(2));
+                rows[A - 1] = Summed::new(Neighbours::AcrossWords.read(at.add(2)));
             }
             return rows;
         }
@@ -194,23 +223,12 @@ unsafe fn read<V: Vector, C: Circuit, const A: usize, const GHOSTS: u8>(
         if GHOSTS == FIRST {
             *at.add(stride - 1) = right_ghost(*at.add(1));
         }
-        let mut rows: [C::Row<V>; A] =
-            [Row::new(left, *at.add(1), if A == 1 { right } else { *at.add(2) }); A];
+        let mut rows = [Summed::new([left, *at.add(1), if A == 1 { right } else { *at.add(2) }]); A];
         if A == 2 {
-            rows[A - 1] = Row::new(*at.add(1), *at.add(2), right);
+            rows[A - 1] = Summed::new([*at.add(1), *at.add(2), right]);
         }
         rows
     }
-}
-
-/// # Safety
-/// The vector at `at` must be valid, and so must a word on either side of it.
-#[inline(always)]
-unsafe fn read_plain<V: Vector, C: Circuit>(at: *const V) -> C::Row<V> {
-    // SAFETY: the caller's promise.
-    let [before, centre, after] =
-        unsafe { [at.byte_sub(8).read_unaligned(), *at, at.byte_add(8).read_unaligned()] };
-    Row::new(centre.shl(1).or(before.shr(63)), centre, centre.shr(1).or(after.shl(63)))
 }
 
 #[inline(always)]
