@@ -27,7 +27,10 @@ pub(crate) struct Workspace {
 impl Workspace {
     /// Returns aligned memory for a layout, and the buffers of each thread. The memory is not cleared, since nothing
     /// that it held can reach a wanted cell.
-    pub(super) fn divide<'a>(&'a mut self, layout: &'a Layout) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
+    pub(super) fn divide<'a>(
+        &'a mut self,
+        layout: &'a Layout,
+    ) -> Result<(Arena<'a>, &'a mut [ThreadBuffers])> {
         let bytes = layout.arena_words() as usize * 8;
         // New pages are slow to get, so the last pass's are used again if this pass's memory allows it.
         let allowed = bytes.saturating_add(layout.resources.memory.saturating_sub(layout.memory()) as usize);

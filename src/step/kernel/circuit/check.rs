@@ -2,13 +2,13 @@
 #![allow(unsafe_code)]
 
 use super::column::{Circuit, CircuitOp, Column, Neighbours};
-use super::jit::MOST_UNROLLED;
+use super::jit::MOST_ROWS;
 use crate::base::Rule;
 use crate::step::kernel::simd::Vector;
 use std::array::from_fn;
 
-/// The rows that are made: enough to go round a loop of machine code, and into its second turn.
-const ROWS: usize = MOST_UNROLLED + 3;
+/// The rows that are made: more than one call of machine code makes.
+const ROWS: usize = MOST_ROWS + 3;
 
 /// The words in a row. Each group of four bits is a *lane* of three cells, and there is a lane for each neighbourhood.
 const WORDS: usize = 512 / 16;

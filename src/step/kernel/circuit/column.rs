@@ -49,7 +49,7 @@ impl Neighbours {
 /// ```
 ///
 /// A column is *valid* if it has at least one row, and if all its vectors and their neighbours are valid. A result may
-/// overwrite the row that completed it, but no later one.
+/// overwrite the row that completed it, but no other.
 pub(crate) struct Column<V> {
     pub neighbours: Neighbours,
     /// The first of the two rows above those that are taken in.

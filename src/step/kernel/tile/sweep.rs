@@ -54,6 +54,9 @@ impl CircuitOp for Sweep<'_> {
     fn run<V: Vector, C: Circuit>(self, circuit: &C) -> u64 {
         if V::MANY_REGISTERS && C::IS_LIFE {
             sweep::<V, C, 2>(circuit, self)
+        } else if !C::IS_LIFE && self.mask.is_none() {
+            // A copy that does not count has no counter to save around each call of machine code.
+            sweep::<V, C, 1>(circuit, Self { mask: None, ..self })
         } else {
             sweep::<V, C, 1>(circuit, self)
         }

@@ -2,7 +2,7 @@
 //!
 //! The subroutine's six arguments are in `x0` to `x5`.
 
-use super::instruction::{Address, Flow, Instruction, Operand, Pointer, Register};
+use super::instruction::{Address, Instruction, Operand, Pointer, Register};
 use crate::step::kernel::circuit::synthesis::Logic;
 
 pub(super) const RETURN: &[u8] = &0xD65F_03C0_u32.to_le_bytes();
@@ -27,12 +27,9 @@ const STR_SUM: u32 = 0x3CA0_6800;
 const ADD: u32 = 0x8B00_0000;
 const CMP: u32 = 0xEB00_001F;
 const B_EQ: u32 = 0x5400_0000;
-const B: u32 = 0x1400_0000;
 
-/// Appends an instruction to `code`, which starts with [`RETURN`] and has the top of its loop at `top`.
-pub(super) fn encode(instruction: Instruction, top: usize, code: &mut Vec<u8>) {
-    // The distance back, from an instruction that is `later` ones after the next.
-    let distance = |to: usize, later: usize| (to / 4).wrapping_sub(code.len() / 4 + later) as u32;
+/// Appends an instruction to `code`, which starts with [`RETURN`].
+pub(super) fn encode(instruction: Instruction, code: &mut Vec<u8>) {
     let words: &[u32] = match instruction {
         Instruction::Move { to, from: Operand::Register(from) } => &[word(ORR, [to, from, from])],
         Instruction::Move { to, from: Operand::Memory(Address(Pointer::Scratch, bytes)) } => {
@@ -49,12 +46,11 @@ pub(super) fn encode(instruction: Instruction, top: usize, code: &mut Vec<u8>) {
             &[word(if bits > 0 { SHL } else { USHR }, [to, from, bits as u8 & 63])]
         }
         Instruction::Gate { to, logic, inputs } => &[gate(to, logic, inputs)],
-        Instruction::Flow(Flow::NextAbove) => &[word(ADD, [0, 0, 4])],
-        Instruction::Flow(Flow::NextRow) => {
-            &[word(ADD, [1, 1, 4]), word(CMP, [0, 1, 5]), B_EQ | (distance(0, 2) & 0x7_FFFF) << 5]
+        Instruction::Down(Pointer::Row) => {
+            let to_start = (code.len() as u32 / 4 + 2).wrapping_neg();
+            &[word(ADD, [1, 1, 4]), word(CMP, [0, 1, 5]), B_EQ | (to_start & 0x7_FFFF) << 5]
         }
-        Instruction::Flow(Flow::Loop) => &[],
-        Instruction::Flow(Flow::Repeat) => &[B | distance(top, 0) & 0x3FF_FFFF],
+        Instruction::Down(pointer) => &[word(ADD, [pointer as u8, pointer as u8, 4])],
     };
     code.extend(words.iter().flat_map(|word| word.to_le_bytes()));
 }

@@ -59,6 +59,9 @@ pub(super) enum Pointer {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Address(pub Pointer, pub i32);
 
+/// The first vector of scratch, which the caller fills with ones.
+pub(super) const ALL_ONES: Address = Address(Pointer::Scratch, 0);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Operand {
     Register(Register),
@@ -91,17 +94,6 @@ pub(super) enum Instruction {
         logic: Logic,
         inputs: [Operand; 3],
     },
-    Flow(Flow),
-}
-
-/// An instruction that has nothing to do with vectors.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Flow {
-    /// Moves [`Pointer::Above`] down a row.
-    NextAbove,
-    /// Moves [`Pointer::Row`] down a row, and returns from the subroutine if that is the end.
-    NextRow,
-    /// Marks the place that [`Flow::Repeat`] goes back to.
-    Loop,
-    Repeat,
+    /// Moves a pointer down a row. If [`Pointer::Row`] then is at the end, the subroutine returns.
+    Down(Pointer),
 }

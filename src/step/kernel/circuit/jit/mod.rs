@@ -1,7 +1,7 @@
 //! A rule's gates as machine code.
 //!
-//! The code is the whole loop down a column, so no vector pays for a call, and the sums of a row stay in registers.
-//! `unrolled` writes the loop out, `registers` turns it into instructions, and `x86` or `arm` encodes those.
+//! One call makes many rows of a column, so that the call costs little and the sums of a row stay in registers.
+//! `unrolled` writes out the steps, `registers` turns them into instructions, and `x86` or `arm` encodes those.
 #![allow(unsafe_code)]
 
 mod arm;
@@ -13,20 +13,24 @@ mod tests;
 mod unrolled;
 mod x86;
 
-pub(super) use unrolled::MOST_UNROLLED;
-
 use super::column::{Circuit, Column, Neighbours};
 use super::synthesis::synthesise;
 use crate::base::Rule;
 use crate::step::kernel::simd::{Kernel, Vector};
 use executable::Executable;
-use instruction::{Flow, Instruction, Target};
+use instruction::Target;
 use registers::{SCRATCH_VECTORS, allocate};
 use std::mem::MaybeUninit;
-use unrolled::{ALL_ONES, unroll};
+use unrolled::unroll;
 
-/// The code for one column. It takes in the rows from `row` up to `end`, and writes each result `shift` bytes from the
-/// row that completes it.
+/// The most rows that one call makes.
+pub(super) const MOST_ROWS: usize = 32;
+
+/// The most gates in a subroutine, roughly. It should fit in a processor's cache of decoded instructions.
+const MOST_GATES: usize = 1024;
+
+/// The code for a part of a column. It takes in the rows from `row` up to `end`, and writes each result `shift` bytes
+/// from the row that completes it.
 type Subroutine<V> = unsafe extern "C" fn(
     above: *const V,
     row: *const V,
@@ -37,9 +41,12 @@ type Subroutine<V> = unsafe extern "C" fn(
 );
 
 pub(super) struct MachineCode {
+    /// The instructions that return, so that every jump goes back to the start, and then the subroutines.
     memory: Executable,
     /// Where the subroutine for each kind of [`Neighbours`] starts.
     entries: [usize; 3],
+    /// The most rows that a subroutine makes, which is a power of two.
+    rows: usize,
     /// The gates that a cell takes.
     pub gates: usize,
 }
@@ -54,27 +61,19 @@ impl MachineCode {
             _ => return None,
         };
         let netlist = synthesise(rule, target.gate_set());
+        let rows = 1 << (MOST_GATES / netlist.size.max(1)).clamp(2, MOST_ROWS).ilog2();
         let mut code = if target == Target::Neon { arm::RETURN } else { x86::RETURN }.to_vec();
         let mut entries = [0; 3];
         for neighbours in Neighbours::ALL {
             entries[neighbours as usize] = code.len();
-            assemble(&allocate(&unroll(&netlist, neighbours, target), target)?, target, &mut code);
+            for instruction in allocate(&unroll(&netlist, neighbours, target, rows), target)? {
+                match target {
+                    Target::Avx512 | Target::Avx2 => x86::encode(instruction, target, &mut code),
+                    Target::Neon => arm::encode(instruction, &mut code),
+                }
+            }
         }
-        Some(Self { memory: Executable::new(&code)?, entries, gates: netlist.size })
-    }
-}
-
-/// Appends a subroutine to `code`. That starts with the way out of every subroutine, so all jumps go backwards.
-fn assemble(instructions: &[Instruction], target: Target, code: &mut Vec<u8>) {
-    let mut top = 0;
-    for &instruction in instructions {
-        if instruction == Instruction::Flow(Flow::Loop) {
-            top = code.len();
-        }
-        match target {
-            Target::Avx512 | Target::Avx2 => x86::encode(instruction, target, top, code),
-            Target::Neon => arm::encode(instruction, top, code),
-        }
+        Some(Self { memory: Executable::new(&code)?, entries, rows, gates: netlist.size })
     }
 }
 
@@ -83,15 +82,22 @@ impl Circuit for MachineCode {
     unsafe fn step_column<V: Vector>(&self, column: Column<V>) {
         let Column { neighbours, above, first, to, stride, rows } = column;
         let mut scratch = [MaybeUninit::<V>::uninit(); SCRATCH_VECTORS];
-        scratch[ALL_ONES].write(V::splat(u64::MAX));
         let shift = to.expose_provenance().wrapping_sub(first.addr());
-        let end = first.wrapping_byte_add(rows * stride);
-        // SAFETY: the code follows the C convention, and is for this kernel. It touches only scratch and the column,
-        // which the caller vouches for.
-        unsafe {
-            let entry = self.memory.start().add(self.entries[neighbours as usize]);
-            let subroutine = std::mem::transmute::<*const u8, Subroutine<V>>(entry);
-            subroutine(above, first, scratch.as_mut_ptr().cast(), shift, stride, end);
+        let row = |y: usize| first.wrapping_byte_add(y * stride);
+        // The lowest part comes first, since its two rows above may be overwritten by the part that they are in.
+        let mut end = rows;
+        while end > 0 {
+            let start = (end - 1) & !(self.rows - 1);
+            let above = if start == 0 { above } else { row(start - 2) };
+            scratch[0].write(V::splat(u64::MAX));
+            // SAFETY: the code follows the C convention, is for this kernel, and can make so many rows. It touches only
+            // scratch and the column, which the caller vouches for.
+            unsafe {
+                let entry = self.memory.start().add(self.entries[neighbours as usize]);
+                let subroutine = std::mem::transmute::<*const u8, Subroutine<V>>(entry);
+                subroutine(above, row(start), scratch.as_mut_ptr().cast(), shift, stride, row(end));
+            }
+            end = start;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Giving each value a register. When there are too few, the value whose next use is furthest off goes to scratch.
 
-use super::instruction::{Address, Instruction, Operand, Register, Target};
-use super::unrolled::{ALL_ONES, Step, Value, scratch};
+use super::instruction::{ALL_ONES, Address, Instruction, Operand, Pointer, Register, Target};
+use super::unrolled::{Step, Value};
 use crate::step::kernel::circuit::synthesis::Gate;
 
 /// The vectors of scratch that a subroutine may use. Random tables take about a third of them.
@@ -17,12 +17,13 @@ pub(super) fn allocate(steps: &[Step], target: Target) -> Option<Vec<Instruction
             needed.push(i);
         }
     }
+    let scratch = |vector: usize| Address(Pointer::Scratch, vector as i32 * target.vector_bytes());
     let mut allocator = Allocator {
         target,
         values,
         in_registers: Vec::new(),
         free_registers: target.registers(),
-        free_scratch: (ALL_ONES + 1..SCRATCH_VECTORS).rev().map(|vector| scratch(target, vector)).collect(),
+        free_scratch: (1..SCRATCH_VECTORS).rev().map(scratch).collect(),
         instructions: Vec::new(),
     };
     for i in needed.into_iter().rev() {
@@ -36,8 +37,6 @@ pub(super) fn allocate(steps: &[Step], target: Target) -> Option<Vec<Instruction
 struct Whereabouts {
     register: Option<Register>,
     memory: Option<Address>,
-    /// Whether the memory was lent from the free scratch.
-    is_spilled: bool,
     /// The steps that have yet to read it, the last first.
     uses: Vec<usize>,
 }
@@ -54,28 +53,26 @@ struct Allocator {
 impl Allocator {
     fn take_step(&mut self, now: Value, step: &Step) -> Option<()> {
         let instruction = match *step {
-            Step::Kept(address) => {
-                self.values[now].memory = Some(address);
+            Step::Ones => {
+                self.values[now].memory = Some(ALL_ONES);
                 return Some(());
             }
             Step::Load(from) => {
                 Instruction::Move { to: self.new_register(now)?, from: Operand::Memory(from) }
             }
-            Step::Store(to, value) => Instruction::Store { to, from: self.load(value)? },
             Step::Output(value) => Instruction::Output { from: self.load(value)? },
             Step::Shift(value, bits) => {
                 Instruction::Shift { from: self.load(value)?, to: self.result(now, step)?, bits }
             }
             Step::Gate(gate) => self.gate(now, step, gate)?,
-            Step::Flow(flow) => Instruction::Flow(flow),
+            Step::Down(pointer) => Instruction::Down(pointer),
         };
         self.instructions.push(instruction);
         for &input in step.inputs() {
             self.values[input].uses.pop();
             if self.values[input].uses.is_empty() {
                 self.free_register(input);
-                let Whereabouts { memory, is_spilled, .. } = self.values[input];
-                self.free_scratch.extend(memory.filter(|_| is_spilled));
+                self.free_scratch.extend(self.values[input].memory.take());
             }
         }
         Some(())
@@ -140,7 +137,7 @@ impl Allocator {
             if pushed_out.memory.is_none() {
                 let to = self.free_scratch.pop()?;
                 self.instructions.push(Instruction::Store { to, from: pushed_out.register? });
-                (pushed_out.memory, pushed_out.is_spilled) = (Some(to), true);
+                pushed_out.memory = Some(to);
             }
             self.free_register(furthest);
         }

@@ -1,27 +1,16 @@
-//! The loop down a column, written out for several rows as steps that each make one new value.
+//! The way down a column, written out for a number of rows as steps that each make one new value.
 //!
 //! ```text
-//! read the two rows above, and put what is needed of them in scratch
-//! loop:
-//!     for each of several rows:
-//!         read it, do the gates, write the result, and return if it was the last
-//!     put what is needed of the last two rows in scratch
+//! read the two rows above
+//! for each row:
+//!     read it, do the gates, write the result, and return if it was the last
 //! ```
 //!
-//! So registers need not agree between the two ends of the loop, and from row to row no value has to be moved.
+//! The code has no loop, so a row's values can stay in their registers for all three of their uses.
 
-use super::instruction::{Address, Flow, Pointer, Target};
+use super::instruction::{Address, Pointer, Target};
 use crate::step::kernel::circuit::column::Neighbours;
 use crate::step::kernel::circuit::synthesis::{Gate, Logic, Netlist, ROW_INPUTS};
-
-/// The most rows in one turn of the loop.
-pub(crate) const MOST_UNROLLED: usize = 16;
-
-/// The gates in one turn of the loop, roughly. They should fit in a processor's cache of decoded instructions.
-const UNROLLED_GATES: usize = 384;
-
-/// The vector of scratch that the caller fills with ones. Those before it hold the inputs from two rows.
-pub(super) const ALL_ONES: usize = 2 * ROW_INPUTS;
 
 /// The number of the step that makes a value.
 pub(super) type Value = usize;
@@ -29,49 +18,36 @@ pub(super) type Value = usize;
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     Load(Address),
-    /// A value that is in memory already, and stays there while it is needed.
-    Kept(Address),
-    Store(Address, Value),
+    /// A vector of ones, which is in memory from the start.
+    Ones,
     Output(Value),
     Shift(Value, i8),
     Gate(Gate),
-    Flow(Flow),
+    Down(Pointer),
 }
 
 impl Step {
     pub fn inputs(&self) -> &[Value] {
         match self {
-            Self::Load(_) | Self::Kept(_) | Self::Flow(_) => &[],
-            Self::Store(_, value) | Self::Output(value) | Self::Shift(value, _) => {
-                std::slice::from_ref(value)
-            }
+            Self::Load(_) | Self::Ones | Self::Down(_) => &[],
+            Self::Output(value) | Self::Shift(value, _) => std::slice::from_ref(value),
             Self::Gate(gate) => &gate.inputs[..gate.logic.arity()],
         }
     }
 
     pub fn makes_a_value(&self) -> bool {
-        !matches!(self, Self::Store(..) | Self::Output(_) | Self::Flow(_))
+        !matches!(self, Self::Output(_) | Self::Down(_))
     }
 }
 
-/// Returns the address of a vector of scratch.
-pub(super) fn scratch(target: Target, vector: usize) -> Address {
-    Address(Pointer::Scratch, vector as i32 * target.vector_bytes())
-}
-
-/// Returns the steps of the whole subroutine. Some may make values that nothing needs.
-pub(super) fn unroll(netlist: &Netlist, neighbours: Neighbours, target: Target) -> Vec<Step> {
-    let mut steps = Steps { steps: Vec::new(), netlist, neighbours, target };
-    let top = steps.read(Pointer::Above);
-    steps.add(Step::Flow(Flow::NextAbove));
-    let second = steps.read(Pointer::Above);
-    steps.keep(&[top, second].concat());
-
-    steps.add(Step::Flow(Flow::Loop));
-    let mut signals: Vec<Value> = (0..=ALL_ONES).map(|i| steps.add(Step::Kept(scratch(target, i)))).collect();
-    let ones = signals.remove(ALL_ONES);
-    // With two rows or more, no value that was kept at the top of the loop has to be kept again.
-    for _ in 0..(UNROLLED_GATES / netlist.size.max(1)).clamp(2, MOST_UNROLLED) {
+/// Returns the steps of a subroutine for up to so many `rows`. Some may make values that nothing needs.
+pub(super) fn unroll(netlist: &Netlist, neighbours: Neighbours, target: Target, rows: usize) -> Vec<Step> {
+    let mut steps = Steps { steps: Vec::new(), neighbours, target };
+    let ones = steps.add(Step::Ones);
+    let mut signals = steps.read(Pointer::Above).to_vec();
+    steps.add(Step::Down(Pointer::Above));
+    signals.extend(steps.read(Pointer::Above));
+    for _ in 0..rows {
         signals.extend(steps.read(Pointer::Row));
         for gate in &netlist.gates {
             let inputs = gate.inputs.map(|input| signals[input]);
@@ -81,22 +57,19 @@ pub(super) fn unroll(netlist: &Netlist, neighbours: Neighbours, target: Target) 
             });
         }
         steps.add(Step::Output(signals[netlist.output]));
-        steps.add(Step::Flow(Flow::NextRow));
+        steps.add(Step::Down(Pointer::Row));
         signals = signals[ROW_INPUTS..3 * ROW_INPUTS].to_vec();
     }
-    steps.keep(&signals);
-    steps.add(Step::Flow(Flow::Repeat));
     steps.steps
 }
 
-struct Steps<'a> {
+struct Steps {
     steps: Vec<Step>,
-    netlist: &'a Netlist,
     neighbours: Neighbours,
     target: Target,
 }
 
-impl Steps<'_> {
+impl Steps {
     fn add(&mut self, step: Step) -> Value {
         self.steps.push(step);
         self.steps.len() - 1
@@ -123,16 +96,7 @@ impl Steps<'_> {
             }
         });
         let [ones, twos] =
-            self.target.gate_set().add_three([left, right, centre], |gate| self.add(Step::Gate(gate)));
+            self.target.gate_set().add_row([left, right, centre], |gate| self.add(Step::Gate(gate)));
         [left, centre, right, ones, twos]
-    }
-
-    /// Puts the inputs from two rows in scratch, but for those that no later row reads.
-    fn keep(&mut self, inputs: &[Value]) {
-        for (input, value) in inputs.iter().enumerate() {
-            if self.netlist.reads(input) || self.netlist.reads(input % ROW_INPUTS) {
-                self.add(Step::Store(scratch(self.target, input), *value));
-            }
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Instructions as AVX2 and AVX-512 machine code. The encodings are from Intel's Software Developer's Manual, volume 2.
 
-use super::instruction::{Address, Flow, Instruction, Operand, Register, Target};
+use super::instruction::{Address, Instruction, Operand, Pointer, Register, Target};
 use crate::step::kernel::circuit::synthesis::{Logic, OPERANDS};
 
 /// `vzeroupper` and `ret`.
@@ -26,8 +26,8 @@ const OR: Opcode = Opcode { map: 1, prefix: 1, byte: 0xEB };
 const XOR: Opcode = Opcode { map: 1, prefix: 1, byte: 0xEF };
 const TERNARY: Opcode = Opcode { map: 3, prefix: 1, byte: 0x25 };
 
-/// Appends an instruction to `code`, which starts with [`RETURN`] and has the top of its loop at `top`.
-pub(super) fn encode(instruction: Instruction, target: Target, top: usize, code: &mut Vec<u8>) {
+/// Appends an instruction to `code`, which starts with [`RETURN`].
+pub(super) fn encode(instruction: Instruction, target: Target, code: &mut Vec<u8>) {
     let mut vector = |opcode, registers: [Register; 2], last: Operand, constant: &[u8]| {
         let number = if let Operand::Register(register) = last { register } else { 0 };
         start(opcode, target, [registers[0], registers[1], number], code);
@@ -79,12 +79,14 @@ pub(super) fn encode(instruction: Instruction, target: Target, top: usize, code:
             );
             vector(TERNARY, [to, second], last, &[table]);
         }
-        // `add rdi, r8`.
-        Instruction::Flow(Flow::NextAbove) => code.extend([0x4C, 0x01, 0xC7]),
-        // `add rsi, r8`, `cmp rsi, r9` and `je`.
-        Instruction::Flow(Flow::NextRow) => jump(&[0x4C, 0x01, 0xC6, 0x4C, 0x39, 0xCE, 0x0F, 0x84], 0, code),
-        Instruction::Flow(Flow::Loop) => {}
-        Instruction::Flow(Flow::Repeat) => jump(&[0xE9], top, code),
+        Instruction::Down(pointer) => {
+            // `add` of `r8`, and then `cmp rsi, r9` and `je` to the start.
+            code.extend([0x4C, 0x01, 0xC0 | POINTERS[pointer as usize]]);
+            if pointer == Pointer::Row {
+                code.extend([0x4C, 0x39, 0xCE, 0x0F, 0x84]);
+                code.extend((-4 - code.len() as i32).to_le_bytes());
+            }
+        }
     }
 }
 
@@ -98,10 +100,4 @@ fn start(Opcode { map, prefix, byte }: Opcode, target: Target, [a, b, c]: [Regis
     } else {
         code.extend([0xC4, !high & 0xE0 | map, second, byte]);
     }
-}
-
-fn jump(opcodes: &[u8], to: usize, code: &mut Vec<u8>) {
-    code.extend(opcodes);
-    let distance = to as i32 - (code.len() + 4) as i32;
-    code.extend(distance.to_le_bytes());
 }

@@ -129,7 +129,7 @@ impl Draft<'_> {
 
     /// Returns a signal that meets `goal` or its opposite.
     fn solve(&mut self, goal: Goal) -> Signal {
-        let made = self.first_made..self.network.truths.len();
+        let made = (self.first_made..self.network.truths.len()).filter(|made| self.network.may_share(*made));
         let usable: Vec<Signal> = self.given.iter().copied().chain(made).collect();
         if let Some(signal) = self.fit(goal, &usable, true) {
             return signal;

@@ -91,6 +91,14 @@ impl GateSet {
         [sum, gate(Logic::Or, [both, late, late])]
     }
 
+    /// Adds up the three cells of a row, like [`GateSet::add_three`].
+    ///
+    /// With three-input gates this takes one more than it could. On a Zen 5 those gates compete with stores, and it
+    /// makes a B/S rule about a sixth faster.
+    pub fn add_row(self, cells: [Signal; 3], add: impl FnMut(Gate) -> Signal) -> [Signal; 2] {
+        if self == Self::Ternary { Self::Selecting } else { self }.add_three(cells, add)
+    }
+
     /// Returns a formula for each of the 256 functions of three signals, the cheapest first.
     pub(super) fn formulas(self) -> &'static [Formula] {
         static FORMULAS: [LazyLock<Vec<Formula>>; 3] = [

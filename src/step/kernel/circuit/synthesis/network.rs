@@ -14,12 +14,18 @@ pub(crate) const TWOS: Signal = 4;
 /// once for its three uses.
 pub(crate) const INPUTS: usize = 3 * ROW_INPUTS;
 
+/// The most gates on a path to a signal that is offered to other gates. Sharing deeper ones would save a few gates, but
+/// make long chains in which each waits for the last.
+const DEEPEST_SHARED: usize = 6;
+
 #[derive(Clone)]
 pub(super) struct Network {
     pub set: GateSet,
     pub gates: Vec<Gate>,
     /// The neighbourhoods in which each signal is 1.
     pub truths: Vec<Truth>,
+    /// The most gates on a path to each signal.
+    depths: Vec<usize>,
     pub output: Signal,
 }
 
@@ -34,7 +40,7 @@ impl Network {
                 })
             })
         });
-        Self { set, gates: Vec::new(), truths: TRUTHS.to_vec(), output: 0 }
+        Self { set, gates: Vec::new(), truths: TRUTHS.to_vec(), depths: vec![0; INPUTS], output: 0 }
     }
 
     /// Returns the gates that a cell takes, with those that add up a row if its sum is used.
@@ -42,12 +48,21 @@ impl Network {
         let is_sum = |signal: Signal| signal < INPUTS && signal % ROW_INPUTS >= ONES;
         let mut size = self.gates.len();
         if self.gates.iter().flat_map(|gate| gate.inputs).any(is_sum) {
-            self.set.add_three([0; 3], |_| {
+            self.set.add_row([0; 3], |_| {
                 size += 1;
                 0
             });
         }
         size
+    }
+
+    /// Returns a measure of the time that a cell takes, in which a three-input gate counts a third more than another.
+    pub fn weight(&self) -> usize {
+        3 * self.size() + self.gates.iter().filter(|gate| gate.logic.arity() == 3).count()
+    }
+
+    pub fn may_share(&self, signal: Signal) -> bool {
+        self.depths[signal] <= DEEPEST_SHARED
     }
 
     /// Returns each gate with its signal, in order.
@@ -57,6 +72,7 @@ impl Network {
 
     pub fn add(&mut self, gate: Gate) -> Signal {
         self.truths.push(evaluate(&gate, &self.truths));
+        self.depths.push(1 + gate.inputs.iter().fold(0, |most, input| self.depths[*input].max(most)));
         self.gates.push(gate);
         self.truths.len() - 1
     }

@@ -40,7 +40,8 @@ pub(super) fn remade(network: &Network, old: Signal, dice: &mut Dice) -> Option<
         freed += 1;
     }
 
-    let others = (0..signals).filter(|signal| !follows[*signal]);
+    let others = (0..signals)
+        .filter(|signal| !follows[*signal] && (network.may_share(*signal) || !is_needed[*signal]));
     let candidates = others.map(|signal| Candidate { signal, keeps: keeps[signal] }).collect();
     let found = fit(network, candidates, Wanted { goal, may_negate: false, most_gates: freed }, dice)?;
     let mut changed = network.clone();
