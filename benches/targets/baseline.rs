@@ -3,6 +3,8 @@
 use crate::ash::{describe, settled, tori, wide_runs};
 use crate::compute::soup;
 use crate::lab::{Lab, run};
+use crate::rules::{RULES, fresh_soup};
+use rowlife::Kernel;
 
 fn compare(lab: &Lab, rounds: usize, line: String) {
     let program = std::env::var("ROWLIFE_BASELINE").expect("ROWLIFE_BASELINE names the other program");
@@ -36,4 +38,10 @@ pub fn wide(lab: &Lab) {
 
 pub fn settled_ash(lab: &Lab) {
     settled(lab).into_iter().for_each(|line| compare(lab, 3, line));
+}
+
+pub fn rules(lab: &Lab) {
+    for kernel in Kernel::available() {
+        RULES.iter().for_each(|rule| compare(lab, 3, fresh_soup(rule, kernel)));
+    }
 }

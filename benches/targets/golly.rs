@@ -1,28 +1,14 @@
 //! Figures beside `bgolly`'s.
 
 use crate::lab::{Lab, giga, run};
-
-const RANDOM_TABLE: &str =
-    "MAPdbFlIkpYt5HfavHYMD5hzcS7hsPRxCcQPDRMQYnrLx571dR+RG/OwqPYEXNhEOV4G8zOppZ2LmEWxunJLZm/NQ";
+use crate::rules::RANDOM_TABLE;
 
 pub fn rules(lab: &Lab) {
-    let ours = |size: &str, rule: &str| {
-        run(&format!("--soup 0.5 --size {size} -n 256 -k 256 --threads 1 --rule {rule}"))
-    };
-    let [life, others @ ..] =
-        lab.race(5, "", ["B3/S23", "B36/S23", "B01357/S02468"].map(|rule| ours("64Kix4Ki", rule)));
-    for other in others {
-        println!(
-            "{}: {}, {:.0}% of Life",
-            other.report()["rule"],
-            giga(other.rate()),
-            100.0 * other.beats(&life)
-        );
-    }
     lab.run("rowlife new soup.rle --soup 0.5 --size 4096 --edges grow");
     for rule in ["B3/S23", "B2-a/S12", "B3/S2-i34q", "B2e3-cq4ky5a/S1e2-n3-y4aijr6c", RANDOM_TABLE] {
         let theirs = |generations| format!("bgolly -q -q -m {generations} -r {rule} soup.rle");
-        let [ours, loading, whole] = lab.race(3, "", [ours("4096", rule), theirs(0), theirs(256)]);
+        let ours = run(&format!("--soup 0.5 --size 4096 -n 256 -k 256 --threads 1 --rule {rule}"));
+        let [ours, loading, whole] = lab.race(3, "", [ours, theirs(0), theirs(256)]);
         let stepping = whole.median() - loading.median();
         println!(
             "{rule:.30}: {}, {:.1} times bgolly's stepping and {:.1} times its whole run",

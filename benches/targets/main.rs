@@ -13,13 +13,14 @@ mod compute;
 mod golly;
 mod lab;
 mod model;
+mod rules;
 mod storage;
 
 use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 24] = [
+const SECTIONS: [Section; 27] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
@@ -34,13 +35,16 @@ const SECTIONS: [Section; 24] = [
     ("baseline-ash", baseline::ash),
     ("baseline-wide", baseline::wide),
     ("baseline-settled", baseline::settled_ash),
+    ("baseline-rules", baseline::rules),
     ("pictures", compute::pictures),
     ("sampling", compute::sampling),
     ("memory", storage::memory),
     ("io", storage::io),
     ("model", model::model),
     ("zstd", storage::zstd),
-    ("rules", golly::rules),
+    ("rules", rules::compiled),
+    ("interpreted", rules::interpreted),
+    ("golly", golly::rules),
     ("formats", golly::formats),
     ("hashlife", golly::hashlife),
     ("cluster", compute::cluster),

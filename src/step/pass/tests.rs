@@ -1,7 +1,6 @@
 //! The optimisations of a pass that its results cannot show.
 
 use super::geometry::Pass;
-use super::memory::Workspace;
 use super::spec::tests::plain_pass;
 use super::{Layout, Measures, PassSpec, Resources, Scope, Tally, Threads, Workspace, run_pass};
 use crate::base::{Edges, Meter, Point, Result, Size};

@@ -62,8 +62,8 @@ impl CompiledRule {
     pub fn cost(&self) -> f64 {
         match &self.circuit {
             AnyCircuit::Life => 1.0,
-            AnyCircuit::MachineCode(code) => code.gates as f64 / 10.0,
-            AnyCircuit::Interpreter(interpreter) => interpreter.gates() as f64 / 5.0,
+            AnyCircuit::MachineCode(code) => code.cost,
+            AnyCircuit::Interpreter(interpreter) => interpreter.cost(),
         }
     }
 
@@ -99,10 +99,44 @@ mod tests {
         for kernel in Kernel::available() {
             assert!(matches!(CompiledRule::new(&Rule::LIFE, kernel).circuit, AnyCircuit::Life), "{kernel}");
             for rule in sample_rules() {
-                let is_code = matches!(CompiledRule::new(&rule, kernel).circuit, AnyCircuit::MachineCode(_));
+                let is_code =
+                    matches!(CompiledRule::compile(&rule, kernel).circuit, AnyCircuit::MachineCode(_));
                 assert_eq!(is_code, kernel != Kernel::PORTABLE, "{rule} on {kernel}");
             }
         }
+    }
+
+    /// Makes the system refuse this thread memory that is executable.
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    #[allow(unsafe_code)]
+    fn deny_executable_memory() {
+        use libc::*;
+        let step = |code: u32, k: u32, jf: u8| sock_filter { code: code as u16, jt: 0, jf, k };
+        let mut steps = [
+            step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
+            step(BPF_JMP | BPF_JEQ, SYS_mprotect as u32, 3),
+            // The third argument, which is the protection.
+            step(BPF_LD | BPF_W | BPF_ABS, 32, 0),
+            step(BPF_JMP | BPF_JSET, PROT_EXEC as u32, 1),
+            step(BPF_RET, SECCOMP_RET_ERRNO | EACCES as u32, 0),
+            step(BPF_RET, SECCOMP_RET_ALLOW, 0),
+        ];
+        let filter = sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
+        // SAFETY: the filter is valid during the call.
+        unsafe {
+            assert_eq!(prctl(PR_SET_NO_NEW_PRIVS, 1_u64, 0_u64, 0_u64, 0_u64), 0);
+            assert_eq!(prctl(PR_SET_SECCOMP, u64::from(SECCOMP_MODE_FILTER), &raw const filter), 0);
+        }
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    fn where_executable_memory_is_denied_the_gates_are_interpreted() {
+        let denied = std::thread::spawn(|| {
+            deny_executable_memory();
+            CompiledRule::compile(&"B2/S34H".parse().unwrap(), Kernel::best())
+        });
+        assert!(matches!(denied.join().unwrap().circuit, AnyCircuit::Interpreter(_)));
     }
 
     #[test]

@@ -1,76 +1,105 @@
 //! Running a rule's gates without machine code: on the portable kernel, and where executable memory is denied.
 //!
-//! Each gate is done for a block of rows at once, so that finding out what it is takes little of the time.
+//! Each gate is done for a block of rows at once, so that finding out what it is takes little of the time. Loads and
+//! stores take the most, so three-input gates pay even on a kernel where each is several instructions.
 #![allow(unsafe_code)]
 
 use super::column::{Circuit, Column};
-use super::synthesis::{Gate, GateSet, INPUTS, Logic, ONES, ROW_INPUTS, TWOS, synthesise};
+use super::synthesis::{GateSet, INPUTS, ONES, OPERANDS, ROW_INPUTS, TWOS, synthesise};
 use crate::base::Rule;
 use crate::step::kernel::simd::{Kernel, SimdOp, Vector, aligned};
 use std::cell::Cell;
 
-/// The rows in a block.
-const BLOCK: usize = 8;
+/// The most rows in a block, and the rows in one turn of a gate's loop.
+const BLOCK: usize = 32;
+const GROUP: usize = 4;
 
 /// The vectors that hold one input for a block, and for the two rows above it.
 const INPUT_ROWS: usize = BLOCK + 2;
 
-/// A rule's gates, whose signals are places in a scratch array of vectors. That has each input of a row for the whole
-/// block, and then room for the gates' results.
+/// A rule's gates, which work on a scratch array of vectors. That has each input of a row for the whole block, and then
+/// room for the gates' results.
 pub(super) struct Interpreter {
     kernel: Kernel,
-    /// Each gate, and the place of its result.
-    gates: Vec<(Gate, usize)>,
+    gates: Vec<PlacedGate>,
     output: usize,
     scratch_vectors: usize,
 }
 
+/// A function of three inputs, with the places in scratch where its blocks start.
+struct PlacedGate {
+    table: u8,
+    inputs: [usize; 3],
+    to: usize,
+}
+
 impl Interpreter {
     pub fn new(rule: &Rule, kernel: Kernel) -> Self {
-        // Loads and stores take the time here, so a selecting gate pays even where it is three instructions.
-        let netlist = synthesise(rule, GateSet::Selecting);
+        let netlist = synthesise(rule, GateSet::Ternary);
         let mut places: Vec<usize> =
             (0..INPUTS).map(|input| input % ROW_INPUTS * INPUT_ROWS + input / ROW_INPUTS).collect();
         let mut scratch_vectors = ROW_INPUTS * INPUT_ROWS;
         let mut gates = Vec::new();
+        let mut free = Vec::new();
         for (i, gate) in netlist.gates.iter().enumerate() {
-            // A result takes the place of an earlier one that is done with, so that all stay in the nearest cache.
-            let is_read_later =
-                |signal| netlist.gates[i + 1..].iter().any(|gate| gate.inputs.contains(&signal));
-            let done_with = gate.inputs.into_iter().find(|input| *input >= INPUTS && !is_read_later(*input));
-            let to = done_with.map_or(scratch_vectors, |input| places[input]);
+            // A result takes the place of one that is done with, so that all stay in the nearest cache.
+            for input in gate.inputs.into_iter().filter(|input| *input >= INPUTS) {
+                let is_read_later = netlist.gates[i + 1..].iter().any(|gate| gate.inputs.contains(&input));
+                if !is_read_later && !free.contains(&places[input]) {
+                    free.push(places[input]);
+                }
+            }
+            let to = free.pop().unwrap_or(scratch_vectors);
             scratch_vectors = scratch_vectors.max(to + BLOCK);
-            gates.push((Gate { inputs: gate.inputs.map(|input| places[input]), ..*gate }, to));
+            let inputs = gate.inputs.map(|input| places[input]);
+            gates.push(PlacedGate { table: gate.logic.table(OPERANDS), inputs, to });
             places.push(to);
         }
         Self { kernel, gates, output: places[netlist.output], scratch_vectors }
     }
 
-    pub fn gates(&self) -> usize {
-        self.gates.len()
+    /// Returns the time that a generation takes, roughly, where Life's is 1. The figures are from a Zen 5, where reading
+    /// a row takes as long as three gates.
+    pub fn cost(&self) -> f64 {
+        (self.gates.len() + 3) as f64 * (0.13 + 0.05 * self.kernel.words() as f64)
     }
 
+    /// Does each gate for the first `rows` of a block.
     #[inline(always)]
-    fn run_gates<V: Vector>(&self, scratch: &mut [V]) {
-        for &(Gate { logic, inputs: [a, b, c] }, to) in &self.gates {
-            let [a, b, c] = [&scratch[a..][..BLOCK], &scratch[b..][..BLOCK], &scratch[c..][..BLOCK]];
-            let mut results = [V::splat(0); BLOCK];
-            macro_rules! each {
-                ($y:ident => $result:expr) => {{
-                    for $y in 0..BLOCK {
-                        results[$y] = $result;
-                    }
-                    scratch[to..][..BLOCK].copy_from_slice(&results);
-                }};
+    fn run_gates<V: Vector>(&self, scratch: &mut [V], rows: usize) {
+        assert!(scratch.len() >= self.scratch_vectors && (1..=BLOCK).contains(&rows));
+        for gate in &self.gates {
+            // A table must be a constant, so there is a loop for each of the 256.
+            macro_rules! by_table {
+                ($($digit:literal)*) => { by_table!($($digit)*; [$($digit)*]) };
+                ($($high:literal)*; $lows:tt) => {
+                    match gate.table >> 4 { $($high => by_table!(@ $high, $lows),)* _ => {} }
+                };
+                (@ $high:literal, [$($low:literal)*]) => {
+                    // SAFETY: scratch has a block at each of the gate's places.
+                    match gate.table & 15 { $($low => unsafe { gate.run::<V, { 16 * $high + $low }>(scratch, rows) },)* _ => {} }
+                };
             }
-            match logic {
-                Logic::Not => each!(y => a[y].xor(V::splat(u64::MAX))),
-                Logic::And => each!(y => a[y].and(b[y])),
-                Logic::Or => each!(y => a[y].or(b[y])),
-                Logic::Xor => each!(y => a[y].xor(b[y])),
-                Logic::AndNot => each!(y => a[y].and_not(b[y])),
-                Logic::Select => each!(y => a[y].select(b[y], c[y])),
-                Logic::Ternary(_) => unreachable!("the gates were made without it"),
+            by_table!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        }
+    }
+}
+
+impl PlacedGate {
+    /// # Safety
+    /// `scratch` must have a block at each of the gate's places, and `rows` must be no more than that.
+    #[inline(always)]
+    unsafe fn run<V: Vector, const TABLE: i32>(&self, scratch: &mut [V], rows: usize) {
+        let Self { inputs: [a, b, c], to, .. } = *self;
+        for group in 0..rows.div_ceil(GROUP) {
+            // SAFETY: the caller's promise. A block is whole groups.
+            unsafe {
+                let top = scratch.as_mut_ptr().add(GROUP * group);
+                let mut results = [V::splat(0); GROUP];
+                for (y, result) in results.iter_mut().enumerate() {
+                    *result = V::ternary::<TABLE>(*top.add(a + y), *top.add(b + y), *top.add(c + y));
+                }
+                *top.add(to).cast() = results;
             }
         }
     }
@@ -108,7 +137,7 @@ impl SimdOp for ValidColumn<'_> {
                 for y in block.clone() {
                     set_inputs(scratch, 2 + y - top, column.read(y));
                 }
-                interpreter.run_gates(scratch);
+                interpreter.run_gates(scratch, block.len());
                 for (y, result) in block.zip(&scratch[interpreter.output..]) {
                     column.write(y, *result);
                 }

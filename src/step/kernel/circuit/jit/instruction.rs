@@ -19,6 +19,15 @@ impl Target {
         }
     }
 
+    /// Returns the instructions that Life's own circuit takes for a cell.
+    pub fn life_gates(self) -> f64 {
+        match self {
+            Self::Avx512 => 8.0,
+            Self::Avx2 => 17.0,
+            Self::Neon => 11.5,
+        }
+    }
+
     pub fn vector_bytes(self) -> i32 {
         match self {
             Self::Avx512 => 64,

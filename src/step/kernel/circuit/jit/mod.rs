@@ -18,7 +18,7 @@ use super::synthesis::synthesise;
 use crate::base::Rule;
 use crate::step::kernel::simd::{Kernel, Vector};
 use executable::Executable;
-use instruction::Target;
+use instruction::{Instruction, Target};
 use registers::{SCRATCH_VECTORS, allocate};
 use std::mem::MaybeUninit;
 use unrolled::unroll;
@@ -47,8 +47,8 @@ pub(super) struct MachineCode {
     entries: [usize; 3],
     /// The most rows that a subroutine makes, which is a power of two.
     rows: usize,
-    /// The gates that a cell takes.
-    pub gates: usize,
+    /// The time that a generation takes, roughly, where Life's is 1.
+    pub cost: f64,
 }
 
 impl MachineCode {
@@ -67,13 +67,19 @@ impl MachineCode {
         for neighbours in Neighbours::ALL {
             entries[neighbours as usize] = code.len();
             for instruction in allocate(&unroll(&netlist, neighbours, target, rows), target)? {
-                match target {
-                    Target::Avx512 | Target::Avx2 => x86::encode(instruction, target, &mut code),
-                    Target::Neon => arm::encode(instruction, &mut code),
-                }
+                encode(instruction, target, &mut code);
             }
         }
-        Some(Self { memory: Executable::new(&code)?, entries, rows, gates: netlist.size })
+        // Loads and stores keep a circuit that is smaller than Life's from being much faster.
+        let cost = (netlist.size as f64 / target.life_gates()).max(1.0);
+        Some(Self { memory: Executable::new(&code)?, entries, rows, cost })
+    }
+}
+
+fn encode(instruction: Instruction, target: Target, code: &mut Vec<u8>) {
+    match target {
+        Target::Avx512 | Target::Avx2 => x86::encode(instruction, target, code),
+        Target::Neon => arm::encode(instruction, code),
     }
 }
 

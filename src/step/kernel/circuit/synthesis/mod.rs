@@ -63,3 +63,49 @@ pub(crate) fn synthesise(rule: &Rule, set: GateSet) -> Netlist {
     }
     Netlist { size: best.size(), output: best.output, gates: best.gates }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::step::kernel::circuit::sample_rules;
+    use network::evaluate;
+
+    const SETS: [GateSet; 3] = [GateSet::Ternary, GateSet::Selecting, GateSet::TwoInput];
+
+    #[test]
+    fn a_circuit_computes_its_rule_with_only_the_gates_of_its_set() {
+        for (rule, set) in sample_rules().into_iter().flat_map(|rule| SETS.map(|set| (rule, set))) {
+            let netlist = synthesise(&rule, set);
+            let mut truths = Network::new(set).truths;
+            for gate in &netlist.gates {
+                truths.push(evaluate(gate, &truths));
+                let is_in_set = match gate.logic {
+                    Logic::Ternary(_) => set == GateSet::Ternary,
+                    Logic::Select => set != GateSet::TwoInput,
+                    _ => true,
+                };
+                assert!(is_in_set, "{gate:?} in {set:?}");
+            }
+            assert_eq!(Rule::from_fn(|cells| truths[netlist.output].contains(cells)), rule, "{set:?}");
+        }
+    }
+
+    #[test]
+    fn a_rule_with_structure_has_few_gates() {
+        for (name, most) in [
+            ("B36/S23", [12, 17, 25]),
+            ("B3678/S34678", [14, 18, 26]),
+            ("B2/S34H", [10, 15, 22]),
+            ("B2/S013V", [6, 10, 12]),
+            ("B2-a/S12", [16, 23, 31]),
+            ("B3/S2-i34q", [21, 31, 40]),
+            (
+                "MAPdbFlIkpYt5HfavHYMD5hzcS7hsPRxCcQPDRMQYnrLx571dR+RG/OwqPYEXNhEOV4G8zOppZ2LmEWxunJLZm/NQ",
+                [110, 175, 200],
+            ),
+        ] {
+            let sizes = SETS.map(|set| synthesise(&name.parse().unwrap(), set).size);
+            assert!(sizes.iter().zip(most).all(|(size, most)| *size <= most), "{name} has {sizes:?}");
+        }
+    }
+}
