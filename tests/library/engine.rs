@@ -39,7 +39,7 @@ fn widths_around_every_word_vector_and_strip_match_on_every_kernel() {
         for edges in [pick(&mut rng, &["dead", "alive", "wrap-y"]), pick(&mut rng, &["wrap", "wrap-x"])] {
             let (folder, grid) = (Folder::new(), random_grid(&mut rng, width, 4, edges));
             // A few generations are stepped in plain order, and more in interleaved order.
-            let expected = [3, 7].map(|generations| (generations, grid.after(&Table::life(), generations)));
+            let expected = [3, 10].map(|generations| (generations, grid.after(&Table::life(), generations)));
             for (kernel, (generations, expected)) in Kernel::available()
                 .into_iter()
                 .flat_map(|kernel| expected.iter().map(move |way| (kernel, way)))
@@ -66,6 +66,20 @@ fn heights_around_every_tile_batch_and_block_match() {
             check(&mut rng, &Folder::new(), &grid, &Table::life(), 5, Some(k));
         }
     }
+}
+
+#[test]
+fn any_rule_matches_down_a_tall_tile_in_both_orders_on_every_kernel() {
+    for_seeds(24, |rng, folder| {
+        let (width, height, edges) = (rng.i64(1..1100), rng.i64(60..140), pick(rng, &EDGES));
+        let (grid, table, k) =
+            (random_grid(rng, width, height, edges), random_table(rng), pick(rng, &[2, 10]));
+        let expected = grid.after(&table, k);
+        for kernel in Kernel::available() {
+            let run = Run::new(folder.input(&grid, &table)).generations(k).k(k).kernel(kernel);
+            folder.check(run.checkpoint_every(None), &expected);
+        }
+    });
 }
 
 #[test]

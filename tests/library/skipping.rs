@@ -41,7 +41,7 @@ fn mostly_quiet(rng: &mut Rng, width: i64, height: i64, edges: &'static str, mov
     grid
 }
 
-/// Life, a rule with each other kind of circuit, and rules whose background flashes or comes alive for good.
+/// Life, a rule of each other kind, and rules whose background flashes or comes alive for good.
 pub fn calm_rule(rng: &mut Rng) -> Table {
     let life = Table::life();
     let changed =

@@ -1,4 +1,4 @@
-//! A few generations of one square of 64×64 cells, in registers: the step of a census.
+//! A few generations of one square of 64×64 cells: the step of a census.
 
 use super::circuit::{Circuit, CircuitOp, CompiledRule};
 use super::simd::{Vector, unzip_all, zip_all};

@@ -40,3 +40,34 @@ impl CircuitOp for FlatStep<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::Rule;
+    use crate::step::kernel::Kernel;
+
+    #[test]
+    fn every_word_that_has_all_its_neighbours_is_stepped_whatever_the_stride() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for rule in [Rule::LIFE, "B2-a/S12".parse().unwrap()] {
+            for stride in 1..20 {
+                let from: Vec<u64> = (0..stride * rng.usize(12..45)).map(|_| rng.u64(..)).collect();
+                let next = |cell: usize| {
+                    let rows = [cell - 64 * stride, cell, cell + 64 * stride];
+                    let nine =
+                        rows.iter().flat_map(|at| at - 1..=at + 1).map(|at| from[at / 64] >> (at % 64) & 1);
+                    u64::from(rule.next(nine.fold(0, |cells, bit| cells << 1 | bit as usize))) << (cell % 64)
+                };
+                let inner = stride + 1..from.len() - stride - 1;
+                let expected: Vec<u64> =
+                    inner.clone().map(|word| (64 * word..64 * word + 64).map(next).sum()).collect();
+                for kernel in Kernel::available() {
+                    let mut to = vec![0; from.len()];
+                    CompiledRule::new(&rule, kernel).step_rows(&from, &mut to, stride);
+                    assert_eq!(to[inner.clone()], expected, "{rule} on {kernel}, stride {stride}");
+                }
+            }
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! A few generations of a 32×32 square, in registers: the smallest step of HashLife.
+//! A few generations of a 32×32 square: the smallest step of HashLife.
 
 use super::circuit::{Circuit, CircuitOp, CompiledRule};
 use super::simd::Vector;

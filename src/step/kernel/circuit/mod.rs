@@ -3,8 +3,8 @@
 //! Life has circuits of its own. Every other rule takes the same road on every kernel:
 //!
 //! ```text
-//! table ── synthesis ──▶ gates ──┬── jit ──▶ machine code ──┬──▶ check
-//!                                └──────▶ interpreter ──────┘
+//! table ── synthesis ──▶ gates ──┬── jit ──▶ machine code ──────────┬──▶ check
+//!                                └── or failing that, interpreter ──┘
 //! ```
 //!
 //! All of them step a [`Column`] of vectors at a time, and know nothing of tiles, patches or boards.

@@ -23,7 +23,7 @@ pub(crate) trait Vector: Pod {
     const HAS_TERNARY: bool = false;
     /// Whether [`Vector::select`] is one instruction, although there is no other of three inputs.
     const HAS_SELECT: bool = false;
-    /// Whether there are registers enough to sweep two columns abreast.
+    /// Whether there are registers enough for Life to sweep two columns abreast.
     const MANY_REGISTERS: bool = false;
 
     fn splat(word: u64) -> Self;

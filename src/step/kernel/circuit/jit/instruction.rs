@@ -68,7 +68,7 @@ pub(super) enum Pointer {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Address(pub Pointer, pub i32);
 
-/// The first vector of scratch, which the caller fills with ones.
+/// The first vector of scratch, which the caller fills with ones before each call.
 pub(super) const ALL_ONES: Address = Address(Pointer::Scratch, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -95,6 +95,7 @@ impl Circuit for MachineCode {
         while end > 0 {
             let start = (end - 1) & !(self.rows - 1);
             let above = if start == 0 { above } else { row(start - 2) };
+            // This is `ALL_ONES`.
             scratch[0].write(V::splat(u64::MAX));
             // SAFETY: the code follows the C convention, is for this kernel, and can make so many rows. It touches only
             // scratch and the column, which the caller vouches for.

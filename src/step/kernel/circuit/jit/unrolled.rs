@@ -23,6 +23,7 @@ pub(super) enum Step {
     Output(Value),
     Shift(Value, i8),
     Gate(Gate),
+    /// Moves a pointer down a row.
     Down(Pointer),
 }
 
