@@ -27,7 +27,7 @@ use network::Network;
 const WORK_PER_GATE: usize = 3000;
 
 /// The most work for a search: a millisecond or two.
-const MOST_WORK: usize = 100_000;
+const MOST_WORK: usize = 75_000;
 
 /// The drafts in one round of the search.
 const DRAFTS: usize = 4;
@@ -49,8 +49,9 @@ pub(crate) fn synthesise(rule: &Rule, set: GateSet) -> Netlist {
     let (method, mut best) = drafts.min_by_key(|(_, network)| network.weight()).expect("there is a method");
     let most_work = (WORK_PER_GATE * best.size()).min(MOST_WORK);
     while dice.work < most_work && !best.gates.is_empty() {
-        let drafts = (0..DRAFTS).map(|_| draft(&structure, method, set, dice));
-        let mut network = drafts.min_by_key(Network::weight).expect("there are drafts");
+        let another = |_| (dice.work < most_work).then(|| draft(&structure, method, set, dice));
+        let drafts = (0..DRAFTS).map_while(another);
+        let mut network = drafts.min_by_key(Network::weight).expect("there was work left for a draft");
         for turn in 0.. {
             if network.weight() < best.weight() {
                 best = network.clone();
@@ -93,15 +94,15 @@ mod tests {
     #[test]
     fn a_rule_with_structure_has_few_gates() {
         for (name, most) in [
-            ("B36/S23", [12, 17, 25]),
-            ("B3678/S34678", [14, 18, 26]),
-            ("B2/S34H", [10, 15, 22]),
-            ("B2/S013V", [6, 10, 12]),
-            ("B2-a/S12", [16, 23, 31]),
-            ("B3/S2-i34q", [21, 31, 40]),
+            ("B36/S23", [13, 17, 25]),
+            ("B3678/S34678", [14, 19, 27]),
+            ("B2/S34H", [10, 16, 22]),
+            ("B2/S013V", [6, 10, 13]),
+            ("B2-a/S12", [17, 23, 32]),
+            ("B3/S2-i34q", [22, 33, 42]),
             (
                 "MAPdbFlIkpYt5HfavHYMD5hzcS7hsPRxCcQPDRMQYnrLx571dR+RG/OwqPYEXNhEOV4G8zOppZ2LmEWxunJLZm/NQ",
-                [110, 175, 200],
+                [115, 185, 215],
             ),
         ] {
             let sizes = SETS.map(|set| synthesise(&name.parse().unwrap(), set).size);
