@@ -5,6 +5,7 @@ use super::builder::Run;
 use super::settings::Settings;
 use crate::base::{Result, Setting};
 use crate::run::engine::Goal;
+use crate::step::kernel::CompiledRule;
 use crate::step::pass::Workspace;
 use crate::step::rows::Cells;
 use crate::store::board::{Board, BoardInfo};
@@ -29,6 +30,8 @@ use std::sync::Arc;
 pub struct Stepper {
     settings: Settings,
     workspace: Workspace,
+    /// While this is held, no pass has to compile the rule again.
+    _rule: CompiledRule,
     /// The facts of the board. Its size is out of date if the caller has replaced the cells.
     info: BoardInfo,
     cells: Cells,
@@ -56,7 +59,8 @@ impl Stepper {
         let mut workspace = Workspace::default();
         let first = settings.open(&input)?;
         let (info, cells) = advance_to_cells(&first, &Goal::after(0), &settings, &mut workspace)?;
-        Ok(Self { notes: first.notes.worded(settings.wording), settings, workspace, info, cells })
+        let _rule = CompiledRule::new(&info.rule, settings.resources.kernel);
+        Ok(Self { notes: first.notes.worded(settings.wording), settings, workspace, _rule, info, cells })
     }
 
     /// Advances the board by `generations`.

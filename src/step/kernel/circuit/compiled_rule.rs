@@ -9,7 +9,7 @@ use crate::base::Rule;
 use crate::step::kernel::simd::{Kernel, SimdOp, Vector};
 use std::sync::{Arc, Mutex};
 
-/// The number of compiled rules that the process keeps.
+/// The number of compiled rules that the process keeps, besides those that are in use.
 const KEPT_RULES: usize = 8;
 
 /// The fastest circuit that computes a rule.
@@ -17,19 +17,18 @@ const KEPT_RULES: usize = 8;
 pub(crate) struct CompiledRule {
     rule: Rule,
     kernel: Kernel,
-    circuit: AnyCircuit,
+    circuit: Arc<AnyCircuit>,
 }
 
-#[derive(Clone)]
 enum AnyCircuit {
     Life,
-    MachineCode(Arc<MachineCode>),
-    Interpreter(Arc<Interpreter>),
+    MachineCode(MachineCode),
+    Interpreter(Interpreter),
 }
 
 impl CompiledRule {
-    /// Returns a circuit that has been checked on all 512 neighbourhoods. That takes a few milliseconds, unless the rule
-    /// is one of the last few that were asked for.
+    /// Returns a circuit that has been checked on all 512 neighbourhoods. That takes a millisecond or two, unless the rule
+    /// is in use or is one of the last few that were compiled.
     pub fn new(rule: &Rule, kernel: Kernel) -> Self {
         // Nothing waits for the lock, since a forked process may find it taken for good.
         static KEPT: Mutex<Vec<CompiledRule>> = Mutex::new(Vec::new());
@@ -37,8 +36,9 @@ impl CompiledRule {
         KEPT.try_lock().ok().and_then(|kept| kept.iter().find(is_wanted).cloned()).unwrap_or_else(|| {
             let compiled = Self::compile(rule, kernel);
             if let Ok(mut kept) = KEPT.try_lock() {
-                kept.truncate(KEPT_RULES - 1);
-                kept.insert(0, compiled.clone());
+                kept.push(compiled.clone());
+                let older = ..kept.len().saturating_sub(KEPT_RULES);
+                kept.extract_if(older, |old| Arc::strong_count(&old.circuit) == 1).for_each(drop);
             }
             compiled
         })
@@ -46,21 +46,23 @@ impl CompiledRule {
 
     fn compile(rule: &Rule, kernel: Kernel) -> Self {
         let check = Check::of(rule);
-        let checked = |circuit| Some(Self { rule: *rule, kernel, circuit }).filter(|made| made.run(&check));
+        let checked = |circuit| {
+            Some(Self { rule: *rule, kernel, circuit: Arc::new(circuit) }).filter(|made| made.run(&check))
+        };
         let fastest = if *rule == Rule::LIFE {
             Some(AnyCircuit::Life)
         } else {
-            MachineCode::new(rule, kernel).map(|code| AnyCircuit::MachineCode(Arc::new(code)))
+            MachineCode::new(rule, kernel).map(AnyCircuit::MachineCode)
         };
         fastest
             .and_then(checked)
-            .or_else(|| checked(AnyCircuit::Interpreter(Arc::new(Interpreter::new(rule, kernel)))))
+            .or_else(|| checked(AnyCircuit::Interpreter(Interpreter::new(rule, kernel))))
             .unwrap_or_else(|| panic!("the {kernel} circuit for {rule} is wrong"))
     }
 
     /// Returns the time that a generation takes, roughly, where Life's is 1.
     pub fn cost(&self) -> f64 {
-        match &self.circuit {
+        match &*self.circuit {
             AnyCircuit::Life => 1.0,
             AnyCircuit::MachineCode(code) => code.cost,
             AnyCircuit::Interpreter(interpreter) => interpreter.cost(),
@@ -70,10 +72,10 @@ impl CompiledRule {
     /// Runs `op` with this circuit, on its kernel's vectors.
     #[inline]
     pub(in crate::step::kernel) fn run<O: CircuitOp>(&self, op: O) -> O::Output {
-        match &self.circuit {
+        match &*self.circuit {
             AnyCircuit::Life => self.kernel.run(WithCircuit(&Life, op)),
-            AnyCircuit::MachineCode(code) => self.kernel.run(WithCircuit(&**code, op)),
-            AnyCircuit::Interpreter(interpreter) => self.kernel.run(WithCircuit(&**interpreter, op)),
+            AnyCircuit::MachineCode(code) => self.kernel.run(WithCircuit(code, op)),
+            AnyCircuit::Interpreter(interpreter) => self.kernel.run(WithCircuit(interpreter, op)),
         }
     }
 }
@@ -97,10 +99,10 @@ mod tests {
     #[test]
     fn life_has_its_own_circuit_and_any_other_rule_is_machine_code_on_every_kernel_with_vectors() {
         for kernel in Kernel::available() {
-            assert!(matches!(CompiledRule::new(&Rule::LIFE, kernel).circuit, AnyCircuit::Life), "{kernel}");
+            assert!(matches!(*CompiledRule::new(&Rule::LIFE, kernel).circuit, AnyCircuit::Life), "{kernel}");
             for rule in sample_rules() {
                 let is_code =
-                    matches!(CompiledRule::compile(&rule, kernel).circuit, AnyCircuit::MachineCode(_));
+                    matches!(*CompiledRule::compile(&rule, kernel).circuit, AnyCircuit::MachineCode(_));
                 assert_eq!(is_code, kernel != Kernel::PORTABLE, "{rule} on {kernel}");
             }
         }
@@ -136,7 +138,7 @@ mod tests {
             deny_executable_memory();
             CompiledRule::compile(&"B2/S34H".parse().unwrap(), Kernel::best())
         });
-        assert!(matches!(denied.join().unwrap().circuit, AnyCircuit::Interpreter(_)));
+        assert!(matches!(*denied.join().unwrap().circuit, AnyCircuit::Interpreter(_)));
     }
 
     #[test]
@@ -160,13 +162,14 @@ mod tests {
     }
 
     #[test]
-    fn a_rule_that_is_asked_for_again_is_not_compiled_again() {
-        let rule = "B35678/S5678".parse().unwrap();
-        let interpreter = || match CompiledRule::new(&rule, Kernel::PORTABLE).circuit {
-            AnyCircuit::Interpreter(interpreter) => interpreter,
-            _ => panic!("the portable kernel has no machine code"),
-        };
-        // Other tests may hold the lock, or push the rule out.
-        assert!((0..100).any(|_| Arc::ptr_eq(&interpreter(), &interpreter())));
+    fn a_rule_is_kept_for_as_long_as_it_is_in_use() {
+        let compile = |rule: &Rule| CompiledRule::new(rule, Kernel::PORTABLE).circuit;
+        // Another test may hold the lock, so there are several tries.
+        assert!((0..20).any(|only| {
+            let [used, unused] = [only, 511 - only].map(|only| Rule::from_fn(|cells| cells == only));
+            let (held, let_go) = (compile(&used), Arc::downgrade(&compile(&unused)));
+            sample_rules().iter().for_each(|other| drop(compile(other)));
+            Arc::ptr_eq(&held, &compile(&used)) && let_go.upgrade().is_none()
+        }));
     }
 }

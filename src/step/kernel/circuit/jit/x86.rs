@@ -60,7 +60,7 @@ pub(super) fn encode(instruction: Instruction, target: Target, code: &mut Vec<u8
                 Logic::Xor => XOR,
                 _ => NOT_AND,
             };
-            // `vpandn` negates its first input, so the two change places unless the second is in memory.
+            // `vpandn` negates its first input, and only its last can be in memory. The other gates take either order.
             match inputs {
                 [a, Operand::Register(b), _] => vector(opcode, [to, b], a, &[]),
                 [Operand::Register(a), b, _] => vector(opcode, [to, a], b, &[]),

@@ -94,7 +94,7 @@ impl GateSet {
     /// Adds up the three cells of a row, like [`GateSet::add_three`].
     ///
     /// With three-input gates this takes one more than it could. On a Zen 5 those gates compete with stores, and it
-    /// makes a B/S rule about a sixth faster.
+    /// makes B/S rules about a tenth faster.
     pub fn add_row(self, cells: [Signal; 3], add: impl FnMut(Gate) -> Signal) -> [Signal; 2] {
         if self == Self::Ternary { Self::Selecting } else { self }.add_three(cells, add)
     }
