@@ -24,15 +24,14 @@ fn random_counts(seed: u64) -> String {
     format!("B{}/S{}", digits(), digits())
 }
 
-/// Returns a field of each round's report. The runs are short, so the time that the command takes to start would
+/// Returns the rate that each round reported. The runs are short, so the time that the command takes to start would
 /// flatter a slow rule.
-fn reported<'a>(timed: &'a Timed, field: &'a str) -> impl Iterator<Item = f64> {
-    timed.reports.iter().map(move |report| number(report, field))
+fn rates(timed: &Timed) -> impl Iterator<Item = f64> {
+    timed.reports.iter().map(|report| number(report, "cell_updates_per_second"))
 }
 
 /// Prints the rate of each of the [`RULES`], and returns the shares of Life's rate for all that were timed.
 fn print_shares(kernel: Kernel, timed: &[Timed]) -> Vec<f64> {
-    let rates = |timed| reported(timed, "cell_updates_per_second");
     let share = |other| median(rates(other).zip(rates(&timed[0])).map(|(other, life)| 100.0 * other / life));
     for (rule, timed) in RULES.iter().zip(timed) {
         println!("{kernel}, {rule:.12}: {}, {:.0}% of Life", giga(median(rates(timed))), share(timed));

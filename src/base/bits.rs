@@ -132,6 +132,11 @@ pub fn ones(word: u64) -> impl Iterator<Item = usize> {
     remaining.take_while(|word| *word != 0).map(|word| word.trailing_zeros() as usize)
 }
 
+/// Returns `N` words in which bit i is `is_set(i)`.
+pub fn from_fn<const N: usize>(is_set: impl Fn(usize) -> bool) -> [u64; N] {
+    std::array::from_fn(|word| (0..64).map(|bit| u64::from(is_set(64 * word + bit)) << bit).sum())
+}
+
 /// Returns a word of 64 equal cells.
 pub fn word_of(alive: bool) -> u64 {
     if alive { u64::MAX } else { 0 }

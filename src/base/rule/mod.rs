@@ -5,6 +5,8 @@ mod isotropic;
 mod name;
 mod parse;
 
+use super::bits;
+
 /// The centre cell's bit in a neighbourhood.
 pub(crate) const CENTRE: usize = 0b000_010_000;
 
@@ -36,7 +38,7 @@ impl Rule {
     };
 
     pub(crate) fn from_fn(next: impl Fn(usize) -> bool) -> Self {
-        Self(std::array::from_fn(|word| (0..64).map(|bit| u64::from(next(64 * word + bit)) << bit).sum()))
+        Self(bits::from_fn(next))
     }
 
     /// Returns the centre's next state. From high to low, the bits of `cells` are NW N NE W C E SW S SE.

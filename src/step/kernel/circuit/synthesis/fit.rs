@@ -6,6 +6,7 @@
 use super::gates::{GateSet, Signal};
 use super::network::Network;
 use super::truth::Goal;
+use crate::base::bits::ones;
 use fastrand::Rng;
 
 /// The most candidates and the most witnesses, so that a word has a bit for each.
@@ -181,13 +182,4 @@ impl Search<'_> {
         }
         telling
     }
-}
-
-/// Returns the places of a word's set bits, lowest first.
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        place
-    })
 }

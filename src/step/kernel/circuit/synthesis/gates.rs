@@ -1,5 +1,6 @@
 //! The gates that an instruction set has, and the cheapest way to make any function of three signals from them.
 
+use crate::base::bits::word_of;
 use std::sync::LazyLock;
 
 /// The number of a signal: first the inputs of a circuit, and then its gates in order.
@@ -44,7 +45,7 @@ impl Logic {
             Self::AndNot => a & !b,
             Self::Select => select(a, b, c),
             Self::Ternary(table) => {
-                let entry = |index: u8| u64::from(table >> index & 1).wrapping_neg();
+                let entry = |index: u8| word_of(table >> index & 1 == 1);
                 let by_c = |index: u8| select(c, entry(index + 1), entry(index));
                 select(a, select(b, by_c(6), by_c(4)), select(b, by_c(2), by_c(0)))
             }

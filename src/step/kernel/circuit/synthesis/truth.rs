@@ -1,5 +1,6 @@
 //! Sets of neighbourhoods.
 
+use crate::base::bits;
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
@@ -11,7 +12,7 @@ impl Truth {
     pub const NONE: Self = Self([0; 8]);
 
     pub fn of(contains: impl Fn(usize) -> bool) -> Self {
-        Self(from_fn(|word| (0..64).map(|bit| u64::from(contains(64 * word + bit)) << bit).sum()))
+        Self(bits::from_fn(contains))
     }
 
     pub fn contains(&self, cells: usize) -> bool {
