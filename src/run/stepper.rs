@@ -30,7 +30,7 @@ use std::sync::Arc;
 pub struct Stepper {
     settings: Settings,
     workspace: Workspace,
-    /// While this is held, no pass has to compile the rule again.
+    /// The compiled rule, which is held so that it stays in the cache of [`CompiledRule::new`].
     _rule: CompiledRule,
     /// The facts of the board. Its size is out of date if the caller has replaced the cells.
     info: BoardInfo,

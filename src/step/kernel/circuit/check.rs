@@ -7,7 +7,7 @@ use crate::base::Rule;
 use crate::step::kernel::simd::Vector;
 use std::array::from_fn;
 
-/// The rows that are made: more than one call of machine code makes.
+/// The rows that the check makes, which are enough to take more than one call of machine code.
 const ROWS: usize = MOST_ROWS + 3;
 
 /// The words in a row. Each group of four bits is a *lane* of three cells, and there is a lane for each neighbourhood.

@@ -87,7 +87,7 @@ impl Interpreter {
 
 impl PlacedGate {
     /// # Safety
-    /// `scratch` must have a block at each of the gate's places, and `rows` must be no more than that.
+    /// `scratch` must have a block at each of the gate's places, and `rows` must be at most [`BLOCK`].
     #[inline(always)]
     unsafe fn run<V: Vector, const TABLE: i32>(&self, scratch: &mut [V], rows: usize) {
         let Self { inputs: [a, b, c], to, .. } = *self;

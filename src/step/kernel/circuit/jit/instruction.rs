@@ -97,7 +97,7 @@ pub(super) enum Instruction {
         from: Register,
         bits: i8,
     },
-    /// Any gate but [`Logic::Not`]. One of three inputs overwrites one of them.
+    /// Computes any gate but [`Logic::Not`]. If the gate has three inputs, `to` is the register of one of them.
     Gate {
         to: Register,
         logic: Logic,

@@ -97,7 +97,7 @@ impl Circuit for MachineCode {
             let above = if start == 0 { above } else { row(start - 2) };
             // This is `ALL_ONES`.
             scratch[0].write(V::splat(u64::MAX));
-            // SAFETY: the code follows the C convention, is for this kernel, and can make so many rows. It touches only
+            // SAFETY: the code follows the C convention, is for this kernel, and can make `self.rows` rows. It touches only
             // scratch and the column, which the caller vouches for.
             unsafe {
                 let entry = self.memory.start().add(self.entries[neighbours as usize]);

@@ -41,7 +41,7 @@ impl Step {
     }
 }
 
-/// Returns the steps of a subroutine for up to so many `rows`. Some may make values that nothing needs.
+/// Returns the steps of a subroutine that makes at most `rows` rows. Some steps may make values that nothing needs.
 pub(super) fn unroll(netlist: &Netlist, neighbours: Neighbours, target: Target, rows: usize) -> Vec<Step> {
     let mut steps = Steps { steps: Vec::new(), neighbours, target };
     let ones = steps.add(Step::Ones);

@@ -94,8 +94,8 @@ impl GateSet {
 
     /// Adds up the three cells of a row, like [`GateSet::add_three`].
     ///
-    /// With three-input gates this takes one more than it could. On a Zen 5 those gates compete with stores, and it
-    /// makes B/S rules about a tenth faster.
+    /// [`GateSet::Ternary`] adds a row with two XORs and a selection, although two three-input gates would do. On a Zen 5
+    /// three-input gates compete with stores, so B/S rules run about a tenth faster with the extra gate.
     pub fn add_row(self, cells: [Signal; 3], add: impl FnMut(Gate) -> Signal) -> [Signal; 2] {
         if self == Self::Ternary { Self::Selecting } else { self }.add_three(cells, add)
     }
