@@ -48,11 +48,17 @@ export async function goTo(page, generation, place = "") {
   await page.keyboard.press("Enter");
 }
 
-/** Keeps some requests from the server, however fast it is, until the function that this returns is called. */
-export async function hold(page, requests) {
+/**
+ * Keeps some requests from the server, however fast it is, until the function that this returns is called.
+ * A request is held only if `shouldHold` is true when it is made.
+ */
+export async function hold(page, requests, shouldHold = () => true) {
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  await page.route(requests, (route) => released.then(() => route.continue()));
+  await page.route(requests, async (route) => {
+    if (await shouldHold()) await released;
+    await route.continue();
+  });
   return release;
 }
 

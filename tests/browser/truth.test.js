@@ -110,9 +110,12 @@ test("a file that cannot be opened leaves the board, and its notes are shown wit
 
 test("a sampled view is refined while the user waits", async (t) => {
   const page = await view(t, SOUP, "#generation=1000");
+  const release = await hold(page, "**/api/view*", () => page.isVisible("#refining"));
   await page.waitForSelector("#refining", { state: "visible" });
   await settle(page, "refining");
-  await page.waitForResponse("**/api/view*");
+  const refined = page.waitForResponse("**/api/view*");
+  release();
+  await refined;
   assert.match(await page.textContent("#population"), /^about 4\d billion alive$/);
   await page.keyboard.press("Escape");
   await page.waitForSelector("#refining", { state: "hidden" });
