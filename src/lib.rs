@@ -20,9 +20,10 @@
 //! | In memory, as [`Cells`] | [`Input::cells`] | [`Output::memory`] |
 //! | From and to your own code | [`Input::rows`] and [`ReadRows`] | [`Output::sink`] and [`WriteRows`] |
 //!
-//! A [`Stepper`] advances one board in memory many times, and a [`codec::RowCodec`] stores rows in a form of
-//! your own. A [`Planner`] predicts a run, and a [`Bench`] times real ones. [`Run::census`] counts the
-//! objects on a board, and a [`Scene`] makes [`Picture`]s of any region at any generation.
+//! A [`Stepper`] advances one board in memory many times, and an [`Ensemble`] advances thousands at once. A
+//! [`codec::RowCodec`] stores rows in a form of your own. A [`Planner`] predicts a run, and a [`Bench`] times real
+//! ones. [`Run::census`] counts the objects on a board, and a [`Scene`] makes [`Picture`]s of any region at any
+//! generation.
 //!
 //! The default feature `cli` holds only what the command needs. `mpi` adds runs on many machines.
 
@@ -60,7 +61,7 @@ pub use plan::{Bench, Plan, Planner, Trial};
 pub use run::cost::{Estimate, Machine};
 pub use run::engine::{Engine, Population, Progress};
 pub use run::recovery::{Resumed, StatsOutput};
-pub use run::{Damage, Difference, Report, Run, Stepper, Timing};
+pub use run::{Damage, Difference, Ensemble, EnsembleReport, Mean, Member, Report, Run, Stepper, Timing};
 pub use scene::Scene;
 pub use step::kernel::Kernel;
 pub use step::rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};

@@ -11,9 +11,11 @@ mod view;
 
 use crate::Result;
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{bench, census, convert, diff, docs, info, new, plan, plot, render, run, show, verify};
+use commands::{
+    bench, census, convert, diff, docs, ensemble, info, new, plan, plot, render, run, show, verify,
+};
 use print::{complain, tell};
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 /// Conway's Life, and any two-state 3×3 rule, on boards far larger than memory.
 #[derive(Parser)]
@@ -35,6 +37,7 @@ struct Cli {
 enum Command {
     New(new::NewArgs),
     Run(run::RunArgs),
+    Ensemble(ensemble::EnsembleArgs),
     Convert(convert::ConvertArgs),
     Info(info::InfoArgs),
     Verify(verify::VerifyArgs),
@@ -50,11 +53,12 @@ enum Command {
     Manual(docs::Manual),
 }
 
-fn dispatch(command: Command) -> Result<()> {
+fn dispatch(command: Command, words: &[OsString]) -> Result<()> {
     signals::install()?;
     match command {
         Command::New(args) => args.execute(),
-        Command::Run(args) => args.execute(),
+        Command::Run(args) => args.execute(words),
+        Command::Ensemble(args) => args.execute(),
         Command::Convert(args) => args.execute(),
         Command::Info(args) => args.execute(),
         Command::Verify(args) => args.execute(),
@@ -71,18 +75,18 @@ fn dispatch(command: Command) -> Result<()> {
     }
 }
 
-/// Runs the command with this process's arguments.
-pub fn main() -> ExitCode {
-    match Cli::try_parse() {
+/// Runs the command line `words`, of which the first names the program, and returns its exit status.
+pub fn main(words: &[OsString]) -> u8 {
+    match Cli::try_parse_from(words) {
         Ok(cli) => {
-            let status = dispatch(cli.command).map_or_else(|error| complain(&error), |()| 0);
+            let status = dispatch(cli.command, words).map_or_else(|error| complain(&error), |()| 0);
             signals::die_if_signalled();
-            status.into()
+            status
         }
         // The message may quote the user's words.
         Err(error) if error.use_stderr() => {
             tell(error.to_string().trim_end());
-            ExitCode::from(2)
+            2
         }
         Err(help) => help.exit(),
     }

@@ -8,14 +8,13 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 /// The prefixes of the names of MPI's launchers.
 const LAUNCHERS: [&str; 4] = ["mpirun", "mpiexec", "orterun", "prterun"];
 
-/// Returns this process's command line with `--resume` in place of any `--restart`. For an MPI job, the
+/// Returns the command line `own` with `--resume` in place of any `--restart`. For an MPI job, the
 /// launcher's words come first.
-pub fn resume_command(is_mpi: bool) -> String {
-    let own: Vec<OsString> = std::env::args_os().collect();
+pub fn resume_command(own: &[OsString], is_mpi: bool) -> String {
     let (options, operands) = own.split_at(own.iter().position(|word| word == "--").unwrap_or(own.len()));
     let kept = options.iter().filter(|word| *word != "--resume" && *word != "--restart");
     let command = shell_line(kept.chain([&"--resume".into()]).chain(operands));
-    if is_mpi { launched(&command, &own) } else { command }
+    if is_mpi { launched(&command, own) } else { command }
 }
 
 fn shell_line<'a>(words: impl IntoIterator<Item = &'a OsString>) -> String {

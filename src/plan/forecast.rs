@@ -51,7 +51,8 @@ impl Forecast {
             let left = generations - done;
             let mut rest = Workload { generations: left, activity, ..*work };
             rest.board.size = self.size_at(done);
-            let k = given_k.or_else(|| chooser.choose(&rest).ok())?.clamp(1, left.max(1));
+            let small_k = rest.is_small().then(|| rest.deepest_small_k(rest.is_watched || rest.is_counted));
+            let k = given_k.or(small_k).or_else(|| chooser.choose(&rest).ok())?.clamp(1, left.max(1));
             // The first pass and the last are each a part, since they read and write other files than the rest.
             let alike = if done == 0 { 1 } else { (self.next_change(done).min(generations - 1) - done) / k };
             let part = self.part(rest, done, k, (k * alike.max(1)).min(left));
@@ -70,7 +71,9 @@ impl Forecast {
             is_auto: given_k.is_none(),
             disk: whole.estimate(&self.machine, generations.div_ceil(total.passes).max(1)).disk,
             seconds: total.seconds + fresh_seconds + self.machine.run_seconds,
-            is_upper_bound: self.may_do_less || self.may_skip_more && total.k > DEEPEST_SWEPT,
+            is_upper_bound: self.may_do_less
+                || work.is_small()
+                || self.may_skip_more && total.k > DEEPEST_SWEPT,
             ..total
         })
     }
@@ -103,7 +106,7 @@ impl Forecast {
         let mut part = *part;
         let mut machine = self.machine;
         let (memory, fits_memory) = part.memory(k);
-        if fits_memory && !part.has_room(k) {
+        if fits_memory && !part.is_small() && !part.has_room(k) {
             part.activity = None;
             machine.updates_per_second /= CRAMPED;
         }

@@ -8,6 +8,7 @@ use crate::run::engine::{
     UnfinishedPass, choose_engine, drive, leap,
 };
 use crate::run::recovery::{BoardLocation, PassOutput, Place, Recovery, Store};
+use crate::step::ensemble::run_small_pass;
 use crate::step::hashlife::Leap;
 use crate::step::pass::{Moving, PassSpec, Tally, Workspace, run_pass};
 use crate::step::rows::RowSink;
@@ -103,7 +104,9 @@ impl LocalExecutor<'_> {
         spec.measures.summary |=
             pass.is_last() && matches!(self.destination, Destination::Output | Destination::Caller(_));
         spec.moving = self.recovery.board.moving_in(pass.frame);
-        spec.check()?;
+        if !pass.is_small {
+            spec.check()?;
+        }
         let is_first = self.recovery.location == BoardLocation::Input && !self.recovery.has_checkpoint();
         if is_first && pass.k > 0 {
             let on_disk = if place.is_scratch() { pass.stored_passes } else { 0 };
@@ -156,14 +159,23 @@ impl Executor for LocalExecutor<'_> {
             _ => output.sink(),
         };
 
-        let result = run_pass(&spec, &*source, sink, self.workspace, meter, &mut |batch| {
-            log.pass_has_done(pass, spec.rows.start, batch.fraction);
-            partial.tally.merge(batch.tally);
-            partial.row = batch.next_row;
-            meter.time(Phase::WriteWait, || {
-                store.record_batch(recovery, from, &output, &mut partial, batch.is_last)
+        let result = if pass.is_small {
+            log.pass_has_done(pass, 0, 0.0);
+            run_small_pass(&spec, &*source, sink, self.workspace, meter).map(|tally| {
+                log.pass_has_done(pass, 0, 1.0);
+                partial.tally = tally;
+                None
             })
-        });
+        } else {
+            run_pass(&spec, &*source, sink, self.workspace, meter, &mut |batch| {
+                log.pass_has_done(pass, spec.rows.start, batch.fraction);
+                partial.tally.merge(batch.tally);
+                partial.row = batch.next_row;
+                meter.time(Phase::WriteWait, || {
+                    store.record_batch(recovery, from, &output, &mut partial, batch.is_last)
+                })
+            })
+        };
         let result = result.and_then(|moving| meter.time(Phase::WriteWait, || output.end()).map(|()| moving));
         if is_interruption(&result) {
             recovery.save_pass(from, &output, &partial)?;

@@ -12,7 +12,7 @@
 //!
 //! A run can also end in a [`census`], be the [`diff`] of two boards, or [`verify`] its input. A [`stepper`] keeps
 //! its board in memory. Such work has no checkpoints, and goes through [`advance`](mod@advance) in place of
-//! [`execution`].
+//! [`execution`]. An [`ensemble`] gives many boards the results that a run of each would.
 
 mod advance;
 mod builder;
@@ -22,6 +22,7 @@ mod cluster;
 pub(crate) mod cost;
 mod diff;
 pub(crate) mod engine;
+mod ensemble;
 mod execution;
 #[cfg(test)]
 mod fault_tests;
@@ -38,6 +39,7 @@ pub(crate) use advance::advance_to_cells;
 pub(crate) use advance::{advance, advance_to};
 pub use builder::Run;
 pub use diff::Difference;
+pub use ensemble::{Ensemble, EnsembleReport, Mean, Member};
 pub(crate) use local::Destination;
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;

@@ -1,5 +1,6 @@
 //! Turns cells into later cells. It knows nothing of files.
 
+pub(crate) mod ensemble;
 pub(crate) mod hashlife;
 pub(crate) mod kernel;
 mod pages;

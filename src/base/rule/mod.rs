@@ -37,7 +37,22 @@ impl Rule {
         Rule(table)
     };
 
-    pub(crate) fn from_fn(next: impl Fn(usize) -> bool) -> Self {
+    /// Creates a rule from a function that gives the next state of the middle one of 3×3 cells. They come as rows, from
+    /// the top.
+    ///
+    /// ```
+    /// use rowlife::Rule;
+    /// let majority = Rule::from_fn(|cells| cells.as_flattened().iter().filter(|alive| **alive).count() >= 5);
+    /// assert_eq!(majority.to_string(), "B5678/S45678");
+    /// ```
+    pub fn from_fn(next: impl Fn([[bool; 3]; 3]) -> bool) -> Self {
+        Self::from_table(|cells| {
+            next([6, 3, 0].map(|row| [2, 1, 0].map(|column| cells >> (row + column) & 1 == 1)))
+        })
+    }
+
+    /// Creates a rule from a function that is given neighbourhoods as [`Rule::next`] is.
+    pub(crate) fn from_table(next: impl Fn(usize) -> bool) -> Self {
         Self(bits::from_fn(next))
     }
 

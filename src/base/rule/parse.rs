@@ -89,7 +89,7 @@ fn table(text: &str) -> Result<Rule> {
             &format!("a table has 512 entries, but this has {}", entries.len()),
         ));
     }
-    Ok(Rule::from_fn(|cells| entries[cells] == '#'))
+    Ok(Rule::from_table(|cells| entries[cells] == '#'))
 }
 
 fn map(text: &str) -> Result<Rule> {
@@ -120,7 +120,7 @@ fn map(text: &str) -> Result<Rule> {
         }
     };
     let bytes = BASE64.decode(digits).map_err(|error| point(text, 3, &error.to_string()))?;
-    Ok(Rule::from_fn(|cells| {
+    Ok(Rule::from_table(|cells| {
         let entry = order.iter().fold(0, |entry, bit| 2 * entry + (cells >> bit & 1));
         bytes[entry / 8] << (entry % 8) & 0x80 != 0
     }))
@@ -172,7 +172,7 @@ impl<'a> CountsParser<'a> {
         }
         let is_birth_first = first_label == Some('b') || second_label == Some('s');
         let halves = if is_birth_first { [first, second] } else { [second, first] };
-        Ok(Rule::from_fn(|cells| {
+        Ok(Rule::from_table(|cells| {
             let letters = &halves[usize::from(cells & CENTRE != 0)][self.neighbourhood.count(cells)];
             if self.neighbourhood == Neighbourhood::Moore {
                 letters.contains(letter(cells))

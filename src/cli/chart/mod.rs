@@ -1,11 +1,12 @@
-//! Charts, as SVG, from the CSV files that `--stats` and `bench` write.
+//! Charts, as SVG, from the CSV files that `--stats`, `ensemble` and `bench` write.
 //!
-//! A [`table`] is read as [`statistics`], which [`curves`] draws, or as [`runs`], which [`depths`] and [`phases`]
-//! draw. Each chart puts [`frame`]s on a [`page`], and draws in them with [`pen`]s.
+//! A [`table`] is read as [`statistics`] or [`ensembles`], which [`curves`] draws, or as [`runs`], which [`depths`] and
+//! [`phases`] draw. Each chart puts [`frame`]s on a [`page`], and draws in them with [`pen`]s.
 
 mod axis;
 pub mod curves;
 pub mod depths;
+pub mod ensembles;
 mod frame;
 mod page;
 mod pen;

@@ -42,7 +42,7 @@ pub const ACTIVITY: Quantity = Quantity {
     title: "Activity by generation",
 };
 
-/// The mean and the standard deviation of several files at one generation.
+/// A mean at one generation, and the standard deviation or standard error that is drawn around it.
 pub struct Spread {
     pub generation: f64,
     pub mean: f64,
@@ -87,7 +87,7 @@ pub fn mean(
     for (file, table) in tables.enumerate() {
         let mut rows = 0u64;
         read(&mut table?, quantity, |[generation, value]| {
-            if file == 0 && rows.leading_zeros() + rows.trailing_zeros() + MEAN_BITS >= u64::BITS {
+            if file == 0 && is_sampled(rows) {
                 values.entry(generation.to_bits()).or_default();
             }
             if let Some(own) = values.get_mut(&generation.to_bits()).filter(|own| own.len() == file) {
@@ -150,7 +150,12 @@ fn read(table: &mut CsvTable, quantity: &Quantity, mut take: impl FnMut(Datum)) 
     Ok(())
 }
 
-fn can_show(point: Datum, is_log: [bool; 2]) -> bool {
+/// Returns whether a mean is taken at the row with this number. Those rows grow sparser as the numbers grow.
+pub(super) fn is_sampled(row: u64) -> bool {
+    row.leading_zeros() + row.trailing_zeros() + MEAN_BITS >= u64::BITS
+}
+
+pub fn can_show(point: Datum, is_log: [bool; 2]) -> bool {
     (0..2).all(|axis| point[axis] > 0.0 || !is_log[axis])
 }
 

@@ -5,6 +5,7 @@ pub mod census;
 pub mod convert;
 pub mod diff;
 pub mod docs;
+pub mod ensemble;
 pub mod info;
 pub mod new;
 pub mod plan;

@@ -1,22 +1,25 @@
 //! `rowlife plot`
 
+use crate::base::reject_if;
 use crate::cli::chart::curves::Curves;
-use crate::cli::chart::statistics::{self, ACTIVITY, DENSITY};
+use crate::cli::chart::ensembles::{self, BoardCounts, EnsembleFile};
+use crate::cli::chart::statistics::{self, ACTIVITY, DENSITY, can_show};
 use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::print::{SmallOutput, tell};
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 
-/// Draw the files that --stats and bench --csv write
+/// Draw the CSV files that run, ensemble and bench write
 #[derive(clap::Args)]
 #[command(after_help = "\
-Statistics are drawn as density against generation, and a bench as time against k.
+Statistics are drawn as density against generation, and a bench as time against k. An ensemble's boards are drawn \
+as the share that have not settled or, if none has, as the share that end above each density.
 
 Examples:
   rowlife plot pop.csv other.csv -o decay.svg --log
   rowlife plot bench.csv -o phases.svg --phases")]
 pub struct PlotArgs {
-    /// Files of statistics, one for each curve, or one file from bench
+    /// Files of statistics, one for each curve, or one file from ensemble or bench
     #[arg(value_name = "FILE.csv", required = true)]
     inputs: Vec<PathBuf>,
     /// The SVG file to write, or - for standard output
@@ -56,20 +59,62 @@ impl PlotArgs {
         let first = CsvTable::open(inputs[0])?;
         let svg = if self.phases || Runs::are_in(&first) {
             self.draw_runs(first)?
+        } else if let Some(kind) = EnsembleFile::of(&first) {
+            self.draw_ensemble(kind, first)?
         } else {
             self.draw_statistics(first)?
         };
         file.write(svg.as_bytes())
     }
 
-    fn draw_runs(&self, table: CsvTable) -> Result<String> {
-        if self.inputs.len() > 1 {
-            return Err(Error::usage("a file from bench is drawn alone; give only one"));
-        } else if self.activity || self.mean {
-            return Err(Error::usage(
-                "--activity and --mean are for files from --stats, and this is from bench",
-            ));
+    /// Refuses what only the statistics of runs can be given, for a file that `maker` has written.
+    fn check_drawn_alone(&self, maker: &str) -> Result<()> {
+        reject_if!(self.inputs.len() > 1, "a file from {maker} is drawn alone; give only one");
+        reject_if!(
+            self.activity || self.mean,
+            "--activity and --mean are for files from run --stats, and this is from {maker}"
+        );
+        Ok(())
+    }
+
+    fn is_log(&self) -> [bool; 2] {
+        [self.log || self.log_x, self.log || self.log_y]
+    }
+
+    /// Returns a chart that has these titles, unless `--title` replaces the first.
+    fn chart<'a>(&'a self, [title, across, quantity]: [&'a str; 3]) -> Curves<'a> {
+        Curves { title: self.title.as_deref().unwrap_or(title), across, quantity, is_log: self.is_log() }
+    }
+
+    fn draw_ensemble(&self, kind: EnsembleFile, table: CsvTable) -> Result<String> {
+        self.check_drawn_alone("ensemble")?;
+        if kind == EnsembleFile::Means {
+            let chart = self.chart(["Mean density by generation", "generation", DENSITY.label]);
+            return Ok(chart.draw_means(&ensembles::means(table, self.is_log())?, "± 1 standard error"));
         }
+        let nothing_to_show = table.fault("it has no points that these axes can show");
+        let counts = BoardCounts::read(table)?;
+        let (titles, shares): (_, fn(&BoardCounts) -> _) =
+            if counts.iter().any(|(_, own)| own.has_settled_boards()) {
+                (
+                    ["Boards that have not settled", "generation", "share of the boards"],
+                    BoardCounts::unsettled_shares,
+                )
+            } else {
+                (
+                    ["Boards that end above each density", "density", "share of the boards"],
+                    BoardCounts::denser_shares,
+                )
+            };
+        let shown = |own| shares(own).into_iter().filter(|point| can_show(*point, self.is_log())).collect();
+        let mut curves: Vec<(String, Vec<_>)> =
+            counts.iter().map(|(name, own)| (name.clone(), shown(own))).collect();
+        curves.retain(|(_, points)| !points.is_empty());
+        if curves.is_empty() { Err(nothing_to_show) } else { Ok(self.chart(titles).draw_each(&curves)) }
+    }
+
+    fn draw_runs(&self, table: CsvTable) -> Result<String> {
+        self.check_drawn_alone("bench")?;
         let runs = Runs::read(table)?;
         let title = self.title.as_deref();
         if self.phases { Ok(phases::draw(&runs, title)) } else { depths::draw(&runs, title) }
@@ -78,12 +123,8 @@ impl PlotArgs {
     fn draw_statistics(&self, first: CsvTable) -> Result<String> {
         let tables = [Ok(first)].into_iter().chain(self.inputs[1..].iter().map(|path| CsvTable::open(path)));
         let quantity = if self.activity { ACTIVITY } else { DENSITY };
-        let is_log = [self.log || self.log_x, self.log || self.log_y];
-        let chart = Curves {
-            title: self.title.as_deref().unwrap_or(quantity.title),
-            quantity: quantity.label,
-            is_log,
-        };
+        let is_log = self.is_log();
+        let chart = self.chart([quantity.title, "generation", quantity.label]);
         if !self.mean {
             let curves = self.inputs.iter().zip(tables);
             let curves = curves
@@ -96,7 +137,8 @@ impl PlotArgs {
         if mean.is_partial {
             tell("note: the files have different generations, and the mean is of those that all have");
         }
-        Ok(chart.draw_mean(&mean))
+        Ok(chart
+            .draw_means(&[(format!("mean of {} files", mean.files), mean.spreads)], "± 1 standard deviation"))
     }
 
     /// Returns a file's name, or its path if another has that name.

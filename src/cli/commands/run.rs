@@ -8,6 +8,7 @@ use crate::cli::print::Detail;
 use crate::cli::resume_command::resume_command;
 use crate::run::recovery::StatsOutput;
 use crate::{Result, Run, parse_count};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -80,7 +81,8 @@ struct LongRunOptions {
 }
 
 impl RunArgs {
-    pub fn execute(self) -> Result<()> {
+    /// Carries out the run, whose whole command line is `words`.
+    pub fn execute(self, words: &[OsString]) -> Result<()> {
         let Self { long, output, .. } = &self;
         let run = self
             .resources
@@ -91,7 +93,7 @@ impl RunArgs {
             long.stats.as_ref().map(|path| if is_pipe(path) { StatsOutput::Stdout } else { path.into() });
         let run = run
             .resume(long.resume)
-            .resume_command(resume_command(self.mpi))
+            .resume_command(resume_command(words, self.mpi))
             .with(long.checkpoint_every, |run, interval| run.checkpoint_every(interval.0))
             .in_place(long.in_place)
             .with(long.keep_every, Run::keep_every)

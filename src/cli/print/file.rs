@@ -1,12 +1,17 @@
-//! Writing a small output, such as a chart, a table or a picture. A file appears whole or not at all.
+//! Writing an output that is not a board, such as a chart, a table or a picture. A file appears whole or not at all.
 
 use super::streams::write_out;
 use crate::base::{Error, Result, Within, reject_if, say};
 use crate::cli::options::is_pipe;
 use crate::store::storage::{Storage, folder_of, is_same_path, through_link};
-use std::io;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::{NamedTempFile, TempPath};
+
+/// The bytes of lines that are written at a time.
+const BUFFER_BYTES: usize = 64 << 10;
 
 /// A small output that may be written. Until it is, nothing of it is on the disk.
 pub enum SmallOutput {
@@ -66,6 +71,56 @@ impl SmallOutput {
             &path,
             bytes,
         )
+    }
+}
+
+/// An output of lines that may be too many to hold in memory. A file's lines wait in one that has no name, so that even a
+/// kill leaves nothing behind.
+pub struct GrowingOutput {
+    output: SmallOutput,
+    waiting: Option<File>,
+    buffer: Vec<u8>,
+}
+
+impl GrowingOutput {
+    /// Starts `output` with a heading, if there is an output.
+    pub fn start(output: Option<SmallOutput>, heading: &str) -> Result<Option<Self>> {
+        let Some(output) = output else { return Ok(None) };
+        let waiting = match &output {
+            SmallOutput::Stdout => None,
+            SmallOutput::File { path, .. } => {
+                Some(tempfile::tempfile_in(folder_of(path)).cannot("write", path)?)
+            }
+        };
+        Ok(Some(Self { output, waiting, buffer: format!("{heading}\n").into() }))
+    }
+
+    pub fn add_line(&mut self, line: impl Display) -> Result<()> {
+        writeln!(self.buffer, "{line}")?;
+        if self.buffer.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    /// Writes the last lines, and gives a file its name.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let (SmallOutput::File { path, force }, Some(mut lines)) = (self.output, self.waiting) else {
+            return Ok(());
+        };
+        let partial = temporary_file(&path, force).cannot("write", &path)?;
+        let mut copy = || lines.rewind().and_then(|()| io::copy(&mut lines, &mut File::create(&partial)?));
+        copy().cannot("write", &path)?;
+        Storage::default().replace_through(&partial, &path, &[])
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        match (&self.output, &mut self.waiting) {
+            (SmallOutput::File { path, .. }, Some(file)) => {
+                file.write_all(&self.buffer).cannot("write", path)?
+            }
+            _ => write_out(&self.buffer)?,
+        }
+        self.buffer.clear();
+        Ok(())
     }
 }
 

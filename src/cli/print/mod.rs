@@ -10,7 +10,7 @@ pub mod sheet;
 mod streams;
 mod units;
 
-pub use file::SmallOutput;
+pub use file::{GrowingOutput, SmallOutput};
 pub use model::{machine_in_words, predicted_time};
 pub use progress::{ProgressDisplay, with_progress};
 pub use report::Detail;

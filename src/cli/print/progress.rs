@@ -6,54 +6,81 @@ use crate::cli::signals::with_files;
 use crate::{Progress, Run};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const STEPS: u64 = 1000;
 
-/// The display of a run's progress. Dropping it clears its bar.
-pub struct ProgressDisplay(Option<ProgressBar>);
+/// A function that is told the share of the work that is done, the cell updates so far, and how to say where the work has
+/// got to.
+pub trait ShowProgress: Fn(f64, f64, &dyn Fn() -> String) + Send + Sync + 'static {}
+
+impl<F: Fn(f64, f64, &dyn Fn() -> String) + Send + Sync + 'static> ShowProgress for F {}
+
+/// The display of some work's progress, unless that is to be quiet. Dropping it clears its bar.
+pub struct ProgressDisplay(Option<Arc<Display>>);
+
+struct Display {
+    bar: Option<ProgressBar>,
+    started: Instant,
+    /// The time at which the display is next brought up to date, and the pace of the work.
+    state: Mutex<(Duration, Pace)>,
+}
 
 impl ProgressDisplay {
-    pub fn attach(run: Run, is_quiet: bool) -> (Run, Self) {
-        if is_quiet {
-            return (run, Self(None));
-        }
+    pub fn new(is_quiet: bool) -> Self {
         let style =
             ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
-        let display = Self(bar.clone());
-        let started = Instant::now();
-        let due = Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 });
-        let state = Mutex::new((due, Pace::default()));
-        let listener = move |progress: Progress| {
-            let now = started.elapsed();
-            let Ok(mut state) = state.try_lock() else { return };
-            let (due, pace) = &mut *state;
-            let left = pace.seconds_left(now.as_secs_f64(), progress.fraction);
-            if now < *due {
-                return;
-            }
-            let mut line = format!("{:.0}%, generation {}", 100.0 * progress.fraction, progress.generation);
-            if progress.cell_updates > 0.0 {
-                line += &format!(
-                    ", {}",
-                    metric(progress.cell_updates / now.as_secs_f64(), " updates/s").replace("  ", " ")
-                );
-            }
-            if let Some(left) = left {
-                line += &format!(", {} left", seconds(left));
-            }
-            if let Some(bar) = &bar {
-                bar.set_position((progress.fraction * STEPS as f64) as u64);
-                bar.set_message(line);
-                *due = now + Duration::from_millis(100);
-            } else {
-                tell(line);
-                *due = now + now.min(Duration::from_secs(60));
-            }
+        Self((!is_quiet).then(|| {
+            let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
+            let due = Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 });
+            Arc::new(Display { bar, started: Instant::now(), state: Mutex::new((due, Pace::default())) })
+        }))
+    }
+
+    /// Returns a run that shows its progress, and the display.
+    pub fn attach(run: Run, is_quiet: bool) -> (Run, Self) {
+        let display = Self::new(is_quiet);
+        let show = display.listener();
+        let listener = move |Progress { generation, fraction, cell_updates }| {
+            show(fraction, cell_updates, &|| format!("generation {generation}"));
         };
         (run.on_progress(listener), display)
+    }
+
+    pub fn listener(&self) -> impl ShowProgress + use<> {
+        let display = self.0.clone();
+        move |fraction, cell_updates, place: &dyn Fn() -> String| {
+            display.iter().for_each(|display| display.show(fraction, cell_updates, place));
+        }
+    }
+}
+
+impl Display {
+    fn show(&self, fraction: f64, cell_updates: f64, place: &dyn Fn() -> String) {
+        let now = self.started.elapsed();
+        let Ok(mut state) = self.state.try_lock() else { return };
+        let (due, pace) = &mut *state;
+        let left = pace.seconds_left(now.as_secs_f64(), fraction);
+        if now < *due {
+            return;
+        }
+        let mut line = format!("{:.0}%, {}", 100.0 * fraction, place());
+        if cell_updates > 0.0 {
+            line +=
+                &format!(", {}", metric(cell_updates / now.as_secs_f64(), " updates/s").replace("  ", " "));
+        }
+        if let Some(left) = left {
+            line += &format!(", {} left", seconds(left));
+        }
+        if let Some(bar) = &self.bar {
+            bar.set_position((fraction * STEPS as f64) as u64);
+            bar.set_message(line);
+            *due = now + Duration::from_millis(100);
+        } else {
+            tell(line);
+            *due = now + now.min(Duration::from_secs(60));
+        }
     }
 }
 
@@ -66,7 +93,7 @@ pub fn with_progress<T>(run: Run, is_quiet: bool, work: impl FnOnce(&Run) -> T) 
 
 impl Drop for ProgressDisplay {
     fn drop(&mut self) {
-        if let Some(bar) = &self.0 {
+        if let Some(bar) = self.0.as_ref().and_then(|display| display.bar.as_ref()) {
             bar.finish_and_clear();
         }
     }

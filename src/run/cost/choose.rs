@@ -14,6 +14,13 @@ const DEEPEST_AT_RISK: u64 = 1024;
 /// The deepest pass that may be cramped for memory. Beyond this, depth gains less than being cramped loses.
 const DEEPEST_CRAMPED: u64 = 256;
 
+/// The time that a pass over a small board should take. Progress is told, and checkpoints are saved, only between such
+/// passes.
+const SMALL_PASS_SECONDS: f64 = 0.1;
+
+/// The deepest pass over a small board whose generations are measured, since it keeps what it finds of each.
+const DEEPEST_SMALL_MEASURED: u64 = 1 << 13;
+
 /// The factor by which the activity must change before k is chosen again.
 const ACTIVITY_TOLERANCE: f64 = 4.0 / 3.0;
 
@@ -58,6 +65,15 @@ impl Workload {
         (self.board.size, self.board.edges) == (earlier.board.size, earlier.board.edges)
             && self.generations <= earlier.generations
             && change.max(1.0 / change) < ACTIVITY_TOLERANCE
+    }
+
+    /// Returns the deepest pass over a [small](Self::is_small) board.
+    pub fn deepest_small_k(&self, is_measured: bool) -> u64 {
+        if is_measured {
+            return DEEPEST_SMALL_MEASURED;
+        }
+        let machine = Machine::typical(self.resources.kernel, &self.board.rule);
+        (SMALL_PASS_SECONDS / self.small_generation_seconds(&machine)).ceil() as u64
     }
 
     /// Raises k by up to 7, if the pass then sweeps fewer generations before it skips.

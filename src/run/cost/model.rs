@@ -3,6 +3,8 @@
 use super::estimate::Estimate;
 use super::machine::Machine;
 use crate::base::{Point, Result, Size};
+use crate::step::ensemble::{SMALL_BYTES, is_small};
+use crate::step::kernel::Packing;
 use crate::step::pass::{DEEPEST_SWEPT, FINDING_SWEEPS, Layout, PassSpec, Resources, SHARING_SECONDS};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
@@ -79,6 +81,17 @@ impl Workload {
         self.activity.unwrap_or(1.0)
     }
 
+    /// Returns whether the engine for small boards can stand in for the passes.
+    pub fn is_small(&self) -> bool {
+        self.may_reside && is_small(self.board.size, self.board.edges) && self.resources.memory >= SMALL_BYTES
+    }
+
+    /// Returns the time that one generation of a small board takes.
+    pub(super) fn small_generation_seconds(&self, machine: &Machine) -> f64 {
+        let packing = Packing::fastest(self.board.size, self.resources.kernel, 1, self.generations);
+        packing.equivalent_cells() / machine.updates_per_second
+    }
+
     /// Returns the rows and columns that one rank's pass covers.
     fn frame(&self, k: u64) -> Size {
         let Size { width, height } = self.board.size;
@@ -120,6 +133,9 @@ impl Workload {
 
     /// Returns the memory that a run would need with this k, and whether it is allowed that much.
     pub fn memory(&self, k: u64) -> (u64, bool) {
+        if self.is_small() {
+            return (SMALL_BYTES, true);
+        }
         if let Ok(layout) = self.layout(k) {
             return (layout.memory() + self.held_bytes(k), true);
         }
@@ -139,7 +155,7 @@ impl Workload {
 
     /// Returns the threads that a pass would start.
     pub fn threads(&self, k: u64) -> f64 {
-        self.pass(k).resources_used().threads.most() as f64
+        if self.is_small() { 1.0 } else { self.pass(k).resources_used().threads.most() as f64 }
     }
 
     /// Returns whether each pass tells the next what moves. A rank cannot, since it knows only its own band.
@@ -161,14 +177,17 @@ impl Workload {
         let frame = self.frame(k);
         let ranks = self.ranks as f64;
         // Where rows come from beyond the band, each stage works on two fewer of them than the last.
-        let halo_rows =
-            if self.board.edges.wraps_y() || self.ranks > 1 { k.min(self.generations) } else { 0 };
+        let has_halo = self.board.edges.wraps_y() && !self.is_small() || self.ranks > 1;
+        let halo_rows = if has_halo { k.min(self.generations) } else { 0 };
         let cells_stepped = frame.width as f64 * (frame.height as f64 + halo_rows as f64);
         let traffic = self.traffic(k, halo_rows, passes);
 
         let threads = self.threads(k);
-        let sweeps = self.sweeps(machine, k, passes, halo_rows);
-        let stepping_seconds = cells_stepped * sweeps / machine.updates_per_second / threads;
+        let stepping_seconds = if self.is_small() {
+            self.generations as f64 * self.small_generation_seconds(machine)
+        } else {
+            cells_stepped * self.sweeps(machine, k, passes, halo_rows) / machine.updates_per_second / threads
+        };
         let handling_seconds = cells_stepped * passes as f64 / machine.cells_per_second
             + frame.cells() as f64 * self.coding_seconds
             + traffic.bytes() * machine.byte_seconds;

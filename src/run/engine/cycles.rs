@@ -60,6 +60,12 @@ impl StatsState {
         lists
     }
 
+    /// Returns whether a sample of the rows is being watched, or is remembered from earlier generations.
+    pub(super) fn has_samples(&self) -> bool {
+        self.watch.scope != Scope::All
+            || self.fingerprints[..Scope::All as usize].iter().any(|list| list.len() > 0)
+    }
+
     /// Forgets the generations from `first` on, and sets the state to watch every cell of them.
     pub(super) fn watch_all_from(&mut self, first: u64) {
         let next = self.measured.map_or(0, |measured| measured + 1);

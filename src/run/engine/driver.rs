@@ -19,6 +19,11 @@ use crate::run::cost::{KChooser, Workload};
 use crate::step::pass::Measures;
 use crate::store::board::{BoardInfo, light_cone};
 
+/// The generations in the first pass of a run that may stop at any of them, over a board in memory and over a small one.
+/// Stepping them takes a few times as long as starting a pass does.
+const LEAST_WATCH: u64 = 258;
+const LEAST_SMALL_WATCH: u64 = 128;
+
 /// Why passes have stopped.
 pub(crate) enum Stop {
     /// The last pass has given its rows to the result.
@@ -115,6 +120,10 @@ impl Driver<'_> {
         }
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(cone, 1)?;
+        if self.is_small(from, cone) {
+            let generations = self.choose_small_k(from, cone, until_stop)?;
+            return Ok(Some(PlannedPass { is_small: true, ..self.plan(from, cone, generations, None) }));
+        }
         let activity = self.activity(from, cone, until_stop)?;
         let (k, slept) = self.choose_k(from, cone, until_stop, activity)?;
         Ok(Some(self.plan(from, frame_for(cone, k)?, (k, slept), activity)))
@@ -147,6 +156,30 @@ impl Driver<'_> {
         board.part(cone, self.advance.context)?.sample_activity(rows, generations, self.advance.context)
     }
 
+    /// Returns whether the next pass can be left to the engine for small boards. That cannot finish another's pass, or
+    /// fingerprint a sample.
+    fn is_small(&self, from: &Position, cone: BoardInfo) -> bool {
+        self.executor.workload(cone, from.generations_left()).is_small()
+            && self.executor.unfinished_pass(from).is_none()
+            && !from.stats.has_samples()
+    }
+
+    /// Returns the generations that the next pass over a small board steps, and those that it sleeps through.
+    fn choose_small_k(&mut self, from: &Position, board: BoardInfo, until_stop: u64) -> Result<(u64, u64)> {
+        let Advance { goal, statistics, context, .. } = self.advance;
+        let is_measured = goal.is_counted || statistics.is_watching(&from.stats);
+        let deepest = self.executor.workload(board, until_stop).deepest_small_k(is_measured);
+        if is_measured {
+            return Ok((until_stop.min(deepest).min(statistics.worth_watching(from, LEAST_SMALL_WATCH)), 0));
+        }
+        if deepest < from.generations_left() && board == from.info {
+            self.sleep.look_at_small(self.executor.board(), context)?;
+        }
+        let slept = self.sleep.through(until_stop);
+        let k = deepest.min(until_stop - slept);
+        Ok((k, slept))
+    }
+
     /// Returns the generations that the next pass steps, and those that it sleeps through.
     fn choose_k(
         &mut self,
@@ -163,8 +196,12 @@ impl Driver<'_> {
             return Ok((k.min(until_stop), 0));
         }
         let work = |generations| Workload { activity, ..self.executor.workload(board, generations) };
-        let k =
-            self.chooser.choose(&work(until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX))))?;
+        let mut wanted = until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX));
+        // One more pass over a board in memory costs little.
+        if work(wanted).resident_bytes(1) > 0 {
+            wanted = wanted.min(statistics.worth_watching(from, LEAST_WATCH));
+        }
+        let k = self.chooser.choose(&work(wanted))?;
         if goal.is_counted || statistics.is_watching(&from.stats) {
             return Ok((k, 0));
         }
@@ -203,6 +240,6 @@ impl Driver<'_> {
         // The summary has the bounding box, by which the plane is trimmed.
         let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * (k + slept) as f64;
-        PlannedPass { k, slept, frame, measures, activity, stored_passes, cell_updates }
+        PlannedPass { k, slept, frame, is_small: false, measures, activity, stored_passes, cell_updates }
     }
 }

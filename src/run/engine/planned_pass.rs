@@ -11,6 +11,8 @@ pub(crate) struct PlannedPass {
     pub slept: u64,
     /// The rectangle that is advanced, as a board of its own.
     pub frame: BoardInfo,
+    /// Whether the engine for small boards is to do the work.
+    pub is_small: bool,
     pub measures: Measures,
     /// The board's activity, if it has been measured.
     pub activity: Option<f64>,

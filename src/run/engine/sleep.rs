@@ -1,8 +1,9 @@
 //! Sleeping through the whole cycles of a board that has [settled](crate::step::settled).
 
 use super::position::Position;
-use crate::base::{Edges, Result};
+use crate::base::{Edges, Phase, Result};
 use crate::run::cost::Workload;
+use crate::step::ensemble::small_period;
 use crate::step::kernel::STEP;
 use crate::step::pass::{DEEPEST_SWEPT, ash_activity};
 use crate::store::board::{Board, Context};
@@ -10,6 +11,9 @@ use crate::store::board::{Board, Context};
 /// A look may read the whole board in vain. So after one, the run goes on for one part in this many of its generations
 /// so far.
 const LOOKING_SHARE: u64 = 8;
+
+/// A look at a small board steps a copy of it, by one part in this many of the generations so far.
+const SMALL_LOOKING_SHARE: u64 = 16;
 
 /// A board may well have settled if its activity is under this many times that of Life's ash, since a sample is rough.
 const SETTLED_MARGIN: f64 = 2.0;
@@ -33,6 +37,19 @@ impl Sleep {
         if self.period.is_none() && board.moving.is_some() && now >= self.next_look {
             self.period = board.period(context)?;
             self.next_look = now.saturating_add((now - self.first_generation) / LOOKING_SHARE);
+        }
+        Ok(())
+    }
+
+    /// Finds out whether a small board has settled, each time that the run has come twice as far.
+    pub fn look_at_small(&mut self, board: &Board, context: &Context) -> Result<()> {
+        let now = board.info.generation;
+        let so_far = now - self.first_generation;
+        if self.period.is_none() && so_far > 0 && now >= self.next_look {
+            let spec = board.info.pass(so_far / SMALL_LOOKING_SHARE, context.resources);
+            let (rows, meter) = (board.rows(context)?, context.meter());
+            self.period = meter.time(Phase::Compute, || small_period(&spec, &*rows, meter))?;
+            self.next_look = now.saturating_add(so_far);
         }
         Ok(())
     }

@@ -59,6 +59,13 @@ impl Statistics<'_> {
         unwatched.filter(|generations| *generations >= LEAST_UNWATCHED && self.is_watching(&at.stats))
     }
 
+    /// Returns the most generations that the next pass should take, which is at least `least`. While any generation may be
+    /// the last, that is as many as have gone by, so that the work beyond the last is in proportion to the rest.
+    pub(super) fn worth_watching(&self, at: &Position, least: u64) -> u64 {
+        let so_far = at.info.generation - self.first_generation;
+        if self.is_watching(&at.stats) { so_far.max(least) } else { u64::MAX }
+    }
+
     /// Returns what a pass of `k` generations over `frame` must measure.
     pub(super) fn measures(&self, from: &Position, frame: &BoardInfo, k: u64) -> Measures {
         let state = &from.stats;

@@ -2,10 +2,10 @@
 
 use super::geometry::Pass;
 use super::strips::Strip;
-use super::tally::{GenerationTally, fingerprint, key_at};
+use super::tally::GenerationTally;
 use crate::base::bits::{fill_tail, word_of};
 use crate::base::{Point, offsets_in};
-use crate::step::kernel::Tile;
+use crate::step::kernel::{Tile, fingerprint, key_at};
 use std::ops::Range;
 
 /// The cells of a tile that a pass counts at one generation. They leave out its halo, and the rows of other bands.

@@ -72,6 +72,10 @@ impl Resources {
         ways.find(|way| way.thread_bytes(size) <= self.memory / 2).unwrap_or(with(1))
     }
 
+    pub fn on_one_thread(self) -> Self {
+        Self { threads: Threads::Exactly(1), ..self }
+    }
+
     /// Returns the capacity of the reader's queue in bytes, which is also that of the writer's.
     pub fn queue_bytes(self) -> u64 {
         (self.memory / 16).min((8 + 4 * self.threads.most() as u64) * PART_BYTES)

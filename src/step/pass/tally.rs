@@ -2,7 +2,6 @@
 
 use super::effort::Effort;
 use crate::base::{Point, Region, is_default, overlap};
-use crate::step::kernel::Kernel;
 use crate::step::rows::Summary;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -179,47 +178,4 @@ impl Tally {
         }
         self.generations[first..].iter_mut().zip(counts).for_each(|(total, counts)| total.add(*counts));
     }
-}
-
-/// Scrambles a word with the finaliser of SplitMix64.
-#[inline(always)]
-fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    word ^ word >> 31
-}
-
-const KEY_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
-
-/// Returns the key that is hashed with the word of cells that starts at a place.
-#[inline(always)]
-pub(super) fn key_at(Point { x, y }: Point) -> u64 {
-    mix(y as u64 ^ KEY_STEP).wrapping_add(((x >> 6) as u64).wrapping_mul(KEY_STEP))
-}
-
-/// Returns the key of the word that lies `words` to the right of the one that has `key`.
-#[inline(always)]
-pub(super) fn key_after(key: u64, words: usize) -> u64 {
-    key.wrapping_add((words as u64).wrapping_mul(KEY_STEP))
-}
-
-#[inline(always)]
-pub(super) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
-    if word == background { 0 } else { mix(word.wrapping_add(key)) }
-}
-
-/// Returns the fingerprint of words of cells, of which the first has `key`. It is a sum over the words that differ from
-/// `background`, so it depends neither on the strips nor on how much background surrounds them.
-pub(super) fn fingerprint(words: &[u64], mut key: u64, background: u64, kernel: Kernel) -> u64 {
-    kernel.vectorise(
-        #[inline(always)]
-        move || {
-            let mut sum = 0u64;
-            for word in words {
-                sum = sum.wrapping_add(word_fingerprint(*word, key, background));
-                key = key_after(key, 1);
-            }
-            sum
-        },
-    )
 }

@@ -99,7 +99,13 @@ impl Cells {
 
     /// Returns the rows for writing. The bits past the last column must be left at zero.
     pub(crate) fn rows_mut(&mut self) -> RowsMut<'_> {
-        RowsMut::new(Arc::make_mut(&mut self.words).as_mut_slice(), self.size.width as usize, Kernel::best())
+        let width = self.size.width as usize;
+        RowsMut::new(self.words_mut(), width, Kernel::best())
+    }
+
+    /// Returns the words of the rows for writing. The bits past the last column must be left at zero.
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        Arc::make_mut(&mut self.words).as_mut_slice()
     }
 
     /// Returns text that differs between any two rectangles of cells.

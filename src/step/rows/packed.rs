@@ -195,7 +195,6 @@ impl RowBuffer {
         buffer
     }
 
-    #[cfg(feature = "mpi")]
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words[..self.height * stride(self.width)]
     }

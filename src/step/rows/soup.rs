@@ -3,7 +3,7 @@
 use super::packed::RowsMut;
 use super::{RowReader, RowSource};
 use crate::base::{Error, Result, Size, bits};
-use crate::step::kernel::Random;
+use crate::step::kernel::{Kernel, Random, RandomBoards};
 use std::ops::Range;
 
 /// A random board. Each cell is a pure function of the seed, the density and its position, so any part
@@ -31,6 +31,25 @@ impl Soup {
             return Err(Error::usage(format!("a soup of {size} has no cells; the smallest is 1x1")));
         }
         Ok(Self { size: size.check()?, seed, threshold: (density * CERTAIN as f64).round() as u64 })
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub(crate) fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Fills `packed` with the rows of this soup, and then of those with the next seeds.
+    pub(crate) fn make_consecutive(&self, packed: &mut [u64], kernel: Kernel) {
+        let Self { size, seed: first_seed, threshold } = *self;
+        if threshold == CERTAIN {
+            let mut rows = RowsMut::new(packed, size.width as usize, kernel);
+            rows.fill(true);
+            return rows.tidy();
+        }
+        RandomBoards { first_seed, threshold: threshold as u32, size, words: packed }.fill(kernel);
     }
 
     /// Returns whether no cell is alive.

@@ -154,7 +154,7 @@ mod tests {
     #[test]
     fn a_circuit_that_is_wrong_in_any_one_neighbourhood_fails_the_check() {
         for wrong in 0..512 {
-            let check = Check::of(&Rule::from_fn(|cells| Rule::LIFE.next(cells) != (cells == wrong)));
+            let check = Check::of(&Rule::from_table(|cells| Rule::LIFE.next(cells) != (cells == wrong)));
             for kernel in Kernel::available() {
                 assert!(!kernel.run(WithCircuit(&Life, &check)), "{wrong} on {kernel}");
             }
@@ -166,7 +166,7 @@ mod tests {
         let compile = |rule: &Rule| CompiledRule::new(rule, Kernel::PORTABLE).circuit;
         // Another test may hold the lock, so there are several tries.
         assert!((0..20).any(|only| {
-            let [used, unused] = [only, 511 - only].map(|only| Rule::from_fn(|cells| cells == only));
+            let [used, unused] = [only, 511 - only].map(|only| Rule::from_table(|cells| cells == only));
             let (held, let_go) = (compile(&used), Arc::downgrade(&compile(&unused)));
             sample_rules().iter().for_each(|other| drop(compile(other)));
             Arc::ptr_eq(&held, &compile(&used)) && let_go.upgrade().is_none()

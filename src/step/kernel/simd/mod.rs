@@ -11,4 +11,4 @@ mod portable;
 mod vector;
 
 pub use dispatch::Kernel;
-pub(crate) use vector::{LINE_WORDS, SimdOp, Vector, aligned, unzip_all, zip_all};
+pub(crate) use vector::{LINE_WORDS, SimdOp, Vector, aligned, exchange, unzip_all, zip_all};

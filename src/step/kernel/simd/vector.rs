@@ -149,6 +149,19 @@ pub(crate) fn aligned(buffer: &mut Vec<u64>, length: usize) -> &mut [u64] {
     &mut buffer[skip..][..length]
 }
 
+/// Exchanges the high halves of `a`'s fields of `2·bits` bits with the low halves of `b`'s. It is its
+/// own inverse.
+#[inline(always)]
+pub(crate) fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
+    let low = V::splat(u64::MAX / ((1 << bits) + 1));
+    if V::HAS_TERNARY {
+        (low.select(a, b.shl(bits)), low.select(a.shr(bits), b))
+    } else {
+        let change = a.shr(bits).xor(b).and(low);
+        (a.xor(change.shl(bits)), b.xor(change))
+    }
+}
+
 /// Deals out the words of `N` vectors, so that word `j·N + i` of them all becomes word `j` of vector `i`.
 #[inline(always)]
 pub(crate) fn zip_all<V: Vector, const N: usize>(mut vectors: [V; N]) -> [V; N] {

@@ -5,20 +5,7 @@
 //! same shape, `(out[2i], out[2i+1]) = exchange(in[i], in[i + n/2])`: first one round for each bit that
 //! numbers a word in a vector, then six for the bits that number a cell in a word.
 
-use crate::step::kernel::simd::{SimdOp, Vector, unzip_all, zip_all};
-
-/// Exchanges the high halves of `a`'s fields of `2·bits` bits with the low halves of `b`'s. It is its
-/// own inverse.
-#[inline(always)]
-fn exchange<V: Vector>(a: V, b: V, bits: u32) -> (V, V) {
-    let low = V::splat(u64::MAX / ((1 << bits) + 1));
-    if V::HAS_TERNARY {
-        (low.select(a, b.shl(bits)), low.select(a.shr(bits), b))
-    } else {
-        let change = a.shr(bits).xor(b).and(low);
-        (a.xor(change.shl(bits)), b.xor(change))
-    }
-}
+use crate::step::kernel::simd::{SimdOp, Vector, exchange, unzip_all, zip_all};
 
 /// Does one round of interleaving. `BITS` is the size of the fields that it exchanges.
 #[inline(always)]

@@ -9,9 +9,9 @@ use super::step::{TierBricks, TierStep};
 use super::totals::{Quantity, Tallies, add, running};
 use crate::base::bits::{ones, word_of};
 use crate::base::overlap;
-use crate::step::kernel::{BundleRows, STEP, TIER_ROWS};
+use crate::step::kernel::{BundleRows, STEP, TIER_ROWS, key_after, word_fingerprint};
 use crate::step::pass::changes::mask_of;
-use crate::step::pass::tally::{Scope, key_after, word_fingerprint};
+use crate::step::pass::tally::Scope;
 
 /// A thread's working memory.
 #[derive(Default)]

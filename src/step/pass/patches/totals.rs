@@ -3,8 +3,8 @@
 use super::step::TierStep;
 use crate::base::bits::{fill_tail, word_of};
 use crate::base::{Point, overlap};
-use crate::step::kernel::{Brick, STEP, TIER_SLABS};
-use crate::step::pass::tally::{GenerationTally, Scope, fingerprint, key_after, key_at};
+use crate::step::kernel::{Brick, STEP, TIER_SLABS, fingerprint, key_after, key_at};
+use crate::step::pass::tally::{GenerationTally, Scope};
 use std::ops::Range;
 
 /// Something that is added up along a row.

@@ -87,7 +87,7 @@ mod tests {
                 };
                 assert!(is_in_set, "{gate:?} in {set:?}");
             }
-            assert_eq!(Rule::from_fn(|cells| truths[netlist.output].contains(cells)), rule, "{set:?}");
+            assert_eq!(Rule::from_table(|cells| truths[netlist.output].contains(cells)), rule, "{set:?}");
         }
     }
 

@@ -1,0 +1,259 @@
+//! `rowlife ensemble`
+
+use crate::cli::options::{ReportOptions, ResourceOptions, With, is_pipe, parse_rule};
+use crate::cli::print::{
+    GrowingOutput, ProgressDisplay, SmallOutput, counted, grouped, json, metric, seconds, table,
+};
+use crate::cli::signals::with_files;
+use crate::{
+    Edges, Ensemble, EnsembleReport, Error, Input, Mean, Result, Rule, Run, Size, Soup, parse_count,
+};
+use serde::Serialize;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+/// Run many random boards, and give their means
+#[derive(clap::Args)]
+#[command(after_help = "\
+There are --count boards for each combination of size, density and rule. Every board has a seed of its own, and \
+gives what `run --seed` would.
+
+Examples:
+  rowlife ensemble --soup 0.3 --size 64 --edges wrap --count 10000 -n 1e5 --until-stable --csv boards.csv
+  rowlife ensemble --soup 0.1,0.3,0.5 --size 32,64 --edges wrap --count 1000 -n 5000 --stats mean.csv")]
+pub struct EnsembleArgs {
+    /// The densities of the boards, from 0 to 1
+    #[arg(
+        long,
+        value_name = "DENSITY",
+        required = true,
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
+    soup: Vec<f64>,
+    /// The sizes of the boards, each WIDTHxHEIGHT or one number for a square
+    #[arg(long, required = true, value_delimiter = ',')]
+    size: Vec<Size>,
+    /// The rules, such as B3/S23, B2-a/S12 or HighLife
+    #[arg(long, value_delimiter = ',', default_value = "B3/S23", value_parser = parse_rule)]
+    rule: Vec<Rule>,
+    /// dead, alive, wrap, wrap-x, wrap-y, or grow for the infinite plane
+    #[arg(long, default_value = "dead")]
+    edges: Edges,
+    /// The number of boards for each combination
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    count: u64,
+    /// The seed of the first board, from which those of all the others count up
+    #[arg(long, default_value = "0", value_parser = parse_count)]
+    seed: u64,
+    /// Generations to advance each board
+    #[arg(short = 'n', long, value_name = "N", value_parser = parse_count)]
+    generations: u64,
+    /// Stop each board when it first repeats
+    #[arg(long)]
+    until_stable: bool,
+    /// The longest period that --until-stable looks for [default: 2^18]
+    #[arg(long, value_name = "N", requires = "until_stable", value_parser = parse_count)]
+    max_period: Option<u64>,
+    /// Write a row for each board to a file, or - for standard output
+    #[arg(long, value_name = "FILE.csv")]
+    csv: Option<PathBuf>,
+    /// Write the mean density at each generation, with its standard error, to a file or - for standard output
+    #[arg(long, value_name = "FILE.csv")]
+    stats: Option<PathBuf>,
+    /// Replace files that exist
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    resources: ResourceOptions,
+    #[command(flatten)]
+    reporting: ReportOptions,
+}
+
+/// One size, density and rule.
+#[derive(Serialize)]
+struct Combination {
+    #[serde(flatten)]
+    size: Size,
+    soup: f64,
+    rule: String,
+    edges: String,
+    first_seed: u64,
+    #[serde(skip)]
+    run: Run,
+}
+
+#[derive(Serialize)]
+struct Finished<'a> {
+    #[serde(flatten)]
+    combination: &'a Combination,
+    #[serde(flatten)]
+    report: EnsembleReport,
+}
+
+impl EnsembleArgs {
+    pub fn execute(self) -> Result<()> {
+        let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.stats).filter(|path| is_pipe(path)).collect();
+        if piped.len() > 1 {
+            return Err(Error::usage("--csv and --stats cannot both go to standard output"));
+        }
+        let combinations = self.combinations()?;
+        for combination in &combinations {
+            self.ensemble(combination.run.clone()).check()?;
+        }
+        let [csv, stats] = SmallOutput::reserve_each([&self.csv, &self.stats], self.force, &[])?;
+        let finished = with_files(|| {
+            let mut files = [
+                GrowingOutput::start(csv, "size,soup,rule,seed,generation,population,stable_at,period")?,
+                GrowingOutput::start(stats, "size,soup,rule,generation,density,standard_error")?,
+            ];
+            let finished = self.advance_all(&combinations, &mut files)?;
+            files.into_iter().flatten().try_for_each(GrowingOutput::finish).map(|()| finished)
+        })?;
+
+        let text = match self.reporting.json {
+            true => json(&serde_json::json!({ "ensembles": finished, "notes": [] }))?,
+            false => self.summary(&finished),
+        };
+        self.reporting.deliver(&text, &[], piped.first().map(|path| path.as_path()))
+    }
+
+    fn combinations(&self) -> Result<Vec<Combination>> {
+        refuse_twins("--size", &self.size)?;
+        refuse_twins("--soup", &self.soup)?;
+        refuse_twins("--rule", &self.rule)?;
+        let mut combinations = Vec::new();
+        let mut next_seed = Some(self.seed);
+        for &size in &self.size {
+            for &soup in &self.soup {
+                for &rule in &self.rule {
+                    let first_seed =
+                        next_seed.ok_or_else(|| Error::usage("the seeds would pass 2^64 - 1"))?;
+                    next_seed = first_seed.checked_add(self.count);
+                    let input = Input::soup(Soup::new(size, soup, first_seed)?).rule(rule).edges(self.edges);
+                    let run = self.resources.run(input).generations(self.generations);
+                    let run = run.with(self.until_stable.then_some(self.max_period), Run::until_stable);
+                    let [rule, edges] = [rule.to_string(), self.edges.to_string()];
+                    combinations.push(Combination { size, soup, rule, edges, first_seed, run });
+                }
+            }
+        }
+        Ok(combinations)
+    }
+
+    fn ensemble(&self, run: Run) -> Ensemble {
+        Ensemble::new(run, self.count).densities(self.stats.is_some())
+    }
+
+    /// Advances the boards of each combination, and adds their rows to the files of `--csv` and `--stats`.
+    fn advance_all<'a>(
+        &self,
+        combinations: &'a [Combination],
+        [csv, stats]: &mut [Option<GrowingOutput>; 2],
+    ) -> Result<Vec<Finished<'a>>> {
+        let display = ProgressDisplay::new(self.reporting.quiet);
+        let cells = |combinations: &[Combination]| -> f64 {
+            combinations.iter().map(|combination| combination.size.cells() as f64).sum()
+        };
+        let all_cells = cells(combinations);
+        let count = self.count as f64;
+        let mut finished: Vec<Finished> = Vec::new();
+        for (number, combination) in combinations.iter().enumerate() {
+            let [cells_before, own_cells] = [cells(&combinations[..number]), combination.size.cells() as f64];
+            let updates = |report: &EnsembleReport| report.cell_updates_per_second * report.seconds;
+            let updates_before: f64 = finished.iter().map(|done| updates(&done.report)).sum();
+            let show = display.listener();
+            let run = combination.run.clone().on_progress(move |progress| {
+                let boards = ((number as f64 + progress.fraction) * count).round() as u64;
+                let fraction = (cells_before + progress.fraction * own_cells) / all_cells;
+                show(fraction, updates_before + progress.cell_updates, &|| {
+                    counted(boards, "board", "boards")
+                });
+            });
+
+            let label = format!("{},{},{}", combination.size_as_typed(), combination.soup, combination.rule);
+            let mut report = self.ensemble(run).execute_each(|board| {
+                let Some(csv) = csv else { return Ok(()) };
+                let [seed, stable_at, period] = [board.seed, board.stable_at, board.period].map(OrBlank);
+                let (generation, population) = (board.generation, board.population);
+                Ok(csv.add_line(format_args!(
+                    "{label},{seed},{generation},{population},{stable_at},{period}"
+                ))?)
+            })?;
+            for (generation, density) in std::mem::take(&mut report.densities).into_iter().enumerate() {
+                let (mean, error) = (density.mean, OrBlank(density.standard_error));
+                let line = format_args!("{label},{generation},{mean},{error}");
+                stats.iter_mut().try_for_each(|stats| stats.add_line(line))?;
+            }
+            finished.push(Finished { combination, report });
+        }
+        Ok(finished)
+    }
+
+    fn summary(&self, finished: &[Finished<'_>]) -> String {
+        let titles = ["size", "soup", "rule", "boards", "last density", "settled", "stable at"];
+        let shown = if self.until_stable { titles.len() } else { titles.len() - 2 };
+        let row = |Finished { combination, report }: &Finished<'_>| {
+            [
+                combination.size.to_string(),
+                combination.soup.to_string(),
+                combination.rule.clone(),
+                grouped(report.count),
+                with_error(report.density),
+                grouped(report.settled),
+                report.stable_at.map(with_error).unwrap_or_default(),
+            ]
+        };
+        let rows = [titles.map(String::from)].into_iter().chain(finished.iter().map(row));
+        let rows: Vec<Vec<String>> = rows.map(|row| row[..shown].to_vec()).collect();
+        let time: f64 = finished.iter().map(|done| done.report.seconds).sum();
+        let updates: f64 =
+            finished.iter().map(|done| done.report.cell_updates_per_second * done.report.seconds).sum();
+        let rate = metric(updates / time, " cell updates/s").replace("  ", " ");
+        let has_unsettled = self.until_stable && finished.iter().any(|done| done.report.settled < self.count);
+        let caveat =
+            if has_unsettled { " `stable at` leaves out the boards that have not settled." } else { "" };
+        format!(
+            "{}\n\nEach ± is a standard error.{caveat} It took {}, at {rate}.",
+            table(&rows, 3),
+            seconds(time)
+        )
+    }
+}
+
+impl Combination {
+    /// Returns the size as `--size` takes it. A square is one number, which a spreadsheet can compute with.
+    fn size_as_typed(&self) -> String {
+        if self.size.width == self.size.height { self.size.width.to_string() } else { self.size.to_string() }
+    }
+}
+
+/// Refuses a list that has one value twice, since the rows of the two could not be told apart.
+fn refuse_twins<T: PartialEq + Display>(flag: &str, values: &[T]) -> Result<()> {
+    match (1..values.len()).find(|place| values[..*place].contains(&values[*place])) {
+        Some(place) => {
+            Err(Error::usage(format!("{flag} has {} twice; give it once, and raise --count", values[place])))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Formats a mean and its standard error, to the second figure of the error.
+fn with_error(Mean { mean, standard_error }: Mean) -> String {
+    match standard_error {
+        Some(error) if error > 0.0 => {
+            let decimals = (1.0 - error.log10().floor()).max(0.0) as usize;
+            format!("{mean:.decimals$} ± {error:.decimals$}")
+        }
+        _ => ((mean * 1e6).round() / 1e6).to_string(),
+    }
+}
+
+/// A field of a CSV file that may be empty.
+struct OrBlank<T>(Option<T>);
+
+impl<T: Display> Display for OrBlank<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.iter().try_for_each(|value| value.fmt(f))
+    }
+}
