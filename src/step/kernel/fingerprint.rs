@@ -1,14 +1,16 @@
 //! The hash by which a generation is recognised when it comes again. Checkpoints keep such fingerprints, so they are
 //! fixed for good.
 
-use super::simd::Kernel;
+use super::simd::{Kernel, Vector};
 use crate::base::Point;
+
+const MULTIPLIERS: [u64; 2] = [0xBF58_476D_1CE4_E5B9, 0x94D0_49BB_1331_11EB];
 
 /// Scrambles a word with the finaliser of SplitMix64.
 #[inline(always)]
 fn mix(word: u64) -> u64 {
-    let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let word = (word ^ word >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    let word = (word ^ word >> 30).wrapping_mul(MULTIPLIERS[0]);
+    let word = (word ^ word >> 27).wrapping_mul(MULTIPLIERS[1]);
     word ^ word >> 31
 }
 
@@ -29,6 +31,17 @@ pub(crate) fn key_after(key: u64, words: usize) -> u64 {
 #[inline(always)]
 pub(crate) fn word_fingerprint(word: u64, key: u64, background: u64) -> u64 {
     if word == background { 0 } else { mix(word.wrapping_add(key)) }
+}
+
+/// Returns [`word_fingerprint`] of each word, on a dead background.
+#[inline(always)]
+pub(super) fn word_fingerprints<V: Vector>(words: V, keys: V) -> V {
+    let mixed = words.add(keys);
+    let mixed = mixed.xor(mixed.shr(30)).mul(V::splat(MULTIPLIERS[0]));
+    let mixed = mixed.xor(mixed.shr(27)).mul(V::splat(MULTIPLIERS[1]));
+    // A word or its negative has the top bit, unless the word is 0.
+    let has_cells = words.or(V::splat(0).sub(words)).shr(63);
+    mixed.xor(mixed.shr(31)).and(V::splat(0).sub(has_cells))
 }
 
 /// Returns the fingerprint of words of cells, of which the first has `key`. It is a sum over the words that differ from

@@ -9,10 +9,23 @@ use crate::base::bits::{low_bits, word_of};
 /// The number of vectors of counters in flight at once, which hides the latency of multiplying.
 const ABREAST: usize = 4;
 
+/// The two keys of each round.
+type Keys<V> = [[V; 2]; 10];
+
+#[inline(always)]
+fn keys_of<V: Vector>(seed: V) -> Keys<V> {
+    let mut keys = [[seed, seed.shr(32)]; 10];
+    for round in 1..10 {
+        let [low, high] = keys[round - 1];
+        keys[round] = [low.add(V::splat(0x9E37_79B9)), high.add(V::splat(0xBB67_AE85))];
+    }
+    keys
+}
+
 /// A pair of words of a soup, in each word of a vector.
 #[derive(Clone, Copy)]
-struct Pairs<V> {
-    seed: V,
+struct Pairs<'a, V> {
+    keys: &'a Keys<V>,
     y: V,
     /// The pair's first column, in units of 128.
     pair: V,
@@ -22,16 +35,15 @@ struct Pairs<V> {
 
 /// Returns bit `31 - plane` of the random number of each cell in `pairs`, as the even words and the odd words.
 #[inline(always)]
-fn random_plane<V: Vector>(pairs: &[Pairs<V>; ABREAST], plane: u32) -> [[V; 2]; ABREAST] {
+fn random_plane<V: Vector>(pairs: &[Pairs<'_, V>; ABREAST], plane: u32) -> [[V; 2]; ABREAST] {
     // Only the low half of each word counts; the high half may hold anything.
     let mut states = [[V::splat(0); 4]; ABREAST];
     for (state, Pairs { y, pair, .. }) in states.iter_mut().zip(pairs) {
         *state = [*pair, pair.shr(32).or(V::splat(u64::from(plane) << 24)), *y, y.shr(32)];
     }
     for round in 0..10 {
-        for (state, Pairs { seed, .. }) in states.iter_mut().zip(pairs) {
-            let key =
-                [seed.add(V::splat(round * 0x9E37_79B9)), seed.shr(32).add(V::splat(round * 0xBB67_AE85))];
+        for (state, Pairs { keys, .. }) in states.iter_mut().zip(pairs) {
+            let key = keys[round];
             let first = state[0].mul_low(V::splat(0xD251_1F53));
             let second = state[2].mul_low(V::splat(0xCD9E_8D57));
             let mixed = second.shr(32).xor(state[1]).xor(key[0]);
@@ -52,7 +64,7 @@ fn random_plane<V: Vector>(pairs: &[Pairs<V>; ABREAST], plane: u32) -> [[V; 2]; 
 /// The two are compared from the top bit down. Each bit settles half of the cells that are still level, so a dozen or so
 /// planes do for any density.
 #[inline(always)]
-fn random_cells<V: Vector>(pairs: &[Pairs<V>; ABREAST], threshold: u32) -> [[V; 2]; ABREAST] {
+fn random_cells<V: Vector>(pairs: &[Pairs<'_, V>; ABREAST], threshold: u32) -> [[V; 2]; ABREAST] {
     let mut alive = [[V::splat(0); 2]; ABREAST];
     let mut level = [V::splat(0); 2 * ABREAST];
     for (i, level) in level.iter_mut().enumerate() {
@@ -69,7 +81,7 @@ fn random_cells<V: Vector>(pairs: &[Pairs<V>; ABREAST], threshold: u32) -> [[V; 
             *level = level.and_not(random.xor(bit));
             unsettled = unsettled.or(*level);
         }
-        if plane >= 6 && unsettled.words().iter().all(|word| *word == 0) {
+        if plane >= 6 && unsettled.words().iter().fold(0, |any, word| any | word) == 0 {
             break;
         }
     }
@@ -99,7 +111,8 @@ impl SimdOp for Random<'_> {
     #[inline(always)]
     fn run<V: Vector>(self) {
         let wanted = [V::splat(u64::MAX); 2];
-        let in_row = Pairs { seed: V::splat(self.seed), y: V::splat(self.y), pair: V::splat(0), wanted };
+        let keys = &keys_of(V::splat(self.seed));
+        let in_row = Pairs { keys, y: V::splat(self.y), pair: V::splat(0), wanted };
         let mut pair = self.first_pair;
         for chunk in self.words.chunks_mut(2 * ABREAST * V::WORDS) {
             let mut pairs = [in_row; ABREAST];
@@ -162,10 +175,13 @@ impl SimdOp for RandomBoards<'_> {
                     };
                 }
                 let pair = V::splat(column as u64 / 2);
-                let mut pairs = [Pairs { seed: pair, y: pair, pair, wanted }; ABREAST];
+                let mut keys = [[[pair; 2]; 10]; ABREAST];
+                for (i, keys) in keys.iter_mut().enumerate() {
+                    *keys = keys_of(V::load(&seeds[i * V::WORDS..]));
+                }
+                let mut pairs = [Pairs { keys: &keys[0], y: pair, pair, wanted }; ABREAST];
                 for (i, pairs) in pairs.iter_mut().enumerate() {
-                    pairs.seed = V::load(&seeds[i * V::WORDS..]);
-                    pairs.y = V::load(&ys[i * V::WORDS..]);
+                    (pairs.keys, pairs.y) = (&keys[i], V::load(&ys[i * V::WORDS..]));
                 }
                 let cells = random_cells(&pairs, self.threshold);
                 for (i, row) in rows.chunks_exact_mut(row_words).enumerate() {

@@ -66,6 +66,7 @@ impl Vector for Avx512 {
         fn add(self, other: Self) -> Self { Self(_mm512_add_epi64(self.0, other.0)) }
         fn sub(self, other: Self) -> Self { Self(_mm512_sub_epi64(self.0, other.0)) }
         fn mul_low(self, other: Self) -> Self { Self(_mm512_mul_epu32(self.0, other.0)) }
+        fn mul(self, other: Self) -> Self { Self(_mm512_mullo_epi64(self.0, other.0)) }
         fn rotate_words_up(self) -> Self { Self(_mm512_alignr_epi64::<7>(self.0, self.0)) }
         fn rotate_words_down(self) -> Self { Self(_mm512_alignr_epi64::<1>(self.0, self.0)) }
         fn opaque(self) -> Self { Self(opaque(self.0)) }

@@ -83,6 +83,13 @@ pub(crate) trait Vector: Pod {
         bytemuck::cast(word.to_le_bytes().map(spread))
     }
 
+    /// Returns the wrapping product of each pair of words.
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let crossed = self.shr(32).mul_low(other).add(self.mul_low(other.shr(32)));
+        self.mul_low(other).add(crossed.shl(32))
+    }
+
     /// Returns the number of bits that are set in each word.
     #[inline(always)]
     fn count_ones(mut self) -> Self {

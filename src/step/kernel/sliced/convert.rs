@@ -55,7 +55,7 @@ impl Packing {
         let words = self.kernel.words();
         let row_step = self.stride() * words;
         for column in 0..self.panels {
-            let first = row_step + self.place_of(64 * column).0 * words + board;
+            let first = row_step + self.first_of(column) * words + board;
             for (band, top) in (0..self.size.height as usize).step_by(self.rows).enumerate() {
                 for row in 0..self.rows.min(self.size.height as usize - top) {
                     visit(first + band + row * row_step, column, top + row);

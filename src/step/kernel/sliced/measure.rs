@@ -2,57 +2,57 @@
 
 use super::SlicedBoards;
 use super::packing::Packing;
-use crate::step::kernel::fingerprint::word_fingerprint;
+use crate::step::kernel::fingerprint::word_fingerprints;
 use crate::step::kernel::simd::{LINE_WORDS, SimdOp, Vector};
 
 /// A number for each board of a plain packing.
 pub(crate) type ByBoard = [u64; LINE_WORDS];
 
+#[derive(Clone, Copy)]
+enum Measure {
+    Population,
+    Changes,
+    Fingerprint,
+}
+
 impl SlicedBoards {
     pub fn populations(&self) -> ByBoard {
-        self.sum(
-            self.words(),
-            #[inline(always)]
-            |cells, own, _| (cells & own).count_ones().into(),
-        )
+        self.measure(Measure::Population, self.words())
     }
 
     /// Returns the numbers of cells that the last step changed.
     pub fn changes(&self) -> ByBoard {
-        self.sum(
-            self.before.all(),
-            #[inline(always)]
-            |cells, own, before| ((cells ^ before) & own).count_ones().into(),
-        )
+        self.measure(Measure::Changes, self.before.all())
     }
 
     /// Returns the same fingerprints as a pass does.
     pub fn fingerprints(&self) -> ByBoard {
-        self.sum(
-            self.keys(),
-            #[inline(always)]
-            |cells, own, key| word_fingerprint(cells & own, key, 0),
-        )
+        self.measure(Measure::Fingerprint, self.keys())
     }
 
-    /// Adds up `term` over each board's words. It is given a word of cells, that word's own bits, and the word at the
-    /// same place in `other`.
-    #[inline(always)]
-    fn sum(&self, other: &[u64], term: impl Fn(u64, u64, u64) -> u64) -> ByBoard {
+    fn measure(&self, measure: Measure, other: &[u64]) -> ByBoard {
         let packing = &self.packing;
         debug_assert!(packing.is_plain());
-        let sheets = [self.words(), self.own_bits(), other];
-        packing.kernel.run_counting_bits(SumOfWords { packing, sheets, term })
+        packing.kernel.run_counting_bits(Measuring {
+            packing,
+            measure,
+            cells: self.words(),
+            own: self.own_bits(),
+            other,
+        })
     }
 }
 
-struct SumOfWords<'a, F> {
+struct Measuring<'a> {
     packing: &'a Packing,
-    sheets: [&'a [u64]; 3],
-    term: F,
+    measure: Measure,
+    cells: &'a [u64],
+    own: &'a [u64],
+    /// The sheet that the measure needs beside the cells: the generation before, or the keys.
+    other: &'a [u64],
 }
 
-impl<F: Fn(u64, u64, u64) -> u64> SimdOp for SumOfWords<'_, F> {
+impl SimdOp for Measuring<'_> {
     type Output = ByBoard;
 
     #[inline(always)]
@@ -60,16 +60,19 @@ impl<F: Fn(u64, u64, u64) -> u64> SimdOp for SumOfWords<'_, F> {
         let Packing { panels, rows, bands, .. } = *self.packing;
         let stride = self.packing.stride();
         let end = (rows + 1) * stride;
-        let [cells, own, other] = self.sheets.map(|sheet| &bytemuck::cast_slice::<u64, V>(sheet)[..end]);
+        let cells = &bytemuck::cast_slice::<u64, V>(self.cells)[..end];
+        let own = &bytemuck::cast_slice::<u64, V>(self.own)[..end];
+        let other = &bytemuck::cast_slice::<u64, V>(self.other)[..end];
         let mut total = V::splat(0);
         for panel in 0..panels {
-            for at in (stride + 3 * panel + 1..end).step_by(stride) {
-                let mut terms = [0; LINE_WORDS];
-                for (word, term) in terms.iter_mut().enumerate().take(V::WORDS) {
-                    *term =
-                        (self.term)(cells[at].words()[word], own[at].words()[word], other[at].words()[word]);
-                }
-                total = total.add(V::load(&terms));
+            let mut at = stride + self.packing.first_of(panel);
+            while at < end {
+                total = total.add(match self.measure {
+                    Measure::Population => cells[at].and(own[at]).count_ones(),
+                    Measure::Changes => cells[at].xor(other[at]).and(own[at]).count_ones(),
+                    Measure::Fingerprint => word_fingerprints(cells[at].and(own[at]), other[at]),
+                });
+                at += stride;
             }
         }
         let mut sums = [0; LINE_WORDS];

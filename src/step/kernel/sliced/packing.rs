@@ -99,10 +99,15 @@ impl Packing {
         (self.rows + 2) * self.stride() * self.kernel.words()
     }
 
+    /// Returns the vector of a row at which a panel starts, after its halo.
+    pub(super) fn first_of(&self, panel: usize) -> usize {
+        panel * (self.run + 2) + 1
+    }
+
     /// Returns the vector of a row that holds column `x`, and the column's slot in it.
     pub(super) fn place_of(&self, x: usize) -> (usize, usize) {
         let panel_columns = self.slots * self.run;
-        (x / panel_columns * (self.run + 2) + 1 + x % self.run, x % panel_columns / self.run)
+        (self.first_of(x / panel_columns) + x % self.run, x % panel_columns / self.run)
     }
 
     /// Returns the words of a vector that hold a board, and its bits in each of them.

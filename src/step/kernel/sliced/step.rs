@@ -41,7 +41,7 @@ impl CircuitOp for SlicedStep<'_> {
             halos.fill_top_and_bottom(from);
             let to = cells.all_mut::<V>()[..length].as_mut_ptr();
             for panel in 0..panels {
-                let first = panel * (run + 2) + 1;
+                let first = packing.first_of(panel);
                 for x in first..first + run {
                     // SAFETY: both sheets have two rows more than the column, and a halo on each side of the panel.
                     unsafe {
@@ -105,14 +105,14 @@ impl<'a, V: Vector> Halos<'a, V> {
         let last_slots = self.first_slots.shl(last_slot);
         let body = &mut sheet[stride..(rows + 1) * stride];
         // Where two panels meet, each takes a column from the other.
-        for right_halo in (1..panels).map(|panel| panel * (run + 2) - 1) {
+        for right_halo in (1..panels).map(|panel| self.packing.first_of(panel) - 2) {
             for row in body.chunks_exact_mut(stride) {
                 let [left, right] = [row[right_halo - 1], row[right_halo + 2]];
                 row[right_halo] = left.shr(1).or(right.shl(63));
                 row[right_halo + 1] = right.shl(1).or(left.shr(63));
             }
         }
-        let last_halo = panels * (run + 2) - 1;
+        let last_halo = self.packing.first_of(panels - 1) + run;
         for row in body.chunks_exact_mut(stride) {
             let [before_first, after_last] = match self.edges.wraps_x() {
                 true => [row[last].shr(last_slot), row[1].shl(last_slot)],
