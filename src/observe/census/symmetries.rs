@@ -103,8 +103,8 @@ mod tests {
         let count = |rule: Rule| Symmetries::of(&rule).0.len();
         let named = ["B3/S23", "B2-a/S12", "B2/S013V", "B2/S34H"].map(|rule| count(rule.parse().unwrap()));
         assert_eq!(named, [8, 8, 8, 12]);
-        let other_hexagons = Rule::from_fn(|cells| (cells & 0b011_101_110).count_ones() == 2);
-        let looks_one_way = Rule::from_fn(|cells| cells & 0b011 == 0b001);
+        let other_hexagons = Rule::from_table(|cells| (cells & 0b011_101_110).count_ones() == 2);
+        let looks_one_way = Rule::from_table(|cells| cells & 0b011 == 0b001);
         assert_eq!([count(other_hexagons), count(looks_one_way)], [12, 1]);
     }
 }
