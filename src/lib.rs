@@ -61,7 +61,9 @@ pub use plan::{Bench, Plan, Planner, Trial};
 pub use run::cost::{Estimate, Machine};
 pub use run::engine::{Engine, Population, Progress};
 pub use run::recovery::{Resumed, StatsOutput};
-pub use run::{Damage, Difference, Ensemble, EnsembleReport, Mean, Member, Report, Run, Stepper, Timing};
+pub use run::{
+    Cycle, Damage, Difference, Ensemble, EnsembleReport, Mean, Member, Report, Run, Stepper, Timing,
+};
 pub use scene::Scene;
 pub use step::kernel::Kernel;
 pub use step::rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};

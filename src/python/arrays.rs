@@ -16,6 +16,11 @@ impl PackedCells {
     fn shape(&self) -> (u64, u64) {
         (self.0.size().height, self.0.size().width)
     }
+
+    #[getter]
+    fn population(&self) -> u64 {
+        self.0.population()
+    }
 }
 
 /// Packs the cells of an array in C order. It returns `None` if any byte is neither 0 nor 1.

@@ -10,8 +10,8 @@ pub(super) fn as_keyword(setting: Setting) -> Option<String> {
     use Setting::*;
     let name: &str = setting.into();
     Some(match setting {
-        Activity | Io | IoLimit | Pixels => return None,
-        AllowTruncated | Force | InPlace | OnPlane | Restart | Resume | Tile | UntilStable => {
+        Io | IoLimit | Pixels => return None,
+        Activity | AllowTruncated | Force | InPlace | OnPlane | Restart | Resume | Tile | UntilStable => {
             format!("{name}=True")
         }
         Generations => "n=".into(),

@@ -2,7 +2,7 @@
 
 use super::arrays::PackedCells;
 use super::exceptions::as_keyword;
-use crate::base::{Edges, Error, Region, Size};
+use crate::base::{Edges, Error, Region, Size, parse_bytes, parse_count};
 use crate::run::Run;
 use crate::step::rows::Soup;
 use crate::store::codec;
@@ -11,7 +11,7 @@ use crate::store::storage::IoMethod;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -50,20 +50,32 @@ fn is_brief(Run { input, goal, files, settings, .. }: &Run) -> bool {
     let Source::Cells(cells) = &input.source else { return false };
     let keeps_size =
         input.placement.size.is_none() && input.placement.edges != Some(Edges::Grow) && goal.region.is_none();
-    let has_files = files.output.is_some() || files.stats.is_some() || settings.k.is_some();
-    // A narrow board costs as much as one that fills the vectors.
-    let area = Size::new(cells.size().width.max(1024), cells.size().height).cells();
-    keeps_size && !has_files && area.saturating_mul(u128::from(goal.generations) + 1) <= MOST_BRIEF
+    let has_files =
+        files.output.is_some() || files.stats.is_some() || settings.k.is_some() || !input.pastes.is_empty();
+    keeps_size && !has_files && is_little_work(cells.size(), goal.generations)
+}
+
+/// Returns whether advancing a bounded board is sure to take some milliseconds at most.
+pub(super) fn is_little_work(size: Size, generations: u64) -> bool {
+    // A narrow board may cost as much as one that fills the vectors.
+    let area = Size::new(size.width.max(1024), size.height).cells();
+    area.saturating_mul(u128::from(generations) + 1) <= MOST_BRIEF
 }
 
 fn input_of(source: &Value<'_>) -> PyResult<Input> {
     if let Ok(cells) = source.cast::<PackedCells>() {
         return Ok(Input::cells(cells.get().0.clone()));
     }
-    if source.is_instance_of::<PyString>() {
-        return Ok(Input::file(path("the source", source)?));
+    match source.extract::<&str>() {
+        Ok(text) if is_pattern_text(text) => Ok(Input::text(text)),
+        Ok(word) => Ok(Input::file_or_apgcode(word)),
+        Err(_) => source.extract::<PathBuf>().map(Input::file).or_else(|_| soup_of(source).map(Input::soup)),
     }
-    soup_of(source).map(Input::soup)
+}
+
+/// Returns whether a string is a pattern itself, as it is if it has several lines or ends as RLE does, and names no file.
+fn is_pattern_text(text: &str) -> bool {
+    (text.contains(['\n', '\r']) || text.trim_end().ends_with('!')) && !Path::new(text).exists()
 }
 
 pub(super) fn soup_of(soup: &Value<'_>) -> PyResult<Soup> {
@@ -71,6 +83,22 @@ pub(super) fn soup_of(soup: &Value<'_>) -> PyResult<Soup> {
     let density = soup.getattr("density")?;
     let density = density.extract().map_err(|_| wrong_type("density", "a number", &density))?;
     Ok(Soup::new(Size::new(field("width")?, field("height")?), density, field("seed")?)?)
+}
+
+/// Reads a size: a pair of sides, one side of a square, or a string such as `1Mx64Ki`.
+pub(super) fn size_of(value: &Value<'_>) -> PyResult<Size> {
+    if value.is_instance_of::<PyString>() {
+        return parsed("size", value);
+    }
+    let side = |name, side: &Value<'_>| match side.extract::<&str>() {
+        Ok(text) => Ok(parse_count(text)?),
+        Err(_) => count(name, side),
+    };
+    if value.try_iter().is_err() {
+        return side("size", value).map(|side| Size::new(side, side));
+    }
+    let [width, height] = items("size", "(width, height)", value)?;
+    Ok(Size::new(side("width", &width)?, side("height", &height)?))
 }
 
 /// Applies one keyword to a run. `output` must come before the keywords that describe it.
@@ -84,13 +112,17 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
         "rule" => run.input = run.input.rule(parsed(name, value)?),
         "edges" => run.input = run.input.edges(parsed(name, value)?),
         "format" => run.input = run.input.format(parsed(name, value)?),
-        "size" => {
-            let [width, height] = items(name, "(width, height)", value)?;
-            run.input = run.input.size(Size::new(count("width", &width)?, count("height", &height)?));
-        }
+        "size" => run.input = run.input.size(size_of(value)?),
         "at" => {
             let [x, y] = items(name, "(x, y)", value)?;
             run.input = run.input.at(whole("x", &x)?, whole("y", &y)?);
+        }
+        "paste" => {
+            for paste in value.try_iter()? {
+                let [pattern, x, y, mode] = items(name, "a list of (pattern, x, y)", &paste?)?;
+                let mode = parsed("a paste's mode", &mode)?;
+                run.input = run.input.paste(input_of(&pattern)?, whole("x", &x)?, whole("y", &y)?, mode);
+            }
         }
         "tile" => run.input.placement.tile = value.is_truthy()?,
         "allow_truncated" => run.input.allows_truncated = value.is_truthy()?,
@@ -107,10 +139,13 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
         "max_period" => run = run.until_stable(count(name, value)?),
 
         "output" => run = run.output(Output::file(path(name, value)?)),
+        "cells" if value.is_truthy()? => run = run.output(Output::memory()),
+        "cells" => {}
         "to" => describe_output(&mut run, &|output| Ok(output.format(parsed(name, value)?)))?,
         "codec" => describe_output(&mut run, &|output| Ok(output.codec(codec::named(text(name, value)?)?)))?,
         "stats" => run = run.stats(path(name, value)?),
         "stats_every" => run = run.stats_every(count(name, value)?),
+        "activity" => run = run.activity(value.is_truthy()?),
         "keep_every" => run = run.keep_every(count(name, value)?),
         "in_place" => run = run.in_place(value.is_truthy()?),
         "resume" => run = run.resume(value.is_truthy()?),
@@ -122,6 +157,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
         "engine" if text(name, value)? == "auto" => {}
         "engine" => run = run.engine(parsed(name, value)?),
         "threads" => run = run.threads(count(name, value)? as usize),
+        "memory" if value.is_instance_of::<PyString>() => run = run.memory(parse_bytes(text(name, value)?)?),
         "memory" => run = run.memory(count(name, value)?),
         "scratch" => run = run.scratch(path(name, value)?),
         _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'"))),
@@ -138,7 +174,7 @@ pub(super) fn count(name: &str, value: &Value<'_>) -> PyResult<u64> {
 }
 
 /// Returns an integer, or a float such as `1e6` that is one.
-fn whole<T: TryFrom<i128>>(name: &str, value: &Value<'_>) -> PyResult<T> {
+pub(super) fn whole<T: TryFrom<i128>>(name: &str, value: &Value<'_>) -> PyResult<T> {
     let number = match value.cast::<PyFloat>().map(|float| float.value()) {
         Ok(float) if float.fract() == 0.0 => Some(float as i128),
         _ if value.hasattr("__index__")? => value.extract().ok(),

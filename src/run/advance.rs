@@ -3,7 +3,7 @@
 use super::local::{Destination, LocalExecutor};
 use super::settings::Settings;
 use crate::base::Result;
-use crate::run::engine::{Advance, Goal, Position, Statistics, WorkLog};
+use crate::run::engine::{Advance, Goal, Population, Position, Statistics, WorkLog};
 use crate::run::recovery::{Copying, Recovery};
 use crate::step::pass::Workspace;
 use crate::step::rows::{Cells, Collector, Delivery};
@@ -11,7 +11,20 @@ use crate::store::board::{Board, BoardInfo};
 
 /// Advances a board to a goal, and returns a board of which only the goal's region need be right.
 pub(crate) fn advance(from: &Board, goal: &Goal, settings: &Settings) -> Result<Board> {
-    let last = advance_to(Destination::Board, from, goal, settings, &mut Workspace::default())?;
+    let position = &mut Position::first(from.info, goal.generations)?;
+    advance_from(position, from, goal, settings, &mut Workspace::default(), &|_| Ok(()))
+}
+
+/// Advances a board from its `position`, which is kept up to date. `on_populations` is given what the goal counts.
+pub(super) fn advance_from(
+    position: &mut Position,
+    from: &Board,
+    goal: &Goal,
+    settings: &Settings,
+    workspace: &mut Workspace,
+    on_populations: &dyn Fn(&[Population]) -> Result<()>,
+) -> Result<Board> {
+    let last = go_to_end(Destination::Board, position, from, goal, settings, workspace, on_populations)?;
     Ok(last.expect("the destination is a board"))
 }
 
@@ -23,10 +36,23 @@ pub(crate) fn advance_to(
     settings: &Settings,
     workspace: &mut Workspace,
 ) -> Result<Option<Board>> {
+    let position = &mut Position::first(from.info, goal.generations)?;
+    go_to_end(destination, position, from, goal, settings, workspace, &|_| Ok(()))
+}
+
+fn go_to_end(
+    destination: Destination<'_>,
+    position: &mut Position,
+    from: &Board,
+    goal: &Goal,
+    settings: &Settings,
+    workspace: &mut Workspace,
+    on_populations: &dyn Fn(&[Population]) -> Result<()>,
+) -> Result<Option<Board>> {
     goal.check()?;
     let context = &settings.context();
     let log = &WorkLog::new(from.info.generation, goal.generations, settings.on_progress.clone());
-    let statistics = Statistics { goal, first_generation: from.info.generation, on_populations: &|_| Ok(()) };
+    let statistics = Statistics { goal, first_generation: from.info.generation, on_populations };
     let advance = &Advance { goal, k: settings.k, context, statistics, log };
     let mut workload = settings.workload(from.info, goal);
     workload.bits.input = 0.0;
@@ -45,7 +71,7 @@ pub(crate) fn advance_to(
         held_aside: None,
         before_last: None,
     };
-    let delivered = executor.go_to_end(&mut Position::first(from.info, goal.generations)?)?;
+    let delivered = executor.go_to_end(position)?;
     Ok(delivered.is_none().then(|| recovery.board.clone()))
 }
 

@@ -259,6 +259,8 @@ impl Run {
     /// Stops when the whole board first repeats, with a period of at most `max_period`. `None` means 262,144, which
     /// covers real ash, or else the period of the checkpoint that the run continues.
     ///
+    /// On the infinite plane, spaceships that escape are set aside once nothing can ever collide.
+    ///
     /// ```
     /// use rowlife::{Input, Run};
     /// let report = Run::new(Input::apgcode("xp2_7")).generations(1000).until_stable(None).execute()?;
@@ -312,7 +314,7 @@ impl Run {
     }
 
     /// Sets the names that the run's notes give to settings.
-    #[cfg(any(feature = "cli", feature = "python"))]
+    #[cfg(feature = "cli")]
     pub(crate) fn wording(mut self, wording: crate::base::Wording) -> Self {
         self.settings.wording = wording;
         self

@@ -1,6 +1,7 @@
 //! A run, from its start to its report.
 
 use super::builder::Run;
+use super::fate::Fate;
 use super::local::{Destination, LocalExecutor};
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
@@ -116,6 +117,7 @@ pub(super) struct Execution<'a> {
     pub context: Context,
     pub start: Start,
     log: WorkLog,
+    fate: Fate,
 }
 
 impl<'a> Execution<'a> {
@@ -132,7 +134,7 @@ impl<'a> Execution<'a> {
             .map_err(|error| start.recovery.abandon(&*start.store, error))?;
         let first_generation = start.recovery.input.info.generation;
         let log = WorkLog::new(first_generation, run.goal.generations, run.settings.on_progress.clone());
-        Ok((Self { run, started, context, start, log }, remaining))
+        Ok((Self { run, started, context, start, log, fate: Fate::Unforeseen }, remaining))
     }
 
     /// Does whatever remains, and tidies up if that fails.
@@ -161,8 +163,17 @@ impl<'a> Execution<'a> {
         mut position: Position,
         advance: impl FnOnce(&Advance<'_>, &mut Recovery, &mut dyn Store, &mut Position) -> Result<Outcome>,
     ) -> Result<Outcome> {
-        let Self { run, context, start: Start { goal, recovery, store, .. }, log, .. } = self;
+        let Self { run, context, start: Start { goal, recovery, store, .. }, log, fate, .. } = self;
         let first = recovery.input.info;
+        *fate = Fate::foresee(&recovery.input, goal, &run.settings)?;
+        // A checkpoint from a release that set no spaceships aside may be past the generation to stop at.
+        let has_begun = position.stats.recorded > Some(first.generation)
+            || position.info.generation > first.generation
+            || recovery.unfinished_pass(&position).is_some();
+        if matches!(fate, Fate::Escapes { .. }) && has_begun && position.stats.period.is_none() {
+            *fate = Fate::Unforeseen;
+        }
+        let goal = &fate.apply(goal, &mut position);
         let writer = PopulationWriter {
             file: recovery.open_stats()?,
             pipe: run.files.pipes_stats().then(|| run.settings.cancel.clone()),
@@ -195,6 +206,7 @@ impl<'a> Execution<'a> {
         let totals = self.log.totals();
         let seconds = self.started.elapsed().as_secs_f64();
         let cells_stepped = totals.cells_stepped;
+        let reason = self.fate.reason().filter(|_| outcome.period.is_none());
         Report {
             size,
             generation,
@@ -208,6 +220,7 @@ impl<'a> Execution<'a> {
             stable_at: outcome.period.map(|period| generation - period),
             period: outcome.period,
             max_period: self.start.goal.longest_period,
+            why_unstable: reason.map(|reason| reason.worded(settings.wording)),
             engine: if totals.used_hashlife { Engine::HashLife } else { Engine::Stream },
             k: settings.k.unwrap_or(totals.deepest_k),
             passes: totals.passes,
@@ -228,14 +241,17 @@ impl<'a> Execution<'a> {
             stepped_fraction: cells_stepped / totals.cell_updates.max(1.0),
             peak_memory: system::peak_memory(),
             resumed_from: self.start.resumed_from,
-            notes: self.notes(&outcome.info),
+            notes: self.notes(outcome),
         }
     }
 
-    fn notes(&self, last: &BoardInfo) -> Vec<String> {
+    fn notes(&self, Outcome { info: last, period, .. }: &Outcome) -> Vec<String> {
         let recovery = &self.start.recovery;
         let mut notes = recovery.input.notes.worded(self.run.settings.wording);
         notes.extend_from_slice(&recovery.notes);
+        if period.is_some() && matches!(self.fate, Fate::Escapes { .. }) {
+            notes.push("spaceships escape, so the population repeats and the board does not".into());
+        }
         let Some(format) = recovery.publisher.output.as_ref().map(|output| output.encoding.format) else {
             return notes;
         };

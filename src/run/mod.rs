@@ -4,6 +4,7 @@
 //!
 //! ```text
 //! execution     starts the run, has it advanced, publishes its files and makes the report
+//!   fate        looks ahead for escaping spaceships, if a run on the infinite plane is to stop when it is stable
 //!   recovery    locks the outputs, finds any checkpoint, and keeps the board between passes
 //!   local       runs passes or HashLife on this machine (cluster runs passes on MPI ranks)
 //!     engine    chooses the engine, and has the one loop over passes
@@ -24,6 +25,7 @@ mod diff;
 pub(crate) mod engine;
 mod ensemble;
 mod execution;
+mod fate;
 #[cfg(test)]
 mod fault_tests;
 mod local;
@@ -43,7 +45,7 @@ pub use ensemble::{Ensemble, EnsembleReport, Mean, Member};
 pub(crate) use local::Destination;
 pub use report::{Report, Timing};
 pub(crate) use settings::Settings;
-pub use stepper::Stepper;
+pub use stepper::{Cycle, Stepper};
 pub use verify::Damage;
 #[cfg(feature = "cli")]
 pub(crate) use verify::Verification;

@@ -37,12 +37,15 @@ pub struct Report {
     /// The cells themselves, if the output was [`Output::memory`](crate::Output::memory).
     #[serde(skip)]
     pub cells: Option<Cells>,
-    /// The first generation of the cycle, if the run stopped because the board repeats.
+    /// The first generation of the cycle, if the run stopped because the board repeats. If spaceships escape, it is the
+    /// first from which the population is periodic.
     pub stable_at: Option<u64>,
     /// The period of the board's cycle, if the run stopped because the board repeats.
     pub period: Option<u64>,
     /// The longest period that was looked for, if any was.
     pub max_period: Option<u64>,
+    /// The reason why a pattern on the infinite plane is not stable, if one is known, such as that it keeps growing.
+    pub why_unstable: Option<String>,
     /// The engine that was used.
     #[serde(with = "as_text")]
     pub engine: Engine,

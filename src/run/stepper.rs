@@ -1,15 +1,17 @@
 //! One board in memory, advanced again and again.
 
-use super::advance::advance_to_cells;
+use super::advance::{advance_from, advance_to_cells};
 use super::builder::Run;
+use super::fate::Fate;
 use super::settings::Settings;
-use crate::base::{Result, Setting};
-use crate::run::engine::Goal;
+use crate::base::{Edges, Point, Result, Setting, Size, reject_if};
+use crate::run::engine::{DEFAULT_PERIOD, Goal, Position};
 use crate::step::kernel::CompiledRule;
 use crate::step::pass::Workspace;
 use crate::step::rows::Cells;
-use crate::store::board::{Board, BoardInfo};
+use crate::store::board::{Board, BoardInfo, PasteMode};
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A board in memory that can be advanced many times, and looked at or changed in between. It keeps its compiled rule
@@ -28,14 +30,24 @@ use std::sync::Arc;
 /// # Ok::<(), rowlife::Error>(())
 /// ```
 pub struct Stepper {
-    settings: Settings,
+    pub(crate) settings: Settings,
     workspace: Workspace,
     /// The compiled rule, which is held so that it stays in the cache of [`CompiledRule::new`].
     _rule: CompiledRule,
     /// The facts of the board. Its size is out of date if the caller has replaced the cells.
-    info: BoardInfo,
+    pub(crate) info: BoardInfo,
     cells: Cells,
     notes: Vec<String>,
+}
+
+/// The cycle into which a board has settled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// The first generation of the cycle.
+    pub stable_at: u64,
+    /// The generations that the cycle takes.
+    pub period: u64,
 }
 
 impl fmt::Debug for Stepper {
@@ -68,10 +80,60 @@ impl Stepper {
     /// # Errors
     /// If the run is cancelled, or the infinite plane outgrows [`Run::memory`]. The board is then as it was.
     pub fn advance(&mut self, generations: u64) -> Result<()> {
-        let info = BoardInfo { size: self.cells.size(), ..self.info };
-        let from = Board::dense(info, Arc::new(self.cells.clone()));
-        (self.info, self.cells) =
-            advance_to_cells(&from, &Goal::after(generations), &self.settings, &mut self.workspace)?;
+        self.move_to(&self.board(), &Goal::after(generations))
+    }
+
+    /// Advances the board until it first repeats, as [`Run::until_stable`] does, or else by `generations`.
+    ///
+    /// ```
+    /// use rowlife::{Input, Run, Stepper};
+    /// let mut board = Stepper::open(Run::new(Input::text("b2o$2o$bo!")))?;
+    /// let cycle = board.settle(10_000, None)?.unwrap();
+    /// assert_eq!((cycle.stable_at, board.generation()), (1103, 1103 + cycle.period));
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If [`advance`](Self::advance) would fail, or `max_period` is too long. The board is then as it was.
+    pub fn settle(&mut self, generations: u64, max_period: impl Into<Option<u64>>) -> Result<Option<Cycle>> {
+        let longest_period = Some(max_period.into().unwrap_or(DEFAULT_PERIOD));
+        let goal = Goal { longest_period, ..Goal::after(generations) };
+        goal.check()?;
+        self.settings.check_room_to_watch(&goal)?;
+        let from = self.board();
+        let position = &mut Position::first(from.info, generations)?;
+        let goal = Fate::foresee(&from, &goal, &self.settings)?.apply(&goal, position);
+        let last = advance_from(position, &from, &goal, &self.settings, &mut self.workspace, &|_| Ok(()))?;
+        self.move_to(&last, &Goal::after(0))?;
+        Ok(position.stats.period.map(|period| Cycle { stable_at: position.end - period, period }))
+    }
+
+    /// Inverts the cell at (`x`, `y`), in the coordinates of the [origin](Self::origin). The place goes round an edge that
+    /// wraps, and the infinite plane has room for any.
+    ///
+    /// # Errors
+    /// If the place is beyond an edge that does not wrap, or the bounding box would outgrow [`Run::memory`].
+    pub fn flip(&mut self, x: i64, y: i64) -> Result<()> {
+        let from = self.board();
+        let one_cell = Cells::from_bytes(Size::new(1, 1), &[1])?;
+        let cell =
+            Board::dense(BoardInfo { size: one_cell.size(), ..BoardInfo::default() }, Arc::new(one_cell));
+        let is_within = |wraps: bool, own: Range<i64>, at: i64| wraps || own.contains(&at);
+        let (edges, whole) = (from.info.edges, from.info.region());
+        let fits =
+            is_within(edges.wraps_x(), whole.columns(), x) && is_within(edges.wraps_y(), whole.rows(), y);
+        reject_if!(!fits && edges != Edges::Grow, "({x}, {y}) is outside the board, which is {whole}");
+        let flipped = from.pasted(&cell, Point::new(x, y), PasteMode::Xor, &self.settings.context())?;
+        self.move_to(&flipped, &Goal::after(0))
+    }
+
+    fn board(&self) -> Board {
+        Board::dense(BoardInfo { size: self.cells.size(), ..self.info }, Arc::new(self.cells.clone()))
+    }
+
+    /// Replaces the board with the one that `from` gives at a goal.
+    fn move_to(&mut self, from: &Board, goal: &Goal) -> Result<()> {
+        (self.info, self.cells) = advance_to_cells(from, goal, &self.settings, &mut self.workspace)?;
         Ok(())
     }
 

@@ -16,7 +16,7 @@
 use super::kernel::CompiledRule;
 use super::pass::PassSpec;
 use super::rows::{Boundary, RowSource, Rows, View, for_each_block};
-use crate::base::{Edges, Meter, Point, Region, Result, Size, bits, offsets_in};
+use crate::base::{Edges, Meter, Point, Region, Result, Size, bits, least_common_multiple, offsets_in};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -57,8 +57,9 @@ pub(crate) fn period(spec: &PassSpec, source: &Arc<dyn RowSource>, meter: &Meter
             meter.check()
         })?;
         for island in band {
-            let Some(own) = island.period(&rule, size, edges) else { return Ok(None) };
-            period *= (1..own).find(|times| (times * period).is_multiple_of(own)).unwrap_or(own);
+            let common = island.period(&rule, size, edges).and_then(|own| least_common_multiple(period, own));
+            let Some(common) = common else { return Ok(None) };
+            period = common;
         }
     }
     Ok(Some(period))

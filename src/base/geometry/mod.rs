@@ -10,6 +10,9 @@ mod size;
 
 pub use edges::Edges;
 pub(crate) use limits::{FURTHEST_CELL, FURTHEST_ORIGIN, FURTHEST_PLACEMENT, FURTHEST_REGION};
+pub(crate) use number::least_common_multiple;
+#[cfg(feature = "cli")]
+pub(crate) use number::parse_bytes;
 #[cfg(feature = "cli")]
 pub(crate) use number::parse_coordinate;
 pub use number::parse_count;

@@ -27,6 +27,18 @@ pub(crate) fn parse_coordinate(text: &str) -> Result<i64> {
     }
 }
 
+/// Parses an amount of bytes, such as `512MiB` or `2GB`.
+#[cfg(feature = "cli")]
+pub(crate) fn parse_bytes(text: &str) -> Result<u64> {
+    let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.0).filter(|bytes| *bytes > 0);
+    bytes.ok_or_else(|| Error::usage(format!("`{text}` is not an amount of bytes, such as 512MiB or 2GB")))
+}
+
+/// Returns the least common multiple of two periods, unless it is 2^64 or more. It takes up to `short` steps.
+pub(crate) fn least_common_multiple(long: u64, short: u64) -> Option<u64> {
+    (1..=short).map_while(|times| long.checked_mul(times)).find(|multiple| multiple.is_multiple_of(short))
+}
+
 fn exact_count(text: &str) -> Option<u64> {
     if let Some((base, power)) = text.split_once('^') {
         return base.parse::<u64>().ok()?.checked_pow(power.parse().ok()?);

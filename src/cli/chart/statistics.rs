@@ -4,7 +4,7 @@ use super::Datum;
 use super::axis::Axis;
 use super::table::CsvTable;
 use crate::{Error, Result};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 /// The number of points at which a curve is thinned.
 const MOST_POINTS: usize = 1 << 17;
@@ -75,31 +75,42 @@ pub fn curve(mut table: CsvTable, quantity: &Quantity, is_log: [bool; 2]) -> Res
     if points.is_empty() { Err(table.fault("it has no points that these axes can show")) } else { Ok(points) }
 }
 
-/// Reads the mean of two or more files, where the axes can show it.
+/// Reads the mean of two or more files, where the axes can show it. A file that comes with a period goes on by that
+/// period after its last row.
 pub fn mean(
-    tables: impl Iterator<Item = Result<CsvTable>>,
+    tables: impl Iterator<Item = Result<(CsvTable, Option<u64>)>>,
     quantity: &Quantity,
     is_log: [bool; 2],
 ) -> Result<Mean> {
-    // The first file decides the generations, and each has a value from every file so far.
+    // The first file to reach a generation decides whether it is taken, and each has a value from every file so far.
     let mut values: HashMap<u64, Vec<f64>> = HashMap::new();
-    let mut lengths = Vec::new();
-    for (file, table) in tables.enumerate() {
+    let mut endings: Vec<Ending> = Vec::new();
+    let mut is_partial = false;
+    for table in tables {
+        let (mut table, period) = table?;
+        let file = endings.len();
+        let furthest = endings.iter().filter_map(Ending::last_generation).reduce(f64::max);
+        let mut ending = Ending { period, rows: VecDeque::new() };
         let mut rows = 0u64;
-        read(&mut table?, quantity, |[generation, value]| {
-            if file == 0 && is_sampled(rows) {
-                values.entry(generation.to_bits()).or_default();
+        read(&mut table, quantity, |[generation, value]| {
+            if is_sampled(rows) && Some(generation) > furthest {
+                let earlier = endings.iter().map_while(|ending| ending.value_at(generation));
+                values.entry(generation.to_bits()).or_insert_with(|| earlier.collect());
             }
-            if let Some(own) = values.get_mut(&generation.to_bits()).filter(|own| own.len() == file) {
-                own.push(value);
+            match values.get_mut(&generation.to_bits()) {
+                Some(own) if own.len() == file => own.push(value),
+                own => is_partial |= own.is_none() && is_sampled(rows),
             }
+            ending.add([generation, value]);
             rows += 1;
         })?;
-        lengths.push(rows);
+        for (generation, own) in values.iter_mut().filter(|(_, own)| own.len() == file) {
+            own.extend(ending.value_at(f64::from_bits(*generation)));
+        }
+        endings.push(ending);
     }
-    let files = lengths.len();
-    let is_partial =
-        lengths.iter().any(|rows| *rows != lengths[0]) || values.values().any(|own| own.len() < files);
+    let files = endings.len();
+    is_partial |= values.values().any(|own| own.len() < files);
     let shared = values.iter().filter(|(_, own)| own.len() == files);
     let mut spreads: Vec<Spread> =
         shared.map(|(generation, own)| Spread::new(f64::from_bits(*generation), own)).collect();
@@ -110,6 +121,33 @@ pub fn mean(
         return Err(Error::data("the files have no generation in common that these axes can show"));
     }
     Ok(Mean { spreads, files, is_partial })
+}
+
+/// The end of a file: its last row, or its last period's worth if its board has settled.
+struct Ending {
+    period: Option<u64>,
+    rows: VecDeque<Datum>,
+}
+
+impl Ending {
+    fn add(&mut self, row: Datum) {
+        if self.rows.len() as u64 == self.period.unwrap_or(1) {
+            self.rows.pop_front();
+        }
+        self.rows.push_back(row);
+    }
+
+    fn last_generation(&self) -> Option<f64> {
+        self.rows.back().map(|[generation, _]| *generation)
+    }
+
+    /// Returns the value at a generation after the last, if the board has settled and the file has that phase.
+    fn value_at(&self, generation: f64) -> Option<f64> {
+        let last = self.last_generation().filter(|last| generation > *last)?;
+        let in_phase = last - (last - generation).rem_euclid(self.period? as f64);
+        let place = self.rows.binary_search_by(|[own, _]| own.total_cmp(&in_phase)).ok()?;
+        Some(self.rows[place][1])
+    }
 }
 
 impl Spread {
@@ -165,9 +203,24 @@ mod tests {
     use std::io::Cursor;
 
     fn mean_of(files: &[&str]) -> Mean {
-        let table =
-            |rows: &&str| CsvTable::new("a".into(), Cursor::new(format!("generation,density\n{rows}")));
+        mean_with_periods(&files.iter().map(|rows| (*rows, None)).collect::<Vec<_>>())
+    }
+
+    fn mean_with_periods(files: &[(&str, Option<u64>)]) -> Mean {
+        let table = |(rows, period): &(&str, _)| {
+            Ok((CsvTable::new("a".into(), Cursor::new(format!("generation,density\n{rows}")))?, *period))
+        };
         mean(files.iter().map(table), &DENSITY, [false, true]).unwrap()
+    }
+
+    #[test]
+    fn a_settled_file_goes_on_by_its_period_whether_it_comes_before_a_longer_one_or_after() {
+        let [short, long] = [("0,9\n1,1\n2,3\n3,1", Some(2)), ("0,1\n1,1\n2,1\n3,1\n4,1\n5,1\n6,1", None)];
+        for files in [[short, long], [long, short]] {
+            let mean = mean_with_periods(&files);
+            let found: Vec<f64> = mean.spreads.iter().map(|at| at.mean).collect();
+            assert_eq!((found, mean.is_partial), (vec![5.0, 1.0, 2.0, 1.0, 2.0, 1.0, 2.0], false));
+        }
     }
 
     #[test]

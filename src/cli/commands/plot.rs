@@ -6,6 +6,7 @@ use crate::cli::chart::ensembles::{self, BoardCounts, EnsembleFile};
 use crate::cli::chart::statistics::{self, ACTIVITY, DENSITY, can_show};
 use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::print::{SmallOutput, tell};
+use crate::run::recovery::recorded_period;
 use crate::{Error, Result};
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,7 @@ pub struct PlotArgs {
     /// Draw the cells that changed, which a run with --activity counts
     #[arg(long)]
     activity: bool,
-    /// Draw the mean of the files, in a band of one standard deviation each way
+    /// Draw the mean of the files, in a band of one standard deviation each way. A board that has settled goes on by its period
     #[arg(long)]
     mean: bool,
     /// Draw where the time of each of a bench's runs goes
@@ -133,9 +134,13 @@ impl PlotArgs {
         } else if self.inputs.len() < 2 {
             return Err(Error::usage("--mean needs at least two files"));
         }
-        let mean = statistics::mean(tables, &quantity, is_log)?;
+        let with_period = |(table, path): (Result<_>, &PathBuf)| Ok((table?, recorded_period(path)));
+        let mean = statistics::mean(tables.zip(&self.inputs).map(with_period), &quantity, is_log)?;
         if mean.is_partial {
-            tell("note: the files have different generations, and the mean is of those that all have");
+            tell(
+                "note: the files have different generations, and the mean is of those that all have. A file goes on by \
+                 its period only if it is as --until-stable left it, with its extended attributes",
+            );
         }
         Ok(chart
             .draw_means(&[(format!("mean of {} files", mean.files), mean.spreads)], "± 1 standard deviation"))

@@ -72,7 +72,7 @@ struct LongRunOptions {
     /// Count only multiples of N generations, and the first and last
     #[arg(long, value_name = "N", requires = "stats", value_parser = parse_count)]
     stats_every: Option<u64>,
-    /// Stop early if the whole board repeats
+    /// Stop early if the whole board repeats, apart from any spaceships that escape on the infinite plane
     #[arg(long)]
     until_stable: bool,
     /// The longest period that --until-stable looks for [default: 2^18]

@@ -13,7 +13,7 @@ pub use frames::FrameOptions;
 pub use output::{OutputOptions, ReportOptions};
 pub use region::RegionOptions;
 pub use resources::{MethodOptions, ResourceOptions, new_run};
-pub use values::{Optional, or_word, parse_bytes, parse_duration, parse_rate, parse_rule};
+pub use values::{Optional, or_word, parse_duration, parse_rate, parse_rule};
 
 use std::path::Path;
 

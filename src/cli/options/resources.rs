@@ -1,7 +1,8 @@
 //! The options that say how the work is done.
 
 use super::With;
-use super::values::{Optional, or_word, parse_bytes, parse_rate};
+use super::values::{Optional, or_word, parse_rate};
+use crate::base::parse_bytes;
 use crate::cli::flags::as_flag;
 use crate::cli::signals::STOP;
 use crate::codec::{self, RowCodec};

@@ -1,15 +1,9 @@
 //! Quantities, as people type them.
 
-use crate::base::{Rule, parse_coordinate};
+use crate::base::{Rule, parse_bytes, parse_coordinate};
 use crate::cli::flags::as_flag;
 use crate::{Error, Result};
-use bytesize::ByteSize;
 use std::time::Duration;
-
-pub fn parse_bytes(text: &str) -> Result<u64> {
-    let bytes = text.parse::<ByteSize>().ok().map(|size| size.0).filter(|bytes| *bytes > 0);
-    bytes.ok_or_else(|| Error::usage(format!("`{text}` is not an amount of bytes, such as 512MiB or 2GB")))
-}
 
 pub fn parse_rate(text: &str) -> Result<u64> {
     // A small b means bits to many people, and a silent factor of eight would be worse than an error.

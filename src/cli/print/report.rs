@@ -76,6 +76,7 @@ fn summary(report: &Report, detail: Detail) -> String {
             "stable",
             format!("not by generation {}, with any period up to {longest}", report.generation),
         ));
+        lines.extend(report.why_unstable.clone().map(|reason| ("", reason)));
     }
     if let Some(from) = report.resumed_from {
         lines.push(("resumed", format!("from generation {}, row {}", from.generation, from.row)));

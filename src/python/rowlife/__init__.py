@@ -8,11 +8,31 @@ An array is indexed `[y, x]`. Sizes and places are given as x, then y. `Options`
 the functions share.
 """
 
-from ._functions import advance, census, load, run, save
+from ._ensembles import ensemble
+from ._functions import advance, census, diff, load, run, save
 from ._native import VERSION
-from ._results import Census, ObjectCount, Report
+from ._results import Boards, Census, Cycle, Difference, ObjectCount, Report
+from ._stepper import Stepper, history
 from ._types import Options, Soup
 
 __version__ = VERSION
 
-__all__ = ["Census", "ObjectCount", "Options", "Report", "Soup", "advance", "census", "load", "run", "save"]
+__all__ = [
+    "Boards",
+    "Census",
+    "Cycle",
+    "Difference",
+    "ObjectCount",
+    "Options",
+    "Report",
+    "Soup",
+    "Stepper",
+    "advance",
+    "census",
+    "diff",
+    "ensemble",
+    "history",
+    "load",
+    "run",
+    "save",
+]

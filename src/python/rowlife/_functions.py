@@ -1,38 +1,48 @@
-"""The functions."""
+"""The functions that take one board through a run."""
 
 import csv
 import os
+import pathlib
 import warnings
-from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
-from ._results import Census, Report
-from ._types import Options, Path, Soup, Source
+from ._ensembles import ensemble
+from ._results import Census, Difference, Report
+from ._sources import NativeSource, check_names, check_watch, native_keywords, native_source
+from ._types import Options, Path, Source
+
+Counts: TypeAlias = list[tuple[int, int, int | None]]
 
 
 def advance(cells: ArrayLike, n: int = 1, **options: Unpack[Options]) -> NDArray[Any]:
     """Return a new array of the same type, with the cells `n` generations on.
 
-    `cells` is any 2-D array of 0 and 1, and is left unchanged. With `edges="grow"` the result is the
-    bounding box of the live cells, unless a `region` is given.
+    `cells` is any H×W array of 0 and 1, or an N×H×W stack of boards, and is left unchanged. With
+    `edges="grow"` the result is the bounding box of the live cells, unless a `region` is given. A stack can
+    have neither.
     """
-    array = _arrays.as_array(cells)
-    later = _load(_arrays.pack(array), n, options)
+    array = _arrays.as_array(cells, dimensions=(2, 3))
+    if array.ndim == 2:
+        later = _load(_arrays.pack(array), n, options)
+    else:
+        stack = ensemble(array, n, cells=True, **options).cells
+        assert stack is not None
+        later = stack
     is_byte = array.itemsize == 1
     return later.view(array.dtype) if is_byte else later.astype(array.dtype)
 
 
 def load(source: Source, n: int = 0, **options: Unpack[Options]) -> NDArray[np.uint8]:
-    """Return the cells of a file, a `Soup` or an array, `n` generations on.
+    """Return the cells of a file, an RLE text, an apgcode, a `Soup` or an array, `n` generations on.
 
     Give a `region` to see part of a board that is too large for an array. On the infinite plane the result
     is otherwise the bounding box.
     """
-    return _load(_native_source(source), n, options)
+    return _load(native_source(source), n, options)
 
 
 def save(
@@ -51,7 +61,7 @@ def save(
     format cannot hold. `codec` is that of a `.board`: "bits", "bytes" or "zstd". `restart` discards the
     checkpoint that an unfinished run has left beside the file.
     """
-    _check_keywords(options)
+    check_names(options)
     report = run(
         source,
         0,
@@ -76,6 +86,8 @@ def run(
     codec: str | None = None,
     stats: bool | Path = False,
     stats_every: int | None = None,
+    activity: bool = False,
+    cells: bool = False,
     until_stable: bool = False,
     max_period: int | None = None,
     keep_every: int | None = None,
@@ -95,7 +107,9 @@ def run(
         stats: `True`, or a CSV file to write, to get `Report.populations`. With `True`, a run that writes a
             board keeps them beside it, as `out.board.csv`, so that they are whole after resuming.
         stats_every: Count only the first generation, the last, and the multiples of this.
-        until_stable: Stop when the whole board first repeats.
+        activity: Whether the statistics also give `Report.changed`.
+        cells: Whether to get the last board as `Report.cells`, in place of an output.
+        until_stable: Stop when the whole board first repeats, apart from any spaceships that escape.
         max_period: The longest period that `until_stable` looks for.
         keep_every: Save a snapshot beside the output at each multiple of this many generations.
         checkpoint_every: The seconds between checkpoints, 60 by default. Ctrl-C saves one too, unless this
@@ -105,37 +119,68 @@ def run(
         force: Allow files to be replaced. A checkpoint of the same run is continued.
         restart: Discard the checkpoint that an unfinished run has left beside the output.
     """
-    _check_keywords(options)
-    if max_period is not None and not until_stable:
-        raise ValueError("max_period= needs until_stable=True")
+    check_watch(until_stable, max_period)
     if stats_every is not None and not stats:
         raise ValueError("stats_every= needs stats=")
-    native_source = _native_source(source)
-    board_file = native_source if in_place and isinstance(native_source, str) else output
+    if cells and (output is not None or in_place):
+        raise ValueError("a run gives its cells or writes them, not both; load() the file afterwards")
+    board = native_source(source)
+    board_file = board if in_place and isinstance(board, str | pathlib.Path) else output
     stats_file = _stats_file(stats, board_file)
-    keywords = {
-        "n": _required(n),
-        "output": output,
-        "to": to,
-        "codec": codec,
-        "stats": stats_file,
-        "stats_every": stats_every,
-        "until_stable": until_stable,
-        "max_period": max_period,
-        "keep_every": keep_every,
-        "checkpoint_every": checkpoint_every,
-        "in_place": in_place,
-        "resume": resume,
-        "force": force,
-        "restart": restart,
-        **options,
-    }
-    fields, counts = _native.execute(native_source, keywords, bool(stats) and stats_file is None)
+    keywords = native_keywords(
+        options,
+        n=n,
+        output=output,
+        to=to,
+        codec=codec,
+        cells=cells,
+        stats=stats_file,
+        stats_every=stats_every,
+        activity=activity,
+        until_stable=until_stable,
+        max_period=max_period,
+        keep_every=keep_every,
+        checkpoint_every=checkpoint_every,
+        in_place=in_place,
+        resume=resume,
+        force=force,
+        restart=restart,
+    )
+    fields, counts, last = _native.execute(board, keywords, bool(stats) and stats_file is None)
     if stats_file is not None:
         counts = _read_counts(stats_file)
     generations, populations = _columns(counts) if stats else (None, None)
     fields["origin"] = list(fields["origin"])
-    return Report(**fields, generations=generations, populations=populations)
+    return Report(
+        **fields,
+        generations=generations,
+        populations=populations,
+        changed=np.array([changed for _, _, changed in counts], np.float64) if activity else None,
+        cells=None if last is None else _arrays.unpack(last),
+    )
+
+
+def diff(
+    first: Source,
+    second: Source,
+    *,
+    output: Path | None = None,
+    to: str | None = None,
+    codec: str | None = None,
+    force: bool = False,
+    **options: Unpack[Options],
+) -> Difference:
+    """Count the cells in which two boards differ, reading each once. The options apply to both.
+
+    An `output` gets those cells, and `to`, `codec` and `force` are as for `save`.
+    """
+    keywords = native_keywords(
+        options, output=output, to=to, codec=codec, force=force, checkpoint_every=np.inf
+    )
+    fields = _native.diff(native_source(first), native_source(second), keywords)
+    box = fields["bounds"]
+    bounds = None if box is None else (box["x"], box["y"], box["width"], box["height"])
+    return Difference(fields["differing"], bounds, fields["notes"])
 
 
 def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpack[Options]) -> Census:
@@ -143,40 +188,18 @@ def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpa
 
     An object is what repeats within `max_period` generations when it is run alone.
     """
-    _check_keywords(options)
-    counted = _native.census(_native_source(source), {"n": _required(n), **options}, max_period)
+    counted = _native.census(native_source(source), native_keywords(options, n=n), max_period)
     for row in counted["objects"]:
         x, y, size = row["example"].split(",")
         row["example"] = (int(x), int(y), *map(int, size.split("x")))
     return Census(**counted)
 
 
-def _load(source: _native.PackedCells | Soup | str, n: int, options: Options) -> NDArray[np.uint8]:
-    _check_keywords(options)
-    cells, notes = _native.load(source, {"n": _required(n), **options})
+def _load(source: NativeSource, n: int, options: Options) -> NDArray[np.uint8]:
+    cells, notes = _native.load(source, native_keywords(options, n=n))
     for note in notes:
         warnings.warn(note, stacklevel=3)
     return _arrays.unpack(cells)
-
-
-def _native_source(source: Source) -> _native.PackedCells | Soup | str:
-    if isinstance(source, Soup):
-        return source
-    if isinstance(source, str | bytes | os.PathLike):
-        return os.fsdecode(source)
-    return _arrays.pack(_arrays.as_array(source))
-
-
-def _check_keywords(options: Mapping[str, object]) -> None:
-    for name in options:
-        if name not in Options.__optional_keys__:
-            raise TypeError(f"unexpected keyword argument {name!r}")
-
-
-def _required(n: int | None) -> int:
-    if n is None:
-        raise TypeError("n must be a whole number, not None")
-    return n
 
 
 def _stats_file(stats: bool | Path, board_file: Path | None) -> Path | None:
@@ -187,13 +210,21 @@ def _stats_file(stats: bool | Path, board_file: Path | None) -> Path | None:
     return None if board_file is None else os.fsdecode(board_file) + ".csv"
 
 
-def _read_counts(path: Path) -> list[tuple[int, int]]:
+def _read_counts(path: Path) -> Counts:
     with open(path, newline="") as file:
-        return [(int(row["generation"]), int(row["population"])) for row in csv.DictReader(file)]
+        return [
+            (
+                int(row["generation"]),
+                int(row["population"]),
+                int(row["changed"]) if row.get("changed") else None,
+            )
+            for row in csv.DictReader(file)
+        ]
 
 
-def _columns(counts: list[tuple[int, int]]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _columns(counts: Counts) -> tuple[NDArray[Any], NDArray[Any]]:
     """HashLife can count past 64 bits, and then the arrays hold Python's own integers."""
-    fits = max(map(max, counts)) <= np.iinfo(np.int64).max
-    generations, populations = np.array(counts, np.int64 if fits else object).T.copy()
+    pairs = [(generation, population) for generation, population, _ in counts]
+    fits = max(map(max, pairs)) <= np.iinfo(np.int64).max
+    generations, populations = np.array(pairs, np.int64 if fits else object).T.copy()
     return generations, populations

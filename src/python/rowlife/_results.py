@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,8 @@ class Report:
     """The board that a run ended with, and what the run took.
 
     It has the fields of the command's `--json`. If statistics were asked for, `populations[i]` is the
-    population at `generations[i]`.
+    population at `generations[i]`. With `activity=True`, `changed[i]` is the number of cells that differ from
+    the generation before, which is NaN for the first. With `cells=True`, `cells` is the last board.
     """
 
     width: int
@@ -46,12 +47,60 @@ class Report:
     stable_at: int | None
     period: int | None
     max_period: int | None
+    why_unstable: str | None
     ranks: int
     halo_wait_seconds: float
     halo_messages: int
     notes: list[str]
     generations: NDArray[np.int64] | None = field(repr=False)
     populations: NDArray[np.int64] | None = field(repr=False)
+    changed: NDArray[np.float64] | None = field(repr=False)
+    cells: NDArray[np.uint8] | None = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Boards:
+    """The results of an ensemble. The first five have an entry for each board.
+
+    Attributes:
+        seed: The seeds, if the boards are soups.
+        generation: The generation that each board reached.
+        population: The population of each board then.
+        stable_at: The first generation of each board's cycle, or NaN if it was not seen to repeat.
+        period: The period of each board's cycle, or NaN.
+        density: With `stats=True`, the mean density at each generation, from 0 to the last that any board
+            reached. A board that has settled goes on by its period.
+        standard_error: The standard error of each of those means.
+        cells: With `cells=True`, the last boards, as an N×H×W array.
+    """
+
+    seed: NDArray[np.uint64] | None
+    generation: NDArray[np.int64]
+    population: NDArray[np.int64]
+    stable_at: NDArray[np.float64]
+    period: NDArray[np.float64]
+    density: NDArray[np.float64] | None = field(repr=False)
+    standard_error: NDArray[np.float64] | None = field(repr=False)
+    cells: NDArray[np.uint8] | None = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.generation)
+
+
+class Cycle(NamedTuple):
+    """The cycle into which a board has settled: its first generation, and its period."""
+
+    stable_at: int
+    period: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The number of cells in which two boards differ, and their bounding box as (x, y, width, height)."""
+
+    differing: int
+    bounds: tuple[int, int, int, int] | None
+    notes: list[str]
 
 
 class ObjectCount(TypedDict):

@@ -45,6 +45,12 @@ pub(crate) fn drive(
 ) -> Result<Stop> {
     let mut driver = Driver { advance, executor, chooser: KChooser::default(), sleep: Sleep::new(position) };
     let mut cycles = advance.goal.longest_period.map(CycleFinder::new);
+    let is_at_start =
+        position.stats.measured.is_none() && position.info.generation == advance.statistics.first_generation;
+    if is_at_start && driver.suits_small_engine(position, position.info) {
+        // A sample of a small board would save nothing.
+        position.stats.watch_all_from(0);
+    }
     while let Some(pass) = driver.next_pass(position)? {
         advance.context.meter().check()?;
         let tally = driver.executor.run_pass(position, &pass)?;
@@ -120,7 +126,7 @@ impl Driver<'_> {
         }
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(cone, 1)?;
-        if self.is_small(from, cone) {
+        if self.suits_small_engine(from, cone) && !from.stats.has_samples() {
             let generations = self.choose_small_k(from, cone, until_stop)?;
             return Ok(Some(PlannedPass { is_small: true, ..self.plan(from, cone, generations, None) }));
         }
@@ -156,12 +162,10 @@ impl Driver<'_> {
         board.part(cone, self.advance.context)?.sample_activity(rows, generations, self.advance.context)
     }
 
-    /// Returns whether the next pass can be left to the engine for small boards. That cannot finish another's pass, or
-    /// fingerprint a sample.
-    fn is_small(&self, from: &Position, cone: BoardInfo) -> bool {
-        self.executor.workload(cone, from.generations_left()).is_small()
+    /// Returns whether the engine for small boards can take `board` on. It cannot finish a pass that was left part way.
+    fn suits_small_engine(&self, from: &Position, board: BoardInfo) -> bool {
+        self.executor.workload(board, from.generations_left()).is_small()
             && self.executor.unfinished_pass(from).is_none()
-            && !from.stats.has_samples()
     }
 
     /// Returns the generations that the next pass over a small board steps, and those that it sleeps through.

@@ -71,7 +71,7 @@ impl Statistics<'_> {
         let state = &from.stats;
         let mut measures = Measures::default();
         // A cycle is found by a pass that has measured every generation up to it.
-        if k == 0 || state.period.is_some() {
+        if k == 0 || state.period.is_some() && state.measured >= Some(from.end) {
             return measures;
         }
         if self.goal.is_counted {

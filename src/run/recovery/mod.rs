@@ -96,3 +96,5 @@ pub(crate) use state::BoardLocation;
 pub(crate) use state::Slot;
 pub(crate) use stats_file::StatsFile;
 pub(crate) use store::{Place, Store};
+#[cfg(feature = "cli")]
+pub(crate) use stored::recorded_period;

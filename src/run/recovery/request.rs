@@ -116,6 +116,7 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
     let cells = match &input.source {
         Source::Soup(soup) => soup.identity(),
         Source::Apgcode(code) => format!("apgcode {code}"),
+        Source::Text(text) => format!("text {:016x}", checksum(&[], text.as_bytes())),
         Source::Cells(cells) => cells.identity(),
         Source::File(path) if path.is_file() => identify_file(path)?,
         Source::File(_) | Source::Stdin | Source::Rows(..) | Source::Open(..) => return Ok(None),

@@ -17,7 +17,6 @@ use super::state::{BoardLocation, Saved, Status};
 use super::store::Store;
 use crate::base::{Edges, Error, Result};
 use crate::run::engine::{Goal, Outcome, Position, Watch};
-use crate::step::ensemble::is_small;
 use crate::store::board::Context;
 use crate::store::format::{Input, OutputPath, ResolvedOutput};
 use serde::Serialize;
@@ -208,8 +207,7 @@ fn begin(
     claim.clear(&context.storage)?;
     claim.begin_work(&context.storage)?;
     recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(store, error))?;
-    let is_worth_sampling = !is_small(position.info.size, position.info.edges);
-    if goal.longest_period.is_some() && is_worth_sampling && !recovery.input.is_one_shot() {
+    if goal.longest_period.is_some() && !recovery.input.is_one_shot() {
         position.stats.watch = Watch::THINNEST;
     }
     Ok((None, Remaining::Advancing(position)))

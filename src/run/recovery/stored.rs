@@ -68,6 +68,12 @@ fn sum_of(json: &[u8]) -> String {
     format!("{:016x}", checksum(&[], json))
 }
 
+/// Returns the period with which a run stopped, if the file at `path` is as that run wrote it and has kept its attribute.
+#[cfg(feature = "cli")]
+pub(crate) fn recorded_period(path: &Path) -> Option<u64> {
+    MadeByAttribute::of(path).filter(|attribute| Some(attribute.stamp) == Stamp::of(path))?.outcome.period
+}
+
 impl MadeByAttribute {
     /// Stores the attribute on a file. A file system that has no extended attributes keeps nothing.
     pub fn attach(&self, path: &Path) {

@@ -99,17 +99,17 @@ fn a_small_pass_measures_what_an_ordinary_one_does() {
 #[test]
 fn boards_that_have_settled_are_not_stepped_through_their_cycles_and_end_as_if_they_were() {
     let mut rng = fastrand::Rng::with_seed(2);
-    let size = Size::new(11, 13);
+    let size = Size::new(9, 10);
     for packing in Kernel::available().into_iter().flat_map(|kernel| Packing::all(size, kernel)) {
         let count = rng.usize(1..=packing.boards().min(70));
-        let start: Vec<u64> = (0..13 * count).map(|_| rng.u64(..) & bits::low_bits(11)).collect();
-        let generations = rng.u64(40_000..41_000);
+        let start: Vec<u64> = (0..10 * count).map(|_| rng.u64(..) & bits::low_bits(9)).collect();
+        let generations = rng.u64(10_000..11_000);
         let [mut stepped, mut advanced] =
             [0; 2].map(|_| SlicedBoards::new(packing, &Rule::LIFE, Edges::Wrap));
         stepped.load(&start);
         stepped.step(generations);
         advanced.load(&start);
-        // A glider's lap of this torus takes 572 generations, or 13,728 in step with the comparisons.
+        // A glider's lap of this torus takes 360 generations, or 1440 in step with the comparisons.
         assert!(
             advance_boards(&mut advanced, count, generations, &Meter::default()).unwrap().stepped
                 < generations

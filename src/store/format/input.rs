@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-/// A board to read: a file, standard input, a soup, an apgcode, cells in memory or a source of your own. Nothing is
+/// A board to read: a file, standard input, a soup, an apgcode, a text, cells in memory or a source of your own. Nothing is
 /// opened until it is used.
 ///
 /// ```
@@ -51,6 +51,7 @@ pub(crate) enum Source {
     Stdin,
     Soup(Soup),
     Apgcode(String),
+    Text(Arc<str>),
     Cells(Cells),
     Rows(Size, SharedSupply),
     /// A board that is open already, and the files that it reads.
@@ -104,6 +105,18 @@ impl Input {
     /// Creates an input from an apgcode, such as `xq4_153`. It is a pattern on the infinite plane.
     pub fn apgcode(code: impl Into<String>) -> Self {
         Self::new(Source::Apgcode(code.into()))
+    }
+
+    /// Creates an input from the text of a pattern, in RLE or any other [`Format`] that is text.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::new(Source::Text(text.into().into()))
+    }
+
+    /// Creates an input for what a user has typed in place of a file's name: an apgcode, unless a file has that name.
+    #[cfg(feature = "cli")]
+    pub(crate) fn file_or_apgcode(word: &str) -> Self {
+        let is_code = super::apgcode::is_apgcode(word) && !word.contains('.') && !Path::new(word).exists();
+        if is_code { Self::apgcode(word) } else { Self::file(word) }
     }
 
     /// Creates an input from cells in memory. They are a board of Life at generation 0 with dead edges, unless that
@@ -233,6 +246,7 @@ impl Input {
             Source::Stdin => "standard input".into(),
             Source::Soup(_) => "the soup".into(),
             Source::Apgcode(code) => code.clone(),
+            Source::Text(_) => "the text".into(),
             Source::Cells(_) => "the cells".into(),
             Source::Rows(..) => "the source of rows".into(),
             Source::Open(..) => "the board".into(),

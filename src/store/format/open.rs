@@ -117,6 +117,7 @@ impl Input {
                 return Ok(Opened::without_file(board));
             }
             Source::Open(board, _) => return Ok(Opened::without_file(*board.clone())),
+            Source::Text(text) => (None, Box::new(io::Cursor::new(Arc::<[u8]>::from(text.clone())))),
             Source::Stdin => from_pipe(Pipe::new(io::stdin(), storage)?),
             Source::File(path) if path.is_file() => {
                 (Some(InFile::open(storage, path)?), Box::new(InFile::open_unmetered(path)?.stream()))

@@ -2,10 +2,9 @@
 
 mod results;
 
+use crate::base::parse_bytes;
 use crate::cli::chart::{CsvTable, Runs, depths, phases};
-use crate::cli::options::{
-    Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_bytes, parse_rate, parse_rule,
-};
+use crate::cli::options::{Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule};
 use crate::cli::print::{SmallOutput, print, tell, tell_notes};
 use crate::cli::signals::with_files;
 use crate::codec::{self, RowCodec};
