@@ -1,6 +1,6 @@
 //! Figures that the processor decides.
 
-use crate::lab::{Lab, Timed, evict, giga, median, run};
+use crate::lab::{Lab, Timed, evict, giga, median, number, run};
 use rowlife::Kernel;
 use rowlife::{Input, Region, Run, Scene, Size, Soup};
 use std::time::Instant;
@@ -41,6 +41,34 @@ pub fn life(lab: &Lab) {
             giga(result.rate()),
             100.0 * result.beats(&results[0])
         );
+    }
+}
+
+/// Many small tori beside one large soup. The runs are short, so each is taken at the rate that it reports.
+pub fn ensembles(lab: &Lab) {
+    let rates = |timed: &Timed| -> Vec<f64> {
+        let own = timed.reports.iter().map(|report| report.pointer("/ensembles/0").unwrap_or(report));
+        own.map(|report| number(report, "cell_updates_per_second")).collect()
+    };
+    for kernel in Kernel::available().into_iter().filter(|kernel| kernel.name() != "portable") {
+        let resources = format!("--threads 1 --kernel {kernel}");
+        let kinds =
+            [0.5, 0.3].map(|density| [16, 32, 64, 100, 128, 256].map(|side| (density, side))).concat();
+        let tori = kinds.iter().map(|(density, side)| {
+            format!("rowlife ensemble --soup {density} --size {side} --edges wrap --count 4096 -n 1000 {resources} --json -q")
+        });
+        let lines: Vec<_> =
+            [soup("64Kix8Ki", &format!("-n 256 -k 256 {resources}"))].into_iter().chain(tori).collect();
+        let timed = lab.race_all(5, "", &lines);
+        let large = rates(&timed[0]);
+        println!("{kernel}, a large soup: {}", giga(median(large.clone())));
+        for ((density, side), timed) in kinds.iter().zip(&timed[1..]) {
+            let share = median(rates(timed).iter().zip(&large).map(|(small, large)| 100.0 * small / large));
+            println!(
+                "  4096 tori of {side}x{side} at {density}: {}, {share:.0}%",
+                giga(median(rates(timed)))
+            );
+        }
     }
 }
 

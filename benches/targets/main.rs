@@ -20,12 +20,13 @@ use lab::Lab;
 
 type Section = (&'static str, fn(&Lab));
 
-const SECTIONS: [Section; 27] = [
+const SECTIONS: [Section; 28] = [
     ("life", compute::life),
     ("shapes", compute::shapes),
     ("threads", compute::threads),
     ("long", compute::long_runs),
     ("shallow", compute::shallow),
+    ("ensembles", compute::ensembles),
     ("ash", ash::ash),
     ("wide", ash::wide),
     ("watch", ash::watch),

@@ -2,6 +2,7 @@
 
 use crate::base::{Message, Setting, Wording, as_rust_item, say};
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
@@ -137,6 +138,18 @@ impl Error {
 
     fn made_from(self, source: BoxError) -> Self {
         Self { source: Some(Arc::new(source)), ..self }
+    }
+
+    /// Makes a closed pipe a failure if it leaves a `file` unwritten. A reader that has had enough is otherwise none.
+    pub(crate) fn leaving_unwritten(self, file: Option<&Path>) -> Self {
+        let Some(path) = file.filter(|_| self.kind == ErrorKind::ClosedPipe) else { return self };
+        Self::new(
+            ErrorKind::Io,
+            say![
+                "the pipe was closed before the run ended, so " (path.display()) " was not written";
+                "write to a file instead of the pipe"
+            ],
+        )
     }
 
     /// Adds a remedy, which must start with its own punctuation.

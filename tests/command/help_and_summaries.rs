@@ -5,7 +5,7 @@ use snapbox::{Data, assert_data_eq, str};
 
 #[test]
 fn the_help_of_every_subcommand_is_as_it_was_written() {
-    let names = "new run convert info verify census diff plan bench show render view plot completions manual";
+    let names = "new run ensemble convert info verify census diff plan bench show render view plot completions manual";
     let help = Folder::new().run(&format!(
         "export COLUMNS=100; rowlife --help; for name in {names}; do echo; rowlife $name --help; done"
     ));

@@ -149,6 +149,8 @@ fn a_signal_stops_every_command_that_would_never_end_and_leaves_nothing() {
         "show --soup 0.5 --size 200 --play --frames 9999",
         "new empty.mc --size 1Mx1G",
         "plot silent.csv -o out.svg",
+        "ensemble --soup 0.3 --size 16 --count 1e15 -n 99 --csv boards.csv",
+        "ensemble --soup 0.2 --size 64 --rule B2/S --count 9 -n 1e15 --csv boards.csv",
     ];
     for command in commands {
         let mut line = folder.command(&format!("exec rowlife {command}"));

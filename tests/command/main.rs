@@ -11,6 +11,7 @@ mod census;
 mod changed_files;
 mod checkpoints;
 mod diff;
+mod ensemble;
 mod help_and_summaries;
 mod interruptions;
 mod memory;

@@ -120,9 +120,21 @@ fn a_census_of_many_different_clusters_keeps_within_the_memory() {
 #[test]
 fn the_history_of_a_long_watch_is_within_the_memory_or_is_refused() {
     let folder = Folder::new();
-    folder.write("glider.rle", "bo$2bo$3o!");
-    let run = "run glider.rle -n 1200000 --until-stable --max-period 2^20 -o out.rle --checkpoint-every 2s";
+    // Under Seeds this torus stays chaotic.
+    let run = "run --soup 0.2 --size 200 --edges wrap --rule B2/S -n 1200000 --until-stable --max-period 2^20 \
+               -o out.rle --checkpoint-every 0.3s";
     folder.refuses(&format!("rowlife {run} --memory 32MiB"), 1, &["--max-period", "--memory"]);
     let (status, peak) = peak(&folder, &format!("{run} --memory 64MiB"));
     assert!(status == 0 && peak <= 64 * MIB, "it ended with {status}, and took {} MiB", peak / MIB);
+}
+
+#[test]
+fn an_ensemble_keeps_within_the_memory_however_many_boards_and_threads_it_has() {
+    let many = "--soup 0.3 --size 8 --count 1.5e6 -n 30 --csv boards.csv --stats mean.csv";
+    let chaotic =
+        "--soup 0.2 --size 64 --edges wrap --rule B2/S --count 16 -n 1e5 --until-stable --threads 16";
+    for arguments in [many, chaotic] {
+        let (status, peak) = peak(&Folder::new(), &format!("ensemble {arguments} --memory 32MiB"));
+        assert!(status == 0 && peak <= 32 * MIB, "it ended with {status}, and took {} MiB", peak / MIB);
+    }
 }

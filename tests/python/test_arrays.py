@@ -92,7 +92,7 @@ def test_soups_of_one_seed_are_nested():
         ([[0.5]], ValueError, "is 0.5"),
         ([[1, np.nan]], ValueError, "is nan"),
         ([0, 1], ValueError, "(2,)"),
-        (np.zeros((4, 4, 3)), ValueError, "(4, 4, 3)"),
+        (np.zeros((2, 4, 4, 3)), ValueError, "(2, 4, 4, 3)"),
         (np.zeros((0, 4)), ValueError, "empty"),
         (np.ma.array([[0, 1]], mask=[[0, 1]]), ValueError, "masked"),
         ([["0", "1"]], TypeError, "<U1"),

@@ -112,3 +112,61 @@ def test_a_region_of_the_plane_stays_on_it_unless_that_is_turned_off():
     keywords = {"edges": "grow", "region": (-5, -5, 20, 20), "output": "a.rle", "force": True}
     assert rowlife.run([[1, 1, 1]], 0, **keywords).edges == "grow"
     assert rowlife.run([[1, 1, 1]], 0, on_plane=False, **keywords).edges == "dead"
+
+
+def test_a_run_hands_back_its_cells_and_its_activity_with_or_without_a_file():
+    cells = model.random_cells(20, 30)
+    changed = [np.nan] + [(model.after(cells, n) != model.after(cells, n + 1)).sum() for n in range(4)]
+    report = rowlife.run(cells, 4, stats=True, activity=True, cells=True)
+    assert_array_equal(report.cells, model.after(cells, 4))
+    assert_array_equal(report.changed, changed)
+    assert_array_equal(rowlife.run(cells, 4, stats=True, activity=True, output="a.board").changed, changed)
+    with pytest.raises(ValueError, match="not both"):
+        rowlife.run(cells, 4, cells=True, output="b.board")
+    with pytest.raises(ValueError, match=r"activity=True.*stats="):
+        rowlife.run(cells, 4, activity=True)
+
+
+def test_a_string_is_a_patterns_text_or_an_apgcode_unless_it_names_a_file():
+    for text in [
+        "3o!",
+        "#N blinker\nx = 3, y = 1\n3o!\n",
+        "\ufeffx = 3, y = 1\r\n3o!",
+        "!Name: blinker\nOOO\n",
+    ]:
+        assert rowlife.load(text).tolist() == [[1, 1, 1]]
+    assert rowlife.load("xp2_7", 1).tolist() == [[1, 1, 1]]
+    with pytest.raises(FileNotFoundError):
+        rowlife.load(Path("xp2_7"))
+    with pytest.raises(ValueError, match="the text"):
+        rowlife.load("x = 3, y = 1\n3o$?!")
+    for name in ["xp2_7", "3o!"]:
+        Path(name).write_text("2o$2o!")
+        assert rowlife.load(name).sum() == 4
+
+
+def test_any_source_can_be_pasted_and_diff_finds_what_that_changed():
+    soup = rowlife.Soup(40, 30)
+    pastes = [("xs4_33", 3, 4, "xor"), ([[0, 0]], 20, 9, "copy"), ("o!", 39, 29)]
+    expected = rowlife.load(soup)
+    expected[4:6, 3:5] ^= 1
+    expected[9, 20:22], expected[29, 39] = 0, 1
+    assert_array_equal(rowlife.load(soup, paste=pastes), expected)
+    with pytest.raises(TypeError, match="list of"):
+        rowlife.load(soup, paste=pastes[0])
+
+    difference = rowlife.diff(soup, rowlife.load(soup, paste=pastes[:1]), output="a.board")
+    assert (difference.differing, difference.bounds) == (4, (3, 4, 2, 2))
+    assert rowlife.load("a.board").sum() == 4
+    assert rowlife.diff(soup, soup) == rowlife.Difference(0, None, [])
+
+
+def test_sizes_and_memory_take_the_commands_spellings():
+    assert rowlife.Soup("1Mx64Ki") == rowlife.Soup("1M", "64Ki") == rowlife.Soup(1e6, 65536)
+    assert rowlife.Soup(64, density=0.3) == rowlife.Soup((64, 64), None, 0.3)
+    for size, shape in [(5, (5, 5)), ("1kx4", (4, 1000)), (("1Ki", 3), (3, 1024))]:
+        assert rowlife.load("3o!", size=size, memory="8MiB").shape == shape
+    with pytest.raises(MemoryError, match=re.escape("1.0 MiB allowed")):
+        rowlife.load(rowlife.Soup("8Ki"), memory="1MiB")
+    with pytest.raises(ValueError, match="amount of bytes"):
+        rowlife.load("3o!", memory="plenty")

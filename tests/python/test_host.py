@@ -52,7 +52,11 @@ def test_ctrl_c_saves_a_checkpoint_and_the_resumed_run_has_every_population():
         lambda: rowlife.run(ENDLESS, 100),
         lambda: rowlife.census(ENDLESS, 100),
         lambda: rowlife.load(ENDLESS, 50_000, region=(0, 0, 9, 9)),
-        lambda: rowlife.advance([[0, 1, 0]] * 3, 1e15),
+        lambda: rowlife.advance(rowlife.load(rowlife.Soup(64, density=0.2)), 1e15, rule="B2/S"),
+        lambda: rowlife.ensemble(rowlife.Soup(64), 1e4, count=1e12),
+        lambda: rowlife.history(rowlife.Soup(64, density=0.2), 1e15, every=1e14, rule="B2/S"),
+        lambda: rowlife.Stepper(rowlife.Soup(64, density=0.2), rule="B2/S").settle(1e15),
+        lambda: rowlife.diff(ENDLESS, ENDLESS),
     ],
 )
 def test_other_threads_run_during_a_long_call_and_ctrl_c_ends_it(call):

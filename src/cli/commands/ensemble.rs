@@ -107,7 +107,11 @@ impl EnsembleArgs {
                 GrowingOutput::start(csv, "size,soup,rule,seed,generation,population,stable_at,period")?,
                 GrowingOutput::start(stats, "size,soup,rule,generation,density,standard_error")?,
             ];
-            let finished = self.advance_all(&combinations, &mut files)?;
+            let file = self.csv.iter().chain(&self.stats).map(PathBuf::as_path).find(|path| !is_pipe(path));
+            let finished =
+                self.advance_all(&combinations, &mut files).map_err(|error| error.leaving_unwritten(file))?;
+            // The reader of standard output may end the command, so that goes last.
+            files.sort_by_key(|file| file.as_ref().is_some_and(GrowingOutput::is_stdout));
             files.into_iter().flatten().try_for_each(GrowingOutput::finish).map(|()| finished)
         })?;
 

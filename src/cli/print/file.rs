@@ -95,6 +95,10 @@ impl GrowingOutput {
         Ok(Some(Self { output, waiting, buffer: format!("{heading}\n").into() }))
     }
 
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.output, SmallOutput::Stdout)
+    }
+
     pub fn add_line(&mut self, line: impl Display) -> Result<()> {
         writeln!(self.buffer, "{line}")?;
         if self.buffer.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }

@@ -123,7 +123,8 @@ impl Scout<'_> {
             board = self.advance_counting(&board, (so_far / 4).max(LEAST_STRETCH), &mut populations)?;
             let so_far = board.info.generation - info.generation;
             let longest = (so_far / PERIOD_SHARE).max(PERIOD_SHARE) as usize;
-            let trend = Trend::of(&populations[populations.len() - 4 * longest..], longest);
+            let looked_from = populations.len() - 4 * longest;
+            let trend = Trend::of(&populations[looked_from..], longest);
             match trend {
                 Some(Trend { gain: 0, .. }) => {
                     if let Some(objects) = Objects::of(&board, longest as u64, self.settings)? {
@@ -139,9 +140,10 @@ impl Scout<'_> {
                 _ => {}
             }
             // Past the end of the run, it is worth waiting only for spaceships to get clear.
-            let may_be_stable =
-                trend.is_some_and(|trend| trend.has_kept_level(&populations, self.generations));
-            if so_far >= self.generations && !may_be_stable {
+            let has_kept_level = |trend: Trend| {
+                trend.gain == 0 && trend.is_followed_by(&populations[self.generations as usize..])
+            };
+            if looked_from as u64 >= self.generations && !trend.is_some_and(has_kept_level) {
                 let growth = trend.filter(|trend| trend.gain > 0).map(Trend::as_reason);
                 return Ok(
                     growth.map_or(Fate::Unforeseen, |reason| Fate::Unstable { reason, may_repeat: true })
@@ -228,12 +230,6 @@ impl Trend {
             .iter()
             .zip(&populations[self.period..])
             .all(|(earlier, later)| later - earlier == self.gain)
-    }
-
-    /// Returns whether the population has gone round this cycle with no gain, from `generation` on.
-    fn has_kept_level(self, populations: &[i64], generation: u64) -> bool {
-        let first = (generation as usize).min(populations.len() - self.period);
-        self.gain == 0 && self.is_followed_by(&populations[first..])
     }
 
     fn as_reason(self) -> Message {

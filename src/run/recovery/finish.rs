@@ -85,17 +85,7 @@ impl Recovery {
 
     /// Tidies up after a failure, and says how to go on if there is a way.
     pub fn abandon(&self, store: &dyn Store, error: Error) -> Error {
-        let error = match self.publisher.files().pop() {
-            // A reader that has had enough is no failure only if nothing else was wanted.
-            Some(path) if error.kind() == ErrorKind::ClosedPipe => Error::new(
-                ErrorKind::Io,
-                say![
-                    "the pipe was closed before the run ended, so " (path.display()) " was not written";
-                    "write to a file instead of the pipe"
-                ],
-            ),
-            _ => error,
-        };
+        let error = error.leaving_unwritten(self.publisher.files().pop());
         let is_futile =
             error.kind() == ErrorKind::Data && !self.saved.as_ref().is_some_and(Saved::holds_work);
         let has_checkpoint = self.claim.files.checkpoint().is_some_and(|path| path.exists());

@@ -16,29 +16,20 @@ const SHARED_INTERVAL: u64 = 8 * LONE_INTERVAL;
 /// The most generations that are just stepped. Few boards settle in time to save any of them.
 const MOST_UNCOMPARED: u64 = 1024;
 
-/// What it took to advance boards.
-pub(crate) struct Advanced {
-    /// The generations that were stepped.
-    pub stepped: u64,
-    /// A multiple of the first board's period, if it was seen to repeat.
-    pub period: Option<u64>,
-}
-
-/// Advances the first `count` boards by `generations`.
+/// Advances the first `count` boards by `generations`, and returns how many of those it stepped.
 pub(crate) fn advance_boards(
     boards: &mut SlicedBoards,
     count: usize,
     generations: u64,
     meter: &Meter,
-) -> Result<Advanced> {
+) -> Result<u64> {
     let interval = if count == 1 { LONE_INTERVAL } else { SHARED_INTERVAL };
     let uncompared = if generations <= MOST_UNCOMPARED { generations } else { generations % interval };
     meter.check()?;
     boards.step(uncompared);
-    let mut advanced = Advanced { stepped: uncompared, period: None };
     let rounds = (generations - uncompared) / interval;
     if rounds == 0 {
-        return Ok(advanced);
+        return Ok(generations);
     }
 
     let mut earlier = boards.words().to_vec();
@@ -49,14 +40,11 @@ pub(crate) fn advance_boards(
     for round in 1..=rounds {
         meter.check()?;
         boards.step(interval);
-        advanced.stepped += interval;
         let differing = differences(boards, &earlier);
         let distance = round - earlier_round;
         pending.retain_mut(|(board, due)| {
-            let (words, bits) = boards.packing().bits_of(*board);
-            if due.is_none() && differing[words].iter().all(|word| word & bits == 0) {
+            if due.is_none() && is_unchanged(boards, *board, &differing) {
                 *due = Some(round + (rounds - round) % distance);
-                advanced.period = advanced.period.or((*board == 0).then_some(distance * interval));
             }
             let is_due = *due == Some(round);
             if is_due {
@@ -66,14 +54,37 @@ pub(crate) fn advance_boards(
         });
         if pending.is_empty() {
             boards.words_mut().copy_from_slice(&results);
-            break;
+            return Ok(uncompared + round * interval);
         }
         if round.is_power_of_two() {
             earlier.copy_from_slice(boards.words());
             earlier_round = round;
         }
     }
-    Ok(advanced)
+    Ok(generations)
+}
+
+/// Steps a lone board until it is as it was, and returns the generations that took, unless they would be over `most`.
+pub(super) fn step_until_as_it_was(
+    board: &mut SlicedBoards,
+    most: u64,
+    meter: &Meter,
+) -> Result<Option<u64>> {
+    let start = board.words().to_vec();
+    for round in 1..=most / LONE_INTERVAL {
+        meter.check()?;
+        board.step(LONE_INTERVAL);
+        if is_unchanged(board, 0, &differences(board, &start)) {
+            return Ok(Some(round * LONE_INTERVAL));
+        }
+    }
+    Ok(None)
+}
+
+/// Returns whether one board has none of the bits that [`differences`] has found.
+fn is_unchanged(boards: &SlicedBoards, board: usize, differing: &[u64]) -> bool {
+    let (words, bits) = boards.packing().bits_of(board);
+    differing[words].iter().all(|word| word & bits == 0)
 }
 
 /// Returns, for each word of a vector, the bits in which any cell differs from `earlier`.

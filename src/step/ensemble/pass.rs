@@ -1,6 +1,6 @@
 //! One small board, advanced and measured just as a pass would.
 
-use super::advance::advance_boards;
+use super::advance::{advance_boards, step_until_as_it_was};
 use crate::base::{Meter, Phase, Result};
 use crate::step::kernel::{Packing, SlicedBoards};
 use crate::step::pass::{GenerationTally, Measures, PassSpec, Tally, Workspace, run_pass};
@@ -19,7 +19,7 @@ pub(crate) fn run_small_pass(
     let mut tally = Tally::default();
     let stepped = meter.time(Phase::Compute, || -> Result<u64> {
         if !spec.measures.sees_stages() {
-            return Ok(advance_boards(&mut boards, 1, spec.k, meter)?.stepped);
+            return advance_boards(&mut boards, 1, spec.k, meter);
         }
         for generation in 0..=spec.k as usize {
             meter.check()?;
@@ -43,14 +43,8 @@ pub(crate) fn run_small_pass(
 /// Returns a number of generations after which a small board is as it is now, if stepping it by at most the k of `spec`
 /// shows one.
 pub(crate) fn small_period(spec: &PassSpec, source: &dyn RowSource, meter: &Meter) -> Result<Option<u64>> {
-    let (mut cells, mut boards) = load_board(spec, source)?;
-    let Some(period) = advance_boards(&mut boards, 1, spec.k, meter)?.period else { return Ok(None) };
-    // The cycle that was found may start later than now.
-    let now = cells.rows().words().to_vec();
-    boards.load(&now);
-    advance_boards(&mut boards, 1, period, meter)?;
-    boards.store(cells.words_mut());
-    Ok((cells.rows().words() == now).then_some(period))
+    let (_, mut board) = load_board(spec, source)?;
+    step_until_as_it_was(&mut board, spec.k, meter)
 }
 
 fn load_board(spec: &PassSpec, source: &dyn RowSource) -> Result<(RowBuffer, SlicedBoards)> {

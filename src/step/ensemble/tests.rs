@@ -110,10 +110,7 @@ fn boards_that_have_settled_are_not_stepped_through_their_cycles_and_end_as_if_t
         stepped.step(generations);
         advanced.load(&start);
         // A glider's lap of this torus takes 360 generations, or 1440 in step with the comparisons.
-        assert!(
-            advance_boards(&mut advanced, count, generations, &Meter::default()).unwrap().stepped
-                < generations
-        );
+        assert!(advance_boards(&mut advanced, count, generations, &Meter::default()).unwrap() < generations);
         let [mut expected, mut found] = [start.clone(), start];
         stepped.store(&mut expected);
         advanced.store(&mut found);
