@@ -28,10 +28,8 @@ def test_the_command_runs_and_gives_its_own_exit_statuses(program):
 
 
 def test_ctrl_c_saves_a_checkpoint_and_the_command_that_continues_is_the_one_that_was_typed():
-    line = [
-        PROGRAM,
-        *["run", "--soup", "0.2", "--size", "2048", "--rule", "B2/S", "-n", "1e9", "-o", "out.board"],
-    ]
+    arguments = "run --soup 0.2 --size 2048 --rule B2/S -n 1e9 -o out.board"
+    line = [PROGRAM, *arguments.split()]
     with subprocess.Popen(
         line,
         stderr=subprocess.PIPE,

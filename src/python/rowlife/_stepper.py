@@ -18,9 +18,9 @@ class Stepper:
 
     >>> life = Stepper([[0, 0, 0], [1, 1, 1], [0, 0, 0]])
     >>> life.step()
-    >>> life.flip(0, 0)
+    >>> life.flip(1, 1)  # The blinker loses its middle, and dies.
     >>> life.settle()
-    Cycle(stable_at=4, period=1)
+    Cycle(stable_at=2, period=1)
 
     A call that is interrupted leaves the board as it was.
     """

@@ -1,11 +1,12 @@
 //! Converting between a byte for each cell and a bit for each cell.
 
 use super::simd::{Kernel, SimdOp, Vector};
+use crate::base::bits::tail_mask;
 
 impl Kernel {
-    /// Packs one row, and returns false if any byte is neither 0 nor 1.
-    pub(crate) fn pack(self, bytes: &[u8], words: &mut [u64]) -> bool {
-        self.run(Pack(bytes, words))
+    /// Packs rows of `width` cells, and returns false if any byte is neither 0 nor 1.
+    pub(crate) fn pack(self, bytes: &[u8], width: usize, words: &mut [u64]) -> bool {
+        width == 0 || self.run(Pack { bytes, width, words })
     }
 
     /// Fills `words` with a bit for each place, which is set if `bytes` has any bit there, or `others` has any under
@@ -14,28 +15,43 @@ impl Kernel {
         self.run(PackAny { bytes, others, mask, words });
     }
 
-    /// Unpacks one row, of as many cells as there are bytes.
-    pub(crate) fn unpack(self, words: &[u64], bytes: &mut [u8]) {
-        self.run(Unpack(words, bytes));
+    /// Unpacks rows of `width` cells.
+    pub(crate) fn unpack(self, words: &[u64], width: usize, bytes: &mut [u8]) {
+        if width > 0 {
+            self.run(Unpack { words, width, bytes });
+        }
     }
 }
 
-struct Pack<'a>(&'a [u8], &'a mut [u64]);
+struct Pack<'a> {
+    bytes: &'a [u8],
+    width: usize,
+    words: &'a mut [u64],
+}
 
 impl SimdOp for Pack<'_> {
     type Output = bool;
 
     #[inline(always)]
     fn run<V: Vector>(self) -> bool {
-        let Self(bytes, words) = self;
-        let (whole, rest) = bytes.as_chunks();
-        let mut last = [0; 64];
-        last[..rest.len()].copy_from_slice(rest);
+        let Self { bytes, width, words } = self;
         let mut any_bad = false;
-        for (word, bytes) in words.iter_mut().zip(whole.iter().chain([&last])) {
-            let bad;
-            (*word, bad) = V::pack(bytes);
-            any_bad |= bad;
+        for (y, row) in words.chunks_exact_mut(width.div_ceil(64)).enumerate() {
+            // A row's last word takes in the start of the next row, which is quicker than stopping short.
+            let (whole, rest) = bytes[y * width..].as_chunks();
+            for (word, bytes) in row.iter_mut().zip(whole) {
+                let bad;
+                (*word, bad) = V::pack(bytes);
+                any_bad |= bad;
+            }
+            if let Some(word) = row.get_mut(whole.len()) {
+                let mut last = [0; 64];
+                last[..rest.len()].copy_from_slice(rest);
+                let bad;
+                (*word, bad) = V::pack(&last);
+                any_bad |= bad;
+            }
+            row[row.len() - 1] &= tail_mask(width);
         }
         !any_bad
     }
@@ -64,20 +80,27 @@ impl SimdOp for PackAny<'_> {
     }
 }
 
-struct Unpack<'a>(&'a [u64], &'a mut [u8]);
+struct Unpack<'a> {
+    words: &'a [u64],
+    width: usize,
+    bytes: &'a mut [u8],
+}
 
 impl SimdOp for Unpack<'_> {
     type Output = ();
 
     #[inline(always)]
     fn run<V: Vector>(self) {
-        let Self(words, bytes) = self;
-        let (whole, rest) = bytes.as_chunks_mut();
-        for (word, bytes) in words.iter().zip(&mut *whole) {
-            *bytes = V::unpack(*word);
-        }
-        if !rest.is_empty() {
-            rest.copy_from_slice(&V::unpack(words[whole.len()])[..rest.len()]);
+        let Self { words, width, bytes } = self;
+        for (y, row) in words.chunks_exact(width.div_ceil(64)).enumerate() {
+            // A row's last word spills into the next row, which is written afterwards.
+            let (whole, rest) = bytes[y * width..].as_chunks_mut();
+            for (word, bytes) in row.iter().zip(&mut *whole) {
+                *bytes = V::unpack(*word);
+            }
+            if let Some(word) = row.get(whole.len()) {
+                rest.copy_from_slice(&V::unpack(*word)[..rest.len()]);
+            }
         }
     }
 }
@@ -91,20 +114,23 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(0);
         for kernel in Kernel::available() {
             for width in [1, 63, 64, 65, 200] {
-                let cells: Vec<u8> = (0..width).map(|_| rng.u8(..2)).collect();
-                let mut words = vec![u64::MAX; cells.len().div_ceil(64)];
-                assert!(kernel.pack(&cells, &mut words));
-                let bits: Vec<u8> = (0..width).map(|x| (words[x / 64] >> (x % 64) & 1) as u8).collect();
-                assert_eq!(bits, cells, "{kernel}");
+                let cells: Vec<u8> = (0..3 * width).map(|_| rng.u8(..2)).collect();
+                let word_of =
+                    |cells: &[u8]| cells.iter().rev().fold(0, |word, cell| word << 1 | u64::from(*cell));
+                let expected: Vec<u64> =
+                    cells.chunks(width).flat_map(|row| row.chunks(64)).map(word_of).collect();
+                let mut words = vec![u64::MAX; expected.len()];
+                assert!(kernel.pack(&cells, width, &mut words));
+                assert_eq!(words, expected, "{kernel}");
 
-                let mut unpacked = vec![9; width];
-                kernel.unpack(&words, &mut unpacked);
+                let mut unpacked = vec![9; cells.len()];
+                kernel.unpack(&words, width, &mut unpacked);
                 assert_eq!(unpacked, cells, "{kernel}");
 
-                for x in 0..width {
+                for x in 0..cells.len() {
                     let mut spoilt = cells.clone();
                     spoilt[x] |= 2 << (x % 7);
-                    assert!(!kernel.pack(&spoilt, &mut words), "{kernel} at {x}");
+                    assert!(!kernel.pack(&spoilt, width, &mut words), "{kernel} at {x}");
                 }
             }
         }

@@ -36,9 +36,7 @@ impl<'a> Rows<'a> {
 
     /// Writes a byte for each cell, row after row.
     pub(crate) fn copy_to_bytes(&self, bytes: &mut [u8]) {
-        for (words, bytes) in self.iter().zip(bytes.chunks_exact_mut(self.width.max(1))) {
-            self.kernel.unpack(words, bytes);
-        }
+        self.kernel.unpack(self.words, self.width, bytes);
     }
 
     /// Returns the instruction set that the run chose, for any vector work on these rows.
@@ -101,16 +99,12 @@ impl<'a> RowsMut<'a> {
     /// Fills the rows from a byte for each cell. `first_row` is the number of the first in its board, for an error to
     /// name.
     pub(crate) fn copy_from_bytes(&mut self, first_row: u64, bytes: &[u8]) -> Result<()> {
-        let Self { width, kernel, .. } = *self;
-        for (y, (row, bytes)) in (first_row..).zip(self.iter_mut().zip(bytes.chunks_exact(width.max(1)))) {
-            if !kernel.pack(bytes, row) {
-                let (x, value) = bytes.iter().enumerate().find(|(_, byte)| **byte > 1).unwrap_or((0, &2));
-                return Err(Error::data(format!(
-                    "the byte at row {y}, column {x} is {value}, but a cell must be 0 or 1"
-                )));
-            }
+        if self.kernel.pack(bytes, self.width, self.words) {
+            return Ok(());
         }
-        Ok(())
+        let (place, value) = bytes.iter().enumerate().find(|(_, byte)| **byte > 1).unwrap_or((0, &2));
+        let (x, y) = (place % self.width, first_row + (place / self.width) as u64);
+        Err(Error::data(format!("the byte at row {y}, column {x} is {value}, but a cell must be 0 or 1")))
     }
 
     /// Returns the instruction set that the run chose, for any vector work on these rows.
