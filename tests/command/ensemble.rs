@@ -103,6 +103,7 @@ fn what_cannot_work_is_refused_before_any_board_is_run() {
         ("--soup 0.3 --size 16 --count 0 -n 9", 2, "at least one"),
         ("--soup 0.3,0.4 --size 16 --count 2^63 --seed 1 -n 9", 2, "seeds"),
         ("--soup 0.3 --size 16 --count 1e15 -n 1e12 --stats a.csv", 1, "--memory"),
+        ("--soup 0.3 --size 16 --count 1e15 -n 9 --threads 99 --memory 64MiB", 1, "--threads"),
         ("--soup 0.3 --size 16 --count 1e15 -n 9 --csv old.csv", 1, "--force"),
         ("--soup 0.3 --size 16 --count 1e15 -n 9 --csv a.csv --stats a.csv", 1, "same file"),
         ("--soup 0.3 --size 16 --count 1e15 -n 9 --csv - --stats -", 2, "standard output"),

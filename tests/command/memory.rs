@@ -131,8 +131,7 @@ fn the_history_of_a_long_watch_is_within_the_memory_or_is_refused() {
 #[test]
 fn an_ensemble_keeps_within_the_memory_however_many_boards_and_threads_it_has() {
     let many = "--soup 0.3 --size 8 --count 1.5e6 -n 30 --csv boards.csv --stats mean.csv";
-    let chaotic =
-        "--soup 0.2 --size 64 --edges wrap --rule B2/S --count 16 -n 1e5 --until-stable --threads 16";
+    let chaotic = "--soup 0.2 --size 64 --edges wrap --rule B2/S --count 16 -n 1e5 --until-stable";
     for arguments in [many, chaotic] {
         let (status, peak) = peak(&Folder::new(), &format!("ensemble {arguments} --memory 32MiB"));
         assert!(status == 0 && peak <= 32 * MIB, "it ended with {status}, and took {} MiB", peak / MIB);

@@ -60,8 +60,9 @@ fn every_board_of_a_stack_is_that_of_the_reference_for_counts_around_a_vectors_w
 #[test]
 fn each_board_stops_at_its_first_repeat_and_the_mean_density_goes_on_by_its_period() {
     for_seeds(30, |rng, _| {
-        let count = pick(rng, &[1, 3, 4, 5, 7, 8, 9, 70]);
-        let (width, height, edges) = (pick(rng, &[3, 6, 9, 66]), rng.i64(1..9), pick(rng, &BOUNDED));
+        let count = pick(rng, &[1, 3, 8, 9, 70, 513, 1600]);
+        let (width, height, edges) =
+            (pick(rng, &[3, 6, 9, if count < 1000 { 66 } else { 4 }]), rng.i64(1..7), pick(rng, &BOUNDED));
         let grids: Vec<Grid> = (0..count).map(|_| random_grid(rng, width, height, edges)).collect();
         let table = if rng.bool() { Table::life() } else { random_table(rng) };
         let (generations, longest) = (pick(rng, &[20, 150]), pick(rng, &[1, 2, 100]));

@@ -3,15 +3,22 @@
 use super::in_order::TASKS_IN_FLIGHT;
 use super::means::PopulationSums;
 use super::members::Members;
-use crate::base::Result;
+use crate::base::{Error, Result, say};
+use crate::run::builder::Run;
+use crate::run::engine::Goal;
 use crate::step::ensemble::{Following, SMALL_BYTES, is_small};
 use crate::step::kernel::{LINE_WORDS, Packing};
 use crate::step::pass::{Resources, Threads};
+use bytesize::ByteSize;
 
 /// The most words of cells in a chunk of small boards, and the most boards. Larger chunks leave lanes empty less often,
 /// and share the last work among the threads less evenly.
 const CHUNK_WORDS: u64 = 1 << 16;
 const CHUNK_BOARDS: u64 = 1024;
+
+/// The fewest boards in a chunk for which several are followed at once. Lanes lie empty while the last boards of a chunk
+/// settle.
+const LEAST_FOR_LANES: u64 = 128;
 
 /// The bytes that each thread takes for small boards and their chunks.
 const THREAD_BYTES: u64 = SMALL_BYTES + TASKS_IN_FLIGHT * 8 * CHUNK_WORDS;
@@ -23,7 +30,7 @@ const USUALLY_COUNTED: u64 = 1 << 16;
 /// The bytes that one generation takes while it is counted: in the sums, and for each board that is being followed.
 const COUNTING_BYTES: u64 = PopulationSums::BYTES_PER_GENERATION + 16 * LINE_WORDS as u64;
 
-/// A run of a larger board has one thread if the memory has room for this many copies of the board on every thread.
+/// The copies of a larger board that its run is given memory for, so that it stays in memory with room for a deep window.
 const COPIES_FOR_A_RUN: u64 = 16;
 
 pub(super) struct Method {
@@ -48,59 +55,91 @@ impl Method {
     /// Chooses the method for `members`, whose populations are added up by generation if they `are_counted`.
     ///
     /// # Errors
-    /// If there is no memory for those sums.
+    /// If there is no memory for those sums, or for the threads that were asked for.
     pub fn choose(members: &Members<'_>, are_counted: bool) -> Result<Self> {
-        let Members { run, count, info, .. } = *members;
-        let (goal, resources) = (&run.goal, run.settings.resources);
-        let mut following = Following {
-            generations: goal.generations,
-            longest_period: goal.longest_period,
-            most_counted: None,
+        let Members { run: Run { goal, settings, .. }, info, .. } = members;
+        let Goal { generations, longest_period, .. } = *goal;
+        let surely_counted = if longest_period.is_some() { 0 } else { generations };
+        let likely_counted = surely_counted.max(generations.min(USUALLY_COUNTED)).saturating_add(1);
+        let needs = Needs {
+            following: Following { generations, longest_period, most_counted: None },
+            counting: are_counted.then(|| likely_counted.saturating_mul(COUNTING_BYTES)),
         };
-        let watching = following.watching_bytes();
-        let surely_counted = if goal.longest_period.is_some() { 0 } else { goal.generations };
-        let likely_counted = surely_counted.max(goal.generations.min(USUALLY_COUNTED)).saturating_add(1);
-        let counting = if are_counted { likely_counted.saturating_mul(COUNTING_BYTES) } else { 0 };
-
-        let least_for_small = (THREAD_BYTES + watching).saturating_add(counting);
-        let is_sliced = is_small(info.size, info.edges)
+        let suits_small_engine = is_small(info.size, info.edges)
             && members.are_unchanged()
-            && (run.settings.k, run.settings.engine) == (None, None)
-            && least_for_small <= resources.memory;
-        let copies = if is_sliced { 0 } else { COPIES_FOR_A_RUN.saturating_mul(info.size.packed_bytes()) };
-        let fitting = resources.memory / least_for_small.saturating_add(copies);
-        let has_boards_for_all = count >= resources.threads.most() as u64;
-        let threads = match is_sliced || has_boards_for_all && fitting >= resources.threads.most() as u64 {
-            true => fitting.min(count).min(resources.threads.most() as u64),
-            false => 1,
-        };
+            && (settings.k, settings.engine) == (None, None)
+            && needs.bytes() <= settings.resources.memory;
+        let method =
+            if suits_small_engine { Self::small(members, needs)? } else { Self::runs(members, needs) };
+        method.following.check_room_to_count(surely_counted)?;
+        Ok(method)
+    }
 
-        // Counting may have half of what is spare, since the boards may live longer than usual.
-        let share = resources.memory / threads;
-        let for_counting = match (are_counted, is_sliced) {
-            (false, _) => 0,
-            (true, true) => counting + (share - least_for_small) / 2,
-            (true, false) => share / 2,
-        };
-        following.most_counted = are_counted.then(|| (for_counting / COUNTING_BYTES).saturating_sub(1));
-        following.check_room_to_count(surely_counted)?;
+    fn small(&Members { run, count, info, .. }: &Members<'_>, needs: Needs) -> Result<Self> {
+        let Resources { kernel, threads: allowed, memory } = run.settings.resources;
+        let wanted = count.min(allowed.most() as u64);
+        let threads = wanted.min(memory / needs.bytes());
+        if threads < wanted && matches!(allowed, Threads::Exactly(_)) {
+            return Err(Error::out_of_memory(say![
+                "each of {wanted} threads needs " (ByteSize(needs.bytes())) ", and only " (ByteSize(memory)) " is allowed";
+                "lower " Threads ", or raise " Memory
+            ]));
+        }
+        // What is spare goes half to counting, since the boards may live longer than usual, and half to more lanes.
+        let half_spare = (memory / threads - needs.bytes()) / 2;
+        let following = needs.following_within(needs.counting.unwrap_or(0) + half_spare);
 
         let each = count.div_ceil(threads);
-        let most_in_chunk = (CHUNK_WORDS / (info.size.packed_bytes() / 8).max(1)).min(CHUNK_BOARDS);
-        let (way, chunk) = if !is_sliced {
-            let threads = if threads > 1 { Threads::Exactly(1) } else { resources.threads };
-            (Way::Runs(Resources { threads, memory: share - for_counting, ..resources }), 1)
-        } else if are_counted || goal.longest_period.is_some() {
-            let abreast = ((share - for_counting - THREAD_BYTES) / watching.max(1)).clamp(1, each);
-            (
-                Way::Followed { abreast },
-                most_in_chunk.min(each.div_ceil(TASKS_IN_FLIGHT).max(LINE_WORDS as u64)),
-            )
+        let largest_chunk = (CHUNK_WORDS / (info.size.packed_bytes() / 8))
+            .min(CHUNK_BOARDS)
+            .min(each.div_ceil(TASKS_IN_FLIGHT));
+        let (way, chunk) = if following.most_counted.is_some() || following.longest_period.is_some() {
+            let lanes = kernel.words() as u64;
+            let has_lanes =
+                largest_chunk >= LEAST_FOR_LANES && (lanes - 1) * following.watching_bytes() <= half_spare;
+            (Way::Followed { abreast: if has_lanes { lanes } else { 1 } }, largest_chunk)
         } else {
-            let packing = Packing::fastest(info.size, resources.kernel, each, goal.generations);
+            let packing = Packing::fastest(info.size, kernel, each, following.generations);
             let together = packing.boards() as u64;
-            (Way::Together(packing), together * (most_in_chunk.min(each / TASKS_IN_FLIGHT) / together).max(1))
+            (Way::Together(packing), together * (largest_chunk / together).max(1))
         };
         Ok(Self { way, following, threads: threads.min(count.div_ceil(chunk)) as usize, chunk })
+    }
+
+    /// Gives each board a run of its own. As many run at once as fit the memory, and they share out the threads.
+    fn runs(&Members { run, count, info, .. }: &Members<'_>, needs: Needs) -> Self {
+        let resources = run.settings.resources;
+        let bytes = needs.bytes().saturating_add(COPIES_FOR_A_RUN.saturating_mul(info.size.packed_bytes()));
+        let at_once = (resources.memory / bytes).clamp(1, count.min(resources.threads.most() as u64));
+        let share = resources.memory / at_once;
+        let for_counting = if needs.counting.is_some() { share / 2 } else { 0 };
+        let threads = resources.threads.within(resources.threads.most() / at_once as usize);
+        Self {
+            way: Way::Runs(Resources { threads, memory: share - for_counting, ..resources }),
+            following: needs.following_within(for_counting),
+            threads: at_once as usize,
+            chunk: 1,
+        }
+    }
+}
+
+/// What each thread must have memory for.
+#[derive(Clone, Copy)]
+struct Needs {
+    following: Following,
+    /// The bytes for the generations that are likely to be counted, if any are.
+    counting: Option<u64>,
+}
+
+impl Needs {
+    /// Returns the least memory for one thread.
+    fn bytes(&self) -> u64 {
+        (THREAD_BYTES + self.following.watching_bytes()).saturating_add(self.counting.unwrap_or(0))
+    }
+
+    /// Returns what is wanted of each board, if counting may take `bytes`.
+    fn following_within(&self, bytes: u64) -> Following {
+        let most_counted = self.counting.map(|_| (bytes / COUNTING_BYTES).saturating_sub(1));
+        Following { most_counted, ..self.following }
     }
 }

@@ -48,7 +48,7 @@ pub(crate) struct Packing {
 }
 
 impl Packing {
-    /// Returns the fastest packing for advancing `count` boards by `generations`. Each side is at most 4096 cells.
+    /// Returns the fastest packing for advancing `count` boards by `generations`.
     pub fn fastest(size: Size, kernel: Kernel, count: u64, generations: u64) -> Self {
         let cost = |packing: &Self| packing.cost(count, generations);
         Self::all(size, kernel).min_by(|a, b| cost(a).total_cmp(&cost(b))).expect("plain rows always fit")
@@ -127,7 +127,8 @@ impl Packing {
         let Self { run, panels, rows, .. } = *self;
         let stepping = panels * run * (VECTOR_COST * rows + 12);
         let halos = rows * (10 * panels + 6) + 5 * self.stride();
-        let bytes = 2 * 8 * self.words();
+        // Plain rows may be measured, which takes two more sheets.
+        let bytes = if self.is_plain() { 4 } else { 2 } * 8 * self.words();
         let slowing = CACHES.iter().rfind(|(cached, _)| bytes > *cached).map_or(1.0, |(_, factor)| *factor);
         slowing * (stepping + halos + 100) as f64
     }
