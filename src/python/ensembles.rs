@@ -1,36 +1,30 @@
 //! An ensemble, with its results as arrays.
 
-use super::arrays::PackedCells;
 use super::keywords::{Call, Value, count};
-use crate::base::{BoxError, Point, Region, Size};
+use crate::base::BoxError;
 use crate::run::{Ensemble, Member};
-use crate::step::rows::{Collector, WriteRows};
-use numpy::PyArray1;
+use crate::store::format::Output;
+use numpy::{PyArray1, PyReadwriteArray3};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 /// The results of the boards so far. A number that a board lacks is NaN.
-struct Columns {
-    count: u64,
+#[derive(Default)]
+struct Columns<'a> {
     seed: Vec<u64>,
     generation: Vec<u64>,
     population: Vec<u64>,
     stable_at: Vec<f64>,
     period: Vec<f64>,
-    /// The last cells of the boards, one above another.
-    cells: Collector,
+    /// The room for the last cells of the boards that are still to come, at a byte each.
+    cells: &'a mut [u8],
 }
 
-impl Columns {
+impl Columns<'_> {
     fn add(&mut self, board: Member<'_>) -> Result<(), BoxError> {
-        let index = self.generation.len() as u64;
         if let Some(rows) = board.cells {
-            let height = rows.height() as u64;
-            if index == 0 {
-                let size = Size::new(rows.width() as u64, height.saturating_mul(self.count));
-                self.cells.start(Region::at(Point::ZERO, size))?;
-            }
-            self.cells.write_rows(index * height, rows)?;
+            let room = self.cells.split_off_mut(..rows.width() * rows.height());
+            rows.copy_to_bytes(room.ok_or("the array is too small for the boards")?);
         }
         let or_nan = |number: Option<u64>| number.map_or(f64::NAN, |number| number as f64);
         self.seed.extend(board.seed);
@@ -42,33 +36,30 @@ impl Columns {
     }
 }
 
-/// Advances `boards` soups, or the boards that lie one above another in some cells. It returns a dictionary of arrays, and
-/// the last cells, which are empty unless the keywords ask for them.
+/// Advances `boards` soups, or the boards that lie one above another in some cells, and returns a dictionary of arrays.
+/// The last cells go to the stack `last`, if there is one.
 #[pyfunction]
 pub(super) fn ensemble<'py>(
     source: &Value<'py>,
     keywords: &Bound<'py, PyDict>,
     boards: &Value<'py>,
     wants_densities: bool,
-) -> PyResult<(Bound<'py, PyDict>, PackedCells)> {
+    mut last: Option<PyReadwriteArray3<'py, u8>>,
+) -> PyResult<Bound<'py, PyDict>> {
     let py = source.py();
-    let call = Call::new(source, keywords)?;
-    let mut columns = Columns {
-        count: count("count", boards)?,
-        seed: Vec::new(),
-        generation: Vec::new(),
-        population: Vec::new(),
-        stable_at: Vec::new(),
-        period: Vec::new(),
-        cells: Collector::within(call.run.settings.resources.memory),
-    };
+    let boards = count("count", boards)?;
+    let mut call = Call::new(source, keywords)?;
+    let mut columns = Columns::default();
+    if let Some(last) = &mut last {
+        call.run = call.run.output(Output::memory());
+        columns.cells = last.as_slice_mut()?;
+    }
     let report = call.carry_out(py, |run| {
-        let ensemble = Ensemble::new(run.clone(), columns.count).densities(wants_densities);
-        ensemble.execute_each(|board| columns.add(board))
+        Ensemble::new(run.clone(), boards).densities(wants_densities).execute_each(|board| columns.add(board))
     })?;
 
     let arrays = PyDict::new(py);
-    let Columns { seed, generation, population, stable_at, period, cells, .. } = columns;
+    let Columns { seed, generation, population, stable_at, period, .. } = columns;
     for (name, column) in [("seed", seed), ("generation", generation), ("population", population)] {
         arrays.set_item(name, PyArray1::from_vec(py, column))?;
     }
@@ -79,5 +70,5 @@ pub(super) fn ensemble<'py>(
     {
         arrays.set_item(name, PyArray1::from_vec(py, column))?;
     }
-    Ok((arrays, PackedCells(cells.cells)))
+    Ok(arrays)
 }

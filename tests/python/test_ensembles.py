@@ -69,7 +69,7 @@ STACK = np.zeros((2, 3, 3))
         (rowlife.Soup(8), {"count": 0}, ValueError, "at least one"),
         (rowlife.Soup(8), {"count": 2.5}, TypeError, "whole number"),
         (rowlife.Soup(8), {"count": 2, "max_period": 4}, ValueError, "until_stable=True"),
-        (rowlife.Soup(256), {"count": 1e9, "cells": True}, MemoryError, "memory="),
+        (rowlife.Soup(256), {"count": 1e13, "cells": True}, MemoryError, "allocate"),
         (STACK, {"count": 3}, ValueError, "2 boards"),
         (STACK[0], {}, ValueError, "3 dimensions"),
         (STACK[:0], {}, ValueError, "at least one"),

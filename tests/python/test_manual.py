@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[2]
 EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["README.md", "notes/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "notes/python.md", "notes/ensembles.md"])
 def test_examples(page, capsys):
     examples = EXAMPLE.findall((ROOT / page).read_text())
     assert examples

@@ -33,20 +33,21 @@ def ensemble(
         cells: Whether to get `Boards.cells`.
     """
     check_watch(until_stable, max_period)
-    keywords = native_keywords(options, n=n, until_stable=until_stable, max_period=max_period, cells=cells)
+    keywords = native_keywords(options, n=n, until_stable=until_stable, max_period=max_period)
     boards: Soup | _native.PackedCells
     if isinstance(source, Soup):
         if count is None:
             raise TypeError("an ensemble of soups needs count=")
-        boards = source
+        boards, shape = source, (source.height, source.width)
     else:
         stack = _arrays.as_array(source, dimensions=(3,))
         if count not in (None, len(stack)):
             raise ValueError(f"count is {count}, but the stack has {len(stack)} boards")
-        boards, count = _arrays.pack(stack), len(stack)
-    columns, last = _native.ensemble(boards, keywords, count, bool(stats))
-    height, width = last.shape
-    count = len(columns["generation"])
+        boards, count, shape = _arrays.pack(stack), len(stack), (stack.shape[1], stack.shape[2])
+    if (size := options.get("size")) is not None:
+        shape = _native.read_size(size)[::-1]
+    last = np.empty((int(count), *shape), np.uint8) if cells else None
+    columns = _native.ensemble(boards, keywords, count, bool(stats), last)
     return Boards(
         seed=columns["seed"] if isinstance(source, Soup) else None,
         generation=_signed(columns["generation"]),
@@ -55,7 +56,7 @@ def ensemble(
         period=columns["period"],
         density=columns["density"] if stats else None,
         standard_error=columns["standard_error"] if stats else None,
-        cells=_arrays.unpack(last).reshape(count, height // count, width) if cells else None,
+        cells=last,
     )
 
 

@@ -57,7 +57,9 @@ impl Fate {
         };
         let settings = &Settings { k: None, engine: None, on_progress: None, ..settings.clone() };
         match (Scout { first, generations: goal.generations, longest_period, settings }).look_ahead() {
-            Err(error) if matches!(error.kind(), ErrorKind::Refused | ErrorKind::OutOfMemory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::Refused | ErrorKind::OutOfMemory | ErrorKind::Usage) =>
+            {
                 Ok(Self::not_set_aside(say!["here, since "(error.to_message())]))
             }
             fate => fate,

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 /// The bytes of cells that stay in the first-level cache, and in the second, each with the factor by which stepping
 /// slows down beyond it.
-const CACHES: [(usize, f64); 2] = [(40 << 10, 1.2), (512 << 10, 2.5)];
+const CACHES: [(usize, f64); 2] = [(48 << 10, 1.25), (512 << 10, 2.5)];
 
 /// The instructions that step one vector of cells, roughly.
 const VECTOR_COST: usize = 8;
@@ -126,7 +126,7 @@ impl Packing {
     fn generation_cost(&self) -> f64 {
         let Self { run, panels, rows, .. } = *self;
         let stepping = panels * run * (VECTOR_COST * rows + 12);
-        let halos = rows * (10 * panels + 6) + 5 * self.stride();
+        let halos = rows * (10 * panels + 6) + self.stride() * if self.bands == 1 { 5 } else { 14 };
         // Plain rows may be measured, which takes two more sheets.
         let bytes = if self.is_plain() { 4 } else { 2 } * 8 * self.words();
         let slowing = CACHES.iter().rfind(|(cached, _)| bytes > *cached).map_or(1.0, |(_, factor)| *factor);
