@@ -166,13 +166,7 @@ impl<'a> Execution<'a> {
         let Self { run, context, start: Start { goal, recovery, store, .. }, log, fate, .. } = self;
         let first = recovery.input.info;
         *fate = Fate::foresee(&recovery.input, goal, &run.settings)?;
-        // A checkpoint from a release that set no spaceships aside may be past the generation to stop at.
-        let has_begun = position.stats.recorded > Some(first.generation)
-            || position.info.generation > first.generation
-            || recovery.unfinished_pass(&position).is_some();
-        if matches!(fate, Fate::Escapes { .. }) && has_begun && position.stats.period.is_none() {
-            *fate = Fate::Unforeseen;
-        }
+        fate.allow_for_checkpoint(&position, recovery.unfinished_pass(&position).is_some());
         let goal = &fate.apply(goal, &mut position);
         let writer = PopulationWriter {
             file: recovery.open_stats()?,

@@ -85,10 +85,13 @@ fn plot_draws_a_curve_for_each_combination_in_either_file() {
         for options in ["", "--log"] {
             let svg = folder.run(&format!("rowlife plot {file}.csv -o - {options}"));
             let texts = texts(&svg);
-            assert!(texts[0].contains(title) && texts[1..3] == ["size 12", "size 20x9"], "{texts:?}");
+            assert!(texts[0].contains(title) && texts[1..3] == ["size 12x12", "size 20x9"], "{texts:?}");
             assert!(!svg.contains("NaN") && !svg.contains("inf"));
         }
     }
+    folder.run("tr ,. ';,' < mean.csv > saved.csv; sed 1s/_/' '/ mean.csv > renamed.csv");
+    assert_eq!(folder.run("rowlife plot saved.csv -o -"), folder.run("rowlife plot mean.csv -o -"));
+    folder.refuses("rowlife plot renamed.csv -o a.svg", 1, &["standard_error"]);
     folder.refuses("rowlife plot mean.csv last.csv -o a.svg", 2, &["alone"]);
     folder.refuses("rowlife plot mean.csv --mean -o a.svg", 2, &["ensemble"]);
 }

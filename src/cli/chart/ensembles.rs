@@ -22,8 +22,7 @@ pub enum EnsembleFile {
 
 impl EnsembleFile {
     pub fn of(table: &CsvTable) -> Option<Self> {
-        let mut kinds = [("standard_error", Self::Means), ("stable_at", Self::Boards)].into_iter();
-        kinds.find(|(column, _)| table.find(column).is_some()).map(|(_, kind)| kind)
+        table.find("soup").map(|_| if table.find("seed").is_some() { Self::Boards } else { Self::Means })
     }
 }
 
@@ -32,7 +31,7 @@ pub fn means(mut table: CsvTable, is_log: [bool; 2]) -> Result<Vec<(String, Vec<
     let generation = table.column("generation", MAKER)?;
     let density = table.column("density", MAKER)?;
     let error = table.column("standard_error", MAKER)?;
-    let mut curves = by_combination(&mut table, |table, spreads: &mut Vec<Spread>| {
+    let mut curves = by_combination(&mut table, |table, _, spreads: &mut Vec<Spread>| {
         let spread = Spread {
             generation: table.count(generation)?,
             mean: table.number(density)?,
@@ -60,13 +59,11 @@ pub struct BoardCounts {
 
 impl BoardCounts {
     pub fn read(mut table: CsvTable) -> Result<Vec<(String, Self)>> {
-        let size = table.column("size", MAKER)?;
         let generation = table.column("generation", MAKER)?;
         let population = table.column("population", MAKER)?;
         let stable_at = table.column("stable_at", MAKER)?;
-        by_combination(&mut table, |table, counts: &mut Self| {
-            let board: Size = table.text(size).parse().map_err(|_| table.unexpected(size, "a size"))?;
-            let density = table.count(population)? / board.cells() as f64;
+        by_combination(&mut table, |table, size, counts: &mut Self| {
+            let density = table.count(population)? / size.cells() as f64;
             counts.boards += 1;
             counts.last_generation = counts.last_generation.max(table.count(generation)?);
             *counts.by_density.entry(density.abs().to_bits()).or_default() += 1;
@@ -106,22 +103,24 @@ impl BoardCounts {
     }
 }
 
-/// Has `add_row` take each row into the value of its combination. It returns those in the order of the file, each named
+/// Has `add_row` take each row, with the size of its board, into the value of its combination. It returns those in the order of the file, each named
 /// by what sets it apart from the others.
 fn by_combination<T: Default>(
     table: &mut CsvTable,
-    mut add_row: impl FnMut(&CsvTable, &mut T) -> Result<()>,
+    mut add_row: impl FnMut(&CsvTable, Size, &mut T) -> Result<()>,
 ) -> Result<Vec<(String, T)>> {
-    let columns = COMBINED.iter().map(|title| table.column(title, MAKER)).collect::<Result<Vec<_>>>()?;
+    let [size, soup, rule] = COMBINED.map(|title| table.column(title, MAKER));
+    let [size, soup, rule] = [size?, soup?, rule?];
     let mut places: HashMap<Vec<String>, usize> = HashMap::new();
     let mut combinations: Vec<(Vec<String>, T)> = Vec::new();
     while table.next_row()? {
-        let fields = columns.iter().map(|column| table.text(*column)).collect();
+        let board: Size = table.text(size).parse().map_err(|_| table.unexpected(size, "a size"))?;
+        let fields = vec![board.to_string(), table.number(soup)?.to_string(), table.text(rule)];
         let place = *places.entry(fields).or_insert_with_key(|fields| {
             combinations.push((fields.clone(), T::default()));
             combinations.len() - 1
         });
-        add_row(table, &mut combinations[place].1)?;
+        add_row(table, board, &mut combinations[place].1)?;
     }
     let Some((first, _)) = combinations.first() else { return Err(table.fault("it has no rows")) };
     let varies =

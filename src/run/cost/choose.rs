@@ -72,8 +72,7 @@ impl Workload {
         if is_measured {
             return DEEPEST_SMALL_MEASURED;
         }
-        let machine = Machine::typical(self.resources.kernel, &self.board.rule);
-        (SMALL_PASS_SECONDS / self.small_generation_seconds(&machine)).ceil() as u64
+        (SMALL_PASS_SECONDS / self.small_generation_seconds()).ceil() as u64
     }
 
     /// Raises k by up to 7, if the pass then sweeps fewer generations before it skips.

@@ -86,8 +86,10 @@ impl Workload {
         self.may_reside && is_small(self.board.size, self.board.edges) && self.resources.memory >= SMALL_BYTES
     }
 
-    /// Returns the time that one generation of a small board takes.
-    pub(super) fn small_generation_seconds(&self, machine: &Machine) -> f64 {
+    /// Returns the time that one generation of a small board typically takes. A rate that is measured on passes of its
+    /// width would say little of that.
+    pub(super) fn small_generation_seconds(&self) -> f64 {
+        let machine = Machine::typical(self.resources.kernel, &self.board.rule);
         let packing = Packing::fastest(self.board.size, self.resources.kernel, 1, self.generations);
         packing.equivalent_cells() / machine.updates_per_second
     }
@@ -184,7 +186,7 @@ impl Workload {
 
         let threads = self.threads(k);
         let stepping_seconds = if self.is_small() {
-            self.generations as f64 * self.small_generation_seconds(machine)
+            self.generations as f64 * self.small_generation_seconds()
         } else {
             cells_stepped * self.sweeps(machine, k, passes, halo_rows) / machine.updates_per_second / threads
         };

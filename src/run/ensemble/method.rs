@@ -20,6 +20,9 @@ const CHUNK_BOARDS: u64 = 1024;
 /// settle.
 const LEAST_FOR_LANES: u64 = 128;
 
+/// The time that a small board takes to make, load and store, in generations.
+const LOADING_GENERATIONS: f64 = 100.0;
+
 /// The bytes that each thread takes for small boards and their chunks.
 const THREAD_BYTES: u64 = SMALL_BYTES + TASKS_IN_FLIGHT * 8 * CHUNK_WORDS;
 
@@ -77,7 +80,9 @@ impl Method {
 
     fn small(&Members { run, count, info, .. }: &Members<'_>, needs: Needs) -> Result<Self> {
         let Resources { kernel, threads: allowed, memory } = run.settings.resources;
-        let wanted = count.min(allowed.most() as u64);
+        let generations = needs.following.generations as f64 + LOADING_GENERATIONS;
+        let most_seconds = count as f64 * info.size.cells() as f64 * generations / kernel.typical_rate();
+        let wanted = count.min(allowed.for_work(most_seconds).most() as u64);
         let threads = wanted.min(memory / needs.bytes());
         if threads < wanted && matches!(allowed, Threads::Exactly(_)) {
             return Err(Error::out_of_memory(say![

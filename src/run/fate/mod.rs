@@ -66,9 +66,18 @@ impl Fate {
         }
     }
 
+    /// Gives up stopping early if the run continues from a checkpoint that did not foresee that, and is already past the
+    /// generation to stop at, or inside a pass that may be.
+    pub fn allow_for_checkpoint(&mut self, position: &Position, is_inside_pass: bool) {
+        let Self::Escapes { stable_at, period } = *self else { return };
+        let furthest = position.info.generation.max(position.stats.recorded.unwrap_or(0));
+        let is_unforeseen = position.stats.period.is_none() && stable_at + period <= position.end;
+        if is_unforeseen && (is_inside_pass || furthest >= stable_at + period) {
+            *self = Self::not_set_aside("in a run that began without that");
+        }
+    }
+
     /// Brings the end of `position` forward if the pattern is stable by then, and returns the goal that is left.
-    ///
-    /// The position must not have gone beyond the run's first generation, unless an earlier run has done this to it.
     pub fn apply(&self, goal: &Goal, position: &mut Position) -> Goal {
         match *self {
             Self::Unforeseen | Self::Unstable { may_repeat: true, .. } => return *goal,

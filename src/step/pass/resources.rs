@@ -45,7 +45,7 @@ impl Threads {
     }
 
     /// Returns the number of threads to start for work that would take one thread `seconds`.
-    pub(super) fn for_work(self, seconds: f64) -> Self {
+    pub fn for_work(self, seconds: f64) -> Self {
         match self {
             Self::Exactly(_) => self,
             Self::UpTo(most) => {
