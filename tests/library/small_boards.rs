@@ -42,6 +42,32 @@ fn a_small_board_that_has_settled_reaches_any_generation_in_a_few_passes() {
 }
 
 #[test]
+fn a_small_board_sleeps_between_its_counts_and_gives_the_statistics_that_passes_do() {
+    let folder = Folder::new();
+    let soup = Input::soup(Soup::new(Size::new(40, 30), 0.4, 1).unwrap()).edges(Edges::Wrap);
+    let run = Run::new(soup).stats(folder.path("pop.csv")).activity(true).force(true);
+    let statistics = |run: Run, generations, every| {
+        run.generations(generations).stats_every(every).execute().unwrap();
+        folder.text("pop.csv")
+    };
+    for (generations, every) in
+        [(50_000, 20_001), (40_002, 20_001), (40_003, 20_001), (30_000, 8193), (30_000, 99_999)]
+    {
+        assert_eq!(
+            statistics(run.clone(), generations, every),
+            statistics(run.clone().k(64), generations, every)
+        );
+    }
+    // The period of this ash divides 480.
+    let counts = |text: String| {
+        text.lines().map(|line| line.split_once(',').unwrap().1.to_owned()).collect::<Vec<_>>()
+    };
+    let [far, near] =
+        [480 * 10u64.pow(12) + 1, 4801].map(|every| counts(statistics(run.clone(), 3 * every, every)));
+    assert_eq!(far, near);
+}
+
+#[test]
 fn snapshots_and_regions_of_a_small_board_are_those_of_ordinary_passes() {
     let folder = Folder::new();
     let soup = Input::soup(Soup::new(Size::new(40, 30), 0.4, 1).unwrap()).edges(Edges::Wrap);

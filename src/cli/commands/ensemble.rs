@@ -19,8 +19,8 @@ There are --count boards for each combination of size, density and rule. Every b
 gives what `run --seed` would.
 
 Examples:
-  rowlife ensemble --soup 0.3 --size 64 --edges wrap --count 10000 -n 1e5 --until-stable --csv boards.csv
-  rowlife ensemble --soup 0.1,0.3,0.5 --size 32,64 --edges wrap --count 1000 -n 5000 --stats mean.csv")]
+  rowlife ensemble --soup 0.3 --size 64 --edges wrap --count 10k -n 1e5 --until-stable --csv all.csv
+  rowlife ensemble --soup 0.1,0.3,0.5 --size 32,64 --count 1000 -n 5000 --stats mean.csv")]
 pub struct EnsembleArgs {
     /// The densities of the boards, from 0 to 1
     #[arg(

@@ -127,8 +127,7 @@ impl Driver<'_> {
         // A board that is too large to stream is refused as that, rather than for want of memory.
         frame_for(cone, 1)?;
         if self.suits_small_engine(from, cone) && !from.stats.has_samples() {
-            let generations = self.choose_small_k(from, cone, until_stop)?;
-            return Ok(Some(PlannedPass { is_small: true, ..self.plan(from, cone, generations, None) }));
+            return self.plan_small(from, cone, until_stop).map(Some);
         }
         let activity = self.activity(from, cone, until_stop)?;
         let (k, slept) = self.choose_k(from, cone, until_stop, activity)?;
@@ -168,20 +167,23 @@ impl Driver<'_> {
             && self.executor.unfinished_pass(from).is_none()
     }
 
-    /// Returns the generations that the next pass over a small board steps, and those that it sleeps through.
-    fn choose_small_k(&mut self, from: &Position, board: BoardInfo, until_stop: u64) -> Result<(u64, u64)> {
-        let Advance { goal, statistics, context, .. } = self.advance;
-        let is_measured = goal.is_counted || statistics.is_watching(&from.stats);
-        let deepest = self.executor.workload(board, until_stop).deepest_small_k(is_measured);
-        if is_measured {
-            return Ok((until_stop.min(deepest).min(statistics.worth_watching(from, LEAST_SMALL_WATCH)), 0));
+    /// Plans a pass over a small board. Where many generations need no measuring, it takes just those, and may sleep.
+    fn plan_small(&mut self, from: &Position, board: BoardInfo, until_stop: u64) -> Result<PlannedPass> {
+        let Advance { statistics, context, .. } = self.advance;
+        let work = self.executor.workload(board, until_stop);
+        let unmeasured = until_stop.min(statistics.until_measured(from));
+        if unmeasured < until_stop.min(work.deepest_small_k(true)) {
+            let worthwhile = statistics.worth_watching(from, LEAST_SMALL_WATCH);
+            let k = until_stop.min(work.deepest_small_k(true)).min(worthwhile);
+            return Ok(PlannedPass { is_small: true, ..self.plan(from, board, (k, 0), None) });
         }
+        let deepest = work.deepest_small_k(false);
         if deepest < from.generations_left() && board == from.info {
             self.sleep.look_at_small(self.executor.board(), context)?;
         }
-        let slept = self.sleep.through(until_stop);
-        let k = deepest.min(until_stop - slept);
-        Ok((k, slept))
+        let slept = self.sleep.through(unmeasured);
+        let k = deepest.min(unmeasured - slept);
+        Ok(PlannedPass { is_small: true, ..self.plan_unmeasured(from, board, (k, slept), None) })
     }
 
     /// Returns the generations that the next pass steps, and those that it sleeps through.
@@ -221,7 +223,20 @@ impl Driver<'_> {
         }
     }
 
+    /// Plans a pass of the `generations` that are stepped and slept through, with whatever must be measured on the way.
     fn plan(
+        &self,
+        from: &Position,
+        frame: BoardInfo,
+        generations: (u64, u64),
+        activity: Option<f64>,
+    ) -> PlannedPass {
+        let pass = self.plan_unmeasured(from, frame, generations, activity);
+        let measures = self.advance.statistics.measures(from, &frame, pass.k);
+        PlannedPass { measures: Measures { summary: pass.measures.summary, ..measures }, ..pass }
+    }
+
+    fn plan_unmeasured(
         &self,
         from: &Position,
         frame: BoardInfo,
@@ -242,7 +257,7 @@ impl Driver<'_> {
             _ => to_step.div_ceil(k),
         };
         // The summary has the bounding box, by which the plane is trimmed.
-        let measures = Measures { summary: is_plane, ..statistics.measures(from, &frame, k) };
+        let measures = Measures { summary: is_plane, ..Measures::default() };
         let cell_updates = light_cone(from.info, goal.region, k).size.cells() as f64 * (k + slept) as f64;
         PlannedPass { k, slept, frame, is_small: false, measures, activity, stored_passes, cell_updates }
     }

@@ -59,6 +59,18 @@ impl Statistics<'_> {
         unwatched.filter(|generations| *generations >= LEAST_UNWATCHED && self.is_watching(&at.stats))
     }
 
+    /// Returns the generations that can go by with nothing measured. They stop one short of the next that is counted, since
+    /// its changes are those from the one before.
+    pub(super) fn until_measured(&self, at: &Position) -> u64 {
+        if self.is_watching(&at.stats) || self.goal.is_counted && at.stats.recorded.is_none() {
+            0
+        } else if self.goal.is_counted {
+            self.goal.until_count(at.info.generation).min(at.generations_left()) - 1
+        } else {
+            u64::MAX
+        }
+    }
+
     /// Returns the most generations that the next pass should take, which is at least `least`. While any generation may be
     /// the last, that is as many as have gone by, so that the work beyond the last is in proportion to the rest.
     pub(super) fn worth_watching(&self, at: &Position, least: u64) -> u64 {
@@ -102,6 +114,10 @@ impl Statistics<'_> {
     ) -> Absorbed {
         let mut populations = Vec::new();
         if !pass.measures.sees_stages() {
+            if pass.is_small && position.stats.period.is_none() {
+                // The next pass measures from its own start, and not from where the last that measured stopped.
+                position.stats.measured = None;
+            }
             return Absorbed::Populations(populations);
         }
         let state = &mut position.stats;

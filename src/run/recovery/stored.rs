@@ -126,6 +126,6 @@ mod tests {
             assert_eq!(String::from_utf8(again), String::from_utf8(stored));
             checked += 1;
         }
-        assert_eq!(checked, 10);
+        assert_eq!(checked, 12);
     }
 }
