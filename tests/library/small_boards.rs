@@ -91,11 +91,11 @@ fn snapshots_and_regions_of_a_small_board_are_those_of_ordinary_passes() {
 
 #[test]
 fn watching_a_board_in_memory_costs_about_the_generations_that_were_needed() {
-    for side in [16, 128, 1024] {
+    for (side, deepest) in [(16, 128), (128, 128), (1024, 1024)] {
         let empty = Input::soup(Soup::new(Size::new(side, side), 0.0, 0).unwrap()).edges(Edges::Wrap);
         let block = empty.paste(Input::apgcode("xs4_33"), 5, 5, PasteMode::Or);
         let report = Run::new(block).generations(1_000_000).until_stable(None).execute().unwrap();
-        assert!(report.stable_at == Some(0) && report.k < 300 && report.passes < 4, "{report:?}");
+        assert!(report.stable_at == Some(0) && report.k <= deepest && report.passes < 4, "{report:?}");
     }
 }
 

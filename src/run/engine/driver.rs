@@ -19,10 +19,13 @@ use crate::run::cost::{KChooser, Workload};
 use crate::step::pass::Measures;
 use crate::store::board::{BoardInfo, light_cone};
 
-/// The generations in the first pass of a run that may stop at any of them, over a board in memory and over a small one.
-/// Stepping them takes a few times as long as starting a pass does.
-const LEAST_WATCH: u64 = 258;
-const LEAST_SMALL_WATCH: u64 = 128;
+/// The most generations in the first pass of a watched board that is in memory. A busy board's passes are no deeper in
+/// any case, so this holds back only one that may have settled already.
+const FIRST_WATCH: u64 = 1024;
+
+/// The generations in the first pass of a watched board that is small. Stepping them takes about as long as starting
+/// the pass does.
+const FIRST_SMALL_WATCH: u64 = 128;
 
 /// Why passes have stopped.
 pub(crate) enum Stop {
@@ -173,7 +176,7 @@ impl Driver<'_> {
         let work = self.executor.workload(board, until_stop);
         let unmeasured = until_stop.min(statistics.until_measured(from));
         if unmeasured < until_stop.min(work.deepest_small_k(true)) {
-            let worthwhile = statistics.worth_watching(from, LEAST_SMALL_WATCH);
+            let worthwhile = statistics.worth_watching(from, FIRST_SMALL_WATCH);
             let k = until_stop.min(work.deepest_small_k(true)).min(worthwhile);
             return Ok(PlannedPass { is_small: true, ..self.plan(from, board, (k, 0), None) });
         }
@@ -205,7 +208,7 @@ impl Driver<'_> {
         let mut wanted = until_stop.min(statistics.until_watched(from).unwrap_or(u64::MAX));
         // One more pass over a board in memory costs little.
         if work(wanted).resident_bytes(1) > 0 {
-            wanted = wanted.min(statistics.worth_watching(from, LEAST_WATCH));
+            wanted = wanted.min(statistics.worth_watching(from, FIRST_WATCH));
         }
         let k = self.chooser.choose(&work(wanted))?;
         if goal.is_counted || statistics.is_watching(&from.stats) {
