@@ -1,4 +1,4 @@
-//! The classic ways to run Life, side by side with our two engines and `bgolly`'s.
+//! The classic ways to run Life, side by side with our passes, our HashLife and `bgolly`'s.
 //!
 //! Each rung is first checked against the tests' reference. The arrays run on a bounded board that the
 //! pattern never leaves, or for the soup and the ash, whose edges are dead.

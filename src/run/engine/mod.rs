@@ -5,6 +5,7 @@
 //!
 //! - [`driver`] is the one loop over passes. It shapes each as a [`PlannedPass`], and an [`Executor`] runs
 //!   that on this machine or on many. Once the board has settled, a pass may [`sleep`] through most generations.
+//!   The engine for [small boards](crate::step::ensemble) stands in for a pass where it can.
 //! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
 //! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among the [`fingerprints`] of

@@ -1,4 +1,4 @@
-//! One generation of one tile, written once over a small vector trait, and the choice of instruction
+//! One generation of one tile or of some small boards, written once over a small vector trait, and the choice of instruction
 //! set. Nothing here knows of files or threads.
 
 mod bitmap;

@@ -1,14 +1,12 @@
 //! `rowlife ensemble`
 
+mod results;
+
 use crate::cli::options::{ReportOptions, ResourceOptions, With, is_pipe, parse_rule};
-use crate::cli::print::{
-    GrowingOutput, ProgressDisplay, SmallOutput, counted, grouped, json, metric, seconds, table,
-};
+use crate::cli::print::{GrowingOutput, ProgressDisplay, SmallOutput, counted, json};
 use crate::cli::signals::with_files;
-use crate::{
-    Edges, Ensemble, EnsembleReport, Error, Input, Mean, Result, Rule, Run, Size, Soup, parse_count,
-};
-use serde::Serialize;
+use crate::{Edges, Ensemble, Error, Input, Result, Rule, Run, Size, Soup, parse_count};
+use results::{Combination, Finished, summary};
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -70,27 +68,6 @@ pub struct EnsembleArgs {
     reporting: ReportOptions,
 }
 
-/// One size, density and rule.
-#[derive(Serialize)]
-struct Combination {
-    #[serde(flatten)]
-    size: Size,
-    soup: f64,
-    rule: String,
-    edges: String,
-    first_seed: u64,
-    #[serde(skip)]
-    run: Run,
-}
-
-#[derive(Serialize)]
-struct Finished<'a> {
-    #[serde(flatten)]
-    combination: &'a Combination,
-    #[serde(flatten)]
-    report: EnsembleReport,
-}
-
 impl EnsembleArgs {
     pub fn execute(self) -> Result<()> {
         let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.stats).filter(|path| is_pipe(path)).collect();
@@ -117,7 +94,7 @@ impl EnsembleArgs {
 
         let text = match self.reporting.json {
             true => json(&serde_json::json!({ "ensembles": finished, "notes": [] }))?,
-            false => self.summary(&finished),
+            false => summary(&finished, self.until_stable),
         };
         self.reporting.deliver(&text, &[], piped.first().map(|path| path.as_path()))
     }
@@ -164,8 +141,7 @@ impl EnsembleArgs {
         let mut finished: Vec<Finished> = Vec::new();
         for (number, combination) in combinations.iter().enumerate() {
             let [cells_before, own_cells] = [cells(&combinations[..number]), combination.size.cells() as f64];
-            let updates = |report: &EnsembleReport| report.cell_updates_per_second * report.seconds;
-            let updates_before: f64 = finished.iter().map(|done| updates(&done.report)).sum();
+            let updates_before: f64 = finished.iter().map(Finished::cell_updates).sum();
             let show = display.listener();
             let run = combination.run.clone().on_progress(move |progress| {
                 let boards = ((number as f64 + progress.fraction) * count).round() as u64;
@@ -193,43 +169,6 @@ impl EnsembleArgs {
         }
         Ok(finished)
     }
-
-    fn summary(&self, finished: &[Finished<'_>]) -> String {
-        let titles = ["size", "soup", "rule", "boards", "last density", "settled", "stable at"];
-        let shown = if self.until_stable { titles.len() } else { titles.len() - 2 };
-        let row = |Finished { combination, report }: &Finished<'_>| {
-            [
-                combination.size.to_string(),
-                combination.soup.to_string(),
-                combination.rule.clone(),
-                grouped(report.count),
-                with_error(report.density),
-                grouped(report.settled),
-                report.stable_at.map(with_error).unwrap_or_default(),
-            ]
-        };
-        let rows = [titles.map(String::from)].into_iter().chain(finished.iter().map(row));
-        let rows: Vec<Vec<String>> = rows.map(|row| row[..shown].to_vec()).collect();
-        let time: f64 = finished.iter().map(|done| done.report.seconds).sum();
-        let updates: f64 =
-            finished.iter().map(|done| done.report.cell_updates_per_second * done.report.seconds).sum();
-        let rate = metric(updates / time, " cell updates/s").replace("  ", " ");
-        let has_unsettled = self.until_stable && finished.iter().any(|done| done.report.settled < self.count);
-        let caveat =
-            if has_unsettled { " `stable at` leaves out the boards that have not settled." } else { "" };
-        format!(
-            "{}\n\nEach ± is a standard error.{caveat} It took {}, at {rate}.",
-            table(&rows, 3),
-            seconds(time)
-        )
-    }
-}
-
-impl Combination {
-    /// Returns the size as `--size` takes it. A square is one number, which a spreadsheet can compute with.
-    fn size_as_typed(&self) -> String {
-        if self.size.width == self.size.height { self.size.width.to_string() } else { self.size.to_string() }
-    }
 }
 
 /// Refuses a list that has one value twice, since the rows of the two could not be told apart.
@@ -239,17 +178,6 @@ fn refuse_twins<T: PartialEq + Display>(flag: &str, values: &[T]) -> Result<()> 
             Err(Error::usage(format!("{flag} has {} twice; give it once, and raise --count", values[place])))
         }
         None => Ok(()),
-    }
-}
-
-/// Formats a mean and its standard error, to the second figure of the error.
-fn with_error(Mean { mean, standard_error }: Mean) -> String {
-    match standard_error {
-        Some(error) if error > 0.0 => {
-            let decimals = (1.0 - error.log10().floor()).max(0.0) as usize;
-            format!("{mean:.decimals$} ± {error:.decimals$}")
-        }
-        _ => ((mean * 1e6).round() / 1e6).to_string(),
     }
 }
 
