@@ -1,5 +1,5 @@
-//! One generation of one tile or of some small boards, written once over a small vector trait, and the choice of instruction
-//! set. Nothing here knows of files or threads.
+//! One generation of one tile or of some small boards, written once over a small vector trait, and the choice of
+//! instruction set. Nothing here knows of files or threads.
 
 mod bitmap;
 mod bricks;
