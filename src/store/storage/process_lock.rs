@@ -65,6 +65,26 @@ fn has_flock(file: &File) -> bool {
 
 impl Drop for Listing {
     fn drop(&mut self) {
-        lock(&HELD).retain(|entry| *entry != self.0);
+        // The file is closed by now. If it has been removed too, its inode may be listed again for a new one.
+        let mut held = lock(&HELD);
+        if let Some(place) = held.iter().position(|entry| *entry == self.0) {
+            held.swap_remove(place);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_outlasts_the_listing_of_an_earlier_file_that_had_its_inode() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("lock");
+        let _taken = ProcessLock::take(&path).unwrap().unwrap();
+        let entry = holding(&path.metadata().unwrap());
+        lock(&HELD).push(entry);
+        drop(Listing(entry));
+        assert!(ProcessLock::take(&path).unwrap().is_none());
     }
 }
