@@ -103,3 +103,21 @@ fn is_abandoned(folder: &Path) -> io::Result<bool> {
     (&held.file).read_to_end(&mut text)?;
     Ok(held.is_enforced && text == signature)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_make_and_drop_private_folders_never_remove_each_others() {
+        let parent = tempfile::tempdir().unwrap();
+        let use_folders = || {
+            for _ in 0..1000 {
+                let folder = PrivateFolder::new(parent.path()).unwrap();
+                std::thread::yield_now();
+                fs::write(folder.path().join("board"), "").unwrap();
+            }
+        };
+        std::thread::scope(|scope| (0..8).for_each(|_| drop(scope.spawn(use_folders))));
+    }
+}
