@@ -1,7 +1,7 @@
 //! `rowlife ensemble`, and the charts of its files.
 
 use crate::plot::texts;
-use crate::support::Folder;
+use crate::support::{Folder, GOSPER_GUN};
 
 const LISTS: &str = "--soup 0.3,0.5 --size 12,20x9 --rule Life,HighLife --edges wrap --count 3 --seed 10";
 
@@ -127,9 +127,6 @@ fn a_reader_that_leaves_early_is_a_failure_only_if_a_file_is_left_unwritten() {
 #[test]
 fn the_summary_of_a_gun_says_why_it_is_not_stable() {
     let folder = Folder::new();
-    folder.write(
-        "gun.rle",
-        "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!",
-    );
+    folder.write("gun.rle", GOSPER_GUN);
     assert!(folder.run("rowlife run gun.rle -n 1e6 --until-stable").contains("keeps growing"));
 }

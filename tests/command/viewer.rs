@@ -1,7 +1,7 @@
 //! The viewer's server, spoken to without a browser.
 
 use crate::pictures::with_glider;
-use crate::support::Folder;
+use crate::support::{Folder, GOSPER_GUN};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
@@ -114,9 +114,6 @@ fn the_viewer_treats_head_and_host_as_http_says() {
     }
 }
 
-const GUN: &str =
-    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
-
 impl Server {
     /// The answer to a view of the square from (0, 0), at 512 pixels to a side.
     fn view(&self, generation: u64, side: u64) -> String {
@@ -129,7 +126,7 @@ impl Server {
 #[test]
 fn a_gun_that_has_been_played_can_go_far() {
     let folder = Folder::new();
-    folder.write("gun.rle", GUN);
+    folder.write("gun.rle", GOSPER_GUN);
     let server = Server::start(&folder, "gun.rle");
     for generation in (0..=900).step_by(60) {
         server.view(generation, 512);
@@ -142,7 +139,7 @@ fn a_gun_that_has_been_played_can_go_far() {
 #[test]
 fn a_lone_gun_is_counted_exactly_wherever_it_comes_from() {
     let folder = Folder::new();
-    folder.write("gun.rle", GUN);
+    folder.write("gun.rle", GOSPER_GUN);
     let pasted = "--soup 0 --size 16Ki --paste gun.rle@5000,5000";
     folder.run(&format!("rowlife convert {pasted} gun.board --codec zstd"));
     for input in [pasted, "gun.board"] {

@@ -2,7 +2,7 @@
 
 use crate::long_runs::history;
 use crate::support::reference::{Grid, Table};
-use crate::support::{Folder, for_seeds, random_grid};
+use crate::support::{Folder, GOSPER_GUN, for_seeds, random_grid};
 use rowlife::{Engine, ErrorKind, Input, Output, PasteMode, Report, Run};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -10,8 +10,6 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 const R_PENTOMINO: &str = "b2o$2o$bo!";
 /// A glider that flies down and to the right.
 const GLIDER: &str = "bo$2bo$3o!";
-const GOSPER_GUN: &str =
-    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
 
 fn settled(input: Input, generations: u64) -> Report {
     Run::new(input).generations(generations).until_stable(None).execute().unwrap()

@@ -12,6 +12,9 @@ use std::path::{Path, PathBuf};
 pub const BOUNDED: [&str; 5] = ["dead", "alive", "wrap", "wrap-x", "wrap-y"];
 pub const EDGES: [&str; 6] = ["dead", "alive", "wrap", "wrap-x", "wrap-y", "grow"];
 
+pub const GOSPER_GUN: &str =
+    "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
+
 /// Runs a property on numbered seeds, and names the one that fails.
 pub fn for_seeds(count: u64, property: impl Fn(&mut Rng, &Folder)) {
     for seed in 0..count {
