@@ -44,7 +44,7 @@ pub fn means(mut table: CsvTable, is_log: [bool; 2]) -> Result<Vec<(String, Vec<
     })?;
     curves.retain(|(_, spreads)| !spreads.is_empty());
     curves.iter_mut().for_each(|(_, spreads)| spreads.sort_by(|a, b| a.generation.total_cmp(&b.generation)));
-    if curves.is_empty() { Err(table.fault("it has no points that these axes can show")) } else { Ok(curves) }
+    if curves.is_empty() { Err(table.nothing_to_show()) } else { Ok(curves) }
 }
 
 /// The boards of one combination, counted by when they settled and by their last density.
@@ -103,8 +103,8 @@ impl BoardCounts {
     }
 }
 
-/// Has `add_row` take each row, with the size of its board, into the value of its combination. It returns those in the order of the file, each named
-/// by what sets it apart from the others.
+/// Has `add_row` take each row, with the size of its board, into the value of its combination. It returns the values
+/// in the order of the file, each named by what sets it apart from the others.
 fn by_combination<T: Default>(
     table: &mut CsvTable,
     mut add_row: impl FnMut(&CsvTable, Size, &mut T) -> Result<()>,

@@ -72,7 +72,7 @@ pub fn curve(mut table: CsvTable, quantity: &Quantity, is_log: [bool; 2]) -> Res
         }
     })?;
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    if points.is_empty() { Err(table.fault("it has no points that these axes can show")) } else { Ok(points) }
+    if points.is_empty() { Err(table.nothing_to_show()) } else { Ok(points) }
 }
 
 /// Reads the mean of two or more files, where the axes can show it. A file that comes with a period goes on by that

@@ -127,6 +127,11 @@ impl CsvTable {
         self.fault(format!("line {line}, column {}: expected {expected}, but found `{found}`", column + 1))
     }
 
+    /// Returns the error for a table none of whose points can be drawn.
+    pub fn nothing_to_show(&self) -> Error {
+        self.fault("it has no points that these axes can show")
+    }
+
     pub fn fault(&self, cause: impl Display) -> Error {
         Error::data(format!("{}: {cause}", self.name))
     }

@@ -1,8 +1,8 @@
 //! `rowlife census`
 
-use crate::cli::options::{MethodOptions, ReportOptions, SourceOptions, With, is_pipe};
+use crate::cli::options::{MethodOptions, ReportOptions, SourceOptions, With};
 use crate::cli::print::{SmallOutput, json, objects, sheet, with_progress};
-use crate::{Error, Region, Result, Run, parse_count};
+use crate::{Region, Result, Run, parse_count};
 use std::path::PathBuf;
 
 /// Count the still lifes, oscillators and spaceships on a board
@@ -40,10 +40,7 @@ pub struct CensusArgs {
 
 impl CensusArgs {
     pub fn execute(self) -> Result<()> {
-        let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.sheet).filter(|path| is_pipe(path)).collect();
-        if piped.len() > 1 {
-            return Err(Error::usage("--csv and --sheet cannot both go to standard output"));
-        }
+        let piped = SmallOutput::piped_of([("--csv", &self.csv), ("--sheet", &self.sheet)])?;
         self.sheet.as_deref().map_or(Ok(()), |path| SmallOutput::check_is_svg(path, "a sheet"))?;
         let [csv, sheet] =
             SmallOutput::reserve_each([&self.csv, &self.sheet], self.force, &self.source.files())?;
@@ -61,6 +58,6 @@ impl CensusArgs {
         }
         SmallOutput::write_all(outputs)?;
         let text = if self.reporting.json { json(&census)? } else { objects::summary(&census) };
-        self.reporting.deliver(&text, &census.notes, piped.first().map(|path| path.as_path()))
+        self.reporting.deliver(&text, &census.notes, piped)
     }
 }

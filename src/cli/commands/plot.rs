@@ -93,7 +93,7 @@ impl PlotArgs {
             let chart = self.chart(["Mean density by generation", "generation", DENSITY.label]);
             return Ok(chart.draw_means(&ensembles::means(table, self.is_log())?, "± 1 standard error"));
         }
-        let nothing_to_show = table.fault("it has no points that these axes can show");
+        let nothing_to_show = table.nothing_to_show();
         let counts = BoardCounts::read(table)?;
         let (titles, shares): (_, fn(&BoardCounts) -> _) =
             if counts.iter().any(|(_, own)| own.has_settled_boards()) {

@@ -51,6 +51,17 @@ impl SmallOutput {
         Ok(outputs)
     }
 
+    /// Returns the one of two outputs that goes to standard output, if either does. Each comes with its flag.
+    pub fn piped_of<'a>(outputs: [(&str, &'a Option<PathBuf>); 2]) -> Result<Option<&'a Path>> {
+        let [first_flag, second_flag] = outputs.map(|(flag, _)| flag);
+        let [first, second] = outputs.map(|(_, path)| path.as_deref().filter(|path| is_pipe(path)));
+        reject_if!(
+            first.is_some() && second.is_some(),
+            "{first_flag} and {second_flag} cannot both go to standard output"
+        );
+        Ok(first.or(second))
+    }
+
     /// Refuses a name that promises another format than SVG. `what` names the picture in the message.
     pub fn check_is_svg(path: &Path, what: &str) -> Result<()> {
         let is_svg = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));

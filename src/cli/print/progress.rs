@@ -41,6 +41,9 @@ impl ProgressDisplay {
     /// Returns a run that shows its progress, and the display.
     pub fn attach(run: Run, is_quiet: bool) -> (Run, Self) {
         let display = Self::new(is_quiet);
+        if is_quiet {
+            return (run, display);
+        }
         let show = display.listener();
         let listener = move |Progress { generation, fraction, cell_updates }| {
             show(fraction, cell_updates, &|| format!("generation {generation}"));
@@ -67,8 +70,7 @@ impl Display {
         }
         let mut line = format!("{:.0}%, {}", 100.0 * fraction, place());
         if cell_updates > 0.0 {
-            line +=
-                &format!(", {}", metric(cell_updates / now.as_secs_f64(), " updates/s").replace("  ", " "));
+            line += &format!(", {}", metric(cell_updates / now.as_secs_f64(), " updates/s"));
         }
         if let Some(left) = left {
             line += &format!(", {} left", seconds(left));

@@ -120,7 +120,7 @@ fn pass_lines(report: &Report) -> Vec<SummaryLine> {
     let passes = counted(report.passes, "pass", "passes");
     let threads = counted(report.threads as u64, "thread", "threads");
     let halo = 100.0 * report.halo_fraction;
-    let rate = metric(report.cell_updates_per_second, " cell updates/s").replace("  ", " ");
+    let rate = metric(report.cell_updates_per_second, " cell updates/s");
     let phases = [
         ("waiting to read", timing.read_wait),
         ("decoding", timing.decode),

@@ -13,7 +13,8 @@ pub fn grouped(number: impl Into<u128>) -> String {
 pub fn metric(value: f64, unit: &str) -> String {
     let prefixes = ["", "k", "M", "G", "T", "P", "E", "Z", "Y"];
     let power = (0..prefixes.len()).rfind(|power| value >= 0.9995 * 1000f64.powi(*power as i32)).unwrap_or(0);
-    format!("{} {}{unit}", three_figures(value / 1000f64.powi(power as i32)), prefixes[power])
+    let unit = [prefixes[power], unit].concat();
+    format!("{} {}", three_figures(value / 1000f64.powi(power as i32)), unit.trim_start())
 }
 
 pub fn bytes(bytes: f64) -> String {

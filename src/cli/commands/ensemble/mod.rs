@@ -70,10 +70,7 @@ pub struct EnsembleArgs {
 
 impl EnsembleArgs {
     pub fn execute(self) -> Result<()> {
-        let piped: Vec<&PathBuf> = self.csv.iter().chain(&self.stats).filter(|path| is_pipe(path)).collect();
-        if piped.len() > 1 {
-            return Err(Error::usage("--csv and --stats cannot both go to standard output"));
-        }
+        let piped = SmallOutput::piped_of([("--csv", &self.csv), ("--stats", &self.stats)])?;
         let combinations = self.combinations()?;
         for combination in &combinations {
             self.ensemble(combination.run.clone()).check()?;
@@ -96,7 +93,7 @@ impl EnsembleArgs {
             true => json(&serde_json::json!({ "ensembles": finished, "notes": [] }))?,
             false => summary(&finished, self.until_stable),
         };
-        self.reporting.deliver(&text, &[], piped.first().map(|path| path.as_path()))
+        self.reporting.deliver(&text, &[], piped)
     }
 
     fn combinations(&self) -> Result<Vec<Combination>> {

@@ -58,7 +58,7 @@ pub fn summary(finished: &[Finished<'_>], is_watched: bool) -> String {
     let rows: Vec<Vec<String>> = rows.map(|row| row[..shown].to_vec()).collect();
     let time: f64 = finished.iter().map(|done| done.report.seconds).sum();
     let updates: f64 = finished.iter().map(Finished::cell_updates).sum();
-    let rate = metric(updates / time, " cell updates/s").replace("  ", " ");
+    let rate = metric(updates / time, " cell updates/s");
     let has_unsettled = is_watched && finished.iter().any(|done| done.report.settled < done.report.count);
     let caveat = if has_unsettled { " `stable at` leaves out the boards that have not settled." } else { "" };
     format!(
