@@ -50,9 +50,9 @@ fn is_brief(Run { input, goal, files, settings, .. }: &Run) -> bool {
     let Source::Cells(cells) = &input.source else { return false };
     let keeps_size =
         input.placement.size.is_none() && input.placement.edges != Some(Edges::Grow) && goal.region.is_none();
-    let has_files =
+    let may_use_files =
         files.output.is_some() || files.stats.is_some() || settings.k.is_some() || !input.pastes.is_empty();
-    keeps_size && !has_files && is_little_work(cells.size(), goal.generations)
+    keeps_size && !may_use_files && is_little_work(cells.size(), goal.generations)
 }
 
 /// Returns whether advancing a bounded board is sure to take some milliseconds at most.

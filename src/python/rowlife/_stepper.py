@@ -84,8 +84,10 @@ def history(source: Source, n: int, *, every: int = 1, **options: Unpack[Options
     The result has the type of an array that is given. On the infinite plane, all generations share the
     smallest frame that holds each of them.
     """
-    is_array = not isinstance(source, Soup | str | bytes | os.PathLike)
-    dtype = _arrays.as_array(source).dtype if is_array else np.dtype(np.uint8)
+    dtype: np.dtype[Any] = np.dtype(np.uint8)
+    if not isinstance(source, Soup | str | bytes | os.PathLike):
+        source = _arrays.as_array(source)
+        dtype = source.dtype
     frames, notes = _native.history(native_source(source), native_keywords(options), n, every)
     for note in notes:
         warnings.warn(note, stacklevel=2)

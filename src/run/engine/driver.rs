@@ -175,9 +175,9 @@ impl Driver<'_> {
         let Advance { statistics, context, .. } = self.advance;
         let work = self.executor.workload(board, until_stop);
         let unmeasured = until_stop.min(statistics.until_measured(from));
-        if unmeasured < until_stop.min(work.deepest_small_k(true)) {
-            let worthwhile = statistics.worth_watching(from, FIRST_SMALL_WATCH);
-            let k = until_stop.min(work.deepest_small_k(true)).min(worthwhile);
+        let most_measured = until_stop.min(work.deepest_small_k(true));
+        if unmeasured < most_measured {
+            let k = most_measured.min(statistics.worth_watching(from, FIRST_SMALL_WATCH));
             return Ok(PlannedPass { is_small: true, ..self.plan(from, board, (k, 0), None) });
         }
         let deepest = work.deepest_small_k(false);

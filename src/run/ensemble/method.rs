@@ -27,7 +27,7 @@ const LOADING_GENERATIONS: f64 = 100.0;
 const THREAD_BYTES: u64 = SMALL_BYTES + TASKS_IN_FLIGHT * 8 * CHUNK_WORDS;
 
 /// The generations that each thread should have the memory to count, if it is not known when the boards will settle.
-/// Those of Life do so long before.
+/// Small boards under Life settle within a few thousand generations.
 const USUALLY_COUNTED: u64 = 1 << 16;
 
 /// The bytes that one generation takes while it is counted: in the sums, and for each board that is being followed.
