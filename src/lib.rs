@@ -67,7 +67,7 @@ pub use run::{
 pub use scene::Scene;
 pub use step::kernel::Kernel;
 pub use step::rows::{Cells, Digest, ReadRows, Rows, RowsMut, Soup, WriteRows};
-pub use store::board::PasteMode;
+pub use store::board::{PasteMode, Shade};
 pub use store::codec;
 pub use store::format::{Format, Input, Output};
 pub use store::storage::IoMethod;

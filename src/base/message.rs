@@ -11,6 +11,8 @@ use std::fmt::Display;
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Setting {
+    /// [`Input::alive`](crate::Input::alive)
+    Alive,
     /// [`Input::allow_truncated`](crate::Input::allow_truncated)
     AllowTruncated,
     /// [`Input::at`](crate::Input::at)
@@ -90,7 +92,7 @@ pub(crate) fn as_rust_item(setting: Setting) -> Option<String> {
     use Setting::*;
     let name: &str = setting.into();
     Some(match setting {
-        AllowTruncated | At | Edges | Rule | Size | Tile => format!("`Input::{name}`"),
+        Alive | AllowTruncated | At | Edges | Rule | Size | Tile => format!("`Input::{name}`"),
         GrowEdges => "`Edges::Grow`".into(),
         InputFormat => "`Input::format`".into(),
         Codec => "`Output::codec`".into(),

@@ -124,6 +124,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
                 run.input = run.input.paste(input_of(&pattern)?, whole("x", &x)?, whole("y", &y)?, mode);
             }
         }
+        "alive" => run.input = run.input.alive(parsed(name, value)?),
         "tile" => run.input.placement.tile = value.is_truthy()?,
         "allow_truncated" => run.input.allows_truncated = value.is_truthy()?,
 

@@ -51,8 +51,7 @@ impl Run {
         );
         let context = self.settings.context();
         let scratch = self.scratch_folder()?;
-        let first = self.input.open(&context, &scratch)?.board;
-        let second = other.open(&context, &scratch)?.board;
+        let [first, second] = Input::open_together(inputs, &context, &scratch)?.map(|opened| opened.board);
         let (mut board, bounds) = first.difference(&second, &context).within(format_args!(
             "cannot compare {} with {}",
             self.input.name(),

@@ -4,7 +4,7 @@ use super::paste::PasteOption;
 use super::resources::ResourceOptions;
 use super::values::{parse_point, parse_rule};
 use super::{With, is_pipe};
-use crate::{Edges, Error, Format, Input, Result, Rule, Run, Size, Soup, parse_count};
+use crate::{Edges, Error, Format, Input, Result, Rule, Run, Shade, Size, Soup, parse_count};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -28,6 +28,9 @@ pub struct BoardOptions {
     /// Put a pattern file or an apgcode on the board, with its top-left cell at X,Y. It can be repeated
     #[arg(long, value_name = "FILE@X,Y[:or|xor|copy]")]
     paste: Vec<PasteOption>,
+    /// The colour of the live cells in an image: white for the lighter, as `render` draws them, or black
+    #[arg(long, value_name = "white|black")]
+    alive: Option<Shade>,
     /// Take an RLE or macrocell file that seems to be cut short for the cells that it has
     #[arg(long)]
     allow_truncated: bool,
@@ -41,7 +44,7 @@ impl BoardOptions {
     }
 
     fn apply(&self, input: Input) -> Input {
-        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges);
+        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges).with(self.alive, Input::alive);
         let input = if self.allow_truncated { input.allow_truncated() } else { input };
         self.paste.iter().fold(input, |input, paste| paste.apply(input))
     }
@@ -68,7 +71,7 @@ impl InputOptions {
         let input = match (path, self.board.soup) {
             (None, Some(density)) => return self.board.soup(density),
             (Some(path), None) if is_pipe(path) => Input::stdin(),
-            (Some(path), None) => Input::file(path),
+            (Some(path), None) => Input::file_or_apgcode(path),
             (Some(_), Some(_)) => return Err(Error::usage("give an input file or --soup, not both")),
             (None, None) => {
                 return Err(Error::usage(

@@ -56,6 +56,7 @@ class Options(TypedDict, total=False):
         paste: Patterns to put on the board, each as (pattern, x, y) or (pattern, x, y, mode). A pattern is
             any source, and its top-left cell goes to x, y. The mode is "or" by default, or "xor" or "copy".
         format: A file's format, if its content and extension do not say.
+        alive: The colour of the live cells in an image: "white" for the lighter of the two, or "black".
         allow_truncated: Whether to take an RLE or macrocell file that seems to be cut short as it is.
         region: The x, y, width and height of the only part that is wanted, which costs just its light cone.
         on_plane: Whether that part is left on the infinite plane, or else given dead edges. By default a part
@@ -76,6 +77,7 @@ class Options(TypedDict, total=False):
     tile: bool | None
     paste: Sequence[Paste] | None
     format: str | None
+    alive: Literal["white", "black"] | None
     allow_truncated: bool | None
     region: tuple[int, int, int, int] | None
     on_plane: bool | None

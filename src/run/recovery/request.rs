@@ -121,10 +121,11 @@ pub(super) fn identify(input: &Input) -> Result<Option<String>> {
         Source::File(path) if path.is_file() => identify_file(path)?,
         Source::File(_) | Source::Stdin | Source::Rows(..) | Source::Open(..) => return Ok(None),
     };
-    let Placement { size, at, tile, .. } = input.placement;
+    let Placement { size, at, tile, alive, .. } = input.placement;
     let size = size.map_or("None".into(), |Size { width, height }| format!("Some([{width}, {height}])"));
     let at = at.map_or("None".into(), |Point { x, y }| format!("Some([{x}, {y}])"));
-    Ok(Some(format!("{cells} {size} {at} {tile}")))
+    let alive = alive.map_or(String::new(), |shade| format!(" {shade}"));
+    Ok(Some(format!("{cells} {size} {at} {tile}{alive}")))
 }
 
 /// Returns an option for each pattern that is pasted on an input.

@@ -24,6 +24,7 @@ pub(crate) use notes::Notes;
 pub use overlay::PasteMode;
 pub(crate) use passes::OnProgress;
 pub(crate) use pattern::{Pattern, PatternInfo};
+pub use place::Shade;
 pub(crate) use place::{Placement, grid_corner};
 
 use crate::base::{Edges, Error, Point, Region, Result};

@@ -16,6 +16,21 @@ pub(crate) struct Placement {
     pub tile: bool,
     pub rule: Option<Rule>,
     pub edges: Option<Edges>,
+    pub alive: Option<Shade>,
+}
+
+/// One of the two colours of an image, for [`Input::alive`](crate::Input::alive).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = unknown_shade)]
+pub enum Shade {
+    /// The lighter colour, which is alive in a [`Picture`](crate::Picture).
+    White,
+    /// The darker colour.
+    Black,
+}
+
+fn unknown_shade(text: &str) -> Error {
+    Error::usage(format!("unknown colour `{text}`; use white for the lighter of the two, or black for the darker"))
 }
 
 impl Placement {

@@ -1,9 +1,10 @@
 //! Choosing the row of the table that reads a file. The content decides where it can, and the extension settles doubts.
 
-use super::table::{FORMATS, Fact, Kind};
+use super::image::ImageForm;
+use super::table::{FORMATS, Fact, Format, Kind};
 use super::text::apgcode_file;
 use super::unsupported::refuse_text;
-use crate::base::{Edges, Result, Rule};
+use crate::base::{Edges, Error, ErrorKind, Result, Rule, say};
 use crate::store::board::Pattern;
 use crate::store::format::text::{Diagnostics, ParseState, Sample, TextFile};
 
@@ -20,13 +21,24 @@ pub(super) fn container_kind(head: &[u8], named: Option<Kind>, is_given: bool) -
     told.map(|row| row.kind).filter(|_| !is_given).or(named.filter(could_be))
 }
 
-/// Repairs a text file, tells its format unless that is `given`, and parses it. A lone apgcode is read under any
-/// format.
-pub(super) fn read_text(
+/// Reads a file that is no container. Its format is told from its content, unless that is `given`.
+pub(super) fn read_pattern(
     file: TextFile,
     given: Option<Kind>,
     extension: Option<Kind>,
 ) -> Result<(Kind, Pattern, ParseState)> {
+    let mut text = file.open()?;
+    let head = text.available()?;
+    let images = FORMATS.iter().filter_map(|row| Some((row.kind, row.image.as_ref()?)));
+    let is_it = |(kind, form): &(Kind, &ImageForm)| given.map_or_else(|| (form.is_start)(head), |given| given == *kind);
+    let Some((kind, form)) = images.into_iter().find(is_it) else { return read_text(file, given, extension) };
+    let mut state = ParseState::new(file, Diagnostics::default())?;
+    Ok((kind, form.read(&mut state)?, state))
+}
+
+/// Repairs a text file, tells its format unless that is `given`, and parses it. A lone apgcode is read under any
+/// format.
+fn read_text(file: TextFile, given: Option<Kind>, extension: Option<Kind>) -> Result<(Kind, Pattern, ParseState)> {
     let mut diagnostics = Diagnostics::default();
     let file = file.repaired(&mut diagnostics)?;
     let sample = Sample::of(&mut file.open()?)?;
@@ -34,9 +46,10 @@ pub(super) fn read_text(
 
     let mut state = ParseState::new(file, diagnostics)?;
     let pattern = match &kind.row().text {
-        Some(form) if !apgcode_file::is_like(&sample) => (form.read)(&mut state, &sample)?,
-        _ => apgcode_file::read(&mut state)?,
+        Some(form) if !apgcode_file::is_like(&sample) => (form.read)(&mut state, &sample),
+        _ => apgcode_file::read(&mut state),
     };
+    let pattern = pattern.map_err(|error| with_advice(error, kind, &state.file, &sample))?;
     let comments = &state.text.comments;
     if comments.is_cut() || !comments.is_empty() && !kind.keeps(Fact::Remarks) {
         state.diagnostics.leave_out("its comments");
@@ -45,6 +58,28 @@ pub(super) fn read_text(
         state.diagnostics.leave_out("its rule");
     }
     Ok((kind, pattern, state))
+}
+
+/// Adds to the error of a text that is no grid the advice to name another format, if the text can be read as that.
+fn with_advice(error: Error, kind: Kind, file: &TextFile, sample: &Sample) -> Error {
+    let can_be_read_as = |other: Kind| -> Result<bool> {
+        let Some(form) = &other.row().text else { return Ok(false) };
+        let pattern = (form.read)(&mut ParseState::new(file.clone(), Diagnostics::default())?, sample)?;
+        Ok(!pattern.bounds.size.is_empty())
+    };
+    let others = [
+        (Kind::Plaintext, "if it is a pattern whose rows may be short or blank", true),
+        // Life 1.05 is drawn, and would take a row that starts with `#` for a comment.
+        (Kind::Lif, "if each line is the x and y of a live cell", sample.is_made_of("0123456789+-.eE,;\" \t")),
+    ];
+    let is_bad_grid = matches!(kind, Kind::Grid(_)) && error.kind() == ErrorKind::Data;
+    let works = |(other, _, is_likely): &(Kind, &str, bool)| {
+        is_bad_grid && *is_likely && can_be_read_as(*other).unwrap_or(false)
+    };
+    match others.into_iter().find(works) {
+        Some((kind, case, _)) => error.followed_by(say!["; {case}, set " InputFormat " to " (Format { kind, gzip: false })]),
+        None => error,
+    }
 }
 
 fn text_kind(sample: &Sample, extension: Option<Kind>) -> Result<Kind> {

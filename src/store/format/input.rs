@@ -3,7 +3,7 @@
 use super::Format;
 use crate::base::{Edges, Point, Rule, Size};
 use crate::step::rows::{Cells, ReadRows, SharedSupply, Soup};
-use crate::store::board::{Board, BoardInfo, PasteMode, Placement};
+use crate::store::board::{Board, BoardInfo, PasteMode, Placement, Shade};
 use crate::store::codec::RowCodec;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -102,7 +102,7 @@ impl Input {
         Self::new(Source::Soup(soup))
     }
 
-    /// Creates an input from an apgcode, such as `xq4_153`. It is a pattern on the infinite plane.
+    /// Creates an input from an apgcode, such as `xq4_153`, or `xq4_153/b36s23` with its rule. It is a pattern on the infinite plane.
     pub fn apgcode(code: impl Into<String>) -> Self {
         Self::new(Source::Apgcode(code.into()))
     }
@@ -114,9 +114,13 @@ impl Input {
 
     /// Creates an input for what a user has typed in place of a file's name: an apgcode, unless a file has that name.
     #[cfg(feature = "cli")]
-    pub(crate) fn file_or_apgcode(word: &str) -> Self {
-        let is_code = super::apgcode::is_apgcode(word) && !word.contains('.') && !Path::new(word).exists();
-        if is_code { Self::apgcode(word) } else { Self::file(word) }
+    pub(crate) fn file_or_apgcode(word: impl AsRef<Path>) -> Self {
+        let path = word.as_ref();
+        // A name such as `xq4_153.rle` is that of a file, even if the file is missing.
+        match path.to_str().filter(|word| super::apgcode::is_apgcode(word) && path.extension().is_none()) {
+            Some(code) if !path.exists() => Self::apgcode(code),
+            _ => Self::file(path),
+        }
     }
 
     /// Creates an input from cells in memory. They are a board of Life at generation 0 with dead edges, unless that
@@ -158,6 +162,13 @@ impl Input {
     /// default it is an error. This covers the pasted patterns too.
     pub fn allow_truncated(mut self) -> Self {
         self.allows_truncated = true;
+        self
+    }
+
+    /// Says which of an image's two colours is alive. A PNG or a PGM needs this, and in a PBM it is black by default. It
+    /// covers the pasted patterns too, and is refused if there is no image among them all.
+    pub fn alive(mut self, shade: Shade) -> Self {
+        self.placement.alive = Some(shade);
         self
     }
 

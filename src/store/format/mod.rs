@@ -1,10 +1,11 @@
 //! Board files and other programs' files, each as a source and a sink. Nothing here steps a cell.
 //!
 //! Every format is a row of the one [`table`]. A [`container`] holds blocks of encoded rows, which many threads can
-//! read and write. A [`text`] format is parsed into spans of cells. [`Input`] and [`Output`] hide the difference.
+//! read and write. A [`text`] format is parsed into spans of cells, and so is an [`image`]. [`Input`] and [`Output`] hide the difference.
 //!
 //! ```text
 //! Input → open → a container's header → blocks of rows
+//!              → an image → its two colours → spans of cells
 //!              → text → repair → detect → a parser → spans of cells
 //! ```
 
@@ -13,6 +14,7 @@ mod container;
 mod detect;
 mod encoding;
 pub(crate) mod half_advanced;
+mod image;
 mod input;
 mod losses;
 mod open;

@@ -1,15 +1,15 @@
 //! Opening an input, whatever it turns out to be.
 
 use super::container::{BlockSource, Container, ForeignCodec, Header, npy, pbm};
-use super::detect::{container_kind, read_text};
+use super::detect::{container_kind, read_pattern};
 use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::TextFile;
 use super::{Format, Kind, apgcode, half_advanced, unsupported};
-use crate::base::{Edges, Error, Point, Result, Size, Within, say};
+use crate::base::{Edges, Error, Point, Result, Size, Within, reject_if, say};
 use crate::step::rows::{Cells, RowSource, SuppliedRows};
 use crate::step::sparse::SpanList;
-use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes};
+use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes, Placement};
 use crate::store::format::container::{Described, Hints};
 use crate::store::format::text::ParseState;
 use crate::store::storage::{InFile, Pipe, system};
@@ -30,18 +30,21 @@ pub(crate) struct Opened {
     pub header: Option<Header>,
     /// Whether the file or the user has given the rule, which is otherwise Life for want of one.
     has_rule: bool,
+    /// Whether the board or a pattern on it came from a format that has colours.
+    has_colours: bool,
 }
 
 impl Opened {
     fn without_file(board: Board) -> Self {
-        Self { board, format: None, container: None, header: None, has_rule: false }
+        Self { board, format: None, container: None, header: None, has_rule: false, has_colours: false }
     }
 }
 
 impl Paste {
-    /// Puts the pattern on `board`, which the input `onto` has opened.
-    fn apply(&self, onto: &Input, board: &Board, context: &Context, scratch: &Path) -> Result<Board> {
+    /// Puts the pattern on the board that the input `onto` has opened.
+    fn apply(&self, onto: &Input, under: Opened, context: &Context, scratch: &Path) -> Result<Opened> {
         let Self { pattern, at, mode } = self;
+        let board = &under.board;
         if pattern.is_pipe() {
             return Err(Error::usage(format!(
                 "a pattern to paste must be an ordinary file or be in memory, and {} is neither",
@@ -52,7 +55,8 @@ impl Paste {
         let mut bounded = pattern.clone().edges(Edges::Dead);
         bounded.allows_truncated |= onto.allows_truncated;
         bounded.placement.rule = onto.placement.rule.or(pattern.placement.rule);
-        let opened = bounded.open(context, scratch)?;
+        bounded.placement.alive = pattern.placement.alive.or(onto.placement.alive);
+        let opened = bounded.open_with_pastes(context, scratch)?;
         let rule = opened.board.info.rule;
         if (opened.has_rule || pattern.placement.rule.is_some()) && rule != board.info.rule {
             return Err(Error::refused(say![
@@ -64,24 +68,39 @@ impl Paste {
         let pasted = board
             .pasted(&opened.board, *at, *mode, context)
             .within(format_args!("cannot paste {}", pattern.name()))?;
-        Ok(Board { notes: board.notes.clone(), comments: board.comments.clone(), ..pasted })
+        let board = Board { notes: board.notes.clone(), comments: board.comments.clone(), ..pasted };
+        Ok(Opened { board, container: None, has_colours: under.has_colours || opened.has_colours, ..under })
     }
 }
 
 impl Input {
     /// Opens the board. `scratch` is where text from a pipe may be kept, since it is read twice.
     pub(crate) fn open(&self, context: &Context, scratch: &Path) -> Result<Opened> {
+        Self::open_together([self], context, scratch).map(|[opened]| opened)
+    }
+
+    /// Opens boards that the user describes with the same settings, so that a setting need apply to only one.
+    pub(crate) fn open_together<const N: usize>(
+        inputs: [&Self; N],
+        context: &Context,
+        scratch: &Path,
+    ) -> Result<[Opened; N]> {
+        let all = inputs.iter().map(|input| input.open_with_pastes(context, scratch)).collect::<Result<Vec<_>>>()?;
+        reject_if!(
+            inputs.iter().any(|input| input.placement.alive.is_some()) && !all.iter().any(|one| one.has_colours),
+            Alive " is for an image, and " (inputs[0].name()) " is none"; "leave it out"
+        );
+        Ok(all.try_into().unwrap_or_else(|_| unreachable!("there is one for each input")))
+    }
+
+    fn open_with_pastes(&self, context: &Context, scratch: &Path) -> Result<Opened> {
         let mut opened = self.open_source(context, scratch)?;
         if matches!(self.source, Source::Soup(soup) if soup.is_empty()) && !self.pastes.is_empty() {
             // Patterns on an empty board stay patterns, whose cost follows their cells.
             let spans = Arc::new(SpanList::default().sorted());
             opened.board.cells = BoardCells::Sparse { spans, corner: Point::ZERO, blank: false };
         }
-        for paste in &self.pastes {
-            opened.board = paste.apply(self, &opened.board, context, scratch)?;
-            opened.container = None;
-        }
-        Ok(opened)
+        self.pastes.iter().try_fold(opened, |opened, paste| paste.apply(self, opened, context, scratch))
     }
 
     /// Returns a stand-in for the codec of a `.board` file that this input could not decode.
@@ -113,8 +132,13 @@ impl Input {
                 return self.open_rows(Arc::new(rows), context);
             }
             Source::Apgcode(code) => {
-                let board = self.placement.pattern(apgcode::read(code)?, context)?;
-                return Ok(Opened::without_file(board));
+                let (code, rule) = apgcode::split_rule(code);
+                let mut pattern = apgcode::read(code)?;
+                if let (Some(rule), None) = (rule, self.placement.rule) {
+                    pattern.info.rule = rule.parse().within(self.name())?;
+                }
+                let board = self.placement.pattern(pattern, context)?;
+                return Ok(Opened { has_rule: rule.is_some(), ..Opened::without_file(board) });
             }
             Source::Open(board, _) => return Ok(Opened::without_file(*board.clone())),
             Source::Text(text) => (None, Box::new(io::Cursor::new(Arc::<[u8]>::from(text.clone())))),
@@ -183,7 +207,7 @@ impl Opening<'_> {
         let file = text_file.map_or_else(|| self.spool(scratch), Ok)?;
         let memory = self.context.resources.memory;
         let file = TextFile { name: input.name(), file, memory, placement: input.placement, repaired: None };
-        let (kind, pattern, ParseState { text, diagnostics, .. }) = read_text(file, given, named_kind)?;
+        let (kind, pattern, ParseState { text, diagnostics, .. }) = read_pattern(file, given, named_kind)?;
         let has_rule = diagnostics.has_rule;
         diagnostics.settle(&pattern, input.allows_truncated, &input.name(), &self.notes)?;
         // Only its name tells which separator a grid is written with.
@@ -193,12 +217,13 @@ impl Opening<'_> {
         };
         let board = input.placement.pattern(pattern, self.context)?;
         let board = Board { notes: self.notes, comments: Arc::new(text.comments), ..board };
-        Ok(Opened { format: named.map(as_read), has_rule, ..Opened::without_file(board) })
+        let has_colours = kind.has_colours();
+        Ok(Opened { format: named.map(as_read), has_rule, has_colours, ..Opened::without_file(board) })
     }
 
     fn describe(&self, kind: Kind, head: &[u8]) -> Option<Result<Described>> {
-        let hints =
-            Hints { head, size: self.input.placement.size, codecs: &self.input.codecs, notes: &self.notes };
+        let Placement { size, alive, .. } = self.input.placement;
+        let hints = Hints { head, size, alive, codecs: &self.input.codecs, notes: &self.notes };
         kind.row().blocks.as_ref().map(|form| (form.describe)(&hints))
     }
 
@@ -225,6 +250,8 @@ impl Opening<'_> {
         let blocks = self.blocks(format, &container, head)?;
         let mut info = match &header {
             Some(header) => header.info,
+            // Only the infinite plane can be empty.
+            None if container.size.is_empty() => BoardInfo { edges: Edges::Grow, ..BoardInfo::default() },
             None => BoardInfo { size: container.size, ..BoardInfo::default() },
         };
         let rows: Arc<dyn RowSource> = if is_transposed {
@@ -241,7 +268,8 @@ impl Opening<'_> {
         let is_as_stored =
             board.info.region() == info.region() && !is_tiled && !is_transposed && !format.gzip;
         let container = is_as_stored.then_some(container);
-        Ok(Opened { board, format: Some(format), container, has_rule: header.is_some(), header })
+        let has_colours = format.kind.has_colours();
+        Ok(Opened { board, format: Some(format), container, has_colours, has_rule: header.is_some(), header })
     }
 
     fn blocks(mut self, format: Format, container: &Container, head: &[u8]) -> Result<BlockSource> {

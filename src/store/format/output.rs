@@ -122,6 +122,11 @@ impl Output {
             })?,
             (None, None) => Format::BOARD,
         };
+        if format.kind.row().image.is_some() {
+            return Err(Error::usage(format!(
+                "a board can be read from a .{format} file, but not written to one; write a .pbm, or render a picture"
+            )));
+        }
         if let Some(name) = self.codec.as_ref().map(|codec| codec.name())
             && !matches!((format.kind, name), (Kind::Board, _) | (Kind::Raw, "bytes") | (Kind::Bits, "bits"))
         {

@@ -1,6 +1,7 @@
 //! The table of formats: what each is called, how it is recognised, read and written, and what it keeps of a board.
 
 use super::container::{self, BlockForm, npy, pbm};
+use super::image::{self, ImageForm};
 use super::text::{TextForm, grid, lif, macrocell, plain_pbm, plaintext, rle};
 use crate::base::Edges::{Alive, Dead, Grow, Wrap, WrapX, WrapY};
 use crate::base::{Edges, Error, Result};
@@ -10,7 +11,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 /// A file format, named by its extension: `board`, `raw`, `bits`, `rle`, `cells`, `lif`, `mc`, `npy`, `pbm`, `txt`,
-/// `csv` or `tsv`, and any of those with `.gz` after it.
+/// `csv` or `tsv`, and any of those with `.gz` after it. The images `png` and `pgm` are only read.
 ///
 /// ```
 /// assert_eq!("RLE.gz".parse::<rowlife::Format>()?.to_string(), "rle.gz");
@@ -31,6 +32,8 @@ pub(crate) enum Kind {
     Npy,
     Macrocell,
     Pbm,
+    Png,
+    Pgm,
     Rle,
     Lif,
     Plaintext,
@@ -60,6 +63,8 @@ pub(super) struct FormatRow {
     /// The format as a container, and as text. One that has both is written as a container.
     pub blocks: Option<BlockForm>,
     pub text: Option<TextForm>,
+    /// The format as an image, which cannot be written.
+    pub image: Option<ImageForm>,
 }
 
 /// The columns of a format that holds just a rectangle of cells.
@@ -70,6 +75,7 @@ const RECTANGLE: FormatRow = FormatRow {
     edges: &[Dead],
     blocks: None,
     text: None,
+    image: None,
 };
 
 /// The columns that Golly's two formats share.
@@ -87,13 +93,15 @@ const EVERYTHING: FormatRow = FormatRow {
 
 /// Every format. A file is given to the first that recognises it.
 #[rustfmt::skip]
-pub(super) static FORMATS: [FormatRow; 12] = [
+pub(super) static FORMATS: [FormatRow; 14] = [
     FormatRow { kind: Kind::Board, names: &["board"], blocks: Some(container::BOARD), ..EVERYTHING },
     FormatRow { kind: Kind::Raw, names: &["raw"], blocks: Some(container::RAW), facts: &[BoundedSize], ..RECTANGLE },
     FormatRow { kind: Kind::Bits, names: &["bits"], blocks: Some(container::BITS), facts: &[BoundedSize], ..RECTANGLE },
     FormatRow { kind: Kind::Npy, names: &["npy"], blocks: Some(npy::BLOCKS), ..RECTANGLE },
     FormatRow { kind: Kind::Macrocell, names: &["mc", "macrocell"], text: Some(macrocell::TEXT), ..GOLLY },
     FormatRow { kind: Kind::Pbm, names: &["pbm"], blocks: Some(pbm::BLOCKS), text: Some(plain_pbm::TEXT), ..RECTANGLE },
+    FormatRow { kind: Kind::Png, names: &["png"], image: Some(image::PNG), ..RECTANGLE },
+    FormatRow { kind: Kind::Pgm, names: &["pgm", "ppm"], image: Some(image::GREY_OR_COLOUR), ..RECTANGLE },
     FormatRow { kind: Kind::Rle, names: &["rle"], text: Some(rle::TEXT), ..GOLLY },
     FormatRow { kind: Kind::Lif, names: &["lif", "life", "life106"], text: Some(lif::TEXT),
                 facts: &[PlaneSize, BoundedOrigin, PlaneOrigin], edges: &[Grow], ..RECTANGLE },
@@ -111,6 +119,11 @@ impl Kind {
 
     pub(super) fn keeps(self, fact: Fact) -> bool {
         self.row().facts.contains(&fact)
+    }
+
+    /// Returns whether the format has two colours, and not live and dead cells.
+    pub(super) fn has_colours(self) -> bool {
+        self == Self::Pbm || self.row().image.is_some()
     }
 
     /// Returns whether the format is only cells, so that its content cannot tell it and its size must be given.
@@ -156,7 +169,8 @@ impl FromStr for Format {
         let lower = text.trim_start_matches('.').to_ascii_lowercase();
         let (name, gzip) = lower.strip_suffix(".gz").map_or((&*lower, false), |name| (name, true));
         let Some(row) = FORMATS.iter().find(|row| row.names.contains(&name)) else {
-            let names = FORMATS.each_ref().map(|row| row.names[0]).join(", ");
+            let written = FORMATS.iter().filter(|row| row.image.is_none());
+            let names = Vec::from_iter(written.map(|row| row.names[0])).join(", ");
             return Err(Error::usage(format!(
                 "unknown format `{text}`; use one of {names}, with or without .gz"
             )));

@@ -1,14 +1,15 @@
 //! Refusing by name the files that are often taken for patterns, but are none that we read.
 
 use crate::base::{Error, Result, say};
-use crate::store::format::container::pbm::TO_BITMAP;
 use crate::store::format::text::{Sample, after, is_comment};
+
+/// The advice on an image in a format that is not read.
+pub(super) const TO_PNG: &str = "save it as a PNG of two colours, with a pixel for each cell";
 
 /// Refuses by name a binary file that starts with `head`.
 pub(super) fn refuse_binary(head: &[u8]) -> Result<()> {
-    let image = |name: &str| format!("{name} image; {TO_BITMAP}");
+    let image = |name: &str| format!("{name} image; {TO_PNG}");
     let what = match head {
-        [0x89, b'P', b'N', b'G', ..] => image("a PNG"),
         [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => image("a GIF"),
         [0xFF, 0xD8, 0xFF, ..] => image("a JPEG"),
         [b'B', b'M', _, _, _, _, 0, 0, 0, 0, ..] => image("a BMP"),

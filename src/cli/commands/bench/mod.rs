@@ -132,7 +132,7 @@ impl BenchArgs {
                 (Input::stdin().with(self.size, Input::size), "Standard input".into())
             }
             Some(path) => {
-                (Input::file(path).with(self.size, Input::size), format!("The board {}", path.display()))
+                (Input::file_or_apgcode(path).with(self.size, Input::size), format!("The board {}", path.display()))
             }
             None => {
                 let size = self.size.map_or_else(|| self.affordable_size(), Ok)?;

@@ -3,7 +3,7 @@
 use super::header::{Header, MAGIC, MadeBy};
 use super::layout::Container;
 use crate::base::{Error, Result, Size, say};
-use crate::store::board::{BoardInfo, Notes};
+use crate::store::board::{BoardInfo, Notes, Shade};
 use crate::store::codec::{Bits, Bytes, RowCodec};
 use std::sync::Arc;
 
@@ -19,6 +19,7 @@ pub(crate) struct BlockForm {
 pub(crate) struct Hints<'a> {
     pub head: &'a [u8],
     pub size: Option<Size>,
+    pub alive: Option<Shade>,
     pub codecs: &'a [Arc<dyn RowCodec>],
     pub notes: &'a Notes,
 }

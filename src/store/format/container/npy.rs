@@ -5,11 +5,14 @@ use super::layout::Container;
 use crate::base::{Error, Result, Size, bits, quote, say};
 use crate::step::pass::Resources;
 use crate::step::rows::{RowBuffer, RowSource, Rows, RowsMut, for_each_block};
-use crate::store::codec::{Bytes, RowCodec};
+use crate::store::codec::{Bytes, Nature, RowCodec, Sealed};
 use bytesize::ByteSize;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// The bits of a 16-bit float's exponent, which are all set if it is infinite or not a number.
+const HALF_EXPONENT: u64 = 0x7C00;
 
 pub(crate) const BLOCKS: BlockForm = BlockForm {
     is_start: |head| head.starts_with(MAGIC),
@@ -37,11 +40,7 @@ fn describe(hints: &Hints<'_>) -> Result<Described> {
             quote(kind)
         ))
     })?;
-    let codec: Arc<dyn RowCodec> = match numbers {
-        Numbers { letter: 'u', bytes: 1, is_fortran: false, .. } => Arc::new(Bytes),
-        _ => Arc::new(numbers),
-    };
-    let container = Container::bare(size.check()?, codec, start as u64);
+    let container = Container::bare(size.check()?, Arc::new(numbers), start as u64);
     Ok(Described { container, header: None, is_transposed: is_fortran })
 }
 
@@ -89,8 +88,13 @@ impl Fields {
         let (shape, _) = tuple.ok_or_else(|| unusable("shape"))?;
         let parse = |side: &str| side.trim_end_matches('L').parse().map_err(|_| unusable("shape"));
         match shape.split_terminator(',').map(parse).collect::<Result<Vec<u64>>>()?[..] {
-            [0, _] | [_, 0] => Err(Error::data(format!("its shape ({shape}) has no cells"))),
-            [rows, columns] => Ok((rows, columns)),
+            [0, _] | [_, 0] => Ok((0, 0)),
+            // A batch of one board, or an image with one channel.
+            [rows, columns] | [1, rows, columns] | [rows, columns, 1] | [1, 1, rows, columns] | [1, rows, columns, 1]
+                if rows.min(columns) > 0 =>
+            {
+                Ok((rows, columns))
+            }
             ref sides => Err(Error::data(format!(
                 "its shape ({shape}) has {} dimensions, but a board has two",
                 sides.len()
@@ -125,13 +129,13 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
     Ok(board)
 }
 
-/// A codec that reads a number for each cell.
+/// A codec that reads a number for each cell: 0 if it is dead, and otherwise any one other number.
 struct Numbers {
     letter: char,
     bytes: usize,
     is_big_endian: bool,
-    /// The bits of the number 1.
-    one: u64,
+    /// The bits of the first number other than 0 that was read.
+    alive: OnceLock<u64>,
     is_fortran: bool,
 }
 
@@ -140,14 +144,29 @@ impl Numbers {
         let (letter, bytes) = kind.trim_start_matches(['<', '>', '|', '=']).split_at_checked(1)?;
         let letter = letter.chars().next()?;
         let bytes = bytes.parse().ok()?;
-        let one = match (letter, bytes) {
-            ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) => 1,
-            ('f', 2) => 0x3C00,
-            ('f', 4) => 1f32.to_bits().into(),
-            ('f', 8) => 1f64.to_bits(),
-            _ => return None,
+        let is_known = matches!((letter, bytes), ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8));
+        is_known.then(|| Self { letter, bytes, is_big_endian: kind.starts_with('>'), alive: OnceLock::new(), is_fortran })
+    }
+
+    /// Returns whether `value` stands for a live cell. The first number that is asked about does.
+    fn is_alive(&self, value: u64) -> bool {
+        let is_finite = match (self.letter, self.bytes) {
+            ('f', 8) => f64::from_bits(value).is_finite(),
+            ('f', 4) => f32::from_bits(value as u32).is_finite(),
+            ('f', _) => value & HALF_EXPONENT != HALF_EXPONENT,
+            _ => true,
         };
-        Some(Self { letter, bytes, is_big_endian: kind.starts_with('>'), one, is_fortran })
+        is_finite && *self.alive.get_or_init(|| value) == value
+    }
+
+    /// Returns the error for a value at column `x` of the stored row `y`.
+    fn stray(&self, value: u64, x: u64, y: u64) -> Error {
+        let (row, column) = if self.is_fortran { (x, y) } else { (y, x) };
+        let allowed = self.alive.get().map_or("one other number".into(), |alive| format!("{}, as others are", self.show(*alive)));
+        Error::data(format!(
+            "the value at row {row}, column {column} is {}, but a cell must be 0 or {allowed}",
+            self.show(value)
+        ))
     }
 
     fn show(&self, value: u64) -> String {
@@ -167,6 +186,10 @@ impl RowCodec for Numbers {
         "npy"
     }
 
+    fn nature(&self, _: Sealed) -> Nature {
+        Nature::Plain
+    }
+
     fn row_bytes(&self, width: u64) -> Option<u64> {
         Some(width * self.bytes as u64)
     }
@@ -181,6 +204,12 @@ impl RowCodec for Numbers {
             let ones: Vec<u8> = bytes.iter().map(|byte| u8::from(*byte != 0)).collect();
             return Bytes.decode(first_row, &ones, rows);
         }
+        // Bytes that are 0 or 1 have a far faster codec.
+        let height = rows.height();
+        let is_packed = self.bytes == 1 && Bytes.decode(first_row, bytes, rows.part(0..height)).is_ok();
+        if is_packed && (!bytes.contains(&1) || self.is_alive(1)) {
+            return Ok(());
+        }
         let negative_zero = if self.letter == 'f' { 1 << (8 * self.bytes - 1) } else { 0 };
         let length = rows.width() * self.bytes;
         rows.fill(false);
@@ -189,14 +218,12 @@ impl RowCodec for Numbers {
                 let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
                 let value =
                     if self.is_big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) };
-                if value != self.one && value & !negative_zero != 0 {
-                    let (row, column) = if self.is_fortran { (x as u64, y) } else { (y, x as u64) };
-                    return Err(Error::data(format!(
-                        "the value at row {row}, column {column} is {}, but a cell must be 0 or 1",
-                        self.show(value)
-                    )));
+                if value & !negative_zero == 0 {
+                    continue;
+                } else if !self.is_alive(value) {
+                    return Err(self.stray(value, x as u64, y));
                 }
-                row[x / 64] |= u64::from(value == self.one) << (x % 64);
+                row[x / 64] |= 1 << (x % 64);
             }
         }
         Ok(())

@@ -1,17 +1,14 @@
-//! Netpbm's bitmaps, P1 and P4. Black, which is 1, is alive.
+//! Netpbm's bitmaps, P1 and P4. Black, which is 1, is alive unless the user says otherwise.
 
 use super::form::{BlockForm, Blueprint, Described, Hints, NewContainer};
 use super::layout::Container;
 use crate::base::{Error, Result, Size};
 use crate::step::rows::{Rows, RowsMut};
+use crate::store::board::Shade;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::stream::Stream;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
-
-/// The advice on how to turn any picture into one that can be read.
-pub(crate) const TO_BITMAP: &str =
-    "make a PBM of it, in which black is alive, as with ImageMagick's `convert IN -threshold 50% out.pbm`";
 
 /// The number of bytes after a bitmap that are looked at.
 pub(crate) const TRAILER_BYTES: u64 = 4096;
@@ -22,12 +19,16 @@ fn is_start(head: &[u8]) -> bool {
     matches!(head, [b'P', b'4', b' ' | b'\t' | b'\r' | b'\n' | b'#', ..]) && parse_header(head).is_ok()
 }
 
-fn describe(Hints { head, notes, .. }: &Hints<'_>) -> Result<Described> {
+fn describe(Hints { head, notes, alive, .. }: &Hints<'_>) -> Result<Described> {
     let (size, start) = parse_header(head)?;
     if head[..start].contains(&b'#') {
         notes.leave_out("its comments");
     }
-    let container = Container::bare(size, Arc::new(HighBitFirst), start as u64);
+    let is_white_alive = *alive == Some(Shade::White);
+    if is_white_alive {
+        notes.leave_out("its colours");
+    }
+    let container = Container::bare(size, Arc::new(HighBitFirst { is_white_alive }), start as u64);
     Ok(Described { container, header: None, is_transposed: false })
 }
 
@@ -38,35 +39,41 @@ fn create(new: Blueprint) -> Result<NewContainer> {
             "the universe is empty, and a bitmap cannot be; write .rle or .board instead",
         ));
     }
-    Ok(new.bare(HighBitFirst, format!("P4\n{} {}\n", size.width, size.height).into_bytes()))
+    Ok(new.bare(HighBitFirst { is_white_alive: false }, format!("P4\n{} {}\n", size.width, size.height).into_bytes()))
 }
 
 /// Returns the size in a P1 or P4 header, and the header's length.
 pub(crate) fn parse_header(bytes: &[u8]) -> Result<(Size, usize)> {
+    let ([width, height], length) = header_numbers(bytes, ["width", "height"])?;
+    Ok((Size::new(width, height).check()?, length))
+}
+
+/// Returns the numbers that follow the first two bytes of any Netpbm header, and the header's length.
+pub(crate) fn header_numbers<const N: usize>(bytes: &[u8], names: [&str; N]) -> Result<([u64; N], usize)> {
     let mut at = 2;
-    let mut sides = [0; 2];
+    let mut numbers = [0; N];
     let count =
         |at: usize, wanted: fn(&u8) -> bool| bytes.iter().skip(at).take_while(|byte| wanted(byte)).count();
     let comment =
         |at: usize| if bytes.get(at) == Some(&b'#') { count(at, |byte| !b"\r\n".contains(byte)) } else { 0 };
-    for (side, name) in sides.iter_mut().zip(["width", "height"]) {
+    for (number, name) in numbers.iter_mut().zip(names) {
         while let gap @ 1.. = count(at, u8::is_ascii_whitespace) + comment(at) {
             at += gap;
         }
         let digits =
             String::from_utf8_lossy(bytes.get(at..at + count(at, u8::is_ascii_digit)).unwrap_or_default());
-        *side = digits
+        *number = digits
             .parse()
             .ok()
-            .filter(|side| *side > 0)
-            .ok_or_else(|| Error::data(format!("byte {at}: expected the bitmap's {name}, from 1 up")))?;
+            .filter(|number| *number > 0)
+            .ok_or_else(|| Error::data(format!("byte {at}: expected the image's {name}, from 1 up")))?;
         at += digits.len();
     }
     at += comment(at);
     if !bytes.get(at).is_some_and(u8::is_ascii_whitespace) {
-        return Err(Error::data(format!("byte {at}: expected a line end after the bitmap's size")));
+        return Err(Error::data(format!("byte {at}: expected a line end after the header")));
     }
-    Ok((Size::new(sides[0], sides[1]).check()?, at + 1))
+    Ok((numbers, at + 1))
 }
 
 /// The rules for what may follow a P4 bitmap's rows.
@@ -120,7 +127,10 @@ impl Read for Trimmed {
 }
 
 /// The codec of P4's rows. The bits past the last column may be anything.
-struct HighBitFirst;
+struct HighBitFirst {
+    /// Whether 0 is read as alive. It is never written so.
+    is_white_alive: bool,
+}
 
 impl RowCodec for HighBitFirst {
     fn name(&self) -> &str {
@@ -140,11 +150,12 @@ impl RowCodec for HighBitFirst {
 
     fn decode(&self, _first_row: u64, bytes: &[u8], mut rows: RowsMut<'_>) -> Result<()> {
         let length = rows.width().div_ceil(8);
+        let inverted = if self.is_white_alive { u8::MAX } else { 0 };
         for (row, bytes) in rows.iter_mut().zip(bytes.chunks_exact(length)) {
             bytemuck::cast_slice_mut(row)
                 .iter_mut()
                 .zip(bytes)
-                .for_each(|(to, from): (&mut u8, _)| *to = from.reverse_bits());
+                .for_each(|(to, from): (&mut u8, _)| *to = from.reverse_bits() ^ inverted);
         }
         Ok(())
     }

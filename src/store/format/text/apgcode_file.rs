@@ -1,4 +1,4 @@
-//! A file whose first line, after any comments, is an apgcode.
+//! A file whose first line, after any comments, is an apgcode, perhaps with its rule.
 
 use super::sample::Sample;
 use super::state::ParseState;
@@ -18,6 +18,8 @@ pub(crate) fn read(state: &mut ParseState) -> Result<Pattern> {
             state.diagnostics.leave_out("its comments");
             continue;
         }
+        let (code, rule) = apgcode::split_rule(code);
+        rule.map_or(Ok(()), |rule| state.read_rule(&line, rule))?;
         let pattern = apgcode::read(&code.to_ascii_lowercase()).map_err(|error| line.error(code, error))?;
         state.read_trailers()?;
         return Ok(Pattern { info: state.info, ..pattern });

@@ -45,7 +45,7 @@ pub(super) fn could_be_cells(text: &str) -> bool {
     let is_place = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
     let has_runs = |word: &str| word.contains(['$', '!']) && word.contains(['o', 'A']) && is_runs(word);
     let first = text.split([' ', '\t', ',', ';']).next().unwrap_or_default();
-    let starts_file = ["[M2]", "#Life", "P1", "True", "False"].contains(&first);
+    let starts_file = ["[M1]", "[M2]", "#Life", "P1", "True", "False"].contains(&first);
     let has_code = text.split_whitespace().any(|word| has_runs(word) || is_apgcode(word));
     is_picture || is_place || starts_file || has_code || is_header(text)
 }

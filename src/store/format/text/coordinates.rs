@@ -34,12 +34,12 @@ impl Axes {
 }
 
 /// Returns the first few fields of a line that are not empty.
-fn fields(line: &str) -> Vec<&str> {
+pub(super) fn fields(line: &str) -> Vec<&str> {
     line.split([',', ';', '\t', ' ', '"']).filter(|field| !field.is_empty()).take(4).collect()
 }
 
 /// Parses a whole number, which NumPy and pandas may have written as `3.0` or `3.000e+00`.
-fn coordinate(line: &Line, field: &str) -> Result<i64> {
+pub(super) fn coordinate(line: &Line, field: &str) -> Result<i64> {
     let is_exact =
         |number: &f64| number.fract() == 0.0 && number.abs() < 2f64.powi(f64::MANTISSA_DIGITS as i32);
     match field.parse().ok().filter(is_exact) {

@@ -34,7 +34,7 @@ pub(crate) struct Diagnostics {
 type Quoted = (u64, String);
 
 impl Diagnostics {
-    pub(super) fn note(&mut self, note: impl Into<Message>) {
+    pub fn note(&mut self, note: impl Into<Message>) {
         let note = note.into();
         if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);

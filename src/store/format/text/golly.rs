@@ -41,7 +41,7 @@ impl ParseState {
         Ok(())
     }
 
-    /// Records the file's rule. As in Golly, the last one counts.
+    /// Records the file's rule. The last one counts.
     pub fn set_rule(&mut self, line: &Line, rule: Rule) {
         let earlier = self.rule_line.replace(line.number);
         if let Some(earlier) =

@@ -2,7 +2,7 @@
 //! rows, so their cells are held in memory.
 
 use super::coordinates;
-use super::coordinates::{check_room, pattern_of};
+use super::coordinates::{check_room, coordinate, fields, pattern_of};
 use super::form::{TextForm, TextOut};
 use super::plaintext::DrawnRows;
 use super::reader::{Line, after};
@@ -59,8 +59,8 @@ fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
 }
 
 fn pair(line: &Line, text: &str) -> Result<Point> {
-    match text.split([' ', '\t', ',']).filter(|part| !part.is_empty()).take(3).collect::<Vec<_>>()[..] {
-        [x, y] => Ok(Point::new(line.number(x, FURTHEST_PLACEMENT)?, line.number(y, FURTHEST_PLACEMENT)?)),
+    match fields(text)[..] {
+        [x, y] => Ok(Point::new(coordinate(line, x)?, coordinate(line, y)?)),
         _ => Err(line.error(text, "expected two numbers, x and y")),
     }
 }

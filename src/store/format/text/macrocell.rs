@@ -30,11 +30,16 @@ struct Square {
 }
 
 pub(crate) const TEXT: TextForm = TextForm {
-    is_like: |sample| after(sample.first_line(), "[M2]").is_some(),
+    is_like: |sample| is_heading(sample.first_line()),
     read,
     write,
     least_bytes: |_, _| 0,
 };
+
+/// Returns whether a line starts a file. Golly writes `[M2]`, and Tomas Rokicki's earlier `hlife` wrote `[M1]`.
+fn is_heading(line: &str) -> bool {
+    ["[M1]", "[M2]"].iter().any(|mark| after(line, mark).is_some())
+}
 
 fn read(state: &mut ParseState, _sample: &Sample) -> Result<Pattern> {
     let memory = state.file.memory;
@@ -51,7 +56,7 @@ fn read(state: &mut ParseState, _sample: &Sample) -> Result<Pattern> {
             return Err(line.error(content, "this is a timeline of many patterns; save one frame from Golly"));
         } else if content.starts_with('#') {
             state.read_comment(&line)?;
-        } else if after(content, "[M2]").is_some() {
+        } else if is_heading(content) {
             if !squares.is_empty() {
                 state.diagnostics.trailer(&line);
                 state.read_trailers()?;

@@ -25,7 +25,6 @@ mod state;
 mod survey;
 
 pub(super) use classify::is_comment;
-#[cfg(feature = "cli")]
 pub(crate) use decode::decode_text;
 pub(super) use diagnostics::Diagnostics;
 pub(super) use form::{TextForm, TextOut};
@@ -33,3 +32,4 @@ pub(super) use golly::background as golly_background;
 pub(super) use reader::{TextFile, after};
 pub(super) use sample::Sample;
 pub(super) use state::ParseState;
+pub(super) use survey::{emit_row, survey};

@@ -7,8 +7,9 @@ use super::state::ParseState;
 use super::survey::{emit_row, survey};
 use crate::base::{Edges, Error, Result};
 use crate::step::sparse::Emit;
-use crate::store::board::Pattern;
+use crate::store::board::{Pattern, Shade};
 use crate::store::format::container::pbm;
+use crate::store::format::unsupported::TO_PNG;
 
 pub(crate) const TEXT: TextForm = TextForm {
     is_like,
@@ -17,7 +18,7 @@ pub(crate) const TEXT: TextForm = TextForm {
     least_bytes: |_, _| 0,
 };
 
-/// Returns whether a text is in any of Netpbm's formats, so that the others can be refused by name.
+/// Returns whether a text is in any of Netpbm's formats, so that one whose header is unusable can be refused by name.
 fn is_like(sample: &Sample) -> bool {
     let magic = sample.first_line().split([' ', '\t', '#']).next().unwrap_or_default();
     ["P1", "P2", "P3", "P5", "P6", "P7"].iter().any(|known| known.eq_ignore_ascii_case(magic))
@@ -25,12 +26,16 @@ fn is_like(sample: &Sample) -> bool {
 
 fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
     if after(sample.first_line(), "P1").is_none() {
-        return Err(Error::data(format!("it is not a P1 or P4 bitmap; {}", pbm::TO_BITMAP)));
+        return Err(Error::data(format!("it is a Netpbm image whose header cannot be used; {TO_PNG}")));
     }
     survey(state, parse)
 }
 
 fn parse(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
+    let is_white_alive = state.file.placement.alive == Some(Shade::White);
+    if is_white_alive {
+        state.diagnostics.leave_out("its colours");
+    }
     let text = &mut state.text;
     text.skip_space()?;
     let (size, length) = pbm::parse_header(text.available()?)?;
@@ -48,7 +53,7 @@ fn parse(state: &mut ParseState, emit: Emit<'_>) -> Result<()> {
             }
             Some(cell @ (b'0' | b'1')) => {
                 text.consume(1);
-                cells.push(cell == b'1');
+                cells.push((cell == b'1') != is_white_alive);
                 if cells.len() as u64 == size.width {
                     emit_row(y as i64, 0, &std::mem::take(&mut cells), emit)?;
                     y += 1;

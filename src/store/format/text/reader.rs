@@ -18,6 +18,9 @@ const MOST_BYTES: u64 = 1 << 40;
 
 const CHUNK: u64 = 64 << 10;
 
+/// Ctrl-Z.
+const END_MARK: u8 = 0x1A;
+
 /// A text file, which can be read any number of times.
 #[derive(Clone)]
 pub(crate) struct TextFile {
@@ -116,12 +119,27 @@ impl Text {
             if self.stream.by_ref().take(CHUNK).read_to_end(&mut self.buffer)? == 0 {
                 break;
             }
+            self.drop_end_mark()?;
             if self.buffer.last() == Some(&0xC2) {
                 self.stream.by_ref().take(1).read_to_end(&mut self.buffer)?;
             }
             self.tidy();
         }
         Ok(&self.buffer[self.at..])
+    }
+
+    /// Drops the Ctrl-Z with which DOS ends a file, if the buffer has one and only more of them or line ends follow.
+    fn drop_end_mark(&mut self) -> Result<()> {
+        if !self.buffer.contains(&END_MARK) {
+            return Ok(());
+        }
+        let is_last = (self.stream.by_ref().take(CHUNK).read_to_end(&mut self.buffer)? as u64) < CHUNK;
+        let padding = self.buffer.iter().rev().take_while(|byte| **byte == END_MARK || byte.is_ascii_whitespace());
+        let start = self.buffer.len() - padding.count();
+        if let Some(mark) = self.buffer[start..].iter().position(|byte| *byte == END_MARK).filter(|_| is_last) {
+            self.buffer.truncate(start + mark);
+        }
+        Ok(())
     }
 
     /// Makes every line end `\n`, and turns the no-break spaces of web pages into spaces.

@@ -9,12 +9,12 @@ use crate::store::board::Pattern;
 use std::sync::Arc;
 
 /// A parser of a format that is ordered by row, which gives each span as it finds it.
-pub(super) trait Parser: Fn(&mut ParseState, Emit<'_>) -> Result<()> + Send + Sync + 'static {}
+pub(crate) trait Parser: Fn(&mut ParseState, Emit<'_>) -> Result<()> + Send + Sync + 'static {}
 
 impl<F: Fn(&mut ParseState, Emit<'_>) -> Result<()> + Send + Sync + 'static> Parser for F {}
 
 /// Checks and measures a file. It is parsed again whenever its cells are wanted, so none are held.
-pub(super) fn survey(state: &mut ParseState, parse: impl Parser) -> Result<Pattern> {
+pub(crate) fn survey(state: &mut ParseState, parse: impl Parser) -> Result<Pattern> {
     let mut extent = Extent::default();
     parse(state, &mut |y, span| {
         extent.add(y, span);
