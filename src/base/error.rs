@@ -157,6 +157,11 @@ impl Error {
         Self { message: self.message.and_remedy(remedy), ..self }
     }
 
+    /// Drops each remedy that names one of `settings`, where changing that would not help.
+    pub(crate) fn without_advice_on(self, settings: &[Setting]) -> Self {
+        Self { message: self.message.without_advice_on(settings), ..self }
+    }
+
     /// Adds a place, such as a file's name, that holds the places so far.
     pub(crate) fn within(mut self, place: impl fmt::Display) -> Self {
         if !matches!(self.kind, ErrorKind::Interrupted | ErrorKind::Caller) {

@@ -141,6 +141,21 @@ impl Message {
         self.and(remedy)
     }
 
+    /// Drops each remedy that names one of `settings`.
+    pub(crate) fn without_advice_on(self, settings: &[Setting]) -> Self {
+        let is_unwanted =
+            |part: &Fragment| matches!(part, Fragment::Setting(setting) if settings.contains(setting));
+        let mut clauses = self.0.chunk_by(|_, next| *next != Fragment::Remedy);
+        let cause = clauses.next().into_iter();
+        Self(
+            cause
+                .chain(clauses.filter(|remedy| !remedy.iter().any(is_unwanted)))
+                .flatten()
+                .cloned()
+                .collect(),
+        )
+    }
+
     pub(crate) fn settings(&self) -> impl Iterator<Item = Setting> {
         self.0
             .iter()

@@ -5,6 +5,7 @@ mod shell;
 #[path = "../support/mod.rs"]
 mod support;
 
+mod advice;
 mod basics;
 mod bench;
 mod census;

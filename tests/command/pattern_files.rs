@@ -19,6 +19,16 @@ fn each_case_is_read_from_a_file_a_pipe_and_gzip_with_a_note_only_where_one_is_d
         ("blank-is-dead.tsv", "-n 1", 6, "6x6"),
         ("space-is-dead.txt", "-n 1", 6, "6x4"),
         ("xy-block.csv", "-n 1", 4, ""),
+        ("size-line.txt", "-n 4 --edges wrap", 5, ""),
+        ("dashes.txt", "-n 1", 3, ""),
+        ("double-spaced.txt", "-n 1", 3, "empty line"),
+        ("nested-list.json", "-n 0", 5, ""),
+        ("coordinates.csv", "-n 1 --from lif", 5, ""),
+        ("zero-255.npy", "-n 0", 5, ""),
+        ("white-alive.pgm", "-n 4 --edges wrap --alive white", 5, ""),
+        ("hlife-m1.mc", "-n 0", 3, ""),
+        ("dos-eof.lif", "-n 1", 3, ""),
+        ("apgcode-with-rule.txt", "-n 54", 7, ""),
         ("two-patterns.rle", "-n 5", 13, "line 4"),
         ("lexicon-glider.txt", "-n 8", 4, "--edges grow"),
         ("lexicon-glider.txt", "-n 8 --edges grow", 5, ""),
@@ -49,11 +59,7 @@ fn each_case_is_read_from_a_file_a_pipe_and_gzip_with_a_note_only_where_one_is_d
             assert!(notes.contains(note) && (notes == "[]") == note.is_empty(), "{input}: {notes}");
         }
     }
-    folder.refuses(
-        &format!("rowlife info '{}'", data("cases/picture.png").display()),
-        1,
-        &["PNG image", "out.pbm"],
-    );
+    folder.refuses(&format!("rowlife info '{}'", data("cases/picture.png").display()), 1, &["--alive"]);
     folder.refuses(
         &format!("rowlife info '{}'", data("cases/klein.rle").display()),
         1,
@@ -179,4 +185,50 @@ fn what_golly_could_not_read_is_noted() {
             .1
             .contains("B0")
     );
+}
+
+#[test]
+fn a_picture_of_one_cell_to_a_pixel_comes_back_as_it_was() {
+    let folder = Folder::new();
+    folder
+        .run("rowlife new a.board --size 150x70 --soup 0.3 && rowlife render a.board --pixels 150 -o a.png");
+    for line in [
+        "rowlife diff a.board a.png --alive white",
+        "gzip -c a.png | rowlife diff - a.board --alive white",
+        "rowlife render a.board --pixels 150 --invert -o - | rowlife diff - a.board --alive black",
+    ] {
+        assert_eq!(folder.json(line)["differing"], 0, "{line}");
+    }
+}
+
+#[test]
+fn a_bare_apgcode_is_an_input_wherever_a_file_is() {
+    let folder = Folder::new();
+    folder.write("glider.rle", "3o$2bo$bo!");
+    for command in
+        ["show", "info --json", "census", "diff glider.rle", "run -n 9 -q -o - --to txt 2>/dev/null"]
+    {
+        let [bare, file] =
+            ["xq4_153", "glider.rle"].map(|input| folder.run(&format!("rowlife {command} {input}")));
+        assert_eq!(bare, file, "{command}");
+    }
+    for line in [
+        "convert xq4_153 a.lif",
+        "render xq4_153 -o a.png",
+        "verify xq4_153",
+        "plan xq4_153 -n 9",
+        "bench xq4_153 -n 1 --repeat 1",
+    ] {
+        folder.run(&format!("rowlife {line}"));
+    }
+    for code in ["xp2_7/b36s23", "https://catagolue.hatsya.com/object/xp2_7/b36s23"] {
+        assert_eq!(folder.json(&format!("rowlife info {code}"))["rule"], "B36/S23");
+        assert_eq!(folder.json(&format!("echo {code} | rowlife info -"))["rule"], "B36/S23");
+        assert_eq!(folder.json(&format!("rowlife info {code} --rule Life"))["rule"], "B3/S23");
+    }
+    folder.refuses("rowlife info --soup 0 --size 9 --paste xp2_7/b36s23@0,0", 1, &["its rule is B36/S23"]);
+    folder.refuses("rowlife run xq4_153 -n 1 --in-place", 2, &["--in-place"]);
+    folder.refuses("rowlife info xq4_153.rle", 1, &["No such file"]);
+    folder.write("xq4_153", "o!");
+    assert_eq!(folder.json("rowlife info xq4_153")["population"], 1);
 }

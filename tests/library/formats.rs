@@ -22,7 +22,11 @@ pub fn npy(version: u8, fields: &str, data: &[u8]) -> Vec<u8> {
 
 /// The R-pentomino in every text format.
 #[rustfmt::skip]
-pub const PENTOMINOES: [(&str, &str); 12] = [
+pub const PENTOMINOES: [(&str, &str); 16] = [
+    ("a.txt", "3 3\n-XX\nXX-\n-X-\n"),
+    ("a.json", "[[0, 1, 1],\n [1, 1, 0],\n [0, 1, 0]]\n"),
+    ("a.mc", "[M1] (hlife 0.95)\n.**$**$.*$\n4 0 0 0 1\n"),
+    ("a.txt", "xs5_271/b3s23\n"),
     ("a.rle", "#N Pentominó\nx = 3, y = 3, rule = B3/S23\nb2o$2o$\nbo!\n"),
     ("a.rle", "b2o$2o$bo\n"),
     ("a.cells", "!Name: é\n.OO\nOO\n.O\n"),
@@ -43,7 +47,9 @@ fn files_as_people_save_them_read_like_clean_ones() {
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     for (name, text) in PENTOMINOES {
-        let variants: [Vec<u8>; 13] = [
+        let variants: [Vec<u8>; 15] = [
+            format!("{text}\x1A").into(),
+            format!("{}\x1A\x1A\r\n", text.trim_end()).into(),
             text.into(),
             format!("\u{FEFF}{text}").into(),
             utf16(&format!("\u{FEFF}{text}"), u16::to_le_bytes),
@@ -168,7 +174,11 @@ fn a_vast_sparse_pattern_is_converted_without_becoming_dense() {
 #[test]
 fn arrays_of_any_number_type_and_order_are_read() {
     let (folder, expected) = (Folder::new(), picture("#../.##", "dead"));
-    let ones: [(&str, &[u8]); 6] = [
+    let ones: [(&str, &[u8]); 10] = [
+        ("|u1", &[1]),
+        ("|u1", &[255]),
+        ("|i1", &[0xFF]),
+        ("<f4", &255f32.to_le_bytes()),
         ("|b1", &[1]),
         ("<i2", &[1, 0]),
         (">u4", &[0, 0, 0, 1]),
@@ -176,13 +186,14 @@ fn arrays_of_any_number_type_and_order_are_read() {
         (">f4", &1f32.to_be_bytes()),
         ("<f8", &1f64.to_le_bytes()),
     ];
-    for (version, (kind, one)) in (1..=3).cycle().zip(ones) {
+    let shapes = ["(2, 3)", "(1, 2, 3)", "(2, 3, 1)", "(1, 1, 2, 3)"].into_iter().cycle();
+    for ((version, shape), (kind, one)) in (1..=3).cycle().zip(shapes).zip(ones) {
         for (order, cells) in [("False", [1, 0, 0, 0, 1, 1]), ("True", [1, 0, 0, 1, 0, 1])] {
             let data: Vec<u8> =
                 cells.iter().flat_map(|cell| one.iter().map(move |byte| byte * cell)).collect();
             let file = npy(
                 version,
-                &format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': (2, 3), }}\n"),
+                &format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}\n"),
                 &data,
             );
             folder.check(Run::new(Input::file(folder.write("a.npy", file))), &expected);
@@ -209,7 +220,7 @@ fn broken_files_get_their_line_column_and_cause() {
     let fields =
         |kind: &str, shape: &str| format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}}}");
     #[rustfmt::skip]
-    let cases: [(&str, Vec<u8>, &str); 26] = [
+    let cases: [(&str, Vec<u8>, &str); 28] = [
         ("a.rle", "x = 3, y = 1\n2o%!".into(), "line 2, column 3: expected a count"),
         ("a.rle", "x = 3, y = 1\n2o3".into(), "cut short"),
         ("a.rle", "x = 3, y = 1\nA.B!".into(), "more than two states"),
@@ -225,7 +236,7 @@ fn broken_files_get_their_line_column_and_cause() {
         ("a.mc", "[M2]\n*$\n4 1 0 0 2".into(), "line 3, column 9: node 2 has not been defined"),
         ("a.mc", "[M2]\n*$\n500 1 0 0 0".into(), "limit of 120"),
         ("a.txt", "#.#\n#.\n".into(), "line 2, column 3: this row has 2 cells"),
-        ("a.txt", "#.\n\n.#\n".into(), "line 3, column 1"),
+        ("a.txt", "#.\n\n\n.#\n".into(), "line 2: a grid cannot go on"),
         ("a.txt", "#.\nO.\n".into(), "does not go with"),
         ("a.txt", "#x#\n...\n".into(), "line 1, column 2"),
         ("a.csv", "0,1\n1,2\n".into(), "line 2, column 3"),
@@ -233,12 +244,25 @@ fn broken_files_get_their_line_column_and_cause() {
         ("a.txt", "#ab#.\n.....\n".into(), "line 1, column 2"),
         ("a.pbm", "P1 2 2 0 1 1".into(), "ends in row 1"),
         ("a.pbm", b"P4 16 2\n\0\0\0".into(), "cut short"),
-        ("a.pgm", "P2\n1 1\n255\n0".into(), "not a P1 or P4"),
-        ("a.npy", npy(1, &fields("<f4", "(1, 2)"), &[0f32, 0.5].map(f32::to_le_bytes).concat()), "row 0, column 1 is 0.5"),
-        ("a.npy", npy(1, &fields("|u1", "(1, 1, 1)"), &[0]), "3 dimensions"),
+        ("a.pgm", "P2\n1 1\n255\n0".into(), "either colour could be alive"),
+        ("a.npy", npy(1, &fields("<f4", "(1, 2)"), &[1f32, 0.5].map(f32::to_le_bytes).concat()), "row 0, column 1 is 0.5"),
+        ("a.npy", npy(1, &fields("<f4", "(1, 2)"), &[0.0, f32::NAN].map(f32::to_le_bytes).concat()), "row 0, column 1 is NaN"),
+        ("a.npy", npy(1, &fields("|u1", "(300, 2000)"), &[[255; 300_000], [1; 300_000]].concat()), "as others are"),
+        ("a.npy", npy(1, &fields("|u1", "(2, 2, 2)"), &[0; 8]), "3 dimensions"),
     ];
     for (name, bytes, cause) in cases {
         let error = open(name, bytes).unwrap_err().to_string();
         assert!(error.contains(name) && error.contains(cause), "{error}, not {cause}");
+    }
+}
+
+#[test]
+fn an_empty_universe_comes_back_from_every_format_that_takes_one_and_has_a_header() {
+    let folder = Folder::new();
+    for name in ["a.board", "a.rle", "a.mc", "a.cells", "a.lif", "a.npy", "a.npy.gz"] {
+        let dying = Run::new(Input::text("o!")).generations(1);
+        let written = dying.output(Output::file(folder.path(name))).execute().unwrap();
+        let read = Run::new(Input::file(folder.path(name))).generations(3).execute().unwrap();
+        assert_eq!((read.digest, read.edges), (written.digest, Edges::Grow), "{name}");
     }
 }

@@ -218,7 +218,7 @@ fn dead_cells_may_be_blank() {
 #[test]
 fn blanks_that_may_or_may_not_be_dead_cells_are_refused() {
     assert_refused("a.txt", "  # #\n# #  \n", "dead cells or separators");
-    assert_refused("a.csv", ",1,\n\n1,,\n", "line 2");
+    assert_refused("a.csv", ",1,\n\n1,,\n1,,\n", "line 2: a grid cannot go on");
     assert_refused("a.csv", ",,\n,NaN,\n,1,\n1,,\n", "line 3");
     assert_refused("a.csv", "0,1,0\n1,,0\n", "found nothing");
     assert_refused("a.tsv", "\t1\t0\n1\t0\t\n", "not indented as the first");

@@ -170,3 +170,11 @@ def test_sizes_and_memory_take_the_commands_spellings():
         rowlife.load(rowlife.Soup("8Ki"), memory="1MiB")
     with pytest.raises(ValueError, match="amount of bytes"):
         rowlife.load("3o!", memory="plenty")
+
+
+def test_an_image_needs_to_be_told_which_colour_is_alive(tmp_path):
+    path = tmp_path / "a.pgm"
+    path.write_bytes(b"P5 3 1 255 \x00\xff\xff")
+    assert rowlife.load(path, alive="white").tolist() == [[0, 1, 1]]
+    with pytest.raises(ValueError, match="alive="):
+        rowlife.load(path)

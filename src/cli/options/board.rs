@@ -28,12 +28,26 @@ pub struct BoardOptions {
     /// Put a pattern file or an apgcode on the board, with its top-left cell at X,Y. It can be repeated
     #[arg(long, value_name = "FILE@X,Y[:or|xor|copy]")]
     paste: Vec<PasteOption>,
+    #[command(flatten)]
+    reading: CellOptions,
+}
+
+/// The options that say how to take the cells of the input, and of any pattern that is pasted on it.
+#[derive(clap::Args)]
+pub struct CellOptions {
     /// The colour of the live cells in an image: white for the lighter, as `render` draws them, or black
     #[arg(long, value_name = "white|black")]
     alive: Option<Shade>,
     /// Take an RLE or macrocell file that seems to be cut short for the cells that it has
     #[arg(long)]
     allow_truncated: bool,
+}
+
+impl CellOptions {
+    pub fn apply(&self, input: Input) -> Input {
+        let input = input.with(self.alive, Input::alive);
+        if self.allow_truncated { input.allow_truncated() } else { input }
+    }
 }
 
 impl BoardOptions {
@@ -44,8 +58,7 @@ impl BoardOptions {
     }
 
     fn apply(&self, input: Input) -> Input {
-        let input = input.with(self.rule, Input::rule).with(self.edges, Input::edges).with(self.alive, Input::alive);
-        let input = if self.allow_truncated { input.allow_truncated() } else { input };
+        let input = self.reading.apply(input).with(self.rule, Input::rule).with(self.edges, Input::edges);
         self.paste.iter().fold(input, |input, paste| paste.apply(input))
     }
 }

@@ -8,7 +8,7 @@ mod region;
 mod resources;
 mod values;
 
-pub use board::{BoardOptions, InputOptions, SourceOptions};
+pub use board::{BoardOptions, CellOptions, InputOptions, SourceOptions};
 pub use frames::FrameOptions;
 pub use output::{OutputOptions, ReportOptions};
 pub use region::RegionOptions;

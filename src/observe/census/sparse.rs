@@ -103,7 +103,7 @@ impl SpanWindow<'_> {
         }
         if self.spans.len() > self.most_spans {
             return Err(Error::out_of_memory(
-                say!["the pattern's rows do not fit the memory allowed"; "raise " Memory],
+                say!["a few hundred of the pattern's rows have more than the " (self.most_spans) " runs of live cells that fit the memory allowed"; "raise " Memory],
             ));
         }
         Ok(())

@@ -6,6 +6,7 @@ use crate::step::pass::Measures;
 use crate::step::rows::{BlockRows, EncodedBlock, RowSink, Rows};
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, NodeId, Spans, Tree};
 use crate::store::board::{Board, BoardCells, Context, OnProgress};
+use bytesize::ByteSize;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -30,7 +31,7 @@ impl Canvas {
         let [width, height] = [region.size.width, region.size.height].map(|side| side.div_ceil(scale).max(1));
         if width.saturating_add(8).saturating_mul(height).saturating_mul(9) > memory {
             return Err(Error::out_of_memory(say![
-                "a picture of {width}x{height} does not fit the memory allowed";
+                "a picture of {width}x{height} does not fit the " (ByteSize(memory)) " allowed";
                 "lower " Pixels ", or raise " Memory
             ]));
         }

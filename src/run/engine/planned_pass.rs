@@ -59,7 +59,7 @@ pub(super) fn frame_for(board: BoardInfo, k: u64) -> Result<BoardInfo> {
     let can_stream = frame.size.check().is_ok() && frame.corner().is_within(FURTHEST_ORIGIN);
     if board.edges == Edges::Grow && !can_stream {
         return Err(Error::refused(
-            say!["a pattern of " (frame.size) " is too large or too far out to stream"; "set " Engine " to hashlife"],
+            say!["a pattern of " (frame.size) " is too large or too far out to stream: the limits are 2^48 cells a side, 2^60 in all, and 3 × 2^61 from (0, 0)"; "set " Engine " to hashlife"],
         ));
     }
     Ok(board.covering(frame))

@@ -141,7 +141,7 @@ impl Tree {
     ) -> Result<()> {
         if squares.len() > WIDEST_BAND {
             return Err(Error::refused(
-                say!["the pattern is too large to list cell by cell"; "keep it as .mc, or give " Region],
+                say!["the pattern is too large to list cell by cell: its rows cross more than the limit of {WIDEST_BAND} squares"; "keep it as .mc, or give " Region],
             ));
         }
         if level == LEAF_LEVEL {

@@ -59,7 +59,7 @@ fn load(pattern: &Board, at: Point, context: &Context) -> Result<(Vec<OverlaySpa
     pattern.each_span(false, context, &mut |y, span| {
         if spans.len() == most {
             return Err(Error::out_of_memory(
-                say!["it has too many cells to hold in the memory allowed"; "raise " Memory],
+                say!["it has more than the {most} runs of live cells that fit a quarter of the memory allowed"; "raise " Memory],
             ));
         }
         let span = at.x + span.start..at.x + span.end;

@@ -6,6 +6,7 @@ use super::info::BoardInfo;
 use super::pattern::Pattern;
 use crate::base::{Edges, Error, FURTHEST_PLACEMENT, Point, Region, Result, Rule, Size, say};
 use crate::step::rows::{Boundary, RowSource, View, load};
+use bytesize::ByteSize;
 use std::sync::Arc;
 
 /// What the user may say about a board, over what its file says.
@@ -30,7 +31,9 @@ pub enum Shade {
 }
 
 fn unknown_shade(text: &str) -> Error {
-    Error::usage(format!("unknown colour `{text}`; use white for the lighter of the two, or black for the darker"))
+    Error::usage(format!(
+        "unknown colour `{text}`; use white for the lighter of the two, or black for the darker"
+    ))
 }
 
 impl Placement {
@@ -146,7 +149,7 @@ impl Placement {
         }
         if tile.info.size.packed_bytes() > context.resources.memory {
             return Err(Error::out_of_memory(
-                say!["a tile of " (tile.info.size) " does not fit the memory allowed"; "raise " Memory],
+                say!["a tile of " (tile.info.size) " does not fit the " (ByteSize(context.resources.memory)) " allowed"; "raise " Memory],
             ));
         }
         let rows: Arc<dyn RowSource> = Arc::new(load(&*tile.rows(context)?, context.resources.kernel)?);

@@ -50,7 +50,8 @@ pub(crate) fn is_apgcode(text: &str) -> bool {
 /// Splits an apgcode from the rule that follows it in Catagolue's addresses, as in `xq4_153/b36s23`. The whole address
 /// may be given.
 pub(crate) fn split_rule(text: &str) -> (&str, Option<&str>) {
-    let in_address = text.split_once("/object/").filter(|(site, _)| site.contains("catagolue") && !site.contains(' '));
+    let in_address =
+        text.split_once("/object/").filter(|(site, _)| site.contains("catagolue") && !site.contains(' '));
     let text = in_address.map_or(text, |(_, rest)| rest).trim_end_matches('/');
     text.split_once('/').map_or((text, None), |(code, rule)| (code, Some(rule)))
 }

@@ -30,7 +30,9 @@ pub(super) fn read_pattern(
     let mut text = file.open()?;
     let head = text.available()?;
     let images = FORMATS.iter().filter_map(|row| Some((row.kind, row.image.as_ref()?)));
-    let is_it = |(kind, form): &(Kind, &ImageForm)| given.map_or_else(|| (form.is_start)(head), |given| given == *kind);
+    let is_it = |(kind, form): &(Kind, &ImageForm)| {
+        given.map_or_else(|| (form.is_start)(head), |given| given == *kind)
+    };
     let Some((kind, form)) = images.into_iter().find(is_it) else { return read_text(file, given, extension) };
     let mut state = ParseState::new(file, Diagnostics::default())?;
     Ok((kind, form.read(&mut state)?, state))
@@ -38,7 +40,11 @@ pub(super) fn read_pattern(
 
 /// Repairs a text file, tells its format unless that is `given`, and parses it. A lone apgcode is read under any
 /// format.
-fn read_text(file: TextFile, given: Option<Kind>, extension: Option<Kind>) -> Result<(Kind, Pattern, ParseState)> {
+fn read_text(
+    file: TextFile,
+    given: Option<Kind>,
+    extension: Option<Kind>,
+) -> Result<(Kind, Pattern, ParseState)> {
     let mut diagnostics = Diagnostics::default();
     let file = file.repaired(&mut diagnostics)?;
     let sample = Sample::of(&mut file.open()?)?;
@@ -60,24 +66,28 @@ fn read_text(file: TextFile, given: Option<Kind>, extension: Option<Kind>) -> Re
     Ok((kind, pattern, state))
 }
 
-/// Adds to the error of a text that is no grid the advice to name another format, if the text can be read as that.
+/// Adds to the error in reading a text as `kind` the advice to name another format, if the text can be read as that.
 fn with_advice(error: Error, kind: Kind, file: &TextFile, sample: &Sample) -> Error {
     let can_be_read_as = |other: Kind| -> Result<bool> {
         let Some(form) = &other.row().text else { return Ok(false) };
         let pattern = (form.read)(&mut ParseState::new(file.clone(), Diagnostics::default())?, sample)?;
         Ok(!pattern.bounds.size.is_empty())
     };
+    let is_grid = matches!(kind, Kind::Grid(_));
+    // Life 1.05 is drawn, and would take a row that starts with `#` for a comment.
+    let has_numbers = sample.is_made_of("0123456789+-.eE,;\" \t");
     let others = [
-        (Kind::Plaintext, "if it is a pattern whose rows may be short or blank", true),
-        // Life 1.05 is drawn, and would take a row that starts with `#` for a comment.
-        (Kind::Lif, "if each line is the x and y of a live cell", sample.is_made_of("0123456789+-.eE,;\" \t")),
+        (Kind::Plaintext, "if it is a pattern whose rows may be short or blank", is_grid),
+        (Kind::Lif, "if each line is the x and y of a live cell", is_grid && has_numbers),
+        (Kind::Grid(None), "if it is a grid of cells", !is_grid),
     ];
-    let is_bad_grid = matches!(kind, Kind::Grid(_)) && error.kind() == ErrorKind::Data;
     let works = |(other, _, is_likely): &(Kind, &str, bool)| {
-        is_bad_grid && *is_likely && can_be_read_as(*other).unwrap_or(false)
+        error.kind() == ErrorKind::Data && *is_likely && can_be_read_as(*other).unwrap_or(false)
     };
     match others.into_iter().find(works) {
-        Some((kind, case, _)) => error.followed_by(say!["; {case}, set " InputFormat " to " (Format { kind, gzip: false })]),
+        Some((kind, case, _)) => {
+            error.followed_by(say!["; {case}, set " InputFormat " to " (Format { kind, gzip: false })])
+        }
         None => error,
     }
 }
@@ -92,10 +102,18 @@ fn text_kind(sample: &Sample, extension: Option<Kind>) -> Result<Kind> {
         |kind: &Kind| kind.row().text.is_some() && kind.row().edges.contains(&Edges::Grow);
     Ok(match extension.filter(is_pattern_format) {
         Some(_) if sample.is_made_of(".Oo*Xx") => Kind::Plaintext,
+        // A size may come first.
+        Some(_) if sample.rows().take(3).any(is_only_for_grids) => Kind::Grid(None),
         Some(Kind::Lif) if sample.first_row().is_some_and(|row| row.split_whitespace().count() == 2) => {
             Kind::Lif
         }
         Some(kind) if !sample.is_made_of("01#.,;\" \t") => kind,
         _ => Kind::Grid(None),
     })
+}
+
+/// Returns whether a row is in brackets, or is drawn with symbols that no pattern format has.
+fn is_only_for_grids(row: &str) -> bool {
+    let is_drawn = row.len() > 1 && row.chars().all(|c| "#-_.Oo*Xx".contains(c));
+    row.starts_with("[[") || is_drawn && row.contains(['#', '-', '_'])
 }

@@ -6,7 +6,7 @@ use super::input::{Input, Paste, Source};
 use super::stream::{Stream, gunzip, is_gzip, peek};
 use super::text::TextFile;
 use super::{Format, Kind, apgcode, half_advanced, unsupported};
-use crate::base::{Edges, Error, Point, Result, Size, Within, reject_if, say};
+use crate::base::{Edges, Error, Point, Result, Setting, Size, Within, reject_if, say};
 use crate::step::rows::{Cells, RowSource, SuppliedRows};
 use crate::step::sparse::SpanList;
 use crate::store::board::{Board, BoardCells, BoardInfo, Context, Notes, Placement};
@@ -56,7 +56,11 @@ impl Paste {
         bounded.allows_truncated |= onto.allows_truncated;
         bounded.placement.rule = onto.placement.rule.or(pattern.placement.rule);
         bounded.placement.alive = pattern.placement.alive.or(onto.placement.alive);
-        let opened = bounded.open_with_pastes(context, scratch)?;
+        // These settings describe the board, and do not reach the pattern.
+        let for_board = [Setting::InputFormat, Setting::Size];
+        let opened = bounded
+            .open_with_pastes(context, scratch)
+            .map_err(|error| error.without_advice_on(&for_board))?;
         let rule = opened.board.info.rule;
         if (opened.has_rule || pattern.placement.rule.is_some()) && rule != board.info.rule {
             return Err(Error::refused(say![
@@ -85,7 +89,11 @@ impl Input {
         context: &Context,
         scratch: &Path,
     ) -> Result<[Opened; N]> {
-        let all = inputs.iter().map(|input| input.open_with_pastes(context, scratch)).collect::<Result<Vec<_>>>()?;
+        // A format that is named for one file would be taken for all.
+        let for_all: &[Setting] = if N > 1 { &[Setting::InputFormat] } else { &[] };
+        let all: Result<Vec<_>> =
+            inputs.iter().map(|input| input.open_with_pastes(context, scratch)).collect();
+        let all = all.map_err(|error| error.without_advice_on(for_all))?;
         reject_if!(
             inputs.iter().any(|input| input.placement.alive.is_some()) && !all.iter().any(|one| one.has_colours),
             Alive " is for an image, and " (inputs[0].name()) " is none"; "leave it out"
@@ -235,7 +243,7 @@ impl Opening<'_> {
             self.context.meter().check()?;
             left = left.checked_sub(copied).ok_or_else(|| {
                 Error::refused(say![
-                    "its text would fill more than half of " (scratch.display());
+                    "it would fill more than the limit of half the free space in " (scratch.display());
                     "give another " Scratch
                 ])
             })?;

@@ -4,12 +4,14 @@ mod results;
 
 use crate::base::parse_bytes;
 use crate::cli::chart::{CsvTable, Runs, depths, phases};
-use crate::cli::options::{Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule};
+use crate::cli::options::{
+    CellOptions, Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule,
+};
 use crate::cli::print::{SmallOutput, print, tell, tell_notes};
 use crate::cli::signals::with_files;
 use crate::codec::{self, RowCodec};
 use crate::{
-    Bench, Edges, Error, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
+    Bench, Edges, Error, Format, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
     parse_count,
 };
 use results::Results;
@@ -73,6 +75,11 @@ pub struct BenchArgs {
     /// What lies outside the board [default: the input's own, or dead]
     #[arg(long)]
     edges: Option<Edges>,
+    /// The input's format, if its content and extension do not say
+    #[arg(long, value_name = "FORMAT", requires = "input")]
+    from: Option<Format>,
+    #[command(flatten)]
+    reading: CellOptions,
     /// The most memory to use
     #[arg(long, value_name = "BYTES", default_value = "1GiB", value_parser = parse_bytes)]
     memory: u64,
@@ -131,14 +138,16 @@ impl BenchArgs {
             Some(path) if is_pipe(path) => {
                 (Input::stdin().with(self.size, Input::size), "Standard input".into())
             }
-            Some(path) => {
-                (Input::file_or_apgcode(path).with(self.size, Input::size), format!("The board {}", path.display()))
-            }
+            Some(path) => (
+                Input::file_or_apgcode(path).with(self.size, Input::size),
+                format!("The board {}", path.display()),
+            ),
             None => {
                 let size = self.size.map_or_else(|| self.affordable_size(), Ok)?;
                 (self.soup(size)?, format!("A soup of density {}", self.soup))
             }
         };
+        let input = self.reading.apply(input).with(self.from, Input::format);
         let run = self.run(input).generations(self.generations);
         let rounds = self.repeat;
         let mut bench = Bench::new(run.clone()).repeats(rounds.into());

@@ -45,7 +45,10 @@ impl Header {
         let mut bytes =
             [MAGIC, &VERSION.to_le_bytes()[..], &(json.len() as u32).to_le_bytes(), &json].concat();
         if bytes.len() > Self::LENGTH - 8 {
-            return Err(Error::usage("the codec's name is too long for a board's header"));
+            return Err(Error::usage(format!(
+                "the codec's name is too long for the {} bytes of a board's header",
+                Self::LENGTH
+            )));
         }
         bytes.resize(Self::LENGTH - 8, 0);
         bytes.extend(checksum(&[], &bytes).to_le_bytes());

@@ -90,7 +90,11 @@ impl Fields {
         match shape.split_terminator(',').map(parse).collect::<Result<Vec<u64>>>()?[..] {
             [0, _] | [_, 0] => Ok((0, 0)),
             // A batch of one board, or an image with one channel.
-            [rows, columns] | [1, rows, columns] | [rows, columns, 1] | [1, 1, rows, columns] | [1, rows, columns, 1]
+            [rows, columns]
+            | [1, rows, columns]
+            | [rows, columns, 1]
+            | [1, 1, rows, columns]
+            | [1, rows, columns, 1]
                 if rows.min(columns) > 0 =>
             {
                 Ok((rows, columns))
@@ -113,7 +117,7 @@ pub(crate) fn transpose(stored: &dyn RowSource, resources: Resources) -> Result<
     if size.packed_bytes().max(stored.size().width.saturating_mul(8)) > resources.memory {
         let needed = ByteSize(size.packed_bytes().max(stored.size().width.saturating_mul(8)));
         return Err(Error::out_of_memory(say![
-            "an array in Fortran order is held whole, which needs {needed}";
+            "an array in Fortran order is held whole, which needs {needed}, more than the " (ByteSize(resources.memory)) " allowed";
             "raise " Memory ", or save it in C order"
         ]));
     }
@@ -145,7 +149,13 @@ impl Numbers {
         let letter = letter.chars().next()?;
         let bytes = bytes.parse().ok()?;
         let is_known = matches!((letter, bytes), ('b', 1) | ('i' | 'u', 1 | 2 | 4 | 8) | ('f', 2 | 4 | 8));
-        is_known.then(|| Self { letter, bytes, is_big_endian: kind.starts_with('>'), alive: OnceLock::new(), is_fortran })
+        is_known.then(|| Self {
+            letter,
+            bytes,
+            is_big_endian: kind.starts_with('>'),
+            alive: OnceLock::new(),
+            is_fortran,
+        })
     }
 
     /// Returns whether `value` stands for a live cell. The first number that is asked about does.
@@ -162,7 +172,10 @@ impl Numbers {
     /// Returns the error for a value at column `x` of the stored row `y`.
     fn stray(&self, value: u64, x: u64, y: u64) -> Error {
         let (row, column) = if self.is_fortran { (x, y) } else { (y, x) };
-        let allowed = self.alive.get().map_or("one other number".into(), |alive| format!("{}, as others are", self.show(*alive)));
+        let allowed = self
+            .alive
+            .get()
+            .map_or("one other number".into(), |alive| format!("{}, as others are", self.show(*alive)));
         Error::data(format!(
             "the value at row {row}, column {column} is {}, but a cell must be 0 or {allowed}",
             self.show(value)

@@ -39,7 +39,10 @@ fn create(new: Blueprint) -> Result<NewContainer> {
             "the universe is empty, and a bitmap cannot be; write .rle or .board instead",
         ));
     }
-    Ok(new.bare(HighBitFirst { is_white_alive: false }, format!("P4\n{} {}\n", size.width, size.height).into_bytes()))
+    Ok(new.bare(
+        HighBitFirst { is_white_alive: false },
+        format!("P4\n{} {}\n", size.width, size.height).into_bytes(),
+    ))
 }
 
 /// Returns the size in a P1 or P4 header, and the header's length.

@@ -63,7 +63,9 @@ impl ImageForm {
     fn each_row(&self, file: &TextFile, on_row: OnRow<'_>) -> Result<bool> {
         // This undoes gzip, and the byte-order mark that an editor may give an image in text. Other bytes are unchanged.
         let stream = decode_text(file.file.stream())?;
-        (self.decode)(stream, file.memory, &mut |row| file.file.storage.meter.check().and_then(|()| on_row(row)))
+        (self.decode)(stream, file.memory, &mut |row| {
+            file.file.storage.meter.check().and_then(|()| on_row(row))
+        })
     }
 }
 

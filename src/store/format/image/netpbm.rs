@@ -4,7 +4,7 @@ use super::colours::Colour;
 use super::png::big_endian;
 use super::{ImageForm, OnRow, check_room};
 use crate::base::{Error, Result, Size, quote};
-use crate::store::format::container::pbm::{TRAILER_BYTES, header_numbers};
+use crate::store::format::container::pbm::header_numbers;
 use crate::store::format::stream::{Stream, peek};
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -42,22 +42,31 @@ fn decode(mut stream: Stream, memory: u64, on_row: OnRow<'_>) -> Result<bool> {
     let mut samples = vec![0; width as usize * channels];
     let mut colours = Vec::new();
     for y in 0..height {
-        let read = if is_text { read_words(&mut bytes, &mut samples) } else { read_binary(&mut bytes, most, &mut samples) };
+        let read = if is_text {
+            read_words(&mut bytes, &mut samples)
+        } else {
+            read_binary(&mut bytes, most, &mut samples)
+        };
         if !read.map_err(|error| error.within(format_args!("row {y}")))? {
             return Err(Error::data(format!("it is cut short in row {y} of an image of {size}")));
         }
         if let Some(sample) = samples.iter().find(|sample| **sample > most) {
-            return Err(Error::data(format!("row {y} has the sample {sample}, but its header allows up to {most}")));
+            return Err(Error::data(format!(
+                "row {y} has the sample {sample}, but its header allows up to {most}"
+            )));
         }
         colours.clear();
         colours.extend(samples.chunks(channels).map(|pixel| Colour::of(pixel, most)));
         on_row(&colours)?;
     }
-    let mut rest = Vec::new();
-    bytes.by_ref().take(TRAILER_BYTES).read_to_end(&mut rest)?;
+    let has_more = if is_text {
+        !matches!(read_words(&mut bytes, &mut [0]), Ok(false))
+    } else {
+        !bytes.fill_buf()?.trim_ascii().is_empty()
+    };
     // A gzip file's checksum is at its end.
     io::copy(&mut bytes, &mut io::sink())?;
-    Ok(rest.iter().any(|byte| !byte.is_ascii_whitespace() && (!is_text || byte.is_ascii_alphanumeric())))
+    Ok(has_more)
 }
 
 /// Fills `samples` from one or two bytes each, and returns whether the file had enough.
@@ -91,9 +100,9 @@ fn read_words(bytes: &mut impl BufRead, samples: &mut [u16]) -> Result<bool> {
             return Ok(false);
         }
         let word = String::from_utf8_lossy(&word);
-        *sample = word
-            .parse()
-            .map_err(|_| Error::data(format!("expected a number from 0 to 65535, but found {}", quote(&word))))?;
+        *sample = word.parse().map_err(|_| {
+            Error::data(format!("expected a number from 0 to 65535, but found {}", quote(&word)))
+        })?;
     }
     Ok(true)
 }

@@ -25,7 +25,8 @@ impl Seek for Forward {
 }
 
 fn decode(stream: Stream, memory: u64, on_row: OnRow<'_>) -> Result<bool> {
-    let mut decoder = Decoder::new_with_limits(BufReader::new(Forward(stream)), Limits { bytes: memory as usize });
+    let mut decoder =
+        Decoder::new_with_limits(BufReader::new(Forward(stream)), Limits { bytes: memory as usize });
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);

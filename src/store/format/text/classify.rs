@@ -39,9 +39,12 @@ pub(super) fn is_moves(line: &str) -> bool {
 /// Returns whether `text` could be part of a pattern.
 pub(super) fn could_be_cells(text: &str) -> bool {
     let text = text.trim();
-    let is_picture = text.len() > 1
-        && text.contains(['O', 'o', '*', 'X', '#', '1'])
-        && text.chars().all(|c| ".Oo*X#01 \t,;".contains(c));
+    let has_live_cell = |text: &str| text.contains(['O', 'o', '*', 'X', '#', '1']);
+    let is_made_of = |symbols: &str| text.chars().all(|c| symbols.contains(c));
+    let is_picture = text.len() > 1 && has_live_cell(text) && is_made_of(".Oo*X#01 \t,;")
+        // A comment may be a rule of dashes.
+        || has_live_cell(text.trim_start_matches('#')) && is_made_of("-_Oo*X# ") && text.contains(['-', '_'])
+        || text.starts_with('[') && text.contains([',', ' ']) && is_made_of("[]01., ");
     let is_place = text.split_whitespace().map(|word| word.parse::<i64>().is_ok()).eq([true, true]);
     let has_runs = |word: &str| word.contains(['$', '!']) && word.contains(['o', 'A']) && is_runs(word);
     let first = text.split([' ', '\t', ',', ';']).next().unwrap_or_default();

@@ -8,6 +8,7 @@ use super::state::ParseState;
 use crate::base::{Error, Point, Result, bits, quote, say};
 use crate::step::sparse::{EMPTY, LEAF_LEVEL, Node, NodeId, Tree, TreeBuilder};
 use crate::store::board::Pattern;
+use bytesize::ByteSize;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -29,12 +30,8 @@ struct Square {
     is_used: bool,
 }
 
-pub(crate) const TEXT: TextForm = TextForm {
-    is_like: |sample| is_heading(sample.first_line()),
-    read,
-    write,
-    least_bytes: |_, _| 0,
-};
+pub(crate) const TEXT: TextForm =
+    TextForm { is_like: |sample| is_heading(sample.first_line()), read, write, least_bytes: |_, _| 0 };
 
 /// Returns whether a line starts a file. Golly writes `[M2]`, and Tomas Rokicki's earlier `hlife` wrote `[M1]`.
 fn is_heading(line: &str) -> bool {
@@ -72,7 +69,8 @@ fn read(state: &mut ParseState, _sample: &Sample) -> Result<Pattern> {
             squares.push(square);
         }
         if size_of_val(&*squares) as u64 > memory {
-            let message = say!["there are more nodes than fit the memory allowed"; "raise " Memory];
+            let message =
+                say!["there are more nodes than fit the " (ByteSize(memory)) " allowed"; "raise " Memory];
             return Err(Error::out_of_memory(message).within(format_args!("line {}", line.number)));
         }
     }

@@ -7,6 +7,7 @@ use crate::store::format::stream::Stream;
 use crate::store::storage::InFile;
 use bytesize::ByteSize;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The memory divided by the longest line. A line is held as bytes, as text and as cells. RLE's cells are not
@@ -72,9 +73,11 @@ pub(crate) struct Text {
     pub comments: Comments,
 }
 
-/// One line, without its end.
+/// One line without its end, or a part of a file that is read as one.
 pub(crate) struct Line {
     pub number: u64,
+    /// The characters of the line that come before `text`.
+    pub column: u64,
     pub text: String,
     /// Whether the line has a line end, which the last may lack.
     pub is_ended: bool,
@@ -88,7 +91,19 @@ impl Line {
     /// Creates an error at `part`, which is a slice of this line.
     pub fn error(&self, part: &str, cause: impl Into<Message>) -> Error {
         let offset = (part.as_ptr() as usize).wrapping_sub(self.text.as_ptr() as usize);
-        at(self.number, self.text.get(..offset).map_or(0, |before| before.chars().count()) as u64 + 1, cause)
+        let before = self.text.get(..offset).unwrap_or_default();
+        let (column, in_line) = before.rsplit_once('\n').map_or((self.column, before), |(_, last)| (0, last));
+        at(
+            self.number + before.matches('\n').count() as u64,
+            column + in_line.chars().count() as u64 + 1,
+            cause,
+        )
+    }
+
+    /// Returns some bytes of the line, as a line of their own.
+    pub fn part(&self, bytes: Range<usize>) -> Self {
+        let column = self.column + self.text[..bytes.start].chars().count() as u64;
+        Self { column, text: self.text[bytes].into(), ..*self }
     }
 
     /// Parses `part` as a whole number that is within `limit` of zero.
@@ -134,9 +149,11 @@ impl Text {
             return Ok(());
         }
         let is_last = (self.stream.by_ref().take(CHUNK).read_to_end(&mut self.buffer)? as u64) < CHUNK;
-        let padding = self.buffer.iter().rev().take_while(|byte| **byte == END_MARK || byte.is_ascii_whitespace());
+        let padding =
+            self.buffer.iter().rev().take_while(|byte| **byte == END_MARK || byte.is_ascii_whitespace());
         let start = self.buffer.len() - padding.count();
-        if let Some(mark) = self.buffer[start..].iter().position(|byte| *byte == END_MARK).filter(|_| is_last) {
+        if let Some(mark) = self.buffer[start..].iter().position(|byte| *byte == END_MARK).filter(|_| is_last)
+        {
             self.buffer.truncate(start + mark);
         }
         Ok(())
@@ -233,7 +250,7 @@ impl Text {
         self.comments.offer(&bytes);
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Some(Line { number, text, is_ended }))
+        Ok(Some(Line { number, column: 0, text, is_ended }))
     }
 
     /// Reads the next line that is not blank.

@@ -77,7 +77,7 @@ fn keep(before: &str, inside: &str, after: &str, diagnostics: &mut Diagnostics) 
     let breaks = |text: &str| text.matches('\n').count();
     let lines = |text: &str, first: usize| -> Vec<Line> {
         let numbered = (first as u64 + 1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
-        numbered.map(|(number, line)| Line { number, text: line.into(), is_ended: true }).collect()
+        numbered.map(|(number, line)| Line { number, column: 0, text: line.into(), is_ended: true }).collect()
     };
     lines(before, 0).iter().for_each(|line| diagnostics.title(line));
     lines(after, breaks(before) + breaks(inside)).iter().for_each(|line| diagnostics.trailer(line));

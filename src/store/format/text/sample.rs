@@ -51,9 +51,13 @@ impl Sample {
         self.lines().filter(|line| !line.is_empty() && !is_comment(line))
     }
 
-    /// Returns the first line of data that is not a title.
+    /// Returns the lines of data that are not titles.
+    pub fn rows(&self) -> impl Iterator<Item = &str> {
+        self.data().filter(|line| !is_title(line))
+    }
+
     pub fn first_row(&self) -> Option<&str> {
-        self.data().find(|line| !is_title(line))
+        self.rows().next()
     }
 
     /// Returns whether there is a first row, and it has only these symbols.

@@ -58,7 +58,7 @@ impl ParseState {
     }
 }
 
-/// Finds the rule in the text after `#R`. That text may instead be a position, which Golly ignores, or the rest of a
+/// Finds the rule in the text after `#R`. That text may instead be a position, which is ignored, or the rest of a
 /// word.
 fn rule_in_setting(rest: &str) -> Option<&str> {
     let whole = rest.trim();

@@ -3,6 +3,7 @@
 
 use super::labels::is_heading;
 use super::row::{Alphabet, is_alive, symbol};
+use super::spacing::{Spacing, note_step};
 use crate::base::{Error, Result, Size};
 use crate::step::sparse::Emit;
 use crate::store::format::text::reader::{Line, Text};
@@ -15,15 +16,20 @@ const SEPARATORS: [char; 3] = [';', ',', '\t'];
 pub(super) struct BlankGrid {
     /// The number of the line that has its first row.
     first_line: u64,
+    /// The lines from each row to the next.
+    step: u64,
     size: Size,
 }
 
 impl BlankGrid {
-    /// Measures the grid in a text, if its dead cells are blank. Any other grid shows that in its first few cells.
-    pub fn find(text: &mut Text) -> Result<Option<Self>> {
-        let mut outline = GridOutline::default();
+    /// Measures the grid below line `above` of a text, if its dead cells are blank. Any other grid shows that in its first
+    /// few cells.
+    pub fn find(text: &mut Text, above: u64) -> Result<Option<Self>> {
+        let mut outline = GridOutline { titles: above, ..GridOutline::default() };
         while let Some(line) = text.line()? {
-            if cells(&line).all(|cell| cell.is_empty() || symbol(cell).is_some_and(is_alive)) {
+            if line.number <= above {
+                continue;
+            } else if cells(&line).all(|cell| cell.is_empty() || symbol(cell).is_some_and(is_alive)) {
                 outline.add(&line);
             } else if outline.live_columns.is_none() && is_title(&line) {
                 outline = GridOutline { titles: line.number, ..GridOutline::default() };
@@ -46,10 +52,11 @@ impl BlankGrid {
             };
             for (x, cell) in (0..).zip(cells(&line)).filter(|(_, cell)| !cell.is_empty()) {
                 alphabet.cell(&line, cell)?;
-                emit(y as i64, x..x + 1)?;
+                emit((y / self.step) as i64, x..x + 1)?;
             }
         }
         state.diagnostics.note(format!("its blanks are read as dead cells, on a board of {}", self.size));
+        note_step(self.step, &mut state.diagnostics);
         Ok(self.size)
     }
 }
@@ -87,8 +94,7 @@ struct GridOutline {
     last_line: u64,
     /// The numbers of the first and the last line that is not empty.
     filled: Option<(u64, u64)>,
-    /// The number of the first empty line between those.
-    gap: Option<u64>,
+    spacing: Spacing,
     width: u64,
     /// The first live cell's column, and whether any other is in another column.
     live_columns: Option<(u64, bool)>,
@@ -113,11 +119,8 @@ impl GridOutline {
         if has_separator && !self.has_separators && self.live_columns.is_none() {
             *self = Self { titles: self.titles, last_line: line.number, ..Self::default() };
         }
-        let (first, last) = self.filled.unwrap_or((line.number, line.number));
-        if line.number > last + 1 {
-            self.gap.get_or_insert(last + 1);
-        }
-        self.filled = Some((first, line.number));
+        self.filled = Some((self.filled.map_or(line.number, |(first, _)| first), line.number));
+        self.spacing.add_row(line.number);
         self.has_separators |= has_separator;
         self.is_drawn |= line.text.trim_end().split(' ').any(|word| word != "1");
         let mut ends_blank = false;
@@ -147,13 +150,14 @@ impl GridOutline {
             ));
         }
         // Where lines have been trimmed, an empty one is a row of dead cells.
-        let (first_line, last_line) = match self.gap {
-            _ if !self.has_right_margin => (self.titles + 1, self.last_line),
-            Some(gap) => {
-                return Err(Error::data(format!("line {gap}: a grid cannot go on after an empty line")));
-            }
-            None => (first, last),
+        let (first_line, last_line, step) = match self.has_right_margin {
+            false => (self.titles + 1, self.last_line, 1),
+            true => (first, last, self.spacing.step()?),
         };
-        Ok(Some(BlankGrid { first_line, size: Size::new(self.width, last_line + 1 - first_line) }))
+        Ok(Some(BlankGrid {
+            first_line,
+            step,
+            size: Size::new(self.width, (last_line - first_line) / step + 1),
+        }))
     }
 }

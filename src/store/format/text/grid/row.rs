@@ -11,7 +11,11 @@ pub(super) fn separator_of(row: &str) -> Option<char> {
 
 pub(super) fn fields(row: &str, separator: char) -> impl Iterator<Item = &str> {
     let all = row.strip_suffix(separator).unwrap_or(row).split(separator).map(str::trim);
-    all.filter(move |field| !(field.is_empty() && separator == ' ')).map(|field| field.trim_matches('"'))
+    all.filter(move |field| !(field.is_empty() && separator == ' ')).map(unquoted)
+}
+
+pub(super) fn unquoted(field: &str) -> &str {
+    field.trim_matches(['"', '\''])
 }
 
 /// Returns the usual way to write a field, if it is a cell.
@@ -20,6 +24,8 @@ pub(super) fn symbol(field: &str) -> Option<&'static str> {
         "0" => "0",
         "1" => "1",
         "." => ".",
+        "-" => "-",
+        "_" => "_",
         "#" => "#",
         "*" => "*",
         "O" | "o" => "O",
@@ -51,34 +57,29 @@ impl Alphabet {
         match separator_of(row) {
             Some(separator) => fields(row, separator).skip(has_index.into()).try_for_each(push),
             // One cell may be a word, or a number such as 1.0.
-            None if !row.starts_with('.') && symbol(row).is_some() => push(row),
+            None if !row.starts_with('.') && symbol(unquoted(row)).is_some() => push(unquoted(row)),
             None => row.matches(|_| true).try_for_each(push),
         }
     }
 
     /// Returns whether the grid is drawn, and not written in numbers or words.
     pub fn is_picture(&self) -> bool {
-        self.alive.is_some_and(|alive| dead_beside(alive) == ".")
+        self.alive.is_some_and(|alive| family(alive) == Some(Family::Drawn))
     }
 
     pub fn has_dead(&self) -> bool {
         self.dead.is_some()
     }
 
-    /// Returns whether the symbols are those of plaintext patterns.
-    pub fn is_plaintext(&self) -> bool {
-        matches!(self.alive, Some("O" | "*" | "X"))
-    }
-
     pub fn cell(&mut self, line: &Line, text: &str) -> Result<bool> {
         let Some(symbol) = symbol(text) else {
-            let expected = "a cell (`#`, `O`, `*`, `X`, `.`, 0, 1, True or False)";
+            let expected = "a cell (`#`, `O`, `*`, `X`, `.`, `-`, `_`, 0, 1, True or False)";
             return Err(line.error(text, format_args!("expected {expected}, but found {}", quote(text))));
         };
         let is_alive = is_alive(symbol);
         let (own, other) = if is_alive { (&mut self.alive, self.dead) } else { (&mut self.dead, self.alive) };
         let usual = *own.get_or_insert(symbol);
-        let stranger = other.filter(|other| dead_beside(other) != dead_beside(symbol));
+        let stranger = other.filter(|other| family(other).zip(family(symbol)).is_some_and(|(a, b)| a != b));
         match stranger.or((usual != symbol).then_some(usual)) {
             Some(clash) => {
                 Err(line
@@ -90,14 +91,23 @@ impl Alphabet {
 }
 
 pub(super) fn is_alive(symbol: &str) -> bool {
-    dead_beside(symbol) != symbol
+    !matches!(symbol, "0" | "False" | "." | "-" | "_")
 }
 
-/// Returns the dead symbol of a symbol's alphabet.
-fn dead_beside(symbol: &str) -> &'static str {
+/// Symbols that go together.
+#[derive(PartialEq)]
+enum Family {
+    Digits,
+    Words,
+    Drawn,
+}
+
+/// Returns the family of a symbol. A dash goes with any, since spreadsheets may show 0 as one.
+fn family(symbol: &str) -> Option<Family> {
     match symbol {
-        "0" | "1" => "0",
-        "False" | "True" => "False",
-        _ => ".",
+        "0" | "1" => Some(Family::Digits),
+        "False" | "True" => Some(Family::Words),
+        "-" | "_" => None,
+        _ => Some(Family::Drawn),
     }
 }
