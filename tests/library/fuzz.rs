@@ -14,6 +14,10 @@ const WORDS: [&str; 28] = [
 #[test]
 fn no_mangled_file_causes_a_panic() {
     let mut samples: Vec<(&str, Vec<u8>)> = PENTOMINOES.map(|(name, text)| (name, text.into())).into();
+    for name in ["picture.png", "white-alive.pgm"] {
+        samples.push((name, std::fs::read(crate::support::data(&format!("cases/{name}"))).unwrap()));
+    }
+    samples.push(("a.pgm", b"P2 3 2 255 0 255 0 # a\n 0 0 255".into()));
     samples.extend([
         ("a.rle", b"#CXRLE Pos=-1,2 Gen=3\nx = 3, y = 2, rule = B2-a3/S1e2:T9,8\n2o$b\n2o!".into()),
         ("a.mc", b"[M2]\n#G 5\n1 0 1 1 0\n2 1 0 0 1\n3 2 2 0 0\n4 3 0 0 3\n5 4 4 4 4\n".into()),

@@ -35,7 +35,7 @@ fn any_image(rng: &mut Rng, grid: &Grid) -> Vec<u8> {
         3 => png_of(grid, Indexed, Eight, [&[2], &[0]]),
         4 => png_of(grid, Rgba, Eight, [&[0, 0, 0, 255], &[0, 0, 0, 0]]),
         5 => png_of(grid, GrayscaleAlpha, Eight, [&[255, 0], &[255, 255]]),
-        6 => netpbm_of(grid, "P5", 255, [&[b'\n'], &[b'#']]),
+        6 => netpbm_of(grid, "P5", 255, [b"\n", b"#"]),
         7 => netpbm_of(grid, "P5", 1000, [&[0, 200], &[3, 0]]),
         8 => netpbm_of(grid, "P6", 255, [&[30, 30, 30], &[255, 200, 0]]),
         9 => netpbm_of(grid, "P2", 1, [b"0 ", b"1\r\n"]),
