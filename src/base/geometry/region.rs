@@ -28,6 +28,19 @@ impl Region {
         Self { x, y, size }
     }
 
+    /// Returns the bounding box of some cells.
+    pub(crate) fn around<'a>(cells: impl IntoIterator<Item = &'a Point>) -> Self {
+        let corners = cells.into_iter().map(|cell| (*cell, *cell)).reduce(|(least, most), (cell, _)| {
+            (
+                Point::new(least.x.min(cell.x), least.y.min(cell.y)),
+                Point::new(most.x.max(cell.x), most.y.max(cell.y)),
+            )
+        });
+        corners.map_or_else(Self::default, |(least, most)| {
+            Self::spanning(least.x..most.x + 1, least.y..most.y + 1)
+        })
+    }
+
     pub(crate) fn spanning(columns: Range<i64>, rows: Range<i64>) -> Self {
         let size = Size::new(columns.end.abs_diff(columns.start), rows.end.abs_diff(rows.start));
         Self::new(columns.start, rows.start, size)
@@ -51,6 +64,10 @@ impl Region {
 
     pub(crate) fn intersection(self, other: Self) -> Self {
         Self::spanning(overlap(&self.columns(), &other.columns()), overlap(&self.rows(), &other.rows()))
+    }
+
+    pub(crate) fn has(self, Point { x, y }: Point) -> bool {
+        self.columns().contains(&x) && self.rows().contains(&y)
     }
 
     /// Returns whether two regions have a cell in common.

@@ -1,11 +1,13 @@
 //! Counting each cluster whose first live cell is a sector's own. This is the hot loop of a census.
 
-use super::bitmap::{REACH, spread};
-use super::layer::Cluster;
+use super::layer::{REACH, spread};
+use super::limits::fits;
 use super::sector::Sector;
+use super::shape::shape_of;
 use super::shapes::Shapes;
-use crate::base::Point;
+use super::tiny::Window;
 use crate::base::bits::low_bits;
+use crate::base::{Point, Region};
 
 /// The most rows of a cluster that is counted by the fast path. Nearly all clusters are shorter.
 const SMALL_ROWS: usize = 24;
@@ -19,35 +21,50 @@ enum Descent {
 }
 
 impl Sector {
-    /// Counts the live cells of each of the sector's own clusters as a shape, and returns whether any cluster
-    /// was too large.
+    /// Counts the live cells of each of the sector's own clusters as a shape. Any that is too large is left vast.
     #[inline(always)]
-    pub fn count_clusters(&mut self, shapes: &mut Shapes<'_>) -> bool {
-        let mut has_large_cluster = false;
+    pub fn count_clusters(&mut self, shapes: &mut Shapes<'_>) {
+        self.start_counting();
         for y in self.own_rows() {
             for word in self.own_words() {
                 while let pending @ 1.. = self.pending.row(y)[word] {
                     let x = 64 * word + pending.trailing_zeros() as usize;
-                    if self.count_small_cluster(x, y, shapes).is_none() {
-                        has_large_cluster |=
-                            self.count_any_cluster(Point::new(x as i64, y as i64), shapes).is_none();
+                    if self.count_tiny_cluster(x, y, shapes).is_none()
+                        && self.count_small_cluster(x, y, shapes).is_none()
+                    {
+                        self.count_any_cluster(Point::new(x as i64, y as i64), shapes);
                     }
                 }
             }
         }
-        has_large_cluster
     }
 
-    /// Counts the cluster that has `cell`, or returns `None` if it is too large.
+    /// Counts the cluster that has `cell`.
+    fn count_any_cluster(&mut self, cell: Point, shapes: &mut Shapes<'_>) {
+        let Some(cluster) = self.cluster_at(cell) else {
+            let (index, _) = self.pending.place_of(cell);
+            self.pending.words[index] &= !self.vast.words[index];
+            return;
+        };
+        cluster.remove_from(&mut self.pending);
+        let alive = cluster.within(&self.cells).cells(&self.cells);
+        if !fits(Region::around(&alive).size) {
+            cluster.add_to(&mut self.vast);
+        } else if alive.first().is_some_and(|first| self.owns(*first)) {
+            let (shape, corner) = shape_of(&alive);
+            shapes.count(&shape, self.on_board(corner));
+        }
+    }
+
+    /// Does what [`Self::count_small_cluster`] does, faster still, if the cluster is tiny.
     #[inline(always)]
-    fn count_any_cluster(&mut self, cell: Point, shapes: &mut Shapes<'_>) -> Option<()> {
-        let found = self.envelope.cluster_at(cell);
-        let (Ok(cluster) | Err(cluster)) = &found;
-        self.pending.set(cluster, false);
-        let Cluster { cells: envelope, corner } = found.ok()?;
-        let alive = Cluster { cells: envelope & self.cells.window(corner), corner };
-        if alive.cells.first().is_some_and(|first| self.owns(first.plus(corner))) {
-            shapes.count(&alive.cells.shape(), self.on_board(alive.bounds().corner()));
+    fn count_tiny_cluster(&mut self, x: usize, y: usize, shapes: &mut Shapes<'_>) -> Option<()> {
+        let window = Window::at(x, y);
+        let cluster = window.cluster(&self.envelope)?;
+        window.remove(cluster, &mut self.pending);
+        let alive = window.within(cluster, &self.cells);
+        if alive.first().is_some_and(|first| self.owns(window.corner().plus(first))) {
+            shapes.count_tiny(alive, self.on_board(window.corner()));
         }
         Some(())
     }
@@ -93,14 +110,14 @@ impl Sector {
         let mut has_missed = false;
         for down in 0..SMALL_ROWS {
             let all = self.envelope.load(byte, y + down);
-            let mut row = spread(found[0] | found[1] | rows[down], REACH) & all;
+            let mut row = spread(found[0] | found[1] | rows[down]) & all;
             if row | found[1] == 0 {
                 return Some(if has_missed { Descent::Unfinished } else { Descent::Found(down - 1) });
             }
-            let mut reach = spread(row, REACH);
+            let mut reach = spread(row);
             while reach & all != row {
                 row = reach & all;
-                reach = spread(row, REACH);
+                reach = spread(row);
             }
             if row & sides != 0 {
                 return None;

@@ -2,10 +2,10 @@
 //!
 //! Blocks are held until a band has arrived with its margins. Its sectors then wait in a queue, and each thread that
 //! brings a block counts a block's share of them, so that all blocks take equally long. When the pass has ended, all
-//! threads count what is left. On a torus that includes the first band.
+//! threads count what is left. On a torus that includes the first bands, whose margins reach round to the last rows.
 
 use super::layer::Layer;
-use super::sector::{BAND_ROWS, MARGIN_ROWS};
+use super::sector::{BAND_ROWS, MARGIN};
 use super::taker::{COUNTER_BYTES, CensusTaker, SectorCounter};
 use crate::base::{
     Edges, Error, Meter, Region, Result, Size, bits, cut, lock, on_threads, overlap, rows_within, say,
@@ -20,6 +20,9 @@ use std::sync::{Arc, Mutex};
 
 /// The width of a sector, which then stays in a core's own cache.
 const SECTOR_COLUMNS: u64 = 2048;
+
+/// The rows at the top of a torus whose bands are counted last.
+const LAST_COUNTED: u64 = MARGIN.next_multiple_of(BAND_ROWS);
 
 const BLOCK_BYTES: u64 = 256 << 10;
 
@@ -63,7 +66,8 @@ impl<'a> CensusSink<'a> {
     ) -> Result<Self> {
         let BoardInfo { size, edges, .. } = *board;
         let left_for_pass = left_for_pass(taker, board, resources)?;
-        let intake = Intake { next_band: if edges.wraps_y() { BAND_ROWS } else { 0 }, ..Intake::default() };
+        let intake =
+            Intake { next_band: if edges.wraps_y() { LAST_COUNTED } else { 0 }, ..Intake::default() };
         Ok(Self {
             taker,
             size,
@@ -114,17 +118,17 @@ impl<'a> CensusSink<'a> {
         while let Some(block) = intake.blocks.get(&intake.arrived) {
             intake.arrived += block.rows().height() as u64;
             if intake.arrived == height && self.edges.wraps_y() {
-                self.queue_band(&mut intake, 0);
+                let tops = (0..height.min(LAST_COUNTED)).step_by(BAND_ROWS as usize);
+                tops.for_each(|top| self.queue_band(&mut intake, top));
             }
         }
-        while intake.next_band < height
-            && intake.arrived >= height.min(intake.next_band + BAND_ROWS + MARGIN_ROWS)
+        while intake.next_band < height && intake.arrived >= height.min(intake.next_band + BAND_ROWS + MARGIN)
         {
             let top = intake.next_band;
             self.queue_band(&mut intake, top);
             intake.next_band = height.min(top + BAND_ROWS);
-            let first_needed = intake.next_band.saturating_sub(MARGIN_ROWS);
-            let is_kept_for_last = |top: u64| self.edges.wraps_y() && top < BAND_ROWS + MARGIN_ROWS;
+            let first_needed = intake.next_band.saturating_sub(MARGIN);
+            let is_kept_for_last = |top: u64| self.edges.wraps_y() && top < LAST_COUNTED + MARGIN;
             intake.blocks.retain(|top, _| top + self.block_rows() > first_needed || is_kept_for_last(*top));
         }
     }
@@ -180,8 +184,8 @@ impl<'a> CensusSink<'a> {
 fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -> Result<Resources> {
     let BoardInfo { size, edges, .. } = *board;
     // One band is counted while the next arrives.
-    let kept_for_last = if edges.wraps_y() { BAND_ROWS + MARGIN_ROWS } else { 0 };
-    let rows = (2 * (BAND_ROWS + MARGIN_ROWS) + kept_for_last).min(size.height);
+    let kept_for_last = if edges.wraps_y() { LAST_COUNTED + MARGIN } else { 0 };
+    let rows = (2 * (BAND_ROWS + MARGIN) + kept_for_last).min(size.height);
     let least = rows.saturating_mul(size.row_bytes()).saturating_add(taker.least_memory);
     let memory = resources.memory;
     let Some(spare) = (memory - memory / 4).checked_sub(least) else {

@@ -1,7 +1,10 @@
-//! A bit for each cell of a sector.
+//! A rectangle of cells, with a bit for each.
 
-use super::bitmap::{Bitmap, MIDDLE, REACH, spread};
-use crate::base::{Point, Region, bits, overlap};
+use crate::base::{Point, Region, bits};
+use std::ops::Range;
+
+/// The greatest distance at which two cells share a neighbour.
+pub(super) const REACH: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Layer {
@@ -10,18 +13,17 @@ pub(super) struct Layer {
     pub stride: usize,
 }
 
-/// A set of cells of a layer that fits a bitmap.
-#[derive(Clone, Copy)]
-pub(super) struct Cluster {
-    pub cells: Bitmap,
-    /// The place of the bitmap's top-left corner in the layer.
-    pub corner: Point,
+/// Returns the cells of `word`, and all cells within [`REACH`] columns of them.
+#[inline(always)]
+pub(super) fn spread(word: u64) -> u64 {
+    let near = word | word << 1 | word >> 1;
+    near | near << 1 | near >> 1
 }
 
-impl Cluster {
-    pub fn bounds(&self) -> Region {
-        self.cells.bounds().moved_by(self.corner)
-    }
+/// Returns the cells of a word that are within [`REACH`] columns of the cells of the words `before` and `after` it.
+#[inline(always)]
+pub(super) fn spill(before: u64, after: u64) -> u64 {
+    before >> 63 | before >> 62 | after << 63 | after << 62
 }
 
 impl Layer {
@@ -30,6 +32,24 @@ impl Layer {
         self.stride = stride;
         self.words.clear();
         self.words.resize(stride * height, 0);
+    }
+
+    /// Gives the layer the size of another, and clears it.
+    pub fn reset_like(&mut self, other: &Self) {
+        self.reset(other.stride, other.height());
+    }
+
+    /// Makes the layer a copy of another.
+    pub fn copy(&mut self, from: &Self) {
+        self.stride = from.stride;
+        self.words.clone_from(&from.words);
+    }
+
+    /// Makes the layer a copy of the `rows` and the `words` of another.
+    pub fn copy_part(&mut self, from: &Self, rows: Range<usize>, words: Range<usize>) {
+        self.stride = words.len();
+        self.words.clear();
+        rows.for_each(|y| self.words.extend_from_slice(&from.row(y)[words.clone()]));
     }
 
     pub fn height(&self) -> usize {
@@ -44,6 +64,49 @@ impl Layer {
     #[inline(always)]
     pub fn row_mut(&mut self, y: usize) -> &mut [u64] {
         &mut self.words[y * self.stride..][..self.stride]
+    }
+
+    /// Returns the words from number `x` of row `y` on. They may run into the next rows.
+    #[inline(always)]
+    pub fn chunk_mut<const WORDS: usize>(&mut self, x: usize, y: usize) -> &mut [u64; WORDS] {
+        self.words[y * self.stride + x..].first_chunk_mut().expect("more rows follow")
+    }
+
+    /// Returns the number of the word that has a cell, and the cell's bit.
+    #[inline(always)]
+    pub fn place_of(&self, Point { x, y }: Point) -> (usize, u64) {
+        (y as usize * self.stride + x as usize / 64, 1 << (x % 64))
+    }
+
+    /// Returns the cell that is the lowest of `bits` in word number `index`.
+    #[inline(always)]
+    pub fn first_of(&self, index: usize, bits: u64) -> Point {
+        Point::new(
+            (64 * (index % self.stride)) as i64 + i64::from(bits.trailing_zeros()),
+            (index / self.stride) as i64,
+        )
+    }
+
+    #[inline(always)]
+    pub fn has(&self, cell: Point) -> bool {
+        let (index, bit) = self.place_of(cell);
+        self.words[index] & bit != 0
+    }
+
+    #[inline(always)]
+    pub fn flip(&mut self, cell: Point) {
+        let (index, bit) = self.place_of(cell);
+        self.words[index] ^= bit;
+    }
+
+    /// Returns the cells of word number `index` that are alive or have a live neighbour. The word may not be at the border.
+    #[inline(always)]
+    pub fn beside(&self, index: usize) -> u64 {
+        let column = |index: usize| {
+            self.words[index - self.stride] | self.words[index] | self.words[index + self.stride]
+        };
+        let middle = column(index);
+        middle | middle << 1 | middle >> 1 | column(index - 1) >> 63 | column(index + 1) << 63
     }
 
     /// Returns the 64 cells that start at a byte of a row.
@@ -61,61 +124,49 @@ impl Layer {
         bytes[8 * y * self.stride + byte..][..8].copy_from_slice(&left.to_le_bytes());
     }
 
-    /// Returns the 64×64 cells whose top-left corner is `corner`. They may overlap the layer's top or bottom,
-    /// but not a side.
-    #[inline(always)]
-    pub fn window(&self, corner: Point) -> Bitmap {
-        let mut window = Bitmap::EMPTY;
-        for y in overlap(&(corner.y..corner.y + 64), &(0..self.height() as i64)) {
-            window.0[(y - corner.y) as usize] = bits::word_at(self.row(y as usize), corner.x as usize);
-        }
-        window
-    }
-
-    /// Sets or clears all the cells of a cluster.
-    #[inline(always)]
-    pub fn set(&mut self, Cluster { cells, corner }: &Cluster, alive: bool) {
-        for (y, row) in (corner.y..).zip(cells.rows()).filter(|(_, row)| **row != 0) {
-            let both = u128::from(*row) << (corner.x % 64);
-            let words = &mut self.row_mut(y as usize)[corner.x as usize / 64..];
-            for (word, cells) in words.iter_mut().zip([both as u64, (both >> 64) as u64]) {
-                *word = if alive { *word | cells } else { *word & !cells };
+    /// Returns the live cells, row by row.
+    pub fn cells(&self) -> Vec<Point> {
+        let mut cells = Vec::new();
+        for (y, row) in (0..).zip(self.words.chunks_exact(self.stride)) {
+            for (left, word) in (0..).step_by(64).zip(row) {
+                cells.extend(bits::ones(*word).map(|x| Point::new(left + x as i64, y)));
             }
         }
+        cells
     }
 
-    /// Returns the cluster that has a cell, centred in its bitmap. If it is too large, the error holds a part
-    /// of it.
+    /// Returns the bounding box of the live cells.
     #[inline(always)]
-    #[allow(clippy::result_large_err, reason = "so is the other side")]
-    pub fn cluster_at(&self, cell: Point) -> Result<Cluster, Cluster> {
-        let mut cluster = Cluster { cells: Bitmap::cell(MIDDLE), corner: cell.minus(MIDDLE) };
-        loop {
-            cluster.cells = self.window(cluster.corner).joined_to(&cluster.cells, REACH);
-            let Some((cells, offset)) = cluster.cells.centred() else { return Err(cluster) };
-            let is_whole = !cluster.cells.meets(&Bitmap::border());
-            cluster = Cluster { cells, corner: cluster.corner.minus(offset) };
-            if is_whole {
-                return Ok(cluster);
-            }
-        }
+    pub fn bounds(&self) -> Region {
+        let Some(first) = self.words.iter().position(|word| *word != 0) else { return Region::default() };
+        let last = self.words.iter().rposition(|word| *word != 0).unwrap_or(first);
+        let rows = first / self.stride..last / self.stride + 1;
+        let words = &self.words[rows.start * self.stride..rows.end * self.stride];
+        let columns = |x: usize| match self.stride {
+            1 => words.iter().fold(0, |any, word| any | word),
+            _ => words[x..].iter().step_by(self.stride).fold(0, |any, word| any | word),
+        };
+        let mut filled = (0..self.stride).map(|x| (64 * x as i64, columns(x))).filter(|(_, bits)| *bits != 0);
+        let (left, left_bits) = filled.next().unwrap_or_default();
+        let (right, right_bits) = filled.next_back().unwrap_or((left, left_bits));
+        let columns =
+            left + i64::from(left_bits.trailing_zeros())..right + 64 - i64::from(right_bits.leading_zeros());
+        Region::spanning(columns, rows.start as i64..rows.end as i64)
     }
 
-    /// Adds to a row the cells of `within` that are up to `reach` columns from a cell of `rows`. It leaves
-    /// out the first word and the last.
+    /// Adds to row `y` the cells of `within` that are up to [`REACH`] columns from a cell of the rows `from`, and returns whether
+    /// it has any. It leaves out the first word and the last. `near` is working memory, as long as a row.
     #[inline(always)]
-    pub fn add_near<const N: usize>(&mut self, y: usize, rows: [&[u64]; N], reach: usize, within: &Layer) {
+    pub fn spread_to(&mut self, y: usize, from: [usize; REACH], within: &Layer, near: &mut [u64]) -> bool {
         let stride = self.stride;
-        assert!(rows.iter().all(|row| row.len() == stride));
-        let within = &within.row(y)[..stride];
-        let words = &mut self.row_mut(y)[..stride];
-        let any = |x: usize| rows.iter().fold(0, |any, row| any | row[x]);
-        for x in 1..stride - 1 {
-            let mut near = spread(any(x), reach);
-            for distance in 1..=reach {
-                near |= any(x - 1) >> (64 - distance) | any(x + 1) << (64 - distance);
-            }
-            words[x] |= near & within[x];
+        let (near, within) = (&mut near[..stride], &within.row(y)[..stride]);
+        for ((near, a), b) in near.iter_mut().zip(self.row(from[0])).zip(self.row(from[1])) {
+            *near = a | b;
         }
+        let words = &mut self.row_mut(y)[..stride];
+        for x in 1..stride - 1 {
+            words[x] |= (spread(near[x]) | spill(near[x - 1], near[x + 1])) & within[x];
+        }
+        words.iter().any(|word| *word != 0)
     }
 }

@@ -9,29 +9,35 @@
 //! ```
 //!
 //! - [`dense`] cuts rows into sectors, and shares them among threads. [`sparse`] makes only those that have cells.
-//! - A [`sector`] has a margin, so that it sees the whole of each cluster that starts in it. It is held in
-//!   [`layer`]s, and a cluster is looked at in a [`bitmap`].
-//! - [`scattered`] finds the objects that are several clusters in some phases, and [`clusters`] counts the rest.
-//! - [`shapes`] remembers the [`analysis`] of each, for which it must [`evolve`], and have its [`history`] separated.
+//! - A [`sector`] has a margin, so that it sees the whole of each object that reaches into it. It is held in
+//!   [`layer`]s, from which a [`flood`] picks out one cluster.
+//! - [`scattered`] has a [`search`] run the sector's [`tiles`], to find the objects that are several clusters in some phases.
+//!   [`clusters`] counts the rest, most of which are [`tiny`].
+//! - [`shapes`] remembers the [`analysis`] of each [`shape`], for which it is run [`alone`], and may [`separate`] into parts.
 //! - An [`object`] gets one apgcode for all its [`symmetries`], and perhaps one of the common [`names`]. The [`table`]
-//!   adds them up.
+//!   adds them up, and notes the [`limits`] that were met.
 
+mod alone;
 mod analysis;
-mod bitmap;
 mod clusters;
 mod dense;
-mod evolve;
-mod history;
+mod flood;
 mod layer;
+mod limits;
 mod names;
 mod object;
 mod scattered;
+mod search;
 mod sector;
+mod separate;
+mod shape;
 mod shapes;
 mod sparse;
 mod symmetries;
 mod table;
 mod taker;
+mod tiles;
+mod tiny;
 
 pub(crate) use dense::CensusSink;
 pub use object::{ObjectCount, ObjectKind};

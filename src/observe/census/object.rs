@@ -76,8 +76,3 @@ impl ObjectCount {
         cells.into_iter().map(Point::into).collect()
     }
 }
-
-#[inline(always)]
-pub(super) fn population(rows: &[u64]) -> u64 {
-    rows.iter().map(|row| u64::from(row.count_ones())).sum()
-}

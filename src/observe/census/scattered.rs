@@ -1,187 +1,150 @@
-//! Objects that are several clusters in some phases, such as the two halves of a pentadecathlon, or a queen bee and her
-//! blocks. They are counted, and taken from the sector, before the clusters are.
+//! Objects that are several clusters in some phases, such as the two halves of a pentadecathlon, a queen bee and her
+//! blocks, or a glider and the reflectors that it goes round. They are counted, and taken from the sector, before the
+//! clusters are.
 //!
-//! Any such object has a cluster that *stirs*: it differs two generations later. That cluster is run among
-//! its surroundings, until it and all that it has come near are back as they were. Failing that, it is tried
-//! alone with the other stirring clusters that are close to it.
+//! Any such object has a cluster that *stirs*: it differs two generations later. Each of those is a seed for a
+//! [`search`](super::search). In ash nearly all are pulsars, which a search of their close surroundings settles at once.
+//! Otherwise the whole sector is searched twice: without its small spaceships, which may be about to crash into an
+//! object, and with them, since they may be part of one.
 
-use super::bitmap::{Bitmap, LARGEST, REACH};
-use super::evolve::{Evolver, Future};
-use super::layer::{Cluster, Layer};
-use super::object::{ObjectKind, population};
+use super::analysis::Analyser;
+use super::flood::Piece;
+use super::limits::{LARGEST, Limit, LimitsMet};
+use super::search::{Finding, Quest, Search, Seed};
 use super::sector::Sector;
-use super::shapes::Shapes;
-use crate::base::{Point, Region, Size};
-use crate::step::kernel::STEP;
+use super::shape::{cells_of, shape_of};
+use super::shapes::{FoundObject, Shapes};
+use crate::base::{Point, Region};
+use std::cmp::Reverse;
 
-/// The distance within which clusters are close.
-const CLOSE: usize = 6;
+/// The generations for which the close surroundings of a cluster are searched, and how far they reach.
+const CLOSE_GENERATIONS: u64 = 6;
+const CLOSE: u64 = 16;
 
-/// The number of steps after which a cluster's surroundings are checked, to see whether there is any point in
-/// going on.
-const PATIENCE: u64 = 2;
+/// The longest period of a spaceship that is set aside. It is that of the glider, and of the three next commonest.
+const SMALL_SHIP_PERIOD: u64 = 4;
 
-/// A thread's working memory.
-#[derive(Default)]
-pub(super) struct ScatteredObjects {
-    /// The clusters that stir.
-    stirring: Layer,
-    /// The stirring clusters that are spaceships.
-    spaceships: Layer,
-}
-
-/// A set of cells of a bitmap that repeat together.
-struct Repeating {
-    /// The cells' rows, cropped to them.
-    shape: Vec<u64>,
-    /// The place in the bitmap at which `shape` starts.
-    place: Point,
-    /// The place of the bitmap's top-left corner in the sector.
-    corner: Point,
-}
-
-impl ScatteredObjects {
-    #[inline(always)]
-    pub fn count(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) {
-        let mut found = Vec::new();
-        for cell in self.find_stirring(sector, shapes) {
-            let Ok(cluster) = sector.envelope.cluster_at(cell) else { continue };
-            if let Some(cells) = self.whole_of(&cluster, sector, &shapes.analyser.evolver) {
-                found.push(Repeating {
-                    shape: cells.shape(),
-                    place: cells.bounds().corner(),
-                    corner: cluster.corner,
-                });
-            }
-        }
-        // Nothing is taken until all have been looked at, so that their order does not matter.
-        found.iter().for_each(|repeating| take_objects(repeating, sector, shapes));
-    }
-
-    /// Fills both layers, and returns a cell of each stirring cluster that is no spaceship, and whose bitmap
-    /// overlaps the sector's own cells. A thin soup has tens of thousands of those, whose bitmaps would take
-    /// too much memory.
-    #[inline(always)]
-    fn find_stirring(&mut self, sector: &mut Sector, shapes: &mut Shapes<'_>) -> Vec<Point> {
-        let mut cells = Vec::new();
-        let own = sector.own();
-        let is_near = |cluster: Cluster| Region::at(cluster.corner, Size::new(64, 64)).meets(own);
-        let searched = own.padded(LARGEST + 2 * REACH as u64);
-        let words = searched.x as usize / 64..(searched.columns().end as usize).div_ceil(64);
-        let stirs =
-            |y: &usize| sector.stirring.row(*y)[words.clone()].iter().fold(0, |any, word| any | word) != 0;
-        let rows: Vec<usize> = (searched.y as usize..searched.rows().end as usize).filter(stirs).collect();
-        if !rows.is_empty() {
-            self.stirring.reset(sector.cells.stride, sector.cells.height());
-            self.spaceships.reset(sector.cells.stride, sector.cells.height());
-        }
-        for y in rows {
-            for word in words.clone() {
-                while let stirring @ 1.. = sector.stirring.row(y)[word] & !sector.vast.row(y)[word] {
-                    let cell = Point::new(64 * word as i64 + i64::from(stirring.trailing_zeros()), y as i64);
-                    if self.note_cluster_at(cell, sector, shapes).is_some_and(is_near) {
-                        cells.push(cell);
-                    }
-                }
-            }
-        }
-        cells
-    }
-
-    /// Marks the cluster that has `cell` as stirring, and returns it unless it is too large or is made of
-    /// spaceships.
-    #[inline(always)]
-    fn note_cluster_at(
-        &mut self,
-        cell: Point,
-        sector: &mut Sector,
-        shapes: &mut Shapes<'_>,
-    ) -> Option<Cluster> {
-        let cluster =
-            sector.envelope.cluster_at(cell).inspect_err(|part| sector.vast.set(part, true)).ok()?;
-        self.stirring.set(&cluster, true);
-        sector.stirring.set(&cluster, false);
-        let alive = cluster.cells & sector.cells.window(cluster.corner);
-        let shape = alive.shape();
-        let ships = shapes.objects_in(&shape).filter(|object| object.one.kind() == ObjectKind::Spaceship);
-        if ships.map(|ship| population(ship.rows)).sum::<u64>() == population(&shape) {
-            self.spaceships.set(&cluster, true);
-            return None;
-        }
-        Some(cluster)
-    }
-
-    /// Returns the live cells of a cluster and of others in its bitmap, if they repeat together.
-    #[inline(always)]
-    fn whole_of(&self, cluster: &Cluster, sector: &Sector, evolver: &Evolver) -> Option<Bitmap> {
-        let Cluster { cells: own, corner } = *cluster;
-        let envelope = sector.envelope.window(corner);
-        let cut_off = envelope.joined_to(&Bitmap::border(), REACH);
-        let alive = sector.cells.window(corner) - cut_off;
-        let spaceships = self.spaceships.window(corner);
-        let stirring = self.stirring.window(corner) - cut_off;
-        if let Some(cells) = returning_part(evolver, &(alive - spaceships), &own) {
-            return Some(cells);
-        }
-        let mut tried = own & alive;
-        for others in [stirring - spaceships, stirring] {
-            let cells = others.joined_to(&own, CLOSE) & alive;
-            if cells != tried && cells.centred().and_then(|(cells, _)| evolver.period(&cells)).is_some() {
-                return Some(cells);
-            }
-            tried = cells;
-        }
-        None
-    }
-}
-
-/// Runs `cells` until `own` and all that it has come within reach of are as they were, and returns those
-/// cells.
+/// Counts the scattered objects that start in a sector, and takes from it all that reach into it. It returns the limits that
+/// have kept any of the sector's own clusters from being an object.
 #[inline(always)]
-fn returning_part(evolver: &Evolver, cells: &Bitmap, own: &Bitmap) -> Option<Bitmap> {
-    let around = own.grown(1);
-    let mut future = Future::EMPTY;
-    let mut now = *cells;
-    // Every cell that has been alive, and those of them that are known to be joined to `own`.
-    let mut trail = *cells;
-    let mut joined = *own;
-    for step in 1..=evolver.horizon.div_ceil(STEP as u64) {
-        future.work_out(&evolver.rule, &now);
-        for generations in 1..=STEP {
-            now = future.after(generations);
-            trail = trail | now;
-            let changed = now ^ *cells;
-            if !changed.meets(&around) {
-                joined = trail.joined_to(&joined, REACH);
-                if !changed.meets(&joined) {
-                    return (!joined.meets(&Bitmap::border())).then(|| *cells & joined);
-                }
-            }
-        }
-        if step % PATIENCE == 0 {
-            joined = trail.joined_to(&joined, REACH);
-            if joined.meets(&Bitmap::border()) || future.ends_quiet(&joined) {
-                return None;
-            }
+pub(super) fn count(sector: &mut Sector, search: &mut Search, shapes: &mut Shapes<'_>) -> LimitsMet {
+    let analyser = shapes.analyser;
+    let mut found = Vec::new();
+    let mut stirring = Vec::new();
+    let mut stopped = Vec::new();
+    // The sector's own cells are in no object with a cell beyond this.
+    let near = sector.own().padded(LARGEST + 2);
+    sector.take_stirring(near, &mut stirring);
+    if !stirring.iter().all(|cluster| search_close_by(cluster, sector, search, analyser, &mut found)) {
+        found.clear();
+        sector.take_stirring(sector.inside(), &mut stirring);
+        stopped = search_sector(stirring, near, sector, search, analyser, &mut found);
+    }
+    // Nothing is taken until all have been looked at, so that their order does not matter.
+    take_objects(&found, sector, shapes);
+
+    let mut limits = LimitsMet::default();
+    for (cluster, limit) in stopped {
+        let left = cluster.within(&sector.cells).cells(&sector.cells);
+        if let Some(first) = left.first().filter(|first| sector.owns(**first))
+            && shapes.objects_in(&shape_of(&left).0).map(|object| object.one.cells).sum::<u128>()
+                < left.len() as u128
+        {
+            limits.add(limit, sector.on_board(*first));
         }
     }
-    None
+    limits
 }
 
-/// Removes each object of `repeating` from the sector, unless that has been done, and counts the objects that
-/// start in the sector.
-fn take_objects(repeating: &Repeating, sector: &mut Sector, shapes: &mut Shapes<'_>) {
-    let objects = shapes.objects_in(&repeating.shape);
-    let objects: Vec<Bitmap> =
-        objects.map(|object| Bitmap::of(object.rows).moved_by(repeating.place.plus(object.corner))).collect();
-    for cells in objects {
-        let object = Cluster { cells, corner: repeating.corner };
-        if !(cells - sector.cells.window(object.corner)).is_empty() {
+/// Searches a small layer around a cluster for a few generations, and returns whether that has found it to oscillate.
+fn search_close_by(
+    cluster: &Piece,
+    sector: &mut Sector,
+    search: &mut Search,
+    analyser: &Analyser,
+    found: &mut Vec<Vec<Point>>,
+) -> bool {
+    let cells = cluster.cells(&sector.cells);
+    let around = Region::around(&cells).padded(CLOSE).intersection(sector.inside());
+    let words = around.x as usize / 64 - 1..(around.columns().end as usize).div_ceil(64) + 1;
+    let corner = Point::new(64 * words.start as i64, around.y);
+    search.first.copy_part(&sector.cells, around.y as usize..around.rows().end as usize, words);
+
+    let cells = Piece::of(cells.iter().map(|cell| cell.minus(corner)), &search.first);
+    let mut seeds = Vec::from_iter(Seed::new(cells, &search.first));
+    let earlier = found.len();
+    let quest = &mut Quest {
+        analyser,
+        flood: &mut sector.flood,
+        generations: CLOSE_GENERATIONS,
+        finds_spaceships: false,
+        found,
+    };
+    let findings = search.run(&mut seeds, quest);
+    found[earlier..].iter_mut().flatten().for_each(|cell| *cell = cell.plus(corner));
+    findings == [Finding::Oscillates]
+}
+
+/// Searches a whole sector, from those of the `stirring` clusters that start `near` it. It returns each cluster at which a limit
+/// has stopped the search.
+fn search_sector(
+    stirring: Vec<Piece>,
+    near: Region,
+    sector: &mut Sector,
+    search: &mut Search,
+    analyser: &Analyser,
+    found: &mut Vec<Vec<Point>>,
+) -> Vec<(Piece, Limit)> {
+    let is_ship = |cluster: &Piece| {
+        let repeat = analyser.repeat_within(&cluster.cells(&sector.cells), SMALL_SHIP_PERIOD);
+        repeat.is_some_and(|repeat| repeat.displacement != Point::ZERO)
+    };
+    let (ships, others): (Vec<Piece>, Vec<Piece>) = stirring.into_iter().partition(is_ship);
+    let seeds_of = |clusters: &[Piece]| -> Vec<Seed> {
+        let seeds = clusters.iter().filter_map(|cluster| Seed::new(cluster.clone(), &sector.cells));
+        seeds.filter(|seed| near.has(seed.cell)).collect()
+    };
+    let [mut seeds, ship_seeds] = [seeds_of(&others), seeds_of(&ships)];
+
+    search.first.copy(&sector.cells);
+    search.first.words.iter_mut().zip(&sector.vast.words).for_each(|(cells, vast)| *cells &= !vast);
+    let generations = analyser.horizon;
+    let quest =
+        &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
+    if !ships.is_empty() {
+        ships.iter().for_each(|ship| ship.remove_from(&mut search.first));
+        let mut findings = search.run(&mut seeds, quest).into_iter();
+        seeds.retain(|_| findings.next() != Some(Finding::Oscillates));
+        ships.iter().for_each(|ship| ship.add_to(&mut search.first));
+        seeds.extend(ship_seeds);
+    }
+    quest.finds_spaceships = true;
+    let findings = search.run(&mut seeds, quest);
+    let stopped = |(seed, finding): (Seed, Finding)| match finding {
+        Finding::Nothing(limit) => Some((seed.cells, limit?)),
+        Finding::Oscillates => None,
+    };
+    seeds.into_iter().zip(findings).filter_map(stopped).collect()
+}
+
+/// Removes from the sector each object in the sets of cells that were `found`, and counts those that start in it. Of two
+/// objects that share cells, as a glider does with a loop of gliders, the larger is taken.
+fn take_objects(found: &[Vec<Point>], sector: &mut Sector, shapes: &mut Shapes<'_>) {
+    let mut objects = Vec::new();
+    for (shape, corner) in found.iter().map(|cells| shape_of(cells)) {
+        let placed =
+            |object: FoundObject<'_>| (object.one.cells, corner.plus(object.corner), object.shape.to_vec());
+        objects.extend(shapes.objects_in(&shape).map(placed));
+    }
+    objects.sort_by_key(|(population, corner, _)| (Reverse(*population), corner.y, corner.x));
+    for (_, corner, shape) in objects {
+        let cells = || cells_of(&shape).map(|cell| cell.plus(corner));
+        if !cells().all(|cell| sector.cells.has(cell)) {
             continue;
         }
-        sector.cells.set(&object, false);
-        if cells.first().is_some_and(|first| sector.owns(first.plus(object.corner))) {
-            shapes.count(&cells.shape(), sector.on_board(object.bounds().corner()));
+        cells().for_each(|cell| sector.cells.flip(cell));
+        if cells().next().is_some_and(|first| sector.owns(first)) {
+            shapes.count(&shape, sector.on_board(corner));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Counting a pattern by its spans, in only those sectors that have cells.
 
-use super::sector::{BAND_ROWS, MARGIN_COLUMNS, MARGIN_ROWS};
+use super::sector::{BAND_ROWS, MARGIN};
 use super::taker::{CensusTaker, SectorCounter};
 use crate::base::{Error, Meter, Region, Result, Size, bits, cut, overlap, say};
 use crate::step::sparse::Spans;
@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 /// The width of a sector. It is narrow, since it may hold only one object.
-const SECTOR_COLUMNS: i64 = 256;
+const SECTOR_COLUMNS: i64 = 512;
 
 /// The longest side of a board that is counted. It leaves room for the margins.
 const LONGEST_SIDE: u64 = i64::MAX as u64 - 4096;
@@ -43,7 +43,7 @@ pub(crate) fn count_spans(
         spans: VecDeque::new(),
         next_band: 0,
     };
-    let margin = if board.edges.wraps_y() { MARGIN_ROWS as i64 } else { 0 };
+    let margin = if board.edges.wraps_y() { MARGIN as i64 } else { 0 };
     for lap in cut(-margin..size.height as i64 + margin, size.height) {
         let top = lap.start.rem_euclid(size.height as i64);
         let part = Region::new(0, top, Size::new(size.width, lap.end.abs_diff(lap.start)));
@@ -92,8 +92,8 @@ struct SpanWindow<'a> {
 impl SpanWindow<'_> {
     fn add(&mut self, y: i64, columns: Range<i64>, wraps: bool) -> Result<()> {
         let width = self.size.width as i64;
-        let margin = MARGIN_COLUMNS as i64;
-        let laps = if wraps { MARGIN_COLUMNS.div_ceil(self.size.width) as i64 } else { 0 };
+        let margin = MARGIN as i64;
+        let laps = if wraps { MARGIN.div_ceil(self.size.width) as i64 } else { 0 };
         for shift in (-laps..=laps).map(|lap| lap * width) {
             let copy = columns.start.saturating_add(shift)..columns.end.saturating_add(shift);
             let copy = overlap(&copy, &(-margin..width + margin));
@@ -116,19 +116,19 @@ impl SpanWindow<'_> {
         while let Some((top, _)) = self.spans.front() {
             self.next_band = self.next_band.max(top / BAND_ROWS as i64 * BAND_ROWS as i64);
             let rows = self.next_band..height.min(self.next_band + BAND_ROWS as i64);
-            if rows.is_empty() || rows.end + MARGIN_ROWS as i64 > y {
+            if rows.is_empty() || rows.end + MARGIN as i64 > y {
                 break;
             }
             self.count_band(rows.clone())?;
             self.next_band = rows.end;
-            self.spans.retain(|(y, _)| *y >= rows.end - MARGIN_ROWS as i64);
+            self.spans.retain(|(y, _)| *y >= rows.end - MARGIN as i64);
         }
         Ok(self.next_band > first)
     }
 
     fn count_band(&mut self, rows: Range<i64>) -> Result<()> {
         let width = self.size.width as i64;
-        let margin = MARGIN_COLUMNS as i64;
+        let margin = MARGIN as i64;
         let mut waiting: Vec<&Span> = self.spans.iter().collect();
         waiting.sort_unstable_by_key(|(_, columns)| columns.start);
         let mut waiting = waiting.into_iter().peekable();

@@ -1,7 +1,5 @@
 //! The ways to turn or flip an object that its rule cannot tell apart, and the one apgcode that they share.
 
-use super::bitmap::Bitmap;
-use super::object::{ObjectKind, population};
 use crate::base::{Point, Rule, bits};
 use crate::store::format::apgcode;
 
@@ -44,18 +42,6 @@ impl Orientation {
         let turned = |cells: usize| bits::ones(cells as u64).map(|one| bit(self.apply(place(one)))).sum();
         (0..512).all(|cells| rule.next(cells) == rule.next(turned(cells)))
     }
-
-    /// Returns the rows of `cells` when they are turned, cropped to them. Turned hexagons may take twice the
-    /// width.
-    fn rows_of(self, cells: &[Point]) -> Vec<u128> {
-        let turned = || cells.iter().map(|cell| self.apply(*cell));
-        let left = turned().map(|cell| cell.x).min().unwrap_or(0);
-        let top = turned().map(|cell| cell.y).min().unwrap_or(0);
-        let bottom = turned().map(|cell| cell.y).max().unwrap_or(0);
-        let mut rows = vec![0; (bottom - top + 1) as usize];
-        turned().for_each(|Point { x, y }| rows[(y - top) as usize] |= 1 << (x - left));
-        rows
-    }
 }
 
 /// The orientations in which a rule is the same.
@@ -74,24 +60,17 @@ impl Symmetries {
         turned.map(|Point { x, y }| [x, y]).max().unwrap_or_default()
     }
 
-    /// Returns the apgcode of an object: of all its phases in all orientations, the shortest text, and of those the
-    /// first.
-    pub fn apgcode(&self, phases: &[Bitmap], kind: ObjectKind) -> String {
-        let texts = phases.iter().map(live_cells).flat_map(|cells| {
-            self.0.iter().map(move |orientation| apgcode::encode(&orientation.rows_of(&cells)))
+    /// Returns the part of an object's apgcode after its prefix: of all its phases in all orientations, the shortest text, and
+    /// of those the first.
+    pub fn spelling(&self, phases: impl Iterator<Item = Vec<Point>>) -> String {
+        let texts = phases.flat_map(|cells| {
+            let turned = move |orientation: &Orientation| {
+                Vec::from_iter(cells.iter().map(|cell| orientation.apply(*cell)))
+            };
+            self.0.iter().map(turned).map(|cells| apgcode::encode(&cells))
         });
-        let text = texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default();
-        match kind {
-            ObjectKind::StillLife => format!("xs{}_{text}", population(phases[0].rows())),
-            ObjectKind::Oscillator => format!("xp{}_{text}", phases.len()),
-            ObjectKind::Spaceship => format!("xq{}_{text}", phases.len()),
-        }
+        texts.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
     }
-}
-
-fn live_cells(bitmap: &Bitmap) -> Vec<Point> {
-    let rows = (0..).zip(bitmap.rows());
-    rows.flat_map(|(y, row)| bits::ones(*row).map(move |x| Point::new(x as i64, y))).collect()
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! The counts of all objects.
 
-use super::bitmap::LARGEST;
+use super::limits::{LARGEST, Limit, LimitsMet};
 use super::object::ObjectCount;
-use crate::base::{Region, Rule};
+use crate::base::{Point, Region, Rule};
 use crate::store::board::BoardInfo;
 use serde::Serialize;
 use std::cmp::Reverse;
@@ -31,13 +31,13 @@ pub struct Census {
 #[derive(Clone, Copy, Default)]
 pub(super) struct CellTotals {
     pub population: u128,
-    pub has_large_cluster: bool,
+    pub limits: LimitsMet,
 }
 
 impl CellTotals {
     pub fn add(&mut self, more: Self) {
         self.population += more.population;
-        self.has_large_cluster |= more.has_large_cluster;
+        self.limits.merge(more.limits);
     }
 }
 
@@ -47,32 +47,32 @@ pub(super) struct ObjectTable {
     counts: BTreeMap<(usize, String), ObjectCount>,
     most_kinds: usize,
     max_period: u64,
-    has_overflowed: bool,
-    has_longer_period: bool,
+    /// The number of kinds in the table, where one with a long apgcode counts as several.
+    kinds: usize,
+    limits: LimitsMet,
 }
+
+/// The length of apgcode that takes as much memory as a whole kind with a short one.
+const LONG_APGCODE: usize = 128;
 
 impl ObjectTable {
     pub fn new(most_kinds: usize, max_period: u64) -> Self {
-        Self {
-            counts: BTreeMap::new(),
-            most_kinds,
-            max_period,
-            has_overflowed: false,
-            has_longer_period: false,
-        }
+        Self { counts: BTreeMap::new(), most_kinds, max_period, kinds: 0, limits: LimitsMet::default() }
     }
 
     pub fn add(&mut self, more: ObjectCount) {
         if more.period > self.max_period {
-            self.has_longer_period = true;
-            return;
+            return self.limits.add(Limit::Period, more.example.corner());
         }
         let key = (more.apgcode.len(), more.apgcode.clone());
         let Some(known) = self.counts.get_mut(&key) else {
+            self.kinds += 1 + key.0 / LONG_APGCODE;
             self.counts.insert(key, more);
-            if self.counts.len() > self.most_kinds {
-                self.counts.pop_last();
-                self.has_overflowed = true;
+            while self.kinds > self.most_kinds
+                && let Some(((length, _), longest)) = self.counts.pop_last()
+            {
+                self.kinds -= 1 + length / LONG_APGCODE;
+                self.limits.add(Limit::Kinds, longest.example.corner());
             }
             return;
         };
@@ -84,7 +84,7 @@ impl ObjectTable {
 
     /// Makes the census, and moves each example from the board's top-left cell to the coordinates of its origin.
     pub fn into_census(self, board: &BoardInfo, totals: CellTotals) -> Census {
-        let notes = self.notes(totals);
+        let notes = self.notes(totals.limits, board.origin);
         let mut objects: Vec<ObjectCount> = self.counts.into_values().collect();
         objects.iter_mut().for_each(|object| object.example = object.example.moved_by(board.origin));
         objects.sort_by_key(|object| Reverse(object.count));
@@ -99,21 +99,23 @@ impl ObjectTable {
         }
     }
 
-    fn notes(&self, totals: CellTotals) -> Vec<String> {
+    fn notes(&self, mut limits: LimitsMet, origin: Point) -> Vec<String> {
         let Self { most_kinds, max_period, .. } = self;
-        let limits = [
-            (totals.has_large_cluster, format!("some clusters are over the limit of {LARGEST} cells across")),
-            (self.has_longer_period, format!("some objects have a period above the limit of {max_period}")),
-            (
-                self.has_overflowed,
-                format!("some kinds of object are past the limit of {most_kinds} that memory sets"),
-            ),
-        ];
-        limits
-            .into_iter()
-            .filter(|(is_met, _)| *is_met)
-            .map(|(_, limit)| limit + ", and count as unsettled")
-            .collect()
+        limits.merge(self.limits);
+        let note = |(limit, place): (Limit, Point)| {
+            let cause = match limit {
+                Limit::Size => {
+                    format!("they are or become part of something over the limit of {LARGEST} cells across")
+                }
+                Limit::Period => format!("they do not repeat within the limit of {max_period} generations"),
+                Limit::Kinds => {
+                    format!("their kind of object is past the limit of {most_kinds} kinds that memory sets")
+                }
+            };
+            let Point { x, y } = place.plus(origin);
+            format!("some cells, such as those at {x},{y}, are unsettled because {cause}")
+        };
+        limits.each().map(note).collect()
     }
 }
 
@@ -139,8 +141,10 @@ mod tests {
             rng.shuffle(&mut codes);
             let mut table = ObjectTable::new(2, 1);
             codes.iter().for_each(|code| table.add(one(code)));
-            let census = table
-                .into_census(&BoardInfo::default(), CellTotals { population: 28, has_large_cluster: false });
+            let census = table.into_census(
+                &BoardInfo::default(),
+                CellTotals { population: 28, limits: LimitsMet::default() },
+            );
             let kept: Vec<_> = census.objects.iter().map(|object| (&*object.apgcode, object.count)).collect();
             assert_eq!((kept, census.unsettled_cells), (vec![("ab", 2), ("c", 1)], 16));
             assert!(census.notes[0].contains("limit of 2"));

@@ -2,7 +2,9 @@
 
 use super::analysis::Analyser;
 use super::layer::Layer;
-use super::scattered::ScatteredObjects;
+use super::limits::Limit;
+use super::scattered;
+use super::search::Search;
 use super::sector::Sector;
 use super::shapes::{SHAPE_BYTES, Shapes};
 use super::table::{CellTotals, Census, ObjectTable};
@@ -11,7 +13,7 @@ use crate::step::pass::Resources;
 use crate::store::board::BoardInfo;
 use std::sync::Mutex;
 
-/// The longest period that may be asked for. A cycle is held whole in memory while it is separated.
+/// The longest period that may be asked for. Anything that moves may be run for that long.
 const LONGEST_PERIOD: u64 = 1 << 14;
 
 /// The fewest generations for which an object is followed, so that the parts of one whose period is too long
@@ -25,8 +27,8 @@ const MOST_KINDS: u64 = 1 << 18;
 /// The bytes that one kind of object takes in the table, roughly.
 const KIND_BYTES: u64 = 256;
 
-/// The bytes that one thread needs for its sector.
-const SECTOR_BYTES: u64 = 1 << 20;
+/// The bytes that one thread needs for its sector: eleven layers, and the clusters and objects in them.
+const SECTOR_BYTES: u64 = 7 << 20;
 
 /// The most bytes that each counting thread takes.
 pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
@@ -72,7 +74,7 @@ impl CensusTaker {
             taker: self,
             shapes: Shapes::new(&self.analyser, &self.table),
             sector: Sector::default(),
-            scattered: ScatteredObjects::default(),
+            search: Search::default(),
         }
     }
 
@@ -87,22 +89,26 @@ pub(super) struct SectorCounter<'a> {
     taker: &'a CensusTaker,
     shapes: Shapes<'a>,
     sector: Sector,
-    scattered: ScatteredObjects,
+    search: Search,
 }
 
 impl SectorCounter<'_> {
     /// Counts the objects that start in a region. `fill` puts the cells of a larger region in an empty layer.
     pub fn count(&mut self, place: Region, fill: impl FnOnce(Region, &mut Layer)) {
-        let Self { taker, shapes, sector, scattered } = self;
-        let evolver = &taker.analyser.evolver;
+        let Self { taker, shapes, sector, search } = self;
+        let Analyser { compiled, kernel, .. } = &taker.analyser;
         fill(sector.move_to(place), &mut sector.cells);
-        let totals = evolver.kernel.vectorise(
+        let totals = kernel.vectorise(
             #[inline(always)]
             || {
-                let mut totals = sector.look_ahead(&evolver.rule);
-                scattered.count(sector, shapes);
-                totals.has_large_cluster |= sector.count_clusters(shapes);
-                totals
+                let population = sector.population().into();
+                sector.look_ahead(compiled);
+                let mut limits = scattered::count(sector, search, shapes);
+                sector.count_clusters(shapes);
+                if let Some(cell) = sector.first_vast_cell() {
+                    limits.add(Limit::Size, sector.on_board(cell));
+                }
+                CellTotals { population, limits }
             },
         );
         lock(&taker.totals).add(totals);
@@ -111,6 +117,6 @@ impl SectorCounter<'_> {
 
 impl Drop for SectorCounter<'_> {
     fn drop(&mut self) {
-        self.shapes.hand_in();
+        self.shapes.finish();
     }
 }

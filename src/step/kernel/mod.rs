@@ -1,7 +1,6 @@
 //! One generation of one tile or of some small boards, written once over a small vector trait, and the choice of
 //! instruction set. Nothing here knows of files or threads.
 
-mod bitmap;
 mod bricks;
 mod circuit;
 mod fingerprint;
@@ -17,7 +16,6 @@ mod sliced;
 mod square;
 mod tile;
 
-pub(crate) use bitmap::BitmapRows;
 pub(crate) use bricks::{Brick, Patch};
 pub(crate) use circuit::CompiledRule;
 pub(crate) use fingerprint::{fingerprint, key_after, key_at, word_fingerprint};

@@ -3,7 +3,7 @@
 //! The cells are cut into strips of five rows. A digit is one column of a strip, with the top cell as its lowest
 //! bit. `w`, `x` and `y` stand for runs of empty columns, and `z` starts the next strip.
 
-use crate::base::{Error, Point, Region, Result, Size};
+use crate::base::{Error, Point, Region, Result};
 use crate::step::sparse::SpanList;
 use crate::store::board::{Pattern, PatternInfo};
 use std::sync::Arc;
@@ -15,19 +15,23 @@ const STRIP_ROWS: usize = 5;
 const SHORTEST_RUN: usize = 4;
 const LONGEST_RUN: usize = SHORTEST_RUN + DIGITS.len() - 1;
 
-/// Returns the part of an apgcode after its prefix, for rows that are cropped to their cells.
-pub(crate) fn encode(rows: &[u128]) -> String {
-    rows.chunks(STRIP_ROWS).map(encode_strip).collect::<Vec<_>>().join("z")
+/// Returns the part of an apgcode after its prefix, for cells in any order and place.
+pub(crate) fn encode(cells: &[Point]) -> String {
+    let bounds = Region::around(cells);
+    let width = bounds.size.width as usize;
+    let mut columns = vec![0; width * (bounds.size.height as usize).div_ceil(STRIP_ROWS)];
+    for Point { x, y } in cells.iter().map(|cell| cell.minus(bounds.corner())) {
+        columns[y as usize / STRIP_ROWS * width + x as usize] |= 1 << (y as usize % STRIP_ROWS);
+    }
+    columns.chunks(width.max(1)).map(encode_strip).collect::<Vec<_>>().join("z")
 }
 
-fn encode_strip(rows: &[u128]) -> String {
+fn encode_strip(columns: &[u8]) -> String {
     let mut text = String::new();
     let mut next = 0;
-    let columns = rows.iter().fold(0, |any, row| any | row);
-    for x in (0..(128 - columns.leading_zeros()) as usize).filter(|x| columns >> x & 1 == 1) {
+    for (x, column) in columns.iter().enumerate().filter(|(_, column)| **column != 0) {
         push_gap(&mut text, x - next);
-        let column = rows.iter().rev().fold(0, |column, row| 2 * column + (row >> x & 1));
-        text.push(DIGITS[column as usize].into());
+        text.push(DIGITS[usize::from(*column)].into());
         next = x + 1;
     }
     text
@@ -93,11 +97,9 @@ pub(crate) fn decode(code: &str) -> Result<Vec<Point>> {
 
 pub(crate) fn read(code: &str) -> Result<Pattern> {
     let mut spans = SpanList::default();
-    let mut bounds = Region::default();
-    for cell in decode(code)? {
-        spans.push(cell.y, cell.x..cell.x + 1);
-        bounds = bounds.union(Region::at(cell, Size::new(1, 1)));
-    }
+    let cells = decode(code)?;
+    cells.iter().for_each(|cell| spans.push(cell.y, cell.x..cell.x + 1));
+    let bounds = Region::around(&cells);
     Ok(Pattern { info: PatternInfo::default(), spans: Arc::new(spans.sorted()), bounds })
 }
 
@@ -109,14 +111,15 @@ mod tests {
     fn every_length_of_gap_has_its_own_spelling() {
         let gaps = [(0, ""), (1, "0"), (2, "w"), (3, "x"), (4, "y0"), (39, "yz"), (40, "yz0"), (43, "yzy0")];
         for (gap, text) in gaps {
-            assert_eq!(encode(&[1 | 2 << gap]), format!("1{text}1"));
+            assert_eq!(encode(&[Point::ZERO, Point::new(gap + 1, 0)]), format!("1{text}1"));
             assert_eq!(decode(&format!("xs2_1{text}1")).unwrap(), [Point::ZERO, Point::new(gap + 1, 0)]);
         }
     }
 
     #[test]
     fn an_empty_strip_is_kept() {
-        assert_eq!(encode(&[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 2]), "hzz02");
-        assert_eq!(decode("xs3_hzz02").unwrap(), [(0, 0), (0, 4), (1, 11)].map(|(x, y)| Point::new(x, y)));
+        let cells = [(0, 0), (0, 4), (1, 11)].map(|(x, y)| Point::new(x, y));
+        assert_eq!(encode(&cells), "hzz02");
+        assert_eq!(decode("xs3_hzz02").unwrap(), cells);
     }
 }

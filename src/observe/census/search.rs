@@ -1,0 +1,194 @@
+//! Running a whole layer, to find the cells that repeat together with each of some seeds.
+//!
+//! The *trail* is every cell that has been alive. Cells in different pieces of the trail have never been within reach of
+//! each other, so each piece has evolved just as it would alone. An oscillator is found when a seed's piece is back as it
+//! was. A spaceship never is, so at times the cells that a piece started with are run alone.
+
+use super::analysis::Analyser;
+use super::flood::{Flood, Piece};
+use super::layer::Layer;
+use super::limits::{LARGEST, Limit, fits};
+use super::tiles::Tiles;
+use crate::base::{Point, Region};
+
+/// The longest side of a piece of the trail. A spaceship's is longer than the ship.
+const LONGEST_TRAIL: u64 = 2 * LARGEST;
+
+/// The first generation at which each piece is looked at, and the factor by which each look is later than the last.
+const FIRST_LOOK: u64 = 4;
+const LOOK_SPACING: u64 = 4;
+
+/// The live cells of a cluster that differs two generations later.
+pub(super) struct Seed {
+    pub cells: Piece,
+    /// The most cells that have been tried together with the seed, and repeat.
+    population: usize,
+    /// One of the cells.
+    pub cell: Point,
+    state: SeedState,
+    /// A word that was not back as it was when the seed's cells last were, as its number and the bits that matter.
+    straggler: (usize, u64),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum SeedState {
+    Open,
+    /// The seed is in the same piece as the seed of this number, which stands for both.
+    Follows(usize),
+    Repeats,
+    /// The seed's piece has settled into something else.
+    Settles,
+    Exceeds(Limit),
+}
+
+impl Seed {
+    /// Creates a seed of some live cells of `layer`, unless there are none.
+    pub fn new(cells: Piece, layer: &Layer) -> Option<Self> {
+        let places = cells.cells(layer);
+        Some(Self {
+            cell: *places.first()?,
+            population: places.len(),
+            cells,
+            state: SeedState::Open,
+            straggler: (0, 0),
+        })
+    }
+}
+
+/// What a search has made of a seed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Finding {
+    Oscillates,
+    /// The seed is in nothing that is back in its place. A limit may be the cause.
+    Nothing(Option<Limit>),
+}
+
+/// The working memory of a search.
+#[derive(Default)]
+pub(super) struct Search {
+    /// The cells that the search starts from, which the caller must put here.
+    pub first: Layer,
+    tiles: Tiles,
+    /// At a look, the cells of two generations before.
+    two_before: Layer,
+    /// The part of the trail that is known to be in pieces that are too large.
+    vast: Layer,
+}
+
+/// What a search is to do.
+pub(super) struct Quest<'a> {
+    pub analyser: &'a Analyser,
+    pub flood: &'a mut Flood,
+    pub generations: u64,
+    pub finds_spaceships: bool,
+    /// The list to which each set of cells that repeats is added.
+    pub found: &'a mut Vec<Vec<Point>>,
+}
+
+impl Search {
+    /// Runs the layer until each of `seeds` is decided. It sorts them, and returns the finding on each.
+    pub fn run(&mut self, seeds: &mut [Seed], quest: &mut Quest<'_>) -> Vec<Finding> {
+        let Self { first, tiles, vast, .. } = self;
+        tiles.start_after(first, quest.analyser);
+        vast.reset_like(first);
+        seeds.sort_by_key(|seed| first.place_of(seed.cell));
+        seeds.iter_mut().for_each(|seed| (seed.state, seed.straggler) = (SeedState::Open, (0, 0)));
+        let mut open: Vec<usize> = (0..seeds.len()).collect();
+        let mut next_look = FIRST_LOOK;
+        for generation in 2..=quest.generations {
+            if open.is_empty() {
+                break;
+            }
+            let is_look = generation == next_look || generation == quest.generations;
+            if is_look {
+                next_look *= LOOK_SPACING;
+                self.two_before.copy(self.tiles.last());
+            }
+            self.tiles.step(quest.analyser);
+            for number in open.iter().copied() {
+                if seeds[number].state != SeedState::Open || !is_look && !self.may_be_back(&seeds[number]) {
+                    continue;
+                }
+                let Some(piece) = quest.flood.piece_at(
+                    seeds[number].cell,
+                    &self.tiles.trail,
+                    &mut self.vast,
+                    LONGEST_TRAIL,
+                ) else {
+                    seeds[number].state = SeedState::Exceeds(Limit::Size);
+                    continue;
+                };
+                self.follow(number, &piece, seeds);
+                seeds[number].state =
+                    self.decide(&mut seeds[number], &piece, is_look.then_some(generation), quest);
+            }
+            open.retain(|number| seeds[*number].state == SeedState::Open);
+        }
+        (0..seeds.len()).map(|number| finding_on(seeds, number)).collect()
+    }
+
+    /// Makes the seed of number `leader` stand for the other open seeds in its `piece`.
+    fn follow(&self, leader: usize, piece: &Piece, seeds: &mut [Seed]) {
+        let place = |seed: &Seed| self.first.place_of(seed.cell);
+        let start = seeds.partition_point(|seed| place(seed).0 < *piece.span().start());
+        let near =
+            (start..).zip(&mut seeds[start..]).take_while(|(_, seed)| place(seed).0 <= *piece.span().end());
+        for (number, seed) in near {
+            if number != leader && seed.state == SeedState::Open && piece.has(place(seed)) {
+                seed.state = SeedState::Follows(leader);
+            }
+        }
+    }
+
+    /// Returns whether a seed's piece may be back as it was. This is far quicker than finding the piece.
+    fn may_be_back(&self, Seed { cells, straggler: (index, bits), .. }: &Seed) -> bool {
+        let now = self.tiles.now();
+        (now.words[*index] ^ self.first.words[*index]) & bits == 0
+            && cells.difference(now, &self.first).is_none()
+    }
+
+    /// Returns the state of a seed whose piece is known. `look` is the generation, if the piece is due to be looked at.
+    fn decide(&self, seed: &mut Seed, piece: &Piece, look: Option<u64>, quest: &mut Quest<'_>) -> SeedState {
+        let started_as = || piece.within(&self.first).cells(&self.first);
+        let Some(straggler) = piece.difference(self.tiles.now(), &self.first) else {
+            let cells = started_as();
+            // It may still have been too large in between.
+            if !fits(Region::around(&cells).size)
+                || quest.analyser.repeat_within(&cells, quest.analyser.horizon).is_none()
+            {
+                return SeedState::Exceeds(Limit::Size);
+            }
+            quest.found.push(cells);
+            return SeedState::Repeats;
+        };
+        seed.straggler = straggler;
+        let Some(generation) = look else { return SeedState::Open };
+        if piece.difference(self.tiles.now(), &self.two_before).is_none() {
+            return SeedState::Settles;
+        }
+        let cells = started_as();
+        if !fits(Region::around(&cells).size) {
+            return SeedState::Exceeds(Limit::Size);
+        }
+        // A long trail may leave the layer before the next look.
+        let patience = if generation < LARGEST { generation } else { quest.generations };
+        let is_new = quest.finds_spaceships && cells.len() > seed.population;
+        if is_new && quest.analyser.repeat_within(&cells, patience).is_some() {
+            seed.population = cells.len();
+            quest.found.push(cells);
+        }
+        SeedState::Open
+    }
+}
+
+fn finding_on(seeds: &[Seed], mut number: usize) -> Finding {
+    loop {
+        match seeds[number].state {
+            SeedState::Follows(leader) => number = leader,
+            SeedState::Repeats => return Finding::Oscillates,
+            SeedState::Settles => return Finding::Nothing(None),
+            SeedState::Exceeds(limit) => return Finding::Nothing(Some(limit)),
+            SeedState::Open => return Finding::Nothing(Some(Limit::Period)),
+        }
+    }
+}
