@@ -26,6 +26,11 @@ impl Point {
         Self::new(self.x.saturating_sub(other.x), self.y.saturating_sub(other.y))
     }
 
+    /// Returns the cell and its eight neighbours, row by row.
+    pub(crate) fn neighbourhood(self) -> impl Iterator<Item = Self> {
+        (0..9).map(move |place| self.plus(Self::new(place % 3 - 1, place / 3 - 1)))
+    }
+
     /// Returns whether neither coordinate is further than `limit` from 0.
     pub fn is_within(self, limit: i64) -> bool {
         self.x.unsigned_abs().max(self.y.unsigned_abs()) <= limit.unsigned_abs()

@@ -125,11 +125,10 @@ impl Flood {
         indices.sort_unstable();
         let piece =
             Piece(indices.into_iter().map(|index| (index, std::mem::take(&mut reached[index]))).collect());
-        let whole = Region::spanning(0..64 * stride as i64, 0..height as i64);
         let surroundings = bounds.padded(BORDER);
         if is_vast
             || bounds.size.width.max(bounds.size.height) > longest
-            || surroundings.intersection(whole) != surroundings
+            || surroundings.intersection(layer.whole()) != surroundings
         {
             piece.add_to(vast);
             return None;

@@ -56,6 +56,10 @@ impl Layer {
         self.words.len() / self.stride
     }
 
+    pub fn whole(&self) -> Region {
+        Region::spanning(0..64 * self.stride as i64, 0..self.height() as i64)
+    }
+
     #[inline(always)]
     pub fn row(&self, y: usize) -> &[u64] {
         &self.words[y * self.stride..][..self.stride]

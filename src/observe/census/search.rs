@@ -2,8 +2,10 @@
 //!
 //! The *trail* is every cell that has been alive. Cells in different pieces of the trail have never been within reach of
 //! each other, so each piece has evolved just as it would alone. An oscillator is found when a seed's piece is back as it
-//! was. A spaceship never is, so at times the cells that a piece started with are run alone.
+//! was. A spaceship never is, so at times a piece is run alone. If it repeats, it shows what it must have started as, which may
+//! include sparks that were left behind and are in no piece with it.
 
+use super::alone::{Alone, Repeat};
 use super::analysis::Analyser;
 use super::flood::{Flood, Piece};
 use super::layer::Layer;
@@ -170,14 +172,38 @@ impl Search {
         if !fits(Region::around(&cells).size) {
             return SeedState::Exceeds(Limit::Size);
         }
-        // A long trail may leave the layer before the next look.
-        let patience = if generation < LARGEST { generation } else { quest.generations };
-        let is_new = quest.finds_spaceships && cells.len() > seed.population;
-        if is_new && quest.analyser.repeat_within(&cells, patience).is_some() {
-            seed.population = cells.len();
-            quest.found.push(cells);
+        if quest.finds_spaceships
+            && let Some(ship) = self.spaceship_of(piece, generation, quest)
+            && ship.len() > seed.population
+            && self.is_whole(&ship, &cells)
+        {
+            seed.population = ship.len();
+            quest.found.push(ship);
         }
         SeedState::Open
+    }
+
+    /// If the cells that a piece has in this `generation` repeat alone, returns what they then were at first.
+    fn spaceship_of(&self, piece: &Piece, generation: u64, quest: &Quest<'_>) -> Option<Vec<Point>> {
+        // A long trail may leave the layer before the next look.
+        let patience = if generation < LARGEST { generation } else { quest.generations };
+        let cells = piece.within(self.tiles.now()).cells(&self.first);
+        let Repeat { period, displacement: Point { x, y } } =
+            quest.analyser.repeat_within(&cells, patience)?;
+        let periods = generation.div_ceil(period);
+        let mut later = Alone::new(&quest.analyser.compiled, &cells).generations();
+        let cells = later.nth((periods * period - generation) as usize)?;
+        let moved = Point::new(x * periods as i64, y * periods as i64);
+        Some(cells.into_iter().map(|cell| cell.minus(moved)).collect())
+    }
+
+    /// Returns whether a `ship` was there at first, touching nothing, and has all of `part`. Both come row by row.
+    fn is_whole(&self, ship: &[Point], part: &[Point]) -> bool {
+        let is_in_ship =
+            |cell: &Point| ship.binary_search_by_key(&(cell.y, cell.x), |cell| (cell.y, cell.x)).is_ok();
+        let is_right =
+            |cell: Point| (self.first.whole().has(cell) && self.first.has(cell)) == is_in_ship(&cell);
+        part.iter().all(is_in_ship) && ship.iter().flat_map(|cell| cell.neighbourhood()).all(is_right)
     }
 }
 

@@ -8,8 +8,8 @@ use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 
 /// The margin on each side of a sector, which is whole words. It holds the whole of any object that reaches into the
-/// sector. The rest holds what could disturb such an object within 256 generations, at half the speed of light.
-pub(super) const MARGIN: u64 = LARGEST + 128;
+/// sector. The rest holds the way that such an object goes in 256 generations at half the speed of light, and a word of border.
+pub(super) const MARGIN: u64 = LARGEST + 128 + 64;
 
 /// The rows that are a sector's own. More would spread the cost of the margin, but need more memory.
 pub(super) const BAND_ROWS: u64 = 512;
@@ -52,13 +52,8 @@ impl Sector {
 
     /// Returns the region of the layers in which a cluster may be whole.
     pub fn inside(&self) -> Region {
-        let Size { width, height } = self.whole().size;
+        let Size { width, height } = self.cells.whole().size;
         Region::spanning(64..width as i64 - 64, REACH as i64..(height - REACH as u64) as i64)
-    }
-
-    /// Returns the region of the layers, margin included.
-    pub fn whole(&self) -> Region {
-        Region::new(0, 0, Size::new(64 * self.cells.stride as u64, self.cells.height() as u64))
     }
 
     pub fn owns(&self, cell: Point) -> bool {
@@ -117,9 +112,8 @@ impl Sector {
     fn take_cluster_beside(&mut self, changed: Point) -> Option<Piece> {
         self.pending.flip(changed);
         // A cell that is not in the envelope is born beside one that is.
-        let beside = Region::at(changed, Size::new(1, 1)).padded(1);
-        let mut cells = beside.rows().flat_map(|y| beside.columns().map(move |x| Point::new(x, y)));
-        let cluster = self.cluster_at(cells.find(|cell| self.envelope.has(*cell))?)?;
+        let cell = changed.neighbourhood().find(|cell| self.envelope.has(*cell))?;
+        let cluster = self.cluster_at(cell)?;
         cluster.remove_with_neighbours_from(&mut self.pending);
         Some(cluster.within(&self.cells))
     }

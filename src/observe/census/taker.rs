@@ -28,7 +28,7 @@ const MOST_KINDS: u64 = 1 << 18;
 const KIND_BYTES: u64 = 256;
 
 /// The bytes that one thread needs for its sector: eleven layers, and the clusters and objects in them.
-const SECTOR_BYTES: u64 = 7 << 20;
+const SECTOR_BYTES: u64 = 8 << 20;
 
 /// The most bytes that each counting thread takes.
 pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
