@@ -3,7 +3,7 @@
 use crate::support::reference::{Grid, Table};
 use crate::support::{EDGES, Folder, for_seeds, pick};
 use fastrand::Rng;
-use rowlife::{Census, Edges, ErrorKind, Input, Kernel, Output, Run, Size, Soup};
+use rowlife::{Census, Edges, ErrorKind, Input, Kernel, Output, PasteMode, Run, Size, Soup};
 use std::collections::BTreeMap;
 
 const PULSAR: &str = "..OOO...OOO//O....O.O....O/O....O.O....O/O....O.O....O/..OOO...OOO//\
@@ -32,6 +32,16 @@ const KNOWN: [(&str, u64, &str, u64); 18] = [
     (".O..O/O/O...O/OOOO", 4, "xq4_6frc", 1),
     ("...O/.O...O/O/O....O/OOOOO", 4, "xq4_27dee6", 1),
     ("...OO/.O....O/O/O.....O/OOOOOO", 4, "xq4_27deee6", 1),
+];
+
+/// Objects that are far apart or have sparks, with lifelib's apgcodes: the centinal, the crown, the ecologist, the Coe ship, and a
+/// glider that two pentadecathlons send to and fro across 245 columns.
+const SCATTERED: [&str; 5] = [
+    "xp100_178cyao8gy0ccy0g8oyac871zye1m31y5322z0g8oyae972xooy079dyao8gz23yzy532",
+    "xp12_08o0il96xggzxgjx6is343zw1j3xfvvz460jqx643siczx233",
+    "xq20_7911ax27de6zwsi0120goe4zgggg1022yaa983z34w5",
+    "xq16_gcbgzvgg826frc",
+    "xp1740_yzyzyzyzyzyu2495w44a4444a44zzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzzz2252222522",
 ];
 
 type Counts = BTreeMap<String, u64>;
@@ -98,7 +108,7 @@ fn planted(
     };
     for _ in 0..1500 {
         let [left, top] =
-            [[0, 256, 2048, width], [0, 256, 512, height]].map(|cuts| pick(rng, &cuts) + rng.i64(-45..45));
+            [[0, 512, 2048, width], [0, 256, 512, height]].map(|cuts| pick(rng, &cuts) + rng.i64(-45..45));
         let (is_turned, signs) = (rng.bool(), [0; 2].map(|_| pick(rng, &[-1, 1])));
         let placed = |&[x, y]: &[i64; 2]| {
             let [x, y] = if is_turned { [y, x] } else { [x, y] };
@@ -142,6 +152,40 @@ fn planted_objects_are_each_counted_once_in_any_phase_orientation_and_place() {
         for input in [rows, spans] {
             let run = Run::new(input).threads(rng.usize(2..=4)).kernel(pick(rng, &Kernel::available()));
             assert_eq!(run.census(30).unwrap(), census);
+        }
+    });
+}
+
+#[test]
+fn scattered_objects_are_named_in_every_phase() {
+    let sparks = Input::file(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/cases/sparks-unsettled.rle"));
+    let inputs = SCATTERED[..4].iter().map(|code| (Input::apgcode(*code), *code));
+    for (input, code) in inputs.chain([(sparks, "xp120_4r4y13bg2kgz4r4y511")]) {
+        let period = code[2..code.find('_').unwrap()].parse().unwrap();
+        for phase in 0..period {
+            let census = Run::new(input.clone()).generations(phase).census(period).unwrap();
+            assert_eq!((counts(&census), census.notes), (expected([(code, 1)]), vec![]), "phase {phase}");
+        }
+    }
+}
+
+#[test]
+fn a_scattered_object_is_counted_once_wherever_the_work_is_cut() {
+    for_seeds(40, |rng, folder| {
+        let code = pick(rng, &SCATTERED);
+        let phase = Run::new(Input::apgcode(code)).generations(rng.u64(..1740));
+        let size = phase.output(Output::file(folder.path("a.rle"))).execute().unwrap().size;
+        let x = pick(rng, &[2048, 2500]) - rng.i64(0..size.width as i64);
+        let y = pick(rng, &[512, 1100]) - rng.i64(0..size.height as i64);
+        let empty = Input::soup(Soup::new(Size::new(2500, 1100), 0.0, 0).unwrap()).edges(Edges::Wrap);
+        // A block that is far away makes a pattern large enough to be counted by its spans.
+        let far = Input::apgcode("xs4_33").at(-1 << 30, -1 << 30);
+        for (board, blocks) in [(empty, 0), (far, 1)] {
+            let input = board.paste(Input::file(folder.path("a.rle")), x, y, PasteMode::Or);
+            let census = Run::new(input).kernel(pick(rng, &Kernel::available())).census(2000).unwrap();
+            let mut objects = expected([(code, 1), ("xs4_33", blocks)]);
+            objects.retain(|_, count| *count > 0);
+            assert_eq!((counts(&census), census.unsettled_cells), (objects, 0), "at {x},{y}");
         }
     });
 }
@@ -256,7 +300,7 @@ fn a_census_takes_no_more_threads_than_fit_its_memory() {
     let large = Input::soup(Soup::new(Size::new(4096, 50_000), 0.0, 0).unwrap());
     assert_eq!(Run::new(large).threads(256).memory(128 << 20).census(4).unwrap().population, 0);
     let refusal = Run::new(torus(300, 0)).threads(256).memory(4 << 20).census(4).unwrap_err();
-    assert!(refusal.to_string().contains("needs at least 7.0 MiB"), "{refusal}");
+    assert!(refusal.to_string().contains("needs at least 16.3 MiB"), "{refusal}");
 }
 
 #[test]
@@ -265,7 +309,7 @@ fn a_fresh_soup_is_all_unsettled() {
         let census = Run::new(torus(side, 0)).census(256).unwrap();
         assert_eq!(census.objects, []);
         assert_eq!(census.unsettled_cells, Run::new(torus(side, 0)).execute().unwrap().population);
-        assert!(census.notes[0].contains("60 cells across"));
+        assert!(census.notes[0].contains("256 cells across"));
     }
 }
 
@@ -275,13 +319,34 @@ fn what_is_past_a_limit_is_unsettled_and_noted() {
     // A barge is two diagonal lines, and can be of any length.
     let barge = |side| Grid::new(side, side, "grow", |x, y| ((x - y).abs() == 1).into());
     let [largest, larger] =
-        [60, 61].map(|side| Run::new(folder.input(&barge(side), &Table::life())).census(1).unwrap());
-    assert!(largest.objects[0].apgcode.starts_with("xs118_") && largest.notes.is_empty());
-    assert_eq!((larger.objects, larger.unsettled_cells, larger.notes.len()), (vec![], 120, 1));
+        [256, 257].map(|side| Run::new(folder.input(&barge(side), &Table::life())).census(1).unwrap());
+    assert!(largest.objects[0].apgcode.starts_with("xs510_") && largest.notes.is_empty());
+    assert_eq!((larger.objects, larger.unsettled_cells), (vec![], 512));
+    assert!(larger.notes.len() == 1 && larger.notes[0].contains("at 1,0,"), "{:?}", larger.notes);
 
-    let census = Run::new(folder.input(&drawn(QUEEN_BEE_SHUTTLE), &Table::life())).census(29).unwrap();
-    assert_eq!((census.objects, census.unsettled_cells), (vec![], 20));
-    assert!(census.notes[0].contains("period above the limit of 29"));
+    let far_from = |code| Input::apgcode("xs4_33").paste(Input::apgcode(code), 3000, 1000, PasteMode::Or);
+    for (code, period) in [("xp30_w33z8kqrqk8zzzw33", 29), (SCATTERED[0], 99)] {
+        let census = Run::new(far_from(code)).census(period).unwrap();
+        assert_eq!((counts(&census), census.notes.len()), (expected([("xs4_33", 1)]), 1));
+        let note = &census.notes[0];
+        assert!(
+            note.contains(&format!("limit of {period} generations")) && note.contains("at 3000,1000,"),
+            "{note}"
+        );
+    }
+}
+
+#[test]
+fn a_gun_is_noted_and_what_dies_or_settles_is_not() {
+    let gun =
+        "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!";
+    let folder = Folder::new();
+    let census = Run::new(Input::file(folder.write("gun.rle", gun))).generations(3000).census(256).unwrap();
+    assert!(census.unsettled_cells > 0 && census.notes[0].contains("limit of"), "{:?}", census.notes);
+    for picture in ["O", "OOOOOOO", "OO/O"] {
+        let census = census_of(picture, 0);
+        assert_eq!((census.unsettled_cells, census.notes), (census.population, vec![]), "{picture}");
+    }
 }
 
 #[test]
