@@ -4,7 +4,7 @@ use super::alone::{Alone, Repeat};
 use super::names::common_name;
 use super::object::{ObjectCount, ObjectKind};
 use super::separate::separate;
-use super::shape::{cells_of, shape_of};
+use super::shape::{Placed, cells_of, shape_of};
 use super::symmetries::Symmetries;
 use crate::base::{Point, Region, Rule};
 use crate::step::kernel::{CompiledRule, Kernel};
@@ -16,8 +16,8 @@ const MOST_CELLS_IN_PASSING: usize = 80;
 pub(super) enum Analysis {
     /// A single object, with a count of one.
     Object(ObjectCount),
-    /// Smaller shapes, each with the place of its top-left corner.
-    Parts(Vec<(Vec<u64>, Point)>),
+    /// Smaller shapes.
+    Parts(Vec<Placed>),
     Unsettled,
 }
 

@@ -9,18 +9,6 @@ use std::ops::RangeInclusive;
 pub(super) struct Piece(Vec<(usize, u64)>);
 
 impl Piece {
-    /// Creates a piece of `layer` from cells that come row by row.
-    pub fn of(cells: impl Iterator<Item = Point>, layer: &Layer) -> Self {
-        let mut words: Vec<(usize, u64)> = Vec::new();
-        for (index, bit) in cells.map(|cell| layer.place_of(cell)) {
-            match words.last_mut() {
-                Some((last, bits)) if *last == index => *bits |= bit,
-                _ => words.push((index, bit)),
-            }
-        }
-        Self(words)
-    }
-
     /// Returns the cells that are also alive in `layer`.
     pub fn within(&self, layer: &Layer) -> Self {
         let words = self.0.iter().map(|(index, bits)| (*index, bits & layer.words[*index]));

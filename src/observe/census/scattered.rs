@@ -7,12 +7,13 @@
 //! Otherwise the whole sector is searched twice: without its small spaceships, which may be about to crash into an
 //! object, and with them, since they may be part of one.
 
+use super::alone::Alone;
 use super::analysis::Analyser;
-use super::flood::Piece;
+use super::layer::Layer;
 use super::limits::{LARGEST, Limit, LimitsMet};
 use super::search::{Finding, Quest, Search, Seed};
 use super::sector::Sector;
-use super::shape::{cells_of, shape_of};
+use super::shape::{Placed, cells_of, shape_of};
 use super::shapes::{FoundObject, Shapes};
 use crate::base::{Point, Region};
 use std::cmp::Reverse;
@@ -34,18 +35,18 @@ pub(super) fn count(sector: &mut Sector, search: &mut Search, shapes: &mut Shape
     let mut stopped = Vec::new();
     // The sector's own cells are in no object with a cell beyond this.
     let near = sector.own().padded(LARGEST + 2);
-    sector.take_stirring(near, &mut stirring);
-    if !stirring.iter().all(|cluster| search_close_by(cluster, sector, search, analyser, &mut found)) {
+    sector.take_stirring(near, |cells| stirring.extend(first_unless_dying(cells, analyser)));
+    if !stirring.iter().all(|cell| search_close_by(*cell, sector, search, analyser, &mut found)) {
         found.clear();
-        sector.take_stirring(sector.inside(), &mut stirring);
+        sector.take_stirring(sector.inside(), |cells| stirring.extend(first_unless_dying(cells, analyser)));
         stopped = search_sector(stirring, near, sector, search, analyser, &mut found);
     }
     // Nothing is taken until all have been looked at, so that their order does not matter.
-    take_objects(&found, sector, shapes);
+    take_objects(found, sector, shapes);
 
     let mut limits = LimitsMet::default();
-    for (cluster, limit) in stopped {
-        let left = cluster.within(&sector.cells).cells(&sector.cells);
+    for (cell, limit) in stopped {
+        let left = sector.cells_at(cell);
         if let Some(first) = left.first().filter(|first| sector.owns(**first))
             && shapes.objects_in(&shape_of(&left).0).map(|object| object.one.cells).sum::<u128>()
                 < left.len() as u128
@@ -56,22 +57,26 @@ pub(super) fn count(sector: &mut Sector, search: &mut Search, shapes: &mut Shape
     limits
 }
 
-/// Searches a small layer around a cluster for a few generations, and returns whether that has found it to oscillate.
+/// Returns the first of a cluster's live cells, unless it dies at once. Something else must then stir to bring it back.
+fn first_unless_dying(cells: &[Point], analyser: &Analyser) -> Option<Point> {
+    let first = *cells.first()?;
+    let next = Alone::new(&analyser.compiled, cells).generations().nth(1)?;
+    (!next.is_empty()).then_some(first)
+}
+
+/// Searches a small layer around the cluster of a cell for a few generations, and returns whether that has found it to oscillate.
 fn search_close_by(
-    cluster: &Piece,
+    cell: Point,
     sector: &mut Sector,
     search: &mut Search,
     analyser: &Analyser,
-    found: &mut Vec<Vec<Point>>,
+    found: &mut Vec<Placed>,
 ) -> bool {
-    let cells = cluster.cells(&sector.cells);
-    let around = Region::around(&cells).padded(CLOSE).intersection(sector.inside());
+    let around = Region::around(&sector.cells_at(cell)).padded(CLOSE).intersection(sector.inside());
     let words = around.x as usize / 64 - 1..(around.columns().end as usize).div_ceil(64) + 1;
     let corner = Point::new(64 * words.start as i64, around.y);
     search.first.copy_part(&sector.cells, around.y as usize..around.rows().end as usize, words);
 
-    let cells = Piece::of(cells.iter().map(|cell| cell.minus(corner)), &search.first);
-    let mut seeds = Vec::from_iter(Seed::new(cells, &search.first));
     let earlier = found.len();
     let quest = &mut Quest {
         analyser,
@@ -80,48 +85,50 @@ fn search_close_by(
         finds_spaceships: false,
         found,
     };
-    let findings = search.run(&mut seeds, quest);
-    found[earlier..].iter_mut().flatten().for_each(|cell| *cell = cell.plus(corner));
+    let findings = search.run(&mut [Seed::new(cell.minus(corner), 0)], quest);
+    found[earlier..].iter_mut().for_each(|(_, place)| *place = place.plus(corner));
     findings == [Finding::Oscillates]
 }
 
-/// Searches a whole sector, from those of the `stirring` clusters that start `near` it. It returns each cluster at which a limit
-/// has stopped the search.
+/// Searches a whole sector, from those of the `stirring` clusters that start `near` it. It returns a cell of each cluster at which
+/// a limit has stopped the search.
 fn search_sector(
-    stirring: Vec<Piece>,
+    stirring: Vec<Point>,
     near: Region,
     sector: &mut Sector,
     search: &mut Search,
     analyser: &Analyser,
-    found: &mut Vec<Vec<Point>>,
-) -> Vec<(Piece, Limit)> {
-    let is_ship = |cluster: &Piece| {
-        let repeat = analyser.repeat_within(&cluster.cells(&sector.cells), SMALL_SHIP_PERIOD);
-        repeat.is_some_and(|repeat| repeat.displacement != Point::ZERO)
+    found: &mut Vec<Placed>,
+) -> Vec<(Point, Limit)> {
+    let all_but_vast = |first: &mut Layer, sector: &Sector| {
+        first.copy(&sector.cells);
+        first.words.iter_mut().zip(&sector.vast.words).for_each(|(cells, vast)| *cells &= !vast);
     };
-    let (ships, others): (Vec<Piece>, Vec<Piece>) = stirring.into_iter().partition(is_ship);
-    let seeds_of = |clusters: &[Piece]| -> Vec<Seed> {
-        let seeds = clusters.iter().filter_map(|cluster| Seed::new(cluster.clone(), &sector.cells));
-        seeds.filter(|seed| near.has(seed.cell)).collect()
-    };
-    let [mut seeds, ship_seeds] = [seeds_of(&others), seeds_of(&ships)];
-
-    search.first.copy(&sector.cells);
-    search.first.words.iter_mut().zip(&sector.vast.words).for_each(|(cells, vast)| *cells &= !vast);
+    all_but_vast(&mut search.first, sector);
+    let (mut seeds, mut ships) = (Vec::new(), Vec::new());
+    for cell in stirring {
+        let cells = sector.cells_at(cell);
+        let repeat = analyser.repeat_within(&cells, SMALL_SHIP_PERIOD);
+        if repeat.is_some_and(|repeat| repeat.displacement != Point::ZERO) {
+            cells.iter().for_each(|cell| search.first.flip(*cell));
+            ships.push(Seed::new(cell, cells.len()));
+        } else if near.has(cell) {
+            seeds.push(Seed::new(cell, 0));
+        }
+    }
     let generations = analyser.horizon;
-    let quest =
-        &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
     if !ships.is_empty() {
-        ships.iter().for_each(|ship| ship.remove_from(&mut search.first));
+        let quest =
+            &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
         let mut findings = search.run(&mut seeds, quest).into_iter();
         seeds.retain(|_| findings.next() != Some(Finding::Oscillates));
-        ships.iter().for_each(|ship| ship.add_to(&mut search.first));
-        seeds.extend(ship_seeds);
+        seeds.extend(ships.into_iter().filter(|ship| near.has(ship.cell)));
+        all_but_vast(&mut search.first, sector);
     }
-    quest.finds_spaceships = true;
+    let quest = &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: true, found };
     let findings = search.run(&mut seeds, quest);
     let stopped = |(seed, finding): (Seed, Finding)| match finding {
-        Finding::Nothing(limit) => Some((seed.cells, limit?)),
+        Finding::Nothing(limit) => Some((seed.cell, limit?)),
         Finding::Oscillates => None,
     };
     seeds.into_iter().zip(findings).filter_map(stopped).collect()
@@ -129,9 +136,9 @@ fn search_sector(
 
 /// Removes from the sector each object in the sets of cells that were `found`, and counts those that start in it. Of two
 /// objects that share cells, as a glider does with a loop of gliders, the larger is taken.
-fn take_objects(found: &[Vec<Point>], sector: &mut Sector, shapes: &mut Shapes<'_>) {
+fn take_objects(found: Vec<Placed>, sector: &mut Sector, shapes: &mut Shapes<'_>) {
     let mut objects = Vec::new();
-    for (shape, corner) in found.iter().map(|cells| shape_of(cells)) {
+    for (shape, corner) in found {
         let placed =
             |object: FoundObject<'_>| (object.one.cells, corner.plus(object.corner), object.shape.to_vec());
         objects.extend(shapes.objects_in(&shape).map(placed));

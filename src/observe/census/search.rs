@@ -10,6 +10,7 @@ use super::analysis::Analyser;
 use super::flood::{Flood, Piece};
 use super::layer::Layer;
 use super::limits::{LARGEST, Limit, fits};
+use super::shape::{Placed, shape_of};
 use super::tiles::Tiles;
 use crate::base::{Point, Region};
 
@@ -20,15 +21,14 @@ const LONGEST_TRAIL: u64 = 2 * LARGEST;
 const FIRST_LOOK: u64 = 4;
 const LOOK_SPACING: u64 = 4;
 
-/// The live cells of a cluster that differs two generations later.
+/// A cluster that a search starts from. There may be tens of thousands, so its cells are not kept.
 pub(super) struct Seed {
-    pub cells: Piece,
-    /// The most cells that have been tried together with the seed, and repeat.
-    population: usize,
-    /// One of the cells.
+    /// The cluster's first live cell.
     pub cell: Point,
+    /// The number of cells in the largest spaceship that is known to have the seed.
+    population: usize,
     state: SeedState,
-    /// A word that was not back as it was when the seed's cells last were, as its number and the bits that matter.
+    /// A word of the seed's piece that has been seen not to be back as it was, as its number and the bits that matter.
     straggler: (usize, u64),
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Seed {
 enum SeedState {
     Open,
     /// The seed is in the same piece as the seed of this number, which stands for both.
-    Follows(usize),
+    Follows(u32),
     Repeats,
     /// The seed's piece has settled into something else.
     Settles,
@@ -44,16 +44,9 @@ enum SeedState {
 }
 
 impl Seed {
-    /// Creates a seed of some live cells of `layer`, unless there are none.
-    pub fn new(cells: Piece, layer: &Layer) -> Option<Self> {
-        let places = cells.cells(layer);
-        Some(Self {
-            cell: *places.first()?,
-            population: places.len(),
-            cells,
-            state: SeedState::Open,
-            straggler: (0, 0),
-        })
+    /// Creates a seed at a live cell. A spaceship that has it is found only if it has more cells than `population`.
+    pub fn new(cell: Point, population: usize) -> Self {
+        Self { cell, population, state: SeedState::Open, straggler: (0, 0) }
     }
 }
 
@@ -84,7 +77,7 @@ pub(super) struct Quest<'a> {
     pub generations: u64,
     pub finds_spaceships: bool,
     /// The list to which each set of cells that repeats is added.
-    pub found: &'a mut Vec<Vec<Point>>,
+    pub found: &'a mut Vec<Placed>,
 }
 
 impl Search {
@@ -137,16 +130,15 @@ impl Search {
             (start..).zip(&mut seeds[start..]).take_while(|(_, seed)| place(seed).0 <= *piece.span().end());
         for (number, seed) in near {
             if number != leader && seed.state == SeedState::Open && piece.has(place(seed)) {
-                seed.state = SeedState::Follows(leader);
+                seed.state = SeedState::Follows(leader as u32);
             }
         }
     }
 
     /// Returns whether a seed's piece may be back as it was. This is far quicker than finding the piece.
-    fn may_be_back(&self, Seed { cells, straggler: (index, bits), .. }: &Seed) -> bool {
+    fn may_be_back(&self, Seed { cell, straggler: (index, bits), .. }: &Seed) -> bool {
         let now = self.tiles.now();
-        (now.words[*index] ^ self.first.words[*index]) & bits == 0
-            && cells.difference(now, &self.first).is_none()
+        (now.words[*index] ^ self.first.words[*index]) & bits == 0 && now.has(*cell)
     }
 
     /// Returns the state of a seed whose piece is known. `look` is the generation, if the piece is due to be looked at.
@@ -160,7 +152,7 @@ impl Search {
             {
                 return SeedState::Exceeds(Limit::Size);
             }
-            quest.found.push(cells);
+            quest.found.push(shape_of(&cells));
             return SeedState::Repeats;
         };
         seed.straggler = straggler;
@@ -178,7 +170,7 @@ impl Search {
             && self.is_whole(&ship, &cells)
         {
             seed.population = ship.len();
-            quest.found.push(ship);
+            quest.found.push(shape_of(&ship));
         }
         SeedState::Open
     }
@@ -210,7 +202,7 @@ impl Search {
 fn finding_on(seeds: &[Seed], mut number: usize) -> Finding {
     loop {
         match seeds[number].state {
-            SeedState::Follows(leader) => number = leader,
+            SeedState::Follows(leader) => number = leader as usize,
             SeedState::Repeats => return Finding::Oscillates,
             SeedState::Settles => return Finding::Nothing(None),
             SeedState::Exceeds(limit) => return Finding::Nothing(Some(limit)),

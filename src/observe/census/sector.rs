@@ -90,10 +90,15 @@ impl Sector {
         self.flood.piece_at(cell, &self.envelope, &mut self.vast, LONGEST_CLUSTER)
     }
 
-    /// Adds to `clusters` the live cells of each cluster that has a cell in `region` which will differ two generations later.
+    /// Returns the live cells of the cluster that has a cell of the envelope, row by row. One that is too large has none.
+    pub fn cells_at(&mut self, cell: Point) -> Vec<Point> {
+        self.cluster_at(cell).unwrap_or_default().within(&self.cells).cells(&self.cells)
+    }
+
+    /// Visits the live cells of each cluster that has a cell in `region` which will differ two generations later.
     /// No cluster is given twice.
     #[inline(always)]
-    pub fn take_stirring(&mut self, region: Region, clusters: &mut Vec<Piece>) {
+    pub fn take_stirring(&mut self, region: Region, mut visit: impl FnMut(&[Point])) {
         let stride = self.cells.stride;
         let words = region.x as usize / 64..(region.columns().end as usize).div_ceil(64);
         for y in region.rows().map(|y| y as usize) {
@@ -102,7 +107,9 @@ impl Sector {
             }
             for index in words.clone().map(|x| y * stride + x) {
                 while let changed @ 1.. = self.pending.words[index] & !self.vast.beside(index) {
-                    clusters.extend(self.take_cluster_beside(self.cells.first_of(index, changed)));
+                    if let Some(cluster) = self.take_cluster_beside(self.cells.first_of(index, changed)) {
+                        visit(&cluster.cells(&self.cells));
+                    }
                 }
             }
         }

@@ -2,11 +2,14 @@
 
 use crate::base::{Point, Region, bits};
 
-/// Returns the shape of some cells, and the place of its top-left corner.
+/// A shape, and the place of its top-left corner.
+pub(super) type Placed = (Vec<u64>, Point);
+
+/// Returns the shape and the place of some cells.
 ///
 /// A shape is its rows, cropped to its cells, with a word for each. One that is too wide for that starts with 0, which no
 /// first row is, and then the number of words in a row.
-pub(super) fn shape_of(cells: &[Point]) -> (Vec<u64>, Point) {
+pub(super) fn shape_of(cells: &[Point]) -> Placed {
     let bounds = Region::around(cells);
     let stride = bounds.size.width.div_ceil(64) as usize;
     let mut shape = if stride > 1 { vec![0, stride as u64] } else { Vec::new() };
