@@ -47,7 +47,7 @@ pub(super) fn count(sector: &mut Sector, search: &mut Search, shapes: &mut Shape
     let mut limits = LimitsMet::default();
     for (cell, limit) in stopped {
         let left = sector.cells_at(cell);
-        if let Some(first) = left.first().filter(|first| sector.owns(**first))
+        if let Some(first) = left.first()
             && shapes.objects_in(&shape_of(&left).0).map(|object| object.one.cells).sum::<u128>()
                 < left.len() as u128
         {
@@ -90,8 +90,8 @@ fn search_close_by(
     findings == [Finding::Oscillates]
 }
 
-/// Searches a whole sector, from those of the `stirring` clusters that start `near` it. It returns a cell of each cluster at which
-/// a limit has stopped the search.
+/// Searches a whole sector, from those of the `stirring` clusters that start `near` it. It returns a cell of each of the sector's
+/// own clusters at which a limit has stopped the search.
 fn search_sector(
     stirring: Vec<Point>,
     near: Region,
@@ -111,7 +111,7 @@ fn search_sector(
         let repeat = analyser.repeat_within(&cells, SMALL_SHIP_PERIOD);
         if repeat.is_some_and(|repeat| repeat.displacement != Point::ZERO) {
             cells.iter().for_each(|cell| search.first.flip(*cell));
-            ships.push(Seed::new(cell, cells.len()));
+            ships.push((cell, cells.len()));
         } else if near.has(cell) {
             seeds.push(Seed::new(cell, 0));
         }
@@ -122,7 +122,8 @@ fn search_sector(
             &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
         let mut findings = search.run(&mut seeds, quest).into_iter();
         seeds.retain(|_| findings.next() != Some(Finding::Oscillates));
-        seeds.extend(ships.into_iter().filter(|ship| near.has(ship.cell)));
+        ships.retain(|(cell, _)| near.has(*cell));
+        seeds.extend(ships.into_iter().map(|(cell, population)| Seed::new(cell, population)));
         all_but_vast(&mut search.first, sector);
     }
     let quest = &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: true, found };
@@ -131,7 +132,7 @@ fn search_sector(
         Finding::Nothing(limit) => Some((seed.cell, limit?)),
         Finding::Oscillates => None,
     };
-    seeds.into_iter().zip(findings).filter_map(stopped).collect()
+    seeds.into_iter().zip(findings).filter(|(seed, _)| sector.owns(seed.cell)).filter_map(stopped).collect()
 }
 
 /// Removes from the sector each object in the sets of cells that were `found`, and counts those that start in it. Of two
