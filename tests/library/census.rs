@@ -300,7 +300,8 @@ fn a_census_takes_no_more_threads_than_fit_its_memory() {
     let large = Input::soup(Soup::new(Size::new(4096, 50_000), 0.0, 0).unwrap());
     assert_eq!(Run::new(large).threads(256).memory(128 << 20).census(4).unwrap().population, 0);
     let refusal = Run::new(torus(300, 0)).threads(256).memory(4 << 20).census(4).unwrap_err();
-    assert!(refusal.to_string().contains("needs at least 21.7 MiB"), "{refusal}");
+    assert!(refusal.to_string().contains("needs 25 MiB"), "{refusal}");
+    assert!(Run::new(torus(300, 0)).threads(256).memory(25 << 20).census(4).is_ok());
 }
 
 #[test]

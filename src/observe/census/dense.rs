@@ -186,12 +186,14 @@ fn left_for_pass(taker: &CensusTaker, board: &BoardInfo, resources: Resources) -
     // One band is counted while the next arrives.
     let kept_for_last = if edges.wraps_y() { LAST_COUNTED + MARGIN } else { 0 };
     let rows = (2 * (BAND_ROWS + MARGIN) + kept_for_last).min(size.height);
-    let least = rows.saturating_mul(size.row_bytes()).saturating_add(taker.least_memory);
+    let row_bytes = rows.saturating_mul(size.row_bytes());
+    let least = row_bytes.saturating_add(taker.least_memory);
     let memory = resources.memory;
     let Some(spare) = (memory - memory / 4).checked_sub(least) else {
+        // The pass and the table each take a share of any larger memory too, which together is less than a third.
+        let enough = (row_bytes.saturating_add(COUNTER_BYTES) / 2).saturating_mul(3).div_ceil(1 << 20);
         return Err(Error::out_of_memory(say![
-            "a census of " (size.width) " columns needs at least " (ByteSize(least.saturating_add(least / 3)))
-            ", more than the " (ByteSize(memory)) " allowed";
+            "a census of " (size.width) " columns needs " (enough) " MiB, more than the " (ByteSize(memory)) " allowed";
             "raise " Memory
         ]));
     };
