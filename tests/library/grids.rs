@@ -126,6 +126,7 @@ fn a_grid_that_breaks_the_grammar_is_refused_with_its_place_and_cause() {
         ("[[0 1 ... 1]\n [1 0 ... 0]]", "found `...`"),
         ("[[0 1]\n ...\n [1 0]]", "line 2, column 2: expected the next row in brackets"),
         ("[[0,1],[[1,0]]]", "line 1, column 9: expected a cell, but found another bracket"),
+        ("[[null,1],[1,0]]", "line 1, column 3: expected a cell"),
         ("[[0,1],1]", "expected the next row in brackets"),
         (".#.\n\x1A\n.#.\n", "line 2"),
     ] {

@@ -11,7 +11,7 @@
 //! - [`dense`] cuts rows into sectors, and shares them among threads. [`sparse`] makes only those that have cells.
 //! - A [`sector`] has a margin, so that it sees the whole of each object that reaches into it. It is held in
 //!   [`layer`]s, from which a [`flood`] picks out one cluster.
-//! - [`scattered`] has a [`search`] run the sector's [`tiles`], to find the objects that are several clusters in some phases.
+//! - [`scattered`] has a [`search`] run the sector's [`parcels`], to find the objects that are several clusters in some phases.
 //!   [`clusters`] counts the rest, most of which are [`tiny`].
 //! - [`shapes`] remembers the [`analysis`] of each [`shape`], for which it is run [`alone`], and may [`separate`] into parts.
 //! - An [`object`] gets one apgcode for all its [`symmetries`], and perhaps one of the common [`names`]. The [`table`]
@@ -26,6 +26,7 @@ mod layer;
 mod limits;
 mod names;
 mod object;
+mod parcels;
 mod scattered;
 mod search;
 mod sector;
@@ -36,7 +37,6 @@ mod sparse;
 mod symmetries;
 mod table;
 mod taker;
-mod tiles;
 mod tiny;
 
 pub(crate) use dense::CensusSink;

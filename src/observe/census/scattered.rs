@@ -11,7 +11,7 @@ use super::alone::Alone;
 use super::analysis::Analyser;
 use super::layer::Layer;
 use super::limits::{LARGEST, Limit, LimitsMet};
-use super::search::{Finding, Quest, Search, Seed};
+use super::search::{Finding, Search, Seed, Task};
 use super::sector::Sector;
 use super::shape::{Placed, cells_of, shape_of};
 use super::shapes::{FoundObject, Shapes};
@@ -78,14 +78,14 @@ fn search_close_by(
     search.first.copy_part(&sector.cells, around.y as usize..around.rows().end as usize, words);
 
     let earlier = found.len();
-    let quest = &mut Quest {
+    let task = &mut Task {
         analyser,
         flood: &mut sector.flood,
         generations: CLOSE_GENERATIONS,
         finds_spaceships: false,
         found,
     };
-    let findings = search.run(&mut [Seed::new(cell.minus(corner), 0)], quest);
+    let findings = search.run(&mut [Seed::new(cell.minus(corner), 0)], task);
     found[earlier..].iter_mut().for_each(|(_, place)| *place = place.plus(corner));
     findings == [Finding::Oscillates]
 }
@@ -118,16 +118,16 @@ fn search_sector(
     }
     let generations = analyser.horizon;
     if !ships.is_empty() {
-        let quest =
-            &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
-        let mut findings = search.run(&mut seeds, quest).into_iter();
+        let task =
+            &mut Task { analyser, flood: &mut sector.flood, generations, finds_spaceships: false, found };
+        let mut findings = search.run(&mut seeds, task).into_iter();
         seeds.retain(|_| findings.next() != Some(Finding::Oscillates));
         ships.retain(|(cell, _)| near.has(*cell));
         seeds.extend(ships.into_iter().map(|(cell, population)| Seed::new(cell, population)));
         all_but_vast(&mut search.first, sector);
     }
-    let quest = &mut Quest { analyser, flood: &mut sector.flood, generations, finds_spaceships: true, found };
-    let findings = search.run(&mut seeds, quest);
+    let task = &mut Task { analyser, flood: &mut sector.flood, generations, finds_spaceships: true, found };
+    let findings = search.run(&mut seeds, task);
     let stopped = |(seed, finding): (Seed, Finding)| match finding {
         Finding::Nothing(limit) => Some((seed.cell, limit?)),
         Finding::Oscillates => None,

@@ -10,8 +10,8 @@ use super::analysis::Analyser;
 use super::flood::{Flood, Piece};
 use super::layer::Layer;
 use super::limits::{LARGEST, Limit, fits};
+use super::parcels::Parcels;
 use super::shape::{Placed, shape_of};
-use super::tiles::Tiles;
 use crate::base::{Point, Region};
 
 /// The longest side of a piece of the trail. A spaceship's is longer than the ship.
@@ -29,7 +29,7 @@ pub(super) struct Seed {
     population: usize,
     state: SeedState,
     /// A word of the seed's piece that has been seen not to be back as it was, as its number and the bits that matter.
-    straggler: (usize, u64),
+    difference: (usize, u64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,13 +40,13 @@ enum SeedState {
     Repeats,
     /// The seed's piece has settled into something else.
     Settles,
-    Exceeds(Limit),
+    TooLarge,
 }
 
 impl Seed {
     /// Creates a seed at a live cell. A spaceship that has it is found only if it has more cells than `population`.
     pub fn new(cell: Point, population: usize) -> Self {
-        Self { cell, population, state: SeedState::Open, straggler: (0, 0) }
+        Self { cell, population, state: SeedState::Open, difference: (0, 0) }
     }
 }
 
@@ -63,7 +63,7 @@ pub(super) enum Finding {
 pub(super) struct Search {
     /// The cells that the search starts from, which the caller must put here.
     pub first: Layer,
-    tiles: Tiles,
+    parcels: Parcels,
     /// At a look, the cells of two generations before.
     two_before: Layer,
     /// The part of the trail that is known to be in pieces that are too large.
@@ -71,7 +71,7 @@ pub(super) struct Search {
 }
 
 /// What a search is to do.
-pub(super) struct Quest<'a> {
+pub(super) struct Task<'a> {
     pub analyser: &'a Analyser,
     pub flood: &'a mut Flood,
     pub generations: u64,
@@ -82,40 +82,40 @@ pub(super) struct Quest<'a> {
 
 impl Search {
     /// Runs the layer until each of `seeds` is decided. It sorts them, and returns the finding on each.
-    pub fn run(&mut self, seeds: &mut [Seed], quest: &mut Quest<'_>) -> Vec<Finding> {
-        let Self { first, tiles, vast, .. } = self;
-        tiles.start_after(first, quest.analyser);
+    pub fn run(&mut self, seeds: &mut [Seed], task: &mut Task<'_>) -> Vec<Finding> {
+        let Self { first, parcels, vast, .. } = self;
+        parcels.start_after(first, task.analyser);
         vast.reset_like(first);
         seeds.sort_by_key(|seed| first.place_of(seed.cell));
-        seeds.iter_mut().for_each(|seed| (seed.state, seed.straggler) = (SeedState::Open, (0, 0)));
+        seeds.iter_mut().for_each(|seed| (seed.state, seed.difference) = (SeedState::Open, (0, 0)));
         let mut open: Vec<usize> = (0..seeds.len()).collect();
         let mut next_look = FIRST_LOOK;
-        for generation in 2..=quest.generations {
+        for generation in 2..=task.generations {
             if open.is_empty() {
                 break;
             }
-            let is_look = generation == next_look || generation == quest.generations;
+            let is_look = generation == next_look || generation == task.generations;
             if is_look {
                 next_look *= LOOK_SPACING;
-                self.two_before.copy(self.tiles.last());
+                self.two_before.copy(self.parcels.last());
             }
-            self.tiles.step(quest.analyser);
+            self.parcels.step(task.analyser);
             for number in open.iter().copied() {
                 if seeds[number].state != SeedState::Open || !is_look && !self.may_be_back(&seeds[number]) {
                     continue;
                 }
-                let Some(piece) = quest.flood.piece_at(
+                let Some(piece) = task.flood.piece_at(
                     seeds[number].cell,
-                    &self.tiles.trail,
+                    &self.parcels.trail,
                     &mut self.vast,
                     LONGEST_TRAIL,
                 ) else {
-                    seeds[number].state = SeedState::Exceeds(Limit::Size);
+                    seeds[number].state = SeedState::TooLarge;
                     continue;
                 };
                 self.follow(number, &piece, seeds);
                 seeds[number].state =
-                    self.decide(&mut seeds[number], &piece, is_look.then_some(generation), quest);
+                    self.decide(&mut seeds[number], &piece, is_look.then_some(generation), task);
             }
             open.retain(|number| seeds[*number].state == SeedState::Open);
         }
@@ -136,54 +136,54 @@ impl Search {
     }
 
     /// Returns whether a seed's piece may be back as it was. This is far quicker than finding the piece.
-    fn may_be_back(&self, Seed { cell, straggler: (index, bits), .. }: &Seed) -> bool {
-        let now = self.tiles.now();
+    fn may_be_back(&self, Seed { cell, difference: (index, bits), .. }: &Seed) -> bool {
+        let now = self.parcels.now();
         (now.words[*index] ^ self.first.words[*index]) & bits == 0 && now.has(*cell)
     }
 
     /// Returns the state of a seed whose piece is known. `look` is the generation, if the piece is due to be looked at.
-    fn decide(&self, seed: &mut Seed, piece: &Piece, look: Option<u64>, quest: &mut Quest<'_>) -> SeedState {
+    fn decide(&self, seed: &mut Seed, piece: &Piece, look: Option<u64>, task: &mut Task<'_>) -> SeedState {
         let started_as = || piece.within(&self.first).cells(&self.first);
-        let Some(straggler) = piece.difference(self.tiles.now(), &self.first) else {
+        let Some(difference) = piece.difference(self.parcels.now(), &self.first) else {
             let cells = started_as();
             // It may still have been too large in between.
             if !fits(Region::around(&cells).size)
-                || quest.analyser.repeat_within(&cells, quest.analyser.horizon).is_none()
+                || task.analyser.repeat_within(&cells, task.analyser.horizon).is_none()
             {
-                return SeedState::Exceeds(Limit::Size);
+                return SeedState::TooLarge;
             }
-            quest.found.push(shape_of(&cells));
+            task.found.push(shape_of(&cells));
             return SeedState::Repeats;
         };
-        seed.straggler = straggler;
+        seed.difference = difference;
         let Some(generation) = look else { return SeedState::Open };
-        if piece.difference(self.tiles.now(), &self.two_before).is_none() {
+        if piece.difference(self.parcels.now(), &self.two_before).is_none() {
             return SeedState::Settles;
         }
         let cells = started_as();
         if !fits(Region::around(&cells).size) {
-            return SeedState::Exceeds(Limit::Size);
+            return SeedState::TooLarge;
         }
-        if quest.finds_spaceships
-            && let Some(ship) = self.spaceship_of(piece, generation, quest)
+        if task.finds_spaceships
+            && let Some(ship) = self.spaceship_of(piece, generation, task)
             && ship.len() > seed.population
             && self.is_whole(&ship, &cells)
         {
             seed.population = ship.len();
-            quest.found.push(shape_of(&ship));
+            task.found.push(shape_of(&ship));
         }
         SeedState::Open
     }
 
     /// If the cells that a piece has in this `generation` repeat alone, returns what they then were at first.
-    fn spaceship_of(&self, piece: &Piece, generation: u64, quest: &Quest<'_>) -> Option<Vec<Point>> {
+    fn spaceship_of(&self, piece: &Piece, generation: u64, task: &Task<'_>) -> Option<Vec<Point>> {
         // A long trail may leave the layer before the next look.
-        let patience = if generation < LARGEST { generation } else { quest.generations };
-        let cells = piece.within(self.tiles.now()).cells(&self.first);
+        let patience = if generation < LARGEST { generation } else { task.generations };
+        let cells = piece.within(self.parcels.now()).cells(&self.first);
         let Repeat { period, displacement: Point { x, y } } =
-            quest.analyser.repeat_within(&cells, patience)?;
+            task.analyser.repeat_within(&cells, patience)?;
         let periods = generation.div_ceil(period);
-        let mut later = Alone::new(&quest.analyser.compiled, &cells).generations();
+        let mut later = Alone::new(&task.analyser.compiled, &cells).generations();
         let cells = later.nth((periods * period - generation) as usize)?;
         let moved = Point::new(x * periods as i64, y * periods as i64);
         Some(cells.into_iter().map(|cell| cell.minus(moved)).collect())
@@ -205,7 +205,7 @@ fn finding_on(seeds: &[Seed], mut number: usize) -> Finding {
             SeedState::Follows(leader) => number = leader as usize,
             SeedState::Repeats => return Finding::Oscillates,
             SeedState::Settles => return Finding::Nothing(None),
-            SeedState::Exceeds(limit) => return Finding::Nothing(Some(limit)),
+            SeedState::TooLarge => return Finding::Nothing(Some(Limit::Size)),
             SeedState::Open => return Finding::Nothing(Some(Limit::Period)),
         }
     }

@@ -8,7 +8,7 @@ use crate::step::kernel::CompiledRule;
 use std::ops::Range;
 
 /// The margin on each side of a sector, which is whole words. It holds the whole of any object that reaches into the
-/// sector. The rest holds the way that such an object goes in 256 generations at half the speed of light, and a word of border.
+/// sector. The rest holds the 128 cells that a spaceship may travel in 256 generations, and a word of border.
 pub(super) const MARGIN: u64 = LARGEST + 128 + 64;
 
 /// The rows that are a sector's own. More would spread the cost of the margin, but need more memory.
@@ -56,12 +56,15 @@ impl Sector {
         Region::spanning(64..width as i64 - 64, REACH as i64..(height - REACH as u64) as i64)
     }
 
-    pub fn owns(&self, cell: Point) -> bool {
-        self.own().has(cell)
+    #[inline(always)]
+    pub fn owns(&self, Point { x, y }: Point) -> bool {
+        let Size { width, height } = self.place.size;
+        ((x as u64).wrapping_sub(MARGIN) < width) & ((y as u64).wrapping_sub(MARGIN) < height)
     }
 
-    pub fn on_board(&self, cell: Point) -> Point {
-        cell.minus(self.own().corner()).plus(self.place.corner())
+    #[inline(always)]
+    pub fn on_board(&self, Point { x, y }: Point) -> Point {
+        Point::new(self.place.x + (x - MARGIN as i64), self.place.y + (y - MARGIN as i64))
     }
 
     pub fn own_rows(&self) -> Range<usize> {

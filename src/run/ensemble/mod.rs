@@ -1,7 +1,7 @@
 //! Many boards of one kind, each with the result that a run of its own would give.
 //!
 //! The boards are taken in chunks. A [`worker`] on each thread advances one chunk at a time, in the way that a
-//! [`method`] has chosen, and the chunks are handed to the caller [`in_order`]. [`means`] adds up what they show.
+//! [`method`] has chosen, and the chunks are handed to the caller [`mod@in_order`]. [`means`] adds up what they show.
 
 mod in_order;
 mod means;

@@ -93,7 +93,7 @@ impl Shape {
         Fence { vector, mask: lanes(lane..lane + 1) }
     }
 
-    /// Prepares `columns` for [`Tile::count`].
+    /// Prepares `columns` for [`Tile::count`](super::Tile::count).
     pub fn select(self, columns: Range<usize>) -> Selection {
         if self.order == Order::Plain {
             return self.select_plain(columns);

@@ -24,7 +24,7 @@ pub(super) struct FirstBracket {
 }
 
 impl FirstBracket {
-    /// Finds a bracket that starts a line or a value, and whose first item is a cell.
+    /// Finds a bracket that starts a line or a value, and whose first item is a cell. In a list of lists, the second will do.
     pub fn find(text: &mut Text) -> Result<Option<Self>> {
         let mut head = String::new();
         for _ in 0..MOST_LINES {
@@ -35,9 +35,11 @@ impl FirstBracket {
             let before = head[..*at].trim_end_matches([' ', '\t']);
             let is_gap =
                 |c: char| c.is_whitespace() || c == ',' || OPENERS.contains(&c) || CLOSERS.contains(&c);
-            let first_item = head[*at..].split(is_gap).find(|item| !item.is_empty());
+            let is_nested = head[at + 1..].trim_start().starts_with(OPENERS);
+            let mut items =
+                head[*at..].split(is_gap).filter(|item| !item.is_empty()).take(1 + usize::from(is_nested));
             (before.is_empty() || before.ends_with(['\n', '=', ':', '(']))
-                && first_item.is_some_and(|item| symbol(unquoted(item)).is_some())
+                && items.any(|item| symbol(unquoted(item)).is_some())
         };
         let Some(at) = head.match_indices(OPENERS).map(|(at, _)| at).find(opens_grid) else {
             return Ok(None);
