@@ -45,9 +45,11 @@ fn every_command_keeps_within_the_memory_at_one_and_ten_times_the_height() {
             "convert a.rle c.board".into(),
         ];
         for command in commands {
-            let (status, peak) = peak(&folder, &format!("{command} --memory 32MiB"));
+            // A census holds some two thousand rows.
+            let memory = if command.starts_with("census") { 60 } else { 32 };
+            let (status, peak) = peak(&folder, &format!("{command} --memory {memory}MiB"));
             assert!(
-                status == 0 && peak <= 32 * MIB,
+                status == 0 && peak <= memory * MIB,
                 "`{command}` ended with {status}, and took {} MiB",
                 peak / MIB
             );

@@ -30,6 +30,7 @@ fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
     let mut picture = DrawnRows::default();
     // In Life 1.05, where the next row of the picture goes.
     let mut pen = None;
+    let mut has_coordinates = false;
     while let Some(line) = state.text.full_line()? {
         let content = line.trimmed();
         if let Some(place) = after(content, "#P").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
@@ -43,6 +44,9 @@ fn read(state: &mut ParseState, sample: &Sample) -> Result<Pattern> {
         } else if pen.is_none() && !content.starts_with(['.', '*', 'O', 'o', 'X', 'x']) {
             let Point { x, y } = pair(&line, content)?;
             list.push(y, x..x + 1);
+            has_coordinates = true;
+        } else if pen.is_none() && has_coordinates {
+            return Err(line.error(content, "expected two numbers, x and y, as in the lines above"));
         } else {
             let start = pen.get_or_insert(Point::ZERO);
             picture.read_row(&line, *start, &mut |y, span| {
