@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 /// The bytes that the shapes may take. Their counts then go to the table, and they are forgotten.
-pub(super) const SHAPE_BYTES: usize = 4 << 20;
+pub(super) const SHAPE_BYTES: usize = 7 << 20;
 
 /// The bytes that remembering a shape takes beside its rows and its objects, in a table that may be half
 /// empty.

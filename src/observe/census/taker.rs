@@ -27,8 +27,8 @@ const MOST_KINDS: u64 = 1 << 18;
 /// The bytes that one kind of object takes in the table, roughly.
 const KIND_BYTES: u64 = 256;
 
-/// The bytes that one thread needs for its sector: eleven layers, which are half of it, and the seeds of a crowded search.
-const SECTOR_BYTES: u64 = 12 << 20;
+/// The bytes that one thread needs for its sector: eleven layers of half a MiB, and the seeds of a search.
+const SECTOR_BYTES: u64 = 9 << 20;
 
 /// The most bytes that each counting thread takes.
 pub(super) const COUNTER_BYTES: u64 = SHAPE_BYTES as u64 + SECTOR_BYTES;
