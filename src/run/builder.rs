@@ -193,6 +193,8 @@ impl Run {
     /// Continues from a checkpoint if there is one, and only reports if the output is already complete. It is refused
     /// for a run that can have no checkpoints.
     ///
+    /// The [`generations`](Self::generations) may differ from the checkpoint's, as long as it has not passed them.
+    ///
     /// ```
     /// use rowlife::{Input, Output, Run, Size, Soup};
     /// # let folder = tempfile::tempdir()?;

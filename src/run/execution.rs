@@ -166,7 +166,7 @@ impl<'a> Execution<'a> {
         let Self { run, context, start: Start { goal, recovery, store, .. }, log, fate, .. } = self;
         let first = recovery.input.info;
         *fate = Fate::foresee(&recovery.input, goal, &run.settings)?;
-        fate.allow_for_checkpoint(&position, recovery.unfinished_pass(&position).is_some());
+        fate.allow_for_checkpoint(&position, recovery.unfinished_pass_end());
         let goal = &fate.apply(goal, &mut position);
         let writer = PopulationWriter {
             file: recovery.open_stats()?,

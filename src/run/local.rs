@@ -134,6 +134,7 @@ impl Executor for LocalExecutor<'_> {
             k: pass.k,
             slept: pass.slept,
             row: pass.row,
+            is_stored: pass.scratch_codec.is_some(),
         })
     }
 

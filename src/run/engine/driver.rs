@@ -249,6 +249,7 @@ impl Driver<'_> {
         let Advance { goal, statistics, .. } = self.advance;
         let is_plane = frame.edges == Edges::Grow;
         let last_pass_delivers = self.executor.takes_rows()
+            && !self.executor.unfinished_pass(from).is_some_and(|pass| pass.is_stored)
             && !is_plane
             && goal.region.is_none()
             && !goal.is_snapshot(from.end)

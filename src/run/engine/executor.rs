@@ -45,6 +45,8 @@ pub(crate) struct UnfinishedPass {
     pub slept: u64,
     /// The first row that it lacks.
     pub row: u64,
+    /// Whether its rows have gone to a board between passes, so that they cannot be the result.
+    pub is_stored: bool,
 }
 
 /// Whether a board is to be saved for the user.

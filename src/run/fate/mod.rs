@@ -66,13 +66,13 @@ impl Fate {
         }
     }
 
-    /// Gives up stopping early if the run continues from a checkpoint that did not foresee that, and is already past the
-    /// generation to stop at, or inside a pass that may be.
-    pub fn allow_for_checkpoint(&mut self, position: &Position, is_inside_pass: bool) {
+    /// Gives up stopping early if the run continues from a checkpoint that did not foresee that, and that has reached the
+    /// generation to stop at, or is inside a pass that does. `pass_end` is the generation that such a pass makes.
+    pub fn allow_for_checkpoint(&mut self, position: &Position, pass_end: Option<u64>) {
         let Self::Escapes { stable_at, period } = *self else { return };
-        let furthest = position.info.generation.max(position.stats.recorded.unwrap_or(0));
+        let furthest = pass_end.max(position.stats.recorded).unwrap_or(0).max(position.info.generation);
         let is_unforeseen = position.stats.period.is_none() && stable_at + period <= position.end;
-        if is_unforeseen && (is_inside_pass || furthest >= stable_at + period) {
+        if is_unforeseen && furthest >= stable_at + period {
             *self = Self::not_set_aside("in a run that began without that");
         }
     }

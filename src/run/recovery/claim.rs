@@ -6,6 +6,7 @@ use super::options::{FileOptions, ScratchOptions};
 use super::request::RunIdentity;
 use super::state::{Checkpoint, to_restart};
 use crate::base::{Error, Result, Within, say};
+use crate::run::engine::Goal;
 use crate::store::format::half_advanced;
 use crate::store::storage::{Lock, LockNote, Storage, folder_of, in_the_way, is_same_path, partial};
 use std::path::{Path, PathBuf};
@@ -136,11 +137,27 @@ impl Claim {
         ))
     }
 
-    /// Refuses a checkpoint that another run made.
-    pub fn check_request(&self, request: &RunIdentity, checkpoint: &Checkpoint) -> Result<()> {
-        let Some(difference) = request.difference(&checkpoint.request) else { return Ok(()) };
+    /// Refuses a checkpoint that another run made. One that differs only in its length is changed to that of `goal`
+    /// if the user `resumes` it, and a note on that is returned.
+    pub fn fit_checkpoint(
+        &self,
+        checkpoint: &mut Checkpoint,
+        request: &RunIdentity,
+        goal: &Goal,
+        resumes: bool,
+    ) -> Result<Option<String>> {
         let name = self.files.checkpoint().unwrap_or_default();
-        let cause = say!["the checkpoint " (name.display()) " was made with " (difference)];
+        let subject = say!["the checkpoint " (name.display()) " "];
+        let length = checkpoint.request.generations;
+        let difference = match request.difference(&checkpoint.request) {
+            Some(difference) => difference,
+            None if length == goal.generations => return Ok(None),
+            None if resumes => {
+                return checkpoint.change_length(goal).map(Some).map_err(|why| Error::refused(subject.and(why)));
+            }
+            None => say!["another length, " Generations " {length}"; "to go on to the new one, give " Resume],
+        };
+        let cause = say![(subject) "was made with " (difference)];
         if self.is_half_advanced() {
             return Err(Error::refused(say![(cause); "finish that run first"]));
         }

@@ -1,5 +1,6 @@
 //! The usual [`Store`]: each pass writes a new board, and the input is never changed.
 
+use super::files::open_rows;
 use super::machine::Recovery;
 use super::pass_output::PassOutput;
 use super::state::{BoardLocation, PartialPass};
@@ -46,6 +47,7 @@ impl Store for Copying {
         after: BoardInfo,
         place: Place,
     ) -> Result<(PassOutput, PartialPass)> {
+        let place = if is_begun_in_output(recovery, from) { Place::Output } else { place };
         let scratch_codec =
             (place != Place::Output).then(|| recovery.scratch.encoding.codec.name().to_owned());
         let pass = recovery.take_up_pass(from, spec, after, scratch_codec)?;
@@ -53,7 +55,13 @@ impl Store for Copying {
         let output = match (place, publisher.partial_output()) {
             (Place::Output, None) => PassOutput::Nowhere,
             (Place::Output, Some(output)) => {
-                PassOutput::container(&output, after, publisher.made_by(from.stats.period), &pass, context)?
+                // A run that is resumed checks the finished rows against their summary.
+                spec.measures.summary = true;
+                let made_by = match from.stats.period {
+                    None => publisher.made_by_run_to(after.generation),
+                    period => publisher.made_by(period),
+                };
+                PassOutput::container(&output, after, made_by, &pass, context)?
             }
             (Place::Memory, _) if pass.row == 0 => PassOutput::memory(after.size),
             (Place::Memory | Place::Cache | Place::Scratch, _) => {
@@ -84,11 +92,19 @@ impl Store for Copying {
         output: PassOutput,
         after: BoardInfo,
     ) -> Result<(Board, BoardLocation)> {
-        if let PassOutput::Memory(MemorySink(cells)) = output {
-            return Ok((Board::dense(after, cells), BoardLocation::Memory));
-        }
+        let Recovery { publisher, scratch, context, .. } = recovery;
         let slot = recovery.free_slot();
-        Ok((recovery.scratch.open(slot, after.generation, &recovery.context)?, BoardLocation::Scratch(slot)))
+        match (output, publisher.partial_output()) {
+            (PassOutput::Memory(MemorySink(cells)), _) => {
+                return Ok((Board::dense(after, cells), BoardLocation::Memory));
+            }
+            (PassOutput::File(_, path), Some(output)) if output.file() == Some(&path) => {
+                let layout = output.encoding.container(after, publisher.made_by(None))?.layout;
+                scratch.store(slot, &open_rows(&path, layout, after, &context.storage)?, context)?;
+            }
+            _ => {}
+        }
+        Ok((scratch.open(slot, after.generation, context)?, BoardLocation::Scratch(slot)))
     }
 
     fn suspend(&self, recovery: &mut Recovery, at: &Position) -> Result<()> {
@@ -98,4 +114,11 @@ impl Store for Copying {
             Ok(())
         }
     }
+}
+
+/// Returns whether the checkpoint has part of the pass from this position in the partial output. If the run has been made
+/// longer since, that pass is finished there all the same, and its board is then copied to a scratch board.
+fn is_begun_in_output(recovery: &Recovery, from: &Position) -> bool {
+    recovery.unfinished_pass(from).is_some_and(|pass| pass.scratch_codec.is_none())
+        && recovery.publisher.output.is_some()
 }

@@ -15,7 +15,7 @@ pub(super) const MOST_SNAPSHOTS_CHECKED: usize = 100_000;
 
 /// Returns the result of this very run, if its main output holds that already.
 pub(super) fn own_result(publisher: &Publisher, context: &Context) -> Result<Option<Outcome>> {
-    let (Some(path), Some(run)) = (publisher.files().pop().filter(|path| path.exists()), &publisher.run)
+    let (Some(path), Some(run)) = (publisher.files().pop().filter(|path| path.exists()), &publisher.hash())
     else {
         return Ok(None);
     };
@@ -52,7 +52,7 @@ pub(super) fn first_lacking(
     outcome: &Outcome,
     context: &Context,
 ) -> Result<Option<(PathBuf, Finding)>> {
-    let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.run) {
+    let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.hash()) {
         (Some(attribute), Some(run)) => attribute.holds(run, stats),
         _ => ends_with(stats, outcome).unwrap_or(false),
     };
@@ -76,7 +76,10 @@ fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
 ///
 /// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
 /// instead, when that is published.
-pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -> Result<()> {
+pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions, context: &Context) -> Result<()> {
+    if options.resume && !options.in_place && !publisher.force {
+        refuse_other_length(publisher, context)?;
+    }
     if let Some(path) = publisher.output_file().filter(|_| options.in_place && options.resume)
         && !publisher.writes_board()
         && !MadeByAttribute::can_be_kept(path)
@@ -105,4 +108,24 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions) -
         }
     }
     Ok(())
+}
+
+/// Refuses to resume a run that has finished with another length, and says how to go on from its output.
+fn refuse_other_length(publisher: &Publisher, context: &Context) -> Result<()> {
+    let Some(path) = publisher.files().pop().filter(|path| path.exists()) else { return Ok(()) };
+    let made = match publisher.open_board(path, context)? {
+        Some((board, made_by)) => made_by.map(|made_by| (made_by.run, board.info.generation)),
+        None => MadeByAttribute::of(path).map(|attribute| (attribute.run, attribute.outcome.info.generation)),
+    };
+    let Some((run, generation)) = made else { return Ok(()) };
+    let is_ours = publisher.made_by_run_to(generation).is_some_and(|ours| ours.run == run);
+    if !is_ours || generation == publisher.last_generation {
+        return Ok(());
+    }
+    let mut message = say![(path.display()) " is from this run, which has finished at generation {generation}"];
+    if generation < publisher.last_generation && publisher.output_file().is_some() {
+        let more = publisher.last_generation - generation;
+        message = say![(message); "to go on, make it the input of another run, with " Generations " {more}"];
+    }
+    Err(Error::already_exists(say![(message); "to start again and replace it, give " Force]))
 }

@@ -1,14 +1,15 @@
 //! The names of a run's working files. They follow from the output's, so a later run can find them.
 
 use crate::base::{Error, Result, Within, checksum};
-use crate::store::format::{Format, half_advanced};
+use crate::store::board::{Board, BoardInfo};
+use crate::store::format::{BlockSource, Container, Format, half_advanced};
 use crate::store::storage::{
     InFile, Lock, PrivateFolder, Storage, folder_of, partial, scratch_folder, system, with_suffix,
 };
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) struct WorkingFiles {
     /// The output, or else the statistics. A run with neither cannot be resumed.
@@ -152,6 +153,14 @@ pub(super) fn adopt_saved(path: &Path, storage: &Storage) -> Result<()> {
     storage.adopt(path)
 }
 
+/// Opens a file whose layout is known as the board `info`. Its header is not read.
+pub(super) fn open_rows(path: &Path, layout: Container, info: BoardInfo, storage: &Storage) -> Result<Board> {
+    let file = InFile::open(storage, path)?;
+    let length = file.length;
+    let name = path.display().to_string();
+    Ok(Board::dense(info, Arc::new(BlockSource::of_file(&name, layout, file, length).within(&name)?)))
+}
+
 pub(super) fn file_checksum(path: &Path) -> Result<u64> {
     let file = InFile::open_unmetered(path)?;
     file.checksum(file.length).cannot("read", path)
@@ -161,8 +170,8 @@ pub(super) fn not_as_saved(path: &Path) -> Error {
     Error::data(format!("{} is not the file that the checkpoint names", path.display()))
 }
 
-/// Returns the name of a snapshot: `out.board` at generation 500 is `out.000500.board`. All of one run's numbers are
-/// equally long.
+/// Returns the name of a snapshot: `out.board` at generation 500 is `out.000500.board`. The number has as many digits as
+/// the run's `last` generation, and at least six.
 pub(super) fn snapshot_name(output: &Path, generation: u64, last: u64) -> PathBuf {
     let (stem, extension) = split_name(output);
     let digits = last.to_string().len().max(6);

@@ -161,7 +161,7 @@ impl Store for InPlace {
         let Recovery { publisher, context, .. } = recovery;
         context.storage.confirm(&self.board.path)?;
         self.board.seal(outcome.info, publisher.made_by(None), &context.storage)?;
-        label(&self.board.path, publisher.run.clone(), outcome);
+        label(&self.board.path, publisher.hash(), outcome);
         Ok(())
     }
 

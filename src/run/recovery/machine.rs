@@ -12,6 +12,7 @@ use crate::base::{Phase, Result};
 use crate::run::engine::Position;
 use crate::step::pass::PassSpec;
 use crate::store::board::{Board, BoardInfo, Context};
+use crate::store::format::ResolvedOutput;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -82,7 +83,7 @@ impl Recovery {
     }
 
     /// Saves a checkpoint between two passes if one `is_due`, or if the last names a file whose room is needed. Then it
-    /// removes the scratch boards that are no longer needed.
+    /// removes the boards that are no longer needed.
     pub(super) fn update_checkpoint(&mut self, at: &Position, is_due: bool) -> Result<()> {
         let must_save = match (&self.saved, &self.location) {
             (Some(Saved { status: Status::InPass(_), .. }), _) => true,
@@ -101,6 +102,10 @@ impl Recovery {
             if self.location.own_slot().is_none() {
                 return Ok(());
             }
+            // A run that has been made longer may have left the rows of an earlier generation in its output.
+            if let Some(path) = self.publisher.partial_output().as_ref().and_then(ResolvedOutput::file) {
+                self.context.storage.remove(path)?;
+            }
             let mut unused =
                 Slot::EACH.into_iter().filter(|slot| !self.slots_in_use().contains(&Some(*slot)));
             unused.try_for_each(|slot| self.context.storage.remove(&self.scratch.path(slot)?))
@@ -110,6 +115,11 @@ impl Recovery {
     /// Returns the pass from this position that the checkpoint has part of.
     pub fn unfinished_pass(&self, from: &Position) -> Option<&PartialPass> {
         if let Status::InPass(pass) = &self.saved_at(from)?.status { Some(pass) } else { None }
+    }
+
+    /// Returns the generation made by the pass that the checkpoint has part of, if it has part of one.
+    pub fn unfinished_pass_end(&self) -> Option<u64> {
+        self.saved.as_ref()?.pass_end()
     }
 
     /// Takes up the unfinished pass if it wrote its rows in `scratch_codec`, or else starts a pass. It narrows `spec`
@@ -191,6 +201,12 @@ impl Recovery {
             self.location = self.scratch.store(self.free_slot(), &self.board, &self.context)?;
         }
         self.save(at, Status::BetweenPasses)
+    }
+
+    /// Replaces the checkpoint with one that names the same files.
+    pub(super) fn save_again(&mut self) -> Result<()> {
+        let (Some(checkpointer), Some(saved)) = (&mut self.checkpointer, &self.saved) else { return Ok(()) };
+        checkpointer.write(saved.clone(), &self.context.storage)
     }
 
     /// Makes the board and the statistics durable, and then names them in the checkpoint.

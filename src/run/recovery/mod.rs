@@ -44,7 +44,7 @@
 //! | To learn | Read |
 //! |---|---|
 //! | How a run starts | [`start`](mod@start), which checks the [`names`], takes a [`claim`] on them and opens the [`origin`] |
-//! | Whether a checkpoint or an output is this run's | [`request`], [`existing`] |
+//! | Whether a checkpoint or an output is this run's | [`request`], [`existing`], and [`length`] if only its generations differ |
 //! | How the board is kept between passes | [`store`], and then [`copying`], or [`in_place`] with [`overwritten`] and [`journal`] |
 //! | When a checkpoint is saved | [`machine`], [`checkpointer`] |
 //! | What a checkpoint holds | [`state`], [`schema`], [`stored`], [`first_release`] |
@@ -60,6 +60,7 @@ mod finish;
 mod first_release;
 mod in_place;
 mod journal;
+mod length;
 mod machine;
 mod names;
 mod options;

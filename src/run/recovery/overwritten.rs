@@ -1,13 +1,13 @@
 //! The file of a board that is advanced in place: reading it, checking it and marking it.
 
+use super::files::open_rows;
 use crate::base::{Error, Remainder, Result, Within, say};
 use crate::store::board::{Board, BoardInfo, Context};
-use crate::store::format::{BlockSource, Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
-use crate::store::storage::{InFile, Storage};
+use crate::store::format::{Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
+use crate::store::storage::Storage;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// Returns whether a format's layout can be worked out again without the file's header, which may be torn.
 pub(super) fn can_overwrite(format: Format) -> bool {
@@ -44,11 +44,7 @@ impl InPlaceBoard {
     }
 
     pub fn open(&self, info: BoardInfo, storage: &Storage) -> Result<Board> {
-        let file = InFile::open(storage, &self.path)?;
-        let length = file.length;
-        let name = self.path.display().to_string();
-        let rows = BlockSource::of_file(&name, self.container(info)?, file, length).within(&name)?;
-        Ok(Board::dense(info, Arc::new(rows)))
+        open_rows(&self.path, self.container(info)?, info, storage)
     }
 
     /// Reads `rows`, which should hold the generation of `info`, and returns their CRC remainder.

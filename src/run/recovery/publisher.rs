@@ -1,6 +1,7 @@
 //! Giving finished files their names.
 
 use super::files::file_checksum;
+use super::request::RunIdentity;
 use super::state::MadeByAttribute;
 use crate::base::{Error, Result, say};
 use crate::run::engine::Outcome;
@@ -32,8 +33,8 @@ pub(crate) struct Publisher {
     pub(super) role: OutputRole,
     /// Whether the main output exists as this run's own result, and so may be replaced.
     pub(super) is_repeat: bool,
-    /// The hash of the request, if a later run could work it out again.
-    pub(super) run: Option<String>,
+    /// The run's identity, if a later run could work it out again.
+    pub(super) run: Option<RunIdentity>,
     /// The generations that the run goes from and to, unless it stops early.
     pub(super) first_generation: u64,
     pub(super) last_generation: u64,
@@ -42,7 +43,17 @@ pub(crate) struct Publisher {
 impl Publisher {
     /// Returns what a `.board` records of this run.
     pub fn made_by(&self, period: Option<u64>) -> Option<MadeBy> {
-        self.run.clone().map(|run| MadeBy { run, period })
+        self.hash().map(|run| MadeBy { run, period })
+    }
+
+    /// Returns what a `.board` would record of this run, if its length took it to `generation`.
+    pub(super) fn made_by_run_to(&self, generation: u64) -> Option<MadeBy> {
+        let length = generation.checked_sub(self.first_generation)?;
+        Some(MadeBy { run: self.run.as_ref()?.hash_with_length(length), period: None })
+    }
+
+    pub(super) fn hash(&self) -> Option<String> {
+        self.run.as_ref().map(RunIdentity::hash)
     }
 
     pub(super) fn output_file(&self) -> Option<&Path> {
@@ -90,7 +101,7 @@ impl Publisher {
     /// Gives a finished file its name.
     pub(super) fn publish(&self, path: &Path, outcome: &Outcome, storage: &Storage) -> Result<()> {
         storage.confirm(&partial(path))?;
-        label(&partial(path), self.run.clone(), outcome);
+        label(&partial(path), self.hash(), outcome);
         self.rename(&partial(path), path, storage, || same_bytes(&partial(path), path))
     }
 

@@ -2,7 +2,7 @@
 //! is fixed for good. `notes/checkpoint-format.md` specifies them.
 
 use super::options::FileOptions;
-use crate::base::{Message, Point, Region, Result, Size, Within, checksum, say};
+use crate::base::{Message, Point, Region, Result, Size, Within, checksum, is_default, say};
 use crate::run::engine::Goal;
 use crate::store::board::{BoardInfo, Placement};
 use crate::store::format::{Encoding, Input, Paste, Source};
@@ -29,6 +29,10 @@ pub(super) struct RunIdentity {
     pub generations: u64,
     /// The options that change the result, each as its flag and its value.
     pub options: Vec<String>,
+    /// The generations that the run was begun with, if it has been resumed with others. This is no part of its
+    /// identity.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub first_length: Option<u64>,
 }
 
 impl RunIdentity {
@@ -64,7 +68,7 @@ impl RunIdentity {
         if let Some(every) = goal.snapshot_every {
             options.push(format!("--keep-every {every}"));
         }
-        Self { input, start, generations: goal.generations, options }
+        Self { input, start, generations: goal.generations, options, first_length: None }
     }
 
     /// Gives a goal this run's choices, wherever the user has left them to the defaults. A checkpoint can then be
@@ -85,15 +89,26 @@ impl RunIdentity {
         Ok(self)
     }
 
-    /// Returns a short name, which the output keeps. A run in place has destroyed its input, so that is left out.
+    /// Returns a short name, which the output keeps.
     pub fn hash(&self) -> String {
-        let Self { start: BoardInfo { rule, edges, .. }, generations, options, .. } = self;
+        self.hash_with_length(self.generations)
+    }
+
+    /// Returns the name that the scratch boards keep, which stays the same if the run's length is changed.
+    pub fn scratch_hash(&self) -> String {
+        self.hash_with_length(self.first_length.unwrap_or(self.generations))
+    }
+
+    /// Returns the name of the run that is like this one, but has `generations`. A run in place has destroyed its
+    /// input, so that is left out.
+    pub fn hash_with_length(&self, generations: u64) -> String {
+        let Self { start: BoardInfo { rule, edges, .. }, options, .. } = self;
         let input = if options.iter().any(|option| option == "--in-place") { "" } else { &self.input };
         let text = format!("{input}|{rule}|{edges}|{generations}|{}", options.join(" "));
         format!("{:016x}", checksum(&[], text.as_bytes()))
     }
 
-    /// Returns how `saved` differs from this, if it does.
+    /// Returns how `saved` differs from this in anything but its length, if it does.
     pub fn difference(&self, saved: &Self) -> Option<Message> {
         Some(if self.start.rule != saved.start.rule {
             say!["another rule, "(saved.start.rule)]
@@ -101,8 +116,6 @@ impl RunIdentity {
             say!["other edges, "(saved.start.edges)]
         } else if self.input != saved.input || self.start != saved.start {
             say!["another input, or one that has changed since"]
-        } else if self.generations != saved.generations {
-            say!["another length, " Generations " " (saved.generations)]
         } else if self.options != saved.options {
             say!["other options (" (saved.options.join(" ")) ")"]
         } else {

@@ -51,9 +51,9 @@ impl Publisher {
     }
 
     /// Returns what a snapshot records of its run. It differs from the output's, so that neither is taken for the
-    /// other.
+    /// other, and it stays the same if the run's length is changed.
     fn snapshot_maker(&self, generation: u64) -> Option<String> {
-        self.run.as_ref().map(|run| format!("{run}-{generation}"))
+        self.run.as_ref().map(|run| format!("{}-{generation}", run.hash_with_length(0)))
     }
 
     /// Has `write` write and sync the snapshot of a board, and then gives that its name.
@@ -90,12 +90,27 @@ impl Publisher {
         matters: impl Fn(Finding) -> bool,
     ) -> Result<Option<(PathBuf, Finding)>> {
         for (generation, path) in self.snapshots(until) {
-            let finding = self.inspect(&path, generation, context)?;
+            let finding = match self.inspect(&path, generation, context)? {
+                Finding::Missing => self.inspect_other_names(generation, context)?,
+                finding => finding,
+            };
             if matters(finding) {
                 return Ok(Some((path, finding)));
             }
         }
         Ok(None)
+    }
+
+    /// Looks for a snapshot that was made when the run had another length, and so has more digits or fewer.
+    fn inspect_other_names(&self, generation: u64, context: &Context) -> Result<Finding> {
+        let Some(output) = self.output_file() else { return Ok(Finding::Missing) };
+        for last in (5..=u64::MAX.ilog10()).map(|power| 10u64.pow(power)) {
+            let finding = self.inspect(&snapshot_name(output, generation, last), generation, context)?;
+            if matches!(finding, Finding::Intact | Finding::Unproven) {
+                return Ok(finding);
+            }
+        }
+        Ok(Finding::Missing)
     }
 
     /// Finds out what has become of a snapshot. A `.board` is read whole, unless its attribute shows that it has not

@@ -18,7 +18,7 @@ use super::store::Store;
 use crate::base::{Edges, Error, Result};
 use crate::run::engine::{Goal, Outcome, Position, Watch};
 use crate::store::board::Context;
-use crate::store::format::{Input, OutputPath, ResolvedOutput};
+use crate::store::format::{Input, MadeBy, OutputPath, ResolvedOutput};
 use serde::Serialize;
 
 /// The place from which a run continued a checkpoint.
@@ -60,7 +60,7 @@ pub(crate) fn start(
 ) -> Result<(Start, Remaining)> {
     let named = Named::by(input, options)?;
     let can_checkpoint = options.checkpoint_obstacle(input)?.is_none();
-    let (claim, checkpoint) = Claim::take(&named, options, scratch, can_checkpoint)?;
+    let (claim, mut checkpoint) = Claim::take(&named, options, scratch, can_checkpoint)?;
     let origin = Origin::find(input, &claim, checkpoint.as_ref(), options, context)?;
     let first = origin.board.info;
     let position = Position::first(first, goal.generations)?;
@@ -77,10 +77,12 @@ pub(crate) fn start(
         goal.on_plane.get_or_insert(encoding.format.holds_plane(&first.after(goal.generations)));
     }
     let is_resumable = can_checkpoint && origin.identity.is_some();
-    let request = RunIdentity::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
+    let mut request = RunIdentity::new(origin.identity.unwrap_or_default(), first, &goal, options, encoding)
         .with_pastes_of(input)?;
-    if let Some(checkpoint) = &checkpoint {
-        claim.check_request(&request, checkpoint)?;
+    let mut length_note = None;
+    if let Some(checkpoint) = &mut checkpoint {
+        length_note = claim.fit_checkpoint(checkpoint, &request, &goal, options.resume)?;
+        request.first_length = checkpoint.request.first_length;
     }
 
     let location =
@@ -93,7 +95,7 @@ pub(crate) fn start(
         force: options.force || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.force),
         role,
         is_repeat: false,
-        run: is_resumable.then(|| request.hash()),
+        run: is_resumable.then(|| request.clone()),
         first_generation: first.generation,
         last_generation: position.end,
     };
@@ -110,11 +112,17 @@ pub(crate) fn start(
         resume_command,
         ..Recovery::new(origin.board, claim, scratch, context)
     };
-    recovery.scratch.made_by = recovery.publisher.made_by(None);
+    recovery.scratch.made_by =
+        recovery.publisher.run.as_ref().map(|run| MadeBy { run: run.scratch_hash(), period: None });
     let (resumed_from, remaining) = match checkpoint {
         Some(checkpoint) => resume(&mut recovery, &*store, checkpoint.saved)?,
         None => begin(&mut recovery, &*store, position, &goal, options)?,
     };
+    if let Some(note) = length_note {
+        recovery.notes.push(note);
+        // The old checkpoint may name a pass that has been given up, and whose file is about to be used again.
+        recovery.save_again()?;
+    }
     Ok((Start { goal, recovery, store, resumed_from }, remaining))
 }
 
@@ -203,7 +211,7 @@ fn begin(
             Some(_) => publisher.is_repeat = true,
         }
     }
-    check_way_is_clear(publisher, options)?;
+    check_way_is_clear(publisher, options, context)?;
     claim.clear(&context.storage)?;
     claim.begin_work(&context.storage)?;
     recovery.check_room_for_outputs(goal, position.info).map_err(|error| recovery.abandon(store, error))?;

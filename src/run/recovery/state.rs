@@ -140,7 +140,7 @@ pub(crate) struct PartialPass {
     pub row: u64,
     pub tally: Tally,
     /// The codec of the scratch board that the pass writes, if it writes one.
-    pub(super) scratch_codec: Option<String>,
+    pub scratch_codec: Option<String>,
     /// The slot of that board. With none, it is the first that the pass does not read.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) scratch_slot: Option<Slot>,
