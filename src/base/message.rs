@@ -35,6 +35,8 @@ pub enum Setting {
     OutputFormat,
     /// [`Run::activity`](crate::Run::activity)
     Activity,
+    /// [`Run::census_file`](crate::Run::census_file)
+    Census,
     /// [`Run::checkpoint_every`](crate::Run::checkpoint_every)
     CheckpointEvery,
     /// [`Run::engine`](crate::Run::engine)
@@ -95,6 +97,7 @@ pub(crate) fn as_rust_item(setting: Setting) -> Option<String> {
         Alive | AllowTruncated | At | Edges | Rule | Size | Tile => format!("`Input::{name}`"),
         GrowEdges => "`Edges::Grow`".into(),
         InputFormat => "`Input::format`".into(),
+        Census => "`Run::census_file`".into(),
         Codec => "`Output::codec`".into(),
         OutputFormat => "`Output::format`".into(),
         MaxPeriod => "`max_period`".into(),

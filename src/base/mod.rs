@@ -7,9 +7,10 @@ mod escape;
 mod geometry;
 mod message;
 mod meter;
+mod pace;
 mod rule;
 mod serial;
 mod threads;
 
-pub(crate) use {crc::*, escape::*, meter::*, serial::*, threads::*};
+pub(crate) use {crc::*, escape::*, meter::*, pace::*, serial::*, threads::*};
 pub use {error::*, geometry::*, message::*, rule::*};

@@ -50,8 +50,11 @@ fn is_brief(Run { input, goal, files, settings, .. }: &Run) -> bool {
     let Source::Cells(cells) = &input.source else { return false };
     let keeps_size =
         input.placement.size.is_none() && input.placement.edges != Some(Edges::Grow) && goal.region.is_none();
-    let may_use_files =
-        files.output.is_some() || files.stats.is_some() || settings.k.is_some() || !input.pastes.is_empty();
+    let may_use_files = files.output.is_some()
+        || files.stats.is_some()
+        || files.census.is_some()
+        || settings.k.is_some()
+        || !input.pastes.is_empty();
     keeps_size && !may_use_files && is_little_work(cells.size(), goal.generations)
 }
 
@@ -145,6 +148,7 @@ fn with_keyword(mut run: Run, name: &str, value: &Value<'_>) -> PyResult<Run> {
         "to" => describe_output(&mut run, &|output| Ok(output.format(parsed(name, value)?)))?,
         "codec" => describe_output(&mut run, &|output| Ok(output.codec(codec::named(text(name, value)?)?)))?,
         "stats" => run = run.stats(path(name, value)?),
+        "census" => run = run.census_file(path(name, value)?),
         "stats_every" => run = run.stats_every(count(name, value)?),
         "activity" => run = run.activity(value.is_truthy()?),
         "keep_every" => run = run.keep_every(count(name, value)?),

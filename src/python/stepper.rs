@@ -125,7 +125,7 @@ pub(super) fn history(
             frames.push(frame_of(&stepper));
             if let Some(listener) = &run.settings.on_progress {
                 let fraction = (step + 1) as f64 / steps as f64;
-                listener(Progress { generation: stepper.generation(), fraction, cell_updates: 0.0 });
+                listener(Progress::new(stepper.generation(), fraction, 0.0));
             }
         }
         Ok((frames, stepper.notes().to_vec()))

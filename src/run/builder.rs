@@ -258,6 +258,22 @@ impl Run {
         self
     }
 
+    /// Counts the objects of the last board as [`census`](Self::census) does, with periods of up to 256, and writes them
+    /// as CSV. The file appears with the run's other outputs, and [`Report::census`](crate::Report) has the counts too.
+    ///
+    /// ```
+    /// use rowlife::{Input, Run};
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("objects.csv");
+    /// Run::new(Input::apgcode("xq4_153")).generations(10).census_file(&path).execute()?;
+    /// assert!(std::fs::read_to_string(path)?.contains("xq4_153,glider,spaceship,4,1,"));
+    /// # Ok::<(), rowlife::Error>(())
+    /// ```
+    pub fn census_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.files.census = Some(path.into());
+        self
+    }
+
     /// Stops when the whole board first repeats, with a period of at most `max_period`. `None` means 262,144, which
     /// covers real ash, or else the period of the checkpoint that the run continues.
     ///
@@ -344,6 +360,7 @@ impl Run {
             (Setting::Region, goal.region.is_some()),
             (Setting::Stats, goal.is_counted),
             (Setting::StatsEvery, goal.count_every != 1),
+            (Setting::Census, files.census.is_some()),
             (Setting::UntilStable, goal.longest_period.is_some()),
             (Setting::KeepEvery, goal.snapshot_every.is_some()),
             (Setting::Output, files.output.is_some()),

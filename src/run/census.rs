@@ -4,11 +4,11 @@ use super::advance::{advance, advance_to};
 use super::builder::Run;
 use super::local::Destination;
 use super::settings::Settings;
-use crate::base::{Edges, Result, Setting};
-use crate::observe::census::{Census, CensusSink, CensusTaker, count_spans};
-use crate::run::engine::{Goal, WorkLog};
-use crate::step::pass::{Measures, Workspace};
-use crate::store::board::{Board, Context, OnProgress};
+use crate::base::{Edges, Meter, Result, Setting};
+use crate::observe::census::{Census, CensusSink, CensusTaker, USUAL_PERIOD, count_spans};
+use crate::run::engine::{Goal, Task, WorkLog};
+use crate::step::pass::{Measures, Resources, Workspace};
+use crate::store::board::{Board, BoardInfo, Context, OnProgress};
 
 /// The longest side up to which a pattern is made dense, so that threads can share it.
 const LARGEST_MADE_DENSE: u64 = 1 << 14;
@@ -55,9 +55,30 @@ impl Run {
             return Ok(with_notes(taker.finish(&info.after(goal.generations))));
         };
         let log = WorkLog::new(last.info.generation, 0, settings.on_progress.clone());
-        count_board(&last, &taker, &context, &|share| log.copy_has_done(share))?;
+        count_board(&last, &taker, &context, &|share| log.reading_has_done(Task::Counting, share))?;
         Ok(with_notes(taker.finish(&last.info)))
     }
+}
+
+/// Refuses the census of a run's last board, as far as its `first` board shows that it could not be taken.
+pub(super) fn check_last_census(first: &BoardInfo, goal: &Goal, resources: Resources) -> Result<()> {
+    let taker = CensusTaker::new(first, USUAL_PERIOD, resources)?;
+    let last = match goal.region {
+        Some(region) => BoardInfo { edges: Edges::Dead, ..first.covering(region) },
+        None => *first,
+    };
+    // A vast pattern on the infinite plane is counted from its live cells.
+    if first.edges != Edges::Grow {
+        CensusSink::new(&taker, &last, resources, &Meter::default())?;
+    }
+    Ok(())
+}
+
+/// Counts the objects of a run's last board.
+pub(super) fn take_last_census(board: &Board, context: &Context, log: &WorkLog) -> Result<Census> {
+    let taker = CensusTaker::new(&board.info, USUAL_PERIOD, context.resources)?;
+    count_board(board, &taker, context, &|share| log.reading_has_done(Task::Counting, share))?;
+    Ok(taker.finish(&board.info))
 }
 
 /// Counts a bounded board as it leaves the last pass, or else returns it.

@@ -1,18 +1,23 @@
 //! A run, from its start to its report.
 
 use super::builder::Run;
+use super::census::{check_last_census, take_last_census};
 use super::fate::Fate;
 use super::local::{Destination, LocalExecutor};
 use super::populations::PopulationWriter;
 use super::report::{Report, Timing};
 use crate::base::{Edges, Phase, Result, Usage, is_interruption, lock, say};
-use crate::run::engine::{Advance, Engine, Outcome, Population, Position, Statistics, WorkLog};
+use crate::observe::census::Census;
+use crate::run::engine::{
+    Advance, Engine, Listener, Outcome, Population, Position, Progress, Statistics, Task, WorkLog,
+};
 use crate::run::recovery::{Recovery, Remaining, Start, Store, start};
 use crate::step::pass::Workspace;
 use crate::step::rows::{Collector, Delivery, WriteRows};
 use crate::store::board::{BoardInfo, Context};
 use crate::store::format::{Kind, Recipient, losses};
 use crate::store::storage::system;
+use std::sync::Arc;
 use std::time::Instant;
 
 impl Run {
@@ -46,14 +51,19 @@ impl Run {
 
     fn execute_with(&self, sink: Option<&mut dyn WriteRows>) -> Result<Report> {
         let (mut execution, remaining) = Execution::start(self, None)?;
+        let mut census = None;
         let outcome = execution.complete(remaining, |advance, recovery, store, position| {
-            self.advance_here(advance, recovery, store, position, sink)
+            let outcome;
+            (outcome, census) = self.advance_here(advance, recovery, store, position, sink)?;
+            Ok(outcome)
         })?;
-        Ok(execution.report(&outcome, execution.context.meter().usage()))
+        let mut report = execution.report(&outcome, execution.context.meter().usage());
+        report.notes.extend(census.iter().flat_map(|census| census.notes.clone()));
+        Ok(Report { census, ..report })
     }
 
-    /// Takes the board to the end of `position` on this machine. It leaves the output written and synced, or given to
-    /// `sink`.
+    /// Takes the board to the end of `position` on this machine. It leaves any census written and synced, and so
+    /// too the output, unless that is given to `sink`.
     fn advance_here(
         &self,
         advance: &Advance<'_>,
@@ -61,13 +71,16 @@ impl Run {
         store: &mut dyn Store,
         position: &mut Position,
         sink: Option<&mut dyn WriteRows>,
-    ) -> Result<Outcome> {
+    ) -> Result<(Outcome, Option<Census>)> {
         let Advance { goal, context, log, .. } = advance;
         let settings = &self.settings;
         let region = goal.last_region(&position.info);
         let delivery = sink.map(|sink| Delivery::to(sink, region, settings.resources.kernel)).transpose()?;
         let output = recovery.publisher.output.as_ref();
+        let has_census = self.files.census.is_some();
         let destination = match (&delivery, output) {
+            // A checkpoint can then hold the last board while it is counted.
+            _ if has_census => Destination::Board,
             (Some(delivery), _) => Destination::Caller(delivery),
             (None, Some(output)) if !output.encoding.format.is_container() => Destination::Board,
             (None, _) => Destination::Output,
@@ -80,8 +93,13 @@ impl Run {
         if output.is_none() {
             workload.bits.output = 0.0;
         }
+        if has_census {
+            let first = &recovery.input.info;
+            check_last_census(first, goal, context.resources)?;
+            workload.may_reside &= check_last_census(first, goal, workload.pass_resources(1)).is_ok();
+        }
 
-        let workspace = &mut Workspace::default();
+        let mut workspace = Workspace::default();
         let executor = LocalExecutor {
             advance,
             settings,
@@ -89,15 +107,21 @@ impl Run {
             store,
             workload,
             destination,
-            workspace,
+            workspace: &mut workspace,
             held_aside: None,
             before_last: None,
         };
+        let mut census = None;
         let outcome = match executor.go_to_end(position)? {
             Some(outcome) => outcome,
             None => {
+                drop(workspace);
                 let board = goal.wanted_part(&recovery.board, context)?;
-                let on_progress = &|share| log.copy_has_done(share);
+                if has_census {
+                    let context = &Context { resources: workload.pass_resources(1), ..(*context).clone() };
+                    recovery.write_census(census.insert(take_last_census(&board, context, log)?))?;
+                }
+                let on_progress = &|share| log.reading_has_done(Task::Copying, share);
                 let summary = match &delivery {
                     Some(delivery) => board.deliver(delivery, context, on_progress)?,
                     None => recovery.write_output(&board, position.stats.period, on_progress)?,
@@ -106,7 +130,7 @@ impl Run {
             }
         };
         delivery.as_ref().map_or(Ok(()), Delivery::finish)?;
-        Ok(outcome)
+        Ok((outcome, census))
     }
 }
 
@@ -133,7 +157,14 @@ impl<'a> Execution<'a> {
             .check_room_to_watch(&start.goal)
             .map_err(|error| start.recovery.abandon(&*start.store, error))?;
         let first_generation = start.recovery.input.info.generation;
-        let log = WorkLog::new(first_generation, run.goal.generations, run.settings.on_progress.clone());
+        let listener: Listener<Progress> = match (start.heartbeat.clone(), run.settings.on_progress.clone()) {
+            (None, own) => own,
+            (Some(heartbeat), own) => Some(Arc::new(move |progress| {
+                heartbeat.listen(progress);
+                own.iter().for_each(|listener| listener(progress));
+            })),
+        };
+        let log = WorkLog::new(first_generation, run.goal.generations, listener);
         Ok((Self { run, started, context, start, log, fate: Fate::Unforeseen }, remaining))
     }
 
@@ -211,6 +242,7 @@ impl<'a> Execution<'a> {
             population: outcome.summary.population,
             digest: outcome.summary.digest(size),
             cells: None,
+            census: None,
             stable_at: outcome.period.map(|period| generation - period),
             period: outcome.period,
             max_period: self.start.goal.longest_period,

@@ -161,15 +161,15 @@ impl Executor for LocalExecutor<'_> {
         };
 
         let result = if pass.is_small {
-            log.pass_has_done(pass, 0, 0.0);
+            log.pass_has_done(pass, 0, 0.0, 0);
             run_small_pass(&spec, &*source, sink, self.workspace, meter).map(|tally| {
-                log.pass_has_done(pass, 0, 1.0);
+                log.pass_has_done(pass, 0, 1.0, 0);
                 partial.tally = tally;
                 None
             })
         } else {
             run_pass(&spec, &*source, sink, self.workspace, meter, &mut |batch| {
-                log.pass_has_done(pass, spec.rows.start, batch.fraction);
+                log.pass_has_done(pass, spec.rows.start, batch.fraction, batch.next_row);
                 partial.tally.merge(batch.tally);
                 partial.row = batch.next_row;
                 meter.time(Phase::WriteWait, || {

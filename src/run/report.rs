@@ -1,6 +1,7 @@
 //! The report that a run returns.
 
 use crate::base::{Edges, Phase, Rule, Size, Usage, as_bit, as_text};
+use crate::observe::census::Census;
 use crate::run::engine::Engine;
 use crate::run::recovery::Resumed;
 use crate::step::kernel::Kernel;
@@ -37,6 +38,9 @@ pub struct Report {
     /// The cells themselves, if the output was [`Output::memory`](crate::Output::memory).
     #[serde(skip)]
     pub cells: Option<Cells>,
+    /// The objects of the last board, if [`Run::census_file`](crate::Run::census_file) asked for them. It is `None` if
+    /// the run was resumed after they had been written.
+    pub census: Option<Census>,
     /// The first generation of the cycle, if the run stopped because the board repeats. If spaceships escape, it is the
     /// first from which the population is periodic.
     pub stable_at: Option<u64>,

@@ -7,7 +7,7 @@ mod sample;
 use crate::base::{Edges, Region, Result, Rule, Setting};
 use crate::observe::picture::{Canvas, Picture, whole_pixels};
 use crate::run::cost::{KChooser, Machine, Workload};
-use crate::run::engine::{Goal, Progress, WorkLog, hashlife_obstacle};
+use crate::run::engine::{Goal, Progress, Task, WorkLog, hashlife_obstacle};
 use crate::run::{Destination, Run, Settings, advance, advance_to};
 use crate::step::pass::Workspace;
 use crate::store::board::{Board, BoardCells, BoardInfo, light_cone};
@@ -265,7 +265,9 @@ impl Scene {
                 advance_to(destination, &from.board, &goal, &self.settings, &mut Workspace::default())?
         {
             let log = WorkLog::new(generation, goal.generations, self.settings.on_progress.clone());
-            canvas.add_board(&board, &self.settings.context(), &|share| log.copy_has_done(share))?;
+            canvas.add_board(&board, &self.settings.context(), &|share| {
+                log.reading_has_done(Task::Copying, share)
+            })?;
         }
         Ok(canvas.picture(from.info().after(goal.generations).background))
     }

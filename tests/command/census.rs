@@ -91,3 +91,47 @@ fn an_object_of_a_hexagonal_rule_has_one_row_however_it_is_turned() {
     assert!(upright.len() > 5);
     assert_eq!(upright, counts("turned.raw --size 512 --edges wrap --rule B2/S34H"));
 }
+
+#[test]
+fn a_run_writes_the_census_of_its_last_board_whatever_else_it_writes() {
+    let folder = Folder::new();
+    folder.run("rowlife new in.board --soup 0.5 --size 300 --edges wrap; printf 'b2o$2o$bo!' > r.rle");
+    let cases = [
+        ("in.board -n 3000", "-o out.board --stats pop.csv"),
+        ("in.board -n 3000 -k 500", "-o out.rle"),
+        ("in.board -n 3000", ""),
+        ("in.board -n 900 --region 10,10,200x100", "-o - > piped"),
+        ("- -n 0 < in.board", "-o out.npy"),
+        ("r.rle -n 1e9", "-o out.mc"),
+    ];
+    for (board, outputs) in cases {
+        folder.run(&format!("rowlife run {board} {outputs} --census objects.csv --force"));
+        assert_eq!(
+            folder.text("objects.csv"),
+            folder.run(&format!("rowlife census {board} --csv -")),
+            "{board}"
+        );
+    }
+    let mut expected = folder.json("rowlife census out.board --csv expected.csv");
+    let report = folder.json("rowlife run in.board -n 3000 --in-place --census objects.csv --force");
+    assert_eq!(
+        (&report["census"], folder.text("objects.csv")),
+        (&expected.take(), folder.text("expected.csv"))
+    );
+
+    let text = folder.run("rowlife run r.rle -n 1e6 --until-stable --census r.csv --resume");
+    assert!(text.contains("25 of 7 kinds") && text.contains("block 32.0%, glider 24.0%"), "{text}");
+    assert_eq!(folder.json("rowlife run r.rle -n 1e6 --until-stable --census r.csv --resume")["passes"], 0);
+}
+
+#[test]
+fn a_census_that_could_not_be_taken_or_written_is_refused_before_the_run() {
+    let folder = Folder::new();
+    let run = "rowlife run --soup 0.5 --size 1Mx4Ki -n 1e9 --stats pop.csv";
+    folder.write("old.csv", "mine");
+    folder.refuses(&format!("{run} --census old.csv"), 1, &["old.csv", "--force"]);
+    folder.refuses(&format!("{run} --census pop.csv"), 2, &["same file"]);
+    folder.refuses(&format!("{run} --census -"), 2, &["needs a file"]);
+    folder.refuses(&format!("{run} --census a.csv --rule B01/S"), 1, &["B0"]);
+    folder.refuses(&format!("{run} --census a.csv --memory 100MiB"), 1, &["a census of", "--memory"]);
+}

@@ -12,7 +12,7 @@ fn a_headerless_board_is_not_resumed_without_its_journal_or_from_its_backup() {
     let digest = folder.json("rowlife run b.bits --size 4000x16000 -n 64")["digest"].clone();
     kill_at(&folder, &format!("{IN_PLACE} --io-limit 20MB/s"), "b.bits.checkpoint", r#""end":6144"#);
     let resume = format!("rowlife run {IN_PLACE} --resume");
-    folder.refuses("rowlife info soft.bits --size 4000x16000", 1, &["half-advanced"]);
+    folder.refuses("rowlife show soft.bits --size 4000x16000", 1, &["half-advanced"]);
 
     folder.run("mv sc away; mkdir sc");
     folder.refuses(&resume, 1, &["has gone", "from a backup"]);
@@ -20,6 +20,7 @@ fn a_headerless_board_is_not_resumed_without_its_journal_or_from_its_backup() {
     folder.refuses(&resume, 1, &["does not hold the rows", "from a backup"]);
     folder.run("cp half b.bits; mv b.bits.checkpoint away");
     folder.refuses(&resume, 1, &["its checkpoint", "has gone"]);
+    folder.refuses("rowlife info b.bits --size 4000x16000", 1, &["half-advanced"]);
     folder.run("mv away b.bits.checkpoint");
     folder.run(&resume);
     assert_eq!(folder.json("rowlife info b.bits --size 4000x16000")["digest"], digest);

@@ -14,6 +14,7 @@ mod checkpoints;
 mod diff;
 mod ensemble;
 mod help_and_summaries;
+mod info;
 mod interruptions;
 mod memory;
 mod names;

@@ -39,7 +39,13 @@ fn working_files_are_private_and_a_new_output_follows_the_umask() {
     wait_for(&folder, "out.board.partial");
     signal(&child, Signal::TERM);
     child.wait().unwrap();
-    for name in ["out.board.scratch-0", "pop.csv.partial", "out.board.partial"] {
+    for name in [
+        "out.board.scratch-0",
+        "pop.csv.partial",
+        "out.board.partial",
+        "out.board.checkpoint",
+        "out.board.lock",
+    ] {
         assert_eq!(mode(&folder.path(name)), 0o600, "{name}");
     }
     folder.run(&format!("umask 027; {run}; rowlife plot pop.csv -o pop.svg"));

@@ -96,15 +96,14 @@ fn a_run_that_has_found_its_period_goes_to_the_repeat() {
 }
 
 #[test]
-fn a_watch_on_the_plane_sets_its_spaceships_aside_unless_it_was_left_inside_a_pass() {
+fn a_watch_on_the_plane_sets_its_spaceships_aside_even_if_it_was_left_inside_a_pass() {
     let arguments =
         "in.rle -n 2000 -k 100 -o out.rle --stats pop.csv --stats-every 100 --until-stable --max-period 4";
-    for (run, generation, row, end) in [("gliders", 300, 0, 1107), ("gliders-in-pass", 700, 523, 2000)] {
+    for (run, generation, row) in [("gliders", 300, 0), ("gliders-in-pass", 700, 523)] {
         let folder = Folder::left_by(run);
         let report = resume(&folder, arguments, generation, row);
-        assert_eq!(report["stable_at"], if end < 2000 { json!(1103) } else { Value::Null });
-        assert_eq!(report["why_unstable"].is_string(), end == 2000);
-        let plain = folder.json(&format!("rowlife run in.rle -n {end} --stats plain.csv --stats-every 100"));
+        assert_eq!(report["stable_at"], 1103);
+        let plain = folder.json("rowlife run in.rle -n 1107 --stats plain.csv --stats-every 100");
         assert_eq!((&report["digest"], folder.text("pop.csv")), (&plain["digest"], folder.text("plain.csv")));
     }
 }

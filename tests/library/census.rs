@@ -5,6 +5,8 @@ use crate::support::{EDGES, Folder, for_seeds, pick};
 use fastrand::Rng;
 use rowlife::{Census, Edges, ErrorKind, Input, Kernel, Output, PasteMode, Run, Size, Soup};
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 const PULSAR: &str = "..OOO...OOO//O....O.O....O/O....O.O....O/O....O.O....O/..OOO...OOO//\
                       ..OOO...OOO/O....O.O....O/O....O.O....O/O....O.O....O//..OOO...OOO";
@@ -374,4 +376,19 @@ fn other_rules_have_their_own_objects_and_symmetries() {
 
     let refused = Run::new(torus(64, 0).rule("B03/S23".parse().unwrap())).census(8).unwrap_err();
     assert!(refused.kind() == ErrorKind::Refused && refused.to_string().contains("B0"));
+}
+
+#[test]
+fn a_run_that_is_stopped_while_it_counts_goes_on_from_its_last_board() {
+    let folder = Folder::new();
+    let soup = Input::soup(Soup::new(Size::new(64, 9000), 0.5, 1).unwrap());
+    let run = Run::new(soup).generations(2000).k(2000).threads(1);
+    let with_file = run.clone().census_file(folder.path("objects.csv")).resume(true);
+    let flag = Arc::new(AtomicBool::new(false));
+    let stopped = with_file.clone().cancel_on(flag.clone());
+    let stopped = stopped.on_progress(move |progress| flag.store(progress.generation == 2000, Relaxed));
+    assert_eq!(stopped.execute().unwrap_err().kind(), ErrorKind::Interrupted);
+    let report = with_file.execute().unwrap();
+    assert_eq!((report.passes, folder.names()), (0, vec!["objects.csv".to_owned()]));
+    assert_eq!(report.census, Some(run.census(256).unwrap()));
 }

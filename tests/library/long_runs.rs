@@ -40,7 +40,7 @@ pub fn history(grid: &Grid, table: &Table, generations: usize) -> Vec<Grid> {
 }
 
 /// Cancels a run once it has done a share of its work.
-fn interrupt(run: Run, share: f64) {
+pub fn interrupt(run: Run, share: f64) {
     let flag = Arc::new(AtomicBool::new(false));
     let result = run
         .cancel_on(flag.clone())
@@ -225,7 +225,6 @@ fn resuming_a_complete_run_only_reports_it() {
         (first.resumed_from, again.passes, again.bytes_written, again.digest),
         (None, 0, 0, first.digest)
     );
-    assert!(run(6).execute().unwrap_err().to_string().contains("already exists"));
 }
 
 #[test]
@@ -301,4 +300,17 @@ fn activity_is_the_cells_that_differ_from_the_generation_before() {
         let kept = all.filter(|(generation, _)| generation % every == 0 || *generation == last);
         assert_eq!(changes(folder), kept.map(|(_, changed)| changed).collect::<Vec<_>>());
     });
+}
+
+#[test]
+fn progress_is_a_bound_until_the_repeat_is_found() {
+    let heard = Arc::new(Mutex::new(Vec::new()));
+    let listener = heard.clone();
+    let soup = Input::soup(Soup::new(Size::new(64, 64), 0.5, 1).unwrap());
+    let run = Run::new(soup).generations(1 << 40).k(100).until_stable(None);
+    run.on_progress(move |progress| listener.lock().unwrap().push(progress)).execute().unwrap();
+    let heard = heard.lock().unwrap();
+    let [first, last] = [heard[0], heard[heard.len() - 1]];
+    assert!(first.may_stop_early && first.fraction < 1e-9, "{first:?}");
+    assert!(!last.may_stop_early && last.fraction == 1.0, "{last:?}");
 }

@@ -17,6 +17,7 @@ mod images;
 mod in_memory;
 mod lifespans;
 mod long_runs;
+mod other_lengths;
 mod pasting;
 mod regions;
 mod rules;

@@ -2,6 +2,7 @@
 
 use crate::cli::options::{MethodOptions, ReportOptions, SourceOptions, With};
 use crate::cli::print::{SmallOutput, json, objects, sheet, with_progress};
+use crate::observe::census::USUAL_PERIOD;
 use crate::{Region, Result, Run, parse_count};
 use std::path::PathBuf;
 
@@ -19,7 +20,7 @@ pub struct CensusArgs {
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     region: Option<Region>,
     /// The longest period that an object may have
-    #[arg(long, value_name = "N", default_value = "256", value_parser = parse_count)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_PERIOD, value_parser = parse_count)]
     max_period: u64,
     /// Write the table to a file, or - for standard output
     #[arg(long, value_name = "OUT.csv")]
@@ -51,7 +52,7 @@ impl CensusArgs {
 
         let mut outputs = Vec::new();
         if let Some(file) = csv {
-            outputs.push((file, objects::as_csv(&census)?));
+            outputs.push((file, census.to_csv()?));
         }
         if let Some(file) = sheet {
             outputs.push((file, sheet::draw(&census).into_bytes()));

@@ -1,14 +1,19 @@
 //! `rowlife info`
 
-use crate::Result;
-use crate::cli::options::{ReportOptions, SourceOptions};
-use crate::cli::print::Detail;
+use crate::cli::options::{ReportOptions, SourceOptions, is_pipe};
+use crate::cli::print::{Detail, print, tell_notes, unfinished, with_progress};
+use crate::run::recovery::UnfinishedRun;
+use crate::{Result, Run};
 
-/// Read a board, and show its size, rule, population and digest
+/// Show a board's size, rule, population and digest, or how an unfinished run is going
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  rowlife info soup.board\n  rowlife info cells.raw --size 1000x800 --json"
-)]
+#[command(after_help = "\
+For an output of a run that is going or was stopped, or for its checkpoint, this shows the run's generation and row, \
+its pace, when it last saved, and the command that continues it.
+
+Examples:
+  rowlife info soup.board
+  rowlife info cells.raw --size 1000x800 --json")]
 pub struct InfoArgs {
     #[command(flatten)]
     source: SourceOptions,
@@ -19,9 +24,32 @@ pub struct InfoArgs {
 impl InfoArgs {
     pub fn execute(self) -> Result<()> {
         let run = self.source.run()?;
+        let mut notes = Vec::new();
+        if let Some(path) = self.source.path.as_deref().filter(|path| !is_pipe(path))
+            && let Some(writer) = UnfinishedRun::of(path)?
+        {
+            let summary = unfinished::summary(&writer);
+            if !writer.will_replace(path) {
+                return print(if self.reporting.json {
+                    unfinished::fields(&writer).to_string()
+                } else {
+                    summary
+                });
+            }
+            notes.push(format!(
+                "{} is older than this run, which will replace it:\n{summary}\n",
+                path.display()
+            ));
+        }
+        if !self.reporting.json {
+            // Reading the board may take long.
+            tell_notes(&std::mem::take(&mut notes), self.reporting.quiet);
+        }
         if run.input.foreign_codec()?.is_some() {
             return self.reporting.verify(&run);
         }
-        self.reporting.execute(run, None, Detail::Board)
+        let mut report = with_progress(run, self.reporting.quiet, Run::execute)?;
+        report.notes.extend(notes);
+        self.reporting.print(&report, None, Detail::Board)
     }
 }

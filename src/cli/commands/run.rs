@@ -1,5 +1,6 @@
 //! `rowlife run`
 
+use crate::base::reject_if;
 use crate::cli::options::{
     InputOptions, MethodOptions, Optional, OutputOptions, RegionOptions, ReportOptions, ResourceOptions,
     With, is_pipe, or_word, parse_duration,
@@ -51,7 +52,7 @@ pub struct RunArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long runs")]
 struct LongRunOptions {
-    /// Continue from a checkpoint, or start if there is none, or report if the output is complete
+    /// Continue from a checkpoint, or start if there is none, or report if the output is complete. -n may be changed
     #[arg(long)]
     resume: bool,
     /// How often to save progress, or never [default: 60s]
@@ -72,6 +73,9 @@ struct LongRunOptions {
     /// Count only multiples of N generations, and the first and last
     #[arg(long, value_name = "N", requires = "stats", value_parser = parse_count)]
     stats_every: Option<u64>,
+    /// Count the objects of the last board, as the command `census` does, and write their table to a file
+    #[arg(long, value_name = "FILE.csv")]
+    census: Option<PathBuf>,
     /// Stop early if the whole board repeats, apart from any spaceships that escape on the infinite plane
     #[arg(long)]
     until_stable: bool,
@@ -84,6 +88,10 @@ impl RunArgs {
     /// Carries out the run, whose whole command line is `words`.
     pub fn execute(self, words: &[OsString]) -> Result<()> {
         let Self { long, output, .. } = &self;
+        reject_if!(
+            long.census.as_deref().is_some_and(is_pipe),
+            Census " needs a file"; "to print the table, run `rowlife census` with `--csv -`"
+        );
         let run = self
             .resources
             .resumable_run(self.reading.input(self.input.as_deref())?)
@@ -100,6 +108,7 @@ impl RunArgs {
             .with(stats, Run::stats)
             .activity(long.activity)
             .with(long.stats_every, Run::stats_every)
+            .with(long.census.clone(), Run::census_file)
             .with(long.until_stable.then_some(long.max_period), Run::until_stable);
         if self.mpi {
             self.execute_on_ranks(run)

@@ -8,6 +8,7 @@ mod progress;
 mod report;
 pub mod sheet;
 mod streams;
+pub mod unfinished;
 mod units;
 
 pub use file::{GrowingOutput, SmallOutput};

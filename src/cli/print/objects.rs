@@ -1,21 +1,11 @@
-//! A census as a table and as CSV. `notes/compatibility.md` promises the CSV's columns.
+//! A census, for people.
 
-use super::csv;
 use super::units::{grouped, labelled, table};
-use crate::{Census, ObjectCount, Result};
-
-#[rustfmt::skip]
-const CSV_COLUMNS: [&str; 10] = [
-    "apgcode", "name", "kind", "period", "count", "share", "example", "cells", "displacement_x", "displacement_y",
-];
+use crate::{Census, ObjectCount};
 
 /// The width of the column of apgcodes. A longer apgcode overflows it, so that it does not widen the whole
 /// table.
 const WIDEST_APGCODE: usize = 24;
-
-pub fn total(census: &Census) -> u64 {
-    census.objects.iter().map(|object| object.count).sum()
-}
 
 /// Formats `count` as a percentage of `total` to three figures, or as odds if it is tiny.
 pub fn share(count: u64, total: u64) -> String {
@@ -28,7 +18,7 @@ pub fn share(count: u64, total: u64) -> String {
 }
 
 pub fn summary(census: &Census) -> String {
-    let total = total(census);
+    let total = census.total();
     let mut text = String::new();
     if total > 0 {
         let heading = ["apgcode", "name", "kind", "period", "count", "share", "example"].map(String::from);
@@ -59,24 +49,4 @@ pub fn summary(census: &Census) -> String {
         ("unsettled cells", grouped(census.unsettled_cells)),
     ];
     text + &labelled(lines)
-}
-
-pub fn as_csv(census: &Census) -> Result<Vec<u8>> {
-    let total = total(census) as f64;
-    let rows = census.objects.iter().map(|object| {
-        let ObjectCount { apgcode, name, period, count, cells, displacement, example, .. } = object;
-        let share = *count as f64 / total;
-        (
-            apgcode,
-            name,
-            object.kind().to_string(),
-            period,
-            count,
-            share,
-            example.to_string(),
-            cells,
-            displacement,
-        )
-    });
-    csv(&CSV_COLUMNS, rows)
 }

@@ -1,8 +1,10 @@
 //! Progress on standard error: a bar on a terminal, and an occasional line elsewhere.
 
 use super::streams::tell;
-use super::units::{metric, seconds};
+use super::units::{grouped, metric, seconds};
+use crate::base::{Pace, lock};
 use crate::cli::signals::with_files;
+use crate::run::engine::Task;
 use crate::{Progress, Run};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -23,8 +25,10 @@ pub struct ProgressDisplay(Option<Arc<Display>>);
 struct Display {
     bar: Option<ProgressBar>,
     started: Instant,
-    /// The time at which the display is next brought up to date, and the pace of the work.
-    state: Mutex<(Duration, Pace)>,
+    /// The time at which the display is next brought up to date.
+    due: Mutex<Duration>,
+    /// The pace of work that does not measure its own.
+    pace: Mutex<Pace>,
 }
 
 impl ProgressDisplay {
@@ -33,56 +37,59 @@ impl ProgressDisplay {
             ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         Self((!is_quiet).then(|| {
             let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
-            let due = Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 });
-            Arc::new(Display { bar, started: Instant::now(), state: Mutex::new((due, Pace::default())) })
+            let due = Mutex::new(Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 }));
+            Arc::new(Display { bar, started: Instant::now(), due, pace: Mutex::default() })
         }))
     }
 
     /// Returns a run that shows its progress, and the display.
     pub fn attach(run: Run, is_quiet: bool) -> (Run, Self) {
         let display = Self::new(is_quiet);
-        if is_quiet {
-            return (run, display);
-        }
-        let show = display.listener();
-        let listener = move |Progress { generation, fraction, cell_updates }| {
-            show(fraction, cell_updates, &|| format!("generation {generation}"));
+        let Some(shared) = display.0.clone() else { return (run, display) };
+        let listener = move |progress: Progress| {
+            shared.show_if_due(share_of(&progress), |elapsed| describe(&progress, elapsed));
         };
         (run.on_progress(listener), display)
     }
 
     pub fn listener(&self) -> impl ShowProgress + use<> {
         let display = self.0.clone();
-        move |fraction, cell_updates, place: &dyn Fn() -> String| {
-            display.iter().for_each(|display| display.show(fraction, cell_updates, place));
+        move |share, cell_updates, place: &dyn Fn() -> String| {
+            let Some(display) = &display else { return };
+            let pace = lock(&display.pace).per_second(display.started.elapsed().as_secs_f64(), share);
+            display.show_if_due(share, |elapsed| {
+                let left = pace.map(|pace| time_left((1.0 - share) / pace, false));
+                listed([Some(percent(share)), Some(place()), update_rate(cell_updates, elapsed), left])
+            });
+        }
+    }
+
+    /// Returns a function that shows a share of the work and a line at once, for work that has few steps.
+    pub fn announcer(&self) -> impl Fn(f64, String) + Send + Sync + use<> {
+        let display = self.0.clone();
+        move |share, line| {
+            if let Some(display) = &display {
+                display.show(share, line);
+            }
         }
     }
 }
 
 impl Display {
-    fn show(&self, fraction: f64, cell_updates: f64, place: &dyn Fn() -> String) {
+    /// Shows the line that `describe` gives for the seconds so far, if it is time to.
+    fn show_if_due(&self, share: f64, describe: impl FnOnce(f64) -> String) {
         let now = self.started.elapsed();
-        let Ok(mut state) = self.state.try_lock() else { return };
-        let (due, pace) = &mut *state;
-        let left = pace.seconds_left(now.as_secs_f64(), fraction);
-        if now < *due {
-            return;
-        }
-        let mut line = format!("{:.0}%, {}", 100.0 * fraction, place());
-        if cell_updates > 0.0 {
-            line += &format!(", {}", metric(cell_updates / now.as_secs_f64(), " updates/s"));
-        }
-        if let Some(left) = left {
-            line += &format!(", {} left", seconds(left));
-        }
-        if let Some(bar) = &self.bar {
-            bar.set_position((fraction * STEPS as f64) as u64);
-            bar.set_message(line);
-            *due = now + Duration::from_millis(100);
-        } else {
-            tell(line);
-            *due = now + now.min(Duration::from_secs(60));
-        }
+        let Some(mut due) = self.due.try_lock().ok().filter(|due| now >= **due) else { return };
+        self.show(share, describe(now.as_secs_f64()));
+        let wait =
+            if self.bar.is_some() { Duration::from_millis(100) } else { now.min(Duration::from_secs(60)) };
+        *due = now + wait;
+    }
+
+    fn show(&self, share: f64, line: String) {
+        let Some(bar) = &self.bar else { return tell(line) };
+        bar.set_position((share * STEPS as f64) as u64);
+        bar.set_message(line);
     }
 }
 
@@ -101,24 +108,52 @@ impl Drop for ProgressDisplay {
     }
 }
 
-/// The recent speed of a run. A soup's generations get many times cheaper as it settles, so the average of
-/// the whole run would be far out.
-#[derive(Default)]
-struct Pace {
-    /// Two earlier times, the older first, each with the share that was done by then.
-    marks: Option<[(f64, f64); 2]>,
+/// Returns the share that is done of what the run is busy with: its generations, or else its last board.
+fn share_of(progress: &Progress) -> f64 {
+    match progress.task {
+        Task::Counting(share) | Task::Copying(share) => share,
+        Task::Advancing | Task::Pass { .. } => progress.fraction,
+    }
 }
 
-impl Pace {
-    /// Estimates the seconds that remain, from the pace of about the last tenth of the time so far.
-    fn seconds_left(&mut self, now: f64, done: f64) -> Option<f64> {
-        let marks = self.marks.get_or_insert([(now, done); 2]);
-        if now - marks[1].0 > (now / 10.0).max(1.0) {
-            *marks = [marks[1], (now, done)];
+/// Describes the progress of a run that has taken `elapsed` seconds.
+fn describe(progress: &Progress, elapsed: f64) -> String {
+    let is_advancing = matches!(progress.task, Task::Advancing | Task::Pass { .. });
+    // Nobody can know how far a run is from its first repeat.
+    let done = if progress.may_stop_early { "no repeat yet".into() } else { percent(share_of(progress)) };
+    listed([
+        Some(done),
+        Some(place_in_words(progress.generation, progress.task)),
+        update_rate(progress.cell_updates, elapsed).filter(|_| is_advancing),
+        progress.seconds_left.map(|left| time_left(left, progress.may_stop_early)),
+    ])
+}
+
+/// Says where a run is whose whole board has reached `generation`.
+pub(super) fn place_in_words(generation: u64, task: Task) -> String {
+    match task {
+        Task::Pass { to, row, rows } if to > generation => {
+            format!("generation {generation} to {to}, row {} of {}", grouped(row), grouped(rows))
         }
-        let (then, done_then) = marks[0];
-        (done > done_then).then(|| (now - then) * (1.0 - done) / (done - done_then))
+        Task::Counting(_) => format!("counting the objects of generation {generation}"),
+        _ => format!("generation {generation}"),
     }
+}
+
+pub(super) fn time_left(left: f64, is_bound: bool) -> String {
+    format!("{}{} left", if is_bound { "at most " } else { "" }, seconds(left))
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+fn update_rate(cell_updates: f64, elapsed: f64) -> Option<String> {
+    (cell_updates > 0.0).then(|| metric(cell_updates / elapsed, " updates/s"))
+}
+
+fn listed(parts: [Option<String>; 4]) -> String {
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]
@@ -126,11 +161,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_time_left_follows_a_run_that_gets_faster() {
-        let done =
-            |second: f64| if second <= 100.0 { second / 1000.0 } else { 0.1 + (second - 100.0) / 100.0 };
-        let mut pace = Pace::default();
-        let left: Vec<_> = (0..=150).map(f64::from).map(|now| pace.seconds_left(now, done(now))).collect();
-        assert_eq!([left[100], left[150]].map(|left| left.unwrap().round()), [900.0, 40.0]);
+    fn a_line_has_the_row_of_a_pass_and_calls_a_bound_a_bound() {
+        let task = Task::Pass { to: 1000, row: 2500, rows: 10_000 };
+        let progress = Progress { task, seconds_left: Some(30.0), ..Progress::new(0, 0.25, 2e12) };
+        let place = "generation 0 to 1000, row 2,500 of 10,000, 200 G updates/s";
+        assert_eq!(describe(&progress, 10.0), format!("25%, {place}, 30.0 s left"));
+        assert_eq!(
+            describe(&Progress { may_stop_early: true, ..progress }, 10.0),
+            format!("no repeat yet, {place}, at most 30.0 s left")
+        );
+        assert_eq!(
+            describe(&Progress { task: Task::Counting(0.5), generation: 1000, ..progress }, 10.0),
+            "50%, counting the objects of generation 1000, 30.0 s left"
+        );
     }
 }

@@ -1,10 +1,11 @@
 //! A report, for people.
 
+use super::objects::share;
 use super::progress::with_progress;
 use super::streams::{json, print, tell, tell_notes};
-use super::units::{bytes, counted, labelled, memory, metric, seconds};
+use super::units::{bytes, counted, grouped, labelled, memory, metric, seconds};
 use crate::cli::options::{ReportOptions, is_pipe};
-use crate::{Edges, Engine, Report, Result, Run};
+use crate::{Census, Edges, Engine, Report, Result, Run};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use std::io;
@@ -14,6 +15,9 @@ use std::path::Path;
 const BOARD_FIELDS: [&str; 10] = [
     "width", "height", "generation", "rule", "edges", "origin", "background", "population", "digest", "notes",
 ];
+
+/// The number of kinds of object that a run's summary names.
+const COMMONEST: usize = 4;
 
 /// The part of a report that a subcommand prints.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,6 +82,7 @@ fn summary(report: &Report, detail: Detail) -> String {
         ));
         lines.extend(report.why_unstable.clone().map(|reason| ("", reason)));
     }
+    lines.extend(report.census.iter().flat_map(census_lines));
     if let Some(from) = report.resumed_from {
         lines.push(("resumed", format!("from generation {}, row {}", from.generation, from.row)));
     }
@@ -113,6 +118,21 @@ fn board_lines(report: &Report) -> Vec<SummaryLine> {
         ("population", population),
         ("digest", report.digest.to_string()),
     ]
+}
+
+fn census_lines(census: &Census) -> Vec<SummaryLine> {
+    let total = census.total();
+    let kinds = counted(census.objects.len() as u64, "kind", "kinds");
+    let commonest =
+        census.objects.iter().take(COMMONEST).map(|object| {
+            format!("{} {}", object.name.unwrap_or(&object.apgcode), share(object.count, total))
+        });
+    let unsettled = grouped(census.unsettled_cells);
+    let mut lines = vec![("objects", format!("{} of {kinds}; unsettled cells: {unsettled}", grouped(total)))];
+    if total > 0 {
+        lines.push(("", commonest.collect::<Vec<_>>().join(", ")));
+    }
+    lines
 }
 
 fn pass_lines(report: &Report) -> Vec<SummaryLine> {

@@ -1,6 +1,6 @@
 //! A census as SVG: a card for each kind of object. None of its text is the user's.
 
-use super::objects::{share, total};
+use super::objects::share;
 use super::units::grouped;
 use crate::cli::chart::document;
 use crate::{Census, ObjectCount, ObjectKind};
@@ -33,7 +33,7 @@ pub fn draw(census: &Census) -> String {
     let shown = &census.objects[..census.objects.len().min(MOST_CARDS)];
     let width = 2 * MARGIN + COLUMNS * CARD_WIDTH;
     let height = HEADING + shown.len().div_ceil(COLUMNS) * CARD_HEIGHT + MARGIN;
-    let total = total(census);
+    let total = census.total();
     let mut svg = heading(census, shown.len(), width);
     for (number, object) in shown.iter().enumerate() {
         let x = MARGIN + number % COLUMNS * CARD_WIDTH + CARD_WIDTH / 2;
@@ -64,7 +64,7 @@ fn heading(census: &Census, shown: usize, width: usize) -> String {
     format!(
         "<text x='{left}' y='34' font-size='20'>{} of {}</text>\n<text x='{left}' y='55' font-size='14'>{facts}</text>\n\
          <text x='{}' y='34' font-size='14' text-anchor='end'>{}</text>\n",
-        super::counted(total(census), "object", "objects"),
+        super::counted(census.total(), "object", "objects"),
         super::counted(kinds as u64, "kind", "kinds"),
         width - left,
         key.concat()

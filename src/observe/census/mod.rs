@@ -15,7 +15,7 @@
 //!   [`clusters`] counts the rest, most of which are [`tiny`].
 //! - [`shapes`] remembers the [`analysis`] of each [`shape`], for which it is run [`alone`], and may [`separate`] into parts.
 //! - An [`object`] gets one apgcode for all its [`symmetries`], and perhaps one of the common [`names`]. The [`table`]
-//!   adds them up, and notes the [`limits`] that were met.
+//!   adds them up, and notes the [`limits`] that were met. [`to_csv`] writes it out.
 
 mod alone;
 mod analysis;
@@ -38,9 +38,11 @@ mod symmetries;
 mod table;
 mod taker;
 mod tiny;
+mod to_csv;
 
 pub(crate) use dense::CensusSink;
 pub use object::{ObjectCount, ObjectKind};
 pub(crate) use sparse::count_spans;
 pub use table::Census;
-pub(crate) use taker::CensusTaker;
+pub(crate) use taker::{CensusTaker, USUAL_PERIOD};
+pub(crate) use to_csv::CSV_HEADING;

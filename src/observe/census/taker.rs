@@ -13,6 +13,9 @@ use crate::step::pass::Resources;
 use crate::store::board::BoardInfo;
 use std::sync::Mutex;
 
+/// The longest period that an object may have, unless the user chooses another.
+pub(crate) const USUAL_PERIOD: u64 = 256;
+
 /// The longest period that may be asked for. Anything that moves may be run for that long.
 const LONGEST_PERIOD: u64 = 1 << 14;
 

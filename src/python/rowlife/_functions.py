@@ -87,6 +87,7 @@ def run(
     stats: bool | Path = False,
     stats_every: int | None = None,
     activity: bool = False,
+    census: Path | None = None,
     cells: bool = False,
     until_stable: bool = False,
     max_period: int | None = None,
@@ -108,6 +109,7 @@ def run(
             board keeps them beside it, as `out.board.csv`, so that they are whole after resuming.
         stats_every: Count only the first generation, the last, and the multiples of this.
         activity: Whether the statistics also give `Report.changed`.
+        census: A CSV file for the objects of the last board, which `Report.census` gives too.
         cells: Whether to get the last board as `Report.cells`, in place of an output.
         until_stable: Stop when the whole board first repeats, apart from any spaceships that escape.
         max_period: The longest period that `until_stable` looks for.
@@ -116,6 +118,7 @@ def run(
             is infinite.
         in_place: Write the result over the source.
         resume: Continue from a checkpoint, or start if there is none, or report if the output is complete.
+            `n` may differ from the checkpoint's.
         force: Allow files to be replaced. A checkpoint of the same run is continued.
         restart: Discard the checkpoint that an unfinished run has left beside the output.
     """
@@ -137,6 +140,7 @@ def run(
         stats=stats_file,
         stats_every=stats_every,
         activity=activity,
+        census=census,
         until_stable=until_stable,
         max_period=max_period,
         keep_every=keep_every,
@@ -150,6 +154,7 @@ def run(
     if stats_file is not None:
         counts = _read_counts(stats_file)
     generations, populations = _columns(counts) if stats else (None, None)
+    fields["census"] = fields["census"] and _as_census(fields["census"])
     fields["origin"] = list(fields["origin"])
     return Report(
         **fields,
@@ -188,7 +193,10 @@ def census(source: Source, n: int = 0, *, max_period: int = 256, **options: Unpa
 
     An object is what repeats within `max_period` generations when it is run alone.
     """
-    counted = _native.census(native_source(source), native_keywords(options, n=n), max_period)
+    return _as_census(_native.census(native_source(source), native_keywords(options, n=n), max_period))
+
+
+def _as_census(counted: dict[str, Any]) -> Census:
     for row in counted["objects"]:
         x, y, size = row["example"].split(",")
         row["example"] = (int(x), int(y), *map(int, size.split("x")))

@@ -14,7 +14,8 @@ class Report:
 
     It has the fields of the command's `--json`. If statistics were asked for, `populations[i]` is the
     population at `generations[i]`. With `activity=True`, `changed[i]` is the number of cells that differ from
-    the generation before, which is NaN for the first. With `cells=True`, `cells` is the last board.
+    the generation before, which is NaN for the first. With `cells=True`, `cells` is the last board. With
+    `census=`, `census` has its objects, unless the run was resumed after it had written them.
     """
 
     width: int
@@ -56,6 +57,7 @@ class Report:
     populations: NDArray[np.int64] | None = field(repr=False)
     changed: NDArray[np.float64] | None = field(repr=False)
     cells: NDArray[np.uint8] | None = field(repr=False)
+    census: "Census | None" = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,8 @@ impl Executor for RankExecutor<'_, '_> {
         let request =
             PassRequest { activity: spec.activity, ..self.request(pass.frame, pass.k, spec.measures) };
         let log = self.advance.log;
-        let on_progress = &|share| log.pass_has_done(pass, 0, share);
+        let rows = pass.frame.size.height as f64;
+        let on_progress = &|share| log.pass_has_done(pass, 0, share, (share * rows) as u64);
         let tally = if pass.is_last() {
             self.run_to_output(request, from, on_progress)?
         } else {

@@ -56,6 +56,7 @@ fn refuse_what_needs_one_process(run: &Run) -> Result<()> {
         format.gzip || !format.is_container(),
         Mpi " cannot write text or gzip"; "write a .board and convert that"
     );
+    reject_if!(run.files.census.is_some(), Mpi " cannot take a " Census; "count the objects of its output afterwards");
     reject_if!(run.files.in_place, Mpi " cannot run " InPlace; "its bands are in scratch folders, so give " Output);
     reject_if!(run.goal.region.is_some(), Mpi " cannot take a " Region; "a light cone needs only one process");
     reject_if!(run.settings.engine == Some(Engine::HashLife), Mpi " cannot use hashlife, which runs in one process");

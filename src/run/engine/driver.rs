@@ -54,7 +54,9 @@ pub(crate) fn drive(
         // A sample of a small board would save nothing.
         position.stats.watch_all_from(0);
     }
-    while let Some(pass) = driver.next_pass(position)? {
+    loop {
+        advance.log.will_stop_by(position.end, advance.statistics.is_watching(&position.stats));
+        let Some(pass) = driver.next_pass(position)? else { return Ok(Stop::Held) };
         advance.context.meter().check()?;
         let tally = driver.executor.run_pass(position, &pass)?;
 
@@ -92,7 +94,6 @@ pub(crate) fn drive(
             return Ok(Stop::Paused);
         }
     }
-    Ok(Stop::Held)
 }
 
 struct Driver<'a> {

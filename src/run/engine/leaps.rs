@@ -3,6 +3,7 @@
 use super::advance::Advance;
 use super::executor::{Executor, Snapshot};
 use super::position::Position;
+use super::progress::Task;
 use super::statistics::Population;
 use super::stride::Stride;
 use crate::base::{ErrorKind, Phase, Result, is_interruption};
@@ -77,6 +78,7 @@ impl<'a> Leaper<'a> {
         let budget = budget.unwrap_or(f64::INFINITY);
         let first = self.generation;
         let mut stride = Stride::new(self.holder.checkpoint_interval());
+        self.advance.log.will_stop_by(self.position.end, false);
         self.count()?;
         if first == self.position.end {
             // The board may still need trimming.
@@ -116,7 +118,7 @@ impl<'a> Leaper<'a> {
         let Advance { context, log, .. } = self.advance;
         let meter = context.meter();
         let on_share = |share: f64| {
-            log.tell(self.generation, share * generations as f64, 0.0);
+            log.tell(Task::Advancing, self.generation, share * generations as f64, 0.0);
             meter.check()
         };
         let power = generations.ilog2() as u8;
@@ -129,7 +131,7 @@ impl<'a> Leaper<'a> {
         }
         if let Ok(Leap::Arrived) = ending {
             self.generation += generations;
-            log.tell(self.generation, 0.0, 0.0);
+            log.tell(Task::Advancing, self.generation, 0.0, 0.0);
         }
         ending
     }

@@ -9,7 +9,7 @@
 //! - [`leaps`] uses HashLife, in leaps that a [`stride`] keeps short enough for checkpoints.
 //!
 //! Both give their populations to [`statistics`], where [`cycles`] looks for a repeat among the [`fingerprints`] of
-//! the rows under [`watch`], and their progress to a [`WorkLog`].
+//! the rows under [`watch`], and their [`progress`] to a [`WorkLog`].
 
 mod advance;
 mod choice;
@@ -21,6 +21,7 @@ mod goal;
 mod leaps;
 mod planned_pass;
 mod position;
+mod progress;
 mod sleep;
 mod statistics;
 mod stride;
@@ -37,8 +38,9 @@ pub(crate) use goal::{DEFAULT_PERIOD, Goal};
 pub(crate) use leaps::{BoardHolder, leap};
 pub(crate) use planned_pass::PlannedPass;
 pub(crate) use position::{Outcome, Position, StatsState};
+pub use progress::Progress;
+pub(crate) use progress::{Listener, Task};
 pub use statistics::Population;
 pub(crate) use statistics::Statistics;
 pub(crate) use watch::Watch;
-pub use work_log::Progress;
-pub(crate) use work_log::{Listener, WorkLog};
+pub(crate) use work_log::WorkLog;

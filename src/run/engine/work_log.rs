@@ -1,23 +1,11 @@
 //! The work that has been done, for a listener as it goes and for the report at its end.
 
 use super::planned_pass::PlannedPass;
-use crate::base::lock;
+use super::progress::{Listener, Progress, Task};
+use crate::base::{Pace, lock};
 use crate::step::pass::Effort;
-use std::sync::{Arc, Mutex};
-
-/// How far a run has got.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// The generation that the whole board has reached.
-    pub generation: u64,
-    /// The share of the work that is done, from 0 to 1, counting that of runs that were resumed.
-    pub fraction: f64,
-    /// The cell updates that this run has done: cells times generations.
-    pub cell_updates: f64,
-}
-
-pub(crate) type Listener<T> = Option<Arc<dyn Fn(T) + Send + Sync>>;
+use std::sync::Mutex;
+use std::time::Instant;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct WorkTotals {
@@ -33,29 +21,52 @@ pub(crate) struct WorkTotals {
 
 pub(crate) struct WorkLog {
     first_generation: u64,
-    generations: u64,
+    started: Instant,
     listener: Listener<Progress>,
     totals: Mutex<WorkTotals>,
+    course: Mutex<Course>,
+}
+
+/// Where a run is going, and how fast.
+#[derive(Default)]
+struct Course {
+    /// The most generations that the run will take.
+    generations: u64,
+    may_stop_early: bool,
+    /// The pace in generations, and that of reading the last board in shares of it.
+    advancing: Pace,
+    reading: Pace,
 }
 
 impl WorkLog {
     pub fn new(first_generation: u64, generations: u64, listener: Listener<Progress>) -> Self {
-        Self { first_generation, generations, listener, totals: Mutex::default() }
+        let course = Mutex::new(Course { generations, ..Course::default() });
+        Self { first_generation, started: Instant::now(), listener, totals: Mutex::default(), course }
     }
 
     pub fn totals(&self) -> WorkTotals {
         *lock(&self.totals)
     }
 
-    /// Tells the listener of a pass that began at `first_row`, and has done `fraction` of the rows from there.
-    pub fn pass_has_done(&self, pass: &PlannedPass, first_row: u64, fraction: f64) {
+    /// Records the generation at which the run will stop, and whether a repeat may still stop it sooner.
+    pub(super) fn will_stop_by(&self, end: u64, may_stop_early: bool) {
+        let mut course = lock(&self.course);
+        course.generations = end - self.first_generation;
+        course.may_stop_early = may_stop_early;
+    }
+
+    /// Tells the listener of a pass that began at `first_row`, has done `fraction` of its work from there, and has
+    /// finished the rows above `row`.
+    pub fn pass_has_done(&self, pass: &PlannedPass, first_row: u64, fraction: f64, row: u64) {
         let ours = share_from(pass, first_row);
         let done = 1.0 - ours + ours * fraction;
-        self.tell(
-            pass.frame.generation,
-            (pass.k + pass.slept) as f64 * done,
-            pass.cell_updates * ours * fraction,
-        );
+        let task = if pass.is_small {
+            Task::Advancing
+        } else {
+            Task::Pass { to: pass.after().generation, row, rows: pass.frame.size.height }
+        };
+        let more_generations = (pass.k + pass.slept) as f64 * done;
+        self.tell(task, pass.frame.generation, more_generations, pass.cell_updates * ours * fraction);
     }
 
     /// Counts a pass that began at `first_row`.
@@ -69,11 +80,19 @@ impl WorkLog {
         totals.cell_updates += pass.cell_updates * share_from(pass, first_row);
     }
 
-    /// Tells the listener that `fraction` of the board has been read, if reading it is all that the run does.
-    pub fn copy_has_done(&self, fraction: f64) {
-        if let (Some(listener), 0) = (&self.listener, self.generations) {
-            listener(Progress { generation: self.first_generation, fraction, cell_updates: 0.0 });
-        }
+    /// Tells the listener that `share` of the last board has been read for a `task`.
+    pub fn reading_has_done(&self, task: fn(f64) -> Task, share: f64) {
+        let Some(listener) = &self.listener else { return };
+        let mut course = lock(&self.course);
+        let pace = course.reading.per_second(self.started.elapsed().as_secs_f64(), share);
+        let generations = course.generations;
+        drop(course);
+        let fraction = if generations == 0 { share } else { 1.0 };
+        listener(Progress {
+            seconds_left: pace.map(|pace| (1.0 - share) / pace),
+            task: task(share),
+            ..Progress::new(self.first_generation + generations, fraction, self.totals().cell_updates)
+        });
     }
 
     pub(super) fn used_hashlife(&self) {
@@ -81,11 +100,23 @@ impl WorkLog {
     }
 
     /// Tells the listener that the board is at `generation`, with `more_generations` and `more_updates` under way.
-    pub(super) fn tell(&self, generation: u64, more_generations: f64, more_updates: f64) {
+    pub(super) fn tell(&self, task: Task, generation: u64, more_generations: f64, more_updates: f64) {
         let Some(listener) = &self.listener else { return };
         let done = (generation - self.first_generation) as f64 + more_generations;
-        let fraction = (done / self.generations.max(1) as f64).min(1.0);
-        listener(Progress { generation, fraction, cell_updates: self.totals().cell_updates + more_updates });
+        let mut course = lock(&self.course);
+        let pace = course.advancing.per_second(self.started.elapsed().as_secs_f64(), done);
+        let Course { generations, may_stop_early, .. } = *course;
+        drop(course);
+        listener(Progress {
+            generation,
+            fraction: (done / generations.max(1) as f64).min(1.0),
+            cell_updates: self.totals().cell_updates + more_updates,
+            may_stop_early,
+            seconds_left: pace.map(|pace| (generations as f64 - done).max(0.0) / pace),
+            generations_per_second: pace,
+            last_generation: self.first_generation + generations,
+            task,
+        });
     }
 }
 

@@ -162,7 +162,7 @@ impl Ensemble {
             }
             if let Some(listener) = &self.run.settings.on_progress {
                 let fraction = density.count as f64 / self.count as f64;
-                listener(Progress { generation: 0, fraction, cell_updates });
+                listener(Progress::new(0, fraction, cell_updates));
             }
             Ok(())
         };

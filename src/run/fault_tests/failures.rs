@@ -152,3 +152,27 @@ fn in_place_with_no_header_on_three_threads() {
             .in_place(true)
     });
 }
+
+#[test]
+fn a_last_pass_in_the_output_when_the_run_is_made_longer() {
+    let describe = |folder: &Path| {
+        let run = Run::new(soup(4, 3)).k(3).resume(true);
+        run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"))
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let flag = Arc::new(AtomicBool::new(false));
+    let run = describe(folder.path()).generations(3).threads(1).cancel_on(flag.clone());
+    run.on_progress(move |progress| flag.store(progress.fraction > 0.3, Relaxed)).execute().unwrap_err();
+    let before = contents(folder.path());
+    assert!(before.contains_key("out.board.partial"));
+    survives(1, &before, |folder| describe(folder).generations(5));
+}
+
+#[test]
+fn a_census_beside_the_output_and_the_statistics() {
+    survives(1, &Contents::new(), |folder| {
+        let run = Run::new(Input::apgcode("xq4_153").size(Size::new(40, 100))).generations(4).k(2);
+        let run = run.output(Output::file(folder.join("out.board"))).stats(folder.join("pop.csv"));
+        run.census_file(folder.join("objects.csv"))
+    });
+}

@@ -1,12 +1,14 @@
 //! Writing checkpoints, and knowing when one is due.
 
 use super::files::WorkingFiles;
+use super::heartbeat::Heartbeat;
 use super::options::FileOptions;
 use super::request::RunIdentity;
 use super::state::{Checkpoint, Saved};
 use crate::base::{Error, Result, Within, say};
 use crate::store::storage::Storage;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// The writer of a run's checkpoints. A run has one if a later run could find its files, and tell that they are its
@@ -16,6 +18,7 @@ pub(super) struct Checkpointer {
     request: RunIdentity,
     force: bool,
     scratch: Option<PathBuf>,
+    heartbeat: Arc<Heartbeat>,
     pub interval: Option<Duration>,
     is_enabled: bool,
     last_written: Instant,
@@ -28,6 +31,7 @@ impl Checkpointer {
         files: &WorkingFiles,
         options: &FileOptions,
         force: bool,
+        heartbeat: Arc<Heartbeat>,
     ) -> Result<Option<Self>> {
         let Some(path) = files.checkpoint() else { return Ok(None) };
         let scratch = files.scratch_apart()?;
@@ -39,7 +43,16 @@ impl Checkpointer {
                 say!["a checkpoint cannot name " (folder.display()) ", which is not UTF-8"; "give another " Scratch],
             ));
         }
-        Ok(Some(Self { path, request, force, scratch, interval, is_enabled, last_written: Instant::now() }))
+        Ok(Some(Self {
+            path,
+            request,
+            force,
+            scratch,
+            heartbeat,
+            interval,
+            is_enabled,
+            last_written: Instant::now(),
+        }))
     }
 
     /// Returns whether checkpoints are wanted. Even if not, one that exists must be kept true.
@@ -58,8 +71,9 @@ impl Checkpointer {
             force: self.force,
             scratch: self.scratch.clone(),
             saved,
+            outlook: self.heartbeat.outlook(),
         };
-        storage.replace(&self.path, &checkpoint.to_bytes().cannot("write", &self.path)?)?;
+        storage.replace_privately(&self.path, &checkpoint.to_bytes().cannot("write", &self.path)?)?;
         self.last_written = Instant::now();
         Ok(())
     }

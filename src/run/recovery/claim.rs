@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub(super) struct Claim {
     pub files: Arc<WorkingFiles>,
     /// The lock on each output, with the main one first.
-    locks: Vec<Lock>,
+    locks: Vec<Arc<Lock>>,
     /// The working files beside the outputs.
     beside: Vec<PathBuf>,
     /// The scratch folder of an earlier run that is not being resumed.
@@ -40,7 +40,8 @@ impl Claim {
         named.check()?;
         let outputs = named.outputs();
         let Some(&main_output) = outputs.first() else { return Ok((Self::transient(scratch)?, None)) };
-        let locks: Vec<Lock> = outputs.iter().map(|path| Lock::take(path)).collect::<Result<_>>()?;
+        let locks: Vec<_> =
+            outputs.iter().map(|path| Lock::take(path).map(Arc::new)).collect::<Result<_>>()?;
         let mut files = WorkingFiles::new(Some(main_output), scratch.folder.as_deref())?;
         let beside = beside(&outputs);
 
@@ -118,9 +119,14 @@ impl Claim {
         self.clear(storage)?;
         self.sync_folders(storage)?;
         if !self.is_half_advanced() {
-            self.locks.iter().for_each(Lock::end_work);
+            self.locks.iter().for_each(|lock| lock.end_work());
         }
         Ok(())
+    }
+
+    /// Returns the lock on the main output, if the run has one.
+    pub fn main_lock(&self) -> Option<Arc<Lock>> {
+        self.locks.first().cloned()
     }
 
     /// Returns whether the main output is marked by a run in place.
@@ -153,7 +159,10 @@ impl Claim {
             Some(difference) => difference,
             None if length == goal.generations => return Ok(None),
             None if resumes => {
-                return checkpoint.change_length(goal).map(Some).map_err(|why| Error::refused(subject.and(why)));
+                return checkpoint
+                    .change_length(goal)
+                    .map(Some)
+                    .map_err(|why| Error::refused(subject.and(why)));
             }
             None => say!["another length, " Generations " {length}"; "to go on to the new one, give " Resume],
         };

@@ -5,6 +5,7 @@ use super::publisher::{Publisher, not_a_file};
 use super::snapshots::Finding;
 use super::state::MadeByAttribute;
 use crate::base::{Error, ErrorKind, Result, say};
+use crate::observe::census::CSV_HEADING;
 use crate::run::engine::Outcome;
 use crate::store::board::Context;
 use crate::store::storage::InFile;
@@ -52,15 +53,24 @@ pub(super) fn first_lacking(
     outcome: &Outcome,
     context: &Context,
 ) -> Result<Option<(PathBuf, Finding)>> {
-    let is_ours = |stats: &Path| match (MadeByAttribute::of(stats), &publisher.hash()) {
-        (Some(attribute), Some(run)) => attribute.holds(run, stats),
-        _ => ends_with(stats, outcome).unwrap_or(false),
+    let is_ours = |table: &Path| match (MadeByAttribute::of(table), &publisher.hash()) {
+        (Some(attribute), Some(run)) => attribute.holds(run, table),
+        _ if publisher.census.as_deref() == Some(table) => is_census(table).unwrap_or(false),
+        _ => ends_with(table, outcome).unwrap_or(false),
     };
-    match &publisher.stats {
-        Some(stats) if !stats.exists() => Ok(Some((stats.clone(), Finding::Missing))),
-        Some(stats) if !is_ours(stats) => Ok(Some((stats.clone(), Finding::Changed))),
-        _ => publisher.find_snapshot(outcome.info.generation, context, |finding| finding != Finding::Intact),
+    match publisher.tables().find(|table| !is_ours(table)) {
+        Some(table) if table.exists() => Ok(Some((table.into(), Finding::Changed))),
+        Some(table) => Ok(Some((table.into(), Finding::Missing))),
+        None => {
+            publisher.find_snapshot(outcome.info.generation, context, |finding| finding != Finding::Intact)
+        }
     }
+}
+
+/// Returns whether a file starts as a census does.
+fn is_census(path: &Path) -> Result<bool> {
+    let file = InFile::open_unmetered(path)?;
+    Ok(file.read(0..file.length.min(CSV_HEADING.len() as u64))? == CSV_HEADING.as_bytes())
 }
 
 /// Returns whether the last line of a statistics file is that of `outcome`.
@@ -76,7 +86,11 @@ fn ends_with(stats: &Path, outcome: &Outcome) -> Result<bool> {
 ///
 /// When resuming, a file that cannot say what made it may be this run's own. It is compared with the result
 /// instead, when that is published.
-pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions, context: &Context) -> Result<()> {
+pub(super) fn check_way_is_clear(
+    publisher: &Publisher,
+    options: &FileOptions,
+    context: &Context,
+) -> Result<()> {
     if options.resume && !options.in_place && !publisher.force {
         refuse_other_length(publisher, context)?;
     }
@@ -93,11 +107,11 @@ pub(super) fn check_way_is_clear(publisher: &Publisher, options: &FileOptions, c
     let is_foreign =
         !options.in_place && !publisher.is_repeat && (publisher.writes_board() || !options.resume);
     let output = publisher.output_file().filter(|_| is_foreign);
-    let stats = publisher.stats.as_deref().filter(|_| !options.resume);
+    let tables = publisher.tables().filter(|_| !options.resume);
     let refuse = |path: &Path| {
         Err(Error::already_exists(say![(path.display()) " already exists"; "give " Force " to replace it"]))
     };
-    if let Some(path) = output.into_iter().chain(stats).find(|path| path.exists() && !publisher.force) {
+    if let Some(path) = output.into_iter().chain(tables).find(|path| path.exists() && !publisher.force) {
         return refuse(path);
     }
     for (_, path) in publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED) {
@@ -122,7 +136,8 @@ fn refuse_other_length(publisher: &Publisher, context: &Context) -> Result<()> {
     if !is_ours || generation == publisher.last_generation {
         return Ok(());
     }
-    let mut message = say![(path.display()) " is from this run, which has finished at generation {generation}"];
+    let mut message =
+        say![(path.display()) " is from this run, which has finished at generation {generation}"];
     if generation < publisher.last_generation && publisher.output_file().is_some() {
         let more = publisher.last_generation - generation;
         message = say![(message); "to go on, make it the input of another run, with " Generations " {more}"];

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct WorkingFiles {
-    /// The output, or else the statistics. A run with neither cannot be resumed.
+    /// The output, or else the statistics, or else the census. A run with none cannot be resumed.
     pub main_output: Option<PathBuf>,
     /// The folder for boards between passes.
     pub scratch: PathBuf,

@@ -7,6 +7,7 @@ use super::snapshots::Finding;
 use super::state::{Saved, Status};
 use super::store::Store;
 use crate::base::{Error, ErrorKind, Result, say};
+use crate::observe::census::Census;
 use crate::run::engine::{Outcome, Position};
 use crate::step::rows::Summary;
 use crate::store::board::{Board, OnProgress};
@@ -28,6 +29,13 @@ impl Recovery {
             }
             None => board.summarise(&self.context, on_progress),
         }
+    }
+
+    /// Writes and syncs the census under its partial name.
+    pub fn write_census(&self, census: &Census) -> Result<()> {
+        let Some(path) = self.publisher.census.as_deref().map(partial) else { return Ok(()) };
+        self.context.storage.create(&path)?;
+        self.context.storage.overwrite(&path, 0, &census.to_csv()?)
     }
 
     /// Ends a run whose output is written and synced.

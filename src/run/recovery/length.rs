@@ -40,7 +40,8 @@ impl Checkpoint {
             return Err(if is_overwritten { too_far } else { say![(too_far); (to_restart())] });
         }
 
-        let mut note = format!("the run was begun for {old_length} generations, and now has {}", goal.generations);
+        let mut note =
+            format!("the run was begun for {old_length} generations, and now has {}", goal.generations);
         if saved.pass_end().is_some() && !saved.can_keep_pass(goal, end) {
             saved.status = Status::BetweenPasses;
             note += ", for which its unfinished pass was of no use";
@@ -56,12 +57,6 @@ impl Checkpoint {
 }
 
 impl Saved {
-    /// Returns the generation that the unfinished pass makes, if there is such a pass.
-    pub(super) fn pass_end(&self) -> Option<u64> {
-        let Status::InPass(pass) = &self.status else { return None };
-        Some(self.position.info.generation + pass.k + pass.slept)
-    }
-
     /// Returns whether the statistics may end with a line that only a run of the old length has.
     fn has_last_statistics(&self, goal: &Goal) -> bool {
         let end = self.position.end;
@@ -72,7 +67,9 @@ impl Saved {
     /// Returns whether the cells that change in `generation` are wanted only if it is the last, so that the run of
     /// another length has not counted them.
     fn lacks_changes(&self, goal: &Goal, generation: u64) -> bool {
-        goal.counts_changes && !generation.is_multiple_of(goal.count_every) && self.position.stats.period.is_none()
+        goal.counts_changes
+            && !generation.is_multiple_of(goal.count_every)
+            && self.position.stats.period.is_none()
     }
 
     /// Returns the earliest generation at which a run that goes on from here can stop.

@@ -49,6 +49,7 @@
 //! | When a checkpoint is saved | [`machine`], [`checkpointer`] |
 //! | What a checkpoint holds | [`state`], [`schema`], [`stored`], [`first_release`] |
 //! | What the working files are | [`files`], [`scratch`], [`pass_output`], [`stats_file`], [`space`] |
+//! | How others learn how a run is going | [`heartbeat`], `unfinished` |
 //! | How a run ends | [`finish`], [`publisher`], [`snapshots`] |
 
 mod checkpointer;
@@ -58,6 +59,7 @@ mod existing;
 mod files;
 mod finish;
 mod first_release;
+mod heartbeat;
 mod in_place;
 mod journal;
 mod length;
@@ -80,22 +82,28 @@ mod state;
 mod stats_file;
 mod store;
 mod stored;
+#[cfg(feature = "cli")]
+mod unfinished;
 
 pub(crate) use copying::Copying;
 #[cfg(feature = "mpi")]
 pub(crate) use files::WorkingFiles;
+#[cfg(feature = "cli")]
+pub(crate) use heartbeat::Beat;
 pub(crate) use machine::Recovery;
 pub use options::StatsOutput;
 pub(crate) use options::{FileOptions, ScratchOptions};
 pub(crate) use pass_output::PassOutput;
 #[cfg(feature = "mpi")]
 pub(crate) use scratch::ScratchBoards;
-pub use start::Resumed;
 pub(crate) use start::{Remaining, Start, start};
 pub(crate) use state::BoardLocation;
+pub use state::Resumed;
 #[cfg(feature = "mpi")]
 pub(crate) use state::Slot;
 pub(crate) use stats_file::StatsFile;
 pub(crate) use store::{Place, Store};
 #[cfg(feature = "cli")]
 pub(crate) use stored::recorded_period;
+#[cfg(feature = "cli")]
+pub(crate) use unfinished::{LastSave, UnfinishedRun};

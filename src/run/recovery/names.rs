@@ -5,7 +5,7 @@ use super::files::{WorkingFiles, all_beside, checkpoint_of, partial_snapshot};
 use super::options::FileOptions;
 use super::overwritten::check_writable;
 use super::publisher::Publisher;
-use crate::base::{Error, Result, Within, say};
+use crate::base::{Error, Result, Setting, Within, reject_if, say};
 use crate::store::format::Input;
 use crate::store::storage::{is_same_path, partial, through_link};
 use std::io;
@@ -17,6 +17,7 @@ pub(super) struct Named {
     pub inputs: Vec<PathBuf>,
     pub output: Option<PathBuf>,
     pub stats: Option<PathBuf>,
+    pub census: Option<PathBuf>,
 }
 
 impl Named {
@@ -27,12 +28,13 @@ impl Named {
             output = inputs.pop();
             output.as_deref().map_or(Ok(()), check_writable)?;
         }
-        Ok(Self { inputs, output, stats: options.stats_file().map(through_link) })
+        let stats = options.stats_file().map(through_link);
+        Ok(Self { inputs, output, stats, census: options.census.as_deref().map(through_link) })
     }
 
     /// Returns the outputs, with the main one first.
     pub fn outputs(&self) -> Vec<&Path> {
-        self.output.iter().chain(&self.stats).map(PathBuf::as_path).collect()
+        self.output.iter().chain(&self.stats).chain(&self.census).map(PathBuf::as_path).collect()
     }
 
     fn all(&self) -> impl Iterator<Item = &Path> {
@@ -41,18 +43,19 @@ impl Named {
 
     /// Refuses to use one name for two files, among the named files and the working files beside them.
     pub fn check(&self) -> Result<()> {
-        if self
-            .output
-            .as_ref()
-            .zip(self.stats.as_ref())
-            .is_some_and(|(output, stats)| is_same_path(output, stats))
+        let [board, stats, census] =
+            [(&self.output, "the board"), (&self.stats, "the statistics"), (&self.census, "the census")];
+        for ((first, first_name), (second, second_name)) in [(stats, board), (census, board), (census, stats)]
         {
-            return Err(Error::usage("the statistics and the board cannot go to the same file"));
+            let is_same = first.as_ref().zip(second.as_ref()).is_some_and(|(a, b)| is_same_path(a, b));
+            reject_if!(is_same, "{first_name} and {second_name} cannot go to the same file");
         }
-        if let Some(stats) = self.stats.as_ref().filter(|path| path.exists() && !path.is_file()) {
-            return Err(Error::usage(
-                say![Stats " needs an ordinary file, which " (stats.display()) " is not"],
-            ));
+        for (setting, path) in [(Setting::Stats, &self.stats), (Setting::Census, &self.census)] {
+            if let Some(path) = path.as_ref().filter(|path| path.exists() && !path.is_file()) {
+                return Err(Error::usage(
+                    say![(setting) " needs an ordinary file, which " (path.display()) " is not"],
+                ));
+            }
         }
         let outputs = self.outputs();
         if let Some(input) =

@@ -30,6 +30,8 @@ pub(crate) struct FileOptions {
     /// Whether the result replaces the input.
     pub in_place: bool,
     pub stats: Option<StatsOutput>,
+    /// The CSV file for the objects of the last board.
+    pub census: Option<PathBuf>,
     /// Whether existing outputs may be replaced.
     pub force: bool,
     pub resume: bool,
@@ -48,6 +50,7 @@ impl Default for FileOptions {
             output: None,
             in_place: false,
             stats: None,
+            census: None,
             force: false,
             resume: false,
             restart: false,
@@ -141,7 +144,7 @@ impl FileOptions {
 
     fn writes_file(&self) -> Result<bool> {
         let has_output_file = self.resolved_output()?.is_some_and(|output| output.file().is_some());
-        Ok(has_output_file || self.in_place || self.stats_file().is_some())
+        Ok(has_output_file || self.in_place || self.stats_file().is_some() || self.census.is_some())
     }
 
     /// Returns whether the run goes on from a checkpoint, if it finds its own.

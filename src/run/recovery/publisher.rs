@@ -22,11 +22,12 @@ pub(super) enum OutputRole {
     Overwritten,
 }
 
-/// The files that a run is to make: its output, its statistics and its snapshots.
+/// The files that a run is to make: its output, its statistics, its census and its snapshots.
 #[derive(Default)]
 pub(crate) struct Publisher {
     pub output: Option<ResolvedOutput>,
     pub(super) stats: Option<PathBuf>,
+    pub(super) census: Option<PathBuf>,
     pub(super) snapshot_every: Option<u64>,
     /// Whether any of those files may replace another.
     pub(super) force: bool,
@@ -62,7 +63,12 @@ impl Publisher {
 
     /// Returns the files that appear at the end, in that order. The main output is the last.
     pub(super) fn files(&self) -> Vec<&Path> {
-        self.stats.as_deref().into_iter().chain(self.output_file()).collect()
+        self.tables().chain(self.output_file()).collect()
+    }
+
+    /// Returns the CSV files: the census, and then the statistics.
+    pub(super) fn tables(&self) -> impl Iterator<Item = &Path> {
+        self.census.iter().chain(&self.stats).map(PathBuf::as_path)
     }
 
     /// Returns the files that are written under partial names, in the order in which they are published.
@@ -127,8 +133,8 @@ impl Publisher {
         }
         // The snapshots of a board in place show its cells to no more people than it does.
         let board_in_place = self.output_file().filter(|_| is_in_place && !path.exists());
-        let is_stats = self.stats.as_deref() == Some(path);
-        grant_access(finished, board_in_place.filter(|_| !is_stats).unwrap_or(path));
+        let is_table = self.tables().any(|table| table == path);
+        grant_access(finished, board_in_place.filter(|_| !is_table).unwrap_or(path));
         storage.publish(finished, path)
     }
 }

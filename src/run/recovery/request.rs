@@ -62,6 +62,9 @@ impl RunIdentity {
         if goal.counts_changes {
             options.push("--activity".into());
         }
+        if let Some(path) = &files.census {
+            options.push(format!("--census {}", path.file_name().unwrap_or_default().display()));
+        }
         if let Some(period) = goal.longest_period {
             options.push(format!("{UNTIL_STABLE}{period}"));
         }
@@ -74,13 +77,18 @@ impl RunIdentity {
     /// Gives a goal this run's choices, wherever the user has left them to the defaults. A checkpoint can then be
     /// continued by the command that began it, even if the defaults have changed.
     pub fn fill_in(&self, goal: &mut Goal) {
-        let period = self.options.iter().find_map(|option| option.strip_prefix(UNTIL_STABLE)?.parse().ok());
+        let period = self.longest_period();
         if goal.has_default_period && period.is_some() {
             goal.longest_period = period;
         }
         if goal.region.is_some() {
             goal.on_plane.get_or_insert(self.options.iter().any(|option| option == ON_PLANE));
         }
+    }
+
+    /// Returns the longest period that the run watches for, if it watches.
+    pub fn longest_period(&self) -> Option<u64> {
+        self.options.iter().find_map(|option| option.strip_prefix(UNTIL_STABLE)?.parse().ok())
     }
 
     /// Adds the input's pasted patterns to the options, since they outlast an input that is overwritten.

@@ -2,6 +2,7 @@
 //!
 //! The names here are fixed for good. The stored runs in `tests/data/stored` pin them.
 
+use super::heartbeat::Outlook;
 use super::request::RunIdentity;
 use super::state::{BoardLocation, Checkpoint, Evidence, PartialPass, Saved, Status};
 use crate::base::is_default;
@@ -22,6 +23,8 @@ pub(super) struct StoredCheckpoint {
     outcome: Option<Outcome>,
     #[serde(flatten)]
     evidence: Evidence,
+    #[serde(default, skip_serializing_if = "is_default")]
+    outlook: Outlook,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,6 +91,7 @@ impl From<&Checkpoint> for StoredCheckpoint {
             partial_pass,
             outcome,
             evidence,
+            outlook: checkpoint.outlook.clone(),
         }
     }
 }
@@ -112,6 +116,12 @@ impl From<StoredCheckpoint> for Checkpoint {
             (None, None) => Status::BetweenPasses,
         };
         let saved = Saved { position, is_trimmed, location, stats_bytes, status, evidence: stored.evidence };
-        Self { request: stored.request, force: stored.force, scratch: stored.scratch, saved }
+        Self {
+            request: stored.request,
+            force: stored.force,
+            scratch: stored.scratch,
+            saved,
+            outlook: stored.outlook,
+        }
     }
 }

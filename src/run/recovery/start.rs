@@ -4,6 +4,7 @@ use super::checkpointer::Checkpointer;
 use super::claim::Claim;
 use super::copying::Copying;
 use super::existing::{check_way_is_clear, first_lacking, own_result};
+use super::heartbeat::Heartbeat;
 use super::in_place::InPlace;
 use super::machine::Recovery;
 use super::names::{Named, check_lengths};
@@ -13,23 +14,13 @@ use super::overwritten::InPlaceBoard;
 use super::publisher::{OutputRole, Publisher, not_ours};
 use super::request::RunIdentity;
 use super::snapshots::Finding;
-use super::state::{BoardLocation, Saved, Status};
+use super::state::{BoardLocation, Resumed, Saved, Status};
 use super::store::Store;
 use crate::base::{Edges, Error, Result};
 use crate::run::engine::{Goal, Outcome, Position, Watch};
 use crate::store::board::Context;
 use crate::store::format::{Input, MadeBy, OutputPath, ResolvedOutput};
-use serde::Serialize;
-
-/// The place from which a run continued a checkpoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Resumed {
-    /// The generation that the unfinished pass started from.
-    pub generation: u64,
-    /// The number of rows of the unfinished pass that were already done.
-    pub row: u64,
-}
+use std::sync::Arc;
 
 /// A run that has taken charge of its files.
 pub(crate) struct Start {
@@ -38,6 +29,8 @@ pub(crate) struct Start {
     pub recovery: Recovery,
     pub store: Box<dyn Store>,
     pub resumed_from: Option<Resumed>,
+    /// The listener that tells others how the run is going, if it writes a file.
+    pub heartbeat: Option<Arc<Heartbeat>>,
 }
 
 /// The work that is left when a run starts.
@@ -91,6 +84,7 @@ pub(crate) fn start(
     let publisher = Publisher {
         output,
         stats: named.stats.clone(),
+        census: named.census.clone(),
         snapshot_every: goal.snapshot_every,
         force: options.force || checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.force),
         role,
@@ -100,8 +94,12 @@ pub(crate) fn start(
         last_generation: position.end,
     };
     named.check_snapshots(&publisher)?;
-    let checkpointer =
-        if is_resumable { Checkpointer::new(request, &claim.files, options, publisher.force)? } else { None };
+    let command = options.resume_command.clone().filter(|_| can_checkpoint);
+    let heartbeat = claim.main_lock().map(|lock| Arc::new(Heartbeat::new(lock, command)));
+    let checkpointer = match heartbeat.clone().filter(|_| is_resumable) {
+        Some(heartbeat) => Checkpointer::new(request, &claim.files, options, publisher.force, heartbeat)?,
+        None => None,
+    };
     check_lengths(&publisher, checkpointer.as_ref())?;
 
     let resume_command = options.resume_command.clone();
@@ -123,7 +121,7 @@ pub(crate) fn start(
         // The old checkpoint may name a pass that has been given up, and whose file is about to be used again.
         recovery.save_again()?;
     }
-    Ok((Start { goal, recovery, store, resumed_from }, remaining))
+    Ok((Start { goal, recovery, store, resumed_from, heartbeat }, remaining))
 }
 
 fn choose_store(
@@ -166,15 +164,14 @@ fn resume(
     checked.map_err(|error| recovery.with_remedy(store, error))?;
     recovery.claim.begin_work(&recovery.context.storage)?;
 
-    let position = saved.position.clone();
-    let (generation, row, remaining) = match &saved.status {
-        Status::Finished(outcome) => (outcome.info.generation, 0, Remaining::Publishing(outcome.clone())),
-        Status::InPass(pass) => (position.info.generation, pass.row, Remaining::Advancing(position)),
-        Status::BetweenPasses => (position.info.generation, 0, Remaining::Advancing(position)),
+    let place = saved.place();
+    let remaining = match &saved.status {
+        Status::Finished(outcome) => Remaining::Publishing(outcome.clone()),
+        Status::InPass(_) | Status::BetweenPasses => Remaining::Advancing(saved.position.clone()),
     };
     recovery.evidence = saved.evidence.clone();
     recovery.saved = Some(saved);
-    Ok((Some(Resumed { generation, row }), remaining))
+    Ok((Some(place), remaining))
 }
 
 /// Starts a run that has no checkpoint, unless it is being resumed and is complete.

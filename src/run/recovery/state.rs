@@ -1,6 +1,7 @@
 //! What a checkpoint holds. The types here that derive `Serialize` are stored by the names of their fields, so those
 //! are fixed.
 
+use super::heartbeat::Outlook;
 use super::request::RunIdentity;
 use crate::base::{Message, Remainder, is_default, say};
 use crate::run::engine::{Outcome, Position};
@@ -16,6 +17,16 @@ pub(super) fn to_restart() -> Message {
     say!["to discard it and start again, give " Restart " without " Resume]
 }
 
+/// The place from which a run continued a checkpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Resumed {
+    /// The generation that the unfinished pass started from.
+    pub generation: u64,
+    /// The number of rows of the unfinished pass that were already done.
+    pub row: u64,
+}
+
 /// A run, and how far it had got.
 pub(super) struct Checkpoint {
     pub request: RunIdentity,
@@ -24,6 +35,7 @@ pub(super) struct Checkpoint {
     /// The scratch folder, unless it is the checkpoint's own, which may then be moved.
     pub scratch: Option<PathBuf>,
     pub saved: Saved,
+    pub outlook: Outlook,
 }
 
 /// The state of a run, as it was made durable.
@@ -43,6 +55,21 @@ impl Saved {
     /// Returns whether a run that continued from this state would have less to do than a new one.
     pub fn holds_work(&self) -> bool {
         self.location != BoardLocation::Input || !matches!(self.status, Status::BetweenPasses)
+    }
+
+    /// Returns the place from which a run would continue.
+    pub(super) fn place(&self) -> Resumed {
+        match &self.status {
+            Status::BetweenPasses => Resumed { generation: self.position.info.generation, row: 0 },
+            Status::InPass(pass) => Resumed { generation: self.position.info.generation, row: pass.row },
+            Status::Finished(outcome) => Resumed { generation: outcome.info.generation, row: 0 },
+        }
+    }
+
+    /// Returns the generation that the unfinished pass makes, if there is such a pass.
+    pub(super) fn pass_end(&self) -> Option<u64> {
+        let Status::InPass(pass) = &self.status else { return None };
+        Some(self.position.info.generation + pass.k + pass.slept)
     }
 
     /// Returns the slot that an unfinished pass has been writing, if it writes a scratch board.

@@ -31,6 +31,8 @@ pub(super) fn refuse_text(sample: &Sample) -> Result<()> {
         |line: &str| line.starts_with("import ") || line.starts_with("from ") && line.contains(" import ");
     let message = if after(first, "#MCell").is_some() {
         say!["it is an MCell file, which rowlife does not read"; "save it from Golly as RLE"]
+    } else if first.starts_with("rowlife checkpoint ") {
+        say!["it is the checkpoint of an unfinished run, not a board"; "`rowlife info` shows how to continue that"]
     } else if sample.lines().any(|line| is_import(line) || line.starts_with("local ")) {
         say!["it is a script, not a pattern"; "run it in Golly, and save the result"]
     } else if first.contains('\0')

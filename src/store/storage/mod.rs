@@ -169,6 +169,13 @@ impl Storage {
         self.replace_through(&partial(path), path, bytes)
     }
 
+    /// Replaces a small file, whole or not at all, with one that only its owner can read.
+    pub fn replace_privately(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.create(&partial(path))?;
+        self.overwrite(&partial(path), 0, bytes)?;
+        self.publish(&partial(path), path)
+    }
+
     /// Replaces a small file by way of `partial`, an empty file of the caller's in the same folder.
     pub fn replace_through(&self, partial: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         self.overwrite(partial, 0, bytes)?;

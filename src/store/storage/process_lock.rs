@@ -9,7 +9,7 @@ use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 use std::fs::{File, Metadata, TryLockError};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -43,7 +43,8 @@ impl ProcessLock {
         if path.metadata().is_ok_and(|file| held.contains(&holding(&file))) {
             return Ok(None);
         }
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path)?;
         if has_flock(&file) {
             return Ok(None);
         }
@@ -54,6 +55,17 @@ impl ProcessLock {
         let entry = holding(&file.metadata()?);
         held.push(entry);
         Ok(Some(Self { file, is_enforced, _listing: Listing(entry) }))
+    }
+
+    /// Opens a file for reading, and returns whether another process has locked it. It returns `None` if the file cannot
+    /// be opened, or if this process has the lock and would lose it by that.
+    #[cfg(feature = "cli")]
+    pub fn look_at(path: &Path) -> Option<(File, bool)> {
+        use rustix::process::{FlockType, fcntl_getlk};
+        path.metadata().ok().filter(|file| file.is_file() && !lock(&HELD).contains(&holding(file)))?;
+        let file = File::open(path).ok()?;
+        let is_held = fcntl_getlk(&file, &FlockType::WriteLock.into()).is_ok_and(|holder| holder.is_some());
+        Some((file, is_held))
     }
 }
 
