@@ -57,7 +57,7 @@ pub use base::{
 };
 pub use observe::census::{Census, ObjectCount, ObjectKind};
 pub use observe::picture::{Animation, Picture};
-pub use plan::{Bench, Plan, Planner, Trial};
+pub use plan::{Bench, BenchProgress, Plan, Planner, Trial};
 pub use run::cost::{Estimate, Machine};
 pub use run::engine::{Engine, Population, Progress};
 pub use run::recovery::{Resumed, StatsOutput};

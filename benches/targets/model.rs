@@ -4,7 +4,7 @@ use crate::lab::{Lab, Timed, median, number, run};
 use serde_json::Value;
 
 /// Small and large boards, short and long runs, and fast and capped storage, each with the values of k to try.
-const GRID: [(&str, &[u64]); 12] = [
+const GRID: [(&str, &[u64]); 15] = [
     ("--soup 0.5 --size 256 --edges wrap -n 20000", &[16, 128, 512, 4096]),
     ("--soup 0.5 --size 2048 -n 256 -o out.board", &[1, 16, 256]),
     ("--soup 0.5 --size 2048 -n 256 -o out.board --io-limit 20MB/s", &[16, 64, 256]),
@@ -13,10 +13,13 @@ const GRID: [(&str, &[u64]); 12] = [
     ("16Ki.board -n 64 -o out.board --io-limit 150MB/s", &[16, 64]),
     ("16Ki.board -n 8192 -o out.board", &[256, 1024, 8192]),
     ("ash.board -n 4096 -o out.board", &[64, 512, 4096]),
-    ("ash.board -n 512 -o out.board --codec zstd", &[32, 128, 512]),
+    ("ash.board -n 512 -o out.board --codec zstd --scratch-codec zstd", &[32, 128, 512]),
     ("40Ki.board -n 512 -o out.board", &[16, 64, 256, 512]),
     ("40Ki.board -n 512 -o out.board --io-limit 400MB/s", &[128, 512]),
     ("wide.board -n 512 -o out.board", &[16, 64, 256, 512]),
+    ("--soup 0.5 --size 1Mx1536 --edges wrap -n 10000", &[256, 1024]),
+    ("--soup 0.5 --size 8192 --edges wrap -n 20000 --kernel avx2", &[256, 1024, 4096]),
+    ("16Ki.board -n 8192 -o out.board --stats pop.csv", &[256, 1024]),
 ];
 
 /// The number of rounds. In each, `plan` and the real runs take turns, so that a slow spell of the machine falls on all alike.
@@ -43,7 +46,10 @@ pub fn model(lab: &Lab) {
     // The start of a shell and a process is no part of a run, and would show in the shortest.
     let [start] = lab.race(21, "sync", ["rowlife --version".into()]);
     let mut scores = Scores::default();
-    for (arguments, depths) in GRID {
+    let has_avx2 = rowlife::Kernel::available().iter().any(|kernel| kernel.to_string() == "avx2");
+    for (arguments, depths) in
+        GRID.into_iter().filter(|(arguments, _)| has_avx2 || !arguments.contains("avx2"))
+    {
         println!("{arguments}");
         score_job(lab, arguments, depths, start.median(), &mut scores);
     }
@@ -55,16 +61,15 @@ pub fn model(lab: &Lab) {
 }
 
 fn score_job(lab: &Lab, arguments: &str, depths: &[u64], start_seconds: f64, scores: &mut Scores) {
-    let no_output = if arguments.contains("-o ") { "" } else { "--no-output" };
-    let planning = format!("rowlife plan {arguments} {no_output} --json");
+    let planning = format!("rowlife plan {arguments} --json");
     let [first] = lab.race(1, "rm -f out.board", [planning.clone()]);
     let flags = first.report()["recommended_flags"].as_str().expect("some k fits");
-    let advised = flags.split(' ').nth(1).expect("a value of k");
+    let advised = flags.strip_prefix("-k ").expect("a value of k");
     let mut tried: Vec<String> = depths.iter().map(u64::to_string).chain(["auto".into()]).collect();
     if !tried.iter().any(|k| k == advised) {
         tried.push(advised.into());
     }
-    let runs = tried.iter().map(|k| run(&format!("{arguments} {}", flags.replacen(advised, k, 1))));
+    let runs = tried.iter().map(|k| run(&format!("{arguments} -k {k}")));
     // A number makes sure of a row for it.
     let lines: Vec<String> = runs.chain([format!("{planning} -k {advised}")]).collect();
     let mut results = lab.race_all(ROUNDS, "rm -f out.board", &lines);

@@ -1,16 +1,21 @@
 //! Timing real runs on real files.
 
 use super::forecast::Forecast;
-use super::planner::Planner;
+use super::load::processor_share;
+use super::planner::{Planner, has_same_rates};
 use crate::base::{Error, Result, Setting, Within, reject_if};
 use crate::run::cost::{Estimate, Machine};
-use crate::run::engine::{Engine, Goal};
+use crate::run::engine::{Engine, Goal, Listener};
 use crate::run::{Report, Run, Settings, Timing};
 use crate::store::format::{Input, Output};
 use crate::store::storage::{IoMethod, PrivateFolder, scratch_folder};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
+
+/// The time of a run after which the load on the machine is looked at again.
+const LONG_RUN_SECONDS: f64 = 0.5;
 
 /// Times one board through the same generations in several ways, each from a file to a file.
 ///
@@ -32,7 +37,7 @@ pub struct Bench {
     run: Run,
     ways: Vec<Settings>,
     repeats: usize,
-    on_round: Option<Arc<dyn Fn(usize) + Send + Sync>>,
+    on_progress: Listener<BenchProgress>,
 }
 
 impl fmt::Debug for Bench {
@@ -42,6 +47,20 @@ impl fmt::Debug for Bench {
             .field("trials", &self.ways.len())
             .finish_non_exhaustive()
     }
+}
+
+/// The run that a [`Bench`] is about to make.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BenchProgress {
+    /// The number of this run, counting from 1.
+    pub run: usize,
+    /// The number of all the runs: the trials times their repeats.
+    pub runs: usize,
+    /// The generations in each pass of this run, unless it chooses them.
+    pub k: Option<u64>,
+    /// The time that this run and the rest should take, by the times so far and the predictions for the others.
+    pub seconds_left: f64,
 }
 
 /// One way of running, and what it took.
@@ -59,7 +78,7 @@ pub struct Trial {
     /// The seconds of each repeat, fastest first.
     pub seconds: Vec<f64>,
     /// The report of the repeat with the median time. With an even number of repeats, its times are the means
-    /// of the middle two.
+    /// of the middle two. Its notes say if the machine was busy, or if the cap is above the disk's own rate.
     pub median: Report,
     /// The prediction of a [`Planner`], which is made without seeing the measured times.
     pub predicted: Estimate,
@@ -81,7 +100,7 @@ impl Bench {
     /// Creates a benchmark of the input and the generations of `run`, in its scratch folder. Each trial
     /// starts from the other settings of `run`.
     pub fn new(run: Run) -> Self {
-        Self { run, ways: Vec::new(), repeats: 3, on_round: None }
+        Self { run, ways: Vec::new(), repeats: 3, on_progress: None }
     }
 
     /// Adds a way of running: the run with another k, scratch codec, I/O method or limit, kernel or number of
@@ -89,8 +108,10 @@ impl Bench {
     pub fn trial(mut self, change: impl FnOnce(Run) -> Run) -> Self {
         let mut way = change(self.run.clone()).cold_cache(true).engine(Engine::Stream).settings;
         way.k = way.k.map(|k| k.min(self.run.goal.generations.max(1)));
+        let as_run = |way: &Settings| Run { settings: way.clone(), ..self.run.clone() };
         let is_same = |other: &Settings| {
-            is_on_same_machine(other, &way) && (other.k, other.io_limit) == (way.k, way.io_limit)
+            has_same_rates(&as_run(other), &as_run(&way))
+                && (other.k, other.io_limit) == (way.k, way.io_limit)
         };
         if !self.ways.iter().any(is_same) {
             self.ways.push(way);
@@ -103,9 +124,9 @@ impl Bench {
         Self { repeats, ..self }
     }
 
-    /// Calls `listener` with the number of each round of trials as the round starts, counting from 1.
-    pub fn on_round(self, listener: impl Fn(usize) + Send + Sync + 'static) -> Self {
-        Self { on_round: Some(Arc::new(listener)), ..self }
+    /// Calls `listener` before each run.
+    pub fn on_progress(self, listener: impl Fn(BenchProgress) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Arc::new(listener)), ..self }
     }
 
     /// Predicts and times every trial, and returns the results in the order in which the trials were added.
@@ -127,7 +148,15 @@ impl Bench {
         let runs: Vec<Run> =
             self.ways.iter().zip(inputs).map(|(way, input)| self.run_of(way, input, &output)).collect();
         let records = self.time(&runs, &output)?;
-        Ok(self.ways.iter().zip(records).map(|(way, record)| Trial::new(way, record, &notes)).collect())
+        let forecasts = records.iter().flat_map(|record| &record.forecasts);
+        let shares: Vec<f64> = forecasts.map(|forecast| forecast.machine.processor_share).collect();
+        let share = shares.iter().sum::<f64>() / shares.len() as f64;
+        Ok(self
+            .ways
+            .iter()
+            .zip(records)
+            .map(|(way, record)| Trial::new(way, record, share, &notes))
+            .collect())
     }
 
     /// Writes the input once in each codec. It returns an input for each way of running, and the notes on the
@@ -166,11 +195,27 @@ impl Bench {
     /// Times each run in every round. A round has all the runs and their forecasts, so that a slow spell of
     /// the machine does not fall on one k or on the model alone.
     fn time(&self, runs: &[Run], output: &Path) -> Result<Vec<Record>> {
+        let planners: Vec<Planner> = runs.iter().cloned().map(Planner::new).collect();
         let mut records = vec![Record::default(); runs.len()];
         let mut digest = None;
-        for round in 1..=self.repeats {
-            self.on_round.iter().for_each(|listener| listener(round));
-            for ((run, forecast), record) in runs.iter().zip(forecasts_of(runs)?).zip(&mut records) {
+        for round in 0..self.repeats {
+            let start = Instant::now();
+            let forecasts = Planner::forecast_each(&planners)?;
+            let forecasting_seconds = start.elapsed().as_secs_f64();
+            records.iter_mut().zip(forecasts).for_each(|(record, forecast)| record.forecasts.push(forecast));
+            for (place, run) in runs.iter().enumerate() {
+                if let Some(listener) = &self.on_progress {
+                    let each = || records.iter().zip(runs).map(|(record, run)| record.expected_seconds(run));
+                    let later_rounds =
+                        (self.repeats - round - 1) as f64 * (forecasting_seconds + each().sum::<f64>());
+                    listener(BenchProgress {
+                        run: round * runs.len() + place + 1,
+                        runs: self.repeats * runs.len(),
+                        k: run.settings.k,
+                        seconds_left: each().skip(place).sum::<f64>() + later_rounds,
+                    });
+                }
+                let record = &mut records[place];
                 let report = run.execute()?;
                 std::fs::remove_file(output).cannot("remove", output)?;
                 if *digest.get_or_insert(report.digest) != report.digest {
@@ -180,58 +225,54 @@ impl Bench {
                         run.settings.scratch.codec.name()
                     )));
                 }
+                if report.seconds > LONG_RUN_SECONDS {
+                    let threads = record.forecasts[round].work.resources.threads.most();
+                    let machine = &mut record.forecasts[round].machine;
+                    machine.processor_share = machine.processor_share.midpoint(processor_share(threads)?);
+                }
                 record.reports.push(report);
-                record.forecasts.push(forecast);
             }
         }
         Ok(records)
     }
 }
 
-/// Returns a forecast for each run. Runs that differ only in k or the I/O limit share their measurements.
-fn forecasts_of(runs: &[Run]) -> Result<Vec<Forecast>> {
-    let mut forecasts: Vec<Forecast> = Vec::new();
-    for (number, run) in runs.iter().enumerate() {
-        let earlier =
-            runs[..number].iter().position(|other| is_on_same_machine(&other.settings, &run.settings));
-        let mut forecast = match earlier {
-            Some(earlier) => forecasts[earlier].clone(),
-            None => Planner::new(run.clone()).forecast()?.0,
-        };
-        forecast.work.io_limit = run.settings.io_limit;
-        forecasts.push(forecast);
+impl Record {
+    /// Returns the seconds that a run took last time, or else the prediction.
+    fn expected_seconds(&self, run: &Run) -> f64 {
+        self.reports
+            .last()
+            .map_or_else(|| predict(&self.forecasts[0], run.settings.k).seconds, |last| last.seconds)
     }
-    Ok(forecasts)
 }
 
-/// Returns whether two ways of running would measure the same rates.
-fn is_on_same_machine(a: &Settings, b: &Settings) -> bool {
-    let key =
-        |way: &Settings| (way.io, way.resources.kernel, way.resources.threads.most(), way.resources.memory);
-    key(a) == key(b) && a.scratch.codec.name() == b.scratch.codec.name()
+fn predict(forecast: &Forecast, k: Option<u64>) -> Estimate {
+    k.is_none().then(|| forecast.auto()).flatten().unwrap_or_else(|| forecast.with_k(k.unwrap_or(1)))
 }
 
 impl Trial {
-    fn new(way: &Settings, Record { mut reports, mut forecasts }: Record, notes: &[String]) -> Self {
+    fn new(way: &Settings, record: Record, processor_share: f64, notes: &[String]) -> Self {
+        let Record { mut reports, mut forecasts } = record;
         forecasts.sort_by(|a, b| a.machine.updates_per_second.total_cmp(&b.machine.updates_per_second));
-        let forecast = &forecasts[forecasts.len() / 2];
+        let mut forecast = forecasts.swap_remove(forecasts.len() / 2);
+        forecast.machine.processor_share = processor_share;
         reports.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let mut median = mean(&reports[(reports.len() - 1) / 2], &reports[reports.len() / 2]);
         median.notes.extend_from_slice(notes);
+        median.notes.extend(forecast.warnings());
         let time = median.timing;
         let moving = forecast.work.io_seconds(
             &forecast.machine,
             median.bytes_read as f64,
             median.bytes_written as f64,
         );
-        let auto = || forecast.auto().unwrap_or_else(|| forecast.with_k(median.k));
         Self {
             k: way.k,
             codec: way.scratch.codec.name().into(),
             io: way.io,
             io_limit: way.io_limit,
             seconds: reports.iter().map(|report| report.seconds).collect(),
-            predicted: way.k.map_or_else(auto, |k| forecast.with_k(k)),
+            predicted: predict(&forecast, way.k),
             machine: forecast.machine,
             is_io_bound: moving.max(time.read_wait + time.decode + time.encode + time.write_wait)
                 > time.compute,

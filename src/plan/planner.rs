@@ -1,16 +1,21 @@
 //! Predicting a run without making it.
 
 use super::forecast::Forecast;
-use super::probe::measure;
-use super::sample::{Stretch, follow, reading_seconds};
+use super::probe::Probe;
+use super::sample::{Codecs, Stretch, follow, reading_seconds};
+use super::skipping::SkippingCosts;
 use crate::base::{Edges, Error, Result, Size, reject_if, say};
 use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
-use crate::run::engine::{Engine, hashlife_obstacle};
+use crate::run::engine::Position;
+use crate::run::recovery::can_overwrite;
 use crate::run::{Run, Settings};
-use crate::store::board::Board;
+use crate::step::pass::{DEEPEST_SWEPT, Resources};
+use crate::store::board::{Board, BoardInfo};
+use crate::store::codec::RowCodec;
 use crate::store::format::ResolvedOutput;
 use crate::store::storage::{IoMethod, system};
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Instant;
 
 /// About the most time that is spent on a sample of the board.
@@ -91,21 +96,37 @@ impl Planner {
     /// Measures this machine, runs a sample of the board, and predicts. Planning takes a second or two, and a
     /// temporary file of up to 128 MiB where the run's boards would go.
     pub fn plan(&self) -> Result<Plan> {
-        let Run { goal, settings, .. } = &self.run;
-        let (forecast, notes) = self.forecast()?;
-        let whole = goal.generations.max(1);
-        let powers = (0..17).map(|power| 1 << power).filter(|k| *k < whole);
-        let mut depths: BTreeSet<u64> =
-            powers.chain([whole]).chain(settings.k.map(|k| k.min(whole))).collect();
+        self.plan_from(&self.forecast()?, &Vec::from_iter(self.run.settings.k))
+    }
 
-        let listed = depths.iter().flat_map(|k| [*k, even_k(whole, *k)]);
-        let best = fastest(&forecast, listed.chain(depths_up_to(whole, whole.min(1 << 20))).collect());
+    /// Plans several runs that differ only in their settings and their output's codec. Each plan has an estimate for each
+    /// of `depths` too.
+    #[cfg(feature = "cli")]
+    pub(crate) fn plan_each(planners: &[Self], depths: &[u64]) -> Result<Vec<Plan>> {
+        let forecasts = Self::forecast_each(planners)?;
+        planners
+            .iter()
+            .zip(&forecasts)
+            .map(|(planner, forecast)| planner.plan_from(forecast, depths))
+            .collect()
+    }
+
+    fn plan_from(&self, forecast: &Forecast, wanted_depths: &[u64]) -> Result<Plan> {
+        reject_if!(wanted_depths.contains(&0), K " must be at least 1");
+        let goal = &self.run.goal;
+        let deepest = goal.generations.min(goal.snapshot_every.unwrap_or(u64::MAX)).max(1);
+        let powers = (0..17).map(|power| 1 << power).filter(|k| *k < deepest);
+        let wanted = wanted_depths.iter().map(|k| goal.generations.clamp(1, *k));
+        let mut depths: BTreeSet<u64> = powers.chain([deepest]).chain(wanted).collect();
+
+        let listed = depths.iter().flat_map(|k| [*k, even_k(deepest, *k)]);
+        let best = fastest(forecast, listed.chain(depths_up_to(deepest, deepest.min(1 << 20))).collect());
         depths.extend(best.map(|best| best.k));
 
         let auto = forecast.auto();
         let is_as_good =
             |auto: &Estimate| best.is_some_and(|best| auto.seconds <= WORTH_A_NUMBER * best.seconds);
-        let recommended = auto.filter(|auto| is_as_good(auto) || self.may_leap(&forecast.work)).or(best);
+        let recommended = auto.filter(|auto| is_as_good(auto) || forecast.may_leap(&self.run)).or(best);
         Ok(Plan {
             size: forecast.work.board.size,
             machine: forecast.machine,
@@ -113,12 +134,27 @@ impl Planner {
             recommended,
             auto,
             free_disk: system::free_space(&self.run.scratch_folder()?),
-            notes,
+            notes: [forecast.notes.clone(), forecast.omissions(&self.run)?, forecast.warnings()].concat(),
         })
     }
 
-    /// Measures the machine and the board, and returns the forecast with its notes.
-    pub(super) fn forecast(&self) -> Result<(Forecast, Vec<String>)> {
+    /// Returns a forecast for each planner. Runs that differ only in k or the I/O limit share their measurements.
+    pub(super) fn forecast_each(planners: &[Self]) -> Result<Vec<Forecast>> {
+        let mut forecasts: Vec<Forecast> = Vec::new();
+        for (number, planner) in planners.iter().enumerate() {
+            planner.run.check()?;
+            let earlier =
+                planners[..number].iter().position(|other| has_same_rates(&other.run, &planner.run));
+            let mut forecast =
+                earlier.map_or_else(|| planner.forecast(), |earlier| Ok(forecasts[earlier].clone()))?;
+            forecast.work.io_limit = planner.run.settings.io_limit;
+            forecasts.push(forecast);
+        }
+        Ok(forecasts)
+    }
+
+    /// Measures the machine and the board.
+    fn forecast(&self) -> Result<Forecast> {
         if self.ranks == 0 || self.ranks > 1 && self.network == 0.0 {
             return Err(Error::usage(
                 "a plan needs at least one rank, and several need a network rate above 0",
@@ -126,7 +162,6 @@ impl Planner {
         }
         let Run { input, goal, files, settings, .. } = &self.run;
         self.run.check()?;
-        reject_if!(goal.snapshot_every.is_some(), "a plan cannot count the snapshots of " KeepEvery; "leave that out");
         let sampling = Settings {
             resources: settings.resources,
             scratch: settings.scratch.clone(),
@@ -134,82 +169,71 @@ impl Planner {
             io: IoMethod::Read,
             ..Settings::default()
         };
+        let folder = self.run.scratch_folder()?;
         let start = Instant::now();
-        let board = input.open(&sampling.context(), &self.run.scratch_folder()?)?.board;
+        let opened = input.open(&sampling.context(), &folder)?;
         let opening_seconds = start.elapsed().as_secs_f64();
-        let work = self.workload(&board)?;
-        let mut machine = measure(&work, settings, &self.run.scratch_folder()?)?;
+        let board = &opened.board;
+        Position::first(board.info, goal.generations)?;
+        let work = self.workload(board)?;
+        let probe = Probe::new(&work, goal, settings, &folder)?;
+        let mut machine = probe.machine()?;
         machine.run_seconds += opening_seconds;
 
-        let output = files.resolved_output()?;
-        let codec = &*settings.scratch.codec;
+        let output_codec = self.output_codec()?;
+        let codecs = [Some(&*settings.scratch.codec), output_codec.as_deref()];
         let mut forecast = Forecast {
             machine,
+            skipping: SkippingCosts::TYPICAL,
             work,
-            stretches: vec![Stretch::at_worst(0, codec)],
+            goal: *goal,
+            stretches: vec![Stretch::at_worst(codecs)?],
             reading_seconds: 0.0,
-            is_output_like_scratch: output
-                .as_ref()
-                .is_some_and(|output| output.encoding.codec.name() == codec.name()),
+            is_overwritten: files.in_place && can_overwrite(&opened),
+            has_census: files.census.is_some(),
             may_skip_more: true,
-            may_do_less: work.is_watched || goal.region.is_some() || work.board.edges == Edges::Grow,
+            may_do_less: work.is_watched || work.board.edges == Edges::Grow,
+            notes: board.notes.worded(settings.wording),
         };
-        let mut notes = board.notes.worded(settings.wording);
-        notes.push(self.sample(&board, &sampling, &mut forecast)?);
-        notes.extend(self.cautions(&work, output.as_ref()));
-        Ok((forecast, notes))
+        let note = match self.why_not_sampled(board) {
+            Some(reason) => reason,
+            None => sample(board, codecs, &sampling, &mut forecast)?,
+        };
+        forecast.notes.push(note);
+        if goal.generations > DEEPEST_SWEPT {
+            forecast.skipping = probe.time_skipping(&machine, &forecast.stretches)?;
+        }
+        Ok(forecast)
     }
 
-    /// Fills in `forecast` from a sample of the board, and returns a note on how far the sample went.
-    fn sample(&self, board: &Board, settings: &Settings, forecast: &mut Forecast) -> Result<String> {
+    /// Returns a note on what is assumed in place of a sample of the board, if none can be taken.
+    fn why_not_sampled(&self, board: &Board) -> Option<String> {
         let all_stepped =
             "so every cell is taken to be stepped. A pass deeper than 64 skips what has settled";
-        if board.info.edges == Edges::Grow {
-            return Ok(
-                "The pattern is taken to spread no faster than gliders do, and its whole box to be stepped."
-                    .into(),
-            );
+        Some(if board.info.edges == Edges::Grow {
+            "The pattern is taken to spread no faster than gliders do, and its whole box to be stepped."
+                .into()
         } else if self.is_stored || board.info.size.is_empty() {
-            return Ok(format!("The cells are not known, {all_stepped}."));
+            format!("The cells are not known, {all_stepped}.")
         } else if board.is_one_shot() {
-            return Ok(format!("The input can be read only once, {all_stepped}."));
-        }
-        let generations = forecast.work.generations;
-        let most_updates = SAMPLE_SECONDS * forecast.machine.updates_per_second;
-        forecast.reading_seconds = reading_seconds(board, settings)?;
-        forecast.stretches = follow(board, generations, most_updates, settings)?;
-        let Stretch { end, activity, .. } = forecast.stretches[forecast.stretches.len() - 1];
-        forecast.may_skip_more = end < generations / 2 && activity > SETTLED;
-        Ok(if end >= generations {
-            "What is skipped was judged by running a sample of the board.".into()
+            format!("The input can be read only once, {all_stepped}.")
         } else {
-            format!(
-                "What is skipped was judged by running a sample of the board for {end} generations. The rest are taken to be like the last of those."
-            )
+            return None;
         })
     }
 
-    fn cautions(&self, work: &Workload, output: Option<&ResolvedOutput>) -> impl Iterator<Item = String> {
-        let Run { goal, settings, .. } = &self.run;
-        let is_plain = |output: &ResolvedOutput| output.encoding.format.is_container();
-        let has_spare_threads = work.resources.threads.most() < settings.resources.threads.most();
-        let cautions = [
-            (
-                self.may_leap(work),
-                "A run that chooses its own k may use HashLife, which is often far faster. That cannot be predicted.",
-            ),
-            (work.is_watched, "The run may stop early, at a repeat."),
-            (goal.region.is_some(), "The times are for the whole board, and a region takes less."),
-            (!output.is_none_or(is_plain), "The time that it takes to write text is left out."),
-            (has_spare_threads, "There are more threads than cores here, and those gain nothing."),
-        ];
-        cautions.into_iter().filter(|(applies, _)| *applies).map(|(_, caution)| caution.into())
-    }
-
-    /// Returns whether the run could use HashLife, if it had no number for k.
-    fn may_leap(&self, work: &Workload) -> bool {
-        self.run.settings.engine != Some(Engine::Stream)
-            && hashlife_obstacle(&work.board, &self.run.goal).is_none()
+    /// Returns the codec of the run's output, if it writes one.
+    fn output_codec(&self) -> Result<Option<Arc<dyn RowCodec>>> {
+        let Run { files, settings, .. } = &self.run;
+        Ok(match files.resolved_output()? {
+            Some(ResolvedOutput { encoding, .. }) => {
+                // A container that is not a `.board` has a codec of its own.
+                let container =
+                    encoding.container(BoardInfo { size: Size::new(64, 1), ..BoardInfo::default() }, None);
+                Some(container.map_or(encoding.codec, |container| container.layout.codec))
+            }
+            None => files.in_place.then(|| settings.scratch.codec.clone()),
+        })
     }
 
     /// Returns the work of the run, if it were to choose its own k.
@@ -230,11 +254,7 @@ impl Planner {
         let input_bytes = run.input.path().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
         let bits = BitsPerCell {
             input: if is_stored { usual.bits.scratch } else { 8.0 * input_bytes as f64 / cells },
-            output: match run.files.resolved_output()? {
-                Some(output) => BitsPerCell::of(&*output.encoding.codec),
-                None if run.files.in_place => usual.bits.scratch,
-                None => 0.0,
-            },
+            output: self.output_codec()?.map_or(0.0, |codec| BitsPerCell::of(&*codec)),
             ..usual.bits
         };
         let storage = run.settings.context().storage;
@@ -248,6 +268,34 @@ impl Planner {
             ..usual
         })
     }
+}
+
+/// Fills in `forecast` from a sample of the board, and returns a note on how far the sample went.
+fn sample(board: &Board, codecs: Codecs<'_>, settings: &Settings, forecast: &mut Forecast) -> Result<String> {
+    let generations = forecast.work.generations;
+    let most_updates = SAMPLE_SECONDS * forecast.machine.updates_per_second;
+    forecast.reading_seconds = reading_seconds(board, settings)?;
+    forecast.stretches = follow(board, generations, most_updates, codecs, settings)?;
+    let Stretch { end, activity, .. } = forecast.stretches[forecast.stretches.len() - 1];
+    forecast.may_skip_more = end < generations / 2 && activity > SETTLED;
+    Ok(if end >= generations {
+        "What is skipped was judged by running a sample of the board.".into()
+    } else {
+        format!(
+            "What is skipped was judged by running a sample of the board for {end} generations. The rest are taken to be like the last of those."
+        )
+    })
+}
+
+/// Returns whether two runs of one board would measure the same rates.
+pub(super) fn has_same_rates(a: &Run, b: &Run) -> bool {
+    let key = |Run { settings, files, .. }: &Run| {
+        let Resources { kernel, threads, memory } = settings.resources;
+        let output =
+            files.resolved_output().ok().flatten().map(|output| output.encoding.codec.name().to_owned());
+        (settings.io, kernel, threads.most(), memory, settings.scratch.codec.name().to_owned(), output)
+    };
+    key(a) == key(b)
 }
 
 /// Returns the fastest of the depths that fit the memory. Of two that differ only by rounding, the smaller needs less.

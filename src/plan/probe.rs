@@ -1,11 +1,15 @@
 //! Measuring this machine, by short runs.
 
+use super::load::processor_share;
 use crate::base::{Edges, Result, Size, Within};
 use crate::run::cost::{Machine, Workload, pass_seconds};
+use crate::run::engine::Goal;
 use crate::run::recovery::ScratchOptions;
-use crate::run::{Run, Settings, Stepper};
-use crate::step::pass::{DEEPEST_SWEPT, Resources};
+use crate::run::{Run, Settings, advance_to_cells};
+use crate::step::kernel::CompiledRule;
+use crate::step::pass::{DEEPEST_SWEPT, Resources, Workspace};
 use crate::step::rows::{Cells, Soup};
+use crate::store::board::Board;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::{Input, Output};
 use crate::store::storage::{PrivateFolder, system};
@@ -38,44 +42,19 @@ const MOST_FILES: u64 = 32;
 const BRIEF_UPDATES: f64 = 1e8;
 
 /// The least time for which a measurement is repeated. Each is also made at least three times.
-const LEAST_TIME: Duration = Duration::from_millis(40);
+pub(super) const LEAST_TIME: Duration = Duration::from_millis(40);
 const STEPPING_TIME: Duration = Duration::from_millis(400);
 
-/// Measures the machine for the rule and the width of `work`, with the threads, kernel, codec and I/O method
-/// of `settings`, on the disk of `folder`.
-pub(super) fn measure(work: &Workload, settings: &Settings, folder: &Path) -> Result<Machine> {
-    let folder = PrivateFolder::new(folder)?;
-    // What compressing costs depends on the cells, so it is measured on a sample of them.
-    let compresses = settings.scratch.codec.row_bytes(64).is_none();
-    let codec: Arc<dyn RowCodec> = if compresses { Arc::new(Bits) } else { settings.scratch.codec.clone() };
-    let usual = Settings::default();
-    let cores = usual.resources.threads.most();
-    let memory = work.resources.memory.clamp(LEAST_MEMORY, usual.resources.memory);
-    let resources = Resources { threads: work.resources.threads.within(cores), memory, ..usual.resources }
-        .fitted_to(Size::new(WIDEST, WIDEST));
-    let settings = Settings {
-        resources: Resources { kernel: settings.resources.kernel, ..resources },
-        io: settings.io,
-        is_cold: settings.is_cold,
-        scratch: ScratchOptions { folder: Some(folder.path().into()), codec },
-        cancel: settings.cancel.clone(),
-        ..usual
-    };
-    let updates = work.board.size.cells() as f64 * work.generations.max(SHALLOW) as f64;
-    let probe = Probe { work, settings, is_brief: updates < BRIEF_UPDATES, folder: folder.path() };
-    let mut machine = Machine::typical(resources.kernel, &work.board.rule);
-    probe.time_stepping(&mut machine)?;
-    probe.time_empty_run(&mut machine)?;
-    probe.time_stored_passes(&mut machine)?;
-    probe.time_disk(&mut machine)?;
-    Ok(machine)
-}
-
-struct Probe<'a> {
-    work: &'a Workload,
-    settings: Settings,
+/// The means to measure this machine for one run.
+pub(super) struct Probe<'a> {
+    pub work: &'a Workload,
+    /// The run's goal, which says what its passes count.
+    pub goal: &'a Goal,
+    pub settings: Settings,
     is_brief: bool,
-    folder: &'a Path,
+    folder: PrivateFolder,
+    /// The rule's code, which would otherwise be compiled again for each pass.
+    _rule: CompiledRule,
 }
 
 /// The seconds that an average thread spends on one file.
@@ -84,22 +63,60 @@ struct FileTime {
     waiting: f64,
 }
 
-impl Probe<'_> {
+impl<'a> Probe<'a> {
+    /// Prepares to measure for the rule and the width of `work`, with the threads, kernel, codec and I/O method of
+    /// `settings`, on the disk of `folder`.
+    pub fn new(work: &'a Workload, goal: &'a Goal, settings: &Settings, folder: &Path) -> Result<Self> {
+        let folder = PrivateFolder::new(folder)?;
+        // What compressing costs depends on the cells, so it is measured on a sample of them.
+        let compresses = settings.scratch.codec.row_bytes(64).is_none();
+        let codec: Arc<dyn RowCodec> =
+            if compresses { Arc::new(Bits) } else { settings.scratch.codec.clone() };
+        let usual = Settings::default();
+        let cores = usual.resources.threads.most();
+        let memory = work.resources.memory.clamp(LEAST_MEMORY, usual.resources.memory);
+        let kernel = settings.resources.kernel;
+        let resources = Resources { threads: work.resources.threads.within(cores), memory, kernel };
+        let settings = Settings {
+            resources: resources.fitted_to(Size::new(WIDEST, WIDEST)),
+            io: settings.io,
+            is_cold: settings.is_cold,
+            scratch: ScratchOptions { folder: Some(folder.path().into()), codec },
+            cancel: settings.cancel.clone(),
+            ..usual
+        };
+        let updates = work.board.size.cells() as f64 * work.generations.max(SHALLOW) as f64;
+        let _rule = CompiledRule::new(&work.board.rule, kernel);
+        Ok(Self { work, goal, settings, is_brief: updates < BRIEF_UPDATES, folder, _rule })
+    }
+
+    /// Measures all the rates but those of skipping.
+    pub fn machine(&self) -> Result<Machine> {
+        let Resources { kernel, threads, .. } = self.settings.resources;
+        let mut machine = Machine::typical(kernel, &self.work.board.rule);
+        let share_before = processor_share(threads.most())?;
+        self.time_stepping(&mut machine)?;
+        machine.processor_share = share_before.midpoint(processor_share(threads.most())?);
+        self.time_empty_run(&mut machine)?;
+        self.time_stored_passes(&mut machine)?;
+        self.time_disk(&mut machine)?;
+        Ok(machine)
+    }
+
     /// Finds what one thread spends on a cell for each generation and for each pass, while the others work too.
     fn time_stepping(&self, machine: &mut Machine) -> Result<()> {
-        let Resources { kernel, threads, .. } = self.settings.resources;
-        let rate = Machine::typical(kernel, &self.work.board.rule).updates_per_second;
-        let cells = self.soup(self.part((rate / 8000.0) as u64 * threads.most() as u64, WIDEST))?;
-        let run = |k: u64| self.run(&cells).generations(k).k(k);
-        // Under some rules a soup soon settles, and a deep pass would skip.
-        let swept = run(DEEPEST_SWEPT).execute()?.stepped_fraction;
-        let deep_k = if run(DEEP).execute()?.stepped_fraction > 0.9 * swept { DEEP } else { DEEPEST_SWEPT };
-        let stepper = |k: u64| Stepper::open(self.run(&cells).k(k)).map(|stepper| (k, stepper));
-        let mut steppers = [stepper(SHALLOW)?, stepper(deep_k)?];
-        let per_cell = |(k, stepper): &mut (u64, Stepper)| -> Result<f64> {
-            *stepper.cells_mut() = cells.clone();
+        let cells = self.soup(self.part(self.cells_to_time(machine), WIDEST))?;
+        let stepped = |k: u64| self.run(&cells).generations(k).k(k).execute().map(|run| run.stepped_fraction);
+        // Under some rules a soup soon settles, and a deep pass would skip. It has a narrower halo in any case.
+        let deep_k = if stepped(DEEP)? > 0.8 * stepped(DEEPEST_SWEPT)? { DEEP } else { DEEPEST_SWEPT };
+        let board = self.settings.open(&self.run(&cells).input)?;
+        let mut ways = [SHALLOW, deep_k].map(|k| (k, Workspace::default()));
+        let per_cell = |(k, workspace): &mut (u64, Workspace)| -> Result<f64> {
+            let Goal { is_counted, count_every, counts_changes, .. } = *self.goal;
+            let goal = Goal { is_counted, count_every, counts_changes, ..Goal::after(*k) };
+            let settings = Settings { k: Some(*k), ..self.settings.clone() };
             let start = Instant::now();
-            stepper.advance(*k)?;
+            advance_to_cells(&board, &goal, &settings, workspace)?;
             let seconds = start.elapsed().as_secs_f64();
             let threads = self.threads(cells.size(), *k);
             let shared_seconds = (seconds - pass_seconds(threads)).max(seconds / 2.0);
@@ -107,8 +124,7 @@ impl Probe<'_> {
         };
         let time = if self.is_brief { LEAST_TIME } else { STEPPING_TIME };
         // They take turns, and for long enough that a slow spell does not decide.
-        let [shallow, deep] =
-            medians(time, || Ok([per_cell(&mut steppers[0])?, per_cell(&mut steppers[1])?]))?;
+        let [shallow, deep] = medians(time, || Ok([per_cell(&mut ways[0])?, per_cell(&mut ways[1])?]))?;
         let per_generation = (deep - shallow).max(deep / 2.0) / (deep_k - SHALLOW) as f64;
         machine.updates_per_second = 1.0 / per_generation;
         machine.cells_per_second = 1.0 / (shallow - SHALLOW as f64 * per_generation).max(per_generation);
@@ -119,7 +135,7 @@ impl Probe<'_> {
     fn time_empty_run(&self, machine: &mut Machine) -> Result<()> {
         let mut copy = self.run(&self.soup(TINY)?).force(true);
         if self.work.bits.output > 0.0 {
-            copy = copy.output(Output::file(self.folder.join("tiny.board")));
+            copy = copy.output(Output::file(self.folder.path().join("tiny.board")));
         }
         [machine.run_seconds] = medians(LEAST_TIME, || Ok([copy.execute()?.seconds]))?;
         Ok(())
@@ -162,7 +178,7 @@ impl Probe<'_> {
             WIDEST,
             self.sample_bytes(if self.is_brief { 16 << 20 } else { 128 << 20 }) / (WIDEST / 8),
         );
-        let path = self.folder.join("sample.board");
+        let path = self.folder.path().join("sample.board");
         let run = |input| self.run_on(input).cold_cache(true);
         let soup = Input::soup(Soup::new(size, 0.5, 0)?);
         let write = run(soup).output(Output::file(&path)).checkpoint_every(None);
@@ -179,14 +195,25 @@ impl Probe<'_> {
 
     /// Returns `wanted`, or fewer bytes if the disk is nearly full.
     fn sample_bytes(&self, wanted: u64) -> u64 {
-        system::free_space(self.folder).map_or(wanted, |free| (free / 8).clamp(1 << 20, wanted))
+        system::free_space(self.folder.path()).map_or(wanted, |free| (free / 8).clamp(1 << 20, wanted))
+    }
+
+    /// Returns the most cells in a board that is timed.
+    pub fn most_cells(&self) -> u64 {
+        self.settings.resources.memory / BOARD_SHARE * 8
+    }
+
+    /// Returns the cells on which a deep pass takes long enough to time: some tens of milliseconds.
+    pub fn cells_to_time(&self, machine: &Machine) -> u64 {
+        let threads = self.settings.resources.threads.most() as u64;
+        ((machine.updates_per_second / 8000.0) as u64 * threads).min(self.most_cells())
     }
 
     /// Returns the size of a part of the board with about `cells` cells. Narrow boards are slower, so the
     /// part is as wide as the board, up to `widest`.
     fn part(&self, cells: u64, widest: u64) -> Size {
         let Size { width, height } = self.work.board.size;
-        let cells = cells.min(self.settings.resources.memory / BOARD_SHARE * 8);
+        let cells = cells.min(self.most_cells());
         let width = width.clamp(1, (cells / DEEP).clamp(WIDEST, widest));
         Size::new(width, height.clamp(1, (cells / width.max(1024)).max(DEEP)))
     }
@@ -199,8 +226,15 @@ impl Probe<'_> {
     }
 
     fn soup(&self, size: Size) -> Result<Cells> {
-        let run = self.run_on(Input::soup(Soup::new(size, 0.5, 0)?));
-        Ok(Stepper::open(run)?.cells().clone())
+        self.cells_of(Input::soup(Soup::new(size, 0.5, 0)?))
+    }
+
+    pub fn cells_of(&self, input: Input) -> Result<Cells> {
+        self.cells_in(&self.settings.open(&input)?)
+    }
+
+    pub fn cells_in(&self, board: &Board) -> Result<Cells> {
+        Ok(advance_to_cells(board, &Goal::after(0), &self.settings, &mut Workspace::default())?.1)
     }
 
     fn run(&self, cells: &Cells) -> Run {
@@ -215,7 +249,7 @@ impl Probe<'_> {
 
 /// Calls `seconds` at least three times and for at least `time`, and returns the median of each of its `N`
 /// results.
-fn medians<const N: usize>(
+pub(super) fn medians<const N: usize>(
     time: Duration,
     mut seconds: impl FnMut() -> Result<[f64; N]>,
 ) -> Result<[f64; N]> {

@@ -23,22 +23,53 @@ const MARGIN: u64 = 16;
 const MOST_GENERATIONS: u64 = 1 << 15;
 
 /// A range of a run's generations in which the board stays much the same.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Stretch {
     /// The end of the stretch, in generations from the start of the run.
     pub end: u64,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
-    /// The bits that a cell takes in the scratch codec.
-    pub bits: f64,
-    /// The time that it takes to compress a cell and expand it again.
-    pub coding_seconds: f64,
+    /// What a cell takes in a board between passes, and in the output.
+    pub scratch: Coding,
+    pub output: Coding,
+    /// One cutting at the start of the stretch, with its own activity, if the board was sampled.
+    pub sample: Option<Board>,
 }
+
+/// What it takes to store a cell in a codec.
+#[derive(Clone, Copy)]
+pub(super) struct Coding {
+    pub bits: f64,
+    /// The time that it takes to compress the cell and expand it again.
+    pub seconds: f64,
+}
+
+impl Coding {
+    /// The coding of a board that is not stored.
+    pub const NONE: Self = Self { bits: 0.0, seconds: 0.0 };
+
+    /// Returns the coding in `codec`, if there is one. With no `cuttings` to try it on, nothing is taken to shrink.
+    fn of(codec: Option<&dyn RowCodec>, cuttings: &[Cutting<'_>]) -> Result<Self> {
+        match codec {
+            None => Ok(Self::NONE),
+            Some(codec) if codec.row_bytes(64).is_none() && !cuttings.is_empty() => compress(cuttings, codec),
+            Some(codec) => Ok(Self { bits: BitsPerCell::of(codec), seconds: 0.0 }),
+        }
+    }
+}
+
+/// The codecs of the boards between passes and of the output, if there is one.
+pub(super) type Codecs<'a> = [Option<&'a dyn RowCodec>; 2];
 
 impl Stretch {
     /// Creates a stretch of which nothing is known, so that every cell is stepped and nothing is compressed.
-    pub fn at_worst(end: u64, codec: &dyn RowCodec) -> Self {
-        Self { end, activity: 1.0, bits: BitsPerCell::of(codec), coding_seconds: 0.0 }
+    pub fn at_worst(codecs: Codecs<'_>) -> Result<Self> {
+        Self::new(0, 1.0, codecs, &[])
+    }
+
+    fn new(end: u64, activity: f64, [scratch, output]: Codecs<'_>, cuttings: &[Cutting<'_>]) -> Result<Self> {
+        let (scratch, output) = (Coding::of(scratch, cuttings)?, Coding::of(output, cuttings)?);
+        Ok(Self { end, activity, scratch, output, sample: None })
     }
 }
 
@@ -48,6 +79,7 @@ pub(super) fn follow(
     board: &Board,
     generations: u64,
     most_updates: f64,
+    codecs: Codecs<'_>,
     settings: &Settings,
 ) -> Result<Vec<Stretch>> {
     let mut cuttings = Cutting::all_of(board, settings)?;
@@ -55,23 +87,17 @@ pub(super) fn follow(
     let mut stretches: Vec<Stretch> = Vec::new();
     let mut done = 0;
     let mut updates = 0.0;
-    let mut earlier: Option<f64> = None;
     while done < generations.clamp(1, MOST_GENERATIONS) && updates < most_updates {
         // An old board changes slowly.
         let age = board.info.generation.saturating_add(done);
         let k = (age / 2).clamp(2 * DEEPEST_SWEPT, 1024);
-        let activities = cuttings.iter_mut().map(|cutting| cutting.advance(k));
-        let mean = activities.sum::<Result<f64>>()? / cuttings.len() as f64;
+        let before = cuttings[0].board();
+        let activities = cuttings.iter_mut().map(|cutting| cutting.advance(k)).collect::<Result<Vec<_>>>()?;
+        let activity = activities.iter().sum::<f64>() / cuttings.len() as f64;
         done += k;
-        let codec = &*settings.scratch.codec;
-        // A pass measures the board that it makes.
-        let activity = earlier.replace(mean).map_or(mean, |earlier| earlier.midpoint(mean));
-        let mut stretch = Stretch { activity, ..Stretch::at_worst(done, codec) };
-        if codec.row_bytes(64).is_none() {
-            (stretch.bits, stretch.coding_seconds) = compress(&cuttings, codec)?;
-        }
-        updates += stretch.activity * cells * k as f64;
-        stretches.push(stretch);
+        updates += activity * cells * k as f64;
+        let sample = Some(Board { activity: before.activity.or(Some(activities[0])), ..before });
+        stretches.push(Stretch { sample, ..Stretch::new(done, activity, codecs, &cuttings)? });
     }
     Ok(stretches)
 }
@@ -96,6 +122,8 @@ pub(super) fn reading_seconds(board: &Board, settings: &Settings) -> Result<f64>
 struct Cutting<'a> {
     cells: Cells,
     info: BoardInfo,
+    /// The activity that the last pass measured.
+    activity: Option<f64>,
     settings: &'a Settings,
 }
 
@@ -107,6 +135,7 @@ impl<'a> Cutting<'a> {
             return Ok(vec![Self {
                 cells: cut(board, board.info.region(), settings)?,
                 info: board.info,
+                activity: None,
                 settings,
             }]);
         }
@@ -117,20 +146,30 @@ impl<'a> Cutting<'a> {
                 Region::new(start(whole.width - size.width), start(whole.height - size.height), size);
             let mut cells = cut(board, region.moved_by(origin), settings)?;
             clear_what_is_cut(&mut cells)?;
-            Ok(Self { cells, info: BoardInfo { size, edges: Edges::Wrap, ..board.info }, settings })
+            Ok(Self {
+                cells,
+                info: BoardInfo { size, edges: Edges::Wrap, ..board.info },
+                activity: None,
+                settings,
+            })
         };
         (0..CUTTINGS).map(torus).collect()
     }
 
-    /// Advances the cells by one pass, and returns the activity that the pass measures.
+    fn board(&self) -> Board {
+        Board { activity: self.activity, ..Board::dense(self.info, Arc::new(self.cells.clone())) }
+    }
+
+    /// Advances the cells by one pass, and returns the mean of their activity before it and after it.
     fn advance(&mut self, k: u64) -> Result<f64> {
         let context = self.settings.context();
         let mut collector = Collector::within(u64::MAX);
         let sink = Delivery::to(&mut collector, Some(self.info.region()), context.resources.kernel)?;
-        let board = Board::dense(self.info, Arc::new(self.cells.clone()));
-        let tally = board.run_pass(&self.info.pass(k, context.resources), Some(&sink), &context, &|_| {})?;
+        let tally =
+            self.board().run_pass(&self.info.pass(k, context.resources), Some(&sink), &context, &|_| {})?;
         self.cells = collector.cells;
-        Ok(tally.effort.activity().unwrap_or(1.0))
+        let after = tally.effort.activity().unwrap_or(1.0);
+        Ok(self.activity.replace(after).map_or(after, |before| before.midpoint(after)))
     }
 }
 
@@ -159,8 +198,7 @@ fn clear_what_is_cut(cells: &mut Cells) -> Result<()> {
     Ok(())
 }
 
-/// Returns the bits that a cell takes, and the time that it takes to encode and decode.
-fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)> {
+fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<Coding> {
     let mut cells = 0.0;
     let mut bits = 0.0;
     let mut seconds = 0.0;
@@ -174,7 +212,7 @@ fn compress(cuttings: &[Cutting<'_>], codec: &dyn RowCodec) -> Result<(f64, f64)
         bits += 8.0 * bytes.len() as f64;
         cells += cutting.cells.size().cells() as f64;
     }
-    Ok((bits / cells, seconds / cells))
+    Ok(Coding { bits: bits / cells, seconds: seconds / cells })
 }
 
 #[cfg(test)]
@@ -199,7 +237,7 @@ mod tests {
             origin: Point::ZERO,
             background: false,
         };
-        Cutting { cells, info, settings: &Settings::default() }.advance(k).unwrap()
+        Cutting { cells, info, activity: None, settings: &Settings::default() }.advance(k).unwrap()
     }
 
     #[test]

@@ -36,9 +36,7 @@ mod settings;
 mod stepper;
 mod verify;
 
-#[cfg(feature = "python")]
-pub(crate) use advance::advance_to_cells;
-pub(crate) use advance::{advance, advance_to};
+pub(crate) use advance::{advance, advance_to, advance_to_cells};
 pub use builder::Run;
 pub use diff::Difference;
 pub use ensemble::{Ensemble, EnsembleReport, Mean, Member};

@@ -143,6 +143,7 @@ impl Settings {
             is_watched: goal.longest_period.is_some(),
             is_counted: goal.is_counted,
             activity: None,
+            is_told: false,
             coding_seconds: 0.0,
             is_cached: false,
             io_limit: self.io_limit,

@@ -2,6 +2,20 @@
 
 use std::ops::Range;
 
+/// The units of time, each with its seconds and the multiples of it that may be labelled, the roundest first.
+const TIMES: [(&str, f64, &[u32]); 7] = [
+    ("µs", 1e-6, &[1, 10, 100]),
+    ("ms", 1e-3, &[1, 10, 100, 2, 20, 200, 5, 50, 500]),
+    ("s", 1.0, &[1, 10, 2, 5, 20, 30]),
+    ("min", 60.0, &[1, 10, 2, 5, 30, 20]),
+    ("h", 3600.0, &[1, 10, 2, 5]),
+    ("day", 86400.0, &[1, 10, 100, 2, 5, 30]),
+    ("year", 365.25 * 86400.0, &[1, 10, 100, 1000, 3, 30]),
+];
+
+/// The least share of an axis between two of its labelled times.
+const TIME_SPACING: f64 = 0.075;
+
 #[derive(Clone)]
 pub struct Axis {
     pub title: String,
@@ -31,6 +45,30 @@ impl Axis {
         Self { ticks: Some(ticks.into_iter().collect()), ..self }
     }
 
+    /// Labels a logarithmic axis of seconds with round times in the units that people use, if it spans two of them.
+    pub fn of_times(self) -> Self {
+        let mut times: Vec<(usize, f64, String)> = Vec::new();
+        for (unit, seconds, multiples) in TIMES {
+            for (rank, times_unit) in multiples.iter().enumerate() {
+                let plural = if *times_unit > 1 && ["day", "year"].contains(&unit) { "s" } else { "" };
+                times.push((rank, seconds * f64::from(*times_unit), format!("{times_unit} {unit}{plural}")));
+            }
+        }
+        times.sort_by_key(|(rank, ..)| *rank);
+        let mut ticks: Vec<(f64, String)> = Vec::new();
+        for (_, seconds, label) in times.into_iter().filter(|(_, seconds, _)| self.holds(*seconds)) {
+            if ticks.iter().all(|(tick, _)| (self.share(*tick) - self.share(seconds)).abs() >= TIME_SPACING) {
+                ticks.push((seconds, label));
+            }
+        }
+        if ticks.len() < 2 { self.in_seconds() } else { self.with_ticks(ticks) }
+    }
+
+    /// Adds the unit to the title of an axis of seconds.
+    pub fn in_seconds(self) -> Self {
+        Self { title: format!("{}, in seconds", self.title), ..self }
+    }
+
     /// Returns where `value` lies, from 0 at the start of the axis to 1 at its end.
     pub fn share(&self, value: f64) -> f64 {
         let scaled = if self.is_log { value.log10() } else { value };
@@ -46,7 +84,7 @@ impl Axis {
         if values.len() < 2 {
             values = self.round_steps();
         }
-        values.into_iter().map(|value| (value, plain(value))).collect()
+        values.into_iter().map(|value| (value, plain(value, 8))).collect()
     }
 
     /// Returns up to nine multiples of a round step, which is 1, 2 or 5 times a power of ten.
@@ -76,8 +114,8 @@ impl Axis {
     }
 }
 
-/// Formats a tick's value, without the noise of its last digits.
-fn plain(value: f64) -> String {
-    let value: f64 = format!("{value:.7e}").parse().unwrap_or(value);
+/// Formats a value to a number of significant `figures`, without any zeros after them.
+pub fn plain(value: f64, figures: usize) -> String {
+    let value: f64 = format!("{value:.*e}", figures - 1).parse().unwrap_or(value);
     if value == 0.0 || (1e-4..1e7).contains(&value) { value.to_string() } else { format!("{value:e}") }
 }

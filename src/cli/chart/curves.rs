@@ -1,14 +1,21 @@
 //! Curves of one quantity against another, such as density against generation.
 
 use super::Datum;
-use super::axis::Axis;
-use super::frame::Frame;
-use super::page::{Key, Page};
-use super::pen::{Colour, GREY, Nib, Pen, Pixel, colours};
+use super::axis::{Axis, plain};
+use super::frame::{Frame, LABEL};
+use super::labels::{Labels, draw_at_ends};
+use super::page::{Key, Page, text_width};
+use super::pen::{Nib, Pen, Pixel, colours};
 use super::statistics::{Spread, can_show, visible};
 
-/// The width and height of the chart, in pixels.
-const BODY: Pixel = [800.0, 500.0];
+/// The width and height of the chart, in pixels, without any labels at the ends of its lines.
+const BODY: Pixel = [1000.0, 600.0];
+
+/// The most lines that are labelled where they lie. More would cover each other, and so get a legend.
+const MOST_LABELLED: usize = 12;
+
+/// The significant figures of a line's last value.
+const FIGURES: usize = 4;
 
 pub struct Curves<'a> {
     pub title: &'a str,
@@ -16,25 +23,31 @@ pub struct Curves<'a> {
     pub across: &'a str,
     pub quantity: &'a str,
     pub is_log: [bool; 2],
+    /// Whether each line is labelled at its end, with its last value.
+    pub shows_last: bool,
+}
+
+/// One line, and the outline of any band around it.
+struct Curve {
+    name: String,
+    line: Vec<Datum>,
+    band: Vec<Datum>,
 }
 
 impl Curves<'_> {
     /// Draws a line for each name and its points.
     pub fn draw_each(&self, curves: &[(String, Vec<Datum>)]) -> String {
-        let pens: Vec<Pen> = colours(curves.len()).into_iter().map(|colour| Pen(Nib::Line, colour)).collect();
-        let legend = pens.iter().zip(curves).map(|(pen, (name, _))| Key::new(*pen, name)).collect();
         let axes = self.axes(curves.iter().flat_map(|(_, points)| points));
-        let lines = curves.iter().map(|(_, points)| visible(points, &axes[0], BODY[0]));
-        self.draw(legend, axes.clone(), pens.into_iter().zip(lines))
+        let curve = |(name, points): &(String, Vec<Datum>)| Curve {
+            name: name.clone(),
+            line: visible(points, &axes[0], BODY[0]),
+            band: Vec::new(),
+        };
+        self.draw(Vec::new(), axes.clone(), &Vec::from_iter(curves.iter().map(curve)))
     }
 
     /// Draws a line for each name and its means, in a band of their spreads. `band` says what the spreads are.
     pub fn draw_means(&self, means: &[(String, Vec<Spread>)], band: &str) -> String {
-        let colours = colours(means.len());
-        let lines =
-            colours.iter().zip(means).map(|(colour, (name, _))| Key::new(Pen(Nib::Line, *colour), name));
-        let band_colour = if means.len() == 1 { colours[0] } else { GREY };
-        let legend = lines.chain([Key::new(Pen(Nib::Wash, band_colour), band)]).collect();
         let edges = |(_, spreads): &(String, Vec<Spread>)| {
             [-1.0, 0.0, 1.0].map(|deviations: f64| {
                 let point = |at: &Spread| [at.generation, (at.mean + deviations * at.deviation).max(0.0)];
@@ -44,24 +57,60 @@ impl Curves<'_> {
         let edges: Vec<[Vec<Datum>; 3]> = means.iter().map(edges).collect();
         // Where a band reaches 0, it runs off the foot of a logarithmic axis.
         let axes = self.axes(edges.iter().flatten().flatten().filter(|point| can_show(**point, self.is_log)));
-        let strokes = |(colour, edges): (&Colour, &[Vec<Datum>; 3])| {
-            let [lower, middle, upper] = edges.each_ref().map(|edge| visible(edge, &axes[0], BODY[0]));
-            let band = lower.into_iter().chain(upper.into_iter().rev()).collect();
-            [(Pen(Nib::Wash, *colour), band), (Pen(Nib::Line, *colour), middle)]
+        let curve = |((name, _), edges): (&(String, _), &[Vec<Datum>; 3])| {
+            let [lower, line, upper] = edges.each_ref().map(|edge| visible(edge, &axes[0], BODY[0]));
+            Curve {
+                name: name.clone(),
+                line,
+                band: lower.into_iter().chain(upper.into_iter().rev()).collect(),
+            }
         };
-        self.draw(legend, axes.clone(), colours.iter().zip(&edges).flat_map(strokes))
+        let curves: Vec<Curve> = means.iter().zip(&edges).map(curve).collect();
+        self.draw(vec![format!("The pale band is {band}")], axes.clone(), &curves)
     }
 
-    fn draw(
-        &self,
-        legend: Vec<Key>,
-        axes: [Axis; 2],
-        strokes: impl IntoIterator<Item = (Pen, Vec<Datum>)>,
-    ) -> String {
-        let page = Page { title: self.title.into(), details: Vec::new(), legend, body: BODY };
+    fn draw(&self, details: Vec<String>, axes: [Axis; 2], curves: &[Curve]) -> String {
+        let colours = colours(curves.len());
+        let names: Vec<String> = curves.iter().map(|curve| self.label(curve)).collect();
+        let has_legend = curves.len() > MOST_LABELLED;
+        let mut page = Page { title: self.title.into(), details, legend: Vec::new(), body: BODY };
         let frame = Frame::new(axes, page.corner(), BODY);
-        let strokes: String = strokes.into_iter().map(|(pen, points)| frame.draw(pen, &points)).collect();
-        page.around(&(frame.draw_axes(true) + &strokes))
+        let mut svg = frame.draw_axes(true);
+        for (curve, colour) in curves.iter().zip(&colours) {
+            if !curve.band.is_empty() {
+                svg += &frame.draw(Pen(Nib::Wash, *colour), &curve.band);
+            }
+            svg += &frame.draw(Pen(Nib::Line, *colour), &curve.line);
+        }
+        let labelled = curves.iter().zip(names.iter().zip(colours));
+        if has_legend {
+            page.legend =
+                labelled.map(|(_, (name, colour))| Key::new(Pen(Nib::Line, colour), name)).collect();
+        } else if self.shows_last {
+            let ends = labelled.filter_map(|(curve, (name, colour))| {
+                Some((frame.pixel(*curve.line.last()?, [0.0, 0.0]), name.clone(), colour))
+            });
+            svg += &draw_at_ends(ends.collect(), frame.area());
+            page.body[0] += names.iter().map(|name| text_width(name, LABEL)).fold(0.0, f64::max);
+        } else {
+            let mut labels = Labels::within(frame.area());
+            let lines: Vec<usize> =
+                curves.iter().map(|curve| labels.add_line(&frame.pixels(&curve.line))).collect();
+            svg.extend(
+                lines
+                    .into_iter()
+                    .zip(labelled)
+                    .map(|(line, (_, (name, colour)))| labels.draw(line, name, colour)),
+            );
+        }
+        page.around(&svg)
+    }
+
+    fn label(&self, curve: &Curve) -> String {
+        match curve.line.last().filter(|_| self.shows_last) {
+            Some([_, last]) => format!("{}: {}", curve.name, plain(*last, FIGURES)),
+            None => curve.name.clone(),
+        }
     }
 
     fn axes<'a>(&self, points: impl Iterator<Item = &'a Datum> + Clone) -> [Axis; 2] {

@@ -2,18 +2,19 @@
 
 use super::Datum;
 use super::axis::Axis;
+use super::labels::Area;
 use super::pen::{INK, Nib, Pen, Pixel, draw_text};
 
-const GRID: Pen = Pen(Nib::Hair, 0xE8E8E8);
+const GRID: Pen = Pen(Nib::Hair, 0xDDDDDD);
 
 /// The pixels around the plotted area, which hold the axes' labels and titles.
-const LEFT: f64 = 92.0;
+const LEFT: f64 = 124.0;
 const TOP: f64 = 12.0;
-const RIGHT: f64 = 34.0;
-const BOTTOM: f64 = 66.0;
+const RIGHT: f64 = 44.0;
+const BOTTOM: f64 = 84.0;
 
 /// The size of the letters in labels.
-pub const LABEL: u32 = 14;
+pub const LABEL: u32 = 22;
 
 pub struct Frame {
     axes: [Axis; 2],
@@ -37,7 +38,7 @@ impl Frame {
             if has_uprights {
                 svg += &GRID.draw(&[[x, top], [x, bottom]]);
             }
-            svg += &draw_text(&label, [x, bottom + 16.0], "middle", LABEL, INK);
+            svg += &draw_text(&label, [x, bottom + 22.0], "middle", LABEL, INK);
         }
         for (value, label) in up.ticks() {
             let y = self.along(1, value);
@@ -45,13 +46,22 @@ impl Frame {
             svg += &draw_text(&label, [left - 8.0, y], "end", LABEL, INK);
         }
         svg += &Pen(Nib::Hair, INK).draw(&[[left, top], [left, bottom], [right, bottom]]);
-        svg += &draw_text(&across.title, [left.midpoint(right), bottom + 44.0], "middle", LABEL + 1, INK);
-        let title = draw_text(&up.title, [-top.midpoint(bottom), left - 72.0], "middle", LABEL + 1, INK);
+        svg += &draw_text(&across.title, [left.midpoint(right), bottom + 58.0], "middle", LABEL, INK);
+        let title = draw_text(&up.title, [-top.midpoint(bottom), left - 104.0], "middle", LABEL, INK);
         svg + &format!("<g transform='rotate(-90)'>{title}</g>\n")
     }
 
     pub fn draw(&self, pen: Pen, data: &[Datum]) -> String {
-        pen.draw(&Vec::from_iter(data.iter().map(|datum| self.pixel(*datum, [0.0, 0.0]))))
+        pen.draw(&self.pixels(data))
+    }
+
+    /// Returns the area between the axes.
+    pub fn area(&self) -> Area {
+        [[self.start[0], self.end[1]], [self.end[0], self.start[1]]]
+    }
+
+    pub fn pixels(&self, data: &[Datum]) -> Vec<Pixel> {
+        data.iter().map(|datum| self.pixel(*datum, [0.0, 0.0])).collect()
     }
 
     /// Returns the pixel that is `offset` from a datum.

@@ -37,6 +37,8 @@ pub enum Nib {
     Broad,
     /// A thin line, for axes and grids.
     Hair,
+    /// A thin, broken line from the end of a line to its label.
+    Leader,
     Rings,
     Diamonds,
     /// The inside of a polygon.
@@ -61,20 +63,22 @@ impl Pen {
         let dots =
             |width| marks("h0", &format!("stroke='{colour}' stroke-width='{width}' stroke-linecap='round'"));
         match self.0 {
-            Nib::Line if pixels.len() == 1 => dots(6),
-            Nib::Line => line("stroke-width='2'"),
-            Nib::Beaded => line("stroke-width='3'") + &dots(10),
-            Nib::Dashed => line("stroke-width='2' stroke-dasharray='10 6'"),
-            Nib::Dotted => line("stroke-width='2.5' stroke-dasharray='0 7' stroke-linecap='round'"),
-            Nib::Broad => line("stroke-width='5' opacity='0.35'"),
+            Nib::Line if pixels.len() == 1 => dots(8),
+            Nib::Line => line("stroke-width='3'"),
+            Nib::Beaded => line("stroke-width='4'") + &dots(13),
+            Nib::Dashed => line("stroke-width='3' stroke-dasharray='12 7'"),
+            Nib::Dotted => line("stroke-width='4' stroke-dasharray='0 9' stroke-linecap='round'"),
+            Nib::Broad => line("stroke-width='7' opacity='0.35'"),
             Nib::Hair => line(""),
+            Nib::Leader => line("stroke-dasharray='2 3'"),
             Nib::Rings => marks(
-                "m-7 0a7 7 0 0 0 14 0a7 7 0 0 0-14 0",
-                &format!("fill='none' stroke='{colour}' stroke-width='2'"),
+                "m-8 0a8 8 0 0 0 16 0a8 8 0 0 0-16 0",
+                &format!("fill='none' stroke='{colour}' stroke-width='3'"),
             ),
-            Nib::Diamonds => {
-                marks("m-9 0l9-9 9 9-9 9z", &format!("fill='{colour}' stroke='white' stroke-width='1.5'"))
-            }
+            Nib::Diamonds => marks(
+                "m-11 0l11-11 11 11-11 11z",
+                &format!("fill='{colour}' stroke='white' stroke-width='1.5'"),
+            ),
             Nib::Fill => area(""),
             Nib::Wash => area("opacity='0.25'"),
         }
@@ -82,12 +86,9 @@ impl Pen {
 
     /// Draws a sample of the pen's work around a pixel, for a legend.
     pub fn draw_sample(self, [x, y]: Pixel) -> String {
-        let ends = [[x - 13.0, y], [x + 13.0, y]];
         match self.0 {
-            Nib::Beaded => Self(Nib::Line, self.1).draw(&ends) + &self.draw(&[[x, y]]),
-            Nib::Rings | Nib::Diamonds => self.draw(&[[x, y]]),
-            Nib::Fill | Nib::Wash => self.draw(&rectangle([x - 10.0, y - 7.0], [x + 10.0, y + 7.0])),
-            _ => self.draw(&ends),
+            Nib::Fill => self.draw(&rectangle([x - 12.0, y - 9.0], [x + 12.0, y + 9.0])),
+            _ => self.draw(&[[x - 13.0, y], [x + 13.0, y]]),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::axis::Axis;
 use super::frame::{Frame, LABEL};
 use super::page::{Key, Page};
 use super::pen::{COLOURS, INK, Nib, Pen, draw_text, rectangle};
-use super::runs::{Runs, Series, TimedRun};
+use super::runs::{Measured, Runs, Series, TimedRun};
 use crate::cli::print::seconds;
 
 /// The phases from the bottom of a bar up, so that the waiting sits on top of the work.
@@ -18,10 +18,10 @@ const PHASES: [(&str, Pen); 6] = [
 ];
 
 /// The panels' distances, in pixels.
-const PANEL_HEIGHT: f64 = 420.0;
-const HEADING: f64 = 30.0;
-const BAR_SPACING: f64 = 60.0;
-const AXIS_WIDTH: f64 = 130.0;
+const PANEL_HEIGHT: f64 = 500.0;
+const HEADING: f64 = 40.0;
+const BAR_SPACING: f64 = 90.0;
+const AXIS_WIDTH: f64 = 170.0;
 
 pub fn draw(runs: &Runs, title: Option<&str>) -> String {
     let panels = runs.series.len();
@@ -34,19 +34,21 @@ pub fn draw(runs: &Runs, title: Option<&str>) -> String {
         legend: PHASES.into_iter().rev().map(|(name, pen)| Key::new(pen, name)).collect(),
         body: [columns as f64 * width, panels.div_ceil(columns) as f64 * PANEL_HEIGHT],
     };
-    let up = Axis::holding("seconds", runs.all().map(|run| run.seconds).chain([0.0]), false).padded(0.0, 0.1);
+    let times = runs.all().filter_map(|run| Some(run.measured.as_ref()?.seconds));
+    let up = Axis::holding(runs.quantity, times.chain([0.0]), false).padded(0.0, 0.1).in_seconds();
     let mut svg = String::new();
     for (panel, series) in runs.series.iter().enumerate() {
         let left = (panel % columns) as f64 * width;
         let top = page.corner()[1] + (panel / columns) as f64 * PANEL_HEIGHT;
-        svg += &draw_text(&series.name, [left + width / 2.0, top + HEADING - 10.0], "middle", LABEL + 1, INK);
+        svg += &draw_text(&series.name, [left + width / 2.0, top + HEADING - 14.0], "middle", LABEL, INK);
         let frame = Frame::new(
             [axis_of_bars(series), up.clone()],
             [left, top + HEADING],
             [width, PANEL_HEIGHT - HEADING],
         );
         svg += &frame.draw_axes(false);
-        svg.extend((0..).zip(&series.runs).map(|(place, run)| draw_bar(&frame, f64::from(place), run)));
+        let measured = (0..).zip(series.runs.iter().filter_map(|run| run.measured.as_ref()));
+        svg.extend(measured.map(|(place, run)| draw_bar(&frame, f64::from(place), run)));
     }
     page.around(&svg)
 }
@@ -57,12 +59,12 @@ fn axis_of_bars(series: &Series) -> Axis {
         .with_ticks((0..).map(f64::from).zip(series.runs.iter().map(label)))
 }
 
-fn draw_bar(frame: &Frame, x: f64, run: &TimedRun) -> String {
+fn draw_bar(frame: &Frame, x: f64, run: &Measured) -> String {
     let mut svg = draw_text(
         &seconds(run.seconds),
-        frame.pixel([x, run.seconds], [0.0, -12.0]),
+        frame.pixel([x, run.seconds], [0.0, -14.0]),
         "middle",
-        LABEL - 1,
+        LABEL - 4,
         INK,
     );
     let mut bottom = 0.0;

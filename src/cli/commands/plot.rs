@@ -13,14 +13,15 @@ use std::path::{Path, PathBuf};
 /// Draw the CSV files that run, ensemble and bench write
 #[derive(clap::Args)]
 #[command(after_help = "\
-Statistics are drawn as density against generation, and a bench as time against k. An ensemble's boards are drawn \
+Statistics are drawn as density against generation, and benchmarks as time against k. Those of different sizes are scaled to a trillion cell updates. An ensemble's boards are drawn \
 as the share that have not settled or, if none has, as the share that end above each density.
 
 Examples:
   rowlife plot pop.csv other.csv -o decay.svg --log
+  rowlife plot laptop.csv server.csv -o time.svg
   rowlife plot bench.csv -o phases.svg --phases")]
 pub struct PlotArgs {
-    /// Files of statistics, one for each curve, or one file from ensemble or bench
+    /// Files of statistics, one for each curve, or benchmarks to compare, or one file from ensemble
     #[arg(value_name = "FILE.csv", required = true)]
     inputs: Vec<PathBuf>,
     /// The SVG file to write, or - for standard output
@@ -69,13 +70,17 @@ impl PlotArgs {
     }
 
     /// Refuses what only the statistics of runs can be given, for a file that `maker` has written.
-    fn check_drawn_alone(&self, maker: &str) -> Result<()> {
-        reject_if!(self.inputs.len() > 1, "a file from {maker} is drawn alone; give only one");
+    fn check_has_no_statistics_flags(&self, maker: &str) -> Result<()> {
         reject_if!(
             self.activity || self.mean,
             "--activity and --mean are for files from run --stats, and this is from {maker}"
         );
         Ok(())
+    }
+
+    /// Returns the table of each input, given that of the first, which is open already.
+    fn tables(&self, first: CsvTable) -> impl Iterator<Item = Result<CsvTable>> {
+        [Ok(first)].into_iter().chain(self.inputs[1..].iter().map(|path| CsvTable::open(path)))
     }
 
     fn is_log(&self) -> [bool; 2] {
@@ -84,11 +89,13 @@ impl PlotArgs {
 
     /// Returns a chart that has these titles, unless `--title` replaces the first.
     fn chart<'a>(&'a self, [title, across, quantity]: [&'a str; 3]) -> Curves<'a> {
-        Curves { title: self.title.as_deref().unwrap_or(title), across, quantity, is_log: self.is_log() }
+        let title = self.title.as_deref().unwrap_or(title);
+        Curves { title, across, quantity, is_log: self.is_log(), shows_last: true }
     }
 
     fn draw_ensemble(&self, kind: EnsembleFile, table: CsvTable) -> Result<String> {
-        self.check_drawn_alone("ensemble")?;
+        reject_if!(self.inputs.len() > 1, "a file from ensemble is drawn alone; give only one");
+        self.check_has_no_statistics_flags("ensemble")?;
         if kind == EnsembleFile::Means {
             let chart = self.chart(["Mean density by generation", "generation", DENSITY.label]);
             return Ok(chart.draw_means(&ensembles::means(table, self.is_log())?, "± 1 standard error"));
@@ -111,18 +118,21 @@ impl PlotArgs {
         let mut curves: Vec<(String, Vec<_>)> =
             counts.iter().map(|(name, own)| (name.clone(), shown(own))).collect();
         curves.retain(|(_, points)| !points.is_empty());
-        if curves.is_empty() { Err(nothing_to_show) } else { Ok(self.chart(titles).draw_each(&curves)) }
+        let chart = Curves { shows_last: false, ..self.chart(titles) };
+        if curves.is_empty() { Err(nothing_to_show) } else { Ok(chart.draw_each(&curves)) }
     }
 
-    fn draw_runs(&self, table: CsvTable) -> Result<String> {
-        self.check_drawn_alone("bench")?;
-        let runs = Runs::read(table)?;
+    fn draw_runs(&self, first: CsvTable) -> Result<String> {
+        self.check_has_no_statistics_flags("bench")?;
+        let runs = Runs::read(
+            self.inputs.iter().zip(self.tables(first)).map(|(path, table)| Ok((self.name(path), table?))),
+        )?;
         let title = self.title.as_deref();
         if self.phases { Ok(phases::draw(&runs, title)) } else { depths::draw(&runs, title) }
     }
 
     fn draw_statistics(&self, first: CsvTable) -> Result<String> {
-        let tables = [Ok(first)].into_iter().chain(self.inputs[1..].iter().map(|path| CsvTable::open(path)));
+        let tables = self.tables(first);
         let quantity = if self.activity { ACTIVITY } else { DENSITY };
         let is_log = self.is_log();
         let chart = self.chart([quantity.title, "generation", quantity.label]);

@@ -57,6 +57,10 @@ impl BoardOptions {
         Ok(self.apply(Input::soup(Soup::new(size, density, self.seed.unwrap_or(0))?)))
     }
 
+    pub(super) fn pasted_files(&self) -> impl Iterator<Item = &Path> {
+        self.paste.iter().filter_map(PasteOption::path)
+    }
+
     fn apply(&self, input: Input) -> Input {
         let input = self.reading.apply(input).with(self.rule, Input::rule).with(self.edges, Input::edges);
         self.paste.iter().fold(input, |input, paste| paste.apply(input))
@@ -123,6 +127,6 @@ impl SourceOptions {
 
     /// Returns the paths of all the files that are read: the pasted patterns, and the input.
     pub fn files(&self) -> Vec<&Path> {
-        self.reading.board.paste.iter().filter_map(PasteOption::path).chain(self.path.as_deref()).collect()
+        self.reading.board.pasted_files().chain(self.path.as_deref()).collect()
     }
 }

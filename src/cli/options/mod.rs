@@ -6,6 +6,7 @@ mod output;
 mod paste;
 mod region;
 mod resources;
+mod run;
 mod values;
 
 pub use board::{BoardOptions, CellOptions, InputOptions, SourceOptions};
@@ -13,7 +14,8 @@ pub use frames::FrameOptions;
 pub use output::{OutputOptions, ReportOptions};
 pub use region::RegionOptions;
 pub use resources::{MethodOptions, ResourceOptions, new_run};
-pub use values::{Optional, or_word, parse_duration, parse_rate, parse_rule};
+pub use run::RunOptions;
+pub use values::{Optional, or_word, parse_rate, parse_rule};
 
 use std::path::Path;
 

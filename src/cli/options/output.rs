@@ -19,13 +19,17 @@ pub struct OutputOptions {
     codec: Option<Arc<dyn RowCodec>>,
     /// Replace files that exist. A checkpoint of the same run is continued
     #[arg(long)]
-    force: bool,
+    pub force: bool,
     /// Discard the checkpoint that an unfinished run has left beside the output
     #[arg(long)]
     restart: bool,
 }
 
 impl OutputOptions {
+    pub fn has_codec(&self) -> bool {
+        self.codec.is_some()
+    }
+
     pub fn apply(&self, run: Run, path: Option<&Path>) -> Result<Run> {
         let output = match path {
             None if self.to.is_some() || self.codec.is_some() => {

@@ -26,8 +26,8 @@ pub struct ResourceOptions {
     #[arg(long, value_name = "METHOD", default_value = "mmap")]
     io: IoMethod,
     /// Cap reads plus writes, as in 150MB/s
-    #[arg(long, value_name = "RATE", value_parser = parse_rate)]
-    io_limit: Option<u64>,
+    #[arg(long, value_name = "RATE", value_parser = or_word("none", parse_rate))]
+    io_limit: Option<Optional<u64>>,
     /// The folder for boards between passes [default: beside the output, or a temporary folder on a disk]
     #[arg(long, value_name = "FOLDER")]
     scratch: Option<PathBuf>,
@@ -43,7 +43,8 @@ impl ResourceOptions {
     pub fn resumable_run(&self, input: Input) -> Run {
         let run = new_run(input).memory(self.memory).io(self.io);
         let run = run.with(self.threads, Run::threads).with(self.kernel, Run::kernel);
-        run.with(self.io_limit, Run::io_limit).with(self.scratch.clone(), Run::scratch)
+        run.with(self.io_limit.and_then(|limit| limit.0), Run::io_limit)
+            .with(self.scratch.clone(), Run::scratch)
     }
 }
 
@@ -63,10 +64,6 @@ pub struct MethodOptions {
 }
 
 impl MethodOptions {
-    pub fn has_scratch_codec(&self) -> bool {
-        self.scratch_codec.is_some()
-    }
-
     pub fn apply(&self, run: Run) -> Run {
         run.with(self.k.0, Run::k)
             .with(self.engine.0, Run::engine)

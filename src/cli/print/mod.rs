@@ -16,4 +16,4 @@ pub use model::{machine_in_words, predicted_time};
 pub use progress::{ProgressDisplay, with_progress};
 pub use report::Detail;
 pub use streams::{complain, csv, json, print, tell, tell_notes, write_out};
-pub use units::{bytes, counted, grouped, labelled, memory, metric, seconds, table};
+pub use units::{bytes, counted, distinct, grouped, labelled, memory, metric, seconds, table};

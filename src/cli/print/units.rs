@@ -61,3 +61,14 @@ pub fn labelled(lines: impl IntoIterator<Item = (&'static str, String)>) -> Stri
 pub fn counted(count: u64, one: &str, more: &str) -> String {
     format!("{} {}", grouped(count), if count == 1 { one } else { more })
 }
+
+/// Returns the items without their repeats, in order.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}

@@ -43,6 +43,22 @@ impl Estimate {
         self.io_seconds.max(self.compute_seconds - self.stepping_seconds)
     }
 
+    /// Returns the estimate of doing these passes a number of `times`.
+    pub(crate) fn repeated(self, times: u64) -> Self {
+        let factor = times as f64;
+        Self {
+            passes: self.passes * times,
+            io_bytes: self.io_bytes * factor,
+            halo_bytes: self.halo_bytes * factor,
+            compute_seconds: self.compute_seconds * factor,
+            stepping_seconds: self.stepping_seconds * factor,
+            io_seconds: self.io_seconds * factor,
+            network_seconds: self.network_seconds * factor,
+            seconds: self.seconds * factor,
+            ..self
+        }
+    }
+
     /// Returns the estimate of these passes followed by the `later` ones.
     pub(crate) fn then(self, later: Self) -> Self {
         Self {

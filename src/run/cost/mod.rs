@@ -8,4 +8,5 @@ mod model;
 pub(crate) use choose::{KChooser, depths_up_to, even_k};
 pub use estimate::Estimate;
 pub use machine::Machine;
+pub(crate) use machine::Skipping;
 pub(crate) use model::{BitsPerCell, MOST_CACHED, Workload, pass_seconds};

@@ -1,11 +1,11 @@
 //! The model of a run's time, memory and disk.
 
 use super::estimate::Estimate;
-use super::machine::Machine;
+use super::machine::{Machine, Skipping};
 use crate::base::{Point, Result, Size};
 use crate::step::ensemble::{SMALL_BYTES, is_small};
 use crate::step::kernel::Packing;
-use crate::step::pass::{DEEPEST_SWEPT, FINDING_SWEEPS, Layout, PassSpec, Resources, SHARING_SECONDS};
+use crate::step::pass::{DEEPEST_SWEPT, Layout, PassSpec, Resources, SHARING_SECONDS};
 use crate::store::board::BoardInfo;
 use crate::store::codec::{Bits, RowCodec};
 use crate::store::format::Container;
@@ -43,6 +43,8 @@ pub(crate) struct Workload {
     pub is_counted: bool,
     /// The board's activity, if it has been measured.
     pub activity: Option<f64>,
+    /// Whether a pass before these has handed on what moves.
+    pub is_told: bool,
     /// The time that one thread spends on a cell, in all passes together, beyond moving plain rows: in making a soup,
     /// parsing or compressing.
     pub coding_seconds: f64,
@@ -161,7 +163,7 @@ impl Workload {
     }
 
     /// Returns whether each pass tells the next what moves. A rank cannot, since it knows only its own band.
-    pub(super) fn hands_on_what_moves(&self, k: u64) -> bool {
+    pub fn hands_on_what_moves(&self, k: u64) -> bool {
         self.ranks == 1 && self.pass(k).tells_what_moves()
     }
 
@@ -236,8 +238,11 @@ impl Workload {
         let looking = QUIET_ROW_SECONDS * machine.updates_per_second / frame.width.max(1) as f64;
         // The first stage finds out what moves, and it has twice as many halo rows as an average stage.
         let entering = 1.0 + halo_rows as f64 / (frame.height as f64 + halo_rows as f64).max(1.0);
-        let finding_passes = if self.hands_on_what_moves(k) { 1 } else { passes };
-        ((self.share_of_sweep() + looking) * all + FINDING_SWEEPS * entering * finding_passes as f64).min(all)
+        let Skipping { markup, finding_sweeps, told_sweeps } = machine.skipping;
+        let finding_passes = if self.hands_on_what_moves(k) { u64::from(!self.is_told) } else { passes };
+        let starting =
+            finding_sweeps * finding_passes as f64 + told_sweeps * (passes - finding_passes) as f64;
+        ((markup * self.share_of_sweep() + looking) * all + starting * entering).min(all)
     }
 
     /// Returns the seconds that it takes to read `read` bytes and write `written` bytes, under any cap on their rate.
@@ -254,7 +259,11 @@ impl Workload {
             input: bytes(self.bits.input),
             scratch: if self.resident_bytes(k) > 0 { 0.0 } else { bytes(self.bits.scratch) },
             output: bytes(self.bits.output),
-            reread: if self.ranks == 1 { 1.0 + 2.0 * halo_rows as f64 / frame.height as f64 } else { 1.0 },
+            reread: if self.ranks == 1 {
+                1.0 + 2.0 * halo_rows as f64 / frame.height.max(1) as f64
+            } else {
+                1.0
+            },
         }
     }
 }

@@ -92,7 +92,7 @@ impl Goal {
     }
 
     /// Returns the generations from this one to the next snapshot.
-    pub(super) fn until_snapshot(&self, generation: u64) -> u64 {
+    pub fn until_snapshot(&self, generation: u64) -> u64 {
         self.snapshot_every.map_or(u64::MAX, |every| every - generation % every)
     }
 

@@ -27,6 +27,19 @@ use std::sync::Mutex;
 /// The most bytes in a segment. Each costs a few syncs, and two or three exist at once.
 const MOST_SEGMENT_BYTES: u64 = 64 << 20;
 
+fn segment_rows(height: u64, row_bytes: u64, k: u64) -> u64 {
+    (height / 32).min(MOST_SEGMENT_BYTES / row_bytes.max(1)).max(k / 8)
+}
+
+/// Returns about the most rows that the journal of a pass of `k` holds at once: those whose old rows are still needed,
+/// and three segments.
+pub(crate) fn journal_rows(board: &BoardInfo, row_bytes: u64, k: u64) -> u64 {
+    let height = board.size.height;
+    let k = k.min(height);
+    let needed = if board.edges.wraps_y() { 2 * k } else { k };
+    (needed + 3 * segment_rows(height, row_bytes, k)).min(height)
+}
+
 /// The sink of a pass in place.
 pub(crate) struct Journal {
     pub(super) segments: Segments,
@@ -43,8 +56,7 @@ struct Writing {
 impl Journal {
     pub(super) fn new(segments: Segments, pass: &PassSpec) -> Result<Self> {
         let Container { size, block_rows, ref codec, .. } = segments.container;
-        let most_rows = MOST_SEGMENT_BYTES / codec.most_bytes(size.width, 1);
-        let rows = (size.height / 32).min(most_rows).max(pass.k / 8).max(4 * block_rows);
+        let rows = segment_rows(size.height, codec.most_bytes(size.width, 1), pass.k).max(4 * block_rows);
         Ok(Self {
             // A checkpoint can be made only where a batch ends.
             segment_rows: rows.next_multiple_of(Layout::new(pass, block_rows)?.batch_rows),

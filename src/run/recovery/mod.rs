@@ -90,9 +90,11 @@ pub(crate) use copying::Copying;
 pub(crate) use files::WorkingFiles;
 #[cfg(feature = "cli")]
 pub(crate) use heartbeat::Beat;
+pub(crate) use journal::journal_rows;
 pub(crate) use machine::Recovery;
 pub use options::StatsOutput;
 pub(crate) use options::{FileOptions, ScratchOptions};
+pub(crate) use overwritten::can_overwrite;
 pub(crate) use pass_output::PassOutput;
 #[cfg(feature = "mpi")]
 pub(crate) use scratch::ScratchBoards;

@@ -6,7 +6,7 @@ use super::options::FileOptions;
 use super::overwritten::can_overwrite;
 use super::request::identify;
 use super::state::{BoardLocation, Checkpoint, Status};
-use crate::base::{Edges, Error, Phase, Result, say};
+use crate::base::{Error, Phase, Result, say};
 use crate::store::board::{Board, Context, Notes};
 use crate::store::codec::Bits;
 use crate::store::format::{Encoding, Format, Header, Input, Kind, Opened, OutputPath, ResolvedOutput};
@@ -43,7 +43,8 @@ impl Origin {
             return Ok(Self::recalled(input, checkpoint));
         }
         let opened = context.meter().time(Phase::Decode, || input.open(context, &claim.files.scratch))?;
-        let Opened { board, format, container, header, .. } = opened;
+        let is_overwritten = options.in_place && can_overwrite(&opened);
+        let Opened { board, format, header, .. } = opened;
         if options.in_place {
             check_read_whole(input, &board.notes, format, &claim.files.scratch, context)?;
         }
@@ -51,10 +52,6 @@ impl Origin {
             options.checkpoint_every.is_some() || options.resume || options.in_place || checkpoint.is_some();
         let identity =
             if may_checkpoint && claim.files.main_output.is_some() { identify(input)? } else { None };
-        let is_overwritten = options.in_place
-            && board.info.edges != Edges::Grow
-            && format.is_some_and(can_overwrite)
-            && container.is_some_and(|container| container.length().is_some());
         let location =
             if is_overwritten { BoardLocation::InPlace(header.clone()) } else { BoardLocation::Input };
         Ok(Self { board, identity, format, header, location })

@@ -1,17 +1,20 @@
 //! The file of a board that is advanced in place: reading it, checking it and marking it.
 
 use super::files::open_rows;
-use crate::base::{Error, Remainder, Result, Within, say};
+use crate::base::{Edges, Error, Remainder, Result, Within, say};
 use crate::store::board::{Board, BoardInfo, Context};
-use crate::store::format::{Container, Encoding, Format, Header, Kind, MadeBy, half_advanced};
+use crate::store::format::{Container, Encoding, Header, Kind, MadeBy, Opened, half_advanced};
 use crate::store::storage::Storage;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-/// Returns whether a format's layout can be worked out again without the file's header, which may be torn.
-pub(super) fn can_overwrite(format: Format) -> bool {
-    format.kind == Kind::Board || format.kind.is_headerless()
+/// Returns whether passes can write over an input's rows. Its layout must be fixed, and known without the file's header,
+/// which may be torn.
+pub(crate) fn can_overwrite(input: &Opened) -> bool {
+    input.board.info.edges != Edges::Grow
+        && input.format.is_some_and(|format| format.kind == Kind::Board || format.kind.is_headerless())
+        && input.container.as_ref().is_some_and(|container| container.length().is_some())
 }
 
 /// Refuses a file that the user has protected, or could not change.

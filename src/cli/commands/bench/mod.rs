@@ -7,12 +7,12 @@ use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::options::{
     CellOptions, Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule,
 };
-use crate::cli::print::{SmallOutput, print, tell, tell_notes};
+use crate::cli::print::{ProgressDisplay, SmallOutput, print, seconds, tell_notes};
 use crate::cli::signals::with_files;
 use crate::codec::{self, RowCodec};
 use crate::{
-    Bench, Edges, Error, Format, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run, Size, Soup,
-    parse_count,
+    Bench, BenchProgress, Edges, Error, Format, Input, IoMethod, Kernel, Machine, Planner, Result, Rule, Run,
+    Size, Soup, parse_count,
 };
 use results::Results;
 use std::io::Cursor;
@@ -118,7 +118,10 @@ impl BenchArgs {
         let results = with_files(|| self.measure())?;
         let csv = results.as_csv()?;
         // Charts are drawn from the CSV, so that `plot` gives the same ones.
-        let runs = Runs::read(CsvTable::new("the results".into(), Cursor::new(csv.clone()))?)?;
+        let runs = Runs::read([Ok((
+            String::new(),
+            CsvTable::new("the results".into(), Cursor::new(csv.clone()))?,
+        ))])?;
         let mut outputs = Vec::from_iter(csv_file.map(|file| (file, csv)));
         if let Some(file) = phases_file {
             outputs.push((file, phases::draw(&runs, None).into_bytes()));
@@ -149,14 +152,19 @@ impl BenchArgs {
         };
         let input = self.reading.apply(input).with(self.from, Input::format);
         let run = self.run(input).generations(self.generations);
-        let rounds = self.repeat;
-        let mut bench = Bench::new(run.clone()).repeats(rounds.into());
-        if !self.reporting.quiet {
-            bench = bench.on_round(move |round| tell(format_args!("round {round} of {rounds}")));
-        }
+        let display = ProgressDisplay::new(self.reporting.quiet);
+        let announce = display.announcer();
+        let bench = Bench::new(run.clone()).repeats(self.repeat.into()).on_progress(move |progress| {
+            let BenchProgress { run, runs, k, seconds_left } = progress;
+            let k = k.map_or("auto".into(), |k| k.to_string());
+            let line = format!("run {run} of {runs}, k = {k}, {} left", seconds(seconds_left));
+            announce((run - 1) as f64 / runs as f64, line);
+        });
         let trials = self.ways(run).into_iter().fold(bench, |bench, way| bench.trial(|_| way)).execute()?;
-        tell_notes(&trials[0].median.notes, self.reporting.quiet);
-        Ok(Results::new(name, self.generations, trials))
+        drop(display);
+        let results = Results::new(name, self.generations, trials);
+        tell_notes(&results.notes, self.reporting.quiet);
+        Ok(results)
     }
 
     fn soup(&self, size: Size) -> Result<Input> {

@@ -1,7 +1,7 @@
 //! What the trials showed, as a table, JSON and CSV.
 
 use crate::cli::print::{
-    bytes, counted, csv, json, machine_in_words, metric, predicted_time, seconds, table,
+    bytes, counted, csv, distinct, json, machine_in_words, metric, predicted_time, seconds, table,
 };
 use crate::run::Report;
 use crate::{Kernel, Result, Trial};
@@ -29,6 +29,8 @@ pub struct Results {
     /// The trials, of which there is at least one.
     trials: Vec<Trial>,
     machine: String,
+    /// The notes of all the trials, each once.
+    pub notes: Vec<String>,
     /// The logic limit of each kernel that was tried, in cell updates a second.
     logic_limits: Vec<(Kernel, f64)>,
 }
@@ -70,7 +72,16 @@ impl Results {
         let was_tried = |kernel: &Kernel| trials.iter().any(|trial| trial.median.kernel == *kernel);
         let tried = Kernel::available().into_iter().filter(was_tried);
         let logic_limits = tried.map(|kernel| (kernel, kernel.logic_limit())).collect();
-        Self { input, generations, machine: machine_in_words(&trials[0].machine), trials, logic_limits }
+        let notes =
+            distinct(trials.iter().flat_map(|trial| &trial.median.notes)).into_iter().cloned().collect();
+        Self {
+            input,
+            generations,
+            machine: machine_in_words(&trials[0].machine),
+            notes,
+            trials,
+            logic_limits,
+        }
     }
 
     pub fn as_json(&self) -> Result<String> {
@@ -80,7 +91,7 @@ impl Results {
             disk_read_bytes_per_second: self.trials[0].machine.read_rate.round() as u64,
             disk_write_bytes_per_second: self.trials[0].machine.write_rate.round() as u64,
             cache: COLD,
-            notes: &self.trials[0].median.notes,
+            notes: &self.notes,
         })
     }
 
@@ -93,13 +104,16 @@ impl Results {
         let first = &self.trials[0];
         let limit =
             |(kernel, limit): &(Kernel, f64)| format!("{} with {kernel}", metric(*limit, " updates/s"));
+        let runs = match first.seconds.len() {
+            1 => "one run of each".into(),
+            repeats => format!("the median of {repeats} runs"),
+        };
         let lines = [
             format!(
-                "{}, {}, through {}, from a file to a file; the median of {}.",
+                "{}, {}, through {}, from a file to a file; {runs}.",
                 self.input,
                 first.median.size,
                 counted(self.generations, "generation", "generations"),
-                counted(first.seconds.len() as u64, "run", "runs"),
             ),
             COLD.into(),
             format!("Machine: {}.", self.machine),
@@ -141,6 +155,12 @@ impl Results {
                 percent((report.timing.read_wait + report.timing.write_wait) / report.seconds),
                 fields.bound.into(),
             ]);
+        }
+        // One run has no spread.
+        if let Some(spread) =
+            TITLES.iter().position(|title| *title == "spread" && self.trials[0].seconds.len() == 1)
+        {
+            rows.iter_mut().for_each(|row| drop(row.remove(spread)));
         }
         table(&rows, 4)
     }
