@@ -24,6 +24,10 @@ impl Forecast {
                 work.is_watched,
                 "The run may stop early, at a repeat. The times are for a board that never repeats.",
             ),
+            (
+                self.may_sleep,
+                "With `auto`, a board that has wholly settled sleeps through the rest, which is far faster.",
+            ),
             (writes_text, "The time that it takes to write text is left out."),
             (
                 self.has_census,
@@ -64,5 +68,28 @@ impl Forecast {
             ));
         }
         warnings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Input, Planner, Run, Size, Soup};
+
+    #[test]
+    fn a_busy_machine_and_a_cap_that_the_disk_cannot_reach_are_mentioned() {
+        let run = Run::new(Input::soup(Soup::new(Size::new(64, 64), 0.5, 0).unwrap())).generations(1);
+        let mut forecast = Planner::forecast_each(&[Planner::new(run)]).unwrap().remove(0);
+        forecast.work.is_cached = false;
+        (forecast.machine.read_rate, forecast.machine.write_rate) = (3e9, 1e9);
+        let mut warnings = |share: f64, limit: u64| {
+            (forecast.machine.processor_share, forecast.work.io_limit) = (share, Some(limit));
+            forecast.warnings().join(" ")
+        };
+        assert_eq!(warnings(0.97, 1_400_000_000), "");
+        let both = warnings(0.25, 1_600_000_000);
+        assert!(
+            ["only 25%", "4.0 times", "which is 1.5 GB/s"].iter().all(|words| both.contains(words)),
+            "{both}"
+        );
     }
 }

@@ -34,10 +34,14 @@ pub(super) struct Forecast {
     pub reading_seconds: f64,
     /// Whether the passes overwrite the input, by way of a journal.
     pub is_overwritten: bool,
-    /// Whether the last board is stored, and then read for a census and again for the output.
+    /// Whether the last board is stored like the others, and then read for the output.
+    pub stores_last: bool,
+    /// Whether the last board is read for a census too.
     pub has_census: bool,
     /// Whether a run that skips may take much less time.
     pub may_skip_more: bool,
+    /// Whether a run that chooses its own k may find that the board has settled, and sleep through most of its generations.
+    pub may_sleep: bool,
     /// Whether the run may do less work than predicted with any k, as when it can stop early.
     pub may_do_less: bool,
     /// Notes on the input, and on how it was sampled.
@@ -81,6 +85,7 @@ impl Forecast {
             seconds: total.seconds + fresh_seconds + COLD_SECONDS + self.machine.run_seconds,
             is_upper_bound: self.may_do_less
                 || work.is_small()
+                || self.may_sleep && given_k.is_none()
                 || self.may_skip_more && total.k > DEEPEST_SWEPT,
             ..total
         })
@@ -121,7 +126,7 @@ impl Forecast {
     fn part(&self, rest: Workload, start: u64, k: u64, generations: u64) -> Workload {
         let stretch = self.stretch_at(start + generations / 2);
         let stored = if rest.resident_bytes(k) > 0 { Coding::NONE } else { stretch.scratch };
-        let is_delivered = start + generations == self.work.generations && !self.has_census;
+        let is_delivered = start + generations == self.work.generations && !self.stores_last;
         let made = if is_delivered { self.output_of(rest.board.size) } else { stored };
         let mut part = Workload {
             generations,
@@ -173,7 +178,7 @@ impl Forecast {
     }
 
     /// Estimates the readings of a stored board that advance nothing: for the snapshots, the census and the output.
-    fn copies(&self, work: &Workload) -> Vec<Estimate> {
+    fn copies(&self, work: &Workload) -> [Estimate; 2] {
         let board = self.board_at(work.generations);
         let work = Workload { board, generations: 0, ..*work };
         let stored = if work.resident_bytes(1) > 0 { 0.0 } else { self.stretch_at(u64::MAX).scratch.bits };
@@ -183,8 +188,10 @@ impl Forecast {
             Estimate { passes: 0, ..estimate.repeated(times) }
         };
         let output = self.output_of(board.size);
-        let census = u64::from(self.has_census);
-        vec![copy(output, self.snapshots() + census), copy(Coding::NONE, census)]
+        [
+            copy(output, self.snapshots() + u64::from(self.stores_last)),
+            copy(Coding::NONE, self.has_census.into()),
+        ]
     }
 
     /// Returns the most bytes that are on the disk at once, beside the input.
@@ -199,8 +206,8 @@ impl Forecast {
             return snapshots + journal_rows(&board, row_bytes as u64, total.k) as f64 * row_bytes;
         }
         let scratch = self.stretches.iter().map(|stretch| stretch.scratch.bits).fold(0.0, f64::max);
-        // A census reads the last board as one more pass would.
-        let passes = total.passes.saturating_add(self.has_census.into());
+        // A last board that is stored is read as one more pass would read it.
+        let passes = total.passes.saturating_add(self.stores_last.into());
         let k = generations.div_ceil(total.passes).max(1);
         let whole = Workload {
             board,

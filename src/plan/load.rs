@@ -34,3 +34,15 @@ fn thread_seconds() -> f64 {
     let time = clock_gettime(ClockId::ThreadCPUTime);
     time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_that_outnumber_the_cores_get_only_a_share_of_the_time() {
+        let cores = std::thread::available_parallelism().unwrap().get();
+        let share = processor_share(8 * cores).unwrap();
+        assert!(0.0 < share && share < IDLE_SHARE, "{share}");
+    }
+}

@@ -174,7 +174,7 @@ impl Planner {
         let opened = input.open(&sampling.context(), &folder)?;
         let opening_seconds = start.elapsed().as_secs_f64();
         let board = &opened.board;
-        Position::first(board.info, goal.generations)?;
+        let end = Position::first(board.info, goal.generations)?.end;
         let work = self.workload(board)?;
         let probe = Probe::new(&work, goal, settings, &folder)?;
         let mut machine = probe.machine()?;
@@ -182,6 +182,7 @@ impl Planner {
 
         let output_codec = self.output_codec()?;
         let codecs = [Some(&*settings.scratch.codec), output_codec.as_deref()];
+        let needs_last_board = files.needs_last_board(files.resolved_output()?.as_ref());
         let mut forecast = Forecast {
             machine,
             skipping: SkippingCosts::TYPICAL,
@@ -190,8 +191,11 @@ impl Planner {
             stretches: vec![Stretch::at_worst(codecs)?],
             reading_seconds: 0.0,
             is_overwritten: files.in_place && can_overwrite(&opened),
+            stores_last: goal.generations > 0
+                && (needs_last_board || work.is_watched || !goal.may_deliver(&board.info, end)),
             has_census: files.census.is_some(),
             may_skip_more: true,
+            may_sleep: false,
             may_do_less: work.is_watched || work.board.edges == Edges::Grow,
             notes: board.notes.worded(settings.wording),
         };
@@ -278,6 +282,8 @@ fn sample(board: &Board, codecs: Codecs<'_>, settings: &Settings, forecast: &mut
     forecast.stretches = follow(board, generations, most_updates, codecs, settings)?;
     let Stretch { end, activity, .. } = forecast.stretches[forecast.stretches.len() - 1];
     forecast.may_skip_more = end < generations / 2 && activity > SETTLED;
+    let work = &forecast.work;
+    forecast.may_sleep = end < generations / 2 && !(work.is_counted || work.is_watched) && work.ranks == 1;
     Ok(if end >= generations {
         "What is skipped was judged by running a sample of the board.".into()
     } else {

@@ -78,12 +78,10 @@ impl Run {
         let delivery = sink.map(|sink| Delivery::to(sink, region, settings.resources.kernel)).transpose()?;
         let output = recovery.publisher.output.as_ref();
         let has_census = self.files.census.is_some();
-        let destination = match (&delivery, output) {
-            // A checkpoint can then hold the last board while it is counted.
-            _ if has_census => Destination::Board,
-            (Some(delivery), _) => Destination::Caller(delivery),
-            (None, Some(output)) if !output.encoding.format.is_container() => Destination::Board,
-            (None, _) => Destination::Output,
+        let destination = match &delivery {
+            _ if self.files.needs_last_board(output) => Destination::Board,
+            Some(delivery) => Destination::Caller(delivery),
+            None => Destination::Output,
         };
         let mut workload = settings.workload(position.info, goal);
         workload.may_reside &= !self.files.in_place;

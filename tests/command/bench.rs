@@ -25,9 +25,15 @@ fn bench_compares_real_runs_and_writes_its_files() {
         (9, vec!["a.csv".into(), "a.svg".into()])
     );
     assert!(folder.text("a.svg").contains("waiting to read"));
-    assert!(
-        folder.run("rowlife bench --size 512 -n 2 -k 1 --repeat 1 --io-limit 1MB/s").contains("I/O-bound")
-    );
+}
+
+#[test]
+fn bench_says_which_run_it_is_on_and_gives_one_run_no_spread() {
+    let text = Folder::new().run("rowlife bench --size 512 -n 2 -k 1 --repeat 1 --io-limit 1MB/s,9TB/s 2>&1");
+    let expected =
+        ["run 1 of 2, k = 1, ", "run 2 of 2", " left", "I/O-bound", "The cap of 9.0 TB/s is above"];
+    assert!(expected.iter().all(|words| text.contains(words)), "{text}");
+    assert!(!text.contains("spread") && !text.contains('±') && !text.contains("cap of 1.0 MB"), "{text}");
 }
 
 #[test]
@@ -56,5 +62,4 @@ fn bench_takes_a_board_and_compares_limits_with_auto_and_no_k_above_n() {
         assert_eq!(folder.run(&format!("rowlife plot a.csv -o - {flag}")), svg);
     }
     folder.refuses("rowlife bench =ash.board --csv =ash.board --force", 1, &["same file"]);
-    folder.refuses("rowlife plot a.csv a.csv -o c.svg", 2, &["alone"]);
 }

@@ -55,7 +55,8 @@ fn plot_of_the_runs_statistics_goes_on_by_their_periods_as_the_ensembles_mean_do
     ));
     // The axis follows the band, which is wider for a deviation than for an error, so only the generations compare.
     let generations = |svg: String| -> Vec<String> {
-        let line = svg.lines().rfind(|line| line.starts_with("<polyline")).unwrap();
+        let line =
+            svg.lines().rfind(|line| line.starts_with("<polyline") && line.contains("width='3'")).unwrap();
         line.split('\'')
             .nth(1)
             .unwrap()
@@ -85,7 +86,11 @@ fn plot_draws_a_curve_for_each_combination_in_either_file() {
         for options in ["", "--log"] {
             let svg = folder.run(&format!("rowlife plot {file}.csv -o - {options}"));
             let texts = texts(&svg);
-            assert!(texts[0].contains(title) && texts[1..3] == ["size 12x12", "size 20x9"], "{texts:?}");
+            let is_named = |name| texts.iter().any(|text| text.starts_with(name));
+            assert!(
+                texts[0].contains(title) && ["size 12x12", "size 20x9"].into_iter().all(is_named),
+                "{texts:?}"
+            );
             assert!(!svg.contains("NaN") && !svg.contains("inf"));
         }
     }

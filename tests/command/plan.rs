@@ -1,5 +1,6 @@
 //! `rowlife plan`, and the k that `auto` chooses
 
+use crate::plot::texts;
 use crate::support::Folder;
 
 #[test]
@@ -41,6 +42,67 @@ fn plan_advises_no_number_for_a_small_board_and_its_flags_can_be_typed() {
     assert!(flags.ends_with(" --scratch-codec zstd"), "{flags}");
     let run = folder.json(&format!("rowlife run --soup 0.5 --size 256 -n 9 {flags}"));
     assert_eq!(run["generation"], 9);
+}
+
+#[test]
+fn plan_has_every_option_of_run() {
+    let folder = Folder::new();
+    let plan = folder.run("rowlife plan --help");
+    let run = folder.run("rowlife run --help");
+    let options: Vec<&str> = run.split_whitespace().filter(|word| word.starts_with("--")).collect();
+    assert!(options.len() > 40);
+    for option in options {
+        assert!(plan.contains(option.trim_end_matches([',', '.'])), "{option}");
+    }
+}
+
+#[test]
+fn a_command_is_planned_by_changing_one_word_and_the_plan_counts_its_passes_and_bytes() {
+    let folder = Folder::new();
+    folder.run("rowlife new in.board --soup 0.5 --size 2048");
+    let cases = [
+        "-n 40 -k 8",
+        "-n 40 -k 8 -o a.board --stats a.csv --activity --resume --checkpoint-every 1h",
+        "-n 40 -k 8 -o b.npy --scratch-codec bytes --force --restart",
+        "-n 95 -k 4 -o c.board --keep-every 10",
+        "-n 40 -k 8 -o d.board --census d.csv",
+        "-n 40 -k 8 -o e.board --region 0,0,2048x512",
+        "-n 40 -k 8 --in-place",
+    ];
+    for arguments in cases {
+        let before = folder.names();
+        let plan = folder.json(&format!("rowlife plan in.board {arguments}"));
+        assert_eq!(folder.names(), before);
+        let run = folder.json(&format!("rowlife run in.board {arguments}"));
+        let estimate = plan["estimates"].as_array().unwrap().iter().find(|row| row["k"] == run["k"]).unwrap();
+        let moved = run["bytes_read"].as_f64().unwrap() + run["bytes_written"].as_f64().unwrap();
+        let ratio = estimate["io_bytes"].as_f64().unwrap() / moved;
+        assert!(
+            estimate["passes"] == run["passes"] && (0.85..1.15).contains(&ratio),
+            "{arguments}: {ratio} {estimate}"
+        );
+    }
+    let text = folder.run("rowlife plan in.board -n 1e6 -k 100 --until-stable --max-period 30 --mpi");
+    assert!(["as given", "may stop early", "--ranks"].iter().all(|words| text.contains(words)), "{text}");
+}
+
+#[test]
+fn plan_compares_lists_with_one_recommendation_and_draws_a_board_that_nobody_could_time() {
+    let folder = Folder::new();
+    let lists = "--size 1M -n 1000 -k 1,10,100 --codec bytes,bits --io-limit 1MB/s,500TB/s";
+    let text = folder.run(&format!("rowlife plan {lists} --curves a.svg"));
+    assert_eq!((text.matches("With --codec").count(), text.matches("Recommended").count()), (4, 1), "{text}");
+    assert!(text.contains("--codec bits --scratch-codec bits, which takes"), "{text}");
+    assert_eq!(
+        text.matches("is above the disk's own rate").count(),
+        text.matches("The cap of 500.0 TB/s").count()
+    );
+    assert!(text.contains("The cap of 500.0 TB/s") && !text.contains("\n  16 "), "{text}");
+    let svg = folder.text("a.svg");
+    let expected = ["Predicted time against k", "codec bytes, capped at 1.00 MB/s", "← I/O-bound", "1 year"];
+    assert!(expected.iter().all(|words| texts(&svg).contains(words)), "{:?}", texts(&svg));
+    folder.refuses(&format!("rowlife plan {lists} --curves a.svg"), 1, &["a.svg", "--force"]);
+    folder.refuses("echo 3o! | rowlife plan - -n 9 --threads 1,2", 2, &["read only once"]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn plot_draws_the_first_releases_bench_with_panels_on_one_scale() {
     let curves = folder.run("rowlife plot old.csv -o -");
     assert!(
         texts(&curves).contains(&"codec bytes")
-            && !curves.contains("the model")
+            && !curves.contains("predicted")
             && !texts(&curves).iter().any(|text| text.contains("cap"))
     );
     folder.write("mixed.csv", FIRST_BENCH_CSV.replacen("512,512", "512,99", 1));
@@ -44,7 +44,37 @@ fn plot_marks_where_the_lines_of_io_and_compute_cross() {
     let lines: Vec<_> =
         FIRST_BENCH_CSV.lines().zip(added).map(|(line, more)| format!("{line}{more}\n")).collect();
     folder.write("a.csv", lines.concat());
-    assert!(texts(&folder.run("rowlife plot a.csv -o -")).contains(&"k = 4"));
+    let svg = folder.run("rowlife plot a.csv -o -");
+    let expected =
+        ["k = 4", "measured", "predicted", "I/O alone, predicted", "← I/O-bound", "compute-bound →"];
+    assert!(expected.iter().all(|words| texts(&svg).contains(words)), "{:?}", texts(&svg));
+
+    folder.write("b.csv", lines.concat().replace(",0.3\n", ",0.05\n"));
+    let svg = folder.run("rowlife plot b.csv -o -");
+    assert!(svg.contains("the lines would cross near k = 24") && !svg.contains("compute-bound"));
+}
+
+#[test]
+fn plot_compares_two_machines_and_scales_their_times_if_their_boards_differ() {
+    let folder = Folder::new();
+    let on = |machine: &str| {
+        let lines = FIRST_BENCH_CSV.lines().zip(["machine", machine, machine]);
+        lines.map(|(line, more)| format!("{line},{more}\n")).collect::<String>()
+    };
+    folder.write("a.csv", on("a laptop"));
+    folder.write("b.csv", on("a server"));
+    let svg = folder.run("rowlife plot a.csv b.csv -o -");
+    let expected =
+        ["a.csv", "b.csv", "a.csv: a laptop", "b.csv: a server", "512 × 512, 8 generations", "time"];
+    assert!(expected.iter().all(|words| texts(&svg).contains(words)), "{:?}", texts(&svg));
+
+    // 1.4 s for 2,097,152 updates, and for a hundred times as many.
+    folder.write("b.csv", on("a server").replace("512,512", "5120,5120"));
+    let svg = folder.run("rowlife plot a.csv b.csv -o - --phases");
+    let expected = ["7.73 days", "111 min", "time for a trillion cell updates, in seconds"];
+    assert!(expected.iter().all(|words| texts(&svg).contains(words)), "{:?}", texts(&svg));
+    folder.write("pop.csv", "generation,density\n0,0.5\n");
+    folder.refuses("rowlife plot a.csv pop.csv -o c.svg", 1, &["pop.csv", "bench"]);
 }
 
 #[test]
@@ -54,11 +84,13 @@ fn plot_gives_twenty_files_their_own_colours_or_draws_their_mean() {
         folder.write(&format!("{file}.csv"), format!("generation,density\n0,0.5\n1,0.{file:02}\n"));
     }
     let svg = folder.run("rowlife plot *.csv -o -");
-    let lines = svg.lines().filter(|line| line.contains("stroke-width='2'"));
+    let lines = svg.lines().filter(|line| line.contains("stroke-width='3'"));
     let colours: std::collections::HashSet<_> =
         lines.map(|line| &line.split_once('#').unwrap().1[..6]).collect();
     assert_eq!(colours.len(), 20);
-    assert!(texts(&folder.run("rowlife plot *.csv -o - --mean --log-y")).contains(&"mean of 20 files"));
+    assert!(
+        texts(&folder.run("rowlife plot *.csv -o - --mean --log-y")).contains(&"mean of 20 files: 0.095")
+    );
     folder.refuses("rowlife plot 1.csv -o a.svg --mean", 2, &["two files"]);
 }
 
@@ -69,7 +101,7 @@ fn plot_draws_a_curve_for_each_file_and_names_a_bad_line() {
     folder.write("sheet.csv", "\u{FEFF}Generation;Population;Density\r\n1;5;0,5\r\n2;1;0,1\r\n");
     folder.run("rowlife plot 'a<b.csv' sheet.csv -o a.svg --log");
     assert!(
-        ["a&lt;b.csv", "sheet.csv", "generation", "0.2"]
+        ["a&lt;b.csv", "sheet.csv: 0.1<", "generation", "0.2"]
             .iter()
             .all(|text| folder.text("a.svg").contains(text))
     );

@@ -2,7 +2,7 @@
 
 use crate::support::Folder;
 use rowlife::{
-    Bench, Edges, Engine, Error, ErrorKind, Input, Output, Planner, Run, Scene, Setting, Size, Soup, Stepper,
+    Bench, Edges, Engine, Error, ErrorKind, Input, Output, Run, Scene, Setting, Size, Soup, Stepper,
 };
 
 fn soup() -> Input {
@@ -39,13 +39,6 @@ fn work_that_has_no_last_generation_refuses_a_number_of_them() {
     for error in errors {
         assert_eq!(summary(error), (ErrorKind::Usage, vec![Setting::Generations]));
     }
-}
-
-#[test]
-fn a_plan_refuses_snapshots_which_it_cannot_count() {
-    let folder = Folder::new();
-    let run = Run::new(soup()).generations(9).output(Output::file(folder.path("a.board"))).keep_every(3);
-    assert_eq!(summary(Planner::new(run).plan().unwrap_err()), (ErrorKind::Usage, vec![Setting::KeepEvery]));
 }
 
 #[test]

@@ -178,3 +178,11 @@ def test_an_image_needs_to_be_told_which_colour_is_alive(tmp_path):
     assert rowlife.load(path, alive="white").tolist() == [[0, 1, 1]]
     with pytest.raises(ValueError, match="alive="):
         rowlife.load(path)
+
+
+def test_a_run_writes_the_census_of_its_last_board(tmp_path):
+    report = rowlife.run("xq4_153", 8, census=tmp_path / "objects.csv")
+    assert report.census == rowlife.census("xq4_153", 8)
+    assert report.census.generation == 8
+    assert "xq4_153,glider" in (tmp_path / "objects.csv").read_text()
+    assert rowlife.run("xq4_153", 8).census is None

@@ -5,12 +5,12 @@ use super::axis::Axis;
 use super::frame::{Frame, LABEL};
 use super::labels::{LABEL_HEIGHT, Labels};
 use super::page::{Key, Page, text_width};
-use super::pen::{COLOURS, Colour, GREY, INK, Nib, Pen, colours, draw_text, rectangle};
+use super::pen::{COLOURS, Colour, GREY, INK, Nib, Pen, colours, rectangle};
 use super::runs::{Model, Runs, Series, TimedRun};
 use crate::{Error, Result};
 
 /// The factor by which the line of I/O may fall below every other line before it is cut off.
-const DEPTH_BELOW: f64 = 2.0;
+const DEPTH_BELOW: f64 = 3.0;
 
 /// The most series that are labelled where they lie. More would cover each other, and so get a legend.
 const MOST_LABELLED: usize = 6;
@@ -66,7 +66,8 @@ pub fn draw(runs: &Runs, title: Option<&str>) -> Result<String> {
     };
     let frame = Frame::new([axis_of_k(runs), up], page.corner(), page.body);
     let mut labels = Labels::within(frame.area());
-    let mut svg = draw_sides(&frame, &crossings, &mut labels) + &frame.draw_axes(true);
+    let [tints, side_names] = draw_sides(&frame, &crossings, &mut labels);
+    let mut svg = tints + &frame.draw_axes(true) + &side_names;
     all.iter_mut().for_each(|lines| lines.cut_off_at(foot));
     svg += &draw_lines(&frame, &all, &crossings, &mut labels);
     Ok(page.around(&svg))
@@ -75,9 +76,9 @@ pub fn draw(runs: &Runs, title: Option<&str>) -> Result<String> {
 /// Returns the axis of k, labelled at powers of two.
 fn axis_of_k(runs: &Runs) -> Axis {
     let axis = Axis::holding("k, the generations in each pass", runs.all().map(|run| run.k), true)
-        .padded(0.04, 0.04);
+        .padded(0.04, 0.12);
     let powers: Vec<f64> =
-        (0..64).map(|power| 2f64.powi(power)).filter(|k| (0.0..=1.0).contains(&axis.share(*k))).collect();
+        (0..64).map(|power| 2f64.powi(power)).filter(|k| (0.0..=0.95).contains(&axis.share(*k))).collect();
     if powers.len() < 2 {
         return axis;
     }
@@ -88,7 +89,7 @@ fn axis_of_k(runs: &Runs) -> Axis {
 fn remarks(all: &[Lines], crossings: &[Option<Crossing>], is_measured: bool) -> Vec<String> {
     let mut remarks = Vec::new();
     if is_measured && all.len() > 1 && all.iter().any(|lines| !lines.model.is_empty()) {
-        remarks.push("Solid lines are measured, and all the others are predicted".into());
+        remarks.push("Lines through dots are measured, and dashed ones are predicted".into());
     }
     for (lines, crossing) in all.iter().zip(crossings).filter(|_| all.len() <= MOST_LABELLED) {
         let remark = match crossing {
@@ -112,8 +113,9 @@ fn legend(all: &[Lines]) -> Vec<Key> {
     if all.len() > MOST_LABELLED { all.iter().map(key).collect() } else { Vec::new() }
 }
 
-/// Tints the values of k at which every series is bound by I/O and those at which none is, and names the two sides.
-fn draw_sides(frame: &Frame, crossings: &[Option<Crossing>], labels: &mut Labels) -> String {
+/// Returns the tints behind the values of k at which every series is bound by I/O and those at which none is, and the
+/// names of the two sides.
+fn draw_sides(frame: &Frame, crossings: &[Option<Crossing>], labels: &mut Labels) -> [String; 2] {
     let [[left, top], [right, bottom]] = frame.area();
     let place = |crossing: &Crossing| match crossing {
         Crossing::Before => left,
@@ -122,21 +124,19 @@ fn draw_sides(frame: &Frame, crossings: &[Option<Crossing>], labels: &mut Labels
     };
     let places = || crossings.iter().flatten().map(place);
     let Some((first, last)) = places().reduce(f64::min).zip(places().reduce(f64::max)) else {
-        return String::new();
+        return Default::default();
     };
-    let mut svg = Pen(Nib::Fill, IO_TINT).draw(&rectangle([left, top], [first, bottom]))
+    let tints = Pen(Nib::Fill, IO_TINT).draw(&rectangle([left, top], [first, bottom]))
         + &Pen(Nib::Fill, COMPUTE_TINT).draw(&rectangle([last, top], [right, bottom]));
-    let y = top + LABEL_HEIGHT / 2.0 + 4.0;
-    let sides = [
-        (last > left, "← I/O-bound", left + 10.0, "start"),
-        (first < right, "compute-bound →", right - 10.0, "end"),
-    ];
-    for (_, name, x, anchor) in sides.into_iter().filter(|(is_there, ..)| *is_there) {
-        svg += &draw_text(name, [x, y], anchor, LABEL, INK);
-        let width = text_width(name, LABEL);
-        labels.reserve([[x - width, top], [x + width, y + LABEL_HEIGHT / 2.0]]);
-    }
-    svg
+    let sides = [(last > left, "← I/O-bound", left, 1.0), (first < right, "compute-bound →", right, -1.0)];
+    let names = sides.into_iter().filter(|(is_there, ..)| *is_there).map(|(_, name, edge, inwards)| {
+        labels.draw_at(
+            [edge + inwards * (6.0 + text_width(name, LABEL) / 2.0), top + LABEL_HEIGHT * 0.7],
+            name,
+            INK,
+        )
+    });
+    [tints, names.collect()]
 }
 
 fn draw_lines(frame: &Frame, all: &[Lines], crossings: &[Option<Crossing>], labels: &mut Labels) -> String {
@@ -155,7 +155,9 @@ fn draw_lines(frame: &Frame, all: &[Lines], crossings: &[Option<Crossing>], labe
     };
     for (index, lines) in all.iter().enumerate() {
         if all[..index].iter().all(|earlier| earlier.floor != lines.floor) {
-            stroke(&mut parts, Pen(Nib::Broad, GREY), &lines.floor, "compute alone, predicted");
+            let colour =
+                if all.iter().all(|other| other.floor == lines.floor) { GREY } else { lines.colours[0] };
+            stroke(&mut parts, Pen(Nib::Broad, colour), &lines.floor, "compute alone, predicted");
         }
     }
     let is_labelled = all.len() <= MOST_LABELLED;
@@ -171,7 +173,12 @@ fn draw_lines(frame: &Frame, all: &[Lines], crossings: &[Option<Crossing>], labe
             stroke(&mut names, Pen(Nib::Dashed, model), &lines.model, own_name("predicted"));
             stroke(&mut marks, Pen(Nib::Diamonds, model), &lines.auto, "-k auto");
         } else {
-            stroke(&mut parts, Pen(Nib::Dashed, model), &lines.model, "predicted");
+            stroke(
+                &mut parts,
+                Pen(Nib::Dashed, model),
+                &lines.model,
+                if all.len() == 1 { "predicted" } else { "" },
+            );
             stroke(&mut names, Pen(Nib::Beaded, measured), &lines.measured, own_name("measured"));
             stroke(&mut marks, Pen(Nib::Diamonds, measured), &lines.auto, "-k auto");
         }

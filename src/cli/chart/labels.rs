@@ -8,10 +8,14 @@ use super::pen::{Colour, Nib, Pen, Pixel, draw_text};
 const SPACING: f64 = 6.0;
 
 /// The pixels between a line and its label.
-const GAP: f64 = 9.0;
+const GAP: f64 = 11.0;
 
 /// The distance within which another line could be taken for the one that is labelled.
 const NEAR: f64 = 45.0;
+
+/// The direction of level text, and the cosine of the steepest angle at which text is easy to read.
+const LEVEL: Pixel = [1.0, 0.0];
+const LEAST_LEVEL: f64 = 0.8;
 
 /// The height of a label, with the space around it.
 pub const LABEL_HEIGHT: f64 = 1.25 * LABEL as f64;
@@ -24,7 +28,16 @@ pub struct Labels {
     bounds: Area,
     /// Points along each line.
     lines: Vec<Vec<Pixel>>,
-    taken: Vec<Area>,
+    taken: Vec<Spot>,
+}
+
+/// The place of a label.
+#[derive(Clone, Copy)]
+struct Spot {
+    centre: Pixel,
+    /// A step of one pixel along the text.
+    direction: Pixel,
+    width: f64,
 }
 
 impl Labels {
@@ -49,79 +62,112 @@ impl Labels {
         self.lines.len() - 1
     }
 
-    /// Keeps later labels out of an area.
-    pub fn reserve(&mut self, area: Area) {
-        self.taken.push(area);
+    /// Writes `text` level, with its middle at `centre`, and keeps later labels off it.
+    pub fn draw_at(&mut self, centre: Pixel, text: &str, colour: Colour) -> String {
+        self.take(Spot { centre, direction: LEVEL, width: text_width(text, LABEL) }, text, colour)
     }
 
-    /// Writes `text` beside a line, where it covers least and the line is furthest from the others.
+    /// Writes `text` along a line or beside it, where it covers least and is furthest from the other lines.
     pub fn draw(&mut self, line: usize, text: &str, colour: Colour) -> String {
-        let size = [text_width(text, LABEL), LABEL_HEIGHT];
+        let width = text_width(text, LABEL);
         let own = &self.lines[line];
-        // A label at the middle of its line is the easiest to find.
-        let off_middle = |place: usize| (place as f64 / own.len() as f64 - 0.5).abs();
-        let candidates = own.iter().enumerate().step_by(1 + own.len() / 64).flat_map(|(place, point)| {
-            areas_around(*point, size).map(move |(area, anchor)| (area, anchor, *point, off_middle(place)))
+        let candidates = (0..own.len()).step_by(1 + own.len() / 64).flat_map(|place| {
+            // A label at the middle of its line is the easiest to find.
+            let off_middle = (place as f64 / own.len() as f64 - 0.5).abs();
+            let along = spots_along(own, place, width).map(|spot| (spot, 0.0));
+            let spots = along.chain(spots_around(own[place], width).map(|spot| (spot, NEAR)));
+            spots.map(move |(spot, cost)| (spot, own[place], cost + 10.0 * off_middle))
         });
-        let costs =
-            candidates.map(|(area, anchor, point, off)| (self.cost(line, area, point) + off, area, anchor));
-        let Some((_, area @ [[left, top], [right, bottom]], anchor)) =
-            costs.min_by(|a, b| a.0.total_cmp(&b.0))
-        else {
-            return String::new();
-        };
-        self.reserve(area);
-        // The text may be narrower than was guessed, and must stay by its line.
-        let x = if anchor == "start" { left } else { right };
-        draw_text(text, [x, top.midpoint(bottom)], anchor, LABEL, colour)
+        let costs = candidates.map(|(spot, point, cost)| (cost + self.cost(line, spot, point), spot));
+        match costs.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, spot)) => self.take(spot, text, colour),
+            None => String::new(),
+        }
     }
 
-    fn cost(&self, line: usize, area: Area, point: Pixel) -> f64 {
-        let is_outside = area.iter().any(|corner| gap(self.bounds, *corner) > 0.0);
-        let clashes =
-            self.taken.iter().filter(|taken| overlap(**taken, area)).count() + 2 * usize::from(is_outside);
-        let covered = self.lines.iter().flatten().filter(|point| gap(area, **point) < GAP / 2.0).count();
-        let others = self
-            .lines
-            .iter()
-            .enumerate()
-            .filter(|(number, _)| *number != line)
-            .flat_map(|(_, points)| points);
-        let nearest =
-            others.map(|other| distance(*other, point).min(2.0 * gap(area, *other))).fold(NEAR, f64::min);
-        1e4 * clashes as f64 + 20.0 * covered as f64 + (NEAR - nearest)
+    fn take(&mut self, spot: Spot, text: &str, colour: Colour) -> String {
+        self.taken.push(spot);
+        let Spot { centre: centre @ [x, y], direction: [across, down], .. } = spot;
+        let degrees = down.atan2(across).to_degrees();
+        let text = draw_text(text, centre, "middle", LABEL, colour);
+        format!("<g transform='rotate({degrees:.1} {x:.1} {y:.1})'>{text}</g>\n")
+    }
+
+    /// Returns how bad a spot is for the label of `line`, which it would touch at `point`.
+    fn cost(&self, line: usize, spot: Spot, point: Pixel) -> f64 {
+        let [least, most] = self.bounds;
+        let is_inside = |pixel: Pixel| (0..2).all(|axis| (least[axis]..most[axis]).contains(&pixel[axis]));
+        let is_taken = |pixel: Pixel| self.taken.iter().any(|taken| taken.gap(pixel) == 0.0);
+        let clashes = spot.outline().filter(|pixel| !is_inside(*pixel) || is_taken(*pixel)).count();
+        let covered = self.lines.iter().flatten().filter(|point| spot.gap(**point) < GAP / 2.0).count();
+        let closeness = |points: &Vec<Pixel>| {
+            let nearest =
+                |to: &dyn Fn(Pixel) -> f64| points.iter().map(|other| to(*other)).fold(NEAR, f64::min);
+            2.0 * (NEAR - nearest(&|other| spot.gap(other))) + NEAR - nearest(&|other| distance(point, other))
+        };
+        let others = self.lines.iter().enumerate().filter(|(number, _)| *number != line);
+        1e4 * clashes as f64
+            + 200.0 * covered as f64
+            + others.map(|(_, points)| closeness(points)).sum::<f64>()
     }
 }
 
-/// Returns the places of a label of `size` around a point, each with the end of the text that is nearer to the point.
-fn areas_around([x, y]: Pixel, [width, height]: Pixel) -> impl Iterator<Item = (Area, &'static str)> {
-    let tops = [y - GAP - height, y + GAP, y - height / 2.0];
-    [(x + 1.5 * GAP, "start"), (x - 1.5 * GAP - width, "end")]
-        .into_iter()
-        .flat_map(move |(left, anchor)| tops.map(|top| ([[left, top], [left + width, top + height]], anchor)))
+impl Spot {
+    /// Returns the pixel that is `along` pixels along the text from its middle, and `below` pixels below that.
+    fn pixel(self, along: f64, below: f64) -> Pixel {
+        let Self { centre: [x, y], direction: [across, down], .. } = self;
+        [x + along * across - below * down, y + along * down + below * across]
+    }
+
+    /// Returns points along the top, the middle and the bottom of the label.
+    fn outline(self) -> impl Iterator<Item = Pixel> {
+        let rows = move |step: i32| {
+            [-0.5, 0.0, 0.5].map(|row| self.pixel(self.width * f64::from(step) / 8.0, row * LABEL_HEIGHT))
+        };
+        (-4..=4).flat_map(rows)
+    }
+
+    /// Returns the distance to a point, which is 0 inside the label.
+    fn gap(self, point: Pixel) -> f64 {
+        let [x, y] = [0, 1].map(|axis| point[axis] - self.centre[axis]);
+        let [across, down] = self.direction;
+        let beyond = |offset: f64, length: f64| (offset.abs() - length / 2.0).max(0.0);
+        beyond(x * across + y * down, self.width).hypot(beyond(y * across - x * down, LABEL_HEIGHT))
+    }
+}
+
+/// Returns the spots above and below a line at one of its points, unless the line is too short or too steep there.
+fn spots_along(line: &[Pixel], place: usize, width: f64) -> impl Iterator<Item = Spot> {
+    let [from, to] = [line[place.saturating_sub(8)], line[(place + 8).min(line.len() - 1)]];
+    let direction = [0, 1].map(|axis| (to[axis] - from[axis]) / distance(from, to));
+    let on_line = Spot { centre: line[place], direction, width };
+    let beside =
+        move |side: f64| Spot { centre: on_line.pixel(0.0, side * (GAP + LABEL_HEIGHT / 2.0)), ..on_line };
+    [-1.0, 1.0].into_iter().filter(move |_| direction[0] > LEAST_LEVEL).map(beside)
+}
+
+/// Returns the eight level spots around a point.
+fn spots_around([x, y]: Pixel, width: f64) -> impl Iterator<Item = Spot> {
+    let sides = [[1, 0], [-1, 0], [0, -1], [0, 1], [1, -1], [-1, 1], [1, 1], [-1, -1]];
+    sides.into_iter().map(move |[right, down]| {
+        let centre =
+            [x + f64::from(right) * (GAP + width / 2.0), y + f64::from(down) * (GAP + LABEL_HEIGHT / 2.0)];
+        Spot { centre, direction: LEVEL, width }
+    })
 }
 
 fn distance(a: Pixel, b: Pixel) -> f64 {
     (a[0] - b[0]).hypot(a[1] - b[1])
 }
 
-/// Returns the distance from an area to a point, which is 0 inside it.
-fn gap([least, most]: Area, point: Pixel) -> f64 {
-    distance(point, [0, 1].map(|axis| point[axis].max(least[axis]).min(most[axis])))
-}
-
-fn overlap(a: Area, b: Area) -> bool {
-    (0..2).all(|axis| a[0][axis] < b[1][axis] && b[0][axis] < a[1][axis])
-}
-
 /// Labels the ends of lines in a column to the right of `bounds`, each as near to its own height as the others allow.
 pub fn draw_at_ends(mut ends: Vec<(Pixel, String, Colour)>, [[_, top], [right, bottom]]: Area) -> String {
     ends.sort_by(|(a, ..), (b, ..)| a[1].total_cmp(&b[1]));
-    let heights = spread_out(ends.iter().map(|([_, y], ..)| *y), top, bottom);
+    let heights = spread_out(ends.iter().map(|([_, y], ..)| *y), top, bottom - GAP);
     let draw = |((end, text, colour), y): (&(Pixel, String, Colour), f64)| {
-        Pen(Nib::Leader, *colour).draw(&[*end, [right, end[1]], [right + 2.0 * GAP, y]])
+        Pen(Nib::Leader, *colour).draw(&[*end, [right, end[1]], [right + 1.5 * GAP, y]])
             + &Pen(Nib::Beaded, *colour).draw(&[*end])
-            + &draw_text(text, [right + 2.5 * GAP, y], "start", LABEL, *colour)
+            + &draw_text(text, [right + 2.0 * GAP, y], "start", LABEL, *colour)
     };
     ends.iter().zip(heights).map(draw).collect()
 }
@@ -148,17 +194,14 @@ mod tests {
     fn a_label_goes_where_its_line_has_parted_from_the_other_and_covers_neither() {
         let mut labels = Labels::within([[0.0, 0.0], [1000.0, 500.0]]);
         let level = labels.add_line(&[[0.0, 100.0], [1000.0, 100.0]]);
-        let falling = labels.add_line(&[[0.0, 100.0], [700.0, 100.0], [1000.0, 450.0]]);
+        let falling = labels.add_line(&[[0.0, 100.0], [600.0, 100.0], [1000.0, 300.0]]);
         labels.draw(falling, "falling", 0);
         labels.draw(level, "level", 0);
         let [of_falling, of_level] = labels.taken[..] else { panic!("two labels") };
-        assert!(of_falling[0][1] > 120.0 && of_level[1][0] > 700.0 && !overlap(of_falling, of_level));
+        assert!(of_falling.centre[1] > 120.0 && of_falling.direction[1] > 0.3);
+        assert!(of_level.centre[0] > 600.0 && of_level.centre[1] < 100.0 && of_level.direction == LEVEL);
         assert!(
-            labels
-                .lines
-                .concat()
-                .iter()
-                .all(|point| gap(of_falling, *point).min(gap(of_level, *point)) > 0.0)
+            labels.lines.concat().iter().all(|point| of_falling.gap(*point).min(of_level.gap(*point)) > 0.0)
         );
     }
 

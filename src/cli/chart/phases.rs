@@ -18,15 +18,15 @@ const PHASES: [(&str, Pen); 6] = [
 ];
 
 /// The panels' distances, in pixels.
-const PANEL_HEIGHT: f64 = 500.0;
+const PANEL_HEIGHT: f64 = 420.0;
 const HEADING: f64 = 40.0;
 const BAR_SPACING: f64 = 90.0;
 const AXIS_WIDTH: f64 = 170.0;
 
 pub fn draw(runs: &Runs, title: Option<&str>) -> String {
     let panels = runs.series.len();
-    let columns = if panels == 3 { 3 } else { panels.min(2) };
-    let bars = runs.series.iter().map(|series| series.runs.len()).fold(7, usize::max);
+    let columns = panels.div_ceil(2).min(2);
+    let bars = runs.series.iter().map(|series| series.runs.len()).fold(8, usize::max);
     let width = AXIS_WIDTH + bars as f64 * BAR_SPACING;
     let page = Page {
         title: title.unwrap_or("Where the time goes").into(),

@@ -251,9 +251,7 @@ impl Driver<'_> {
         let is_plane = frame.edges == Edges::Grow;
         let last_pass_delivers = self.executor.takes_rows()
             && !self.executor.unfinished_pass(from).is_some_and(|pass| pass.is_stored)
-            && !is_plane
-            && goal.region.is_none()
-            && !goal.is_snapshot(from.end)
+            && goal.may_deliver(&frame, from.end)
             && !statistics.is_watching(&from.stats);
         let to_step = from.generations_left() - slept;
         let stored_passes = match k {

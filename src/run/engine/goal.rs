@@ -86,6 +86,12 @@ impl Goal {
         self.region.or(bounded).filter(|_| !self.is_on_plane())
     }
 
+    /// Returns whether the rows of a pass over `board` that ends the run at generation `end` can be its result as they
+    /// come. They cannot if they must be trimmed, cropped or saved as a snapshot.
+    pub fn may_deliver(&self, board: &BoardInfo, end: u64) -> bool {
+        board.edges != Edges::Grow && self.region.is_none() && !self.is_snapshot(end)
+    }
+
     /// Returns whether a board that has been advanced to this generation is to be saved.
     pub fn is_snapshot(&self, generation: u64) -> bool {
         self.snapshot_every.is_some_and(|every| generation.is_multiple_of(every))

@@ -147,6 +147,12 @@ impl FileOptions {
         Ok(has_output_file || self.in_place || self.stats_file().is_some() || self.census.is_some())
     }
 
+    /// Returns whether the last board must be stored whole, since `output` is text or there is a census. A checkpoint can
+    /// then hold that board while it is counted.
+    pub fn needs_last_board(&self, output: Option<&ResolvedOutput>) -> bool {
+        self.census.is_some() || output.is_some_and(|output| !output.encoding.format.is_container())
+    }
+
     /// Returns whether the run goes on from a checkpoint, if it finds its own.
     pub fn continues(&self) -> bool {
         (self.resume || self.force) && !self.restart
