@@ -76,7 +76,8 @@ impl Forecast {
         let passes = parts.iter().map(|part| self.estimate(part)).reduce(Estimate::then)?;
         let total = self.copies(work).into_iter().fold(passes, Estimate::then);
         // Fresh memory costs about as much as the page cache does.
-        let window_bytes = work.board.size.row_bytes().saturating_mul(2 * total.k).min(total.memory);
+        let window_bytes =
+            work.board.size.row_bytes().saturating_mul(total.k.saturating_mul(2)).min(total.memory);
         let resident_bytes = if total.passes > 1 { work.resident_bytes(total.k) } else { 0 };
         let fresh_seconds = (window_bytes as f64 + resident_bytes as f64) * self.machine.byte_seconds;
         Some(Estimate {

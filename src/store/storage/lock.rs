@@ -105,8 +105,8 @@ impl Lock {
                 )));
             };
             // The last holder may have removed this file between our opening and locking it.
-            if has_name(&path, &held.file) {
-                let (left, _) = LockNote::read(&path, &held.file)?;
+            if has_name(&path, held.file()) {
+                let (left, _) = LockNote::read(&path, held.file())?;
                 let was_left = old.is_some();
                 let note_bytes = (left.to_bytes().len() as u64).into();
                 return Ok(Self {
@@ -141,7 +141,7 @@ impl Lock {
         if note == self.left {
             return Ok(());
         }
-        let file = &self.held.file;
+        let file = self.held.file();
         let write = || -> io::Result<()> {
             file.set_len(0)?;
             file.write_all_at(&note.to_bytes(), 0)?;
@@ -153,7 +153,7 @@ impl Lock {
 
     /// Replaces what is posted in the lock's file. A failure is ignored, since no run needs that.
     pub fn post(&self, bytes: &[u8]) {
-        let file = &self.held.file;
+        let file = self.held.file();
         let start = self.note_bytes.load(Relaxed);
         // Spaces cover the end of a longer post.
         let old_length = file.metadata().map_or(0, |file| file.len()).saturating_sub(start).min(MOST_BYTES);
@@ -178,7 +178,7 @@ pub(crate) fn in_the_way(path: &Path) -> Error {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if !self.has_working_files.load(Relaxed) && has_name(&self.path, &self.held.file) {
+        if !self.has_working_files.load(Relaxed) && has_name(&self.path, self.held.file()) {
             // One that is left behind is not locked, and does no harm.
             let _ = fs::remove_file(&self.path);
         }

@@ -24,16 +24,13 @@ fn holding(file: &Metadata) -> Holding {
 }
 
 pub(super) struct ProcessLock {
-    pub file: File,
+    /// The locked file, until this is dropped.
+    file: Option<File>,
     /// Whether the file system has locks.
     pub is_enforced: bool,
-    /// The entry in [`HELD`]. It is dropped after `file`, whose closing would otherwise release the next holder's
-    /// lock.
-    _listing: Listing,
+    /// The entry in [`HELD`].
+    entry: Holding,
 }
-
-/// An entry of [`HELD`].
-struct Listing(Holding);
 
 impl ProcessLock {
     /// Locks a file, which is made if need be. It returns `None` if another process, or another run in this one, has
@@ -54,7 +51,11 @@ impl ProcessLock {
         };
         let entry = holding(&file.metadata()?);
         held.push(entry);
-        Ok(Some(Self { file, is_enforced, _listing: Listing(entry) }))
+        Ok(Some(Self { file: Some(file), is_enforced, entry }))
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_ref().expect("only dropping takes the file")
     }
 
     /// Opens a file for reading, and returns whether another process has locked it. It returns `None` if the file cannot
@@ -75,13 +76,13 @@ fn has_flock(file: &File) -> bool {
     matches!(attempt, Err(TryLockError::WouldBlock))
 }
 
-impl Drop for Listing {
+impl Drop for ProcessLock {
+    /// Closes the file and takes it off the list, with no thread between. Closing it later would release the next
+    /// holder's lock, and closing it sooner would free its inode for a new file, which would then seem to be locked.
     fn drop(&mut self) {
-        // The file is closed by now. If it has been removed too, its inode may be listed again for a new one.
         let mut held = lock(&HELD);
-        if let Some(place) = held.iter().position(|entry| *entry == self.0) {
-            held.swap_remove(place);
-        }
+        self.file = None;
+        held.retain(|entry| *entry != self.entry);
     }
 }
 
@@ -90,13 +91,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_lock_outlasts_the_listing_of_an_earlier_file_that_had_its_inode() {
+    fn a_new_file_is_never_taken_for_a_locked_one_whose_inode_it_has() {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("lock");
-        let _taken = ProcessLock::take(&path).unwrap().unwrap();
-        let entry = holding(&path.metadata().unwrap());
-        lock(&HELD).push(entry);
-        drop(Listing(entry));
-        assert!(ProcessLock::take(&path).unwrap().is_none());
+        let lock_and_remove = |name: usize| {
+            let path = folder.path().join(name.to_string());
+            for _ in 0..2000 {
+                File::create(&path).unwrap();
+                let taken = ProcessLock::take(&path).unwrap();
+                assert!(taken.is_some() && ProcessLock::take(&path).unwrap().is_none());
+                std::fs::remove_file(&path).unwrap();
+            }
+        };
+        std::thread::scope(|scope| (0..8).for_each(|name| drop(scope.spawn(move || lock_and_remove(name)))));
     }
 }

@@ -62,7 +62,7 @@ impl PrivateFolder {
         let lock = ProcessLock::take(&folder.path().join(LOCK))?.ok_or(io::ErrorKind::ResourceBusy)?;
         // With no locks, nobody could tell that the folder is in use, so it is not offered for removal.
         if lock.is_enforced {
-            (&lock.file).write_all(&signature())?;
+            lock.file().write_all(&signature())?;
         }
         Ok(Self { _lock: lock, folder })
     }
@@ -100,7 +100,7 @@ fn is_abandoned(folder: &Path) -> io::Result<bool> {
     }
     let Some(held) = ProcessLock::take(&lock)? else { return Ok(false) };
     let mut text = Vec::new();
-    (&held.file).read_to_end(&mut text)?;
+    held.file().read_to_end(&mut text)?;
     Ok(held.is_enforced && text == signature)
 }
 
