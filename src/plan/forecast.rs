@@ -279,7 +279,9 @@ impl Forecast {
     fn board_at(&self, done: u64) -> BoardInfo {
         let board = self.work.board;
         if board.edges != Edges::Grow {
-            return light_cone(board, self.goal.region, self.work.generations - done);
+            let cone = light_cone(board, self.goal.region, self.work.generations - done);
+            // A region beyond the edges depends on nothing, but a pass cannot be laid out for no cells.
+            return if cone.size.is_empty() { BoardInfo { size: Size::new(1, 1), ..cone } } else { cone };
         }
         let spread = (done / 2).min(MOST_SPREAD);
         let size =

@@ -12,7 +12,7 @@ use crate::run::{Run, Settings};
 use crate::step::pass::{DEEPEST_SWEPT, Resources};
 use crate::store::board::{Board, BoardInfo};
 use crate::store::codec::RowCodec;
-use crate::store::format::ResolvedOutput;
+use crate::store::format::{Input, ResolvedOutput};
 use crate::store::storage::{IoMethod, system};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -96,6 +96,7 @@ impl Planner {
     /// Measures this machine, runs a sample of the board, and predicts. Planning takes a second or two, and a
     /// temporary file of up to 128 MiB where the run's boards would go.
     pub fn plan(&self) -> Result<Plan> {
+        self.check()?;
         self.plan_from(&self.forecast()?, &Vec::from_iter(self.run.settings.k))
     }
 
@@ -126,7 +127,9 @@ impl Planner {
         let auto = forecast.auto();
         let is_as_good =
             |auto: &Estimate| best.is_some_and(|best| auto.seconds <= WORTH_A_NUMBER * best.seconds);
-        let recommended = auto.filter(|auto| is_as_good(auto) || forecast.may_leap(&self.run)).or(best);
+        // Only a run that chooses its own k can take these, and what they save cannot be predicted.
+        let has_shortcuts = forecast.may_leap(&self.run) || forecast.may_sleep || forecast.work.is_small();
+        let recommended = auto.filter(|auto| is_as_good(auto) || has_shortcuts).or(best);
         Ok(Plan {
             size: forecast.work.board.size,
             machine: forecast.machine,
@@ -142,7 +145,7 @@ impl Planner {
     pub(super) fn forecast_each(planners: &[Self]) -> Result<Vec<Forecast>> {
         let mut forecasts: Vec<Forecast> = Vec::new();
         for (number, planner) in planners.iter().enumerate() {
-            planner.run.check()?;
+            planner.check()?;
             let earlier =
                 planners[..number].iter().position(|other| has_same_rates(&other.run, &planner.run));
             let mut forecast =
@@ -153,15 +156,23 @@ impl Planner {
         Ok(forecasts)
     }
 
-    /// Measures the machine and the board.
-    fn forecast(&self) -> Result<Forecast> {
+    fn check(&self) -> Result<()> {
         if self.ranks == 0 || self.ranks > 1 && self.network == 0.0 {
             return Err(Error::usage(
                 "a plan needs at least one rank, and several need a network rate above 0",
             ));
         }
+        // An input that stands for a file is checked as one.
+        if self.is_stored {
+            Run { input: Input::file(""), ..self.run.clone() }.check()
+        } else {
+            self.run.check()
+        }
+    }
+
+    /// Measures the machine and the board.
+    fn forecast(&self) -> Result<Forecast> {
         let Run { input, goal, files, settings, .. } = &self.run;
-        self.run.check()?;
         let sampling = Settings {
             resources: settings.resources,
             scratch: settings.scratch.clone(),
@@ -190,7 +201,8 @@ impl Planner {
             goal: *goal,
             stretches: vec![Stretch::at_worst(codecs)?],
             reading_seconds: 0.0,
-            is_overwritten: files.in_place && can_overwrite(&opened),
+            is_overwritten: files.in_place
+                && (can_overwrite(&opened) || self.is_stored && board.info.edges != Edges::Grow),
             stores_last: goal.generations > 0
                 && (needs_last_board || work.is_watched || !goal.may_deliver(&board.info, end)),
             has_census: files.census.is_some(),

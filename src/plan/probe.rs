@@ -38,6 +38,9 @@ const TINY: Size = Size::new(64, 64);
 /// The number of files that a small board goes through, so that the start of the run hardly counts.
 const MOST_FILES: u64 = 32;
 
+/// The most time that moving a byte is taken to cost. On a board of a few bytes, what is measured is only noise.
+const MOST_BYTE_SECONDS: f64 = 1e-8;
+
 /// The cell updates below which a run is over at once, and is not worth measuring for long.
 const BRIEF_UPDATES: f64 = 1e8;
 
@@ -155,7 +158,8 @@ impl<'a> Probe<'a> {
         })?;
         let bytes_moved = 2 * codec.most_bytes(size.width, size.height);
         machine.file_seconds = file_seconds.max(0.0);
-        machine.byte_seconds = extra.max(0.0) * self.threads(size, SHALLOW) / bytes_moved.max(1) as f64;
+        let byte_seconds = extra * self.threads(size, SHALLOW) / bytes_moved.max(1) as f64;
+        machine.byte_seconds = byte_seconds.clamp(0.0, MOST_BYTE_SECONDS);
         Ok(())
     }
 
@@ -212,7 +216,8 @@ impl<'a> Probe<'a> {
     /// Returns the size of a part of the board with about `cells` cells. Narrow boards are slower, so the
     /// part is as wide as the board, up to `widest`.
     fn part(&self, cells: u64, widest: u64) -> Size {
-        let Size { width, height } = self.work.board.size;
+        // A pattern on the infinite plane spreads.
+        let Size { width, height } = self.work.board.frame(self.work.generations.min(WIDEST) / 8).size;
         let cells = cells.min(self.most_cells());
         let width = width.clamp(1, (cells / DEEP).clamp(WIDEST, widest));
         Size::new(width, height.clamp(1, (cells / width.max(1024)).max(DEEP)))

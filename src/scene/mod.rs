@@ -264,7 +264,8 @@ impl Scene {
             && let Some(board) =
                 advance_to(destination, &from.board, &goal, &self.settings, &mut Workspace::default())?
         {
-            let log = WorkLog::new(generation, goal.generations, self.settings.on_progress.clone());
+            let log =
+                WorkLog::new(from.info().generation, goal.generations, self.settings.on_progress.clone());
             canvas.add_board(&board, &self.settings.context(), &|share| {
                 log.reading_has_done(Task::Copying, share)
             })?;

@@ -87,6 +87,20 @@ fn a_command_is_planned_by_changing_one_word_and_the_plan_counts_its_passes_and_
 }
 
 #[test]
+fn plan_copes_with_the_extremes() {
+    let folder = Folder::new();
+    let auto = |arguments: &str| {
+        let plan = folder.json(&format!("rowlife plan {arguments}"));
+        assert_eq!(plan["recommended_flags"], "-k auto", "{arguments}");
+        ["predicted_seconds", "disk_bytes"].map(|field| plan["auto"][field].as_f64().unwrap())
+    };
+    assert_eq!(auto("--soup 0.5 --size 100 -n 1000 --region 9000,9000,10x10")[1], 0.0);
+    assert!(auto("--soup 0.5 --size 3 -n 18446744073709551615")[0] > 0.0);
+    // A thousand rows and three segments of 536, of 125,000 bytes each.
+    assert_eq!(auto("--size 1M -n 1000 --in-place")[1], 326e6);
+}
+
+#[test]
 fn plan_compares_lists_with_one_recommendation_and_draws_a_board_that_nobody_could_time() {
     let folder = Folder::new();
     let lists = "--size 1M -n 1000 -k 1,10,100 --codec bytes,bits --io-limit 1MB/s,500TB/s";
