@@ -1,7 +1,7 @@
 //! Adding up the passes of a run, as its board settles, spreads or narrows to a region.
 
 use super::sample::{Coding, Stretch};
-use super::skipping::{MOSTLY_SWEPT, SkippingCosts};
+use super::skipping::SkippingCosts;
 use crate::base::{Edges, Size};
 use crate::run::cost::{BitsPerCell, Estimate, KChooser, Machine, Skipping, Workload};
 use crate::run::engine::Goal;
@@ -12,6 +12,9 @@ use crate::store::board::{BoardInfo, light_cone};
 
 /// The factor by which stepping is slower in a pass that has given up speed to fit the memory.
 const CRAMPED: f64 = 1.3;
+
+/// The activity above which a pass sweeps most of the board, so that a generation takes as long as a sweep.
+const MOSTLY_SWEPT: f64 = 0.8;
 
 /// The most cells by which a bounding box on the infinite plane is taken to widen. No disk could hold more.
 const MOST_SPREAD: u64 = 1 << 28;
@@ -100,12 +103,11 @@ impl Forecast {
         let mut done = 0;
         while done < generations || parts.is_empty() {
             let until_stop = (generations - done).min(self.goal.until_snapshot(work.board.generation + done));
-            let last = parts.last();
             let rest = Workload {
                 board: self.board_at(done),
                 generations: until_stop,
-                activity: Some(self.stretch_at(done.saturating_sub(1)).activity),
-                is_told: last.is_some_and(|last| last.work.hands_on_what_moves(last.k)),
+                activity: Some(self.stretch_at(done).activity),
+                bits: BitsPerCell { input: if done == 0 { work.bits.input } else { 1.0 }, ..work.bits },
                 ..*work
             };
             let small_k = rest.is_small().then(|| rest.deepest_small_k(rest.is_watched || rest.is_counted));
@@ -117,7 +119,9 @@ impl Forecast {
             } else {
                 ((alike / k * k).max(k).min(until_stop), 1)
             };
-            parts.push(Part { work: self.part(rest, done, k, length), start: done, k, repeats });
+            let is_told = parts.last().is_some_and(|last| last.work.hands_on_what_moves(last.k));
+            let work = Workload { is_told, ..self.part(rest, done, k, length) };
+            parts.push(Part { work, start: done, k, repeats });
             done += length * repeats;
         }
         Some(parts)
@@ -156,11 +160,7 @@ impl Forecast {
         let Part { mut work, start, k, repeats } = *part;
         let activity = work.share_of_sweep();
         let real_share = |activity: f64| {
-            if activity < MOSTLY_SWEPT {
-                activity * self.skipping.at(activity).markup
-            } else {
-                activity.max(1.0)
-            }
+            if activity < MOSTLY_SWEPT { activity * self.skipping.at(activity).markup } else { 1.0 }
         };
         let costs = self.skipping.at(activity);
         let skipping = Skipping {

@@ -8,7 +8,7 @@ use super::probe::{LEAST_TIME, Probe, medians};
 use super::sample::Stretch;
 use crate::base::{Result, Size};
 use crate::run::cost::{BitsPerCell, Machine, Skipping, Workload};
-use crate::step::pass::{Measures, PassSpec, Workspace, run_pass};
+use crate::step::pass::{Effort, FINDING_SWEEPS, Measures, PassSpec, Workspace, run_pass};
 use crate::step::rows::{MemoryBoard, MemorySink};
 use crate::store::board::{Board, BoardInfo};
 use crate::store::format::Input;
@@ -18,9 +18,6 @@ use std::time::Instant;
 /// The depths of the passes that are timed. Their difference shows the cost of a generation.
 const SHORT: u64 = 128;
 const LONG: u64 = 384;
-
-/// The activity above which a pass sweeps most of the board, so that its time says little of patches.
-pub(super) const MOSTLY_SWEPT: f64 = 0.8;
 
 /// The activity at which a soup spends most of the time that it takes to settle.
 const HALF_SETTLED: f64 = 0.3;
@@ -53,32 +50,33 @@ impl Probe<'_> {
     /// Times passes over the samples of those `stretches` in which much is skipped.
     pub fn time_skipping(&self, machine: &Machine, stretches: &[Stretch]) -> Result<SkippingCosts> {
         let samples = stretches.iter().filter_map(|stretch| stretch.sample.as_ref());
-        let skipped = samples.filter(|sample| activity(sample) < MOSTLY_SWEPT);
+        let skipped = samples.filter(|sample| activity(sample) < 2.0 * HALF_SETTLED);
         let least_by = |key: &dyn Fn(f64) -> f64| {
             skipped.clone().min_by(|a, b| key(activity(a)).total_cmp(&key(activity(b))))
         };
-        let Some(calm) = least_by(&|activity| activity) else { return Ok(SkippingCosts::TYPICAL) };
-        let costs = self.time_calm(machine, &self.widened(calm, machine)?)?;
-        let lively = least_by(&|activity| (activity / HALF_SETTLED).ln().abs())
-            .filter(|lively| activity(lively) > DISTINCT * activity(calm));
-        let lively = match lively {
-            Some(lively) => {
-                (self.time_lively(machine, &self.widened(lively, machine)?, costs)?, activity(lively))
+        let Some(calmest) = least_by(&|activity| activity) else { return Ok(SkippingCosts::TYPICAL) };
+        let calm @ (costs, low) = self.time_calm(machine, &self.widened(calmest, machine)?)?;
+        let lively = match least_by(&|activity| (activity / HALF_SETTLED).ln().abs()) {
+            Some(lively) if activity(lively) > DISTINCT * low => {
+                self.time_lively(machine, &self.widened(lively, machine)?, costs)?
             }
-            None => (costs.markup, activity(calm)),
+            _ => (costs.markup, low),
         };
-        Ok(SkippingCosts { calm: (costs, activity(calm)), lively })
+        Ok(SkippingCosts { calm, lively })
     }
 
-    /// Finds all the costs from three passes: a short one, a long one, and a short one that is told what moves.
-    fn time_calm(&self, machine: &Machine, board: &Board) -> Result<Skipping> {
+    /// Finds all the costs from three passes: a long one, a short one, and a short one that is told what moves. It
+    /// returns their activity too.
+    fn time_calm(&self, machine: &Machine, board: &Board) -> Result<(Skipping, f64)> {
         let workspace = &mut Workspace::default();
-        let [short, long, told] = medians(LEAST_TIME, || {
+        let [long, long_activity, short, short_activity, told] = medians(LEAST_TIME, || {
             let (long, _) = self.time_pass(board, LONG, workspace)?;
             let (short, next) = self.time_pass(board, SHORT, workspace)?;
-            Ok([short, long, self.time_pass(&next, SHORT, workspace)?.0])
+            let (told, _) = self.time_pass(&next, SHORT, workspace)?;
+            Ok([long.seconds, long.activity, short.seconds, short.activity, told.seconds])
         })?;
-        let [short_terms, long_terms] = [SHORT, LONG].map(|k| self.terms(machine, board, k));
+        let short_terms = self.terms(machine, board.info, SHORT, short_activity);
+        let long_terms = self.terms(machine, board.info, LONG, long_activity);
         let [short_rest, long_rest] = [short - short_terms.fixed, long - long_terms.fixed];
         let markup = (long_rest * short_terms.finding - short_rest * long_terms.finding)
             / (long_terms.stepping * short_terms.finding - short_terms.stepping * long_terms.finding);
@@ -86,15 +84,22 @@ impl Probe<'_> {
         let sweeps = |seconds: f64| {
             ((seconds - short_terms.fixed - markup * short_terms.stepping) / short_terms.finding).max(0.0)
         };
-        Ok(Skipping { markup, finding_sweeps: sweeps(short), told_sweeps: sweeps(told).min(sweeps(short)) })
+        let finding_sweeps = sweeps(short);
+        Ok((
+            Skipping { markup, finding_sweeps, told_sweeps: sweeps(told).min(finding_sweeps) },
+            long_activity,
+        ))
     }
 
-    /// Finds the markup alone.
-    fn time_lively(&self, machine: &Machine, board: &Board, calm: Skipping) -> Result<f64> {
+    /// Finds the markup alone, and the activity at which it holds.
+    fn time_lively(&self, machine: &Machine, board: &Board, calm: Skipping) -> Result<(f64, f64)> {
         let workspace = &mut Workspace::default();
-        let [seconds] = medians(LEAST_TIME, || Ok([self.time_pass(board, LONG, workspace)?.0]))?;
-        let terms = self.terms(machine, board, LONG);
-        Ok(plausible_markup((seconds - terms.fixed - calm.finding_sweeps * terms.finding) / terms.stepping))
+        let [seconds, activity] = medians(LEAST_TIME, || {
+            self.time_pass(board, LONG, workspace).map(|(pass, _)| [pass.seconds, pass.activity])
+        })?;
+        let terms = self.terms(machine, board.info, LONG, activity);
+        let markup = (seconds - terms.fixed - calm.finding_sweeps * terms.finding) / terms.stepping;
+        Ok((plausible_markup(markup), activity))
     }
 
     /// Repeats a sample until it is as wide as the board, as far as the memory allows, and takes a while to step.
@@ -111,8 +116,8 @@ impl Probe<'_> {
         })
     }
 
-    /// Returns the seconds that a pass from memory to memory takes, and the board that it makes.
-    fn time_pass(&self, board: &Board, k: u64, workspace: &mut Workspace) -> Result<(f64, Board)> {
+    /// Times a pass from memory to memory, and returns the board that it makes.
+    fn time_pass(&self, board: &Board, k: u64, workspace: &mut Workspace) -> Result<(TimedPass, Board)> {
         let context = &self.settings.context();
         let info = board.info;
         // Counting every generation costs about as much as watching every cell does.
@@ -128,18 +133,27 @@ impl Probe<'_> {
         let start = Instant::now();
         let sink = MemorySink(Arc::new(MemoryBoard::new(info.size)));
         let source = board.view(info.region(), context)?;
-        let moving = run_pass(&spec, &*source, Some(&sink), workspace, context.meter(), &mut |_| Ok(()))?;
+        let mut effort = Effort::default();
+        let moving = run_pass(&spec, &*source, Some(&sink), workspace, context.meter(), &mut |batch| {
+            effort.add(batch.tally.effort);
+            Ok(())
+        })?;
         let seconds = start.elapsed().as_secs_f64();
+
+        // The activity at one moment would be a rough guide to the work, since so few patches move in a sample.
+        let halo = if info.edges.wraps_y() { k as f64 / info.size.height as f64 } else { 0.0 };
+        let sweeps = FINDING_SWEEPS * (1.0 + 2.0 * halo);
+        let activity = effort.mean_activity(k as f64 * (1.0 + halo), sweeps, context.resources.kernel);
         let next = Board { activity: board.activity, ..Board::dense(info.after(k), sink.0) };
-        Ok((seconds, next.knowing(moving)))
+        Ok((TimedPass { seconds, activity }, next.knowing(moving)))
     }
 
     /// Splits the model's time for one pass into the terms that the costs multiply.
-    fn terms(&self, machine: &Machine, board: &Board, k: u64) -> Terms {
+    fn terms(&self, machine: &Machine, board: BoardInfo, k: u64, activity: f64) -> Terms {
         let work = Workload {
-            board: board.info,
+            board,
             generations: k,
-            activity: board.activity,
+            activity: Some(activity),
             resources: self.settings.resources,
             bits: BitsPerCell { input: 0.0, scratch: 0.0, output: 0.0 },
             may_reside: false,
@@ -153,6 +167,12 @@ impl Probe<'_> {
         let fixed = seconds(0.0, 0.0);
         Terms { fixed, stepping: seconds(1.0, 0.0) - fixed, finding: seconds(0.0, 1.0) - fixed }
     }
+}
+
+struct TimedPass {
+    seconds: f64,
+    /// The mean activity of its generations, if it had to find out what moves.
+    activity: f64,
 }
 
 /// The model's seconds for a pass: those that skipping does not change, those of stepping with no markup, and those of

@@ -55,6 +55,13 @@ impl Effort {
         self.cost += (share * words as f64) as u64;
     }
 
+    /// Returns the mean activity during a pass that stepped patches, apart from the sweeps that found what moves.
+    /// `generations` and `sweeps` count the rows of any halo too, as shares of the board.
+    pub fn mean_activity(self, generations: f64, sweeps: f64, kernel: Kernel) -> f64 {
+        let stepped = self.words_stepped as f64 / self.words_covered.max(1) as f64;
+        (IDLE_ACTIVITY + kernel.patch_price() * (stepped - sweeps).max(0.0) / generations).min(1.0)
+    }
+
     /// Returns the board's activity, unless the pass could not skip and so cannot tell.
     pub fn activity(self) -> Option<f64> {
         (self.words_covered > 0)
