@@ -115,9 +115,9 @@ fn a_panic_on_one_rank_ends_the_job() {
 
 #[test]
 #[ignore = "needs OpenMPI"]
-fn a_killed_rank_ends_the_job_and_it_resumes() {
-    let (folder, arguments) = (Folder::new(), "--soup 0.5 --size 2000x3000 --edges wrap -n 60 -k 4");
-    let line = on_ranks(3, &format!("{arguments} -o out.board --stats pop.csv --io-limit 2MB/s"));
+fn a_killed_rank_ends_the_job_and_it_resumes_with_another_length() {
+    let (folder, arguments) = (Folder::new(), "--soup 0.5 --size 2000x3000 --edges wrap -k 4");
+    let line = on_ranks(3, &format!("{arguments} -n 60 -o out.board --stats pop.csv --io-limit 2MB/s"));
     let mut job = folder
         .command(&line.replace(": -np 1 rowlife", r#": -np 1 sh -c 'echo $$ > pid; exec "$0" "$@"' rowlife"#))
         .stderr(Stdio::null())
@@ -131,7 +131,7 @@ fn a_killed_rank_ends_the_job_and_it_resumes() {
     assert!(
         ![Some(0), Some(124)].contains(&job.wait().unwrap().code()) && !folder.path("out.board").exists()
     );
-    let report = agrees(&folder, 3, &format!("{arguments} --resume"), "board");
+    let report = agrees(&folder, 3, &format!("{arguments} -n 70 --resume"), "board");
     assert!(report["resumed_from"]["generation"].as_u64().unwrap() >= 4);
 }
 
@@ -180,6 +180,7 @@ fn the_command_that_continues_starts_the_same_ranks() {
         (on_ranks(2, arguments), "mpirun -np 2 --bind-to none rowlife run --mpi"),
         (format!("{LAUNCH} {with_hosts} {arguments}"), &with_hosts),
         (format!("{under_slurm} rowlife run --mpi {arguments}"), "srun -n 1 rowlife run --mpi"),
+        ("--soup 0.5 --size 64 -n 1 --census a.csv", "cannot take a --census"),
     ] {
         let folder = Folder::new();
         folder.write("hosts", "localhost slots=2\n");

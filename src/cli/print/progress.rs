@@ -33,8 +33,8 @@ struct Display {
 
 impl ProgressDisplay {
     pub fn new(is_quiet: bool) -> Self {
-        let style =
-            ProgressStyle::with_template("{wide_bar} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let style = ProgressStyle::with_template("{wide_bar}\n{msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
         Self((!is_quiet).then(|| {
             let bar = std::io::stderr().is_terminal().then(|| ProgressBar::new(STEPS).with_style(style));
             let due = Mutex::new(Duration::from_secs_f64(if bar.is_some() { 0.2 } else { 2.0 }));
