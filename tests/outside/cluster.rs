@@ -158,6 +158,7 @@ fn failures_and_refusals_end_every_rank_with_their_cause() {
         ("bad.board -n 9 -k 3", "are damaged"),
         ("--soup 0.5 --size 9 -n 1 --edges grow", "grow"),
         ("- -n 1", "pipe"),
+        ("--soup 0.5 --size 64 -n 1 --census a.csv", "cannot take a --census"),
         ("bad.board -n 1 -o a.rle", "text"),
     ];
     for (arguments, cause) in cases {
@@ -180,7 +181,6 @@ fn the_command_that_continues_starts_the_same_ranks() {
         (on_ranks(2, arguments), "mpirun -np 2 --bind-to none rowlife run --mpi"),
         (format!("{LAUNCH} {with_hosts} {arguments}"), &with_hosts),
         (format!("{under_slurm} rowlife run --mpi {arguments}"), "srun -n 1 rowlife run --mpi"),
-        ("--soup 0.5 --size 64 -n 1 --census a.csv", "cannot take a --census"),
     ] {
         let folder = Folder::new();
         folder.write("hosts", "localhost slots=2\n");
