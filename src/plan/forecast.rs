@@ -33,6 +33,8 @@ pub(super) struct Forecast {
     pub goal: Goal,
     /// The stretches of the run, of which there is at least one. The last goes on to the end of the run.
     pub stretches: Vec<Stretch>,
+    /// What a cell of the last board takes in the output.
+    pub output: Coding,
     /// The time that one thread takes to make or read a cell of the input.
     pub reading_seconds: f64,
     /// Whether the passes overwrite the input, by way of a journal.
@@ -180,6 +182,7 @@ impl Forecast {
 
     /// Estimates the readings of a stored board that advance nothing: for the snapshots, the census and the output.
     fn copies(&self, work: &Workload) -> [Estimate; 2] {
+        let snapshots = self.goal.snapshot_count(work.board.generation);
         let board = self.board_at(work.generations);
         let work = Workload { board, generations: 0, ..*work };
         let stored = if work.resident_bytes(1) > 0 { 0.0 } else { self.stretch_at(u64::MAX).scratch.bits };
@@ -189,10 +192,7 @@ impl Forecast {
             Estimate { passes: 0, ..estimate.repeated(times) }
         };
         let output = self.output_of(board.size);
-        [
-            copy(output, self.snapshots() + u64::from(self.stores_last)),
-            copy(Coding::NONE, self.has_census.into()),
-        ]
+        [copy(output, snapshots + u64::from(self.stores_last)), copy(Coding::NONE, self.has_census.into())]
     }
 
     /// Returns the most bytes that are on the disk at once, beside the input.
@@ -201,7 +201,8 @@ impl Forecast {
         let last = self.board_at(generations.saturating_sub(total.k));
         let board = if last.size.cells() > work.board.size.cells() { last } else { self.board_at(0) };
         let output = self.output_of(board.size).bits;
-        let snapshots = self.snapshots() as f64 * output / 8.0 * board.size.cells() as f64;
+        let snapshot_bytes = output / 8.0 * board.size.cells() as f64;
+        let snapshots = self.goal.snapshot_count(work.board.generation) as f64 * snapshot_bytes;
         if self.is_overwritten {
             let row_bytes = work.bits.input / 8.0 * board.size.width as f64;
             return snapshots + journal_rows(&board, row_bytes as u64, total.k) as f64 * row_bytes;
@@ -219,14 +220,9 @@ impl Forecast {
         snapshots + whole.estimate(&self.machine, k).disk
     }
 
-    fn snapshots(&self) -> u64 {
-        let first = self.work.board.generation;
-        self.goal.snapshot_every.map_or(0, |every| (first + self.work.generations) / every - first / every)
-    }
-
     /// Returns what the output takes, for each cell of a board of `size` from which it is made.
     fn output_of(&self, size: Size) -> Coding {
-        let Coding { bits, seconds } = self.stretch_at(self.work.generations).output;
+        let Coding { bits, seconds } = self.output;
         let share =
             self.goal.region.map_or(1.0, |region| region.size.cells() as f64 / size.cells().max(1) as f64);
         Coding { bits: bits * share, seconds: seconds * share }

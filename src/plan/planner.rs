@@ -2,7 +2,7 @@
 
 use super::forecast::Forecast;
 use super::probe::Probe;
-use super::sample::{Codecs, Stretch, follow, reading_seconds};
+use super::sample::{Coding, Stretch, follow, reading_seconds};
 use super::skipping::SkippingCosts;
 use crate::base::{Edges, Error, Result, Size, reject_if, say};
 use crate::run::cost::{BitsPerCell, Estimate, Machine, Workload, depths_up_to, even_k};
@@ -192,14 +192,14 @@ impl Planner {
         machine.run_seconds += opening_seconds;
 
         let output_codec = self.output_codec()?;
-        let codecs = [Some(&*settings.scratch.codec), output_codec.as_deref()];
         let needs_last_board = files.needs_last_board(files.resolved_output()?.as_ref());
         let mut forecast = Forecast {
             machine,
             skipping: SkippingCosts::TYPICAL,
             work,
             goal: *goal,
-            stretches: vec![Stretch::at_worst(codecs)?],
+            stretches: vec![Stretch::at_worst(&*settings.scratch.codec)],
+            output: Coding::at_worst(output_codec.as_deref()),
             reading_seconds: 0.0,
             is_overwritten: files.in_place
                 && (can_overwrite(&opened) || self.is_stored && board.info.edges != Edges::Grow),
@@ -213,7 +213,7 @@ impl Planner {
         };
         let note = match self.why_not_sampled(board) {
             Some(reason) => reason,
-            None => sample(board, codecs, &sampling, &mut forecast)?,
+            None => sample(board, output_codec.as_deref(), &sampling, &mut forecast)?,
         };
         forecast.notes.push(note);
         if goal.generations > DEEPEST_SWEPT {
@@ -287,11 +287,16 @@ impl Planner {
 }
 
 /// Fills in `forecast` from a sample of the board, and returns a note on how far the sample went.
-fn sample(board: &Board, codecs: Codecs<'_>, settings: &Settings, forecast: &mut Forecast) -> Result<String> {
+fn sample(
+    board: &Board,
+    output_codec: Option<&dyn RowCodec>,
+    settings: &Settings,
+    forecast: &mut Forecast,
+) -> Result<String> {
     let generations = forecast.work.generations;
     let most_updates = SAMPLE_SECONDS * forecast.machine.updates_per_second;
     forecast.reading_seconds = reading_seconds(board, settings)?;
-    forecast.stretches = follow(board, generations, most_updates, codecs, settings)?;
+    (forecast.stretches, forecast.output) = follow(board, generations, most_updates, output_codec, settings)?;
     let Stretch { end, activity, .. } = forecast.stretches[forecast.stretches.len() - 1];
     forecast.may_skip_more = end < generations / 2 && activity > SETTLED;
     let work = &forecast.work;

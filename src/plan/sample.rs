@@ -29,9 +29,8 @@ pub(super) struct Stretch {
     pub end: u64,
     /// The time that a generation takes, where sweeping every cell takes 1.
     pub activity: f64,
-    /// What a cell takes in a board between passes, and in the output.
+    /// What a cell takes in a board between passes.
     pub scratch: Coding,
-    pub output: Coding,
     /// One cutting at the start of the stretch, with its own activity, if the board was sampled.
     pub sample: Option<Board>,
 }
@@ -48,40 +47,36 @@ impl Coding {
     /// The coding of a board that is not stored.
     pub const NONE: Self = Self { bits: 0.0, seconds: 0.0 };
 
-    /// Returns the coding in `codec`, if there is one. With no `cuttings` to try it on, nothing is taken to shrink.
+    /// Returns the coding in `codec`, if there is one, of cells that do not shrink.
+    pub fn at_worst(codec: Option<&dyn RowCodec>) -> Self {
+        codec.map_or(Self::NONE, |codec| Self { bits: BitsPerCell::of(codec), seconds: 0.0 })
+    }
+
+    /// Returns the coding of `cuttings` in `codec`, if there is one.
     fn of(codec: Option<&dyn RowCodec>, cuttings: &[Cutting<'_>]) -> Result<Self> {
         match codec {
-            None => Ok(Self::NONE),
-            Some(codec) if codec.row_bytes(64).is_none() && !cuttings.is_empty() => compress(cuttings, codec),
-            Some(codec) => Ok(Self { bits: BitsPerCell::of(codec), seconds: 0.0 }),
+            Some(codec) if codec.row_bytes(64).is_none() => compress(cuttings, codec),
+            _ => Ok(Self::at_worst(codec)),
         }
     }
 }
 
-/// The codecs of the boards between passes and of the output, if there is one.
-pub(super) type Codecs<'a> = [Option<&'a dyn RowCodec>; 2];
-
 impl Stretch {
     /// Creates a stretch of which nothing is known, so that every cell is stepped and nothing is compressed.
-    pub fn at_worst(codecs: Codecs<'_>) -> Result<Self> {
-        Self::new(0, 1.0, codecs, &[])
-    }
-
-    fn new(end: u64, activity: f64, [scratch, output]: Codecs<'_>, cuttings: &[Cutting<'_>]) -> Result<Self> {
-        let (scratch, output) = (Coding::of(scratch, cuttings)?, Coding::of(output, cuttings)?);
-        Ok(Self { end, activity, scratch, output, sample: None })
+    pub fn at_worst(scratch_codec: &dyn RowCodec) -> Self {
+        Self { end: 0, activity: 1.0, scratch: Coding::at_worst(Some(scratch_codec)), sample: None }
     }
 }
 
 /// Runs parts of a bounded board for `generations`, or until they have taken `most_updates` cell updates, and
-/// returns the stretches.
+/// returns the stretches and the coding of the output.
 pub(super) fn follow(
     board: &Board,
     generations: u64,
     most_updates: f64,
-    codecs: Codecs<'_>,
+    output_codec: Option<&dyn RowCodec>,
     settings: &Settings,
-) -> Result<Vec<Stretch>> {
+) -> Result<(Vec<Stretch>, Coding)> {
     let mut cuttings = Cutting::all_of(board, settings)?;
     let cells: f64 = cuttings.iter().map(|cutting| cutting.cells.size().cells() as f64).sum();
     let mut stretches: Vec<Stretch> = Vec::new();
@@ -97,9 +92,10 @@ pub(super) fn follow(
         done += k;
         updates += activity * cells * k as f64;
         let sample = Some(Board { activity: before.activity.or(Some(activities[0])), ..before });
-        stretches.push(Stretch { sample, ..Stretch::new(done, activity, codecs, &cuttings)? });
+        let scratch = Coding::of(Some(&*settings.scratch.codec), &cuttings)?;
+        stretches.push(Stretch { end: done, activity, scratch, sample });
     }
-    Ok(stretches)
+    Ok((stretches, Coding::of(output_codec, &cuttings)?))
 }
 
 /// Returns the time that one thread takes to make or read a cell of the input, judged by its top rows.

@@ -24,6 +24,14 @@ pub fn is_pipe(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
+/// Returns a copy of each way to run for each of `values`, or the ways unchanged if there are no values.
+pub fn with_each<W: Clone, T: Clone>(ways: Vec<W>, values: &[T], set: impl Fn(W, T) -> W) -> Vec<W> {
+    if values.is_empty() {
+        return ways;
+    }
+    ways.iter().flat_map(|way| values.iter().map(|value| set(way.clone(), value.clone()))).collect()
+}
+
 pub trait With: Sized {
     /// Calls a builder's method if there is a value for it.
     fn with<T>(self, value: Option<T>, method: impl FnOnce(Self, T) -> Self) -> Self {

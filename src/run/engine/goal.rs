@@ -102,6 +102,11 @@ impl Goal {
         self.snapshot_every.map_or(u64::MAX, |every| every - generation % every)
     }
 
+    /// Returns how many snapshots a run makes that starts at generation `first`, unless it stops early.
+    pub fn snapshot_count(&self, first: u64) -> u64 {
+        self.snapshot_every.map_or(0, |every| (first + self.generations) / every - first / every)
+    }
+
     /// Returns the generations from this one to the next that is counted.
     pub(super) fn until_count(&self, generation: u64) -> u64 {
         if self.is_counted { self.count_every - generation % self.count_every } else { u64::MAX }

@@ -34,11 +34,6 @@ impl Publisher {
         })
     }
 
-    /// Returns how many snapshots the run makes, unless it stops early.
-    pub(super) fn snapshot_count(&self) -> u64 {
-        self.snapshot_every.map_or(0, |every| self.last_generation / every - self.first_generation / every)
-    }
-
     /// Returns whether a snapshot would be given this name.
     pub(super) fn is_snapshot(&self, path: &Path) -> bool {
         let Some((every, output)) = self.snapshot_every.zip(self.output_file()) else { return false };

@@ -65,7 +65,11 @@ impl Recovery {
         let checked = publisher.snapshots(publisher.last_generation).take(MOST_SNAPSHOTS_CHECKED);
         let replaced = checked.filter(|(_, path)| path.exists()).count() as u64;
         // A run that watches for a repeat may stop before any snapshot.
-        let new = if goal.longest_period.is_some() { 0 } else { publisher.snapshot_count() - replaced };
+        let new = if goal.longest_period.is_some() {
+            0
+        } else {
+            goal.snapshot_count(publisher.first_generation) - replaced
+        };
         (if publisher.role == OutputRole::Overwritten { 0 } else { each }, each.saturating_mul(new.into()))
     }
 }

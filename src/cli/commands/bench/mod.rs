@@ -5,7 +5,7 @@ mod results;
 use crate::base::parse_bytes;
 use crate::cli::chart::{CsvTable, Runs, depths, phases};
 use crate::cli::options::{
-    CellOptions, Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule,
+    CellOptions, Optional, ReportOptions, With, is_pipe, new_run, or_word, parse_rate, parse_rule, with_each,
 };
 use crate::cli::print::{ProgressDisplay, SmallOutput, print, seconds, tell_notes};
 use crate::cli::signals::with_files;
@@ -210,12 +210,4 @@ impl BenchArgs {
         let computing = passes / machine.cells_per_second + steps / machine.updates_per_second;
         moving + computing * (self.codec.len() * self.io_limit.len()) as f64
     }
-}
-
-/// Returns a copy of each run for each of `values`, or the runs unchanged if there are no values.
-fn with_each<T: Clone>(runs: Vec<Run>, values: &[T], set: impl Fn(Run, T) -> Run) -> Vec<Run> {
-    if values.is_empty() {
-        return runs;
-    }
-    runs.iter().flat_map(|run| values.iter().map(|value| set(run.clone(), value.clone()))).collect()
 }

@@ -1,6 +1,6 @@
 //! The options for which `run` takes one value, and `plan` a list to compare.
 
-use crate::cli::options::Optional;
+use crate::cli::options::{Optional, with_each};
 use crate::codec::RowCodec;
 use crate::{IoMethod, Kernel, Run};
 use clap::{Arg, ArgMatches, Command};
@@ -72,14 +72,10 @@ impl Lists {
         set: impl Fn(&mut Way, T, Option<String>),
     ) -> Vec<Way> {
         let values: Vec<(T, String)> = self.values(id).collect();
-        if values.is_empty() {
-            return ways;
-        }
-        let with = |mut way: Way, (value, text): (T, String)| {
+        with_each(ways, &values, |mut way, (value, text)| {
             set(&mut way, value, (values.len() > 1).then(|| format!("--{} {text}", id.replace('_', "-"))));
             way
-        };
-        ways.iter().flat_map(|way| values.iter().map(|value| with(way.clone(), value.clone()))).collect()
+        })
     }
 
     /// Returns the values of an option, each with the text that it was given as.
