@@ -73,3 +73,14 @@ fn info_reads_the_checkpoints_of_the_first_release() {
     assert!(text.contains("stopped") && text.contains("repeat its command"), "{text}");
     assert_eq!(Folder::left_by("in-place-board").json("rowlife info in.board")["state"], "stopped");
 }
+
+#[test]
+fn a_damaged_checkpoint_does_not_hide_a_whole_board_beside_it() {
+    let folder = Folder::left_by("scratch");
+    folder.run("truncate -s -9 out.board.checkpoint");
+    folder.refuses("rowlife info out.board", 1, &["out.board.checkpoint"]);
+    folder.run("rowlife new b.board --soup 0.5 --size 9; mv b.board out.board");
+    let old = folder.json("rowlife info out.board");
+    assert!(old["width"] == 9 && old["notes"][0].as_str().unwrap().contains("out.board.checkpoint"), "{old}");
+    folder.refuses("rowlife info out.board.checkpoint", 1, &["out.board.checkpoint"]);
+}

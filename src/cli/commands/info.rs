@@ -25,21 +25,23 @@ impl InfoArgs {
     pub fn execute(self) -> Result<()> {
         let run = self.source.run()?;
         let mut notes = Vec::new();
-        if let Some(path) = self.source.path.as_deref().filter(|path| !is_pipe(path))
-            && let Some(writer) = UnfinishedRun::of(path)?
-        {
-            let summary = unfinished::summary(&writer);
-            if !writer.will_replace(path) {
-                return print(if self.reporting.json {
-                    unfinished::fields(&writer).to_string()
-                } else {
-                    summary
-                });
+        if let Some(path) = self.source.path.as_deref().filter(|path| !is_pipe(path)) {
+            match UnfinishedRun::of(path) {
+                Ok(None) => {}
+                Ok(Some(writer)) if UnfinishedRun::leaves_whole(path) => notes.push(format!(
+                    "{} is older than this run, which will replace it:\n{}\n",
+                    path.display(),
+                    unfinished::summary(&writer)
+                )),
+                Ok(Some(writer)) if self.reporting.json => {
+                    return print(unfinished::fields(&writer).to_string());
+                }
+                Ok(Some(writer)) => return print(unfinished::summary(&writer)),
+                Err(error) if UnfinishedRun::leaves_whole(path) => {
+                    notes.push(format!("The checkpoint of an unfinished run cannot be read: {error}"));
+                }
+                Err(error) => return Err(error),
             }
-            notes.push(format!(
-                "{} is older than this run, which will replace it:\n{summary}\n",
-                path.display()
-            ));
         }
         if !self.reporting.json {
             // Reading the board may take long.

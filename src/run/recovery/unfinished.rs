@@ -62,10 +62,9 @@ impl UnfinishedRun {
         Ok(Some(Self { main_output, is_running, beat: Some(beat), saved: Some(saved) }))
     }
 
-    /// Returns whether `path` is a whole file from before the run, and not its checkpoint or a board that it is
-    /// overwriting.
-    pub fn will_replace(&self, path: &Path) -> bool {
-        path.exists() && !Checkpoint::is_one(path) && !half_advanced::marker(&self.main_output).exists()
+    /// Returns whether `path` is a whole file, and not a run's checkpoint or a board that a run is overwriting.
+    pub fn leaves_whole(path: &Path) -> bool {
+        path.exists() && !Checkpoint::is_one(path) && !half_advanced::marker(&main_output_of(path)).exists()
     }
 
     /// Returns the command that continues the run and the folder in which to give it, as far as they are recorded.
