@@ -314,8 +314,7 @@ fn sample(
 pub(super) fn has_same_rates(a: &Run, b: &Run) -> bool {
     let key = |Run { settings, files, .. }: &Run| {
         let Resources { kernel, threads, memory } = settings.resources;
-        let output =
-            files.resolved_output().ok().flatten().map(|output| output.encoding.codec.name().to_owned());
+        let output = files.output_codec_name();
         (settings.io, kernel, threads.most(), memory, settings.scratch.codec.name().to_owned(), output)
     };
     key(a) == key(b)

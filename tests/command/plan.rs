@@ -120,6 +120,15 @@ fn plan_compares_lists_with_one_recommendation_and_draws_a_board_that_nobody_cou
 }
 
 #[test]
+fn curves_that_differ_only_in_the_outputs_codec_are_named_by_that() {
+    let folder = Folder::new();
+    folder.run("rowlife plan --size 1M -n 10 -k 1,10 -o a.board --codec bits,bytes --curves a.svg");
+    let svg = folder.text("a.svg");
+    let expected = ["codec bits", "codec bits with output in bytes"];
+    assert!(expected.iter().all(|words| texts(&svg).contains(words)), "{:?}", texts(&svg));
+}
+
+#[test]
 fn plan_gives_one_figure_for_memory_and_marks_upper_bounds() {
     let folder = Folder::new();
     let text = folder.run("rowlife plan --size 16Ki -n 200 --io-limit 10MB/s");

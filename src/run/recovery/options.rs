@@ -162,6 +162,11 @@ impl FileOptions {
         self.output.as_ref().map_or(Ok(None), Output::resolve)
     }
 
+    /// Returns the name of the output's codec, if there is an output and its settings are valid.
+    pub fn output_codec_name(&self) -> Option<String> {
+        Some(self.resolved_output().ok()??.encoding.codec.name().to_owned())
+    }
+
     pub fn recipient(&self) -> Option<&Recipient> {
         self.output.as_ref()?.recipient()
     }

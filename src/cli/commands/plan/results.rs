@@ -37,6 +37,15 @@ impl Planned {
         Some((flags.collect::<Vec<_>>().join(" "), estimate))
     }
 
+    /// Returns the name of the scratch boards' codec, and that of the output's if it is another.
+    fn codecs(&self) -> String {
+        let scratch = self.way.run.settings.scratch.codec.name();
+        match self.way.run.files.output_codec_name().filter(|output| output != scratch) {
+            Some(output) => format!("{scratch} with output in {output}"),
+            None => scratch.into(),
+        }
+    }
+
     fn generations(&self) -> u64 {
         self.way.run.goal.generations
     }
@@ -80,7 +89,7 @@ impl Results {
         let series = self.planned.iter().map(|planned| {
             let run = &planned.way.run;
             let setup = Setup {
-                codec: run.settings.scratch.codec.name().into(),
+                codec: planned.codecs(),
                 io: run.settings.io.to_string(),
                 io_limit: Some(run.settings.io_limit.map(|limit| limit as f64)),
                 kernel: run.settings.resources.kernel.to_string(),
